@@ -1,0 +1,32 @@
+/* Short ways to read jansson values. Every argument may be NULL, and results are borrowed. */
+#ifndef IDEMRIG_BASE_JSON_H
+#define IDEMRIG_BASE_JSON_H
+
+#include <jansson.h>
+#include <stdbool.h>
+
+/* A member of `object`; NULL, 0 or false when it is missing or of another type. */
+const char *member_text(const json_t *object, const char *name);
+json_int_t member_integer(const json_t *object, const char *name);
+bool member_flag(const json_t *object, const char *name);
+bool member_is(const json_t *object, const char *name, const char *text);
+
+/* Whether the array `list` holds the string `text`. */
+bool json_has_text(const json_t *list, const char *text);
+
+/* The value at an RFC 6901 pointer, or NULL. */
+json_t *json_at(const json_t *root, const char *pointer);
+
+/* Puts `value` (stolen, on failure too) at `pointer`, making the objects on the way. */
+bool json_put_at(json_t *root, const char *pointer, json_t *value);
+
+/* Removes the value at `pointer`, if there is one. */
+void json_remove_at(json_t *root, const char *pointer);
+
+/* A new string from any bytes: what is not UTF-8 becomes U+FFFD. */
+json_t *json_from_bytes(const char *bytes, size_t size);
+
+/* A string's own text, or any other value as compact JSON. The caller frees. */
+char *json_to_text(const json_t *value);
+
+#endif

@@ -1,0 +1,15 @@
+/* Allocation that cannot fail: running out of memory ends the process with a message. */
+#ifndef IDEMRIG_BASE_MEMORY_H
+#define IDEMRIG_BASE_MEMORY_H
+
+#include <stddef.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+/* Returns `pointer`, or ends the process if an allocation gave NULL. */
+void *must(void *pointer) __attribute__((returns_nonnull));
+
+/* Zeroed memory. The caller frees. */
+void *allocate(size_t size) __attribute__((returns_nonnull, malloc));
+
+#endif

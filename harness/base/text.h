@@ -1,0 +1,35 @@
+/* Strings and byte buffers. */
+#ifndef IDEMRIG_BASE_TEXT_H
+#define IDEMRIG_BASE_TEXT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#define PRINTF_LIKE(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
+
+/* Growing bytes, always followed by a NUL once any were added. Zeroed, it is empty. */
+struct buffer {
+    char *data;
+    size_t size;
+    size_t capacity;
+};
+
+void buffer_add(struct buffer *buffer, const void *data, size_t size);
+void buffer_printf(struct buffer *buffer, const char *format, ...) PRINTF_LIKE(2);
+
+/* The contents, "" when empty. Valid until the buffer next changes. */
+const char *buffer_text(const struct buffer *buffer);
+
+/* Hands the contents, never NULL, to the caller to free, and empties the buffer. */
+char *buffer_take(struct buffer *buffer);
+void buffer_release(struct buffer *buffer);
+
+/* The caller frees what these two return. */
+char *text_copy(const char *text);
+char *text_format(const char *format, ...) PRINTF_LIKE(1);
+
+/* NULL equals nothing, itself included. */
+bool text_is(const char *text, const char *other);
+bool text_starts(const char *text, const char *prefix);
+
+#endif

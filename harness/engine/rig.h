@@ -1,0 +1,28 @@
+/*
+ * One world and the engine that runs jobs in it. A process has at most one rig, and should have no
+ * other children: the rig supervises and reaps them all. It blocks SIGINT, SIGTERM and SIGHUP, and
+ * on any of them cuts its job short.
+ */
+#ifndef IDEMRIG_ENGINE_RIG_H
+#define IDEMRIG_ENGINE_RIG_H
+
+#include "harness/input/target.h"
+
+struct rig;
+
+/*
+ * Starts nothing yet. `scratch` is an existing folder for this rig alone, which the caller removes.
+ * Logs are kept in the existing folder `logs` unless that is NULL. The target outlives the rig.
+ */
+struct rig *rig_new(const struct target *target, const char *scratch, const char *logs);
+
+/* Keeps the world running until `fd` can be read. False if told to stop meanwhile. */
+bool rig_wait_for(struct rig *rig, int fd);
+
+/* Runs a job from plan_take_job. The reply is a new reference; NULL if told to stop meanwhile. */
+json_t *rig_run(struct rig *rig, const json_t *job);
+
+/* Ends every process that the rig started, and all that those started. */
+void rig_free(struct rig *rig);
+
+#endif

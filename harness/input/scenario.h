@@ -1,0 +1,14 @@
+/* Scenario files: the built-in ones and a target's own. */
+#ifndef IDEMRIG_INPUT_SCENARIO_H
+#define IDEMRIG_INPUT_SCENARIO_H
+
+#include "harness/input/target.h"
+
+/*
+ * Every scenario in running order, as a new array; NULL on a bad file. `target` may be NULL.
+ * Each is an object with the texts "id", "group" (core, wider or own), "title", "why", "fix" and
+ * "source" (its file as typed), and the arrays "after", "needs" and "cases".
+ */
+json_t *scenarios_load(const struct target *target, struct error *error);
+
+#endif
