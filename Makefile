@@ -1,0 +1,44 @@
+# The one entry point. Plain `make` builds and installs nothing. The targets that end in a result
+# (demo, test, lint, coverage, sanitize) first install the Debian packages that they lack.
+
+BUILD ?= build
+CFLAGS ?= -O2 -g
+JOBS ?= $(shell nproc)
+
+# Subjects and examples have Makefiles of their own, with their own idea of these variables.
+MAKEOVERRIDES :=
+unexport BUILD INSTRUMENT T
+MAKEFLAGS += --no-builtin-rules --no-print-directory
+
+# What follows set-up runs in a second make, which sees the libraries that were just installed.
+AGAIN = -j$(JOBS) BUILD='$(BUILD)' INSTRUMENT='$(INSTRUMENT)'
+
+# For programs that run `make` themselves, as `idemrig mutate` does.
+OUTSIDE_MAKE := env -u MAKEFLAGS -u MFLAGS -u MAKELEVEL
+
+REFERENCE := fixtures/subjects/leased
+EXAMPLES := $(patsubst %/Makefile,%,$(wildcard examples/*/Makefile))
+
+.DELETE_ON_ERROR:
+.PHONY: all reference examples $(EXAMPLES) demo clean
+
+all: $(BUILD)/idemrig reference
+
+include mk/build.mk mk/test.mk mk/lint.mk
+
+reference:
+	@$(MAKE) -C $(REFERENCE)
+
+examples: $(EXAMPLES)
+
+$(EXAMPLES):
+	@$(MAKE) -C $@ all
+
+demo:
+	@scripts/setup.sh demo
+	@$(MAKE) $(AGAIN) all
+	$(BUILD)/idemrig check $(REFERENCE)/idemrig.yaml
+	$(OUTSIDE_MAKE) $(BUILD)/idemrig mutate $(REFERENCE)/idemrig.yaml --only state-only-guard
+
+clean:
+	rm -rf $(BUILD) $(REFERENCE)/build $(addsuffix /build,$(EXAMPLES))

@@ -1,0 +1,46 @@
+# Each file in tests/unit and tests/system is one cmocka program, run from this folder.
+
+UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
+SYSTEM_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/system/*.c))
+SUPPORT_OBJECTS := $(call objects,$(wildcard tests/support/*.c))
+
+RUN_TESTS = $(OUTSIDE_MAKE) IDEMRIG='$(abspath $(BUILD)/idemrig)' scripts/run-tests.sh
+
+$(UNIT_TESTS) $(SYSTEM_TESTS): %: %.o $(SUPPORT_OBJECTS) $(ARCHIVES)
+	$(call step,link,$@) $(LINK) -o $@ $^ -lcmocka $(LIBRARY_LDLIBS)
+
+.PHONY: test test-all test-unit test-system test-one coverage sanitize
+
+test:
+	@scripts/setup.sh test
+	@$(MAKE) $(AGAIN) test-all
+
+test-all: $(UNIT_TESTS) $(SYSTEM_TESTS) all examples
+	@$(RUN_TESTS) $(UNIT_TESTS) $(SYSTEM_TESTS)
+
+test-unit: $(UNIT_TESTS)
+	@$(RUN_TESTS) $(UNIT_TESTS)
+
+test-system: $(SYSTEM_TESTS) all examples
+	@$(RUN_TESTS) $(SYSTEM_TESTS)
+
+# For example: make test-one T=unit/document
+test-one: $(if $(T),$(BUILD)/tests/$(T)) $(if $(filter system/%,$(T)),all)
+	$(if $(T),,$(error Name the test, as in: make test-one T=unit/document))
+	@$(RUN_TESTS) $<
+
+COVERAGE := $(BUILD)/coverage
+
+coverage:
+	@scripts/setup.sh test coverage
+	@mkdir -p $(COVERAGE)/html && find $(COVERAGE) -name '*.gcda' -delete
+	@$(MAKE) $(AGAIN) BUILD=$(COVERAGE) INSTRUMENT='--coverage -O0' test-all
+	gcovr --root . --filter '(harness|mutants|reports|runner)/' --print-summary \
+	    --html-details $(COVERAGE)/html/index.html $(COVERAGE)
+
+sanitize:
+	@scripts/setup.sh test
+	@$(MAKE) $(AGAIN) BUILD=$(BUILD)/sanitize \
+	    INSTRUMENT='-O1 -fsanitize=address,undefined -fno-sanitize-recover=all' test-unit
+
+-include $(wildcard $(BUILD)/tests/*/*.d)

@@ -1,0 +1,60 @@
+#!/bin/bash
+# Installs those Debian packages that the given tiers need and this machine lacks.
+set -euo pipefail
+shopt -s nullglob
+cd "$(dirname "$0")/.."
+
+packages_of() {
+    case $1 in
+    demo)
+        echo gcc libc6-dev make pkgconf libjansson-dev libyaml-dev libcurl4-openssl-dev \
+            libseccomp-dev libssl-dev libmicrohttpd-dev libsqlite3-dev libpq-dev libfaketime
+        ;;
+    test)
+        packages_of demo
+        echo libcmocka-dev redis-server postgresql golang-go default-jdk-headless python3 \
+            gunicorn python3-flask curl
+        # Node often comes from elsewhere, in a package that conflicts with Debian's.
+        if ! command -v node >/dev/null || ! command -v npm >/dev/null; then
+            echo nodejs npm
+        fi
+        sed 's/#.*//' /dev/null examples/*/packages.txt
+        ;;
+    lint) echo clang-format clang-tidy shellcheck mypy flake8 ;;
+    coverage) echo gcovr ;;
+    *) usage ;;
+    esac
+}
+
+usage() {
+    echo "usage: scripts/setup.sh demo|test|lint|coverage..." >&2
+    exit 2
+}
+
+is_installed() {
+    [[ $(dpkg-query --show --showformat '${db:Status-Status} ' "$1" 2>/dev/null) == installed* ]]
+}
+
+as_root() {
+    if ((EUID == 0)); then "$@"; else sudo "$@"; fi
+}
+
+(($# > 0)) || usage
+wanted=$(for tier in "$@"; do packages_of "$tier"; done | xargs -n 1 | sort -u)
+
+if ! command -v apt-get >/dev/null; then
+    echo "This is not Debian, so nothing is installed. Needed, by Debian's names: ${wanted//$'\n'/ }"
+    exit 0
+fi
+
+missing=()
+for package in $wanted; do
+    is_installed "$package" || missing+=("$package")
+done
+
+if ((${#missing[@]} > 0)); then
+    echo "Installing the missing Debian packages: ${missing[*]}"
+    as_root apt-get update -qq
+    as_root env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -y -qq --no-install-recommends "${missing[@]}"
+fi
