@@ -14,6 +14,12 @@ bool member_is(const json_t *object, const char *name, const char *text);
 /* Whether the array `list` holds the string `text`. */
 bool json_has_text(const json_t *list, const char *text);
 
+/* `pointer` followed by one more token, escaped. The caller frees. */
+char *pointer_join(const char *pointer, const char *token);
+
+/* The first token of a pointer that has one, unescaped; moves past it. The caller frees. */
+char *pointer_take(const char **pointer);
+
 /* The value at an RFC 6901 pointer, or NULL. */
 json_t *json_at(const json_t *root, const char *pointer);
 

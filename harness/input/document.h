@@ -24,4 +24,19 @@ json_t *document_root(const struct document *document);
 bool document_reject(const struct document *document, const char *pointer, struct error *error,
                      const char *format, ...) PRINTF_LIKE(4);
 
+/* The same, with the caret under the member's name in place of its value. */
+bool document_reject_name(const struct document *document, const char *pointer, struct error *error,
+                          const char *format, ...) PRINTF_LIKE(4);
+
+/* The same, with the caret under `part` of a string, where the file shows it as it is. */
+bool document_reject_part(const struct document *document, const char *pointer, const char *part,
+                          struct error *error, const char *format, ...) PRINTF_LIKE(5);
+
+/* For messages: the file's name, and the line, from 1, on which document_reject would report. */
+const char *document_name(const struct document *document);
+size_t document_line(const struct document *document, const char *pointer);
+
+/* A scalar as it was typed, so "1.10" and not 1.1; NULL for anything else. Borrowed. */
+const char *document_typed(const struct document *document, const char *pointer);
+
 #endif

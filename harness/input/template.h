@@ -17,6 +17,16 @@ enum landing {
     LANDS_HEADER, /* a line break or NUL in the value is an error */
 };
 
+/* Where a placeholder stands in its template. Other text in braces, such as {{.Id}}, is none. */
+struct placeholder {
+    const char *start; /* its first brace */
+    const char *end;   /* just past its last */
+    char name[128];
+};
+
+/* Finds the first placeholder in `text`. */
+bool template_find(const char *text, struct placeholder *found);
+
 /* NULL on an unknown placeholder. The caller frees. */
 char *template_fill(const char *template, const json_t *values, enum landing landing,
                     struct error *error);
