@@ -1,0 +1,6 @@
+description: All accounts share one space of keys.
+edits:
+  - file: app.py
+    find: 'keys.digest(items.owner, header)'
+    replace: 'keys.digest(header)'
+killed_by: [tenant-scope]
