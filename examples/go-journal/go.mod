@@ -1,0 +1,3 @@
+module example.com/go-journal
+
+go 1.19

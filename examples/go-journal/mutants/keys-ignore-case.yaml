@@ -1,0 +1,6 @@
+description: Keys are folded to lower case, so two distinct keys collide.
+edits:
+  - file: api.go
+    find: 'digest(account, keys[0])'
+    replace: 'digest(account, strings.ToLower(keys[0]))'
+killed_by: [key-distinct]

@@ -1,0 +1,6 @@
+description: The fingerprint leaves the route out, so a product request gets a customer.
+edits:
+  - file: api.go
+    find: 'digest(c.kind, r.Form.Encode())'
+    replace: 'digest(r.Form.Encode())'
+killed_by: [reuse-route]

@@ -1,0 +1,6 @@
+description: The journal is locked for reading only, so two processes can both claim a key.
+edits:
+  - file: journal.go
+    find: 'syscall.LOCK_EX'
+    replace: 'syscall.LOCK_SH'
+killed_by: [claim-race]
