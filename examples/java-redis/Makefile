@@ -1,0 +1,17 @@
+JARS = $(patsubst %,/usr/share/java/%.jar,gson jctools-core netty-buffer netty-codec \
+    netty-codec-redis netty-common netty-transport)
+SOURCES = $(wildcard src/*.java)
+JAVAC = CLASSPATH=$$(echo $(JARS) | tr ' ' :) javac --release 17 -XDstringConcat=inline
+
+.PHONY: all lint
+
+all: build/server.jar
+
+build/server.jar: $(SOURCES) Makefile
+	$(JAVAC) -d build/classes $(SOURCES)
+	printf 'Class-Path:' > build/manifest
+	printf '  %s\n' $(JARS) >> build/manifest
+	jar --create --file $@ --manifest build/manifest --main-class Main -C build/classes .
+
+lint:
+	$(JAVAC) -Xlint:all -Werror -d build/lint $(SOURCES)

@@ -1,0 +1,23 @@
+# No lease is declared: idemrig finds it by moving Redis's clock.
+profile: acp
+retention: 24h
+expires: true
+fenced: true
+services:
+  redis:
+    run: redis-server --bind 127.0.0.1 --port {{port}} --dir {{dir}} --save ""
+server:
+  run: java @jvm.options -jar build/server.jar
+  env: {PORT: "{{port}}", REDIS_PORT: "{{redis.port}}"}
+  ready: {request: GET /orders, headers: {Authorization: Bearer probe}}
+tenants: [Bearer one, Bearer two]
+write:
+  request: POST /checkout_sessions
+  headers: {Authorization: "{{tenant}}"}
+  json: {reference: "{{marker}}", currency: usd}
+refused: {json: {reference: ""}}
+other:
+  request: POST /orders
+  effects: {request: GET /orders, headers: {Authorization: "{{tenant}}"}}
+effects: {request: GET /checkout_sessions, headers: {Authorization: "{{tenant}}"}}
+mutate: {build: make -B, sources: [src/*.java], mutants: mutants/}

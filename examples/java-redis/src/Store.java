@@ -1,0 +1,66 @@
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.UUID;
+
+/** Lists in Redis, appended to at most once for each key. Redis's TTLs do all the timekeeping. */
+record Store(Redis redis) {
+  private static final long LEASE_MS = Duration.ofSeconds(45).toMillis();
+  private static final long RETENTION_MS = Duration.ofHours(24).toMillis();
+
+  /** KEYS: the key, the list. ARGV: our claim, the item, the record, its retention. */
+  private static final String COMMIT =
+      """
+      if redis.call('GET', KEYS[1]) ~= ARGV[1] then return nil end
+      redis.call('RPUSH', KEYS[2], ARGV[2])
+      return redis.call('SET', KEYS[1], ARGV[3], 'PX', ARGV[4])
+      """;
+
+  /** KEYS: the key. ARGV: our claim. */
+  private static final String RELEASE =
+      "if redis.call('GET', KEYS[1]) == ARGV[1] then redis.call('DEL', KEYS[1]) end";
+
+  private static final Answer IN_FLIGHT =
+      Answer.error(409, "idempotency_in_flight", "a request with this key is in flight")
+          .with("Retry-After", "1");
+  private static final Answer CONFLICT =
+      Answer.error(422, "idempotency_conflict", "this key was used for another request");
+
+  /** What a key holds: a claim with its token, or a finished write with its answer. */
+  private record Entry(String fingerprint, String token, Answer answer) {}
+
+  List<String> items(String list) throws IOException {
+    return redis.call("LRANGE", list, 0, -1);
+  }
+
+  /** Appends the body of {@code created} to the list, or says why the key does not allow it. */
+  Answer appendOnce(String key, String fingerprint, String list, Answer created)
+      throws IOException {
+    String claim = Json.GSON.toJson(new Entry(fingerprint, UUID.randomUUID().toString(), null));
+    try {
+      List<String> earlier = redis.call("SET", key, claim, "NX", "GET", "PX", LEASE_MS);
+      if (!earlier.isEmpty()) {
+        return answerDuplicate(Json.GSON.fromJson(earlier.get(0), Entry.class), fingerprint);
+      }
+      // Slow work belongs here: the claim keeps duplicates out until its lease ends.
+      String done = Json.GSON.toJson(new Entry(fingerprint, null, created));
+      List<String> committed =
+          redis.call("EVAL", COMMIT, 2, key, list, claim, created.body(), done, RETENTION_MS);
+      return committed.isEmpty() ? IN_FLIGHT : created;
+    } catch (IOException failure) {
+      // The lost command may have run. Releasing is safe either way: it drops only our own claim.
+      redis.call("EVAL", RELEASE, 1, key, claim);
+      throw failure;
+    }
+  }
+
+  private static Answer answerDuplicate(Entry earlier, String fingerprint) {
+    if (!earlier.fingerprint().equals(fingerprint)) {
+      return CONFLICT;
+    }
+    if (earlier.answer() == null) {
+      return IN_FLIGHT;
+    }
+    return earlier.answer().with("Idempotent-Replayed", "true");
+  }
+}
