@@ -1,0 +1,6 @@
+description: All customers share one space of keys.
+edits:
+  - file: shop/web.py
+    find: 'f"customer {account.customer}"'
+    replace: '"orders"'
+killed_by: [tenant-scope]
