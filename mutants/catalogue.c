@@ -1,0 +1,259 @@
+#include "mutants/catalogue.h"
+
+#include "harness/base/files.h"
+#include "harness/base/json.h"
+#include "harness/base/memory.h"
+#include "harness/input/schema.h"
+#include "mutants/tree.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { LARGEST_SOURCE = 64 << 20, POINTER_SIZE = 64 };
+
+/* One mutant file being read. */
+struct reading {
+    const struct target *target;
+    const struct list *roots;
+    const json_t *scenarios;
+    struct document *document;
+    struct mutant *mutant;
+    struct error *error;
+};
+
+static bool is_scenario(const json_t *scenarios, const char *id)
+{
+    for (size_t i = 0; i < json_array_size(scenarios); i++)
+        if (member_is(json_array_get(scenarios, i), "id", id))
+            return true;
+    return false;
+}
+
+static bool check_ids(const struct reading *reading, const char *member)
+{
+    const json_t *facts = reading->mutant->facts;
+    size_t index;
+    const json_t *item;
+    json_array_foreach (json_object_get(facts, member), index, item) {
+        const char *id = json_string_value(item);
+        char at[POINTER_SIZE];
+        snprintf(at, sizeof at, "/%s/%zu", member, index);
+        if (!is_scenario(reading->scenarios, id))
+            return document_reject(reading->document, at, reading->error,
+                                   "unknown scenario `%s`; `idemrig list` shows them all", id);
+        if (text_is(member, "survives") && json_has_text(json_object_get(facts, "killed_by"), id))
+            return document_reject(reading->document, at, reading->error,
+                                   "`%s` is in `killed_by` too", id);
+    }
+    return true;
+}
+
+/* The file as this mutant's earlier edits left it. Borrowed; NULL if it cannot be edited. */
+static struct edited_file *open_file(const struct reading *reading, const char *name,
+                                     struct error *error)
+{
+    char real[PATH_MAX];
+    char *path = text_format("%s/%s", reading->target->folder, name);
+    int failure = realpath(path, real) ? 0 : errno;
+    free(path);
+    if (name[0] == '/' || failure) {
+        error_set(error, "cannot edit %s: %s", name,
+                  name[0] == '/' ? "give it relative to the target's folder" : strerror(failure));
+        return NULL;
+    }
+    if (!tree_holds(reading->roots, real)) {
+        error_set(error, "%s leads to %s, outside the target's folder and `mutate.also`", name,
+                  real);
+        return NULL;
+    }
+    list_foreach (struct edited_file, file, &reading->mutant->files)
+        if (text_is(file->path, real))
+            return file;
+    struct edited_file *file = allocate(sizeof *file);
+    file->path = text_copy(real);
+    list_append(&reading->mutant->files, file);
+    return file_read(real, LARGEST_SOURCE, &file->contents, error) ? file : NULL;
+}
+
+static json_t *position_of(const char *text, const char *place)
+{
+    json_int_t line = 1;
+    json_int_t column = 1;
+    for (; text < place; text++) {
+        line += *text == '\n';
+        column = *text == '\n' ? 1 : column + ((*text & 0xc0) != 0x80);
+    }
+    return json_pack("{s:I, s:I}", "line", line, "column", column);
+}
+
+/* The whole lines that the `size` bytes from `offset` touch. */
+static json_t *lines_around(const struct buffer *contents, size_t offset, size_t size)
+{
+    const char *text = buffer_text(contents);
+    size_t start = offset;
+    size_t end = offset + size;
+    while (start && text[start - 1] != '\n')
+        start--;
+    while (end < contents->size && end && text[end - 1] != '\n')
+        end++;
+    return json_from_bytes(text + start, end - start);
+}
+
+/* Replaces the `size` bytes at `found`, and describes the change. */
+static json_t *splice_edit(struct buffer *contents, const char *found, size_t size,
+                           const json_t *edit)
+{
+    const char *text = buffer_text(contents);
+    const char *replacement = member_text(edit, "replace");
+    size_t offset = (size_t)(found - text);
+    struct buffer changed = {0};
+    buffer_add(&changed, text, offset);
+    buffer_add(&changed, replacement, strlen(replacement));
+    buffer_add(&changed, found + size, contents->size - offset - size);
+    json_t *change =
+        json_pack("{s:s, s:s, s:{s:o, s:o}, s:o, s:o}", "file", member_text(edit, "file"),
+                  "replace", replacement, "location", "start", position_of(text, found), "end",
+                  position_of(text, found + size), "removed", lines_around(contents, offset, size),
+                  "added", lines_around(&changed, offset, strlen(replacement)));
+    buffer_release(contents);
+    *contents = changed;
+    return change;
+}
+
+static const char *find_from(const struct buffer *contents, const char *from, const char *find)
+{
+    return memmem(from, contents->size - (size_t)(from - buffer_text(contents)), find,
+                  strlen(find));
+}
+
+static bool apply_edit(const struct reading *reading, size_t index, const json_t *edit)
+{
+    char at[POINTER_SIZE];
+    struct error why;
+    const char *name = member_text(edit, "file");
+    struct edited_file *file = open_file(reading, name, &why);
+    snprintf(at, sizeof at, "/edits/%zu/%s", index, file ? "find" : "file");
+    if (!file)
+        return document_reject(reading->document, at, reading->error, "%s", why.text);
+
+    const char *find = member_text(edit, "find");
+    const char *text = buffer_text(&file->contents);
+    const char *found = *find ? find_from(&file->contents, text, find) : NULL;
+    if (!found)
+        return document_reject(reading->document, at, reading->error,
+                               "this text does not occur in %s", name);
+    if (find_from(&file->contents, found + 1, find))
+        return document_reject(reading->document, at, reading->error,
+                               "this text occurs more than once in %s; quote more of it", name);
+    if (member_is(edit, "replace", find))
+        return document_reject(reading->document, at, reading->error,
+                               "`find` and `replace` are the same, so this edit changes nothing");
+
+    json_t *facts = reading->mutant->facts;
+    if (index == 0)
+        json_object_set_new(facts, "source", json_from_bytes(text, file->contents.size));
+    json_array_append_new(json_object_get(facts, "edits"),
+                          splice_edit(&file->contents, found, strlen(find), edit));
+    return true;
+}
+
+static bool read_mutant(const struct reading *reading, const char *file_name)
+{
+    if (!schema_check(reading->document, "mutant", reading->error))
+        return false;
+    const json_t *root = document_root(reading->document);
+    json_t *survives = json_object_get(root, "survives");
+    reading->mutant->facts = must(json_pack(
+        "{s:o, s:O, s:O, s:o, s:[]}", "id",
+        json_from_bytes(file_name, (size_t)(strrchr(file_name, '.') - file_name)), "description",
+        json_object_get(root, "description"), "killed_by", json_object_get(root, "killed_by"),
+        "survives", survives ? json_incref(survives) : json_array(), "edits"));
+    size_t index;
+    const json_t *edit;
+    json_array_foreach (json_object_get(root, "edits"), index, edit)
+        if (!apply_edit(reading, index, edit))
+            return false;
+    return check_ids(reading, "killed_by") && check_ids(reading, "survives");
+}
+
+/* NAME.yaml and NAME.yml would share an id. */
+static bool check_unique(const struct reading *reading, const struct list *mutants)
+{
+    const char *id = member_text(reading->mutant->facts, "id");
+    list_foreach (const struct mutant, other, mutants)
+        if (other != reading->mutant && member_is(other->facts, "id", id))
+            return document_reject(reading->document, "", reading->error,
+                                   "there is another mutant named `%s`", id);
+    return true;
+}
+
+static bool load_mutant(struct reading reading, const char *folder, const char *file_name,
+                        struct list *mutants)
+{
+    char *path = text_format("%s%s%s", folder, *basename(folder) ? "/" : "", file_name);
+    reading.mutant = allocate(sizeof *reading.mutant);
+    list_append(mutants, reading.mutant);
+    reading.document = document_load(path, reading.error);
+    bool loaded =
+        reading.document && read_mutant(&reading, file_name) && check_unique(&reading, mutants);
+    if (reading.document)
+        document_free(reading.document);
+    free(path);
+    return loaded;
+}
+
+static int is_yaml(const struct dirent *entry)
+{
+    const char *extension = strrchr(entry->d_name, '.');
+    return entry->d_name[0] != '.' && (text_is(extension, ".yaml") || text_is(extension, ".yml"));
+}
+
+/* Spelled from the target's path, so that messages name files as the user would. */
+static char *find_folder(const struct target *target)
+{
+    const char *folder = json_string_value(json_at(target->settings, "/mutate/mutants"));
+    if (!folder)
+        folder = "mutants";
+    int prefix = folder[0] == '/' ? 0 : (int)(basename(target->path) - target->path);
+    return text_format("%.*s%s", prefix, target->path, folder);
+}
+
+bool catalogue_load(const struct target *target, const struct list *roots, const json_t *scenarios,
+                    struct list *mutants, struct error *error)
+{
+    struct reading reading = {
+        .target = target, .roots = roots, .scenarios = scenarios, .error = error};
+    char *folder = find_folder(target);
+    struct dirent **entries = NULL;
+    int count = scandir(folder, &entries, is_yaml, alphasort);
+    bool loaded = count > 0;
+    if (!loaded)
+        error_set(error,
+                  "no mutants in %s: %s\n"
+                  "Write one NAME.yaml for each, and name their folder in %s:\n"
+                  "  mutate: {mutants: mutants/, build: make}",
+                  folder, count ? strerror(errno) : "it has no .yaml file", target->path);
+    for (int i = 0; i < count; i++) {
+        loaded = loaded && load_mutant(reading, folder, entries[i]->d_name, mutants);
+        free(entries[i]);
+    }
+    free(entries);
+    free(folder);
+    return loaded;
+}
+
+void catalogue_release(struct list *mutants)
+{
+    list_foreach (struct mutant, mutant, mutants) {
+        list_foreach (struct edited_file, file, &mutant->files) {
+            free(file->path);
+            buffer_release(&file->contents);
+        }
+        list_release(&mutant->files, free);
+        json_decref(mutant->facts);
+    }
+    list_release(mutants, free);
+}

@@ -1,0 +1,115 @@
+#include "mutants/judge.h"
+
+#include "harness/base/json.h"
+#include "harness/base/text.h"
+
+/* Each outranks those before it: what was disproved matters more than what was left open. */
+enum status { KILLED, UNTESTED, BLOCKED, INCONCLUSIVE, OVERKILLED, SURVIVED };
+
+static const char *const status_names[] = {
+    [KILLED] = "killed",         [UNTESTED] = "untested",
+    [BLOCKED] = "blocked",       [INCONCLUSIVE] = "inconclusive",
+    [OVERKILLED] = "overkilled", [SURVIVED] = "survived",
+};
+
+static bool passed(const json_t *scenario)
+{
+    return member_is(scenario, "verdict", "pass");
+}
+
+static bool found_fault(const json_t *scenario)
+{
+    return member_is(scenario, "verdict", "fail") && json_at(scenario, "/findings/0");
+}
+
+static enum status weigh(const json_t *unmutated, const json_t *mutated, bool must_fail)
+{
+    if (!passed(unmutated))
+        return UNTESTED;
+    if (found_fault(mutated))
+        return must_fail ? KILLED : OVERKILLED;
+    if (passed(mutated))
+        return must_fail ? SURVIVED : KILLED;
+    if (member_is(mutated, "verdict", "skip") && must_fail)
+        return SURVIVED;
+    return member_is(mutated, "verdict", "blocked") ? BLOCKED : INCONCLUSIVE;
+}
+
+static void explain(struct buffer *reason, const char *id, const char *claim,
+                    const json_t *scenario)
+{
+    const char *verdict = member_text(scenario, "verdict");
+    const char *why = member_text(scenario, "reason");
+    buffer_printf(reason, "%s%s %s: %s", reason->size ? "\n" : "", id, claim,
+                  verdict ? verdict : "not run");
+    if (why && *why)
+        buffer_printf(reason, " (%s)", why);
+}
+
+static enum status weigh_all(const json_t *mutant, const json_t *baseline, bool must_fail,
+                             struct buffer *reason)
+{
+    enum status worst = KILLED;
+    size_t index;
+    const json_t *item;
+    json_array_foreach (json_object_get(mutant, must_fail ? "killed_by" : "survives"), index,
+                        item) {
+        const char *id = json_string_value(item);
+        const json_t *unmutated = json_object_get(baseline, id);
+        const json_t *mutated = json_object_get(json_object_get(mutant, "scenarios"), id);
+        enum status status = weigh(unmutated, mutated, must_fail);
+        if (status == UNTESTED)
+            explain(reason, id, "must pass unmutated, but gave", unmutated);
+        else if (status != KILLED)
+            explain(reason, id, must_fail ? "must fail, but gave" : "must pass, but gave", mutated);
+        if (status > worst)
+            worst = status;
+    }
+    return worst;
+}
+
+static void set_status(json_t *mutant, const json_t *baseline)
+{
+    struct buffer reason = {0};
+    enum status killers = weigh_all(mutant, baseline, true, &reason);
+    enum status others = weigh_all(mutant, baseline, false, &reason);
+    enum status status = killers > others ? killers : others;
+    if (status == KILLED) {
+        const char *id = json_string_value(json_at(mutant, "/killed_by/0"));
+        const json_t *finding =
+            json_at(json_object_get(json_object_get(mutant, "scenarios"), id), "/findings/0");
+        buffer_printf(&reason, "%s: %s", member_text(finding, "rule"),
+                      member_text(finding, "message"));
+    }
+    json_object_set_new(mutant, "status", json_string(status_names[status]));
+    json_object_set_new(mutant, "reason", json_string(buffer_text(&reason)));
+    buffer_release(&reason);
+}
+
+void judge_mutant(json_t *mutant, const json_t *baseline)
+{
+    json_t *red = json_array();
+    const char *id;
+    const json_t *scenario;
+    json_object_foreach (json_object_get(mutant, "scenarios"), id, scenario)
+        if (found_fault(scenario) && passed(json_object_get(baseline, id)))
+            json_array_append_new(red, json_string(id));
+    json_object_set_new(mutant, "red", red);
+    if (!member_text(mutant, "status"))
+        set_status(mutant, baseline);
+}
+
+json_t *judge_never_red(const json_t *mutants, const json_t *baseline)
+{
+    json_t *ids = json_array();
+    const char *id;
+    const json_t *scenario;
+    json_object_foreach ((json_t *)baseline, id, scenario) {
+        bool red = false;
+        for (size_t i = 0; i < json_array_size(mutants); i++)
+            red |= json_has_text(json_object_get(json_array_get(mutants, i), "red"), id);
+        if (passed(scenario) && !red)
+            json_array_append_new(ids, json_string(id));
+    }
+    return ids;
+}

@@ -1,0 +1,23 @@
+/*
+ * What the checks of a mutant prove. Results here are objects from scenario id to that scenario's
+ * result; `baseline` holds those of the unmutated copy.
+ *
+ * A mutation result, which the reports read, has "target", "seed", "seconds", "baseline", the
+ * judged "mutants", the ids "never_red" and, if no mutant could be tried, a "problem".
+ */
+#ifndef IDEMRIG_MUTANTS_JUDGE_H
+#define IDEMRIG_MUTANTS_JUDGE_H
+
+#include <jansson.h>
+
+/*
+ * Takes a mutant's facts (catalogue.h) with its results as "scenarios". Sets "red", the ids that it
+ * turned red. Sets "status" and "reason" too, unless a mishap before the check has done so.
+ * docs/mutation.md lists the statuses.
+ */
+void judge_mutant(json_t *mutant, const json_t *baseline);
+
+/* The ids that pass unmutated and that no judged mutant turned red, as a new array. */
+json_t *judge_never_red(const json_t *mutants, const json_t *baseline);
+
+#endif

@@ -1,0 +1,18 @@
+/* The result of `check` for a person. docs/results.md describes the JSON that these read. */
+#ifndef IDEMRIG_REPORTS_CONSOLE_H
+#define IDEMRIG_REPORTS_CONSOLE_H
+
+#include "reports/screen.h"
+
+#include <jansson.h>
+
+/* One line for a scenario that has just been decided. */
+void console_print_verdict(struct screen *screen, const json_t *scenario);
+
+/* What was learned, the findings, what was not decided and a tally. */
+void console_print_check(struct screen *screen, const json_t *result);
+
+/* Why nothing could run, if `result` has a "problem". */
+void console_print_problem(struct screen *screen, const json_t *result);
+
+#endif

@@ -1,0 +1,117 @@
+#include "reports/matrix.h"
+
+#include "harness/base/json.h"
+#include "harness/base/list.h"
+
+enum { PAGE_WIDTH = 100, GROUP = 5 };
+
+/* The scenarios from `first` up to `end`, drawn from the screen's column `margin` on. */
+struct band {
+    const struct list *ids;
+    size_t first;
+    size_t end;
+    size_t margin;
+};
+
+static void move_to_cell(struct screen *screen, const struct band *band, size_t at)
+{
+    size_t offset = at - band->first;
+    screen_pad(screen, band->margin + offset + offset / GROUP);
+}
+
+/* Each scenario's number, written downwards. */
+static void print_numbers(struct screen *screen, const struct band *band)
+{
+    size_t place = 1;
+    while (place * 10 <= band->end)
+        place *= 10;
+    for (; place; place /= 10) {
+        for (size_t at = band->first; at < band->end; at++) {
+            move_to_cell(screen, band, at);
+            if (at + 1 >= place)
+                screen_put(screen, STYLE_DIM, "%zu", (at + 1) / place % 10);
+        }
+        screen_end_line(screen);
+    }
+}
+
+static void put_cell(struct screen *screen, const json_t *mutant, const char *id)
+{
+    const json_t *scenario = json_object_get(json_object_get(mutant, "scenarios"), id);
+    if (json_has_text(json_object_get(mutant, "red"), id))
+        screen_put(screen, STYLE_BAD, "X");
+    else if (!scenario)
+        screen_put(screen, STYLE_DIM, ".");
+    else if (member_is(scenario, "verdict", "pass"))
+        screen_put(screen, STYLE_GOOD, "o");
+    else
+        screen_put(screen, STYLE_DOUBT, "?");
+}
+
+static void print_band(struct screen *screen, const struct band *band, const json_t *mutants)
+{
+    print_numbers(screen, band);
+    size_t index;
+    const json_t *mutant;
+    json_array_foreach (mutants, index, mutant) {
+        bool killed = member_is(mutant, "status", "killed");
+        screen_put(screen, killed ? STYLE_PLAIN : STYLE_BAD, "%c %s", killed ? ' ' : '!',
+                   member_text(mutant, "id"));
+        for (size_t at = band->first; at < band->end; at++) {
+            move_to_cell(screen, band, at);
+            put_cell(screen, mutant, band->ids->items[at]);
+        }
+        screen_end_line(screen);
+    }
+    screen_end_line(screen);
+}
+
+static void print_key(struct screen *screen, const struct list *ids)
+{
+    size_t width = 0;
+    list_foreach (const char, id, ids)
+        if (screen_measure(id) > width)
+            width = screen_measure(id);
+    width += sizeof "  12 ";
+    size_t across = width < PAGE_WIDTH ? PAGE_WIDTH / width : 1;
+    size_t rows = (ids->count + across - 1) / across;
+    for (size_t row = 0; row < rows; row++) {
+        for (size_t at = row; at < ids->count; at += rows) {
+            screen_pad(screen, at / rows * width);
+            screen_put(screen, STYLE_DIM, "%4zu ", at + 1);
+            screen_put(screen, STYLE_PLAIN, "%s", (const char *)ids->items[at]);
+        }
+        screen_end_line(screen);
+    }
+    screen_line(screen, STYLE_DIM,
+                "  X red   o passed   . not run   ? undecided, skipped or red unmutated"
+                "   ! not killed");
+    screen_end_line(screen);
+}
+
+void matrix_print(struct screen *screen, const json_t *result)
+{
+    struct list ids = {0};
+    const char *id;
+    const json_t *scenario;
+    json_object_foreach (json_object_get(result, "baseline"), id, scenario)
+        if (!member_is(scenario, "verdict", "skip"))
+            list_append(&ids, (void *)id);
+
+    const json_t *mutants = json_object_get(result, "mutants");
+    struct band band = {.ids = &ids};
+    for (size_t i = 0; i < json_array_size(mutants); i++) {
+        size_t margin = screen_measure(member_text(json_array_get(mutants, i), "id")) + 4;
+        if (margin > band.margin)
+            band.margin = margin;
+    }
+    size_t groups = band.margin + GROUP < PAGE_WIDTH ? (PAGE_WIDTH - band.margin) / (GROUP + 1) : 1;
+    for (; band.first < ids.count; band.first = band.end) {
+        band.end = band.first + groups * GROUP;
+        if (band.end > ids.count)
+            band.end = ids.count;
+        print_band(screen, &band, mutants);
+    }
+    print_key(screen, &ids);
+    list_release(&ids, NULL);
+}

@@ -1,0 +1,22 @@
+/* The subcommands. `scenarios` are all that there are; `target` is NULL only for the last two. */
+#ifndef IDEMRIG_RUNNER_COMMANDS_H
+#define IDEMRIG_RUNNER_COMMANDS_H
+
+#include "harness/input/target.h"
+#include "reports/screen.h"
+#include "runner/options.h"
+#include "runner/status.h"
+
+struct invocation {
+    const struct options *options;
+    const struct target *target;
+    const json_t *scenarios;
+    struct screen *screen;
+};
+
+enum exit_status command_check(const struct invocation *invocation);
+enum exit_status command_mutate(const struct invocation *invocation);
+enum exit_status command_list(const struct invocation *invocation);
+enum exit_status command_explain(const struct invocation *invocation);
+
+#endif

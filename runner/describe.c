@@ -1,0 +1,85 @@
+/* idemrig list and idemrig explain */
+#include "harness/base/json.h"
+#include "harness/base/memory.h"
+#include "runner/commands.h"
+#include "runner/selection.h"
+
+#include <ctype.h>
+#include <string.h>
+
+enum exit_status command_list(const struct invocation *invocation)
+{
+    struct screen *screen = invocation->screen;
+    size_t widest = 0;
+    size_t index;
+    const json_t *scenario;
+    json_array_foreach (invocation->scenarios, index, scenario)
+        if (screen_measure(member_text(scenario, "id")) > widest)
+            widest = screen_measure(member_text(scenario, "id"));
+    json_array_foreach (invocation->scenarios, index, scenario) {
+        screen_put(screen, STYLE_BOLD, "%s", member_text(scenario, "id"));
+        screen_pad(screen, widest + 2);
+        screen_put(screen, STYLE_DIM, "%-7s", member_text(scenario, "group"));
+        screen_prose(screen, member_text(scenario, "title"));
+    }
+    return EXIT_CLEAN;
+}
+
+static bool starts_prose(const char *line)
+{
+    static const char *const settings[] = {"format:", "id:", "title:", "why:", "fix:"};
+    for (size_t i = 0; i < COUNT_OF(settings); i++)
+        if (text_starts(line, settings[i]))
+            return true;
+    return false;
+}
+
+/* The file as its author wrote it, comments and all, less the parts that are shown as prose. */
+static void print_steps(struct screen *screen, const char *source)
+{
+    bool hidden = false;
+    while (source && *source) {
+        size_t length = strcspn(source, "\n");
+        if (!isspace((unsigned char)*source))
+            hidden = starts_prose(source);
+        if (!hidden && length)
+            screen_line(screen, STYLE_PLAIN, "  %.*s", (int)length, source);
+        source += length + (source[length] == '\n');
+    }
+}
+
+static void print_scenario(struct screen *screen, const json_t *scenario)
+{
+    screen_put(screen, STYLE_BOLD, "%s  ", member_text(scenario, "id"));
+    screen_prose(screen, member_text(scenario, "title"));
+    screen_end_line(screen);
+    screen_line(screen, STYLE_BOLD, "Why it matters");
+    screen_pad(screen, 2);
+    screen_prose(screen, member_text(scenario, "why"));
+    screen_end_line(screen);
+    screen_line(screen, STYLE_BOLD, "Steps");
+    print_steps(screen, member_text(scenario, "source"));
+    screen_end_line(screen);
+    screen_line(screen, STYLE_BOLD, "How to fix a failure");
+    screen_pad(screen, 2);
+    screen_prose(screen, member_text(scenario, "fix"));
+}
+
+enum exit_status command_explain(const struct invocation *invocation)
+{
+    const char *id = invocation->options->scenario;
+    size_t index;
+    const json_t *scenario;
+    json_array_foreach (invocation->scenarios, index, scenario) {
+        if (member_is(scenario, "id", id)) {
+            print_scenario(invocation->screen, scenario);
+            return EXIT_CLEAN;
+        }
+    }
+    struct error error;
+    error_set(&error, "idemrig: there is no scenario `%s`", id);
+    json_t *ids = selection_ids(invocation->scenarios);
+    selection_suggest(ids, id, &error);
+    json_decref(ids);
+    return status_explained(EXIT_BAD_INPUT, &error);
+}

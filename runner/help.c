@@ -1,0 +1,64 @@
+#include "runner/help.h"
+
+static const char overview[] =
+    "idemrig finds out whether a retry can apply a write twice, lose it or get the wrong answer.\n"
+    "\n"
+    "Usage:\n"
+    "  idemrig check [TARGET]             run the scenarios against a server\n"
+    "  idemrig mutate [TARGET]            prove that they catch deliberate faults in it\n"
+    "  idemrig list [TARGET]              list the scenarios\n"
+    "  idemrig explain SCENARIO [TARGET]  show what one does, and why\n"
+    "  idemrig --version\n"
+    "\n"
+    "TARGET is the file that describes the server, idemrig.yaml by default.\n"
+    "`idemrig COMMAND --help` shows a command's options.\n";
+
+static const char check[] =
+    "Usage: idemrig check [TARGET] [OPTIONS]\n"
+    "\n"
+    "Runs the scenarios against the server that TARGET (idemrig.yaml by default) describes.\n"
+    "\n"
+    "  --only GLOB[,GLOB]  run only these scenarios (and `control`, which always runs)\n"
+    "  --skip GLOB[,GLOB]  leave these scenarios out\n"
+    "  --seed N            repeat an earlier run's choices (default: random)\n"
+    "  --jobs N            worlds to run side by side (default: the cores, at most 4)\n"
+    "  --strict            count a skipped scenario as undecided\n"
+    "  --budget DURATION   try what fits in this time, such as 5m, and say what was left\n"
+    "  --json FILE         write the result as JSON\n"
+    "  --logs DIR          keep the logs, in a subfolder for each world\n"
+    "\n"
+    "Exit: 0 nothing failed, 1 a violation, 2 bad usage or a bad file, 3 could not decide.\n";
+
+static const char mutate[] =
+    "Usage: idemrig mutate [TARGET] [OPTIONS]\n"
+    "\n"
+    "Applies each named mutant to a copy of the server, and checks that the scenarios it names\n"
+    "go red. TARGET is idemrig.yaml by default.\n"
+    "\n"
+    "  --only GLOB[,GLOB]  try only these mutants; for a single one, show its diff and timeline\n"
+    "  --matrix            run every scenario on every mutant\n"
+    "  --seed N            repeat an earlier run's choices (default: random)\n"
+    "  --jobs N            mutants to try side by side (default: the cores, at most 4)\n"
+    "  --json FILE         write the result in the mutation-testing-report-schema\n"
+    "  --logs DIR          keep the logs, in a subfolder for each mutant\n"
+    "\n"
+    "Exit: 0 all killed, 1 a survivor or a scenario that never went red, 2 bad usage or a bad\n"
+    "file, 3 could not decide.\n";
+
+static const char list[] = "Usage: idemrig list [TARGET]\n"
+                           "\n"
+                           "Lists the built-in scenarios, and the target's own if there is one.\n";
+
+static const char explain[] =
+    "Usage: idemrig explain SCENARIO [TARGET]\n"
+    "\n"
+    "Shows why a scenario matters, its steps, and what to change when it fails.\n";
+
+const char *help_text(enum command command)
+{
+    static const char *const texts[] = {
+        [COMMAND_NONE] = overview, [COMMAND_CHECK] = check,     [COMMAND_MUTATE] = mutate,
+        [COMMAND_LIST] = list,     [COMMAND_EXPLAIN] = explain,
+    };
+    return texts[command];
+}

@@ -1,0 +1,62 @@
+/* The idemrig command: reads the options, the target and the scenarios, and runs a subcommand. */
+#include "harness/input/scenario.h"
+#include "runner/commands.h"
+#include "runner/help.h"
+
+#include <unistd.h>
+
+static const char version[] = "0.1.0";
+
+static enum exit_status (*const commands[])(const struct invocation *) = {
+    [COMMAND_CHECK] = command_check,
+    [COMMAND_MUTATE] = command_mutate,
+    [COMMAND_LIST] = command_list,
+    [COMMAND_EXPLAIN] = command_explain,
+};
+
+static enum exit_status run_on(const struct target *target, const struct options *options)
+{
+    struct error error;
+    json_t *scenarios = scenarios_load(target, &error);
+    if (!scenarios)
+        return status_explained(EXIT_BAD_INPUT, &error);
+    struct screen screen = screen_open(stdout);
+    struct invocation invocation = {options, target, scenarios, &screen};
+    enum exit_status status = commands[options->command](&invocation);
+    json_decref(scenarios);
+    return status;
+}
+
+static enum exit_status run(const struct options *options)
+{
+    bool describes = options->command == COMMAND_LIST || options->command == COMMAND_EXPLAIN;
+    if (describes && !options->target_given && access(options->target, F_OK) != 0)
+        return run_on(NULL, options);
+    struct error error;
+    struct target *target = target_load(options->target, &error);
+    if (!target)
+        return status_explained(EXIT_BAD_INPUT, &error);
+    enum exit_status status = run_on(target, options);
+    target_free(target);
+    return status;
+}
+
+int main(int count, char **arguments)
+{
+    struct options options;
+    struct error error;
+    enum exit_status status = EXIT_CLEAN;
+    if (!options_parse(&options, count, arguments, &error)) {
+        error_set(&error, "idemrig: %s\nTry `idemrig %s%s--help`.", error.text,
+                  options.command ? arguments[1] : "", options.command ? " " : "");
+        status = status_explained(EXIT_BAD_INPUT, &error);
+    } else if (options.version) {
+        printf("idemrig %s\n", version);
+    } else if (options.help) {
+        fputs(help_text(options.command), stdout);
+    } else {
+        status = run(&options);
+    }
+    options_release(&options);
+    return (int)status;
+}

@@ -1,0 +1,166 @@
+#include "runner/options.h"
+
+#include "harness/base/duration.h"
+#include "harness/base/memory.h"
+
+#include <errno.h>
+#include <getopt.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_JOBS = 64, MOST_DEFAULT_JOBS = 4, SHORT_SEEDS = 10000 };
+
+/* Only -h is a short option. The other letters just name the long ones below. */
+static const struct option known[] = {
+    {"only", required_argument, NULL, 'o'},
+    {"skip", required_argument, NULL, 'k'},
+    {"seed", required_argument, NULL, 's'},
+    {"jobs", required_argument, NULL, 'j'},
+    {"budget", required_argument, NULL, 'b'},
+    {"json", required_argument, NULL, 'J'},
+    {"logs", required_argument, NULL, 'l'},
+    {"strict", no_argument, NULL, 'S'},
+    {"matrix", no_argument, NULL, 'm'},
+    {"help", no_argument, NULL, 'h'},
+    {0},
+};
+
+static const struct {
+    const char *name;
+    const char *options;
+} commands[] = {
+    [COMMAND_CHECK] = {"check", "oksjbJlSh"},
+    [COMMAND_MUTATE] = {"mutate", "osjJlmh"},
+    [COMMAND_LIST] = {"list", "h"},
+    [COMMAND_EXPLAIN] = {"explain", "h"},
+};
+
+static size_t default_jobs(void)
+{
+    cpu_set_t usable;
+    int cores = sched_getaffinity(0, sizeof usable, &usable) == 0 ? CPU_COUNT(&usable) : 1;
+    return cores < MOST_DEFAULT_JOBS ? (size_t)cores : MOST_DEFAULT_JOBS;
+}
+
+static bool parse_number(const char *name, const char *text, uint64_t least, uint64_t most,
+                         uint64_t *number, struct error *error)
+{
+    errno = 0;
+    *number = strtoull(text, NULL, 10);
+    if (text[strspn(text, "0123456789")] || errno || *number < least || *number > most)
+        return error_set(error, "--%s takes a whole number from %llu to %llu, not `%s`", name,
+                         (unsigned long long)least, (unsigned long long)most, text);
+    return true;
+}
+
+static void add_globs(struct list *globs, const char *text)
+{
+    char *copy = text_copy(text);
+    for (char *rest = copy; rest;)
+        list_append(globs, text_copy(strsep(&rest, ",")));
+    free(copy);
+}
+
+static bool take_value(struct options *options, const struct option *option, const char *value,
+                       struct error *error)
+{
+    uint64_t jobs;
+    if (!*value || text_starts(value, "--"))
+        return error_set(error, "--%s needs a value", option->name);
+    switch (option->val) {
+    case 'o':
+        add_globs(&options->only, value);
+        return true;
+    case 'k':
+        add_globs(&options->skip, value);
+        return true;
+    case 's':
+        return parse_number("seed", value, 0, INT64_MAX, &options->seed, error);
+    case 'j':
+        if (!parse_number("jobs", value, 1, MOST_JOBS, &jobs, error))
+            return false;
+        options->jobs = jobs;
+        return true;
+    case 'b':
+        return (duration_parse(value, &options->budget_ms) && options->budget_ms > 0) ||
+               error_set(error, "--budget takes a time such as 90s or 5m, not `%s`", value);
+    case 'J':
+        options->json = value;
+        return true;
+    default:
+        options->logs = value;
+        return true;
+    }
+}
+
+static bool take_flags(struct options *options, int count, char **arguments, struct error *error)
+{
+    const char *command = commands[options->command].name;
+    int at = 0;
+    optind = 0;
+    for (int letter; (letter = getopt_long(count, arguments, ":h", known, &at)) != -1;) {
+        const char *word = arguments[optind - 1];
+        if (letter == ':')
+            return error_set(error, "%s needs a value", word);
+        if (letter == '?' && optopt && !text_starts(word, "--"))
+            return error_set(error, "`%s` has no option -%c", command, optopt);
+        if (letter == '?')
+            return error_set(error, "`%s` has no option %s", command, word);
+        if (!strchr(commands[options->command].options, letter))
+            return error_set(error, "`%s` has no option --%s", command, known[at].name);
+        options->help |= letter == 'h';
+        options->strict |= letter == 'S';
+        options->matrix |= letter == 'm';
+        if (letter != 'h' && known[at].has_arg && !take_value(options, &known[at], optarg, error))
+            return false;
+    }
+    return true;
+}
+
+/* `words` ends with NULL. */
+static bool take_words(struct options *options, char **words, struct error *error)
+{
+    if (options->command == COMMAND_EXPLAIN) {
+        if (!*words)
+            return error_set(error, "`explain` needs a scenario; `idemrig list` shows them all");
+        options->scenario = *words++;
+    }
+    if (*words) {
+        options->target = *words++;
+        options->target_given = true;
+    }
+    return !*words || error_set(error, "one target at a time: did not expect `%s`", *words);
+}
+
+static enum command find_command(const char *name)
+{
+    for (size_t at = 0; at < COUNT_OF(commands); at++)
+        if (text_is(name, commands[at].name))
+            return (enum command)at;
+    return COMMAND_NONE;
+}
+
+bool options_parse(struct options *options, int count, char **arguments, struct error *error)
+{
+    *options = (struct options){
+        .target = "idemrig.yaml", .seed = arc4random_uniform(SHORT_SEEDS), .jobs = default_jobs()};
+    if (count < 2)
+        return error_set(error, "name a command: check, mutate, list or explain");
+    const char *first = arguments[1];
+    options->version = text_is(first, "--version");
+    options->help = text_is(first, "--help") || text_is(first, "-h") || text_is(first, "help");
+    options->command = find_command(options->help ? arguments[2] : first);
+    if (options->help || options->version)
+        return true;
+    if (options->command == COMMAND_NONE)
+        return error_set(error, "`%s` is not one of check, mutate, list and explain", first);
+    return take_flags(options, count - 1, arguments + 1, error) &&
+           (options->help || take_words(options, arguments + 1 + optind, error));
+}
+
+void options_release(struct options *options)
+{
+    list_release(&options->only, free);
+    list_release(&options->skip, free);
+}

@@ -1,0 +1,34 @@
+/* The command line. */
+#ifndef IDEMRIG_RUNNER_OPTIONS_H
+#define IDEMRIG_RUNNER_OPTIONS_H
+
+#include "harness/base/error.h"
+#include "harness/base/list.h"
+
+#include <stdint.h>
+
+enum command { COMMAND_NONE, COMMAND_CHECK, COMMAND_MUTATE, COMMAND_LIST, COMMAND_EXPLAIN };
+
+struct options {
+    enum command command;
+    bool help;
+    bool version;
+    const char *target; /* the default unless `target_given` */
+    bool target_given;
+    const char *scenario; /* for `explain` */
+    struct list only;     /* of globs */
+    struct list skip;
+    uint64_t seed;
+    size_t jobs;
+    bool strict;
+    bool matrix;
+    int64_t budget_ms; /* 0 for none */
+    const char *json;
+    const char *logs;
+};
+
+/* Borrows from `arguments`, and may reorder them. Release the options on failure too. */
+bool options_parse(struct options *options, int count, char **arguments, struct error *error);
+void options_release(struct options *options);
+
+#endif
