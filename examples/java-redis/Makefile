@@ -1,6 +1,7 @@
 JARS = $(patsubst %,/usr/share/java/%.jar,gson jctools-core netty-buffer netty-codec \
     netty-codec-redis netty-common netty-transport)
 SOURCES = $(wildcard src/*.java)
+# Inline concatenation spares the JVM from generating code for it at start-up.
 JAVAC = CLASSPATH=$$(echo $(JARS) | tr ' ' :) javac --release 17 -XDstringConcat=inline
 
 .PHONY: all lint
