@@ -3,6 +3,7 @@
 #include "harness/base/files.h"
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
+#include "harness/input/nearest.h"
 #include "harness/input/schema.h"
 #include "mutants/tree.h"
 
@@ -24,12 +25,21 @@ struct reading {
     struct error *error;
 };
 
-static bool is_scenario(const json_t *scenarios, const char *id)
+static bool check_known(const struct reading *reading, const char *at, const char *id)
 {
-    for (size_t i = 0; i < json_array_size(scenarios); i++)
-        if (member_is(json_array_get(scenarios, i), "id", id))
+    struct nearest nearest = {.typed = id};
+    size_t index;
+    const json_t *scenario;
+    json_array_foreach (reading->scenarios, index, scenario) {
+        if (member_is(scenario, "id", id))
             return true;
-    return false;
+        nearest_offer(&nearest, member_text(scenario, "id"));
+    }
+    if (nearest.best)
+        return document_reject(reading->document, at, reading->error,
+                               "unknown scenario `%s`; did you mean `%s`?", id, nearest.best);
+    return document_reject(reading->document, at, reading->error,
+                           "unknown scenario `%s`; `idemrig list` shows them all", id);
 }
 
 static bool check_ids(const struct reading *reading, const char *member)
@@ -41,9 +51,8 @@ static bool check_ids(const struct reading *reading, const char *member)
         const char *id = json_string_value(item);
         char at[POINTER_SIZE];
         snprintf(at, sizeof at, "/%s/%zu", member, index);
-        if (!is_scenario(reading->scenarios, id))
-            return document_reject(reading->document, at, reading->error,
-                                   "unknown scenario `%s`; `idemrig list` shows them all", id);
+        if (!check_known(reading, at, id))
+            return false;
         if (text_is(member, "survives") && json_has_text(json_object_get(facts, "killed_by"), id))
             return document_reject(reading->document, at, reading->error,
                                    "`%s` is in `killed_by` too", id);

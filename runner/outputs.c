@@ -26,10 +26,13 @@ static bool check_report(const char *path, struct error *error)
         return error_set(error, "idemrig: --json takes the file to write, and would replace %s",
                          path);
     struct stat status;
-    if (lstat(path, &status) == 0 && !S_ISREG(status.st_mode))
-        return error_set(error, "idemrig: cannot write %s: it is not a regular file", path);
-    return can_create(path) ||
-           error_set(error, "idemrig: cannot write %s: %s", path, strerror(errno));
+    bool is_special = stat(path, &status) == 0 && !S_ISREG(status.st_mode);
+    if (is_special && S_ISDIR(status.st_mode))
+        return error_set(error, "idemrig: cannot write %s: it is a folder", path);
+    if (!is_special && lstat(path, &status) == 0 && S_ISLNK(status.st_mode))
+        return error_set(error, "idemrig: cannot write %s: that would replace a link", path);
+    bool writable = is_special ? access(path, W_OK) == 0 : can_create(path);
+    return writable || error_set(error, "idemrig: cannot write %s: %s", path, strerror(errno));
 }
 
 static char *make_logs(const char *path, struct error *error)

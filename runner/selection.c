@@ -1,11 +1,9 @@
 #include "runner/selection.h"
 
 #include "harness/base/json.h"
-#include "harness/base/memory.h"
+#include "harness/input/nearest.h"
 
 #include <fnmatch.h>
-#include <stdlib.h>
-#include <string.h>
 
 json_t *selection_ids(const json_t *objects)
 {
@@ -15,43 +13,12 @@ json_t *selection_ids(const json_t *objects)
     return ids;
 }
 
-static size_t least(size_t one, size_t other)
-{
-    return one < other ? one : other;
-}
-
-static size_t edit_distance(const char *one, const char *other)
-{
-    size_t length = strlen(other);
-    size_t *row = allocate((length + 1) * sizeof *row);
-    for (size_t j = 0; j <= length; j++)
-        row[j] = j;
-    for (; *one; one++) {
-        size_t diagonal = row[0]++;
-        for (size_t j = 1; j <= length; j++) {
-            size_t replaced = diagonal + (*one != other[j - 1]);
-            diagonal = row[j];
-            row[j] = least(replaced, least(row[j], row[j - 1]) + 1);
-        }
-    }
-    size_t distance = row[length];
-    free(row);
-    return distance;
-}
-
 bool selection_suggest(const json_t *ids, const char *typed, struct error *error)
 {
-    const char *nearest = NULL;
-    size_t shortest = strlen(typed) / 2 + 1;
-    for (size_t i = 0; i < json_array_size(ids); i++) {
-        const char *id = json_string_value(json_array_get(ids, i));
-        size_t distance = *typed && strstr(id, typed) ? 1 : edit_distance(typed, id);
-        if (distance < shortest) {
-            shortest = distance;
-            nearest = id;
-        }
-    }
-    return nearest && error_set(error, "%s; did you mean `%s`?", error->text, nearest);
+    struct nearest nearest = {.typed = typed};
+    for (size_t i = 0; i < json_array_size(ids); i++)
+        nearest_offer(&nearest, json_string_value(json_array_get(ids, i)));
+    return nearest.best && error_set(error, "%s; did you mean `%s`?", error->text, nearest.best);
 }
 
 static bool any_glob_matches(const struct list *globs, const json_t *id)
