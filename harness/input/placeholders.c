@@ -1,0 +1,208 @@
+#include "harness/input/placeholders.h"
+
+#include "harness/base/json.h"
+#include "harness/base/memory.h"
+#include "harness/input/requests.h"
+#include "harness/input/scope.h"
+
+#define PER_OPERATION \
+    "it belongs to one write, so to `write`, its variations, `delete` and `effects`"
+
+/* The built-in placeholders, by the word before any dot, and why each may lack a value. */
+static const char *const families[][2] = {
+    {"dir", "it is written {{dir}}"},
+    {"env", "it is written {{env.NAME}}"},
+    {"marker", PER_OPERATION},
+    {"op", "{{op.uuid}} belongs to one write, as {{marker}} does"},
+    {"port", "it is a port of a program that idemrig starts, in that program's block or in a call"},
+    {"tenant",
+     "requests and calls get {{tenant}} from a `tenants` list of texts, and {{tenant.NAME}} "
+     "from a list of maps, once all that the list uses is captured"},
+    {"trial", "{{trial.uuid}} is for requests, calls and effects"},
+};
+
+static void check_not_reserved(struct node node)
+{
+    for (size_t i = 0; i < COUNT_OF(families); i++)
+        if (text_is(node.name, families[i][0]) && node_fails_first(node))
+            document_reject_name(node.document, node.pointer, node.reading->error,
+                                 "'%s' is taken by a built-in placeholder; choose another name",
+                                 node.name);
+}
+
+/* Notes every capture in the target, so that one used out of turn is told from a typing error. */
+static void note_captures(struct node node, json_t *elsewhere)
+{
+    for (size_t i = 0; i < json_array_size(node.value); i++)
+        note_captures(node_item(node, i), elsewhere);
+    node_foreach (capture, node_member(node, "capture"))
+        json_object_set_new(
+            elsewhere, capture.name,
+            json_sprintf(
+                "it is captured on line %zu, %s", document_line(node.document, capture.pointer),
+                text_is(node.name, "write") ? "for `delete` alone" : "for what follows that call"));
+    node_foreach (member, node)
+        if (!text_is(member.name, "json"))
+            note_captures(member, elsewhere);
+}
+
+static void add_captures(struct scope *scope, struct node call)
+{
+    node_foreach (capture, node_member(call, "capture")) {
+        check_not_reserved(capture);
+        scope_add(scope, capture.name, NULL);
+    }
+}
+
+/* The parts of a request, call, effect or program that are filled in. */
+static void check_parts(const struct scope *scope, struct node node)
+{
+    static const char *const filled[] = {"request", "headers", "json", "form",
+                                         "body",    "run",     "file", "env"};
+    if (json_is_string(node.value))
+        scope_check(scope, node);
+    for (size_t i = 0; i < COUNT_OF(filled); i++)
+        scope_check(scope, node_member(node, filled[i]));
+}
+
+/* Tenants can be used from the moment when all that they use has been captured. */
+static void offer_tenants(struct scope *scope, struct node tenants)
+{
+    struct error ignored;
+    struct reading trial = {.error = &ignored};
+    tenants.reading = &trial;
+    scope_check(scope, tenants);
+    if (trial.failed || node_count(tenants) == 0)
+        return;
+    if (!json_is_object(node_item(tenants, 0).value))
+        scope_add(scope, "tenant", NULL);
+    node_foreach (part, node_item(tenants, 0))
+        scope_add(scope, "tenant", part.name);
+}
+
+/* Each call may use what those before it captured, and `scope` keeps it all. */
+static void check_calls(struct scope *scope, struct node calls, struct node tenants)
+{
+    for (size_t i = 0; i < node_count(calls); i++) {
+        check_parts(scope, node_item(calls, i));
+        add_captures(scope, node_item(calls, i));
+        offer_tenants(scope, tenants);
+    }
+}
+
+static void check_calls_apart(const struct scope *outer, struct node calls)
+{
+    struct scope scope = scope_within(outer);
+    check_calls(&scope, calls, (struct node){0});
+    scope_release(&scope);
+}
+
+static void check_effects(const struct scope *scope, struct node effects)
+{
+    if (effects_are_single(effects))
+        check_parts(scope, effects);
+    else
+        node_foreach (effect, effects)
+            check_parts(scope, effect);
+}
+
+static void check_overlay(const struct scope *outer, struct node overlay)
+{
+    struct scope scope = scope_within(outer);
+    check_calls(&scope, node_member(overlay, "before"), (struct node){0});
+    check_parts(&scope, overlay);
+    check_effects(&scope, node_member(overlay, "effects"));
+    scope_release(&scope);
+}
+
+static void check_operations(const struct scope *outer, struct node target)
+{
+    struct scope scope = scope_within(outer);
+    scope_add(&scope, "marker", NULL);
+    scope_add(&scope, "op", "uuid");
+    static const char *const writes[] = {"write", "refused", "other", "guarded"};
+    for (size_t i = 0; i < COUNT_OF(writes); i++)
+        check_overlay(&scope, node_member(target, writes[i]));
+    node_foreach (shape, node_member(target, "shapes"))
+        check_overlay(&scope, shape);
+    scope_check(&scope, node_member(target, "other_query"));
+    check_effects(&scope, node_member(target, "effects"));
+
+    add_captures(&scope, node_member(target, "write"));
+    check_calls_apart(&scope, node_member(target, "delete"));
+    scope_release(&scope);
+}
+
+static json_t *ports_of(const json_t *program)
+{
+    return json_object_get(program, "run") ? json_object_get(program, "ports") : NULL;
+}
+
+static struct scope scope_of_calls(const struct scope *world, const json_t *program,
+                                   struct node tenants)
+{
+    struct scope scope = scope_within(world);
+    scope.ports = ports_of(program);
+    scope_add(&scope, "trial", "uuid");
+    offer_tenants(&scope, tenants);
+    return scope;
+}
+
+static void check_program(const struct scope *world, struct node node, const json_t *program,
+                          struct node tenants)
+{
+    struct scope own = *world;
+    own.ports = ports_of(program);
+    check_parts(&own, node);
+
+    struct scope ready = scope_of_calls(world, program, tenants);
+    check_parts(&ready, node_member(node, "ready"));
+    scope_release(&ready);
+}
+
+static void check_programs(const struct scope *world, struct node target, const json_t *settings)
+{
+    struct node tenants = node_member(target, "tenants");
+    static const char *const groups[] = {"services", "workers"};
+    for (size_t i = 0; i < COUNT_OF(groups); i++) {
+        const json_t *programs = json_object_get(settings, groups[i]);
+        node_foreach (node, node_member(target, groups[i]))
+            check_program(world, node, json_object_get(programs, node.name), tenants);
+    }
+    scope_check(world, node_member(target, "prepare"));
+    check_program(world, node_member(target, "server"), json_object_get(settings, "server"),
+                  tenants);
+}
+
+static void check_traffic(const struct scope *world, struct node target, const json_t *settings)
+{
+    struct node tenants = node_member(target, "tenants");
+    struct scope scope = scope_of_calls(world, json_object_get(settings, "server"), tenants);
+    check_calls(&scope, node_member(target, "setup"), tenants);
+    check_calls(&scope, node_member(target, "before_each"), tenants);
+    scope_check(&scope, tenants);
+    check_operations(&scope, target);
+    static const char *const others[] = {"sign", "settle", "purge", "export", "capability"};
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        check_calls_apart(&scope, node_member(target, others[i]));
+    scope_release(&scope);
+}
+
+void placeholders_check(struct node target, json_t *settings)
+{
+    struct scope world = {.names = json_object(), .elsewhere = json_object()};
+    note_captures(target, world.elsewhere);
+    for (size_t i = 0; i < COUNT_OF(families); i++)
+        json_object_set_new(world.elsewhere, families[i][0], json_string(families[i][1]));
+
+    scope_add(&world, "dir", NULL);
+    node_foreach (service, node_member(target, "services")) {
+        check_not_reserved(service);
+        scope_add(&world, service.name, "host");
+        scope_add(&world, service.name, "port");
+    }
+    check_programs(&world, target, settings);
+    check_traffic(&world, target, settings);
+    json_decref(world.elsewhere);
+    scope_release(&world);
+}

@@ -1,0 +1,10 @@
+/* What a server promises: its profile's settings, under the target's own. */
+#ifndef IDEMRIG_INPUT_PROFILE_H
+#define IDEMRIG_INPUT_PROFILE_H
+
+#include "harness/input/node.h"
+
+/* Adds "profile", and every setting that a profile may hold, to `settings`. */
+void profile_read(struct node target, json_t *settings);
+
+#endif

@@ -1,0 +1,213 @@
+#include "harness/input/requests.h"
+
+#include "harness/base/duration.h"
+#include "harness/base/json.h"
+#include "harness/base/memory.h"
+#include "harness/input/template.h"
+
+#include <ctype.h>
+#include <string.h>
+#include <strings.h>
+
+#define BLANKS " \t\r\n"
+
+static const char *const bodies[] = {"json", "form", "body", NULL};
+
+json_t *texts_read(struct node map)
+{
+    json_t *texts = json_object();
+    node_foreach (member, map)
+        json_object_set_new(texts, member.name, json_string(node_text(member)));
+    return texts;
+}
+
+json_t *duration_read(struct node node)
+{
+    int64_t milliseconds = 0;
+    if (!duration_parse(node_text(node), &milliseconds) || milliseconds == 0)
+        node_reject(node, "%s: must be longer than zero", node.name);
+    return json_integer(milliseconds);
+}
+
+static bool starts_like_path(const char *text)
+{
+    return text_starts(text, "/") || text_starts(text, "http://") ||
+           text_starts(text, "https://") || text_starts(text, "{{");
+}
+
+static bool has_blank_outside_placeholders(const char *text)
+{
+    struct placeholder found;
+    for (; template_find(text, &found); text = found.end)
+        if (text + strcspn(text, BLANKS) < found.start)
+            return true;
+    return strpbrk(text, BLANKS) != NULL;
+}
+
+static void read_request_line(struct node node, json_t *request)
+{
+    char *line = text_copy(node_text(node) + strspn(node_text(node), BLANKS));
+    for (char *end = line + strlen(line); end > line && strchr(BLANKS, end[-1]); end--)
+        end[-1] = '\0';
+    size_t size = 0;
+    for (; isalpha((unsigned char)line[size]); size++)
+        line[size] = (char)toupper((unsigned char)line[size]);
+    const char *path = line + size + strspn(line + size, BLANKS);
+
+    if (size == 0 || path == line + size || !starts_like_path(path))
+        node_reject(node, "expected a method and a path, such as POST /notes");
+    else if (has_blank_outside_placeholders(path))
+        node_reject(node, "a path cannot contain a space: write %%20, and nothing after the path");
+    json_object_set_new(request, "method", json_stringn(line, size));
+    json_object_set_new(request, "path", json_string(path));
+    free(line);
+}
+
+/* Whether a bare string is a request. `head FILE` is a command, so HEAD must be in capitals. */
+static bool looks_like_request(const char *text)
+{
+    static const char *const methods[] = {"GET ",   "HEAD ",   "POST ",   "PUT ",
+                                          "PATCH ", "DELETE ", "OPTIONS "};
+    for (size_t i = 0; i < COUNT_OF(methods); i++) {
+        size_t size = strlen(methods[i]);
+        if (text_starts(text, methods[i]))
+            return true;
+        if (strncasecmp(text, methods[i], size) == 0 && !text_starts(text, "head"))
+            return starts_like_path(text + size + strspn(text + size, BLANKS));
+    }
+    return false;
+}
+
+/* The name under which `headers` has this header, in whatever case, or NULL. */
+static const char *header_spelling(json_t *headers, const char *name)
+{
+    const char *key = NULL;
+    json_t *value = NULL;
+    json_object_foreach (headers, key, value)
+        if (strcasecmp(key, name) == 0)
+            return key;
+    return NULL;
+}
+
+static void read_headers(struct node map, json_t *headers)
+{
+    node_foreach (header, map) {
+        const char *first = header_spelling(map.value, header.name);
+        if (!text_is(first, header.name))
+            node_reject(header, "duplicate header: '%s' is already set", first);
+        json_object_del(headers, header_spelling(headers, header.name));
+        json_object_set_new(headers, header.name, json_string(node_text(header)));
+    }
+}
+
+static void read_body(struct node node, json_t *request)
+{
+    struct node body = node_choice(node, bodies);
+    if (!body.value)
+        return;
+    for (size_t i = 0; bodies[i]; i++)
+        json_object_del(request, bodies[i]);
+    if (text_is(body.name, "form"))
+        json_object_set_new(request, "form", texts_read(body));
+    else if (text_is(body.name, "body"))
+        json_object_set_new(request, "body", json_string(node_text(body)));
+    else
+        node_copy(node, "json", request);
+}
+
+json_t *request_read(struct node node, const json_t *base)
+{
+    json_t *request = base ? json_deep_copy(base) : json_pack("{s{}}", "headers");
+    struct node line = json_is_string(node.value) ? node : node_member(node, "request");
+    if (line.value)
+        read_request_line(line, request);
+    read_headers(node_member(node, "headers"), json_object_get(request, "headers"));
+    read_body(node, request);
+    node_copy(node, "capture", request);
+    return request;
+}
+
+/* What a call or effect does: a request, a command or, for an effect, a file to read. */
+static json_t *read_action(struct node node, const char *expected)
+{
+    if (json_is_string(node.value))
+        return looks_like_request(node_text(node)) ? request_read(node, NULL)
+                                                   : json_pack("{ss}", "run", node_text(node));
+    struct node action = node_choice(node, (const char *const[]){"request", "run", "file", NULL});
+    if (!action.value)
+        node_reject(node, "expected %s here", expected);
+    if (text_is(action.name, "request"))
+        return request_read(node, NULL);
+
+    static const char *const request_parts[] = {"headers", "json", "form", "body", "next"};
+    for (size_t i = 0; i < COUNT_OF(request_parts); i++)
+        if (json_object_get(node.value, request_parts[i]))
+            node_reject(node_member(node, request_parts[i]),
+                        "'%s' goes with `request`, not with `%s`", request_parts[i], action.name);
+    node_foreach (capture, node_member(node, "capture"))
+        if (json_is_object(capture.value))
+            node_reject(capture,
+                        "a command has no headers: capture a pointer, or \"\" for all it prints");
+    json_t *command = json_pack("{ss}", action.name, node_text(action));
+    node_copy(node, "capture", command);
+    return command;
+}
+
+json_t *call_read(struct node node)
+{
+    json_t *call = read_action(node, "`request` or `run`");
+    node_copy(node, "matches", call);
+    struct node lasts = node_member(node, "lasts");
+    if (lasts.value && !text_starts(node.pointer, "/setup"))
+        node_reject(lasts, "only a call in `setup` can have 'lasts'");
+    if (lasts.value)
+        json_object_set_new(call, "lasts", duration_read(lasts));
+    return call;
+}
+
+json_t *calls_read(struct node node)
+{
+    json_t *calls = json_array();
+    for (size_t i = 0; i < node_count(node); i++)
+        json_array_append_new(calls, call_read(node_item(node, i)));
+    return calls;
+}
+
+static json_t *read_effect(struct node node)
+{
+    json_t *effect = read_action(node, "`request`, `run` or `file`");
+    node_copy(node, "select", effect);
+    node_copy(node, "number", effect);
+    node_copy(node, "each", effect);
+    node_copy(node, "next", effect);
+    if (member_text(effect, "next"))
+        json_object_set_new(effect, "next", json_pack("{ss}", "url", member_text(effect, "next")));
+
+    struct node each = node_member(node, "each");
+    if (!each.value != !json_object_get(node.value, "number"))
+        node_reject(
+            each,
+            "'number' and 'each' go together: where the number is, and how far one write moves it");
+    else if (each.value && json_number_value(each.value) == 0)
+        node_reject(each, "each: a write must move the number, so this cannot be 0");
+    return effect;
+}
+
+bool effects_are_single(struct node effects)
+{
+    node_foreach (member, effects)
+        if (!json_is_object(member.value))
+            return true;
+    return json_object_size(effects.value) == 0;
+}
+
+json_t *effects_read(struct node node)
+{
+    json_t *effects = json_object();
+    if (effects_are_single(node))
+        json_object_set_new(effects, "effects", read_effect(node));
+    else
+        node_foreach (effect, node)
+            json_object_set_new(effects, effect.name, read_effect(effect));
+    return effects;
+}

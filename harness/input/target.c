@@ -1,0 +1,144 @@
+#include "harness/input/target.h"
+
+#include "harness/base/json.h"
+#include "harness/base/memory.h"
+#include "harness/input/paths.h"
+#include "harness/input/placeholders.h"
+#include "harness/input/profile.h"
+#include "harness/input/programs.h"
+#include "harness/input/requests.h"
+#include "harness/input/schema.h"
+#include "harness/input/writes.h"
+
+static json_t *read_text(struct node node)
+{
+    return json_string(node_text(node));
+}
+
+static json_t *read_path(struct node node)
+{
+    char *path = path_read(node);
+    json_t *value = json_string_nocheck(path);
+    free(path);
+    return value;
+}
+
+static json_t *read_each(struct node list, json_t *(*read)(struct node))
+{
+    json_t *items = json_array();
+    for (size_t i = 0; i < node_count(list); i++)
+        json_array_append_new(items, read(node_item(list, i)));
+    return items;
+}
+
+static json_t *read_texts(struct node list)
+{
+    return read_each(list, read_text);
+}
+
+static json_t *read_paths(struct node list)
+{
+    return read_each(list, read_path);
+}
+
+static json_t *read_tenant(struct node node)
+{
+    return json_is_object(node.value) ? texts_read(node) : read_text(node);
+}
+
+static bool same_shape(struct node one, struct node other)
+{
+    node_foreach (part, one)
+        if (!json_object_get(other.value, part.name))
+            return false;
+    return json_object_size(one.value) == json_object_size(other.value);
+}
+
+static json_t *read_tenants(struct node list)
+{
+    for (size_t i = 1; i < node_count(list); i++) {
+        struct node tenant = node_item(list, i);
+        if (!same_shape(node_item(list, 0), tenant))
+            node_reject(tenant, "tenants must all be texts, or all be maps with the same names");
+        for (size_t j = 0; j < i; j++)
+            if (json_equal(json_array_get(list.value, j), tenant.value))
+                node_reject(tenant, "this tenant is the same as tenant %zu", j + 1);
+    }
+    return read_each(list, read_tenant);
+}
+
+static json_t *read_capability(struct node node)
+{
+    if (!member_text(node.value, "matches"))
+        node_reject(node, "'capability' needs `matches`: the text that advertises the feature");
+    return call_read(node);
+}
+
+static json_t *read_mutate(struct node node)
+{
+    json_t *mutate = json_object();
+    node_foreach (member, node) {
+        bool is_list = text_is(member.name, "sources") || text_is(member.name, "also");
+        json_object_set_new(mutate, member.name, is_list ? read_texts(member) : read_text(member));
+    }
+    return mutate;
+}
+
+/* The settings that stand on their own. */
+static const struct {
+    const char *name;
+    json_t *(*read)(struct node);
+    bool empty_if_unset;
+} readers[] = {
+    {"scenarios", read_paths, true},   {"prepare", read_texts, true},
+    {"setup", calls_read, true},       {"before_each", calls_read, true},
+    {"tenants", read_tenants, true},   {"sign", read_text, false},
+    {"other_query", read_text, false}, {"delete", calls_read, false},
+    {"purge", calls_read, false},      {"export", call_read, false},
+    {"settle", call_read, false},      {"capability", read_capability, false},
+    {"mutate", read_mutate, false},
+};
+
+static json_t *read_settings(const struct document *document, struct error *error)
+{
+    struct reading reading = {.error = error};
+    struct node target = node_root(document, &reading);
+    json_t *settings = json_pack("{si}", "format", 1);
+    profile_read(target, settings);
+    programs_read(target, settings);
+    for (size_t i = 0; i < COUNT_OF(readers); i++) {
+        struct node node = node_member(target, readers[i].name);
+        if (node.value || readers[i].empty_if_unset)
+            json_object_set_new(settings, node.name, readers[i].read(node));
+    }
+    /* Before the writes, so that a mistyped {{marker}} is reported as such and not as missing. */
+    placeholders_check(target, settings);
+    writes_read(target, settings);
+    if (!reading.failed)
+        return settings;
+    json_decref(settings);
+    return NULL;
+}
+
+struct target *target_load(const char *path, struct error *error)
+{
+    struct document *document = document_load(path, error);
+    bool valid = document && schema_check(document, "target", error);
+    json_t *settings = valid ? read_settings(document, error) : NULL;
+    document_free(document);
+    if (!settings)
+        return NULL;
+    struct target *target = allocate(sizeof *target);
+    *target = (struct target){text_copy(path), path_folder(path), settings};
+    return target;
+}
+
+void target_free(struct target *target)
+{
+    if (!target)
+        return;
+    json_decref(target->settings);
+    free(target->folder);
+    free(target->path);
+    free(target);
+}
