@@ -53,9 +53,11 @@ static bool check_ids(const struct reading *reading, const char *member)
         snprintf(at, sizeof at, "/%s/%zu", member, index);
         if (!check_known(reading, at, id))
             return false;
-        if (text_is(member, "survives") && json_has_text(json_object_get(facts, "killed_by"), id))
+        if (text_is(member, "survives") &&
+            (json_has_text(json_object_get(facts, "killed_by"), id) ||
+             json_has_text(json_object_get(facts, "also_killed_by"), id)))
             return document_reject(reading->document, at, reading->error,
-                                   "`%s` is in `killed_by` too", id);
+                                   "`%s` cannot both kill this mutant and pass", id);
     }
     return true;
 }
@@ -174,18 +176,18 @@ static bool read_mutant(const struct reading *reading, const char *file_name)
     if (!schema_check(reading->document, "mutant", reading->error))
         return false;
     const json_t *root = document_root(reading->document);
-    json_t *survives = json_object_get(root, "survives");
-    reading->mutant->facts = must(json_pack(
-        "{s:o, s:O, s:O, s:o, s:[]}", "id",
-        json_from_bytes(file_name, (size_t)(strrchr(file_name, '.') - file_name)), "description",
-        json_object_get(root, "description"), "killed_by", json_object_get(root, "killed_by"),
-        "survives", survives ? json_incref(survives) : json_array(), "edits"));
+    size_t id_size = (size_t)(strrchr(file_name, '.') - file_name);
+    json_t *facts = json_deep_copy(root);
+    json_object_set_new(facts, "id", json_from_bytes(file_name, id_size));
+    json_object_set_new(facts, "edits", json_array());
+    reading->mutant->facts = facts;
     size_t index;
     const json_t *edit;
     json_array_foreach (json_object_get(root, "edits"), index, edit)
         if (!apply_edit(reading, index, edit))
             return false;
-    return check_ids(reading, "killed_by") && check_ids(reading, "survives");
+    return check_ids(reading, "killed_by") && check_ids(reading, "also_killed_by") &&
+           check_ids(reading, "survives");
 }
 
 /* NAME.yaml and NAME.yml would share an id. */

@@ -12,9 +12,9 @@ struct edited_file {
 
 struct mutant {
     /*
-     * The texts "id", "description" and "source" (the first edited file as it was), the arrays of
-     * ids "killed_by" and "survives", and "edits". Each edit has "file", "replace", a "location"
-     * of what it found, and the whole lines "removed" and "added".
+     * The file's settings, with its "id" and the "source" of the first edited file as it was. Each
+     * of "edits" has "file", "replace", the "location" of what it found, and the whole lines
+     * "removed" and "added".
      */
     json_t *facts;
     struct list files; /* of struct edited_file */

@@ -86,6 +86,15 @@ static void set_status(json_t *mutant, const json_t *baseline)
     buffer_release(&reason);
 }
 
+void judge_settle_killers(json_t *mutant, const json_t *baseline)
+{
+    size_t index;
+    json_t *id;
+    json_array_foreach (json_object_get(mutant, "also_killed_by"), index, id)
+        if (!member_is(json_object_get(baseline, json_string_value(id)), "verdict", "skip"))
+            json_array_append(json_object_get(mutant, "killed_by"), id);
+}
+
 void judge_mutant(json_t *mutant, const json_t *baseline)
 {
     json_t *red = json_array();

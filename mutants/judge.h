@@ -10,6 +10,9 @@
 
 #include <jansson.h>
 
+/* Adds to a mutant's "killed_by" those of its "also_killed_by" that apply to this target. */
+void judge_settle_killers(json_t *mutant, const json_t *baseline);
+
 /*
  * Takes a mutant's facts (catalogue.h) with its results as "scenarios". Sets "red", the ids that it
  * turned red. Sets "status" and "reason" too, unless a mishap before the check has done so.

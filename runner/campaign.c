@@ -25,6 +25,7 @@ struct campaign {
 static void add_named_ids(json_t *ids, const struct mutant *mutant)
 {
     json_array_extend(ids, json_object_get(mutant->facts, "killed_by"));
+    json_array_extend(ids, json_object_get(mutant->facts, "also_killed_by"));
     json_array_extend(ids, json_object_get(mutant->facts, "survives"));
 }
 
@@ -108,6 +109,7 @@ static bool check_unmutated(struct campaign *campaign)
 
 static bool start_mutant(struct campaign *campaign, const struct mutant *mutant)
 {
+    judge_settle_killers(mutant->facts, campaign->bench->baseline);
     json_t *ids = json_array();
     add_named_ids(ids, mutant);
     struct child *child = start_specimen(campaign, mutant, ids);

@@ -83,6 +83,20 @@ static void a_scenario_that_fails_unmutated_cannot_kill(void **state)
     assert_judged(result, "untested", EXIT_UNDECIDED);
 }
 
+static void a_further_killer_is_excused_only_where_it_skips(void **state)
+{
+    (void)state;
+    json_t *baseline = json_pack("{so so so}", "b", scenario("b", "skip"), "c",
+                                 scenario("c", "pass"), "d", scenario("d", "inconclusive"));
+    json_t *mutant = json_pack("{s[s] s[sss]}", "killed_by", "a", "also_killed_by", "b", "c", "d");
+    json_t *expected = json_pack("[sss]", "a", "c", "d");
+    judge_settle_killers(mutant, baseline);
+    assert_true(json_equal(json_object_get(mutant, "killed_by"), expected));
+    json_decref(expected);
+    json_decref(mutant);
+    json_decref(baseline);
+}
+
 static void a_scenario_that_never_goes_red_is_a_violation(void **state)
 {
     (void)state;
@@ -100,6 +114,7 @@ int main(void)
         cmocka_unit_test(a_check_is_clean_only_if_something_selected_passed),
         cmocka_unit_test(only_a_finding_by_the_named_scenario_kills),
         cmocka_unit_test(a_scenario_that_fails_unmutated_cannot_kill),
+        cmocka_unit_test(a_further_killer_is_excused_only_where_it_skips),
         cmocka_unit_test(a_scenario_that_never_goes_red_is_a_violation),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
