@@ -50,7 +50,7 @@ VDSO := harness/supervisor/vdso
 VDSO_DEFINE := -DVDSO_IMAGE='"$(BUILD)/vdso.so"'
 
 $(BUILD)/vdso.so: $(VDSO)/clock.c $(VDSO)/image.lds
-	$(call step,cc,$<) $(CC) -std=c11 -I. -O2 -fPIC -fno-stack-protector \
+	$(call step,cc,$<) $(CC) $(LANGUAGE) -O2 -fPIC -fno-stack-protector \
 	    -fno-asynchronous-unwind-tables -shared -nostdlib -s -Wl,-T,$(VDSO)/image.lds \
 	    -Wl,--hash-style=both -Wl,-soname,linux-vdso.so.1 -Wl,--build-id=none \
 	    -MMD -MP -MF $(BUILD)/vdso.d -MT $@ -o $@ $<

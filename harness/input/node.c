@@ -83,7 +83,7 @@ bool node_fails_first(struct node node)
 {
     bool first = !node.reading->failed;
     node.reading->failed = true;
-    return first;
+    return first && node.reading->error;
 }
 
 void node_reject(struct node node, const char *format, ...)

@@ -8,7 +8,7 @@
 #include "harness/input/document.h"
 
 struct reading {
-    struct error *error;
+    struct error *error; /* NULL in a trial, which only asks whether there is a mistake */
     bool failed;
 };
 
@@ -45,7 +45,7 @@ struct node node_choice(struct node map, const char *const names[]);
 /* Copies a member, if it is there, to the object `into`. */
 void node_copy(struct node map, const char *name, json_t *into);
 
-/* True for the first mistake only, which the caller then puts in `node.reading->error`. */
+/* Notes a mistake. True if the caller should now put it in `node.reading->error`. */
 bool node_fails_first(struct node node);
 
 void node_reject(struct node node, const char *format, ...) PRINTF_LIKE(2);

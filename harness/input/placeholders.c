@@ -68,8 +68,7 @@ static void check_parts(const struct scope *scope, struct node node)
 /* Tenants can be used from the moment when all that they use has been captured. */
 static void offer_tenants(struct scope *scope, struct node tenants)
 {
-    struct error ignored;
-    struct reading trial = {.error = &ignored};
+    struct reading trial = {0};
     tenants.reading = &trial;
     scope_check(scope, tenants);
     if (trial.failed || node_count(tenants) == 0)

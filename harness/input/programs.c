@@ -35,7 +35,7 @@ static json_t *read_program(struct node node)
             "a container runs outside idemrig's reach: it cannot be held, killed or given a clock\n"
             "Run the program itself, or start the container first and name it: a store as "
             "{external: HOST:PORT}, a server as {url: URL}");
-    json_t *program = json_pack("{ss so s[]}", "run", node_text(run), "env",
+    json_t *program = json_pack("{so so s[]}", "run", command_read(run), "env",
                                 texts_read(node_member(node, "env")), "ports");
     if (node_member(node, "ready").value)
         json_object_set_new(program, "ready", call_read(node_member(node, "ready")));

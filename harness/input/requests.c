@@ -3,6 +3,7 @@
 #include "harness/base/duration.h"
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
+#include "harness/input/source.h"
 #include "harness/input/template.h"
 
 #include <ctype.h>
@@ -21,6 +22,13 @@ json_t *texts_read(struct node map)
     return texts;
 }
 
+json_t *command_read(struct node node)
+{
+    if (node.value && strstr(node_text(node), NO_BREAK_SPACE))
+        node_reject(node, "the shell would not split this command at its no-break spaces");
+    return json_string(node_text(node));
+}
+
 json_t *duration_read(struct node node)
 {
     int64_t milliseconds = 0;
@@ -29,10 +37,12 @@ json_t *duration_read(struct node node)
     return json_integer(milliseconds);
 }
 
+/* A placeholder that stands alone is a link, such as a captured Location. */
 static bool starts_like_path(const char *text)
 {
-    return text_starts(text, "/") || text_starts(text, "http://") ||
-           text_starts(text, "https://") || text_starts(text, "{{");
+    struct placeholder link;
+    return text_starts(text, "/") ||
+           (template_find(text, &link) && link.start == text && !*link.end);
 }
 
 static bool has_blank_outside_placeholders(const char *text)
@@ -54,7 +64,10 @@ static void read_request_line(struct node node, json_t *request)
         line[size] = (char)toupper((unsigned char)line[size]);
     const char *path = line + size + strspn(line + size, BLANKS);
 
-    if (size == 0 || path == line + size || !starts_like_path(path))
+    if (text_starts(path, "http://") || text_starts(path, "https://"))
+        node_reject(node, "requests go to the server, so give only the path\n"
+                          "To ask another program, use a command: {run: curl -fsS URL}");
+    else if (size == 0 || path == line + size || !starts_like_path(path))
         node_reject(node, "expected a method and a path, such as POST /notes");
     else if (has_blank_outside_placeholders(path))
         node_reject(node, "a path cannot contain a space: write %%20, and nothing after the path");
@@ -132,7 +145,7 @@ static json_t *read_action(struct node node, const char *expected)
 {
     if (json_is_string(node.value))
         return looks_like_request(node_text(node)) ? request_read(node, NULL)
-                                                   : json_pack("{ss}", "run", node_text(node));
+                                                   : json_pack("{so}", "run", command_read(node));
     struct node action = node_choice(node, (const char *const[]){"request", "run", "file", NULL});
     if (!action.value)
         node_reject(node, "expected %s here", expected);
@@ -148,7 +161,9 @@ static json_t *read_action(struct node node, const char *expected)
         if (json_is_object(capture.value))
             node_reject(capture,
                         "a command has no headers: capture a pointer, or \"\" for all it prints");
-    json_t *command = json_pack("{ss}", action.name, node_text(action));
+    json_t *command =
+        json_pack("{so}", action.name,
+                  text_is(action.name, "run") ? command_read(action) : json_incref(action.value));
     node_copy(node, "capture", command);
     return command;
 }

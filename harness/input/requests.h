@@ -17,6 +17,9 @@ json_t *effects_read(struct node node);
 /* Whether `effects` is one effect, as opposed to a map of named ones. */
 bool effects_are_single(struct node effects);
 
+/* A shell command, as a string. */
+json_t *command_read(struct node node);
+
 /* An object of the scalars in a map, each as the text that was typed. */
 json_t *texts_read(struct node map);
 

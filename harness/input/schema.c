@@ -45,12 +45,13 @@ static json_t *keyword(struct rule rule, const char *name)
 }
 
 /* Follows "#/$defs/call" and "profile.yaml#/$defs/key". No keywords are left of a broken one. */
-static struct rule follow(struct rule rule, struct error *error)
+static struct rule follow(struct rule rule)
 {
+    struct error ignored;
     const char *reference = member_text(rule.keywords, "$ref");
     if (*reference != '#') {
         char *name = text_format("%.*s", (int)strcspn(reference, ".#"), reference);
-        rule.file = load_schema(rule.loaded, name, error);
+        rule.file = load_schema(rule.loaded, name, &ignored);
         free(name);
     }
     const char *fragment = strchr(reference, '#');
@@ -60,9 +61,8 @@ static struct rule follow(struct rule rule, struct error *error)
 /* The rule at the end of any references. `check` is the one to report a broken one. */
 static struct rule resolve(struct rule rule)
 {
-    struct error ignored;
     while (keyword(rule, "$ref"))
-        rule = follow(rule, &ignored);
+        rule = follow(rule);
     return rule;
 }
 
@@ -157,8 +157,7 @@ static void reject_unknown(struct rule rule, struct node member)
 
 static bool passes(struct rule rule, struct node node)
 {
-    struct error ignored;
-    struct reading trial = {.error = &ignored};
+    struct reading trial = {0};
     node.reading = &trial;
     check(rule, node);
     return !trial.failed;
@@ -242,7 +241,7 @@ static void check(struct rule rule, struct node node)
     if (node.reading->failed)
         return;
     if (keyword(rule, "$ref")) {
-        struct rule referred = follow(rule, node.reading->error);
+        struct rule referred = follow(rule);
         if (!referred.keywords)
             node_reject(node, "the schema has no %s", member_text(rule.keywords, "$ref"));
         check(referred, node);

@@ -70,6 +70,8 @@ static void add_excerpt(struct buffer *out, const struct source *source, struct 
     buffer_printf(out, "\n%5zu | ", position.line + 1);
     add_printable(out, text + start, end - start, "");
     buffer_printf(out, "\n      | %*s^", (int)(position.column - first), "");
+    if (memmem(text + start, end - start, NO_BREAK_SPACE, strlen(NO_BREAK_SPACE)))
+        buffer_printf(out, "\nThis line has a no-break space (U+00A0): retype its spaces");
 }
 
 bool source_reject(const struct source *source, struct position position, struct error *error,

@@ -4,6 +4,9 @@
 
 #include "harness/base/error.h"
 
+/* Comes with text pasted from a web page, and cannot be told from a space by eye. */
+#define NO_BREAK_SPACE "\u00A0"
+
 struct source {
     char *name;
     struct buffer text; /* without a byte-order mark */

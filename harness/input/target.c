@@ -36,6 +36,11 @@ static json_t *read_texts(struct node list)
     return read_each(list, read_text);
 }
 
+static json_t *read_commands(struct node list)
+{
+    return read_each(list, command_read);
+}
+
 static json_t *read_paths(struct node list)
 {
     return read_each(list, read_path);
@@ -90,9 +95,9 @@ static const struct {
     json_t *(*read)(struct node);
     bool empty_if_unset;
 } readers[] = {
-    {"scenarios", read_paths, true},   {"prepare", read_texts, true},
+    {"scenarios", read_paths, true},   {"prepare", read_commands, true},
     {"setup", calls_read, true},       {"before_each", calls_read, true},
-    {"tenants", read_tenants, true},   {"sign", read_text, false},
+    {"tenants", read_tenants, true},   {"sign", command_read, false},
     {"other_query", read_text, false}, {"delete", calls_read, false},
     {"purge", calls_read, false},      {"export", call_read, false},
     {"settle", call_read, false},      {"capability", read_capability, false},

@@ -55,8 +55,12 @@ static const char *syntax_advice(const struct source *source, struct position po
     const char *at = text + source_offset(source, position);
     if (*at == '\t' || memchr(line, '\t', strspn(line, " \t")))
         return "\nYAML does not allow tabs here: indent with spaces";
+    if (text_starts(at, "```"))
+        return "\nThis is a Markdown fence: remove it and the one that closes it";
     if (text_starts(at, "{{"))
         return QUOTE_ADVICE;
+    if (strstr(text, ":" NO_BREAK_SPACE))
+        return "\nA colon in this file is followed by a no-break space (U+00A0): retype it";
     if (*at == ':')
         return "\nCheck the indentation, and put quotes around a value that contains ': '";
     return "";

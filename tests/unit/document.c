@@ -44,8 +44,7 @@ static void files_from_any_editor_read_alike(void **state)
     (void)state;
     static const char *const forms[] = {
         "a:\n  - b\n",
-        "\xEF\xBB\xBF"
-        "a:\n  - b\n",
+        "\uFEFFa:\n  - b\n",
         "a:\r\n  - b\r\n",
         "---\na:\t[b] # note\n...\n",
         "{\n\t\"a\":[\n\t\t\"b\"\n\t]\n}",
@@ -73,6 +72,8 @@ static void mistakes_name_their_cause(void **state)
     assert_refused("a: curl -H x: y", "contains ': '");
     assert_refused("a: 1\nb: 2\na: 3", "d.yaml:3:1: duplicate key 'a'; it is first set on line 1");
     assert_refused("a: 1\nb: caf\xE9\n", "Save the file as UTF-8");
+    assert_refused("```yaml\na: 1\n```", "Markdown fence");
+    assert_refused("a:\u00A01\nb: 2", "no-break space");
     assert_refused("# nothing\n", "the file is empty");
     assert_refused("a: 1\n---\nb: 2", "2:1: a second YAML document");
     assert_refused("a: !include b", "tags are not supported");

@@ -50,6 +50,7 @@ static void bad_requests_are_refused(void **state)
 {
     (void)state;
     assert_target_refused(WITH_WRITE("{request: /notes}"), "3:18: expected a method and a path");
+    assert_target_refused(WITH_WRITE("{request: 'POST http://localhost/'}"), "give only the path");
     assert_target_refused(WITH_WRITE("{request: POST /a HTTP/1.1}"), "cannot contain a space");
     assert_target_refused(WITH_WRITE("{request: POST /, json: 1, body: a}"),
                           "'json' and 'body' cannot both");
@@ -105,6 +106,7 @@ static void calls_are_requests_or_commands(void **state)
     assert_target_gives(
         TYPED_TARGET "setup: [get /a, head /etc/motd, {run: b, lasts: 1m}]", "/setup",
         "[{method: GET, path: /a, headers: {}}, {run: head /etc/motd}, {run: b, lasts: 60000}]");
+    assert_target_refused(TYPED_TARGET "prepare: make\u00A0all", "no-break space (U+00A0)");
     assert_target_refused(TYPED_TARGET "settle: GET health", "a method and a path");
     assert_target_refused(TYPED_TARGET "settle: {matches: a}", "expected `request` or `run`");
     assert_target_refused(TYPED_TARGET "settle: {run: a, json: 1}", "goes with `request`");
