@@ -26,14 +26,19 @@ void buffer_add(struct buffer *buffer, const void *data, size_t size)
     buffer->data[buffer->size] = '\0';
 }
 
+void buffer_vprintf(struct buffer *buffer, const char *format, va_list arguments)
+{
+    char *text = format_list(format, arguments);
+    buffer_add(buffer, text, strlen(text));
+    free(text);
+}
+
 void buffer_printf(struct buffer *buffer, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    char *text = format_list(format, arguments);
+    buffer_vprintf(buffer, format, arguments);
     va_end(arguments);
-    buffer_add(buffer, text, strlen(text));
-    free(text);
 }
 
 const char *buffer_text(const struct buffer *buffer)

@@ -2,6 +2,7 @@
 #ifndef IDEMRIG_BASE_TEXT_H
 #define IDEMRIG_BASE_TEXT_H
 
+#include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -16,6 +17,7 @@ struct buffer {
 
 void buffer_add(struct buffer *buffer, const void *data, size_t size);
 void buffer_printf(struct buffer *buffer, const char *format, ...) PRINTF_LIKE(2);
+void buffer_vprintf(struct buffer *buffer, const char *format, va_list arguments);
 
 /* The contents, "" when empty. Valid until the buffer next changes. */
 const char *buffer_text(const struct buffer *buffer);

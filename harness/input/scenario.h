@@ -7,7 +7,7 @@
 /*
  * Every scenario in running order, as a new array; NULL on a bad file. `target` may be NULL.
  * Each is an object with the texts "id", "group" (core, wider or own), "title", "why", "fix" and
- * "source" (its file as typed), and the arrays "after", "needs" and "cases".
+ * "source" (its file as typed), and the arrays "after" and "cases".
  */
 json_t *scenarios_load(const struct target *target, struct error *error);
 

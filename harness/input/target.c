@@ -10,6 +10,8 @@
 #include "harness/input/schema.h"
 #include "harness/input/writes.h"
 
+enum { DEFAULT_TIMEOUT_MS = 20000 };
+
 static json_t *read_text(struct node node)
 {
     return json_string(node_text(node));
@@ -116,6 +118,9 @@ static json_t *read_settings(const struct document *document, struct error *erro
         if (node.value || readers[i].empty_if_unset)
             json_object_set_new(settings, node.name, readers[i].read(node));
     }
+    struct node timeout = node_member(target, "timeout");
+    json_object_set_new(settings, "timeout",
+                        timeout.value ? duration_read(timeout) : json_integer(DEFAULT_TIMEOUT_MS));
     /* Before the writes, so that a mistyped {{marker}} is reported as such and not as missing. */
     placeholders_check(target, settings);
     writes_read(target, settings);

@@ -1,0 +1,101 @@
+#include "harness/drivers/command.h"
+
+#include "harness/base/memory.h"
+#include "harness/process/log.h"
+
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+struct command {
+    struct exchange exchange;
+    struct family *family;
+    struct outlet output;
+    struct log errors;
+};
+
+char *describe_exit(int status)
+{
+    return WIFSIGNALED(status) ? text_format("was killed by signal %d", WTERMSIG(status))
+                               : text_format("exited with status %d", WEXITSTATUS(status));
+}
+
+static void take_output(void *context, const char *data, size_t size)
+{
+    struct command *command = context;
+    if (!exchange_receive(&command->exchange, data, size))
+        outlet_close(&command->output);
+}
+
+static char *describe_failure(struct command *command, int status)
+{
+    const struct buffer *output = &command->exchange.answer.body;
+    struct buffer message = {0};
+    char *ending = describe_exit(status);
+    buffer_printf(&message, "it %s:", ending);
+    free(ending);
+    outlet_drain(&command->errors.outlet);
+    if (output->size)
+        quote_last_lines(output->data, output->size, &message);
+    if (command->errors.size || !output->size)
+        log_quote(&command->errors, &message);
+    return buffer_take(&message);
+}
+
+static void on_exit_status(void *context, int status)
+{
+    struct command *command = context;
+    struct answer *answer = &command->exchange.answer;
+    outlet_drain(&command->output);
+    answer->status = status == 0 ? 200 : 0;
+    if (status != 0 && !answer->failure)
+        answer->failure = describe_failure(command, status);
+    command->exchange.done = true; /* ended when freed: we are inside the supervisor here */
+}
+
+static void end(struct exchange *exchange)
+{
+    struct command *command = (struct command *)exchange;
+    family_free(command->family);
+    command->family = NULL;
+    outlet_close(&command->output);
+    log_close(&command->errors);
+}
+
+static int open_input(const struct buffer *input)
+{
+    int fd = input ? memfd_create("input", MFD_CLOEXEC) : -1;
+    if (fd >= 0 && pwrite(fd, buffer_text(input), input->size, 0) < 0) {
+        close(fd);
+        return -1;
+    }
+    return fd;
+}
+
+struct exchange *command_start(struct loop *loop, struct launch launch, const struct buffer *input)
+{
+    struct command *command = allocate(sizeof *command);
+    struct error error;
+    command->exchange.end = end;
+    launch.input = open_input(input);
+    launch.output = outlet_open(&command->output, loop, take_output, command);
+    launch.errors = log_open(&command->errors, loop, NULL);
+    command->family = family_start(loop_supervisor(loop), &launch, &error);
+    if (launch.input >= 0)
+        close(launch.input);
+    close(launch.output);
+    close(launch.errors);
+    if (command->family) {
+        command->family->on_leader_end = on_exit_status;
+        command->family->owner = command;
+    } else {
+        exchange_finish(&command->exchange, error.text);
+    }
+    return &command->exchange;
+}
+
+struct family *command_family(const struct exchange *exchange)
+{
+    return ((const struct command *)exchange)->family;
+}

@@ -1,0 +1,20 @@
+/* A shell command as an exchange: its output is the body, and exit status 0 reads as 200. */
+#ifndef IDEMRIG_DRIVERS_COMMAND_H
+#define IDEMRIG_DRIVERS_COMMAND_H
+
+#include "harness/drivers/exchange.h"
+#include "harness/process/loop.h"
+
+/*
+ * Starts it with `input`, which may be NULL; the launch's own descriptors are not used. On any
+ * other exit status the failure quotes what it printed. The caller frees the exchange.
+ */
+struct exchange *command_start(struct loop *loop, struct launch launch, const struct buffer *input);
+
+/* The family, to watch its steps; NULL if it could not be started. */
+struct family *command_family(const struct exchange *exchange);
+
+/* "exited with status 3" or "was killed by signal 11". The caller frees. */
+char *describe_exit(int status);
+
+#endif

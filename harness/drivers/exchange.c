@@ -1,0 +1,95 @@
+#include "harness/drivers/exchange.h"
+
+#include <ctype.h>
+#include <regex.h>
+#include <stdlib.h>
+#include <strings.h>
+
+enum { DESCRIBED_BYTES = 160 };
+
+void exchange_finish(struct exchange *exchange, const char *failure)
+{
+    void (*end)(struct exchange *) = exchange->end;
+    if (!exchange->done && failure && !exchange->answer.failure)
+        exchange->answer.failure = text_copy(failure);
+    exchange->done = true;
+    exchange->end = NULL;
+    if (end)
+        end(exchange);
+}
+
+bool exchange_receive(struct exchange *exchange, const char *data, size_t size)
+{
+    if (exchange->answer.body.size + size <= ANSWER_LIMIT) {
+        buffer_add(&exchange->answer.body, data, size);
+        return true;
+    }
+    if (!exchange->answer.failure)
+        exchange->answer.failure = text_format("the answer went past %d MiB", ANSWER_LIMIT >> 20);
+    return false;
+}
+
+bool exchange_is_done(void *exchange)
+{
+    return ((const struct exchange *)exchange)->done;
+}
+
+void exchange_free(struct exchange *exchange)
+{
+    if (!exchange)
+        return;
+    exchange_finish(exchange, NULL);
+    json_decref(exchange->answer.headers);
+    buffer_release(&exchange->answer.body);
+    free(exchange->answer.failure);
+    free(exchange);
+}
+
+bool answer_is_ok(const struct answer *answer)
+{
+    return !answer->failure && answer->status / 100 == 2;
+}
+
+const char *answer_header(const struct answer *answer, const char *name)
+{
+    const char *found;
+    json_t *value;
+    json_object_foreach (answer->headers, found, value)
+        if (strcasecmp(found, name) == 0)
+            return json_string_value(value);
+    return NULL;
+}
+
+json_t *answer_json(const struct answer *answer)
+{
+    return json_loadb(buffer_text(&answer->body), answer->body.size,
+                      JSON_DECODE_ANY | JSON_ALLOW_NUL, NULL);
+}
+
+bool answer_matches(const struct answer *answer, const char *pattern)
+{
+    regex_t compiled;
+    if (regcomp(&compiled, pattern, REG_EXTENDED | REG_NOSUB | REG_NEWLINE))
+        return false;
+    regmatch_t whole = {0, (regoff_t)answer->body.size};
+    bool matches = regexec(&compiled, buffer_text(&answer->body), 1, &whole, REG_STARTEND) == 0;
+    regfree(&compiled);
+    return matches;
+}
+
+char *answer_describe(const struct answer *answer)
+{
+    if (answer->failure)
+        return text_copy(answer->failure);
+    struct buffer line = {0};
+    buffer_printf(&line, "%d%s", answer->status, answer->body.size ? " " : "");
+    for (size_t i = 0; i < answer->body.size && i < DESCRIBED_BYTES; i++) {
+        unsigned char next = answer->body.data[i];
+        if (!iscntrl(next) && next != ' ')
+            buffer_add(&line, &next, 1);
+        else if (line.data[line.size - 1] != ' ' && i + 1 < answer->body.size)
+            buffer_add(&line, " ", 1);
+    }
+    buffer_printf(&line, "%s", answer->body.size > DESCRIBED_BYTES ? "…" : "");
+    return buffer_take(&line);
+}

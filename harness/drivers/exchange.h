@@ -1,0 +1,55 @@
+/* One request and its answer, over whichever surface. */
+#ifndef IDEMRIG_DRIVERS_EXCHANGE_H
+#define IDEMRIG_DRIVERS_EXCHANGE_H
+
+#include "harness/base/text.h"
+
+#include <jansson.h>
+
+enum { ANSWER_LIMIT = 64 << 20 };
+
+struct answer {
+    int status;      /* 0 if none came */
+    json_t *headers; /* by lower-case name; repeated ones are joined by line feeds */
+    struct buffer body;
+    char *failure; /* why the answer is missing or not whole, else NULL */
+};
+
+struct exchange {
+    bool done;
+    struct answer answer;
+
+    bool poised; /* all but the last byte of a request that was to be held back has gone */
+
+    /* The driver's own. `end` lets go of the connection or process, and is called once. */
+    void (*send_rest)(struct exchange *exchange);
+    void (*end)(struct exchange *exchange);
+};
+
+/* Hangs up and marks it done. `failure` may be NULL, and is ignored if it was done already. */
+void exchange_finish(struct exchange *exchange, const char *failure);
+
+/* Adds to the answer's body. False, with the failure noted, past ANSWER_LIMIT. */
+bool exchange_receive(struct exchange *exchange, const char *data, size_t size);
+
+/* Suits struct wait. */
+bool exchange_is_done(void *exchange);
+
+/* Hangs up if it is still under way. */
+void exchange_free(struct exchange *exchange);
+
+bool answer_is_ok(const struct answer *answer);
+
+/* Borrowed, or NULL. */
+const char *answer_header(const struct answer *answer, const char *name);
+
+/* The body as a new value, or NULL if it is not JSON. */
+json_t *answer_json(const struct answer *answer);
+
+/* Whether the body holds a match for a POSIX extended expression. */
+bool answer_matches(const struct answer *answer, const char *pattern);
+
+/* The status and the start of the body, on one line. The caller frees. */
+char *answer_describe(const struct answer *answer);
+
+#endif

@@ -1,0 +1,228 @@
+#include "harness/drivers/message.h"
+
+#include "harness/base/json.h"
+#include "harness/base/memory.h"
+#include "harness/input/template.h"
+
+#include <curl/curl.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char *find_header(const struct message *message, const char *name)
+{
+    const char *found;
+    json_t *value;
+    json_object_foreach (message->headers, found, value)
+        if (strcasecmp(found, name) == 0)
+            return found;
+    return NULL;
+}
+
+void message_set_header(struct message *message, const char *name, json_t *value)
+{
+    const char *existing = find_header(message, name);
+    json_object_set_new(message->headers, existing ? existing : name, value);
+}
+
+char *link_to_path(const char *link, const char *base)
+{
+    CURLU *url = must(curl_url());
+    char *start = text_format("http://server%s", base);
+    char *path = NULL;
+    char *query = NULL;
+    char *result = NULL;
+    if (!curl_url_set(url, CURLUPART_URL, start, 0) && !curl_url_set(url, CURLUPART_URL, link, 0) &&
+        !curl_url_get(url, CURLUPART_PATH, &path, 0)) {
+        curl_url_get(url, CURLUPART_QUERY, &query, 0);
+        result = text_format("%s%s%s", path, query ? "?" : "", query ? query : "");
+    }
+    curl_free(path);
+    curl_free(query);
+    free(start);
+    curl_url_cleanup(url);
+    return result;
+}
+
+/* A path that is one placeholder, such as a captured Location, is a link and keeps its slashes. */
+static char *fill_path(const char *template, const json_t *values, struct error *error)
+{
+    const char *end = strstr(template, "}}");
+    if (!text_starts(template, "{{") || !end || end[2])
+        return template_fill(template, values, LANDS_URL, error);
+    char *link = template_fill(template, values, LANDS_PLAIN, error);
+    char *path = link ? link_to_path(link, "/") : NULL;
+    if (link && !path)
+        error_set(error, "%s is \"%s\", which is not a link", template, link);
+    free(link);
+    return path;
+}
+
+static bool is_credential(const char *name, const json_t *template)
+{
+    static const char *const signs[] = {"authorization", "cookie", "api-key", "apikey", "token"};
+    for (size_t i = 0; i < COUNT_OF(signs); i++)
+        if (strcasestr(name, signs[i]))
+            return true;
+    return template_uses(template, "tenant");
+}
+
+static bool fill_headers(struct message *message, json_t *headers, const json_t *values,
+                         bool anonymous, struct error *error)
+{
+    const char *name;
+    json_t *template;
+    json_object_foreach (headers, name, template) {
+        if (anonymous && is_credential(name, template))
+            continue;
+        char *value = template_fill(json_string_value(template), values, LANDS_HEADER, error);
+        if (!value)
+            return false;
+        message_set_header(message, name, json_string_nocheck(value));
+        free(value);
+    }
+    return true;
+}
+
+static void add_key_header(struct message *message, const struct message_options *options)
+{
+    const char *quote = member_flag(options->carrier, "quoted") ? "\"" : "";
+    const char *key = json_string_value(options->key);
+    struct buffer value = {0};
+    buffer_printf(&value, "%s", quote);
+    for (size_t i = 0; i < json_string_length(options->key); i++) {
+        if (*quote && (key[i] == '"' || key[i] == '\\'))
+            buffer_add(&value, "\\", 1);
+        buffer_add(&value, &key[i], 1);
+    }
+    buffer_printf(&value, "%s", quote);
+    message_set_header(message, member_text(options->carrier, "header"),
+                       json_stringn_nocheck(value.data, value.size));
+    buffer_release(&value);
+}
+
+/* The same members, last first, as a new reference. */
+static json_t *reversed(json_t *value)
+{
+    if (!json_is_object(value))
+        return json_incref(value);
+    json_t *result = json_object();
+    const char *name;
+    json_t *member;
+    json_object_foreach (value, name, member) {
+        json_t *front = json_pack("{so}", name, reversed(member));
+        json_object_update_new(front, result);
+        result = front;
+    }
+    return result;
+}
+
+static void add_escaped(struct buffer *body, const char *text, size_t size)
+{
+    char *escaped = must(curl_easy_escape(NULL, size ? text : "", (int)size));
+    buffer_printf(body, "%s", escaped);
+    curl_free(escaped);
+}
+
+static void write_form(struct buffer *body, json_t *fields)
+{
+    const char *name;
+    json_t *value;
+    json_object_foreach (fields, name, value) {
+        char *text = json_to_text(value);
+        buffer_printf(body, "%s", body->size ? "&" : "");
+        add_escaped(body, name, strlen(name));
+        buffer_add(body, "=", 1);
+        if (json_is_string(value))
+            add_escaped(body, json_string_value(value), json_string_length(value));
+        else
+            add_escaped(body, text, strlen(text));
+        free(text);
+    }
+}
+
+static void write_json(struct buffer *body, const json_t *value, enum style style)
+{
+    size_t layout = style == STYLE_SPACED ? JSON_INDENT(2) : JSON_COMPACT;
+    char *text = must(json_dumps(value, layout | JSON_ENCODE_ANY | JSON_REAL_PRECISION(15)));
+    buffer_printf(body, "%s", text);
+    free(text);
+}
+
+static bool fill_structured_body(struct message *message, const json_t *request,
+                                 const json_t *values, const struct message_options *options,
+                                 struct error *error)
+{
+    bool is_form = json_object_get(request, "form");
+    json_t *body =
+        template_fill_json(json_object_get(request, is_form ? "form" : "json"), values, error);
+    if (!body)
+        return false;
+    const char *place = member_text(options->carrier, is_form ? "form" : "json");
+    if (options->key && place && is_form)
+        json_object_set_new(body, place, json_deep_copy(options->key));
+    else if (options->key && place)
+        json_put_at(body, place, json_deep_copy(options->key));
+
+    json_t *arranged = options->style == STYLE_REORDERED ? reversed(body) : json_incref(body);
+    if (is_form)
+        write_form(&message->body, arranged);
+    else
+        write_json(&message->body, arranged, options->style);
+    if (!find_header(message, "Content-Type"))
+        message_set_header(
+            message, "Content-Type",
+            json_string(is_form ? "application/x-www-form-urlencoded" : "application/json"));
+    json_decref(arranged);
+    json_decref(body);
+    return true;
+}
+
+static bool fill_body(struct message *message, const json_t *request, const json_t *values,
+                      const struct message_options *options, struct error *error)
+{
+    const char *raw = member_text(request, "body");
+    message->has_body = raw || json_object_get(request, "json") || json_object_get(request, "form");
+    if (!raw)
+        return !message->has_body || fill_structured_body(message, request, values, options, error);
+    char *text = template_fill(raw, values, LANDS_PLAIN, error);
+    if (text)
+        buffer_printf(&message->body, "%s", text);
+    free(text);
+    return text != NULL;
+}
+
+/* What a tracing proxy or a retrying client adds to a repeat. */
+static void add_trace_headers(struct message *message)
+{
+    message_set_header(message, "traceparent",
+                       json_string("00-5d1c0e7a93b24f68a1c4e2f7b8d90361-7e42a9c05b3d18f6-01"));
+    message_set_header(message, "X-Correlation-Id", json_string("second-attempt"));
+    message_set_header(message, "User-Agent", json_string("idemrig (retry 1)"));
+}
+
+bool message_init(struct message *message, const json_t *request, const json_t *values,
+                  const struct message_options *options, struct error *error)
+{
+    static const struct message_options plain;
+    options = options ? options : &plain;
+    *message = (struct message){.method = text_copy(member_text(request, "method")),
+                                .path = fill_path(member_text(request, "path"), values, error),
+                                .headers = json_pack("{ss}", "User-Agent", "idemrig")};
+    if (!message->path || !fill_headers(message, json_object_get(request, "headers"), values,
+                                        options->anonymous, error))
+        return false;
+    if (options->key && member_text(options->carrier, "header"))
+        add_key_header(message, options);
+    if (options->style == STYLE_TRACED)
+        add_trace_headers(message);
+    return fill_body(message, request, values, options, error);
+}
+
+void message_release(struct message *message)
+{
+    free(message->method);
+    free(message->path);
+    json_decref(message->headers);
+    buffer_release(&message->body);
+    *message = (struct message){0};
+}

@@ -1,0 +1,39 @@
+/* A request from the target file, filled in and ready for the wire. */
+#ifndef IDEMRIG_DRIVERS_MESSAGE_H
+#define IDEMRIG_DRIVERS_MESSAGE_H
+
+#include "harness/base/error.h"
+
+#include <jansson.h>
+
+/* Ways of writing the same request that must not change what it means. */
+enum style { STYLE_PLAIN, STYLE_REORDERED, STYLE_SPACED, STYLE_TRACED };
+
+struct message_options {
+    const json_t *key;     /* a string, which may hold a NUL; or NULL */
+    const json_t *carrier; /* where the key travels: the target's `key` or `other_key` */
+    enum style style;
+    bool anonymous; /* leave out every header that carries a credential */
+};
+
+struct message {
+    char *method;
+    char *path;
+    json_t *headers; /* a value may hold a NUL */
+    struct buffer body;
+    bool has_body;
+    bool holds_back; /* keep the last byte until the exchange's send_rest */
+};
+
+/* `options` may be NULL. Release the message whether or not this succeeds. */
+bool message_init(struct message *message, const json_t *request, const json_t *values,
+                  const struct message_options *options, struct error *error);
+void message_release(struct message *message);
+
+/* Replaces any header of that name, whatever its case. Steals `value`. */
+void message_set_header(struct message *message, const char *name, json_t *value);
+
+/* The path and query of a link, be it a whole URL or relative to `base`; NULL if it is neither. */
+char *link_to_path(const char *link, const char *base);
+
+#endif

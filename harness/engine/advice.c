@@ -1,0 +1,48 @@
+#include "harness/engine/advice.h"
+
+#include "harness/base/memory.h"
+#include "harness/base/text.h"
+
+static const struct {
+    const char *setting;
+    const char *lines;
+} advice[] = {
+    {"refused", "refused: {json: {text: \"\"}}"},
+    {"other", "other: {request: POST /drafts, effects: {request: GET /drafts}}"},
+    {"other_query", "other_query: draft=1"},
+    {"other_key", "other_key: {json: /idempotency_key}"},
+    {"tenants", "tenants: [Bearer one, Bearer two]   # and use {{tenant}} in write's headers"},
+    {"guarded", "guarded:\n"
+                "  before: {request: GET /notes, capture: {version: /version}}\n"
+                "  json: {text: \"{{marker}}\", base_version: \"{{version}}\"}"},
+    {"shapes", "shapes: {empty: {headers: {Prefer: return=minimal}}}"},
+    {"delete", "delete: DELETE /notes/{{id}}   # and give write `capture: {id: /id}`"},
+    {"purge", "purge: DELETE /workspace"},
+    {"export", "export: GET /export"},
+    {"capability", "capability: {request: GET /capabilities, matches: idempotency}"},
+    {"exact_time", "exact_time: true"},
+    {"retention", "retention: 24h"},
+    {"expires", "expires: true"},
+    {"retryable", "answers: {retryable: {status: 429}}\n"
+                  "before_each: COMMAND   # if it is a rate limit: what lifts it"},
+    {"before_each", "before_each: COMMAND   # what lifts a rate limit"},
+    {"reused", "answers: {reused: {status: 409, matches: TEXT}}   # if that answer is intended"},
+    {"in_flight",
+     "answers: {in_flight: {status: 503, matches: TEXT}}   # if that answer is intended"},
+    {"settle", "settle: {request: GET /jobs/pending, matches: '^0$'}   # or `run:` a command"},
+    {"next", "effects: {request: GET /notes, next: /next}   # or GET /notes?text={{marker}}"},
+    {"select", "effects: {request: GET /notes, select: /items}   # where each write shows once"},
+    {"services", "services:\n"
+                 "  store: {run: COMMAND --port {{port}}}   # or {external: HOST:PORT}"},
+    {"write", "key: {quoted: false}                # if the key must not be in quotes\n"
+              "setup: {request: POST /login, capture: {token: /token}}   # if it needs a login\n"
+              "answers: {success: {status: 303}}   # if that answer is its success"},
+};
+
+const char *advice_for(const char *setting)
+{
+    for (size_t i = 0; i < COUNT_OF(advice); i++)
+        if (text_is(advice[i].setting, setting))
+            return advice[i].lines;
+    return NULL;
+}

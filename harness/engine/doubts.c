@@ -1,0 +1,132 @@
+#include "harness/engine/doubts.h"
+
+#include "harness/base/json.h"
+#include "harness/engine/advice.h"
+
+#include <stdlib.h>
+
+enum { LATE_EFFECT_MS = 1500, RECOUNT_MS = 250 };
+
+static bool give_up(struct trial *trial, const char *setting, const char *reason)
+{
+    trial->advice = advice_for(setting);
+    return trial_stop(trial, TRIAL_INCONCLUSIVE, "%s", reason);
+}
+
+/* Nothing tells when a job that we do not know of has run, so this can only wait a while. */
+static bool doubt_lateness(struct trial *trial)
+{
+    struct rig *rig = trial->rig;
+    for (int waited = 0; !rig->absence_was_real && waited < LATE_EFFECT_MS; waited += RECOUNT_MS) {
+        loop_wait(rig->loop, &(struct wait){.limit_ms = RECOUNT_MS});
+        if (!tally_count(trial))
+            return false;
+        if (!rules_find_unapplied(&trial->history, rig->settings))
+            return give_up(trial, "settle",
+                           "a write was applied some time after its answer, so the target must "
+                           "say when its jobs have all run");
+    }
+    rig->absence_was_real = true;
+    return true;
+}
+
+static bool new_writes_show(const struct trial *trial, const struct operation *like)
+{
+    struct trial aside;
+    trial_init_aside(&aside, trial);
+    struct order order = {.route = like->route, .tenant = like->tenant};
+    const struct attempt *attempt = trial_send(&aside, &order);
+    bool shows = attempt && !rules_find_unapplied(&aside.history, trial->rig->settings);
+    trial_release(&aside);
+    return shows;
+}
+
+bool doubt_absent_effects(struct trial *trial)
+{
+    const struct attempt *success = rules_find_unapplied(&trial->history, trial->rig->settings);
+    if (!success)
+        return true;
+    if (!doubt_lateness(trial))
+        return false;
+    /* Until `control` has passed, it is what shows that writes can be seen. */
+    bool calibrated = json_object_get(trial->rig->facts, "weights");
+    return !calibrated || new_writes_show(trial, success->operation) ||
+           give_up(trial, "next", "`effects` does not show new writes here; is its list paged?");
+}
+
+bool doubt_the_effects(struct trial *trial, const struct attempt *attempt)
+{
+    const char *effect;
+    double seen;
+    if (tally_is_exactly_one(trial, attempt->operation, &effect, &seen))
+        return true;
+    if (seen == 0 && !doubt_lateness(trial))
+        return false;
+    bool is_repeat = false;
+    list_foreach (struct attempt, earlier, &trial->history.attempts)
+        is_repeat |=
+            earlier != attempt && text_is(earlier->operation->request, attempt->operation->request);
+    trial->advice = seen == 0 ? advice_for("next") : advice_for("select");
+    if (seen == 0 && !is_repeat)
+        return trial_stop(trial, TRIAL_INCONCLUSIVE,
+                          "a write was answered %d, but `%s` does not show its marker",
+                          attempt->exchange->answer.status, effect);
+    if (seen != 0)
+        return trial_stop(trial, TRIAL_INCONCLUSIVE, "`%s` showed one write as %g of them", effect,
+                          seen);
+    trial->advice = NULL;
+    return trial_stop(trial, TRIAL_INCONCLUSIVE,
+                      "`%s` cannot see a duplicate: the same write under a new key added nothing. "
+                      "Choose a write that adds something each time it runs",
+                      effect);
+}
+
+/* A write that ran after its key had been in use shows by itself that a lease or retention passed.
+ */
+static bool shows_time_passing(const struct history *history)
+{
+    list_foreach (struct attempt, attempt, &history->attempts) {
+        list_foreach (struct attempt, earlier, &history->attempts) {
+            bool took_over = earlier->operation == attempt->operation &&
+                             earlier->meaning == MEANS_IN_FLIGHT && earlier->sent < attempt->sent;
+            if (attempt->new_effects > 0 && (took_over || attempt->operation->predecessor))
+                return true;
+        }
+    }
+    return false;
+}
+
+static bool drop_timed_findings(struct trial *trial)
+{
+    bool any = false;
+    for (size_t i = trial->findings.count; i--;) {
+        struct finding *finding = trial->findings.items[i];
+        if (finding->rests_on_clock) {
+            list_remove(&trial->findings, finding);
+            free(finding->message);
+            free(finding);
+            any = true;
+        }
+    }
+    return any;
+}
+
+void doubt_the_clock(struct trial *trial)
+{
+    enum clock_kind clock = trial->rig->world->clock;
+    const char *foreign = member_text(trial->rig->facts, "foreign");
+    if (!trial->jumped || clock == CLOCK_IS_REAL || (!foreign && !trial->clock_unread))
+        return;
+    bool dropped = drop_timed_findings(trial);
+    /* Under the supervisor every reading is ours, so a server that takes none does not use time. */
+    bool harmless =
+        (!foreign && clock == CLOCK_BY_SUPERVISOR) || shows_time_passing(&trial->history);
+    if (harmless && !dropped)
+        return;
+    trial->advice = foreign ? advice_for("services") : NULL;
+    if (foreign)
+        trial_stop(trial, TRIAL_INCONCLUSIVE, FOREIGN_STORE, foreign);
+    else
+        trial_stop(trial, TRIAL_INCONCLUSIVE,
+                   "the server did not read the clock after it was moved");
+}

@@ -1,0 +1,76 @@
+#include "harness/engine/facts.h"
+
+#include "harness/base/json.h"
+
+static const struct {
+    const char *name;
+    const char *words;
+} phases[] = {
+    [PHASE_UNCLAIMED] = {"unclaimed", "with no claim to be seen yet"},
+    [PHASE_CLAIMED] = {"claimed", "between claim and write"},
+    [PHASE_WRITTEN] = {"written", "after the write"},
+    [PHASE_UNKNOWN] = {"unknown", NULL},
+};
+
+const char *phase_name(enum phase phase)
+{
+    return phases[phase].name;
+}
+
+const char *phase_in_words(enum phase phase)
+{
+    return phases[phase].words;
+}
+
+enum phase phase_of(const json_t *step)
+{
+    enum phase phase = PHASE_UNCLAIMED;
+    while (phase != PHASE_UNKNOWN && !member_is(step, "phase", phases[phase].name))
+        phase++;
+    return phase;
+}
+
+long facts_anchor(const json_t *facts)
+{
+    long anchor = NO_INDEX;
+    int fewest = INT32_MAX;
+    size_t i;
+    json_t *step;
+    json_array_foreach (json_object_get(facts, "path"), i, step) {
+        int obstacles = member_flag(step, "locked") + member_flag(step, "blocks");
+        if (phase_of(step) == PHASE_CLAIMED && obstacles < fewest) {
+            anchor = (long)i;
+            fewest = obstacles;
+        }
+    }
+    return anchor;
+}
+
+static const json_t *find_range(const json_t *settings, const json_t *facts, const char *name)
+{
+    const json_t *declared = json_object_get(settings, name);
+    const json_t *range = declared ? declared : json_object_get(facts, name);
+    return json_is_object(range) ? range : NULL;
+}
+
+static struct span span_of(const json_t *range)
+{
+    int64_t least_ms = member_integer(range, "min");
+    int64_t most_ms = member_integer(range, "max");
+    return (struct span){least_ms, least_ms * 8 / 10, most_ms + most_ms / 10 + 2000};
+}
+
+struct span facts_retention(const json_t *settings, const json_t *facts)
+{
+    const json_t *range = find_range(settings, facts, "retention");
+    return range ? span_of(range) : (struct span){0, LONGEST_JUMP_MS, LONGEST_JUMP_MS};
+}
+
+struct span facts_lease(const json_t *settings, const json_t *facts)
+{
+    const json_t *range = find_range(settings, facts, "lease");
+    if (range)
+        return span_of(range);
+    int64_t kept_ms = facts_retention(settings, facts).inside_ms;
+    return (struct span){0, 0, kept_ms < 30 * DAY_MS ? kept_ms : 30 * DAY_MS};
+}

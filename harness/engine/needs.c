@@ -1,0 +1,217 @@
+#include "harness/engine/needs.h"
+
+#include "harness/base/json.h"
+#include "harness/engine/advice.h"
+#include "harness/engine/script.h"
+#include "harness/faults/path.h"
+#include "harness/input/template.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define NO_DESTINATIONS "a write calls no store over a socket"
+#define STUDY(name) (1U << STUDY_##name)
+
+static bool lacks(struct obstacle *obstacle, const char *setting)
+{
+    obstacle->advice = advice_for(setting);
+    return error_set(&obstacle->reason, "needs `%s` in the target", setting);
+}
+
+static bool has_setting(const json_t *settings, const char *setting, struct obstacle *obstacle)
+{
+    return !setting || json_object_get(settings, setting) || lacks(obstacle, setting);
+}
+
+static bool can_supervise(const json_t *settings, const json_t *facts, struct obstacle *obstacle)
+{
+    if (member_text(json_object_get(settings, "server"), "url"))
+        return error_set(&obstacle->reason, "needs a server that idemrig starts itself");
+    return member_flag(facts, "supervised") ||
+           error_set(&obstacle->reason, "needs the supervisor, and ptrace is not allowed here");
+}
+
+static bool request_fits(const json_t *settings, const json_t *step, struct obstacle *obstacle)
+{
+    const json_t *write = json_object_get(settings, "write");
+    bool is_json = json_object_get(write, "json");
+    bool has_marker = template_uses(write, "marker");
+    if (member_text(step, "request") && !has_marker && !template_uses(write, "op.uuid") &&
+        !json_object_get(step, "key"))
+        return error_set(&obstacle->reason, "needs {{marker}} in `write`, to make another request");
+    if (json_object_get(step, "padding") &&
+        (!has_marker || !member_is(json_object_get(settings, "marker"), "type", "text")))
+        return error_set(&obstacle->reason, "needs a write that takes free text");
+    if ((member_is(step, "style", "spaced") && !is_json) ||
+        (member_is(step, "style", "reordered") && !is_json && !json_object_get(write, "form")))
+        return error_set(&obstacle->reason, "needs a write with a JSON body");
+    return true;
+}
+
+static bool point_exists(const json_t *facts, const json_t *where, struct obstacle *obstacle)
+{
+    const json_t *takeover = json_object_get(facts, "takeover");
+    bool surveyed = member_flag(facts, "surveyed");
+    if (json_has_text(where, "anchor") && surveyed && facts_anchor(facts) == NO_INDEX)
+        return error_set(&obstacle->reason, NO_CLAIMED_STEP);
+    if (json_has_text(where, "taken-over") && takeover && !json_object_get(takeover, "point"))
+        return error_set(&obstacle->reason, "the retry cannot be held between its claim and its "
+                                            "write without the stale writer waiting for it");
+    return true;
+}
+
+static bool step_applies(const json_t *settings, const json_t *facts, const json_t *step,
+                         struct obstacle *obstacle)
+{
+    const json_t *where;
+    bool supervises = step_fault(step, &where) != FAULT_NONE || json_object_get(step, "outage");
+    bool attached = member_text(json_object_get(settings, "server"), "url");
+    const char *route = member_is(step, "route", "each") ? NULL : member_text(step, "route");
+    if (json_object_get(step, "restart") && attached)
+        return can_supervise(settings, facts, obstacle);
+    return has_setting(settings, route, obstacle) &&
+           has_setting(settings, member_text(step, "call"), obstacle) &&
+           has_setting(settings, member_text(step, "carrier") ? "other_key" : NULL, obstacle) &&
+           request_fits(settings, step, obstacle) &&
+           (!supervises || can_supervise(settings, facts, obstacle)) &&
+           point_exists(facts, where, obstacle);
+}
+
+static bool conditions_allow(const json_t *settings, const json_t *block, struct obstacle *obstacle)
+{
+    if (conditions_hold(settings, block))
+        return true;
+    json_t *when = json_object_get(block, "when");
+    void *first = json_object_iter(when ? when : json_object_get(block, "unless"));
+    char *value = json_to_text(json_object_iter_value(first));
+    obstacle->advice = when ? advice_for(json_object_iter_key(first)) : NULL;
+    error_set(&obstacle->reason, "%s `%s: %s`", when ? "needs" : "does not apply under",
+              json_object_iter_key(first), value);
+    free(value);
+    return false;
+}
+
+static void add_destinations(json_t *range, const json_t *facts)
+{
+    size_t i;
+    json_t *step;
+    json_array_foreach (json_object_get(facts, "path"), i, step)
+        if (step_kind_of(step) == STEP_SEND && !json_has_text(range, member_text(step, "object")))
+            json_array_append(range, json_object_get(step, "object"));
+}
+
+static bool has_destinations(const json_t *facts)
+{
+    json_t *range = json_array();
+    add_destinations(range, facts);
+    bool any = json_array_size(range);
+    json_decref(range);
+    return any;
+}
+
+static bool need_is_met(const json_t *settings, const json_t *facts, const char *need,
+                        struct obstacle *obstacle)
+{
+    const char *no_takeover = member_text(json_object_get(facts, "takeover"), "none");
+    if (text_is(need, "other-effects")) {
+        obstacle->advice = advice_for("other");
+        return route_effects(settings, "other") ||
+               error_set(&obstacle->reason, "needs `other` in the target, with its own `effects`");
+    }
+    if (text_is(need, "destinations"))
+        return has_destinations(facts) || error_set(&obstacle->reason, NO_DESTINATIONS);
+    if (member_is(settings, "lease", "none"))
+        return error_set(&obstacle->reason, "with `lease: none` no claim is ever taken over");
+    return !no_takeover || error_set(&obstacle->reason, "%s", no_takeover);
+}
+
+static bool range_exists(const json_t *settings, const json_t *facts, const json_t *block,
+                         struct obstacle *obstacle)
+{
+    json_t *range = case_range(settings, facts, block);
+    bool empty = !json_array_size(range);
+    json_decref(range);
+    if (empty && member_is(block, "for_each", "destinations"))
+        return error_set(&obstacle->reason, NO_DESTINATIONS);
+    return !empty || lacks(obstacle, member_text(block, "for_each"));
+}
+
+bool case_applies(const json_t *settings, const json_t *facts, const json_t *block,
+                  struct obstacle *obstacle)
+{
+    size_t i;
+    json_t *item;
+    obstacle->advice = NULL;
+    if (!conditions_allow(settings, block, obstacle))
+        return false;
+    json_array_foreach (json_object_get(block, "needs"), i, item)
+        if (!need_is_met(settings, facts, json_string_value(item), obstacle))
+            return false;
+    obstacle->advice = NULL;
+    json_array_foreach (json_object_get(block, "steps"), i, item)
+        if (conditions_hold(settings, item) && !step_applies(settings, facts, item, obstacle))
+            return false;
+    return range_exists(settings, facts, block, obstacle);
+}
+
+static unsigned step_studies(const json_t *step)
+{
+    const json_t *where;
+    const char *clock = member_text(step, "clock");
+    unsigned studies = step_fault(step, &where) == FAULT_NONE ? 0 : STUDY(PHASES);
+    if (clock)
+        studies |= STUDY(RETENTION) | (strstr(clock, "lease") ? STUDY(LEASE) : 0);
+    if (member_is(step, "after", "lease"))
+        studies |= STUDY(LEASE);
+    return studies | (json_has_text(where, "taken-over") ? STUDY(TAKEOVER) : 0);
+}
+
+unsigned case_studies(const json_t *settings, const json_t *block)
+{
+    unsigned studies =
+        json_has_text(json_object_get(block, "needs"), "takeover") ? STUDY(TAKEOVER) : 0;
+    size_t i;
+    json_t *step;
+    json_array_foreach (json_object_get(block, "steps"), i, step)
+        if (conditions_hold(settings, step))
+            studies |= step_studies(step);
+    return studies;
+}
+
+bool case_moves_clock(const json_t *settings, const json_t *block)
+{
+    return case_studies(settings, block) & STUDY(RETENTION);
+}
+
+json_t *case_range(const json_t *settings, const json_t *facts, const json_t *block)
+{
+    json_t *range = json_array();
+    size_t tenants = json_array_size(json_object_get(settings, "tenants"));
+    const char *name;
+    json_t *shape;
+    if (member_is(block, "for_each", "destinations")) {
+        add_destinations(range, facts);
+    } else if (member_is(block, "for_each", "shapes")) {
+        json_object_foreach (json_object_get(settings, "shapes"), name, shape)
+            json_array_append_new(range, json_sprintf(SHAPE_ROUTE "%s", name));
+    } else if (!member_is(block, "for_each", "tenants")) {
+        json_array_append_new(range, json_null());
+    } else if (template_uses(json_object_get(settings, "write"), "tenant")) {
+        for (size_t tenant = 2; tenant <= tenants; tenant++)
+            json_array_append_new(range, json_integer((json_int_t)tenant));
+    }
+    return range;
+}
+
+const json_t *case_sweeping_step(const json_t *settings, const json_t *block)
+{
+    size_t i;
+    json_t *step;
+    json_array_foreach (json_object_get(block, "steps"), i, step) {
+        const json_t *where;
+        if (step_fault(step, &where) != FAULT_NONE && is_sweep(where) &&
+            conditions_hold(settings, step))
+            return step;
+    }
+    return NULL;
+}

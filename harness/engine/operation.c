@@ -1,0 +1,148 @@
+/* Turns an order's names into keys, markers and a request, and finds its operation. */
+#include "harness/engine/trial.h"
+
+#include "harness/base/json.h"
+#include "harness/base/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { UUID_LENGTH = 36, LONGEST_KEY_TRIED = 255 };
+
+static const json_t *route_block(const json_t *settings, const char *route)
+{
+    if (text_starts(route, SHAPE_ROUTE))
+        return json_object_get(json_object_get(settings, "shapes"), route + strlen(SHAPE_ROUTE));
+    return json_object_get(settings, text_is(route, "other_query") ? "write" : route);
+}
+
+json_t *route_request(const json_t *settings, const char *route)
+{
+    json_t *request = json_copy((json_t *)route_block(settings, route));
+    const char *path = member_text(request, "path");
+    if (text_is(route, "other_query"))
+        json_object_set_new(request, "path",
+                            json_sprintf("%s%s%s", path, strchr(path, '?') ? "&" : "?",
+                                         member_text(settings, route)));
+    return request;
+}
+
+const json_t *route_effects(const json_t *settings, const char *route)
+{
+    const json_t *own = json_object_get(route_block(settings, route), "effects");
+    return own || text_starts(route, "other") ? own : json_object_get(settings, "effects");
+}
+
+json_t *trial_marker(struct trial *trial, const char *request)
+{
+    const json_t *kind = json_object_get(trial->rig->settings, "marker");
+    if (!json_object_get(trial->markers, request))
+        json_object_set_new(trial->markers, request, dice_marker(&trial->rig->dice, kind));
+    return json_object_get(trial->markers, request);
+}
+
+static json_t *named_key(struct trial *trial, const char *name)
+{
+    if (!json_object_get(trial->keys, name))
+        json_object_set_new(trial->keys, name, dice_uuid(&trial->rig->dice));
+    return json_object_get(trial->keys, name);
+}
+
+static bool accepts_key_length(const struct trial *trial, json_int_t length)
+{
+    struct trial aside;
+    trial_init_aside(&aside, trial);
+    json_t *key = json_pack("{sI}", "length", length);
+    const struct attempt *attempt =
+        trial_send(&aside, &(struct order){.key_shape = key, .unobserved = true});
+    bool accepted = attempt && attempt->meaning == MEANS_SUCCESS;
+    trial_release(&aside);
+    json_decref(key);
+    return accepted;
+}
+
+static json_int_t longest_key(struct trial *trial)
+{
+    struct rig *rig = trial->rig;
+    if (!member_integer(rig->facts, "longest_key")) {
+        json_int_t accepted = UUID_LENGTH;
+        json_int_t refused = LONGEST_KEY_TRIED + 1;
+        for (json_int_t length = LONGEST_KEY_TRIED; length > accepted;
+             length = (accepted + refused) / 2)
+            *(accepts_key_length(trial, length) ? &accepted : &refused) = length;
+        json_object_set_new(rig->facts, "longest_key", json_integer(accepted));
+    }
+    return member_integer(rig->facts, "longest_key");
+}
+
+/* Key K, cut or padded to any `length` asked for, with an `ending`, and perhaps a NUL and more. */
+static json_t *shaped_key(struct trial *trial, const json_t *shape)
+{
+    const json_t *ending = json_object_get(shape, "ending");
+    json_int_t length = member_is(shape, "length", "longest") ? longest_key(trial)
+                        : json_object_get(shape, "length")
+                            ? member_integer(shape, "length")
+                            : UUID_LENGTH + (json_int_t)json_string_length(ending);
+    const char *stem = json_string_value(named_key(trial, "K"));
+    struct buffer key = {0};
+    while (key.size + json_string_length(ending) < (size_t)length)
+        buffer_add(&key, key.size < UUID_LENGTH ? &stem[key.size] : "k", 1);
+    buffer_add(&key, json_string_value(ending), json_string_length(ending));
+    if (member_text(shape, "after_nul"))
+        buffer_add(&key, "", 1);
+    buffer_printf(&key, "%s",
+                  member_text(shape, "after_nul") ? member_text(shape, "after_nul") : "");
+    json_t *value = json_stringn(key.data, key.size);
+    buffer_release(&key);
+    return value;
+}
+
+/* A new reference, or NULL for no key. */
+static json_t *key_of(struct trial *trial, const struct order *order)
+{
+    const char *name = order->key_name ? order->key_name : "K";
+    if (json_is_object(order->key_shape))
+        return shaped_key(trial, order->key_shape);
+    return text_is(name, "none") ? NULL : json_incref(named_key(trial, name));
+}
+
+static bool is_same(const json_t *settings, const struct operation *one,
+                    const struct operation *other)
+{
+    return one->key && operations_share_key(one, other) && text_is(one->route, other->route) &&
+           (text_is(one->request, other->request) || member_is(settings, "reuse", "replay"));
+}
+
+static struct operation *begin(struct trial *trial, const struct operation *wanted)
+{
+    struct rig *rig = trial->rig;
+    struct operation *operation = allocate(sizeof *operation);
+    *operation = *wanted;
+    operation->began_ms = world_now_ms(rig->world);
+    operation->values = json_pack("{sOso}", "marker", trial_marker(trial, operation->request),
+                                  "op.uuid", dice_uuid(&rig->dice));
+    list_append(&trial->history.operations, operation);
+    const json_t *before = json_object_get(route_block(rig->settings, operation->route), "before");
+    struct view view = {operation->tenant, operation->values};
+    return session_run(trial, "before", before, view, operation->values) ? operation : NULL;
+}
+
+struct operation *operation_for(struct trial *trial, const struct order *order)
+{
+    struct operation wanted = {.tenant = order->tenant ? order->tenant : 1,
+                               .route = order->route ? order->route : "write",
+                               .key = key_of(trial, order),
+                               .request = order->request ? order->request : "A"};
+    if (order->anonymous)
+        wanted.tenant = ANONYMOUS;
+    list_foreach (struct operation, operation, &trial->history.operations) {
+        if (!is_same(trial->rig->settings, operation, &wanted))
+            continue;
+        if (!operation->ended) {
+            json_decref(wanted.key);
+            return operation;
+        }
+        wanted.predecessor = operation;
+    }
+    return begin(trial, &wanted);
+}

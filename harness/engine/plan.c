@@ -1,0 +1,303 @@
+#include "harness/engine/plan.h"
+
+#include "harness/base/json.h"
+#include "harness/base/memory.h"
+#include "harness/engine/learned.h"
+#include "harness/engine/needs.h"
+#include "harness/engine/outcome.h"
+#include "harness/engine/sweep.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum progress { WAITING, RUNNING, FINISHED };
+
+static const struct {
+    const char *name;
+    const char *setting; /* makes it needless */
+    unsigned rests_on;
+} studies[STUDIES] = {
+    [STUDY_RETENTION] = {"finding the retention", "retention", 0},
+    [STUDY_PHASES] = {"mapping the steps", NULL, 0},
+    [STUDY_LEASE] = {"finding the lease", "lease", 1U << STUDY_RETENTION | 1U << STUDY_PHASES},
+    [STUDY_TAKEOVER] = {"mapping a takeover", NULL,
+                        1U << STUDY_RETENTION | 1U << STUDY_PHASES | 1U << STUDY_LEASE},
+};
+
+struct plan {
+    const struct target *target;
+    const json_t *scenarios;
+    struct plan_options options;
+    int64_t started_ms;
+    json_t *facts;
+    json_t *results; /* by id: null while it runs */
+    json_t *decided;
+    json_t *problem;
+    enum progress study_progress[STUDIES];
+    json_t *study_failures[STUDIES];
+    int running;
+    int most_running;
+};
+
+struct plan *plan_new(const struct target *target, const json_t *scenarios,
+                      const struct plan_options *options)
+{
+    struct plan *plan = allocate(sizeof *plan);
+    *plan = (struct plan){target,        scenarios,     *options,     monotonic_ms(),
+                          json_object(), json_object(), json_array(), .most_running = 1};
+    for (enum study study = 0; study < STUDIES; study++)
+        if (studies[study].setting && json_object_get(target->settings, studies[study].setting))
+            plan->study_progress[study] = FINISHED;
+    return plan;
+}
+
+void plan_free(struct plan *plan)
+{
+    for (enum study study = 0; study < STUDIES; study++)
+        json_decref(plan->study_failures[study]);
+    json_decref(plan->facts);
+    json_decref(plan->results);
+    json_decref(plan->decided);
+    json_decref(plan->problem);
+    free(plan);
+}
+
+bool plan_allows_many_worlds(const struct plan *plan)
+{
+    return json_is_false(json_object_get(plan->facts, "shares_store"));
+}
+
+static void decide(struct plan *plan, json_t *result)
+{
+    json_object_set(plan->results, member_text(result, "id"), result);
+    json_array_append_new(plan->decided, result);
+}
+
+static bool is_selected(const struct plan *plan, const char *id)
+{
+    size_t i;
+    json_t *scenario;
+    json_array_foreach (plan->scenarios, i, scenario)
+        if (member_is(scenario, "id", id))
+            return true;
+    return false;
+}
+
+static bool has_finding(const json_t *result, const char *rule, bool is_that_rule)
+{
+    size_t i;
+    json_t *finding;
+    json_array_foreach (json_object_get(result, "findings"), i, finding)
+        if (member_is(finding, "rule", rule) == is_that_rule)
+            return true;
+    return false;
+}
+
+/* The wrong status code stands in nobody's way, and neither does a takeover that happens unsafely.
+ */
+static bool blocks(const json_t *result)
+{
+    if (!member_is(result, "verdict", "fail"))
+        return !member_is(result, "verdict", "pass") && !member_is(result, "verdict", "skip");
+    if (member_is(result, "id", "kill-takeover"))
+        return has_finding(result, "recovers", true);
+    return member_is(result, "id", "control") || has_finding(result, "dialect", false);
+}
+
+/* True once `id` no longer holds the scenario up, which it may have done by blocking it. */
+static bool has_cleared(struct plan *plan, const json_t *scenario, const char *id)
+{
+    const json_t *result = json_object_get(plan->results, id);
+    if (member_is(scenario, "id", id) || !is_selected(plan, id))
+        return true;
+    if (!json_is_object(result) || !blocks(result))
+        return json_is_object(result);
+    char *reason = member_is(result, "verdict", "blocked")
+                       ? text_copy(member_text(result, "reason"))
+                       : text_format("%s did not pass", id);
+    decide(plan, outcome_declare(scenario, "blocked", reason, NULL));
+    free(reason);
+    return false;
+}
+
+/* False, with the first case's obstacle, if no case applies. */
+static bool find_studies(const struct plan *plan, const json_t *scenario, unsigned *wanted,
+                         struct obstacle *first)
+{
+    bool applies = false;
+    size_t i;
+    json_t *block;
+    json_array_foreach (json_object_get(scenario, "cases"), i, block) {
+        struct obstacle later;
+        if (case_applies(plan->target->settings, plan->facts, block, i ? &later : first)) {
+            applies = true;
+            *wanted |= case_studies(plan->target->settings, block);
+        }
+    }
+    for (enum study study = STUDIES; study--;)
+        if (*wanted & 1U << study && plan->study_progress[study] != FINISHED)
+            *wanted |= studies[study].rests_on;
+    return applies;
+}
+
+static json_t *new_job(struct plan *plan, const char *name)
+{
+    if (++plan->running > plan->most_running)
+        plan->most_running = plan->running;
+    return json_pack("{sssIso}", "name", name, "seed", (json_int_t)plan->options.seed, "facts",
+                     json_deep_copy(plan->facts));
+}
+
+static unsigned unfinished_studies(const struct plan *plan)
+{
+    unsigned unfinished = 0;
+    for (enum study study = 0; study < STUDIES; study++)
+        unfinished |= plan->study_progress[study] == FINISHED ? 0 : 1U << study;
+    return unfinished;
+}
+
+static json_t *start_study(struct plan *plan, unsigned wanted)
+{
+    for (enum study study = 0; study < STUDIES; study++) {
+        if (wanted & 1U << study && plan->study_progress[study] == WAITING &&
+            !(studies[study].rests_on & unfinished_studies(plan))) {
+            json_t *job = new_job(plan, studies[study].name);
+            json_object_set_new(job, "study", json_integer(study));
+            plan->study_progress[study] = RUNNING;
+            return job;
+        }
+    }
+    return NULL;
+}
+
+static const char *find_failure(const struct plan *plan, unsigned wanted)
+{
+    for (enum study study = 0; study < STUDIES; study++)
+        if (wanted & 1U << study && plan->study_failures[study])
+            return json_string_value(plan->study_failures[study]);
+    return NULL;
+}
+
+static int64_t budget_left_ms(const struct plan *plan)
+{
+    return plan->started_ms + plan->options.budget_ms - monotonic_ms();
+}
+
+/* Each scenario gets the share of what is left that its estimate has of the whole. */
+static json_t *start_scenario(struct plan *plan, json_t *scenario)
+{
+    json_t *job = new_job(plan, member_text(scenario, "id"));
+    json_object_set(job, "scenario", scenario);
+    if (plan->options.budget_ms && !member_is(scenario, "id", "control")) {
+        double own = (double)sweep_estimate_ms(plan->target->settings, plan->facts, scenario) + 1;
+        double share = plan->most_running * own / ((double)plan_estimate_ms(plan) + 1);
+        json_object_set_new(
+            job, "allowed_ms",
+            json_integer((json_int_t)((double)budget_left_ms(plan) * (share < 1 ? share : 1))));
+    }
+    json_object_set_new(plan->results, member_text(scenario, "id"), json_null());
+    return job;
+}
+
+/* The job that brings the scenario nearer, or NULL. It may turn out to need none. */
+static json_t *advance(struct plan *plan, json_t *scenario)
+{
+    struct obstacle obstacle;
+    unsigned wanted = 0;
+    size_t i;
+    json_t *id;
+    if (!has_cleared(plan, scenario, "control"))
+        return NULL;
+    if (!find_studies(plan, scenario, &wanted, &obstacle)) {
+        decide(plan, outcome_declare(scenario, "skip", obstacle.reason.text, obstacle.advice));
+        return NULL;
+    }
+    json_array_foreach (json_object_get(scenario, "after"), i, id)
+        if (!has_cleared(plan, scenario, json_string_value(id)))
+            return NULL;
+    const char *failure = find_failure(plan, wanted);
+    bool is_waiting = wanted & unfinished_studies(plan);
+    if (!failure && is_waiting && plan->options.budget_ms && budget_left_ms(plan) <= 0)
+        failure = "the budget ran out before it could start";
+    if (failure) {
+        decide(plan, outcome_declare(scenario, "inconclusive", failure, NULL));
+        return NULL;
+    }
+    return is_waiting ? start_study(plan, wanted) : start_scenario(plan, scenario);
+}
+
+json_t *plan_take_job(struct plan *plan)
+{
+    size_t i;
+    json_t *scenario;
+    json_array_foreach (plan->scenarios, i, scenario) {
+        bool is_open = !json_object_get(plan->results, member_text(scenario, "id"));
+        json_t *job = is_open ? advance(plan, scenario) : NULL;
+        if (job)
+            return job;
+    }
+    return NULL;
+}
+
+void plan_finish_job(struct plan *plan, const json_t *job, const json_t *reply)
+{
+    const json_t *scenario = json_object_get(job, "scenario");
+    const char *failure =
+        reply ? member_text(reply, "failure") : "its worker died, which is a bug in idemrig";
+    plan->running--;
+    json_object_update(plan->facts, json_object_get(reply, "facts"));
+    if (!scenario) {
+        plan->study_progress[member_integer(job, "study")] = FINISHED;
+        plan->study_failures[member_integer(job, "study")] = json_string(failure);
+        return;
+    }
+    json_t *result = failure ? outcome_declare(scenario, "inconclusive", failure, NULL)
+                             : json_deep_copy(json_object_get(reply, "result"));
+    json_object_set_new(result, "seconds", json_real((double)member_integer(reply, "ms") / 1000));
+    if (member_is(scenario, "id", "control") && (failure || member_text(result, "details"))) {
+        const char *details = member_text(result, "details");
+        plan->problem = json_sprintf("%s%s%s", member_text(result, "reason"), details ? "\n" : "",
+                                     details ? details : "");
+        json_object_del(result, "details");
+    }
+    decide(plan, result);
+}
+
+bool plan_is_done(const struct plan *plan)
+{
+    return json_array_size(plan->decided) == json_array_size(plan->scenarios);
+}
+
+const json_t *plan_decided(const struct plan *plan)
+{
+    return plan->decided;
+}
+
+int64_t plan_estimate_ms(const struct plan *plan)
+{
+    if (!json_object_get(plan->facts, "write_ms"))
+        return -1;
+    int64_t total_ms = 0;
+    size_t i;
+    json_t *scenario;
+    json_array_foreach (plan->scenarios, i, scenario)
+        if (!json_object_get(plan->results, member_text(scenario, "id")))
+            total_ms += sweep_estimate_ms(plan->target->settings, plan->facts, scenario);
+    return total_ms;
+}
+
+json_t *plan_report(const struct plan *plan)
+{
+    const struct target *target = plan->target;
+    json_t *results = json_array();
+    size_t i;
+    json_t *scenario;
+    json_array_foreach (plan->scenarios, i, scenario)
+        json_array_append(results, json_object_get(plan->results, member_text(scenario, "id")));
+    return json_pack(
+        "{sisosOsIsfsO*soso}", "format", 1, "target",
+        json_from_bytes(target->path, strlen(target->path)), "profile",
+        json_object_get(target->settings, "profile"), "seed", (json_int_t)plan->options.seed,
+        "seconds", (double)(monotonic_ms() - plan->started_ms) / 1000, "problem", plan->problem,
+        "learned", learned_from_facts(target->settings, plan->facts), "scenarios", results);
+}

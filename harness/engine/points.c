@@ -1,0 +1,77 @@
+#include "harness/engine/points.h"
+
+#include "harness/base/json.h"
+#include "harness/engine/script.h"
+#include "harness/faults/path.h"
+
+enum rank { AT_BOUNDARY, FREE_OF_LOCKS, ANY_OTHER, RANKS };
+
+static bool is_unlocked(const json_t *step)
+{
+    return !member_flag(step, "locked") && !member_flag(step, "blocks");
+}
+
+static bool suits(const json_t *path, size_t index, enum fault fault)
+{
+    switch (fault) {
+    case FAULT_KILL:
+        return path_is_kill_point(path, index);
+    case FAULT_FAIL:
+        return path_is_failure_point(path, index);
+    case FAULT_LOSE:
+        return path_is_loss_point(path, index);
+    default:
+        return true; /* holds are never merged: one step in many may leave a rival free */
+    }
+}
+
+/* Most faults show just after the claim or the write, or just before the answer. */
+static enum rank rank_of(const json_t *path, size_t index)
+{
+    const json_t *step = json_array_get(path, index);
+    if ((index && phase_of(step) != phase_of(json_array_get(path, index - 1))) ||
+        step_kind_of(step) == STEP_ANSWER)
+        return AT_BOUNDARY;
+    return is_unlocked(step) ? FREE_OF_LOCKS : ANY_OTHER;
+}
+
+static json_t *choose(const json_t *path, const json_t *step, enum fault fault, const json_t *where)
+{
+    json_t *points = json_array();
+    bool anywhere = json_has_text(where, "any") || json_has_text(where, "own");
+    for (enum rank rank = AT_BOUNDARY; rank < RANKS; rank++) {
+        size_t i;
+        json_t *point;
+        json_array_foreach (path, i, point)
+            if (rank_of(path, i) == rank && suits(path, i, fault) &&
+                (anywhere || json_has_text(where, phase_name(phase_of(point)))) &&
+                (!member_flag(step, "unlocked") || is_unlocked(point)))
+                json_array_append_new(points, json_integer((json_int_t)i));
+    }
+    return points;
+}
+
+json_t *points_choose(const json_t *path, const json_t *step, bool *is_fallback)
+{
+    const json_t *where;
+    enum fault fault = step_fault(step, &where);
+    const json_t *otherwise = json_object_get(step, "otherwise");
+    json_t *points = choose(path, step, fault, where);
+    *is_fallback = otherwise && !json_array_size(points);
+    if (!*is_fallback)
+        return points;
+    json_decref(points);
+    return choose(path, step, fault, otherwise);
+}
+
+const char *points_explain_none(const json_t *step)
+{
+    const json_t *where;
+    enum fault fault = step_fault(step, &where);
+    if (fault == FAULT_LOSE)
+        return "a write makes no fsync, and no call to a service that idemrig started";
+    if (!json_has_text(where, "claimed"))
+        return "a write takes no step at which this can be tried";
+    return member_flag(step, "unlocked") ? "no step between claim and write is free of locks"
+                                         : NO_CLAIMED_STEP;
+}

@@ -1,0 +1,261 @@
+#include "harness/engine/script.h"
+
+#include "harness/base/duration.h"
+#include "harness/base/json.h"
+#include "harness/base/memory.h"
+#include "harness/engine/doubts.h"
+#include "harness/engine/expect.h"
+
+enum { BRIEF_IN_FLIGHT_MS = 2000, BRIEF_PAUSE_MS = 20 };
+
+static bool settings_match(const json_t *settings, json_t *wanted)
+{
+    const char *name;
+    json_t *value;
+    json_object_foreach (wanted, name, value)
+        if (!json_equal(json_object_get(settings, name), value))
+            return false;
+    return true;
+}
+
+bool conditions_hold(const json_t *settings, const json_t *block)
+{
+    json_t *unless = json_object_get(block, "unless");
+    return settings_match(settings, json_object_get(block, "when")) &&
+           !(unless && settings_match(settings, unless));
+}
+
+enum fault step_fault(const json_t *step, const json_t **where)
+{
+    static const char *const names[] = {
+        [FAULT_HOLD] = "hold", [FAULT_KILL] = "kill", [FAULT_FAIL] = "fail", [FAULT_LOSE] = "lose"};
+    for (enum fault fault = FAULT_HOLD; fault <= FAULT_LOSE; fault++)
+        if ((*where = json_object_get(step, names[fault])))
+            return fault;
+    return FAULT_NONE;
+}
+
+bool is_sweep(const json_t *where)
+{
+    return where && !json_has_text(where, "anchor") && !json_has_text(where, "taken-over");
+}
+
+static struct aim aim_of(const struct rig *rig, const struct script *script, const json_t *step)
+{
+    const json_t *where;
+    enum fault fault = step_fault(step, &where);
+    const json_t *takeover = json_object_get(rig->facts, "takeover");
+    if (is_sweep(where))
+        return script->sweep;
+    if (json_has_text(where, "anchor"))
+        return (struct aim){fault, json_object_get(rig->facts, "path"), facts_anchor(rig->facts)};
+    return (struct aim){fault, json_object_get(takeover, "path"),
+                        member_integer(takeover, "point")};
+}
+
+static enum style style_of(const json_t *step)
+{
+    static const char *const names[] = {"plain", "reordered", "spaced", "traced"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (member_is(step, "style", names[i]))
+            return (enum style)i;
+    return STYLE_PLAIN;
+}
+
+static struct order order_of(const struct rig *rig, const struct script *script, const json_t *step)
+{
+    return (struct order){
+        .name = member_text(step, "send"),
+        .route = member_is(step, "route", "each") ? json_string_value(script->each)
+                                                  : member_text(step, "route"),
+        .request = member_text(step, "request"),
+        .key_name = member_text(step, "key"),
+        .key_shape = json_object_get(step, "key"),
+        .tenant = member_is(step, "tenant", "each") ? json_integer_value(script->each) : 0,
+        .anonymous = member_is(step, "tenant", "none"),
+        .padding = member_integer(step, "padding"),
+        .other_carrier = member_is(step, "carrier", "other"),
+        .style = style_of(step),
+        .same_instance = member_is(step, "on", "same"),
+        .may_wait = json_has_text(json_object_get(step, "expect"), "waits"),
+        .aim = aim_of(rig, script, step),
+    };
+}
+
+/* A server may record its answer just after sending it, and unsupervised we cannot see when. */
+static bool is_briefly_in_flight(const struct trial *trial, const json_t *step,
+                                 const struct attempt *attempt)
+{
+    const json_t *wanted = json_object_get(step, "expect");
+    if (attempt->meaning != MEANS_IN_FLIGHT || trial->landings || !wanted ||
+        outcome_is_among(trial, attempt, wanted))
+        return false;
+    list_foreach (struct attempt, earlier, &trial->history.attempts)
+        if (operations_share_key(earlier->operation, attempt->operation) &&
+            earlier->meaning != MEANS_IN_FLIGHT &&
+            attempt->sent_ms - earlier->answered_ms < BRIEF_IN_FLIGHT_MS)
+            return true;
+    return false;
+}
+
+static bool may_retry(const struct attempt *attempt)
+{
+    return attempt->meaning == MEANS_RETRYABLE || attempt->meaning == MEANS_ERROR ||
+           attempt->meaning == MEANS_NOTHING;
+}
+
+static bool play_send(struct trial *trial, const struct script *script, const json_t *step)
+{
+    struct order order = order_of(trial->rig, script, step);
+    json_int_t tries = member_integer(step, "tries");
+    struct attempt *attempt = trial_send(trial, &order);
+    if (order.aim.fault == FAULT_TRACE)
+        return trial_stop(trial, TRIAL_DONE, "it was only traced");
+    if (order.aim.fault != FAULT_NONE)
+        return attempt;
+    for (int64_t pause_ms = BRIEF_PAUSE_MS; attempt; attempt = trial_send(trial, &order)) {
+        if (is_briefly_in_flight(trial, step, attempt)) {
+            attempt->is_early = true;
+            loop_wait(trial->rig->loop, &(struct wait){.limit_ms = pause_ms});
+            pause_ms *= 2;
+        } else if (!may_retry(attempt) || --tries <= 0) {
+            return expect_outcome(trial, step, attempt, script->any_counts);
+        }
+    }
+    return false;
+}
+
+static bool play_burst(struct trial *trial, const struct script *script, const json_t *step)
+{
+    struct order order = order_of(trial->rig, script, step);
+    size_t first = trial->history.attempts.count;
+    bool going = trial_burst(trial, &order, member_integer(step, "burst"));
+    for (size_t i = first; going && i < trial->history.attempts.count; i++)
+        going = expect_outcome(trial, step, trial->history.attempts.items[i], script->any_counts);
+    return going;
+}
+
+static struct attempt *named(struct trial *trial, const json_t *step, const char *verb)
+{
+    struct attempt *attempt = history_find_attempt(&trial->history, member_text(step, verb));
+    if (!attempt)
+        trial_stop(trial, TRIAL_INCONCLUSIVE, "%s was never sent", member_text(step, verb));
+    return attempt;
+}
+
+static bool play_release(struct trial *trial, const struct script *script, const json_t *step)
+{
+    struct attempt *attempt = named(trial, step, "release");
+    return attempt && trial_let_go(trial, attempt, member_flag(step, "failing")) &&
+           expect_outcome(trial, step, attempt, script->any_counts);
+}
+
+static bool play_hang_up(struct trial *trial, const struct script *script, const json_t *step)
+{
+    (void)script;
+    struct attempt *attempt = named(trial, step, "hang_up");
+    if (attempt && !attempt->answered) {
+        history_tell(&trial->history, attempt->name, "the caller hangs up");
+        exchange_finish(attempt->exchange, "the caller hung up");
+        trial_settle(trial);
+    }
+    return attempt;
+}
+
+static bool play_clock(struct trial *trial, const struct script *script, const json_t *step)
+{
+    (void)script;
+    const struct rig *rig = trial->rig;
+    const char *to = member_text(step, "clock");
+    const struct attempt *first =
+        trial->history.attempts.count ? trial->history.attempts.items[0] : NULL;
+    int64_t passed_ms = first ? world_now_ms(rig->world) - first->sent_ms : 0;
+    struct span lease = facts_lease(rig->settings, rig->facts);
+    struct span retention = facts_retention(rig->settings, rig->facts);
+    int64_t ms = 0;
+    if (text_is(to, "inside-lease"))
+        return trial_jump(trial, lease.inside_ms - passed_ms, "still inside the lease");
+    if (text_is(to, "past-lease"))
+        return trial_jump(trial, lease.past_ms, lease.least_ms ? "the lease has lapsed" : NULL);
+    if (text_is(to, "inside-retention"))
+        return trial_jump(trial, retention.inside_ms - passed_ms, "still inside the retention");
+    if (text_is(to, "past-retention"))
+        return trial_jump(trial, retention.past_ms - passed_ms,
+                          retention.least_ms ? "the retention has passed" : NULL);
+    /* Where time has to be waited for, a sweep is not. */
+    if (text_is(to, "past-sweep"))
+        return rig->world->clock == CLOCK_IS_REAL ||
+               trial_jump(trial, DAY_MS + DAY_MS / 24, "past any daily sweep");
+    return duration_parse(to, &ms) && trial_jump(trial, ms, NULL);
+}
+
+static bool play_pin(struct trial *trial, const struct script *script, const json_t *step)
+{
+    (void)script;
+    int64_t ms = 0;
+    duration_parse(member_text(step, "pin"), &ms);
+    if (member_is(step, "after", "lease"))
+        ms += facts_lease(trial->rig->settings, trial->rig->facts).least_ms;
+    return trial_pin(trial, ms);
+}
+
+static bool play_effects(struct trial *trial, const struct script *script, const json_t *step)
+{
+    (void)script;
+    int wanted = (int)member_integer(step, "effects");
+    int total = 0;
+    if (!tally_count(trial))
+        return false;
+    list_foreach (struct operation, operation, &trial->history.operations)
+        total += operation->effects ? effects_most(operation->effects) : 0;
+    if (total != wanted)
+        findings_add(&trial->findings, member_text(step, "rule"),
+                     history_last_line(&trial->history), NULL,
+                     "%d effects in all, where there should be %d", total, wanted);
+    return true;
+}
+
+static bool play_visible(struct trial *trial, const struct script *script, const json_t *step)
+{
+    (void)script;
+    const struct attempt *attempt = named(trial, step, "visible");
+    return attempt && doubt_the_effects(trial, attempt);
+}
+
+static const struct {
+    const char *name;
+    bool (*play)(struct trial *trial, const struct script *script, const json_t *step);
+} verbs[] = {
+    {"send", play_send},         {"burst", play_burst},     {"release", play_release},
+    {"hang_up", play_hang_up},   {"clock", play_clock},     {"pin", play_pin},
+    {"effects", play_effects},   {"visible", play_visible}, {"call", script_call},
+    {"restart", script_restart}, {"outage", script_outage},
+};
+
+static bool play_step(struct trial *trial, const struct script *script, const json_t *step)
+{
+    for (size_t i = 0; i < COUNT_OF(verbs); i++)
+        if (json_object_get(step, verbs[i].name))
+            return verbs[i].play(trial, script, step);
+    return true;
+}
+
+void script_play(struct trial *trial, struct rig *rig, const struct script *script)
+{
+    size_t declared = member_integer(rig->world->server, "instances");
+    size_t out_of_action = 0;
+    bool has_faults = false;
+    size_t i;
+    json_t *step;
+    json_array_foreach (script->steps, i, step) {
+        const json_t *where;
+        enum fault fault = step_fault(step, &where);
+        has_faults |= fault != FAULT_NONE;
+        out_of_action += fault == FAULT_HOLD || fault == FAULT_KILL;
+    }
+    size_t instances = has_faults ? (out_of_action ? out_of_action : 1) + 1 : declared;
+    bool going = trial_begin(trial, rig, instances, has_faults);
+    json_array_foreach (script->steps, i, step)
+        if (going && conditions_hold(rig->settings, step))
+            going = play_step(trial, script, step) && trial->state == TRIAL_RUNNING;
+}

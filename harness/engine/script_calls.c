@@ -1,0 +1,118 @@
+/* The steps of a scenario that act on the world, or call something other than a write. */
+#include "harness/engine/script.h"
+
+#include "harness/base/json.h"
+#include "harness/world/call.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static bool shows(const struct answer *answer, const json_t *value)
+{
+    char *text = json_to_text(value);
+    bool found = memmem(buffer_text(&answer->body), answer->body.size, text, strlen(text));
+    free(text);
+    return found;
+}
+
+static bool call_delete(struct trial *trial, const json_t *calls, const struct attempt *first)
+{
+    struct operation *operation = first->operation;
+    struct error error;
+    if (!call_capture(json_object_get(trial->rig->settings, "write"), &first->exchange->answer,
+                      operation->values, &error))
+        return trial_abandon(trial, &error);
+    operation->deleted = true;
+    history_tell(&trial->history, NULL, "what %s created is deleted", first->name);
+    struct view view = {operation->tenant, operation->values};
+    return session_run(trial, "delete", calls, view, operation->values) && tally_rebase(trial);
+}
+
+static bool call_purge(struct trial *trial, const json_t *calls)
+{
+    list_foreach (struct operation, operation, &trial->history.operations)
+        operation->ended = true;
+    history_tell(&trial->history, NULL, "the tenant's scope is purged");
+    return session_run(trial, "purge", calls, (struct view){0}, trial->values) &&
+           tally_rebase(trial);
+}
+
+static void inspect_export(struct trial *trial, const struct answer *answer,
+                           const struct operation *operation)
+{
+    if (shows(answer, operation->key))
+        findings_add(&trial->findings, "isolated", history_last_line(&trial->history),
+                     "holds the key", "the export gives away an idempotency key");
+    else if (!shows(answer, json_object_get(operation->values, "marker")))
+        trial_stop(trial, TRIAL_INCONCLUSIVE,
+                   "`export` does not show the write either, so a key could hide in it");
+}
+
+static bool call_and_inspect(struct trial *trial, const char *name, const json_t *call,
+                             const struct attempt *first)
+{
+    struct exchange *exchange = session_ask(trial, call, (struct view){0});
+    struct error error;
+    if (!exchange)
+        return trial_yield_to(trial, name);
+    history_tell(&trial->history, NULL, "`%s` is read", name);
+    bool succeeded = call_succeeded(call, &exchange->answer, &error);
+    if (!succeeded && text_is(name, "capability") && answer_is_ok(&exchange->answer))
+        findings_add(&trial->findings, "dialect", history_last_line(&trial->history), NULL,
+                     "the feature is not advertised: %s", error.text);
+    else if (!succeeded)
+        trial_stop(trial, TRIAL_INCONCLUSIVE, "`%s` failed: %s", name, error.text);
+    else if (text_is(name, "export"))
+        inspect_export(trial, &exchange->answer, first->operation);
+    exchange_free(exchange);
+    return true;
+}
+
+bool script_call(struct trial *trial, const struct script *script, const json_t *step)
+{
+    (void)script;
+    const char *name = member_text(step, "call");
+    const json_t *call = json_object_get(trial->rig->settings, name);
+    const struct attempt *first =
+        trial->history.attempts.count ? trial->history.attempts.items[0] : NULL;
+    if (!session_refresh(trial))
+        return false;
+    if (text_is(name, "purge"))
+        return call_purge(trial, call);
+    if (!first && !text_is(name, "capability"))
+        return trial_stop(trial, TRIAL_INCONCLUSIVE, "`call: %s` must follow a write", name);
+    return text_is(name, "delete") ? call_delete(trial, call, first)
+                                   : call_and_inspect(trial, name, call, first);
+}
+
+bool script_restart(struct trial *trial, const struct script *script, const json_t *step)
+{
+    (void)script;
+    const json_t *env = json_object_get(step, "env");
+    struct error error;
+    if (trial->holds.count)
+        return trial_stop(trial, TRIAL_INCONCLUSIVE,
+                          "`restart` cannot follow a hold that is not released");
+    history_tell(&trial->history, NULL, "every instance is killed and started again%s%s",
+                 member_text(env, "TZ") ? ", with TZ=" : "",
+                 member_text(env, "TZ") ? member_text(env, "TZ") : "");
+    return world_restart(trial->rig->world, 1, env, &error) || trial_abandon(trial, &error);
+}
+
+bool script_outage(struct trial *trial, const struct script *script, const json_t *step)
+{
+    struct saboteur *saboteur = &trial->rig->saboteur;
+    const char *destination = json_string_value(script->each);
+    bool begins = member_is(step, "outage", "begins");
+    history_tell(&trial->history, NULL, "%s is %s", destination, begins ? "out of reach" : "back");
+    saboteur->outage = begins ? destination : NULL;
+    trial->broke_calls = true;
+    if (begins) {
+        saboteur->outage_hits = 0;
+        return true;
+    }
+    if (!saboteur->outage_hits)
+        return trial_stop(trial, TRIAL_INAPPLICABLE, "a retry does not call %s", destination);
+    trial->landings++;
+    return trial_await_all(trial) && tally_count(trial);
+}

@@ -1,0 +1,219 @@
+/* Makes attempts: one at a time, or many at one instant. */
+#include "harness/engine/trial.h"
+
+#include "harness/base/json.h"
+#include "harness/world/call.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { KEY_START = 4, KEY_STEM = 36 };
+
+static void describe_key(const json_t *key, struct buffer *line)
+{
+    const char *text = json_string_value(key);
+    size_t length = json_string_length(key);
+    if (!key || !length) {
+        buffer_printf(line, key ? "  empty key" : "  no key");
+        return;
+    }
+    buffer_printf(line, "  key %.*s…", KEY_START, text);
+    size_t ending = length > 2L * KEY_STEM ? length - KEY_START : KEY_STEM;
+    for (size_t i = ending; i < length; i++)
+        buffer_printf(line, text[i] ? "%c" : "\\0", text[i]);
+    if (length > 2L * KEY_STEM)
+        buffer_printf(line, " (%zu bytes)", length);
+}
+
+static void tell_request(struct trial *trial, const struct order *order,
+                         const struct operation *operation, const struct message *message,
+                         size_t copies)
+{
+    static const char *const styles[] = {"", ", members reordered", ", spaced out",
+                                         ", trace headers"};
+    struct buffer line = {0};
+    if (copies > 1)
+        buffer_printf(&line, "%zu × ", copies);
+    buffer_printf(&line, "%s %.60s", message->method, message->path);
+    describe_key(operation->key, &line);
+    buffer_printf(&line, "%s%s", order->other_carrier ? " by other_key" : "", styles[order->style]);
+    if (order->request && !text_is(order->request, "A"))
+        buffer_printf(&line, ", request %s", order->request);
+    if (text_is(operation->route, "refused") || text_starts(operation->route, SHAPE_ROUTE))
+        buffer_printf(&line, " (%s)", operation->route);
+    if (order->padding)
+        buffer_printf(&line, ", %zu KB", message->body.size / 1024);
+    if (operation->tenant != 1)
+        buffer_printf(&line, order->anonymous ? ", no credential" : ", tenant %zu",
+                      operation->tenant);
+    history_tell(&trial->history, order->name, "%s", line.data);
+    buffer_release(&line);
+}
+
+static json_t *padded(const json_t *marker, size_t padding)
+{
+    struct buffer text = {0};
+    while (text.size < padding)
+        buffer_printf(&text, "padding ");
+    buffer_printf(&text, "%s", json_string_value(marker));
+    json_t *value = json_string(text.data);
+    buffer_release(&text);
+    return value;
+}
+
+static bool write_message(struct trial *trial, const struct order *order,
+                          const struct operation *operation, const struct member *instance,
+                          struct message *message)
+{
+    const json_t *settings = trial->rig->settings;
+    struct message_options options = {
+        operation->key, json_object_get(settings, order->other_carrier ? "other_key" : "key"),
+        order->style, order->anonymous};
+    json_t *marker = trial_marker(trial, order->request ? order->request : "A");
+    json_t *request = route_request(settings, operation->route);
+    json_t *values =
+        session_values(trial, instance, (struct view){operation->tenant, operation->values});
+    json_object_set_new(values, "marker",
+                        order->padding ? padded(marker, order->padding) : json_incref(marker));
+    struct error error;
+    bool written = message_init(message, request, values, &options, &error);
+    saboteur_set_marks(&trial->rig->saboteur, json_string_value(operation->key),
+                       json_string_value(marker));
+    json_decref(values);
+    json_decref(request);
+    return written || trial_abandon(trial, &error);
+}
+
+static struct operation *prepare(struct trial *trial, const struct order *order)
+{
+    struct operation *operation = session_refresh(trial) ? operation_for(trial, order) : NULL;
+    if (!operation || order->unobserved)
+        return operation;
+    const json_t *marker = trial_marker(trial, order->request ? order->request : "A");
+    return tally_open(trial, operation, marker) ? operation : NULL;
+}
+
+/* `copies` is how many the timeline should show, which is 0 for the rest of a burst. */
+static struct attempt *launch(struct trial *trial, const struct order *order,
+                              struct operation *operation, struct member *instance, size_t copies)
+{
+    struct world *world = trial->rig->world;
+    struct message message;
+    struct exchange *exchange = NULL;
+    struct error error;
+    if (write_message(trial, order, operation, instance, &message)) {
+        message.holds_back = copies != 1;
+        exchange = call_send(world, instance, &message, &error);
+        if (!exchange)
+            trial_abandon(trial, &error);
+    }
+    if (exchange && copies)
+        tell_request(trial, order, operation, &message, copies);
+    message_release(&message);
+    if (!exchange)
+        return NULL;
+    trial->last_instance = instance;
+    struct attempt *attempt = history_add_attempt(&trial->history, copies == 1 ? order->name : NULL,
+                                                  operation, exchange, world_now_ms(world));
+    attempt->is_variant = order->style == STYLE_REORDERED || order->style == STYLE_SPACED ||
+                          (order->request && !text_is(order->request, operation->request));
+    return attempt;
+}
+
+static int count_of(const struct operation *operation)
+{
+    return operation->effects ? effects_most(operation->effects) : 0;
+}
+
+bool trial_await(struct trial *trial, struct attempt *attempt, bool may_wait)
+{
+    enum waited waited = trial_wait(trial, exchange_is_done, attempt->exchange, may_wait);
+    int64_t idle_ms = trial->idle_ms;
+    if (waited == WAIT_STALLED && !may_wait)
+        return trial_yield_to(trial, attempt->name);
+    if (waited == WAIT_STALLED)
+        history_annotate(&trial->history, "answer", "waits");
+    if (waited != WAIT_DONE)
+        return waited == WAIT_STALLED;
+    trial_settle(trial);
+    trial->clock_unread |= trial->jumped && !world_clock_was_read(trial->rig->world);
+    /* A store that will not wait for a held lock says so with an error. */
+    if (attempt->meaning == MEANS_ERROR && trial_holds_lock(trial))
+        return trial_yield_to(trial, attempt->name);
+    if (attempt->meaning == MEANS_SUCCESS && trial->counters.count) {
+        int before = count_of(attempt->operation);
+        size_t counts = trial->history.counts.count;
+        if (tally_count(trial) && trial->history.counts.count > counts &&
+            attempt->operation->effects)
+            attempt->new_effects = count_of(attempt->operation) - before;
+    }
+    trial->idle_ms = idle_ms;
+    return trial->state == TRIAL_RUNNING;
+}
+
+struct attempt *trial_send(struct trial *trial, const struct order *order)
+{
+    struct operation *operation = prepare(trial, order);
+    struct member *instance =
+        operation ? trial_choose_instance(trial, !order->same_instance) : NULL;
+    struct attempt *attempt = instance ? launch(trial, order, operation, instance, 1) : NULL;
+    if (!attempt)
+        return NULL;
+    /* The instance cannot take a step before the loop turns, so this is in time. */
+    if (order->aim.fault != FAULT_NONE)
+        saboteur_arm(&trial->rig->saboteur, instance, order->aim);
+    bool went_on = order->aim.fault > FAULT_TRACE ? trial_land(trial, attempt, instance, order->aim)
+                                                  : trial_await(trial, attempt, order->may_wait);
+    return went_on ? attempt : NULL;
+}
+
+static bool all_are_poised(void *context)
+{
+    const struct trial *trial = context;
+    list_foreach (struct attempt, attempt, &trial->history.attempts)
+        if (!attempt->exchange->poised && !attempt->exchange->done)
+            return false;
+    return true;
+}
+
+static void tell_answers(struct trial *trial, size_t first)
+{
+    json_t *tally = json_object();
+    for (size_t i = first; i < trial->history.attempts.count; i++) {
+        const struct attempt *attempt = trial->history.attempts.items[i];
+        int status = attempt->exchange->answer.status;
+        char *label = status ? text_format("%d", status) : text_copy("no answer");
+        json_object_set_new(tally, label, json_integer(member_integer(tally, label) + 1));
+        free(label);
+    }
+    struct buffer text = {0};
+    const char *label;
+    json_t *count;
+    json_object_foreach (tally, label, count)
+        buffer_printf(&text, "%s%s ×%lld", text.size ? ", " : "", label, json_integer_value(count));
+    history_annotate(&trial->history, "answer", buffer_text(&text));
+    buffer_release(&text);
+    json_decref(tally);
+}
+
+bool trial_burst(struct trial *trial, const struct order *order, size_t size)
+{
+    size_t first = trial->history.attempts.count;
+    struct operation *operation = prepare(trial, order);
+    for (size_t i = 0; i < size; i++) {
+        struct member *instance = operation ? trial_choose_instance(trial, true) : NULL;
+        if (!instance || !launch(trial, order, operation, instance, i ? 0 : size))
+            return false;
+    }
+    if (trial_wait(trial, all_are_poised, trial, false) != WAIT_DONE)
+        return trial_yield_to(trial, "a duplicate");
+    /* Each request is read up to its last byte before any of them gets that byte. */
+    world_settle(trial->rig->world);
+    list_foreach (struct attempt, attempt, &trial->history.attempts)
+        if (attempt_at >= first && !attempt->exchange->done)
+            attempt->exchange->send_rest(attempt->exchange);
+    if (!trial_await_all(trial))
+        return false;
+    tell_answers(trial, first);
+    return tally_count(trial);
+}

@@ -1,0 +1,151 @@
+/* The calls around a write: logins, parent objects and whatever else the target names. */
+#include "harness/engine/trial.h"
+
+#include "harness/base/json.h"
+#include "harness/drivers/command.h"
+#include "harness/input/template.h"
+#include "harness/world/call.h"
+
+#include <stdlib.h>
+
+enum { TRIES_AFTER_FAILURES = 8 };
+
+/* A tenant that names a token not yet captured is left out: `setup` may be about to fetch it. */
+static void add_tenant(json_t *values, const json_t *template)
+{
+    struct error ignored;
+    json_t *tenant = template ? template_fill_json(template, values, &ignored) : NULL;
+    const char *name;
+    json_t *value;
+    json_object_foreach (tenant, name, value)
+        json_object_update_new(values, json_pack("{s+O}", "tenant.", name, value));
+    if (!json_is_object(tenant))
+        json_object_set(values, "tenant", tenant);
+    json_decref(tenant);
+}
+
+json_t *session_values(struct trial *trial, const struct member *instance, struct view view)
+{
+    const json_t *tenants = json_object_get(trial->rig->settings, "tenants");
+    json_t *values = json_copy(instance->values);
+    json_object_update(values, trial->rig->captured);
+    json_object_update(values, trial->values);
+    add_tenant(values, json_array_get(tenants, view.tenant ? view.tenant - 1 : 0));
+    json_object_update(values, view.values);
+    return values;
+}
+
+static struct exchange *ask_once(struct trial *trial, const json_t *call, struct view view)
+{
+    struct rig *rig = trial->rig;
+    struct member *instance = trial_choose_instance(trial, false);
+    if (!instance)
+        return NULL;
+    struct error error;
+    json_t *values = session_values(trial, instance, view);
+    struct exchange *exchange = call_start(rig->world, instance, call, values, &error);
+    json_decref(values);
+    if (!exchange) {
+        trial_abandon(trial, &error);
+        return NULL;
+    }
+    if (rig->saboteur.contacts && member_text(call, "run"))
+        saboteur_watch(&rig->saboteur, command_family(exchange));
+    if (trial_wait(trial, exchange_is_done, exchange, false) == WAIT_DONE)
+        return exchange;
+    exchange_free(exchange);
+    return NULL;
+}
+
+struct exchange *session_ask(struct trial *trial, const json_t *call, struct view view)
+{
+    /* Each connection that we broke may cost the server one request before it is replaced. */
+    int tries = trial->broke_calls || trial->rig->was_disturbed ? TRIES_AFTER_FAILURES : 1;
+    struct exchange *exchange = ask_once(trial, call, view);
+    while (exchange && (exchange->answer.failure || exchange->answer.status >= 500) && --tries) {
+        exchange_free(exchange);
+        world_settle(trial->rig->world);
+        exchange = ask_once(trial, call, view);
+    }
+    return exchange;
+}
+
+static bool run_one(struct trial *trial, const char *setting, const json_t *call, struct view view,
+                    json_t *captures)
+{
+    struct error error;
+    struct exchange *exchange = session_ask(trial, call, view);
+    if (!exchange)
+        return trial_yield_to(trial, setting);
+    bool done = call_succeeded(call, &exchange->answer, &error) &&
+                call_capture(call, &exchange->answer, captures, &error);
+    exchange_free(exchange);
+    return done ||
+           trial_stop(trial, TRIAL_INCONCLUSIVE, "a `%s` step failed: %s", setting, error.text);
+}
+
+bool session_run(struct trial *trial, const char *setting, const json_t *calls, struct view view,
+                 json_t *captures)
+{
+    size_t i;
+    json_t *call;
+    json_array_foreach (calls, i, call)
+        if (!run_one(trial, setting, call, view, captures))
+            return false;
+    return true;
+}
+
+static bool headers_use(json_t *settings, const char *name)
+{
+    const char *key;
+    size_t i;
+    json_t *value;
+    json_array_foreach (settings, i, value)
+        if (headers_use(value, name))
+            return true;
+    json_object_foreach (settings, key, value)
+        if (text_is(key, "headers") ? template_uses(value, name) : headers_use(value, name))
+            return true;
+    return false;
+}
+
+/* Only logins run again. A call that made a parent object would move the write to another. */
+static bool is_login(const json_t *settings, const json_t *call)
+{
+    const char *name;
+    json_t *source;
+    json_object_foreach (json_object_get(call, "capture"), name, source)
+        if (template_uses(json_object_get(settings, "tenants"), name) ||
+            headers_use((json_t *)settings, name))
+            return true;
+    return false;
+}
+
+static bool is_due(const struct rig *rig, const json_t *call, const json_t *last_run)
+{
+    if (!last_run)
+        return true;
+    if (json_object_get(call, "lasts"))
+        return world_now_ms(rig->world) - member_integer(last_run, "now") >=
+               member_integer(call, "lasts") * 8 / 10;
+    return rig->world->ahead_ms != member_integer(last_run, "ahead") &&
+           is_login(rig->settings, call);
+}
+
+bool session_refresh(struct trial *trial)
+{
+    struct rig *rig = trial->rig;
+    size_t i;
+    json_t *call;
+    json_array_foreach (json_object_get(rig->settings, "setup"), i, call) {
+        if (!is_due(rig, call, json_array_get(rig->setup_runs, i)))
+            continue;
+        if (!run_one(trial, "setup", call, (struct view){0}, rig->captured))
+            return false;
+        json_array_remove(rig->setup_runs, i);
+        json_array_insert_new(rig->setup_runs, i,
+                              json_pack("{sIsI}", "now", (json_int_t)world_now_ms(rig->world),
+                                        "ahead", (json_int_t)rig->world->ahead_ms));
+    }
+    return true;
+}

@@ -1,0 +1,23 @@
+/*
+ * Experiments that find out what scenarios need to know. Each adds to the rig's facts, and is
+ * false if the subject would not let it finish. What goes wrong in one is never a finding.
+ */
+#ifndef IDEMRIG_ENGINE_STUDIES_H
+#define IDEMRIG_ENGINE_STUDIES_H
+
+#include "harness/engine/trial.h"
+
+/* study_phases.c: which steps lie between claim and write, and at which a rival has to wait. */
+bool study_phases(struct rig *rig, struct error *error);
+
+/* study_spans.c: a retention or a lease that the target leaves unset. */
+bool study_retention(struct rig *rig, struct error *error);
+bool study_lease(struct rig *rig, struct error *error);
+
+/* study_takeover.c: whether a lapsed claim is taken over, and where its successor can be held. */
+bool study_takeover(struct rig *rig, struct error *error);
+
+/* study_phases.c: releases a trial. False, with its reason, if it was inconclusive. */
+bool study_end_trial(struct trial *trial, struct error *error);
+
+#endif

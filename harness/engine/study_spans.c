@@ -1,0 +1,126 @@
+/* Finds a retention or a lease by moving the clock up a ladder of the values that people choose. */
+#include "harness/engine/studies.h"
+
+#include "harness/base/json.h"
+#include "harness/base/memory.h"
+
+#include <stdio.h>
+
+enum { MINUTE = 60, HOUR = 3600, DAY = 86400, MARGIN_MS = 1500, MOST_TRIES = 4 };
+
+static const int64_t round_seconds[] = {
+    1,           5,           10,           15,           20,
+    30,          45,          MINUTE,       90,           2L * MINUTE,
+    3L * MINUTE, 5L * MINUTE, 10L * MINUTE, 15L * MINUTE, 30L * MINUTE,
+    HOUR,        2L * HOUR,   6L * HOUR,    12L * HOUR,   DAY,
+    2L * DAY,    3L * DAY,    7L * DAY,     14L * DAY,    30L * DAY,
+    90L * DAY,   365L * DAY,
+};
+
+enum { RUNGS = 2 * COUNT_OF(round_seconds) };
+
+/* Just before and just after each value, with room for servers that keep whole seconds. */
+static int64_t rung_ms(size_t rung)
+{
+    int64_t ms = round_seconds[rung / 2] * 1000 + (rung % 2 ? MARGIN_MS : -MARGIN_MS);
+    return ms > 0 ? ms : 0;
+}
+
+static void note_span(struct rig *rig, const char *name, size_t first_rung_past)
+{
+    int64_t least_ms = first_rung_past ? rung_ms(first_rung_past - 1) : 0;
+    json_object_set_new(rig->facts, name,
+                        json_pack("{sIsI}", "min", (json_int_t)least_ms, "max",
+                                  (json_int_t)rung_ms(first_rung_past)));
+}
+
+static bool climb_to(struct trial *trial, const struct attempt *since, size_t rung)
+{
+    int64_t passed_ms = world_now_ms(trial->rig->world) - since->sent_ms;
+    return trial_jump(trial, rung_ms(rung) - passed_ms, NULL);
+}
+
+static bool can_move_clock(const struct rig *rig)
+{
+    return rig->world->clock != CLOCK_IS_REAL && !json_object_get(rig->facts, "foreign");
+}
+
+/* Each rung has a key of its own, since some stores keep a key longer each time it is used. */
+bool study_retention(struct rig *rig, struct error *error)
+{
+    if (!can_move_clock(rig))
+        return true;
+    struct trial trial;
+    char names[RUNGS][8];
+    const struct attempt *firsts[RUNGS];
+    bool going = trial_begin(&trial, rig, 1, false);
+    size_t rung = RUNGS;
+    while (going && --rung) {
+        snprintf(names[rung], sizeof names[rung], "K%zu", rung);
+        struct order order = {.key_name = names[rung], .request = names[rung], .unobserved = true};
+        going =
+            (firsts[rung] = trial_send(&trial, &order)) && firsts[rung]->meaning == MEANS_SUCCESS;
+    }
+    while (going && ++rung < RUNGS && climb_to(&trial, firsts[rung], rung)) {
+        struct order order = {.key_name = names[rung], .request = names[rung]};
+        const struct attempt *retry = trial_send(&trial, &order);
+        going = retry && retry->meaning == MEANS_SUCCESS && retry->new_effects == 0;
+        if (retry && retry->new_effects > 0)
+            note_span(rig, "retention", rung);
+        tally_release(&trial);
+    }
+    if (rung == RUNGS && !trial.clock_unread)
+        json_object_set_new(rig->facts, "retention", json_string("endless"));
+    return study_end_trial(&trial, error);
+}
+
+/* The first rung at which a retry gets past the claim, or RUNGS. */
+static size_t find_takeover(struct trial *trial, const struct attempt *holder)
+{
+    struct span retention = facts_retention(trial->rig->settings, trial->rig->facts);
+    int64_t limit_ms = retention.least_ms ? retention.least_ms - MARGIN_MS : LONGEST_JUMP_MS;
+    for (size_t rung = 0; rung < RUNGS && rung_ms(rung) < limit_ms; rung++) {
+        struct order order = {.may_wait = true, .unobserved = true};
+        const struct attempt *retry =
+            climb_to(trial, holder, rung) ? trial_send(trial, &order) : NULL;
+        if (!retry || retry->meaning == MEANS_SUCCESS)
+            return retry ? rung : RUNGS;
+    }
+    return RUNGS;
+}
+
+static bool time_claim(struct rig *rig, enum fault fault, size_t *rung, struct error *error)
+{
+    struct aim aim = {fault, json_object_get(rig->facts, "path"), facts_anchor(rig->facts)};
+    *rung = 0;
+    /* A retry that runs at once may only mean that the fault landed before the claim. */
+    for (int tries = 0; *rung == 0 && tries < MOST_TRIES; tries++) {
+        struct trial trial;
+        const struct attempt *holder = trial_begin(&trial, rig, 2, true)
+                                           ? trial_send(&trial, &(struct order){.aim = aim})
+                                           : NULL;
+        *rung = holder ? find_takeover(&trial, holder) : 0;
+        if (!study_end_trial(&trial, error))
+            return false;
+    }
+    return true;
+}
+
+bool study_lease(struct rig *rig, struct error *error)
+{
+    long anchor = facts_anchor(rig->facts);
+    if (!can_move_clock(rig) || anchor == NO_INDEX)
+        return true;
+    /* A hold comes first: a server that notices a death does not wait for its lease. */
+    size_t rung = RUNGS;
+    const json_t *step = json_array_get(json_object_get(rig->facts, "path"), anchor);
+    if (!member_flag(step, "blocks") && !time_claim(rig, FAULT_HOLD, &rung, error))
+        return false;
+    if (rung == RUNGS && !time_claim(rig, FAULT_KILL, &rung, error))
+        return false;
+    if (rung == RUNGS)
+        json_object_set_new(rig->facts, "lease", json_string("endless"));
+    else
+        note_span(rig, "lease", rung);
+    return true;
+}

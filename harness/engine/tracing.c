@@ -1,0 +1,264 @@
+#include "harness/engine/tracing.h"
+
+#include "harness/base/json.h"
+#include "harness/faults/path.h"
+
+#include <stdlib.h>
+
+enum {
+    TRACES = 3,
+    TRACES_IF_BUSY = 5,
+    IDLE_SPELL_MS = 250,
+    LONGEST_TAIL_MS = 80,
+    TAIL_MARGIN_MS = 10
+};
+
+static bool is_in(const json_t *signatures, const json_t *step)
+{
+    char *signature = step_signature(step);
+    bool found = json_object_get(signatures, signature);
+    free(signature);
+    return found;
+}
+
+static bool marks_object(const json_t *trace, const json_t *object)
+{
+    size_t i;
+    json_t *step;
+    json_array_foreach (trace, i, step)
+        if (member_flag(step, "marked") && json_equal(json_object_get(step, "object"), object))
+            return true;
+    return false;
+}
+
+/* What recurs in an idle spell is not the request's if it goes where nothing of the request does.
+ */
+static json_t *without_chatter(const json_t *trace, const json_t *recurring)
+{
+    json_t *kept = json_array();
+    size_t i;
+    json_t *step;
+    json_array_foreach (trace, i, step) {
+        bool is_chatter = step_kind_of(step) == STEP_SEND && is_in(recurring, step) &&
+                          !marks_object(trace, json_object_get(step, "object"));
+        if (!is_chatter)
+            json_array_append(kept, step);
+    }
+    return kept;
+}
+
+static json_t *path_of(const json_t *traces)
+{
+    json_t *path = path_from_traces(traces);
+    size_t i;
+    json_t *step;
+    json_array_foreach (path, i, step) {
+        json_object_del(step, "thread");
+        json_object_del(step, "marked");
+    }
+    return path;
+}
+
+static json_t *collect_traces(struct rig *rig, traced_play *play, const void *context,
+                              struct trial *failed)
+{
+    const json_t *recurring = json_object_get(rig->facts, "background");
+    size_t wanted = json_object_size(recurring) ? TRACES_IF_BUSY : TRACES;
+    json_t *traces = json_array();
+    for (size_t tries = 0; json_array_size(traces) < wanted; tries++) {
+        struct trial trial;
+        play(&trial, rig, context);
+        bool traced = trial.state == TRIAL_RUNNING || trial.state == TRIAL_DONE;
+        if (traced)
+            json_array_append_new(traces, without_chatter(rig->saboteur.trace, recurring));
+        *failed =
+            (struct trial){.state = trial.state, .reason = trial.reason, .advice = trial.advice};
+        trial_release(&trial);
+        if (!traced &&
+            (failed->state == TRIAL_INCONCLUSIVE || tries >= json_array_size(traces) + 2)) {
+            json_decref(traces);
+            return NULL;
+        }
+    }
+    return traces;
+}
+
+json_t *tracing_learn_path(struct rig *rig, traced_play *play, const void *context,
+                           struct trial *failed)
+{
+    json_t *traces = collect_traces(rig, play, context, failed);
+    json_t *path = traces ? path_of(traces) : NULL;
+    json_decref(traces);
+    return path;
+}
+
+static void raise_fact(struct rig *rig, const char *name, int64_t value)
+{
+    if (value > member_integer(rig->facts, name))
+        json_object_set_new(rig->facts, name, json_integer(value));
+}
+
+static void play_plain_write(struct trial *trial, struct rig *rig, const void *context)
+{
+    (void)context;
+    struct order order = {.aim = {.fault = FAULT_TRACE}, .unobserved = true};
+    const struct attempt *attempt =
+        trial_begin(trial, rig, 1, true) ? trial_send(trial, &order) : NULL;
+    if (attempt && attempt->meaning != MEANS_SUCCESS)
+        trial_stop(trial, TRIAL_INCONCLUSIVE, "a plain write got %d",
+                   attempt->exchange->answer.status);
+    raise_fact(rig, "idle_ms", trial->idle_ms);
+}
+
+/* The steps that an instance takes with no request to serve, as a new array. */
+static json_t *trace_idle_spell(struct trial *trial)
+{
+    struct rig *rig = trial->rig;
+    saboteur_arm(&rig->saboteur, rig->world->instances.items[0],
+                 (struct aim){.fault = FAULT_TRACE});
+    loop_wait(rig->loop, &(struct wait){.limit_ms = IDLE_SPELL_MS});
+    saboteur_disarm(&rig->saboteur);
+    return json_incref(rig->saboteur.trace);
+}
+
+static json_t *signatures_of(const json_t *steps)
+{
+    json_t *signatures = json_object();
+    size_t i;
+    json_t *step;
+    json_array_foreach (steps, i, step) {
+        char *signature = step_signature(step);
+        json_object_set_new(signatures, signature, json_true());
+        free(signature);
+    }
+    return signatures;
+}
+
+struct tail {
+    const struct rig *rig;
+    size_t seen;
+};
+
+static bool has_new_step(void *context)
+{
+    struct tail *tail = context;
+    const json_t *trace = tail->rig->saboteur.trace;
+    for (; tail->seen < json_array_size(trace); tail->seen++)
+        if (!is_in(json_object_get(tail->rig->facts, "background"),
+                   json_array_get(trace, tail->seen)))
+            return true;
+    return false;
+}
+
+/* Some servers record their answer from a timer, a little after they have sent it. */
+static int64_t measure_tail_ms(struct rig *rig)
+{
+    struct trial trial;
+    play_plain_write(&trial, rig, NULL);
+    struct tail tail = {rig, json_array_size(rig->saboteur.trace)};
+    struct wait wait = {has_new_step, &tail, rig->world->timeout_ms, LONGEST_TAIL_MS, 0};
+    bool has_tail = loop_wait(rig->loop, &wait) == WAIT_DONE;
+    trial_release(&trial);
+    return has_tail ? wait.idle_ms + TAIL_MARGIN_MS : 0;
+}
+
+static bool shares_thread(const json_t *idle, const json_t *step)
+{
+    size_t i;
+    json_t *other;
+    json_array_foreach (idle, i, other)
+        if (member_integer(other, "thread") == member_integer(step, "thread"))
+            return true;
+    return false;
+}
+
+/* Whether timers run on the threads that serve requests, as in Node or Go. */
+static bool threads_are_shared(const json_t *idle, const json_t *traces)
+{
+    size_t i, j;
+    json_t *trace, *step;
+    json_array_foreach (traces, i, trace)
+        json_array_foreach (trace, j, step)
+            if (member_flag(step, "marked") && shares_thread(idle, step))
+                return true;
+    return false;
+}
+
+static void note_stores(struct rig *rig, const json_t *path)
+{
+    size_t i;
+    json_t *step;
+    json_array_foreach (path, i, step) {
+        bool is_kept_outside = member_flag(step, "outside") && step_kind_of(step) != STEP_SYNC;
+        if (member_flag(step, "foreign") && !json_object_get(rig->facts, "foreign"))
+            json_object_set(rig->facts, "foreign", json_object_get(step, "object"));
+        if (member_flag(step, "foreign") || is_kept_outside)
+            json_object_set_new(rig->facts, "shares_store", json_true());
+    }
+}
+
+static bool learn_plain_path(struct rig *rig, const json_t *idle, struct error *error)
+{
+    struct trial failed;
+    json_t *traces = collect_traces(rig, play_plain_write, NULL, &failed);
+    if (traces && json_array_size(idle) && !threads_are_shared(idle, traces)) {
+        json_object_set_new(rig->facts, "timer_threads", json_true());
+        rig->saboteur.background = json_object_get(rig->facts, "background");
+        loop_wait(rig->loop, &(struct wait){.limit_ms = IDLE_SPELL_MS}); /* to see which they are */
+        json_decref(traces);
+        traces = collect_traces(rig, play_plain_write, NULL, &failed);
+    }
+    if (!traces)
+        return error_set(error, "%s", failed.reason.text);
+    json_object_set_new(rig->facts, "path", path_of(traces));
+    json_decref(traces);
+    note_stores(rig, json_object_get(rig->facts, "path"));
+    return true;
+}
+
+/* Times one whole write with its count, and sees what it touches that the count does not. */
+static bool observe_write(struct rig *rig, struct error *error)
+{
+    struct trial trial;
+    json_t *touched = json_object();
+    const json_t *workers = json_object_get(rig->settings, "workers");
+    bool going = trial_begin(&trial, rig, 1, true);
+    list_foreach (struct member, member, &rig->world->services)
+        if (json_object_get(workers, member->family->name) == member->settings)
+            saboteur_watch(&rig->saboteur, member->family);
+    int64_t started = monotonic_ms();
+    rig->saboteur.contacts = touched;
+    going = going && trial_send(&trial, &(struct order){0});
+    rig->saboteur.contacts = NULL;
+    raise_fact(rig, "write_ms", monotonic_ms() - started + 1);
+    list_foreach (struct member, member, &rig->world->services)
+        member->family->watcher = NULL;
+    if (going && member_flag(rig->facts, "supervised"))
+        json_object_set_new(rig->facts, "unobserved", unobserved_find(&trial, touched));
+    *error = trial.reason;
+    trial_release(&trial);
+    json_decref(touched);
+    return going;
+}
+
+bool tracing_get_acquainted(struct rig *rig, struct error *error)
+{
+    raise_fact(rig, "boot_ms", rig->world->boot_ms);
+    if (!member_flag(rig->facts, "supervised"))
+        return observe_write(rig, error);
+
+    struct trial trial;
+    json_t *idle = trial_begin(&trial, rig, 1, true) ? trace_idle_spell(&trial) : NULL;
+    *error = trial.reason;
+    trial_release(&trial);
+    if (!idle)
+        return false;
+    json_object_set_new(rig->facts, "background", signatures_of(idle));
+    /* A slow timer may fire once by chance. What follows an answer does so every time. */
+    int64_t tail_ms = measure_tail_ms(rig);
+    if (tail_ms && measure_tail_ms(rig) && measure_tail_ms(rig))
+        raise_fact(rig, "tail_ms", tail_ms);
+    bool learned = learn_plain_path(rig, idle, error) && observe_write(rig, error);
+    json_decref(idle);
+    return learned;
+}

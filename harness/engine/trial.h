@@ -1,0 +1,219 @@
+/*
+ * One run through a scenario's steps, with fresh keys and markers: the verbs from which scripts
+ * and studies are made. Each verb returns false or NULL once the trial cannot go on, and its
+ * `state` then says why. Only the engine includes this file.
+ */
+#ifndef IDEMRIG_ENGINE_TRIAL_H
+#define IDEMRIG_ENGINE_TRIAL_H
+
+#include "harness/drivers/message.h"
+#include "harness/engine/dice.h"
+#include "harness/engine/facts.h"
+#include "harness/faults/saboteur.h"
+#include "harness/judge/rules.h"
+
+struct rig {
+    const struct target *target;
+    const json_t *settings;
+    struct world_options options;
+    struct loop *loop;
+    struct world *world; /* NULL until a job needs it */
+    struct saboteur saboteur;
+    json_t *captured;      /* by `setup` */
+    json_t *setup_runs;    /* when each of its calls last ran, and how far the clock was ahead */
+    json_t *weights;       /* how often one effect shows its marker, by effect */
+    bool absence_was_real; /* a missing effect was waited for once, and never came */
+    bool was_disturbed;    /* calls have been failed, so instances must show that they still work */
+    bool met_old_marker;   /* the store holds what an earlier run with this seed wrote */
+    bool is_wedged;        /* something hung, so the world must be started again */
+
+    /* Of the present job. */
+    json_t *facts;
+    struct dice dice;
+    int64_t deadline_ms; /* 0 for none */
+    int caution;         /* doubles the patience with a request that seems to wait */
+};
+
+enum trial_state {
+    TRIAL_RUNNING,
+    TRIAL_DONE,         /* it has seen enough */
+    TRIAL_WAITED,       /* a rival waited for a held request, so all were let go */
+    TRIAL_MISSED,       /* the fault did not land */
+    TRIAL_UNCOUNTED,    /* it landed, but not on what the scenario is about */
+    TRIAL_INAPPLICABLE, /* the case does not fit this subject */
+    TRIAL_INCONCLUSIVE,
+};
+
+struct trial {
+    struct rig *rig;
+    struct history history;
+    struct list findings; /* from expectations; trial_finish puts the rules' before them */
+    enum trial_state state;
+    struct error reason;
+    const char *advice; /* lines to add to the target, or NULL */
+
+    json_t *values;  /* {{trial.uuid}}, and what `before_each` captured */
+    json_t *keys;    /* by name */
+    json_t *markers; /* by request name */
+    struct list counters;
+    moment counted;      /* when they were last read */
+    bool met_old_marker; /* the first marker was in the data before it was sent */
+    struct list holds;
+    const struct member *last_instance;
+    char *where;      /* the first fault, in words */
+    int landings;     /* how many faults landed */
+    bool broke_calls; /* a call was failed, so errors are to be expected for a while */
+    bool jumped;
+    bool clock_unread; /* after some jump */
+    bool is_ending;
+    bool is_aside;
+    int64_t idle_ms; /* how long everything slept during the last wait */
+    int64_t pin_ms;  /* the whole second from which pinned times count */
+};
+
+#define SHAPE_ROUTE "shape " /* and then the shape's name */
+
+/* What to send. Zeroed, it is request A of `write` by the first tenant, under key K. */
+struct order {
+    const char *name;
+    const char *route; /* a setting: "refused", "other", "other_query", "guarded" or a shape */
+    const char *request;
+    const char *key_name;    /* or "none" */
+    const json_t *key_shape; /* in place of a name: a `length` and an `ending` */
+    size_t tenant;
+    bool anonymous;
+    size_t padding;
+    bool other_carrier;
+    enum style style;
+    bool same_instance;
+    bool may_wait;   /* leave it pending if it waits, rather than wait with it */
+    bool unobserved; /* its effects do not matter */
+    struct aim aim;
+};
+
+/* trial.c */
+
+/* Has `instances` up and, for a trial with faults, warm. Release the trial either way. */
+bool trial_begin(struct trial *trial, struct rig *rig, size_t instances, bool warm);
+
+/* Lets everything go, counts for the last time and judges the history. */
+void trial_finish(struct trial *trial);
+void trial_release(struct trial *trial);
+
+/* Always returns false. The first reason stands, except that inconclusive overrides. */
+bool trial_stop(struct trial *trial, enum trial_state state, const char *format, ...)
+    PRINTF_LIKE(3);
+
+/* Stops as inconclusive with the error's text. */
+bool trial_abandon(struct trial *trial, const struct error *error);
+
+/* A trial beside `trial`, for writes that are no part of its history. */
+void trial_init_aside(struct trial *aside, const struct trial *trial);
+
+/* An instance that is free to serve; `fresh` prefers one other than the last attempt's. */
+struct member *trial_choose_instance(struct trial *trial, bool fresh);
+
+/* Stalls only if something is held or `may_stall`. Stops the trial on a time-out. */
+enum waited trial_wait(struct trial *trial, bool (*is_done)(void *), void *context, bool may_stall);
+
+/* Whether every attempt has its answer. Suits trial_wait. */
+bool trial_is_answered(void *context);
+
+/* Waits for every attempt's answer. */
+bool trial_await_all(struct trial *trial);
+
+/* Lets the subject finish what follows an answer, and records the answers that have come. */
+void trial_settle(struct trial *trial);
+
+/* The same for a request whose answer will not tell us that it has ended. */
+void trial_let_finish(struct trial *trial);
+
+/* session.c */
+
+/* Runs `setup` if it has not run, or its logins if a jump may have outlived them. */
+bool session_refresh(struct trial *trial);
+
+/* On whose behalf a call is made. Zeroed, it is the first tenant's. */
+struct view {
+    size_t tenant;
+    json_t *values; /* an operation's placeholders, or NULL */
+};
+
+/* The placeholders for a call to `instance`, as a new object. */
+json_t *session_values(struct trial *trial, const struct member *instance, struct view view);
+
+/* Waits for a call's answer, which the caller frees. NULL as well if it stalled behind a hold. */
+struct exchange *session_ask(struct trial *trial, const json_t *call, struct view view);
+
+/* Runs calls that must succeed, adding what they capture to `captures`. */
+bool session_run(struct trial *trial, const char *setting, const json_t *calls, struct view view,
+                 json_t *captures);
+
+/* operation.c */
+
+/* The operation that the order is an attempt of, which may be new. */
+struct operation *operation_for(struct trial *trial, const struct order *order);
+
+/* A route's request as a new reference, and the effects that observe it or NULL. */
+json_t *route_request(const json_t *settings, const char *route);
+const json_t *route_effects(const json_t *settings, const char *route);
+
+/* Borrowed. */
+json_t *trial_marker(struct trial *trial, const char *request);
+
+/* send.c */
+struct attempt *trial_send(struct trial *trial, const struct order *order);
+
+/* Sends the order `size` times at one instant, over all instances. */
+bool trial_burst(struct trial *trial, const struct order *order, size_t size);
+
+/* Waits for a pending attempt and counts what it did. */
+bool trial_await(struct trial *trial, struct attempt *attempt, bool may_wait);
+
+/* holds.c */
+
+/* Waits for the aimed fault to land on the attempt, and then kills if that was the aim. */
+bool trial_land(struct trial *trial, struct attempt *attempt, struct member *instance,
+                struct aim aim);
+
+/* Releases a held attempt, failing its next write if asked, and waits for its answer. */
+bool trial_let_go(struct trial *trial, struct attempt *attempt, bool fail_write);
+
+/* Releases all that is held, without waiting. */
+void trial_let_all_go(struct trial *trial);
+
+/* Stops the trial because `who` is waiting for a held request. */
+bool trial_yield_to(struct trial *trial, const char *who);
+
+/* Whether a held request is known to hold a file lock. */
+bool trial_holds_lock(const struct trial *trial);
+
+/* jumps.c */
+bool trial_jump(struct trial *trial, int64_t ms, const char *meaning);
+bool trial_pin(struct trial *trial, int64_t ms_after_second);
+
+/* tally.c */
+
+/* Notes that the operation is about to be attempted with this marker. */
+bool tally_open(struct trial *trial, struct operation *operation, const json_t *marker);
+
+/* Counts every operation's effects. Held locks and injected failures may leave them uncounted. */
+bool tally_count(struct trial *trial);
+
+/* Counts afresh from here, because the scenario itself removed effects. */
+bool tally_rebase(struct trial *trial);
+
+/* Whether each of the operation's effects showed as exactly one; else `effect` names one. */
+bool tally_is_exactly_one(const struct trial *trial, const struct operation *operation,
+                          const char **effect, double *seen);
+void tally_release(struct trial *trial);
+
+/* effects.c */
+
+/* Waits until `settle` says that no job is left. False as well if a hold keeps one from ending. */
+bool effects_settle(struct trial *trial);
+
+/* Adds all pages of an effect's data to `data`. False as well if it cannot be read just now. */
+bool effects_fetch(struct trial *trial, const json_t *effect, struct view view, struct buffer *data);
+
+#endif

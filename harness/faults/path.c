@@ -1,0 +1,208 @@
+#include "harness/faults/path.h"
+
+#include "harness/base/json.h"
+#include "harness/base/memory.h"
+#include "harness/base/text.h"
+
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { SHORT_RUN = 3, LONGEST_NAME = 40 };
+
+static json_t *name_step(const struct step *step, const char *object)
+{
+    const char *slash = strrchr(object, '/');
+    const char *shown = strlen(object) > LONGEST_NAME && slash ? slash + 1 : object;
+    char *name;
+    if (step->kind == STEP_ANSWER)
+        name = text_copy("the answer");
+    else if (step->kind == STEP_SEND && step->label[0])
+        name = text_format("%s: %s", shown, step->label);
+    else if (step->kind == STEP_SEND)
+        name = text_format("a call to %s", shown);
+    else
+        name = text_format("%s %.*s%s", step_kind_name(step->kind), LONGEST_NAME, shown,
+                           strlen(shown) > LONGEST_NAME ? "…" : "");
+    json_t *value = json_from_bytes(name, strlen(name));
+    free(name);
+    return value;
+}
+
+json_t *step_to_json(const struct step *step, const char *dir)
+{
+    const char *object = step->object;
+    bool inside = text_starts(object, dir);
+    if (inside)
+        object = object[strlen(dir)] ? object + strlen(dir) + 1 : ".";
+    return json_pack("{sssosssosbsb}", "kind", step_kind_name(step->kind), "object",
+                     json_from_bytes(object, strlen(object)), "detail", step->detail, "name",
+                     name_step(step, object), "foreign", step->foreign, "outside",
+                     step_kind_is_on_file(step->kind) && !inside);
+}
+
+char *step_signature(const json_t *step)
+{
+    return text_format("%s %s %s", member_text(step, "kind"), member_text(step, "detail"),
+                       member_text(step, "object"));
+}
+
+enum step_kind step_kind_of(const json_t *step)
+{
+    return step_kind_from_name(member_text(step, "kind"));
+}
+
+static bool agree_on(const json_t *one, const json_t *other, const char *member)
+{
+    return json_equal(json_object_get(one, member), json_object_get(other, member));
+}
+
+static bool are_alike(const json_t *one, const json_t *other)
+{
+    return agree_on(one, other, "kind") && agree_on(one, other, "detail") &&
+           agree_on(one, other, "object");
+}
+
+static bool touches(const json_t *steps, const json_t *object)
+{
+    size_t i;
+    json_t *step;
+    json_array_foreach (steps, i, step)
+        if (json_equal(json_object_get(step, "object"), object))
+            return true;
+    return false;
+}
+
+static size_t count_touching(const json_t *traces, const json_t *object)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < json_array_size(traces); i++)
+        count += touches(json_array_get(traces, i), object);
+    return count;
+}
+
+/* A copy of one trace, in which what no other trace touches is "*" and lock counts are flags. */
+static json_t *generalise(const json_t *traces, const json_t *trace)
+{
+    json_t *copy = json_deep_copy(trace);
+    json_int_t lasting_locks = INT32_MAX; /* such as one on a pid file */
+    size_t i;
+    json_t *step;
+    json_array_foreach (copy, i, step)
+        if (member_integer(step, "locks") < lasting_locks)
+            lasting_locks = member_integer(step, "locks");
+    json_array_foreach (copy, i, step) {
+        if (count_touching(traces, json_object_get(step, "object")) < 2)
+            json_object_set_new(step, "object", json_string("*"));
+        json_object_set_new(step, "locked",
+                            json_boolean(member_integer(step, "locks") > lasting_locks));
+        json_object_del(step, "locks");
+    }
+    return copy;
+}
+
+/* Their longest common subsequence, as a new array of `one`'s steps. */
+static json_t *in_common(const json_t *one, const json_t *other)
+{
+    size_t rows = json_array_size(one);
+    size_t columns = json_array_size(other);
+    uint16_t(*longest)[columns + 1] = allocate((rows + 1) * sizeof *longest);
+    for (size_t r = rows; r--;)
+        for (size_t c = columns; c--;)
+            if (are_alike(json_array_get(one, r), json_array_get(other, c)))
+                longest[r][c] = longest[r + 1][c + 1] + 1;
+            else
+                longest[r][c] = longest[r + (longest[r + 1][c] > longest[r][c + 1])]
+                                       [c + (longest[r + 1][c] <= longest[r][c + 1])];
+    json_t *common = json_array();
+    for (size_t r = 0, c = 0; r < rows && c < columns;) {
+        if (are_alike(json_array_get(one, r), json_array_get(other, c))) {
+            json_array_append(common, json_array_get(one, r++));
+            c++;
+        } else if (longest[r + 1][c] > longest[r][c + 1]) {
+            r++;
+        } else {
+            c++;
+        }
+    }
+    free(longest);
+    return common;
+}
+
+json_t *path_from_traces(const json_t *traces)
+{
+    /* The shortest is the likeliest to hold nothing but the request's own steps. */
+    const json_t *shortest = json_array_get(traces, 0);
+    size_t i;
+    json_t *trace;
+    json_array_foreach (traces, i, trace)
+        if (json_array_size(trace) < json_array_size(shortest))
+            shortest = trace;
+    json_t *path = generalise(traces, shortest);
+    json_array_foreach (traces, i, trace) {
+        json_t *other = generalise(traces, trace);
+        json_t *common = in_common(path, other);
+        json_decref(other);
+        json_decref(path);
+        path = common;
+    }
+    return path;
+}
+
+bool path_matches(const json_t *path, size_t index, const json_t *step)
+{
+    const json_t *wanted = json_array_get(path, index);
+    if (!member_is(wanted, "object", "*"))
+        return are_alike(wanted, step);
+    return agree_on(wanted, step, "kind") && agree_on(wanted, step, "detail") &&
+           !touches(path, json_object_get(step, "object"));
+}
+
+/* The bounds of the run of like steps around `index`; `end` is just past it. */
+static void find_run(const json_t *path, size_t index, size_t *start, size_t *end)
+{
+    const json_t *step = json_array_get(path, index);
+    for (*start = index; *start && are_alike(json_array_get(path, *start - 1), step);)
+        --*start;
+    for (*end = index; are_alike(json_array_get(path, *end), step);)
+        ++*end;
+}
+
+/* A store that writes many pages under one lock is tried at its first, and half-way through. */
+static bool is_within_long_run(const json_t *path, size_t index)
+{
+    const json_t *step = json_array_get(path, index);
+    size_t start, end;
+    find_run(path, index, &start, &end);
+    return step_kind_of(step) == STEP_WRITE && member_flag(step, "locked") &&
+           end - start > SHORT_RUN && index != start && index != (start + end) / 2;
+}
+
+bool path_is_kill_point(const json_t *path, size_t index)
+{
+    if (index == 0)
+        return true;
+    enum step_kind kind = step_kind_of(json_array_get(path, index));
+    switch (step_kind_of(json_array_get(path, index - 1))) {
+    case STEP_LOCK:
+    case STEP_UNLOCK: /* locks die with their process */
+        return kind == STEP_ANSWER;
+    case STEP_SYNC: /* a kill loses no cached page, but a commit in shared memory may follow */
+        return kind == STEP_ANSWER || kind == STEP_UNLOCK;
+    default:
+        return !is_within_long_run(path, index);
+    }
+}
+
+bool path_is_failure_point(const json_t *path, size_t index)
+{
+    return step_kind_errno(step_kind_of(json_array_get(path, index))) &&
+           !is_within_long_run(path, index);
+}
+
+bool path_is_loss_point(const json_t *path, size_t index)
+{
+    const json_t *step = json_array_get(path, index);
+    return step_kind_of(step) == STEP_SYNC ||
+           (step_kind_of(step) == STEP_SEND && !member_flag(step, "foreign"));
+}

@@ -1,0 +1,40 @@
+/*
+ * A path is the steps that a request takes every time, as a JSON array, so that it can travel
+ * between workers. Each step has "kind", "object", "detail" and "name", and where true "locked"
+ * (a file lock is held), "foreign" and "outside" (the world's folder). A file whose name changes
+ * from one request to the next is the object "*".
+ */
+#ifndef IDEMRIG_FAULTS_PATH_H
+#define IDEMRIG_FAULTS_PATH_H
+
+#include "harness/supervisor/step.h"
+
+#include <jansson.h>
+
+/* A step as it is traced, with a file's name made relative to `dir`. A new object. */
+json_t *step_to_json(const struct step *step, const char *dir);
+
+/* What a traced step does, as text that is equal for equal steps. The caller frees. */
+char *step_signature(const json_t *step);
+
+enum step_kind step_kind_of(const json_t *step);
+
+/*
+ * What several traces have in common, as a new path. Counts vary between requests, and servers do
+ * other things meanwhile, so a path is a subsequence of a request's steps and not all of them.
+ */
+json_t *path_from_traces(const json_t *traces);
+
+/* Whether a traced step is the path's step at `index`. */
+bool path_matches(const json_t *path, size_t index, const json_t *step);
+
+/* Whether a kill before this step can leave anything that a kill before an earlier one cannot. */
+bool path_is_kill_point(const json_t *path, size_t index);
+
+/* Whether the step can fail, and is worth failing apart from its neighbours. */
+bool path_is_failure_point(const json_t *path, size_t index);
+
+/* Whether the step can take effect and still seem to have failed. */
+bool path_is_loss_point(const json_t *path, size_t index);
+
+#endif

@@ -1,0 +1,227 @@
+#include "harness/faults/saboteur.h"
+
+#include "harness/base/json.h"
+#include "harness/base/memory.h"
+#include "harness/faults/path.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { SHORTEST_MARK = 7 };
+
+struct hold {
+    const json_t *step;
+    struct family *family;
+    pid_t thread; /* 0 holds them all, as a long pause would */
+};
+
+void saboteur_init(struct saboteur *saboteur, struct world *world)
+{
+    *saboteur = (struct saboteur){.world = world, .threads = json_object()};
+}
+
+void saboteur_release(struct saboteur *saboteur)
+{
+    saboteur_set_marks(saboteur, NULL, NULL);
+    json_decref(saboteur->threads);
+    json_decref(saboteur->trace);
+    json_decref(saboteur->landed);
+    json_decref(saboteur->lost_call);
+    list_release(&saboteur->holds, free);
+    *saboteur = (struct saboteur){0};
+}
+
+void saboteur_set_marks(struct saboteur *saboteur, const char *key, const char *marker)
+{
+    const char *marks[MARKS] = {key, marker};
+    for (size_t i = 0; i < MARKS; i++) {
+        free(saboteur->marks[i]);
+        bool telling = marks[i] && strlen(marks[i]) >= SHORTEST_MARK;
+        saboteur->marks[i] = telling ? text_copy(marks[i]) : NULL;
+    }
+}
+
+static bool is_marked(const struct saboteur *saboteur, const struct step *step)
+{
+    for (size_t i = 0; i < MARKS; i++) {
+        const char *mark = saboteur->marks[i];
+        if (mark && memmem(step->payload, step->payload_size, mark, strlen(mark)))
+            return true;
+    }
+    return step->kind == STEP_ANSWER;
+}
+
+/*
+ * A timer's thread is one that took steps before the request came, and has never answered or
+ * written a mark. Only those of its steps are passed over that also recur in an idle spell.
+ */
+static bool is_background(const struct saboteur *saboteur, const char *thread, const json_t *step)
+{
+    char *signature = step_signature(step);
+    bool recurs = member_flag(saboteur->background, signature);
+    free(signature);
+    return recurs && json_is_false(json_object_get(saboteur->threads, thread));
+}
+
+static enum step_fate land(struct saboteur *saboteur, json_t *step, enum step_fate fate)
+{
+    saboteur->landed = json_incref(step);
+    saboteur_disarm(saboteur);
+    return fate;
+}
+
+static enum step_fate hold(struct saboteur *saboteur, struct family *family,
+                           const struct step *step, json_t *seen)
+{
+    struct hold *hold = allocate(sizeof *hold);
+    bool is_alone = member_integer(saboteur->world->server, "instances") == 1;
+    *hold = (struct hold){seen, family, is_alone ? step->thread : 0};
+    list_append(&saboteur->holds, hold);
+    return land(saboteur, seen, STEP_IS_HELD);
+}
+
+static enum step_fate lose_reply(void *context, struct family *family, const struct step *step)
+{
+    struct saboteur *saboteur = context;
+    if (!saboteur->lost_call || step->kind != STEP_ANSWER ||
+        step->caller_port != saboteur->lost_port)
+        return STEP_GOES;
+    family->watcher = NULL;
+    return land(saboteur, saboteur->lost_call, STEP_FAILS);
+}
+
+/* The service is ours too, so its reply is cut off at its end, once it has done the work. */
+static enum step_fate await_reply(struct saboteur *saboteur, const struct step *step, json_t *seen)
+{
+    saboteur->target = NULL;
+    saboteur->lost_call = json_incref(seen);
+    saboteur->lost_port = step->caller_port;
+    list_foreach (struct member, service, &saboteur->world->services) {
+        if (text_is(service->family->name, step->object)) {
+            service->family->watcher = lose_reply;
+            service->family->context = saboteur;
+        }
+    }
+    return STEP_GOES;
+}
+
+static bool is_aimed_at(struct saboteur *saboteur, const struct step *step, const json_t *seen)
+{
+    const struct aim *aim = &saboteur->aim;
+    if (!aim->path)
+        return step->kind != STEP_ANSWER && step_kind_errno(step->kind);
+    return path_matches(aim->path, saboteur->cursor, seen) && saboteur->cursor++ == aim->index;
+}
+
+static enum step_fate follow(struct saboteur *saboteur, struct family *family,
+                             const struct step *step, json_t *seen)
+{
+    if (saboteur->aim.fault == FAULT_TRACE) {
+        json_object_update_new(seen, json_pack("{sisbsi}", "locks",
+                                               process_count_locks(step->process), "marked",
+                                               is_marked(saboteur, step), "thread", step->thread));
+        if (json_array_size(saboteur->trace) < LONGEST_TRACE)
+            json_array_append(saboteur->trace, seen);
+        return STEP_GOES;
+    }
+    if (!is_aimed_at(saboteur, step, seen))
+        return STEP_GOES;
+    if (saboteur->aim.fault == FAULT_FAIL)
+        return land(saboteur, seen, STEP_FAILS);
+    if (saboteur->aim.fault != FAULT_LOSE)
+        return hold(saboteur, family, step, seen);
+    return step->kind == STEP_SEND ? await_reply(saboteur, step, seen)
+                                   : land(saboteur, seen, STEP_SEEMS_FAILED);
+}
+
+static bool is_held(const struct saboteur *saboteur, const struct family *family, pid_t thread)
+{
+    list_foreach (struct hold, hold, &saboteur->holds)
+        if (hold->family == family && (!hold->thread || hold->thread == thread))
+            return true;
+    return false;
+}
+
+static void note_contact(struct saboteur *saboteur, const struct step *step, bool marked)
+{
+    bool calls = step->kind == STEP_CONNECT || step->kind == STEP_SEND;
+    if (!saboteur->contacts || !(calls || (marked && step->kind == STEP_WRITE)))
+        return;
+    json_t *seen = step_to_json(step, saboteur->world->dir);
+    const char *object = member_text(seen, "object");
+    json_object_set_new(seen, "marked", json_boolean(marked));
+    if (marked || !json_object_get(saboteur->contacts, object))
+        json_object_set(saboteur->contacts, object, seen);
+    json_decref(seen);
+}
+
+static enum step_fate watch(void *context, struct family *family, const struct step *step)
+{
+    struct saboteur *saboteur = context;
+    if (is_held(saboteur, family, step->thread))
+        return STEP_IS_HELD;
+    if (!step_kind_is_on_file(step->kind) && text_is(saboteur->outage, step->object)) {
+        saboteur->outage_hits++;
+        return STEP_FAILS;
+    }
+    char thread[16];
+    snprintf(thread, sizeof thread, "%d", step->thread);
+    bool marked = is_marked(saboteur, step);
+    note_contact(saboteur, step, marked);
+    if (json_object_size(saboteur->background) &&
+        (marked || (family != saboteur->target && !json_object_get(saboteur->threads, thread))))
+        json_object_set_new(saboteur->threads, thread, json_boolean(marked));
+    if (family != saboteur->target || step->kind == STEP_CONNECT)
+        return STEP_GOES;
+
+    json_t *seen = step_to_json(step, saboteur->world->dir);
+    enum step_fate fate =
+        is_background(saboteur, thread, seen) ? STEP_GOES : follow(saboteur, family, step, seen);
+    json_decref(seen);
+    return fate;
+}
+
+void saboteur_watch(struct saboteur *saboteur, struct family *family)
+{
+    if (family && !family->dying) {
+        family->watcher = watch;
+        family->context = saboteur;
+    }
+}
+
+void saboteur_arm(struct saboteur *saboteur, const struct member *instance, struct aim aim)
+{
+    saboteur_disarm(saboteur);
+    json_decref(saboteur->trace);
+    json_decref(saboteur->landed);
+    saboteur->trace = json_array();
+    saboteur->landed = NULL;
+    saboteur->aim = aim;
+    saboteur->target = instance->family;
+    saboteur->cursor = 0;
+}
+
+void saboteur_disarm(struct saboteur *saboteur)
+{
+    saboteur->target = NULL;
+    json_decref(saboteur->lost_call);
+    saboteur->lost_call = NULL;
+}
+
+void saboteur_let_go(struct saboteur *saboteur, const json_t *step)
+{
+    list_foreach (struct hold, hold, &saboteur->holds) {
+        if (hold->step == step) {
+            list_remove(&saboteur->holds, hold);
+            family_release(hold->family);
+            free(hold);
+            return;
+        }
+    }
+}
+
+bool saboteur_blocks(const struct saboteur *saboteur, const struct member *instance)
+{
+    return is_held(saboteur, instance->family, -1);
+}

@@ -1,0 +1,162 @@
+#include "harness/input/scenario.h"
+
+#include "harness/base/files.h"
+#include "harness/base/json.h"
+#include "harness/base/memory.h"
+#include "harness/input/builtin.h"
+#include "harness/input/schema.h"
+#include "harness/input/steps.h"
+
+#include <dirent.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define BUILTIN_FOLDER "scenarios/"
+
+enum { LAST_ORDER = 1000000, FILE_LIMIT = 1 << 20 };
+
+static const char *const case_settings[] = {"name",   "optional", "when",
+                                            "unless", "for_each", "rounds"};
+
+static json_t *read_case(struct node block)
+{
+    json_t *read = json_pack("{soso}", "steps", steps_read(block), "needs",
+                             words_read(node_member(block, "needs")));
+    for (size_t i = 0; i < COUNT_OF(case_settings); i++)
+        node_copy(block, case_settings[i], read);
+    return read;
+}
+
+/* A scenario with `steps` is its own one case. */
+static json_t *read_cases(struct node root)
+{
+    struct node chosen = node_choice(root, (const char *const[]){"steps", "cases", NULL});
+    if (!chosen.value)
+        node_reject(root, "a scenario needs `steps` or `cases`");
+    if (!text_is(chosen.name, "cases"))
+        return json_pack("[o]", read_case(root));
+    node_foreach (member, root)
+        for (size_t i = 0; i <= COUNT_OF(case_settings); i++)
+            if (text_is(member.name, i < COUNT_OF(case_settings) ? case_settings[i] : "needs"))
+                node_reject(member, "with `cases`, `%s` belongs in each case", member.name);
+    json_t *cases = json_array();
+    for (size_t i = 0; i < node_count(chosen); i++)
+        json_array_append_new(cases, read_case(node_item(chosen, i)));
+    return cases;
+}
+
+static json_t *id_of(const char *path)
+{
+    const char *name = strrchr(path, '/') + 1;
+    const char *dot = strrchr(name, '.');
+    return json_from_bytes(name, dot ? (size_t)(dot - name) : strlen(name));
+}
+
+static void insert_in_order(json_t *scenarios, json_t *scenario)
+{
+    size_t at = json_array_size(scenarios);
+    while (at && member_integer(json_array_get(scenarios, at - 1), "order") >
+                     member_integer(scenario, "order"))
+        at--;
+    json_array_insert(scenarios, at, scenario);
+}
+
+static void check_id(struct node root, const json_t *scenarios, const char *id)
+{
+    size_t i;
+    json_t *other;
+    if (id[strspn(id, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_.")])
+        node_reject(root,
+                    "a scenario's id is its file's name, which may hold only letters, digits, "
+                    "'-', '_' and '.'");
+    json_array_foreach (scenarios, i, other)
+        if (member_is(other, "id", id))
+            node_reject(root, "there is already a scenario named %s; rename this file", id);
+}
+
+static bool add_scenario(json_t *scenarios, const struct builtin *file, const char *group,
+                         struct error *error)
+{
+    struct document *document = document_parse(file->path, file->text, file->size, error);
+    if (!document || !schema_check(document, "scenario", error)) {
+        document_free(document);
+        return false;
+    }
+    struct reading reading = {.error = error};
+    struct node root = node_root(document, &reading);
+    json_t *scenario = json_pack("{sosssososi}", "id", id_of(file->path), "group", group, "source",
+                                 json_from_bytes(file->text, file->size), "after",
+                                 words_read(node_member(root, "after")), "order", LAST_ORDER);
+    json_object_set_new(scenario, "cases", read_cases(root));
+    node_copy(root, "title", scenario);
+    node_copy(root, "why", scenario);
+    node_copy(root, "fix", scenario);
+    if (!text_is(group, "own"))
+        node_copy(root, "order", scenario);
+    check_id(root, scenarios, member_text(scenario, "id"));
+    insert_in_order(scenarios, scenario);
+    json_decref(scenario);
+    document_free(document);
+    return !reading.failed;
+}
+
+static bool add_builtins(json_t *scenarios, struct error *error)
+{
+    bool added = true;
+    for (const struct builtin *file = builtins; added && file->path; file++) {
+        if (!text_starts(file->path, BUILTIN_FOLDER))
+            continue;
+        const char *folder = file->path + strlen(BUILTIN_FOLDER);
+        char *group = text_format("%.*s", (int)strcspn(folder, "/"), folder);
+        added = add_scenario(scenarios, file, group, error);
+        free(group);
+    }
+    return added;
+}
+
+static bool add_file(json_t *scenarios, const char *path, struct error *error)
+{
+    struct buffer text = {0};
+    bool added = file_read(path, FILE_LIMIT, &text, error) &&
+                 add_scenario(scenarios, &(struct builtin){path, buffer_text(&text), text.size},
+                              "own", error);
+    buffer_release(&text);
+    return added;
+}
+
+static int is_yaml(const struct dirent *entry)
+{
+    const char *dot = strrchr(entry->d_name, '.');
+    return entry->d_name[0] != '.' && (text_is(dot, ".yaml") || text_is(dot, ".yml"));
+}
+
+static bool add_own(json_t *scenarios, const char *path, struct error *error)
+{
+    struct dirent **entries;
+    int count = scandir(path, &entries, is_yaml, alphasort);
+    if (count < 0)
+        return add_file(scenarios, path, error);
+    bool added = count > 0 || error_set(error, "%s: this folder holds no .yaml file", path);
+    for (int i = 0; i < count; i++) {
+        char *file = text_format("%s/%s", path, entries[i]->d_name);
+        added = added && add_file(scenarios, file, error);
+        free(file);
+        free(entries[i]);
+    }
+    free(entries);
+    return added;
+}
+
+json_t *scenarios_load(const struct target *target, struct error *error)
+{
+    json_t *scenarios = json_array();
+    bool loaded = add_builtins(scenarios, error);
+    size_t i;
+    json_t *path;
+    json_array_foreach (target ? json_object_get(target->settings, "scenarios") : NULL, i, path)
+        loaded = loaded && add_own(scenarios, json_string_value(path), error);
+    if (loaded)
+        return scenarios;
+    json_decref(scenarios);
+    return NULL;
+}

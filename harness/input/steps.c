@@ -1,0 +1,150 @@
+#include "harness/input/steps.h"
+
+#include "harness/base/json.h"
+#include "harness/base/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define WHAT_IS_SENT " key request route tenant carrier style padding"
+#define WHAT_IS_EXPECTED " expect given counts done because rule"
+#define WHAT_GOES_WRONG " hold kill fail lose otherwise unlocked"
+#define LISTS " expect given counts done hold kill fail lose otherwise keeps renews "
+
+static const struct verb {
+    const char *name;
+    const char *options;
+} verbs[] = {
+    {"send", WHAT_IS_SENT WHAT_IS_EXPECTED WHAT_GOES_WRONG " on tries marked keeps renews "},
+    {"burst", WHAT_IS_SENT WHAT_IS_EXPECTED " "},
+    {"release", WHAT_IS_EXPECTED " failing "},
+    {"hang_up", ""},
+    {"visible", ""},
+    {"clock", ""},
+    {"pin", " after "},
+    {"effects", " rule "},
+    {"call", ""},
+    {"restart", " env "},
+    {"outage", ""},
+};
+
+/* What the steps so far have set up. */
+struct story {
+    struct node block;
+    json_t *sent; /* by name: whether it is held */
+    bool sweeps;
+};
+
+static bool is_among(const char *words, const char *word)
+{
+    char *spaced = text_format(" %s ", word);
+    bool found = strstr(words, spaced);
+    free(spaced);
+    return found;
+}
+
+json_t *words_read(struct node node)
+{
+    json_t *words = json_array();
+    for (size_t i = 0; i < node_count(node); i++)
+        json_array_append(words, node_item(node, i).value);
+    return words;
+}
+
+static const struct verb *find_verb(struct node step)
+{
+    for (size_t i = 0; i < COUNT_OF(verbs); i++)
+        if (json_object_get(step.value, verbs[i].name))
+            return &verbs[i];
+    node_reject(step, "a step needs one of send, burst, release, hang_up, visible, clock, pin, "
+                      "effects, call, restart or outage");
+    return NULL;
+}
+
+static void require(struct node step, const char *given, const char *needed, const char *why)
+{
+    if (json_object_get(step.value, given) && !json_object_get(step.value, needed))
+        node_reject(node_member(step, given), "`%s` needs `%s`: %s", given, needed, why);
+}
+
+static void check_clauses(struct node step)
+{
+    static const char *const skipping[] = {"given", "counts", "keeps", "renews"};
+    require(step, "expect", "rule", "which rule is broken if it is not met");
+    require(step, "effects", "rule", "which rule is broken if it is not met");
+    for (size_t i = 0; i < COUNT_OF(skipping); i++)
+        require(step, skipping[i], "because", "the reason to give if the scenario skips");
+}
+
+static void check_fault(struct node step, struct story *story)
+{
+    struct node fault =
+        node_choice(step, (const char *const[]){"hold", "kill", "fail", "lose", NULL});
+    const char *where = node_text(fault);
+    if (!fault.value)
+        return;
+    node_foreach (option, step)
+        if (is_among(WHAT_IS_EXPECTED " ", option.name))
+            node_reject(option, "a request that meets a fault is judged by the steps after it");
+    if (text_is(where, "anchor") || text_is(where, "taken-over"))
+        return;
+    if (story->sweeps)
+        node_reject(fault, "only one step of a case can try many points; use `anchor` here");
+    story->sweeps = true;
+}
+
+static void check_range(struct node node, const struct story *story, bool uses, const char *range)
+{
+    if (uses && !member_is(story->block.value, "for_each", range))
+        node_reject(node, "this needs `for_each: %s` beside `steps`", range);
+}
+
+static void check_story(struct node step, const struct verb *verb, struct story *story)
+{
+    struct node subject = node_member(step, verb->name);
+    const char *name = json_string_value(subject.value);
+    bool releases = text_is(verb->name, "release");
+    if (text_is(verb->name, "send"))
+        json_object_set_new(story->sent, name, json_boolean(json_object_get(step.value, "hold")));
+    else if (is_among(" release hang_up visible ", verb->name) &&
+             !json_object_get(story->sent, name))
+        node_reject(subject, "no earlier step sends %s", name);
+    else if (releases && !member_flag(story->sent, name))
+        node_reject(subject, "%s is not held", name);
+    check_range(node_member(step, "route"), story, member_is(step.value, "route", "each"),
+                "shapes");
+    check_range(node_member(step, "tenant"), story, member_is(step.value, "tenant", "each"),
+                "tenants");
+    check_range(subject, story, text_is(verb->name, "outage"), "destinations");
+}
+
+static json_t *read_step(struct node step, struct story *story)
+{
+    const struct verb *verb = find_verb(step);
+    json_t *read = json_object();
+    if (!verb)
+        return read;
+    node_foreach (option, step) {
+        if (!text_is(option.name, verb->name) && !is_among(verb->options, option.name) &&
+            !is_among(" when unless ", option.name))
+            node_reject(option, "`%s` does not go with `%s`", option.name, verb->name);
+        json_object_set_new(read, option.name,
+                            is_among(LISTS, option.name) ? words_read(option)
+                                                         : json_incref(option.value));
+    }
+    check_fault(step, story);
+    check_clauses(step);
+    check_story(step, verb, story);
+    return read;
+}
+
+json_t *steps_read(struct node block)
+{
+    struct node steps = node_member(block, "steps");
+    struct story story = {block, json_object(), false};
+    json_t *read = json_array();
+    for (size_t i = 0; i < node_count(steps); i++)
+        json_array_append_new(read, read_step(node_item(steps, i), &story));
+    json_decref(story.sent);
+    return read;
+}

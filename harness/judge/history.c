@@ -1,0 +1,183 @@
+#include "harness/judge/history.h"
+
+#include "harness/base/json.h"
+#include "harness/base/memory.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+void history_release(struct history *history)
+{
+    list_foreach (struct operation, operation, &history->operations) {
+        json_decref(operation->key);
+        json_decref(operation->effects);
+        json_decref(operation->values);
+    }
+    list_foreach (struct attempt, attempt, &history->attempts)
+        exchange_free(attempt->exchange);
+    list_foreach (struct count, count, &history->counts)
+        json_decref(count->effects);
+    list_release(&history->operations, free);
+    list_release(&history->attempts, free);
+    list_release(&history->counts, free);
+    json_decref(history->timeline);
+    *history = (struct history){0};
+}
+
+size_t history_last_line(const struct history *history)
+{
+    return json_array_size(history->timeline) - 1;
+}
+
+static json_t *last_line(const struct history *history)
+{
+    return json_array_get(history->timeline, history_last_line(history));
+}
+
+void history_annotate(struct history *history, const char *member, const char *text)
+{
+    json_object_set_new(last_line(history), member, json_from_bytes(text, strlen(text)));
+}
+
+void history_tell(struct history *history, const char *actor, const char *format, ...)
+{
+    struct buffer text = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_vprintf(&text, format, arguments);
+    va_end(arguments);
+    if (!history->timeline)
+        history->timeline = json_array();
+    json_array_append_new(history->timeline, json_pack("{ss*}", "actor", actor));
+    history_annotate(history, "text", buffer_text(&text));
+    buffer_release(&text);
+}
+
+struct attempt *history_add_attempt(struct history *history, const char *name,
+                                    struct operation *operation, struct exchange *exchange,
+                                    int64_t now_ms)
+{
+    struct attempt *attempt = allocate(sizeof *attempt);
+    *attempt = (struct attempt){.name = name,
+                                .operation = operation,
+                                .exchange = exchange,
+                                .new_effects = UNCOUNTED,
+                                .sent = ++history->now,
+                                .sent_ms = now_ms,
+                                .line = history_last_line(history)};
+    list_append(&history->attempts, attempt);
+    return attempt;
+}
+
+void history_add_answer(struct history *history, struct attempt *attempt, enum meaning meaning,
+                        int64_t now_ms)
+{
+    const struct answer *answer = &attempt->exchange->answer;
+    attempt->meaning = meaning;
+    attempt->answered = ++history->now;
+    attempt->answered_ms = now_ms;
+    if (!attempt->name)
+        return;
+    if (!member_is(last_line(history), "actor", attempt->name) ||
+        member_text(last_line(history), "answer"))
+        history_tell(history, attempt->name, "%s", answer->status ? "is answered" : "ends");
+    char status[16];
+    snprintf(status, sizeof status, "%d%s", answer->status, answer->failure ? ", broken" : "");
+    history_annotate(history, "answer", answer->status ? status : "no answer");
+    attempt->line = history_last_line(history);
+}
+
+static char *describe_effects(json_t *effects)
+{
+    struct buffer text = {0};
+    const char *name;
+    json_t *count;
+    json_object_foreach (effects, name, count) {
+        if (json_object_size(effects) > 1)
+            buffer_printf(&text, "%s%s ", text.size ? ", " : "", name);
+        buffer_printf(&text, "%d", (int)json_integer_value(count));
+    }
+    return buffer_take(&text);
+}
+
+/* Whether the last line is about the operation, and so is the place for its count. */
+static bool is_on_last_line(const struct history *history, const struct operation *operation)
+{
+    const struct attempt *attempt =
+        history_find_attempt(history, member_text(last_line(history), "actor"));
+    attempt = attempt ? attempt : list_last(&history->attempts);
+    return attempt && attempt->operation == operation &&
+           !member_text(last_line(history), "effects");
+}
+
+void history_add_count(struct history *history, struct operation *operation, json_t *effects)
+{
+    bool changed =
+        operation->effects ? !json_equal(operation->effects, effects) : effects_most(effects) > 0;
+    bool fits = is_on_last_line(history, operation);
+    if (changed && !fits)
+        history_tell(history, NULL, "request %s is counted", operation->request);
+    if (changed || fits) {
+        char *text = describe_effects(effects);
+        history_annotate(history, "effects", text);
+        free(text);
+    }
+    struct count *count = allocate(sizeof *count);
+    *count = (struct count){operation, ++history->now, history_last_line(history), effects};
+    list_append(&history->counts, count);
+    json_decref(operation->effects);
+    operation->effects = json_incref(effects);
+}
+
+struct attempt *history_find_attempt(const struct history *history, const char *name)
+{
+    struct attempt *found = NULL;
+    list_foreach (struct attempt, attempt, &history->attempts)
+        if (text_is(attempt->name, name))
+            found = attempt;
+    return found;
+}
+
+const struct attempt *history_first_success(const struct history *history,
+                                            const struct operation *operation)
+{
+    const struct attempt *first = NULL;
+    list_foreach (struct attempt, attempt, &history->attempts)
+        if (attempt->operation == operation && attempt->meaning == MEANS_SUCCESS &&
+            (!first || attempt->answered < first->answered))
+            first = attempt;
+    return first;
+}
+
+const struct attempt *history_find_echo(const struct history *history, const json_t *settings,
+                                        const struct attempt *attempt)
+{
+    list_foreach (struct attempt, other, &history->attempts)
+        if (other->operation != attempt->operation && other->meaning == MEANS_SUCCESS &&
+            answers_are_same(settings, &other->exchange->answer, &attempt->exchange->answer))
+            return other;
+    return NULL;
+}
+
+int effects_most(const json_t *effects)
+{
+    json_int_t most = UNCOUNTED;
+    const char *name;
+    json_t *count;
+    json_object_foreach ((json_t *)effects, name, count)
+        if (json_integer_value(count) > most)
+            most = json_integer_value(count);
+    return (int)most;
+}
+
+bool operations_share_key(const struct operation *one, const struct operation *other)
+{
+    return one == other || (one->tenant == other->tenant && json_equal(one->key, other->key));
+}
+
+bool attempt_is_held_at(const struct attempt *attempt, moment when)
+{
+    return attempt->held && attempt->held < when && (!attempt->freed || attempt->freed > when);
+}

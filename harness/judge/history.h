@@ -1,0 +1,99 @@
+/* All that was seen in one trial, in order. The rules judge nothing else. */
+#ifndef IDEMRIG_JUDGE_HISTORY_H
+#define IDEMRIG_JUDGE_HISTORY_H
+
+#include "harness/base/list.h"
+#include "harness/judge/meaning.h"
+
+#include <stdint.h>
+
+enum { UNCOUNTED = -1, ANONYMOUS = 0 };
+
+/* A tenant, a route, a key and a request, within one retention period. */
+struct operation {
+    size_t tenant; /* from 1, or ANONYMOUS */
+    const char *route;
+    json_t *key;         /* NULL for none */
+    const char *request; /* the name that the scenario gives it */
+    int64_t began_ms;
+    const struct operation *predecessor; /* the same, in the retention period before */
+    bool ended;                          /* its retention has passed, or its scope was purged */
+    bool deleted;
+    json_t *effects; /* the latest count of each, by name; NULL if never counted */
+    json_t *values;  /* its own placeholders */
+};
+
+/* Moments order a history. They count from 1, so 0 is never. */
+typedef size_t moment;
+
+struct attempt {
+    const char *name;
+    struct operation *operation;
+    struct exchange *exchange;
+    enum meaning meaning;
+    int new_effects; /* or UNCOUNTED */
+    bool was_killed;
+    bool is_variant; /* differs from the first in a way that a server may refuse */
+    bool is_early;   /* came in the instant between an answer and its record, so was made again */
+
+    moment sent, held, freed, answered;
+    int64_t sent_ms, answered_ms; /* as the subject saw them */
+    size_t line;                  /* of the timeline: where its answer stands */
+};
+
+struct count {
+    const struct operation *operation;
+    moment at;
+    size_t line;
+    json_t *effects;
+};
+
+/* Zeroed, it is empty. It owns its operations, attempts and counts, and what they hold. */
+struct history {
+    struct list operations;
+    struct list attempts;
+    struct list counts;
+    moment now;
+    json_t *timeline; /* in the form of docs/results.md */
+};
+
+void history_release(struct history *history);
+
+/* Adds a line to the timeline. `actor` may be NULL. */
+void history_tell(struct history *history, const char *actor, const char *format, ...)
+    PRINTF_LIKE(3);
+
+/* Sets a member, such as "note", of the last line. */
+void history_annotate(struct history *history, const char *member, const char *text);
+size_t history_last_line(const struct history *history);
+
+/* Takes `exchange`. */
+struct attempt *history_add_attempt(struct history *history, const char *name,
+                                    struct operation *operation, struct exchange *exchange,
+                                    int64_t now_ms);
+
+/* An attempt with no name is one of a crowd, and gets no line of its own. */
+void history_add_answer(struct history *history, struct attempt *attempt, enum meaning meaning,
+                        int64_t now_ms);
+
+/* Steals `effects`. */
+void history_add_count(struct history *history, struct operation *operation, json_t *effects);
+
+/* The latest by that name, or NULL. */
+struct attempt *history_find_attempt(const struct history *history, const char *name);
+
+/* The operation's earliest success, or NULL. */
+const struct attempt *history_first_success(const struct history *history,
+                                            const struct operation *operation);
+
+/* Another operation's success with the very same answer, or NULL. */
+const struct attempt *history_find_echo(const struct history *history, const json_t *settings,
+                                        const struct attempt *attempt);
+
+/* The highest of the counts, or UNCOUNTED for NULL. */
+int effects_most(const json_t *effects);
+
+bool operations_share_key(const struct operation *one, const struct operation *other);
+bool attempt_is_held_at(const struct attempt *attempt, moment when);
+
+#endif

@@ -1,0 +1,160 @@
+#include "harness/judge/meaning.h"
+
+#include "harness/base/json.h"
+#include "harness/base/memory.h"
+
+#include <string.h>
+
+static int range_end(const json_t *range, size_t end)
+{
+    return (int)json_integer_value(json_array_get(range, end));
+}
+
+static bool status_fits(const json_t *ranges, int status)
+{
+    size_t i;
+    json_t *range;
+    json_array_foreach (ranges, i, range)
+        if (range_end(range, 0) <= status && status <= range_end(range, 1))
+            return true;
+    return !ranges;
+}
+
+static bool members_fit(const json_t *matcher, const json_t *body)
+{
+    const char *present = member_text(matcher, "present");
+    const char *absent = member_text(matcher, "absent");
+    const char *pointer;
+    json_t *value;
+    json_object_foreach (json_object_get(matcher, "equals"), pointer, value)
+        if (!json_equal(json_at(body, pointer), value))
+            return false;
+    /* Many servers write "errors": null where they mean that there are none. */
+    const json_t *needed = present ? json_at(body, present) : json_true();
+    const json_t *forbidden = absent ? json_at(body, absent) : NULL;
+    return needed && !json_is_null(needed) && (!forbidden || json_is_null(forbidden));
+}
+
+static bool matcher_fits(const json_t *matcher, const struct answer *answer)
+{
+    const char *header = member_text(matcher, "header");
+    const char *pattern = member_text(matcher, "matches");
+    if (!status_fits(json_object_get(matcher, "status"), answer->status) ||
+        (header && !answer_header(answer, header)) || (pattern && !answer_matches(answer, pattern)))
+        return false;
+    bool reads_json = json_object_get(matcher, "equals") || json_object_get(matcher, "present") ||
+                      json_object_get(matcher, "absent");
+    json_t *body = reads_json ? answer_json(answer) : NULL;
+    bool fits = members_fit(matcher, body);
+    json_decref(body);
+    return fits;
+}
+
+static bool class_fits(const json_t *settings, const char *class, const struct answer *answer)
+{
+    size_t i;
+    json_t *matcher;
+    json_array_foreach (json_object_get(json_object_get(settings, "answers"), class), i, matcher)
+        if (matcher_fits(matcher, answer))
+            return true;
+    return false;
+}
+
+enum meaning answer_meaning(const json_t *settings, const struct answer *answer)
+{
+    static const struct {
+        const char *class;
+        enum meaning meaning;
+    } declared[] = {{"in_flight", MEANS_IN_FLIGHT},
+                    {"reused", MEANS_REUSED},
+                    {"retryable", MEANS_RETRYABLE},
+                    {"success", MEANS_SUCCESS}};
+    if (answer->failure)
+        return answer->status ? MEANS_ERROR : MEANS_NOTHING;
+    for (size_t i = 0; i < COUNT_OF(declared); i++)
+        if (class_fits(settings, declared[i].class, answer))
+            return declared[i].meaning;
+    if (answer->status >= 500)
+        return MEANS_ERROR;
+    if (answer->status == 408 || answer->status == 429)
+        return MEANS_UNCLEAR;
+    return MEANS_REFUSED; /* a 2xx that is not `success` carries its error in the body */
+}
+
+bool meaning_is_definite_refusal(enum meaning meaning)
+{
+    return meaning == MEANS_REFUSED || meaning == MEANS_REUSED;
+}
+
+bool meaning_is_turned_away(enum meaning meaning)
+{
+    return meaning == MEANS_IN_FLIGHT || meaning_is_definite_refusal(meaning);
+}
+
+/* The part of the body that must repeat, as a new value; NULL if it is not JSON. */
+static json_t *lasting_part(const json_t *settings, const struct answer *answer)
+{
+    const json_t *same = json_object_get(settings, "same");
+    json_t *body = answer_json(answer);
+    size_t i;
+    json_t *pointer;
+    json_array_foreach (json_object_get(settings, "ignore"), i, pointer)
+        json_remove_at(body, json_string_value(pointer));
+    if (!body || !same)
+        return body;
+    json_t *parts = json_object();
+    json_array_foreach (same, i, pointer)
+        json_object_set(parts, json_string_value(pointer),
+                        json_at(body, json_string_value(pointer)));
+    json_decref(body);
+    return parts;
+}
+
+bool answers_are_same(const json_t *settings, const struct answer *one, const struct answer *other)
+{
+    if (one->status != other->status &&
+        !json_has_text(json_object_get(settings, "ignore"), "status"))
+        return false;
+    if (one->body.size == other->body.size &&
+        memcmp(buffer_text(&one->body), buffer_text(&other->body), one->body.size) == 0)
+        return true;
+    json_t *first = lasting_part(settings, one);
+    json_t *second = lasting_part(settings, other);
+    bool same = json_equal(first, second);
+    json_decref(first);
+    json_decref(second);
+    return same;
+}
+
+static void describe_matcher(const json_t *matcher, struct buffer *text)
+{
+    size_t i;
+    json_t *value;
+    const char *pointer;
+    json_array_foreach (json_object_get(matcher, "status"), i, value) {
+        int low = range_end(value, 0);
+        bool single = low == range_end(value, 1);
+        buffer_printf(text, "%s%d%s", i ? " or " : "", single ? low : low / 100,
+                      single ? "" : "xx");
+    }
+    buffer_printf(text, "%s", i ? "" : "an answer");
+    json_object_foreach (json_object_get(matcher, "equals"), pointer, value)
+        if (json_is_string(value))
+            buffer_printf(text, " %s", json_string_value(value));
+    if (member_text(matcher, "matches"))
+        buffer_printf(text, " matching \"%s\"", member_text(matcher, "matches"));
+    if (member_text(matcher, "header"))
+        buffer_printf(text, " with %s", member_text(matcher, "header"));
+}
+
+char *dialect_describe(const json_t *settings, const char *class)
+{
+    struct buffer text = {0};
+    size_t i;
+    json_t *matcher;
+    json_array_foreach (json_object_get(json_object_get(settings, "answers"), class), i, matcher) {
+        buffer_printf(&text, "%s", i ? ", or " : "");
+        describe_matcher(matcher, &text);
+    }
+    return buffer_take(&text);
+}

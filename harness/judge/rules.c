@@ -1,0 +1,152 @@
+/* The rules on effects and answers. */
+#include "harness/judge/rules.h"
+
+#include "harness/base/json.h"
+#include "harness/base/memory.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+
+struct finding *findings_add(struct list *findings, const char *rule, size_t line, const char *note,
+                             const char *format, ...)
+{
+    list_foreach (struct finding, earlier, findings)
+        if (text_is(earlier->rule, rule))
+            return NULL;
+    struct buffer message = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_vprintf(&message, format, arguments);
+    va_end(arguments);
+    struct finding *finding = allocate(sizeof *finding);
+    *finding = (struct finding){rule, buffer_take(&message), note, line, false};
+    list_append(findings, finding);
+    return finding;
+}
+
+void findings_release(struct list *findings)
+{
+    list_foreach (struct finding, finding, findings)
+        free(finding->message);
+    list_release(findings, free);
+}
+
+/* The name of an effect whose count lies in a range, or NULL. */
+static const char *find_effect(json_t *effects, json_int_t least, json_int_t most)
+{
+    const char *name;
+    json_t *count;
+    json_object_foreach (effects, name, count)
+        if (least <= json_integer_value(count) && json_integer_value(count) <= most)
+            return name;
+    return NULL;
+}
+
+static void judge_at_most_once(const struct history *history, struct list *findings)
+{
+    list_foreach (struct count, count, &history->counts) {
+        const char *name = find_effect(count->effects, 2, INT32_MAX);
+        bool named = json_object_size(count->effects) > 1;
+        if (name && count->operation->deleted)
+            findings_add(findings, "at-most-once", count->line, "created again",
+                         "a retry created again what had been deleted");
+        else if (name)
+            findings_add(findings, "at-most-once", count->line, "applied twice",
+                         "one key, %d effects%s%s", (int)member_integer(count->effects, name),
+                         named ? " on " : "", named ? name : "");
+    }
+}
+
+const struct attempt *rules_find_unapplied(const struct history *history, const json_t *settings)
+{
+    list_foreach (struct operation, operation, &history->operations) {
+        const struct attempt *success = history_first_success(history, operation);
+        if (!success || !find_effect(operation->effects, 0, 0))
+            continue;
+        /* A key may be kept for longer than was promised, and then still replays. */
+        const struct attempt *echo = history_find_echo(history, settings, success);
+        if (!operation->predecessor || !echo || !operations_share_key(echo->operation, operation))
+            return success;
+    }
+    return NULL;
+}
+
+static const char *name_difference(const struct operation *one, const struct operation *other)
+{
+    if (one->tenant != other->tenant)
+        return "tenant";
+    if (!json_equal(one->key, other->key))
+        return one->key || other->key ? "key" : "request";
+    return text_is(one->route, other->route) ? NULL : "route";
+}
+
+static void judge_success_applied(const struct history *history, const json_t *settings,
+                                  struct list *findings)
+{
+    const struct attempt *success = rules_find_unapplied(history, settings);
+    if (!success)
+        return;
+    json_t *effects = success->operation->effects;
+    const struct attempt *echo = history_find_echo(history, settings, success);
+    const char *other = echo ? name_difference(success->operation, echo->operation) : NULL;
+    int status = success->exchange->answer.status;
+    if (other)
+        findings_add(findings, "isolated", success->line, "not its own answer",
+                     "one %s got another's answer", other);
+    if (json_object_size(effects) > 1)
+        findings_add(findings, "success-applied", success->line, "never applied",
+                     "answered %d, with no effect on %s", status, find_effect(effects, 0, 0));
+    else
+        findings_add(findings, "success-applied", success->line, "never applied",
+                     "%s %d, but was never applied",
+                     echo ? "a write got another's" : "a write was answered", status);
+}
+
+static void judge_refusal_unapplied(const struct history *history,
+                                    const struct operation *operation, struct list *findings)
+{
+    const struct attempt *last = NULL;
+    list_foreach (struct attempt, attempt, &history->attempts) {
+        if (attempt->operation != operation)
+            continue;
+        if (!meaning_is_definite_refusal(attempt->meaning))
+            return;
+        last = attempt;
+    }
+    if (last && effects_most(operation->effects) > 0)
+        findings_add(findings, "refusal-unapplied", last->line, "applied all the same",
+                     "a write was refused with %d, but was applied", last->exchange->answer.status);
+}
+
+static void judge_same_answer(const struct history *history, const json_t *settings,
+                              const struct attempt *attempt, struct list *findings)
+{
+    const struct attempt *first = history_first_success(history, attempt->operation);
+    if (!first || first == attempt)
+        return;
+    const struct answer *kept = &first->exchange->answer;
+    const struct answer *given = &attempt->exchange->answer;
+    bool may_refuse = attempt->is_variant || first->is_variant || attempt->operation->deleted;
+    bool differs = attempt->meaning == MEANS_SUCCESS && !answers_are_same(settings, kept, given);
+    bool refused = meaning_is_definite_refusal(attempt->meaning) && !may_refuse &&
+                   attempt->sent > first->answered;
+    if (!differs && !refused)
+        return;
+    char *before = answer_describe(kept);
+    char *after = answer_describe(given);
+    findings_add(findings, "same-answer", attempt->line, "not the first answer",
+                 "one request got %s, then %s", before, after);
+    free(before);
+    free(after);
+}
+
+void rules_judge(const struct history *history, const struct terms *terms, struct list *findings)
+{
+    judge_at_most_once(history, findings);
+    judge_success_applied(history, terms->settings, findings);
+    list_foreach (struct operation, operation, &history->operations)
+        judge_refusal_unapplied(history, operation, findings);
+    rules_judge_claims(history, terms, findings);
+    list_foreach (struct attempt, attempt, &history->attempts)
+        judge_same_answer(history, terms->settings, attempt, findings);
+}

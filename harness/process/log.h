@@ -1,0 +1,26 @@
+/* What a process prints: its end is kept for messages, and its start in a file if wanted. */
+#ifndef IDEMRIG_PROCESS_LOG_H
+#define IDEMRIG_PROCESS_LOG_H
+
+#include "harness/process/outlet.h"
+
+#include <stdio.h>
+
+struct log {
+    struct outlet outlet;
+    struct buffer tail;
+    FILE *file;
+    size_t size;
+};
+
+/* As outlet_open. `path` may be NULL. */
+int log_open(struct log *log, struct loop *loop, const char *path);
+void log_close(struct log *log);
+
+/* Adds the last lines to `message`, indented, or says that there are none. */
+void log_quote(struct log *log, struct buffer *message);
+
+/* The same for any output. */
+void quote_last_lines(const char *text, size_t size, struct buffer *message);
+
+#endif

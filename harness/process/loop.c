@@ -1,0 +1,198 @@
+#include "harness/process/loop.h"
+
+#include "harness/base/list.h"
+#include "harness/base/memory.h"
+
+#include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/signalfd.h>
+#include <time.h>
+#include <unistd.h>
+
+enum {
+    SAMPLE_US = 1000,
+    SETTLE_SAMPLE_US = 100,
+    SETTLE_LIMIT_MS = 3000,
+    /* A subject with a thread that spins never settles. It is then given real time instead. */
+    RESTLESS_AFTER = 2,
+    RESTLESS_SETTLE_MS = 20,
+    RESTLESS_SLOWDOWN = 10,
+};
+
+struct watch {
+    int fd;
+    short events;
+    loop_handler *handler;
+    void *context;
+};
+
+struct loop {
+    struct supervisor *supervisor;
+    struct list watches;
+    int signals;
+    bool stopping;
+    bool more_stops;
+    int unsettled; /* times in a row */
+};
+
+static int64_t monotonic_us(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * 1000000 + now.tv_nsec / 1000;
+}
+
+int64_t monotonic_ms(void)
+{
+    return monotonic_us() / 1000;
+}
+
+static void on_signal(void *context, int fd, short events)
+{
+    (void)events;
+    struct loop *loop = context;
+    struct signalfd_siginfo signals[4];
+    ssize_t size = read(fd, signals, sizeof signals);
+    for (ssize_t i = 0; i < size / (ssize_t)sizeof signals[0]; i++)
+        *(signals[i].ssi_signo == SIGCHLD ? &loop->more_stops : &loop->stopping) = true;
+}
+
+struct loop *loop_new(void)
+{
+    static const int handled[] = {SIGCHLD, SIGINT, SIGTERM, SIGHUP};
+    sigset_t set;
+    sigemptyset(&set);
+    for (size_t i = 0; i < COUNT_OF(handled); i++)
+        sigaddset(&set, handled[i]);
+    sigprocmask(SIG_BLOCK, &set, NULL);
+    signal(SIGCHLD, SIG_DFL);
+    signal(SIGPIPE, SIG_IGN);
+
+    struct loop *loop = allocate(sizeof *loop);
+    loop->supervisor = supervisor_new();
+    loop->signals = signalfd(-1, &set, SFD_NONBLOCK | SFD_CLOEXEC);
+    loop_watch(loop, loop->signals, POLLIN, on_signal, loop);
+    return loop;
+}
+
+void loop_free(struct loop *loop)
+{
+    supervisor_free(loop->supervisor);
+    close(loop->signals);
+    list_release(&loop->watches, free);
+    free(loop);
+}
+
+struct supervisor *loop_supervisor(const struct loop *loop)
+{
+    return loop->supervisor;
+}
+
+bool loop_is_stopping(const struct loop *loop)
+{
+    return loop->stopping;
+}
+
+static struct watch *find_watch(const struct loop *loop, int fd)
+{
+    list_foreach (struct watch, watch, &loop->watches)
+        if (watch->fd == fd)
+            return watch;
+    return NULL;
+}
+
+void loop_watch(struct loop *loop, int fd, short events, loop_handler *handler, void *context)
+{
+    struct watch *watch = find_watch(loop, fd);
+    if (!watch)
+        list_append(&loop->watches, watch = allocate(sizeof *watch));
+    *watch = (struct watch){fd, events, handler, context};
+}
+
+void loop_unwatch(struct loop *loop, int fd)
+{
+    struct watch *watch = find_watch(loop, fd);
+    list_remove(&loop->watches, watch);
+    free(watch);
+}
+
+/* False if nothing happened. */
+static bool turn(struct loop *loop, int64_t us)
+{
+    size_t count = loop->watches.count;
+    struct pollfd *polled = allocate(count * sizeof *polled);
+    for (size_t i = 0; i < count; i++) {
+        const struct watch *watch = loop->watches.items[i];
+        polled[i] = (struct pollfd){.fd = watch->fd, .events = watch->events};
+    }
+    us = loop->more_stops ? 0 : us;
+    struct timespec limit = {us / 1000000, us % 1000000 * 1000};
+    bool happened = ppoll(polled, count, us < 0 ? NULL : &limit, NULL) > 0 || loop->more_stops;
+    for (size_t i = 0; i < count; i++) {
+        const struct watch *watch = polled[i].revents ? find_watch(loop, polled[i].fd) : NULL;
+        if (watch)
+            watch->handler(watch->context, watch->fd, polled[i].revents);
+    }
+    free(polled);
+    if (loop->more_stops)
+        loop->more_stops = supervisor_serve(loop->supervisor);
+    return happened;
+}
+
+void loop_turn(struct loop *loop, int ms)
+{
+    turn(loop, (int64_t)ms * 1000);
+}
+
+/* What a sample of the last `us` microseconds adds to the time that everything has slept. */
+static int64_t idle_share(struct loop *loop, int64_t us)
+{
+    if (loop->unsettled >= RESTLESS_AFTER)
+        return us / RESTLESS_SLOWDOWN;
+    if (!supervisor_traces(loop->supervisor))
+        return us;
+    if (!supervisor_is_quiet(loop->supervisor))
+        return 0;
+    return us < 2L * SAMPLE_US ? us : 2L * SAMPLE_US; /* we may have been kept waiting ourselves */
+}
+
+enum waited loop_wait(struct loop *loop, struct wait *wait)
+{
+    int64_t deadline = monotonic_ms() + wait->limit_ms;
+    int64_t sampled = monotonic_us();
+    int64_t idle_us = 0;
+    while (!wait->is_done || !wait->is_done(wait->context)) {
+        if (loop->stopping)
+            return WAIT_STOPPED;
+        if (monotonic_ms() >= deadline)
+            return WAIT_TIMED_OUT;
+        if (wait->patience_ms && wait->idle_ms >= wait->patience_ms && !turn(loop, 0))
+            return WAIT_STALLED;
+        turn(loop, wait->patience_ms ? SAMPLE_US : 2 * SAMPLE_US);
+        int64_t since = monotonic_us() - sampled;
+        if (wait->patience_ms && since >= SAMPLE_US) {
+            idle_us += idle_share(loop, since);
+            wait->idle_ms = idle_us / 1000;
+            sampled = monotonic_us();
+        }
+    }
+    return WAIT_DONE;
+}
+
+void loop_settle(struct loop *loop)
+{
+    bool restless = loop->unsettled >= RESTLESS_AFTER;
+    int64_t deadline = monotonic_ms() + (restless ? RESTLESS_SETTLE_MS : SETTLE_LIMIT_MS);
+    for (int64_t pause_us = 0; !loop->stopping && monotonic_ms() < deadline;) {
+        if (turn(loop, pause_us))
+            continue;
+        /* The second look catches what a thread sent us just before it fell asleep. */
+        if (supervisor_is_quiet(loop->supervisor) && !turn(loop, 0)) {
+            loop->unsettled = 0;
+            return;
+        }
+        pause_us += pause_us < SAMPLE_US ? SETTLE_SAMPLE_US : 0;
+    }
+    loop->unsettled++;
+}

@@ -1,0 +1,87 @@
+/* What /proc says of our threads: whether they sleep, and which locks they hold. */
+#include "harness/supervisor/task.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static void read_small_file(int folder, const char *path, char *text, size_t capacity)
+{
+    int file = openat(folder, path, O_RDONLY | O_CLOEXEC);
+    ssize_t size = file < 0 ? 0 : read(file, text, capacity - 1);
+    text[size > 0 ? size : 0] = '\0';
+    if (file >= 0)
+        close(file);
+}
+
+void thread_read_file(pid_t thread, const char *name, char *text, size_t capacity)
+{
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%d/task/%d/%s", thread, thread, name);
+    read_small_file(AT_FDCWD, path, text, capacity);
+}
+
+long thread_status_number(pid_t thread, const char *field)
+{
+    char status[8192];
+    char label[64];
+    thread_read_file(thread, "status", status, sizeof status);
+    size_t length = (size_t)snprintf(label, sizeof label, "\n%s:", field);
+    const char *found = strstr(status, label);
+    return found ? strtol(found + length, NULL, 10) : -1;
+}
+
+/* One that waits for the disk, or for us, is still at work. */
+static bool is_asleep(const struct task *task)
+{
+    char stat[128];
+    if (task->held)
+        return true;
+    thread_read_file(task->thread, "stat", stat, sizeof stat);
+    const char *name_end = strrchr(stat, ')');
+    return name_end && (text_starts(name_end, ") S") || text_starts(name_end, ") Z"));
+}
+
+static int64_t processor_time(const struct supervisor *supervisor)
+{
+    int64_t total = 0;
+    list_foreach (struct task, task, &supervisor->tasks) {
+        clockid_t clock;
+        struct timespec used;
+        if (task->thread == task->process && clock_getcpuclockid(task->process, &clock) == 0 &&
+            clock_gettime(clock, &used) == 0)
+            total += timespec_to_ns(used);
+    }
+    return total;
+}
+
+bool supervisor_is_quiet(const struct supervisor *supervisor)
+{
+    /* Work handed from a thread not yet looked at to one already passed shows as time used. */
+    int64_t used = processor_time(supervisor);
+    list_foreach (struct task, task, &supervisor->tasks)
+        if (!is_asleep(task))
+            return false;
+    return processor_time(supervisor) == used;
+}
+
+int process_count_locks(pid_t process)
+{
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%d/fdinfo", process);
+    DIR *descriptors = opendir(path);
+    if (!descriptors)
+        return 0;
+    int locks = 0;
+    for (const struct dirent *entry; (entry = readdir(descriptors));) {
+        char facts[2048];
+        read_small_file(dirfd(descriptors), entry->d_name, facts, sizeof facts);
+        for (const char *at = facts; (at = strstr(at, " WRITE ")); at++)
+            locks++;
+    }
+    closedir(descriptors);
+    return locks;
+}

@@ -1,0 +1,29 @@
+/* The one clock of everything under a supervisor. It only goes forward. */
+#ifndef IDEMRIG_SUPERVISOR_CLOCK_H
+#define IDEMRIG_SUPERVISOR_CLOCK_H
+
+#include "harness/supervisor/supervisor.h"
+
+/*
+ * Moves wall and monotonic time on. Unless `pinned_ms` is 0, the wall clock then stands still at
+ * that Unix time until the next jump. Threads that are asleep sleep on: see supervisor_wake.
+ */
+void supervisor_jump(struct supervisor *supervisor, int64_t ms, int64_t pinned_ms);
+
+/* Whether any living process has read the time since the last jump. */
+bool supervisor_clock_was_read(const struct supervisor *supervisor);
+
+/*
+ * Waking goes by generation, children before their parents, with time to settle in between:
+ * otherwise a watchdog process would find its workers silent for the length of the jump.
+ * This gives the youngest generation that has a jump to catch up on, or -1.
+ */
+int supervisor_youngest_asleep(const struct supervisor *supervisor);
+
+/*
+ * Ends the sleeps that jumps have outlasted, and says whether there were any. A family that is
+ * held is left until it is not.
+ */
+bool supervisor_wake(struct supervisor *supervisor, int generation);
+
+#endif

@@ -1,0 +1,180 @@
+/* Starts a command under the supervisor, and ends it with all that came of it. */
+#include "harness/supervisor/task.h"
+
+#include "harness/base/memory.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <grp.h>
+#include <linux/seccomp.h>
+#include <pwd.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/ptrace.h>
+#include <unistd.h>
+
+enum {
+    TRACE_OPTIONS = PTRACE_O_TRACESECCOMP | PTRACE_O_TRACECLONE | PTRACE_O_TRACEFORK |
+                    PTRACE_O_TRACEVFORK | PTRACE_O_TRACEEXEC | PTRACE_O_TRACESYSGOOD |
+                    PTRACE_O_EXITKILL,
+};
+
+static void require(bool done, const char *what)
+{
+    if (!done) {
+        dprintf(STDERR_FILENO, "idemrig: cannot %s: %s\n", what, strerror(errno));
+        _exit(127);
+    }
+}
+
+static void become_nobody(void)
+{
+    const struct passwd *nobody = getpwnam("nobody");
+    require(nobody && setgroups(0, NULL) == 0 && setgid(nobody->pw_gid) == 0 &&
+                setuid(nobody->pw_uid) == 0,
+            "become the user nobody");
+}
+
+static void reset_signals(void)
+{
+    sigset_t none;
+    sigemptyset(&none);
+    for (int number = 1; number < NSIG; number++)
+        signal(number, SIG_DFL);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+}
+
+static _Noreturn void become(const struct supervisor *supervisor, const struct launch *launch)
+{
+    setsid();
+    dup2(launch->input < 0 ? open("/dev/null", O_RDONLY) : launch->input, STDIN_FILENO);
+    dup2(launch->output, STDOUT_FILENO);
+    dup2(launch->errors, STDERR_FILENO);
+    closefrom(STDERR_FILENO + 1);
+    reset_signals();
+    require(chdir(launch->folder) == 0, "enter the target's folder");
+    const char *name;
+    json_t *value;
+    json_object_foreach ((json_t *)launch->env, name, value)
+        setenv(name, json_string_value(value), 1);
+    if (launch->unprivileged && geteuid() == 0)
+        become_nobody();
+    if (supervisor->traces)
+        require(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
+                    prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &supervisor->filter) == 0,
+                "install the seccomp filter");
+    execl("/bin/sh", "sh", "-c", launch->command, (char *)NULL);
+    require(false, "run /bin/sh");
+    abort();
+}
+
+/* The child goes on only when told that it is traced, so that it can never outlive us. */
+static pid_t fork_traced(const struct supervisor *supervisor, const struct launch *launch)
+{
+    int gate[2];
+    if (pipe2(gate, O_CLOEXEC) < 0)
+        return -1;
+    pid_t child = fork();
+    if (child == 0) {
+        char go;
+        close(gate[1]);
+        if (read(gate[0], &go, 1) == 1)
+            become(supervisor, launch);
+        _exit(127);
+    }
+    bool going = child > 0 &&
+                 (!supervisor->traces || ptrace(PTRACE_SEIZE, child, 0, TRACE_OPTIONS) == 0) &&
+                 write(gate[1], "", 1) == 1;
+    close(gate[0]);
+    close(gate[1]);
+    return going ? child : -1;
+}
+
+struct family *family_start(struct supervisor *supervisor, const struct launch *launch,
+                            struct error *error)
+{
+    pid_t leader = fork_traced(supervisor, launch);
+    if (leader < 0) {
+        error_set(error, "cannot start %s: %s", launch->name, strerror(errno));
+        return NULL;
+    }
+    struct family *family = allocate(sizeof *family);
+    *family = (struct family){.supervisor = supervisor,
+                              .name = text_copy(launch->name),
+                              .leader = leader,
+                              .sockets = json_object(),
+                              .destinations = json_object()};
+    list_append(&supervisor->families, family);
+    if (supervisor->traces)
+        task_add(family, leader);
+    return family;
+}
+
+bool family_is_alive(const struct family *family)
+{
+    if (!family->supervisor->traces)
+        return !family->leader_ended || kill(-family->leader, 0) == 0;
+    list_foreach (struct task, task, &family->supervisor->tasks)
+        if (task->family == family)
+            return true;
+    return false;
+}
+
+bool family_is_held(const struct family *family)
+{
+    list_foreach (struct task, task, &family->supervisor->tasks)
+        if (task->family == family && task->held)
+            return true;
+    return false;
+}
+
+void family_release(struct family *family)
+{
+    list_foreach (struct task, task, &family->supervisor->tasks) {
+        struct call call;
+        if (task->family != family || !task->held)
+            continue;
+        task->held = false;
+        if (tracee_get_call(task->thread, &call))
+            calls_serve(task, &call);
+    }
+}
+
+/* Untraced, all that is known of a family is its process group; supervisor_free gets the rest. */
+static void signal_all(const struct family *family, int signal)
+{
+    if (!family->supervisor->traces && family_is_alive(family) && kill(-family->leader, signal) < 0)
+        kill(family->leader, signal);
+    list_foreach (struct task, task, &family->supervisor->tasks)
+        if (task->family == family && task->thread == task->process)
+            kill(task->process, signal);
+}
+
+void family_terminate(struct family *family)
+{
+    signal_all(family, SIGTERM);
+}
+
+void family_kill(struct family *family)
+{
+    family->dying = true;
+    family->watcher = NULL;
+    signal_all(family, SIGKILL);
+    while (family_is_alive(family) && supervisor_serve_one(family->supervisor))
+        continue;
+}
+
+void family_free(struct family *family)
+{
+    if (!family)
+        return;
+    family_kill(family);
+    list_remove(&family->supervisor->families, family);
+    json_decref(family->sockets);
+    json_decref(family->destinations);
+    free(family->name);
+    free(family);
+}

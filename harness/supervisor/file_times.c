@@ -1,0 +1,88 @@
+/*
+ * Shows files' times on the fake clock. The kernel stamps them with the real one, so after a jump
+ * a new claim file would look long dead, and a worker's heartbeat file long silent.
+ */
+#include "harness/supervisor/task.h"
+
+#include "harness/base/memory.h"
+
+#include <sys/stat.h>
+#include <sys/syscall.h>
+
+struct jump {
+    int64_t real_ns;
+    int64_t ahead_ns;
+};
+
+static int64_t real_ns(clockid_t clock)
+{
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return timespec_to_ns(now);
+}
+
+void file_times_note_jump(struct supervisor *supervisor)
+{
+    struct jump *jump = allocate(sizeof *jump);
+    jump->real_ns = real_ns(CLOCK_REALTIME);
+    jump->ahead_ns = supervisor->clock.settings[supervisor->clock.current].ahead_ns;
+    list_append(&supervisor->jumps, jump);
+    /* Stamps come from the coarse clock. Until it ticks, a new one would seem to precede the jump.
+     */
+    while (real_ns(CLOCK_REALTIME_COARSE) <= jump->real_ns)
+        nanosleep(&(struct timespec){.tv_nsec = NS_PER_MS / 4}, NULL);
+}
+
+static struct timespec to_fake(const struct supervisor *supervisor, struct timespec stamp)
+{
+    /* A time in the real future was set by the program itself, from the fake clock. */
+    if (stamp.tv_sec < 0 || stamp.tv_sec > real_ns(CLOCK_REALTIME) / NS_PER_SECOND)
+        return stamp;
+    for (size_t i = supervisor->jumps.count; i--;) {
+        const struct jump *jump = supervisor->jumps.items[i];
+        if (timespec_to_ns(stamp) > jump->real_ns)
+            return timespec_from_ns(timespec_to_ns(stamp) + jump->ahead_ns);
+    }
+    return stamp;
+}
+
+static void move_stat(struct task *task, struct call *call)
+{
+    uint64_t address = call->arguments[call->number == SYS_newfstatat ? 2 : 1];
+    struct stat facts;
+    if (call->result != 0 || !tracee_read(task->thread, address, &facts, sizeof facts))
+        return;
+    struct timespec *stamps[] = {&facts.st_atim, &facts.st_mtim, &facts.st_ctim};
+    for (size_t i = 0; i < COUNT_OF(stamps); i++)
+        *stamps[i] = to_fake(task->family->supervisor, *stamps[i]);
+    tracee_write(task->thread, address, &facts, sizeof facts);
+}
+
+static void move_statx(struct task *task, struct call *call)
+{
+    struct statx facts;
+    if (call->result != 0 || !tracee_read(task->thread, call->arguments[4], &facts, sizeof facts))
+        return;
+    struct statx_timestamp *stamps[] = {&facts.stx_atime, &facts.stx_btime, &facts.stx_ctime,
+                                        &facts.stx_mtime};
+    for (size_t i = 0; i < COUNT_OF(stamps); i++) {
+        struct timespec real = {stamps[i]->tv_sec, stamps[i]->tv_nsec};
+        struct timespec fake = to_fake(task->family->supervisor, real);
+        stamps[i]->tv_sec = fake.tv_sec;
+        stamps[i]->tv_nsec = fake.tv_nsec;
+    }
+    tracee_write(task->thread, call->arguments[4], &facts, sizeof facts);
+}
+
+bool file_times_serve(struct task *task, struct call *call)
+{
+    long number = call->number;
+    if (number != SYS_stat && number != SYS_lstat && number != SYS_fstat &&
+        number != SYS_newfstatat && number != SYS_statx)
+        return false;
+    if (task->family->supervisor->jumps.count)
+        task_go_and_return(task, call, NULL, number == SYS_statx ? move_statx : move_stat);
+    else
+        task_go(task);
+    return true;
+}

@@ -1,0 +1,148 @@
+/* Makes sleeps that are under way feel a jump of the clock, so that sweepers and reapers run. */
+#include "harness/supervisor/clock.h"
+
+#include "harness/base/memory.h"
+#include "harness/supervisor/task.h"
+
+#include <errno.h>
+#include <linux/futex.h>
+#include <stdlib.h>
+#include <sys/ptrace.h>
+#include <sys/syscall.h>
+#include <sys/time.h>
+
+enum sleep {
+    NOT_TIMED,
+    UNTIL_DEADLINE, /* made again, it meets the new offset */
+    RECHECKED,      /* may end early at any time, so its caller looks at the clock */
+    COUNTED_DOWN,   /* the kernel writes back the time left, which we can cut */
+    FIXED,          /* can only be ended as a whole */
+};
+
+static enum sleep classify(const struct call *call)
+{
+    const uint64_t *arguments = call->arguments;
+    switch (call->number) {
+    case SYS_futex:
+        if (!arguments[3])
+            return NOT_TIMED;
+        if (((int)arguments[1] & FUTEX_CMD_MASK) == FUTEX_WAIT_BITSET)
+            return UNTIL_DEADLINE;
+        return ((int)arguments[1] & FUTEX_CMD_MASK) == FUTEX_WAIT ? RECHECKED : NOT_TIMED;
+    case SYS_epoll_wait:
+    case SYS_epoll_pwait:
+        return (int)arguments[3] > 0 ? RECHECKED : NOT_TIMED;
+    case SYS_epoll_pwait2:
+        return arguments[3] ? RECHECKED : NOT_TIMED;
+    case SYS_select:
+    case SYS_pselect6:
+        return arguments[4] ? COUNTED_DOWN : NOT_TIMED;
+    case SYS_ppoll:
+        return arguments[2] ? COUNTED_DOWN : NOT_TIMED;
+    case SYS_poll:
+        return (int)arguments[2] > 0 ? FIXED : NOT_TIMED;
+    case SYS_clock_nanosleep:
+        return arguments[1] & TIMER_ABSTIME ? UNTIL_DEADLINE : FIXED;
+    case SYS_nanosleep:
+        return FIXED;
+    default:
+        return NOT_TIMED;
+    }
+}
+
+static void cut_time_left(const struct task *task, const struct call *call)
+{
+    uint64_t address = call->arguments[call->number == SYS_ppoll ? 2 : 4];
+    int64_t unit = call->number == SYS_select ? 1000 : 1; /* a timeval counts microseconds */
+    struct timespec left;
+    if (!tracee_read(task->thread, address, &left, sizeof left) || left.tv_sec > INT32_MAX)
+        return;
+    left.tv_nsec *= unit;
+    int64_t ns = timespec_to_ns(left) - task->waking_ns;
+    left = timespec_from_ns(ns > 0 ? ns : 0);
+    left.tv_nsec /= unit;
+    tracee_write(task->thread, address, &left, sizeof left);
+}
+
+void sleepers_shorten(struct task *task, struct call *call)
+{
+    if (call->result != RESTART_WHERE_LEFT && call->result != RESTART_UNLESS_HANDLED)
+        return;
+    switch (classify(call)) {
+    case UNTIL_DEADLINE:
+        call->result = RESTART_UNLESS_HANDLED;
+        break;
+    case RECHECKED:
+        call->result = -EINTR;
+        break;
+    case COUNTED_DOWN:
+        cut_time_left(task, call);
+        break;
+    case FIXED:
+        call->result = 0;
+        break;
+    case NOT_TIMED:
+        break;
+    }
+}
+
+/* The call in which a thread sleeps. One that is running has no number. */
+static struct call sleeping_call(const struct task *task)
+{
+    char text[256];
+    char *at = text;
+    thread_read_file(task->thread, "syscall", text, sizeof text);
+    struct call call = {.number = strtol(text, &at, 10)};
+    if (at == text)
+        call.number = -1;
+    for (size_t i = 0; i < COUNT_OF(call.arguments); i++)
+        call.arguments[i] = strtoull(at, &at, 16);
+    return call;
+}
+
+static bool is_outlasted(struct task *task, const struct call *call, int64_t jump_ns)
+{
+    long switches = thread_status_number(task->thread, "voluntary_ctxt_switches");
+    task->owed_ns = jump_ns + (switches == task->owed_at_switch ? task->owed_ns : 0);
+    task->owed_at_switch = switches;
+    if (call->number == SYS_poll)
+        return (int)call->arguments[2] * NS_PER_MS <= task->owed_ns;
+    struct timespec length;
+    return tracee_read(task->thread, call->arguments[call->number == SYS_nanosleep ? 0 : 2],
+                       &length, sizeof length) &&
+           length.tv_sec <= INT32_MAX && timespec_to_ns(length) <= task->owed_ns;
+}
+
+static bool has_overslept(const struct family *family)
+{
+    return family->overslept_ns && !family_is_held(family);
+}
+
+int supervisor_youngest_asleep(const struct supervisor *supervisor)
+{
+    int youngest = -1;
+    list_foreach (struct task, task, &supervisor->tasks)
+        if (task->generation > youngest && has_overslept(task->family))
+            youngest = task->generation;
+    return youngest;
+}
+
+bool supervisor_wake(struct supervisor *supervisor, int generation)
+{
+    bool any = false;
+    list_foreach (struct task, task, &supervisor->tasks) {
+        if (task->generation != generation || !has_overslept(task->family))
+            continue;
+        struct call call = sleeping_call(task);
+        enum sleep sleep = classify(&call);
+        int64_t jump_ns = task->family->overslept_ns;
+        if (sleep != NOT_TIMED && (sleep != FIXED || is_outlasted(task, &call, jump_ns))) {
+            task->waking_ns = jump_ns;
+            any |= ptrace(PTRACE_INTERRUPT, task->thread, 0, 0) == 0;
+        }
+    }
+    list_foreach (struct family, family, &supervisor->families)
+        if (generation == 0 && has_overslept(family))
+            family->overslept_ns = 0;
+    return any;
+}

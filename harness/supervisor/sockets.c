@@ -1,0 +1,148 @@
+/* Tells a call to a store from an answer, and both from a family's talk with itself. */
+#include "harness/supervisor/task.h"
+
+#include "harness/base/json.h"
+
+#include <netdb.h>
+#include <netinet/in.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <sys/un.h>
+#include <sys/xattr.h>
+#include <unistd.h>
+
+struct address {
+    socklen_t size;
+    union {
+        struct sockaddr any;
+        struct sockaddr_in inet; /* IPv6 keeps its port in the same place */
+        struct sockaddr_un local;
+        struct sockaddr_storage storage;
+    };
+};
+
+_Static_assert(sizeof(struct address) <= CALL_SCRATCH_SIZE, "an address fits the scratch space");
+
+static bool is_internet(const struct address *address)
+{
+    return address->any.sa_family == AF_INET || address->any.sa_family == AF_INET6;
+}
+
+static bool format_address(const struct address *address, char text[PATH_MAX])
+{
+    char host[INET6_ADDRSTRLEN];
+    char port[8];
+    if (address->any.sa_family == AF_UNIX) {
+        const char *path = address->local.sun_path;
+        snprintf(text, PATH_MAX, "%s%s", path[0] ? "" : "@", path[0] ? path : path + 1);
+        return true;
+    }
+    if (!is_internet(address) || getnameinfo(&address->any, address->size, host, sizeof host, port,
+                                             sizeof port, NI_NUMERICHOST | NI_NUMERICSERV))
+        return false;
+    snprintf(text, PATH_MAX, strchr(host, ':') ? "[%s]:%s" : "%s:%s", host, port);
+    return true;
+}
+
+/* What is known of the socket behind a descriptor, borrowed. */
+static json_t *find_socket(const struct task *task, const char *link)
+{
+    char name[64] = "";
+    if (readlink(link, name, sizeof name - 1) < 0)
+        name[0] = '\0';
+    if (!json_object_get(task->family->sockets, name))
+        json_object_set_new(task->family->sockets, name, json_object());
+    return json_object_get(task->family->sockets, name);
+}
+
+static json_t *socket_of(const struct task *task, const struct call *call, char link[64])
+{
+    snprintf(link, 64, "/proc/%d/fd/%d", task->thread, (int)call->arguments[0]);
+    return find_socket(task, link);
+}
+
+/* Fills in who is called. False if the family calls itself. */
+static bool name_destination(struct family *family, const char *address, struct step *step)
+{
+    /* Only an owner is remembered: one that is missing may be about to listen. */
+    const char *owner = member_text(family->destinations, address);
+    const struct family *listener = owner ? NULL : listeners_find(family->supervisor, address);
+    if (listener) {
+        owner = listener == family ? "" : listener->name;
+        json_object_set_new(family->destinations, address, json_string(owner));
+    }
+    step->foreign = !owner;
+    snprintf(step->object, sizeof step->object, "%s", owner ? owner : address);
+    return step->object[0] != '\0';
+}
+
+enum finding sockets_describe_connect(struct task *task, const struct call *call, struct step *step)
+{
+    struct address address = {.size = (socklen_t)call->arguments[2]};
+    char text[PATH_MAX];
+    char link[64];
+    char protocol[32] = "";
+    json_t *socket = socket_of(task, call, link);
+    /* Datagrams are name look-ups, metrics and logs: no store is reached that way. */
+    getxattr(link, "system.sockprotoname", protocol, sizeof protocol - 1);
+    if (text_starts(protocol, "UDP") || address.size >= sizeof address.storage ||
+        !tracee_read(task->thread, call->arguments[1], &address.storage, address.size) ||
+        !format_address(&address, text) || text_is(text, "/dev/log"))
+        return NO_STEP;
+    json_object_set_new(socket, "to", json_from_bytes(text, strlen(text)));
+    step->kind = STEP_CONNECT;
+    return task->family->watcher && name_destination(task->family, text, step) ? IS_STEP : NO_STEP;
+}
+
+static void note_port(struct task *task, struct call *call)
+{
+    struct address address = {0};
+    char link[64];
+    bool known = call->result == 0 &&
+                 tracee_read(task->thread, call_scratch(call), &address, sizeof address) &&
+                 is_internet(&address);
+    json_object_set_new(socket_of(task, call, link),
+                        call->number == SYS_getsockname ? "here" : "there",
+                        json_integer(known ? ntohs(address.inet.sin_port) : 0));
+    *call = task->entered;
+    call_rewind(call);
+}
+
+/* The thread asks on our behalf: taking its socket would need a privilege that containers lack. */
+static enum finding ask_port(struct task *task, const struct call *call, long question)
+{
+    struct address blank = {.size = sizeof blank.storage};
+    struct call ask = *call;
+    if (!tracee_write(task->thread, call_scratch(call), &blank, sizeof blank))
+        return NO_STEP;
+    ask.number = question;
+    ask.arguments[1] = call_scratch(call) + offsetof(struct address, storage);
+    ask.arguments[2] = call_scratch(call) + offsetof(struct address, size);
+    task_go_and_return(task, call, &ask, note_port);
+    return STILL_ASKING;
+}
+
+enum finding sockets_describe_write(struct task *task, const struct call *call, struct step *step)
+{
+    char link[64];
+    const json_t *socket = socket_of(task, call, link);
+    const char *destination = member_text(socket, "to");
+    if (!json_object_get(socket, "here"))
+        return ask_port(task, call, SYS_getsockname);
+    int here = (int)member_integer(socket, "here");
+    if (destination) {
+        step->kind = STEP_SEND;
+        step->caller_port = here;
+        commands_describe(step);
+        return name_destination(task->family, destination, step) ? IS_STEP : NO_STEP;
+    }
+    if (task->family->port && task->family->port != here)
+        return NO_STEP;
+    if (!json_object_get(socket, "there"))
+        return ask_port(task, call, SYS_getpeername);
+    step->kind = STEP_ANSWER;
+    step->caller_port = (int)member_integer(socket, "there");
+    step->object[0] = '\0';
+    return IS_STEP;
+}

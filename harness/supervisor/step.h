@@ -1,0 +1,56 @@
+/* A step is a system call by which a process changes something outside itself. */
+#ifndef IDEMRIG_SUPERVISOR_STEP_H
+#define IDEMRIG_SUPERVISOR_STEP_H
+
+#include <limits.h>
+#include <stdbool.h>
+#include <sys/types.h>
+
+enum step_kind {
+    STEP_WRITE,
+    STEP_SYNC,
+    STEP_CREATE,
+    STEP_TRUNCATE,
+    STEP_RENAME,
+    STEP_LINK,
+    STEP_REMOVE,
+    STEP_LOCK,
+    STEP_UNLOCK,
+    STEP_CONNECT,
+    STEP_SEND,   /* on a connection that the process opened */
+    STEP_ANSWER, /* on a connection that it accepted */
+};
+
+/* A step that is about to happen. Valid only while the watcher runs. */
+struct step {
+    enum step_kind kind;
+    pid_t process;
+    pid_t thread;
+    char object[PATH_MAX]; /* a file's path; or who is called: a family's name, else an address */
+    char detail[24];       /* which lock, or which command; the same for every request */
+    char label[48];        /* how the command starts, for people */
+    bool foreign;          /* it calls something that we did not start */
+    int caller_port;       /* the same at both ends of one TCP connection */
+    size_t payload_size;
+    char payload[16384]; /* the start of what is written */
+};
+
+enum step_fate {
+    STEP_GOES,
+    STEP_IS_HELD,      /* until family_release */
+    STEP_FAILS,        /* as it really can: disk full, connection reset or refused */
+    STEP_SEEMS_FAILED, /* it happens, and then reports an I/O error */
+};
+
+/* "write", "fsync", "send" and so on. */
+const char *step_kind_name(enum step_kind kind);
+
+/* The inverse, for names that step_kind_name gave. */
+enum step_kind step_kind_from_name(const char *name);
+
+/* The error with which such a step can really fail, or 0 if failing it would be unfair. */
+int step_kind_errno(enum step_kind kind);
+
+bool step_kind_is_on_file(enum step_kind kind);
+
+#endif

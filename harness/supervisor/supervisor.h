@@ -1,0 +1,87 @@
+/*
+ * Runs unmodified programs under ptrace, shows each of their steps to a watcher that may hold or
+ * fail it, and gives them all one clock. Where ptrace is not allowed it still starts and ends them.
+ *
+ * A process has at most one supervisor, which reaps all of that process's children.
+ */
+#ifndef IDEMRIG_SUPERVISOR_SUPERVISOR_H
+#define IDEMRIG_SUPERVISOR_SUPERVISOR_H
+
+#include "harness/base/error.h"
+#include "harness/supervisor/step.h"
+
+#include <jansson.h>
+#include <stdint.h>
+
+struct supervisor;
+
+/* A command with every thread and process that came of it, daemons included. */
+struct family {
+    struct supervisor *supervisor;
+    char *name;
+    pid_t leader;
+    bool leader_ended;
+    int status; /* the leader's wait status, once it has ended */
+    void (*on_leader_end)(void *owner, int status); /* optional; must not free any family */
+    void *owner;
+
+    int port; /* a write to a connection accepted here is an answer; 0 for any port */
+    enum step_fate (*watcher)(void *context, struct family *family, const struct step *step);
+    void *context;
+
+    /* The supervisor's own. */
+    bool dying;
+    json_t *sockets;      /* by inode: what is known of each */
+    json_t *destinations; /* by address: the name of the family that listens there */
+    int64_t overslept_ns; /* jumps that its sleeping threads have not yet felt */
+};
+
+struct launch {
+    const char *name;
+    const char *command; /* for sh -c */
+    const char *folder;
+    const json_t *env; /* added to our own environment */
+    int input;         /* descriptors stay the caller's; -1 for no input */
+    int output;
+    int errors;
+    bool unprivileged; /* as nobody, if we are root */
+};
+
+/* The caller blocks SIGCHLD, and calls supervisor_serve whenever it is pending. */
+struct supervisor *supervisor_new(void);
+
+/* Kills whatever is left, strays included. Free the families first. */
+void supervisor_free(struct supervisor *supervisor);
+
+/* False where ptrace is not allowed: there are then no steps, and the clock does not move. */
+bool supervisor_traces(const struct supervisor *supervisor);
+
+/* Deals with stopped and ended threads, without waiting. True if more may be ready. */
+bool supervisor_serve(struct supervisor *supervisor);
+
+/* Whether there was just now an instant at which every thread was asleep or held. */
+bool supervisor_is_quiet(const struct supervisor *supervisor);
+
+/* The caller frees the family with family_free. */
+struct family *family_start(struct supervisor *supervisor, const struct launch *launch,
+                            struct error *error);
+
+bool family_is_alive(const struct family *family);
+bool family_is_held(const struct family *family);
+
+/* Shows each held step to the watcher again. */
+void family_release(struct family *family);
+
+/* Asks every process to end, with SIGTERM. */
+void family_terminate(struct family *family);
+
+/* Sends SIGKILL to every process, and returns when they are gone. */
+void family_kill(struct family *family);
+
+/* Kills it first. */
+void family_free(struct family *family);
+
+/* How many exclusive file locks the process holds, by the kernel's account. */
+int process_count_locks(pid_t process);
+
+#endif

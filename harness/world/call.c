@@ -1,0 +1,175 @@
+#include "harness/world/call.h"
+
+#include "harness/base/duration.h"
+#include "harness/base/json.h"
+#include "harness/drivers/command.h"
+#include "harness/drivers/http.h"
+#include "harness/input/template.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+json_t *fill_environment(const json_t *settings, const json_t *values, struct error *error)
+{
+    json_t *env = json_object();
+    const char *name;
+    json_t *template;
+    json_object_foreach (json_object_get(settings, "env"), name, template) {
+        char *value = template_fill(json_string_value(template), values, LANDS_PLAIN, error);
+        if (!value) {
+            json_decref(env);
+            return NULL;
+        }
+        json_object_set_new(env, name, json_string_nocheck(value));
+        free(value);
+    }
+    return env;
+}
+
+static struct exchange *start_command(struct world *world, const char *command, const json_t *env,
+                                      const struct buffer *input)
+{
+    struct launch launch = {
+        .name = "a command", .command = command, .folder = world->target->folder, .env = env};
+    return command_start(world->loop, launch, input);
+}
+
+struct exchange *call_command(struct world *world, const char *command, const json_t *env,
+                              const struct buffer *input, int64_t limit_ms)
+{
+    struct exchange *exchange = start_command(world, command, env, input);
+    struct wait wait = {.is_done = exchange_is_done, .context = exchange, .limit_ms = limit_ms};
+    loop_wait(world->loop, &wait);
+    char *failure = text_format("it did not end within %s", duration_format(limit_ms).text);
+    exchange_finish(exchange, failure);
+    free(failure);
+    return exchange;
+}
+
+static bool add_printed_headers(struct message *message, char *printed, struct error *error)
+{
+    char *rest = NULL;
+    for (char *line = strtok_r(printed, "\r\n", &rest); line;
+         line = strtok_r(NULL, "\r\n", &rest)) {
+        char *colon = strchr(line, ':');
+        if (!colon || colon == line)
+            return error_set(error, "`sign` must print lines like \"Name: value\", not \"%s\"",
+                             line);
+        *colon++ = '\0';
+        message_set_header(message, line, json_string_nocheck(colon + strspn(colon, " \t")));
+    }
+    return true;
+}
+
+static bool sign(struct world *world, const struct member *member, struct message *message,
+                 struct error *error)
+{
+    const char *template = member_text(world->target->settings, "sign");
+    if (!template || member->settings != world->server)
+        return true;
+    char *command = template_fill(template, member->values, LANDS_SHELL, error);
+    if (!command)
+        return false;
+    json_t *env = json_pack("{sssoso}", "IDEMRIG_METHOD", message->method, "IDEMRIG_PATH",
+                            json_string_nocheck(message->path), "IDEMRIG_TIME",
+                            json_sprintf("%lld", (long long)(world_now_ms(world) / 1000)));
+    struct exchange *signer = call_command(world, command, env, &message->body, world->timeout_ms);
+    char *printed = buffer_take(&signer->answer.body);
+    bool done = signer->answer.failure
+                    ? error_set(error, "`sign` failed: %s", signer->answer.failure)
+                    : add_printed_headers(message, printed, error);
+    free(printed);
+    exchange_free(signer);
+    json_decref(env);
+    free(command);
+    return done;
+}
+
+struct exchange *call_send(struct world *world, struct member *member, struct message *message,
+                           struct error *error)
+{
+    return sign(world, member, message, error) ? http_send(world->http, member->origin, message)
+                                               : NULL;
+}
+
+struct exchange *call_start(struct world *world, struct member *member, const json_t *call,
+                            const json_t *values, struct error *error)
+{
+    struct exchange *exchange = NULL;
+    if (member_text(call, "run")) {
+        char *command = template_fill(member_text(call, "run"), values, LANDS_SHELL, error);
+        exchange = command ? start_command(world, command, NULL, NULL) : NULL;
+        free(command);
+        return exchange;
+    }
+    struct message message;
+    if (message_init(&message, call, values, NULL, error))
+        exchange = call_send(world, member, &message, error);
+    message_release(&message);
+    return exchange;
+}
+
+static bool blame_call(const json_t *call, const struct answer *answer, const char *remark,
+                       struct error *error)
+{
+    char *seen = answer_describe(answer);
+    if (!member_text(call, "run"))
+        error_set(error, "%s %s got %s%s", member_text(call, "method"), member_text(call, "path"),
+                  seen, remark);
+    else if (answer->failure)
+        error_set(error, "`%s` failed: %s", member_text(call, "run"), seen);
+    else
+        error_set(error, "`%s` printed \"%.160s\"%s", member_text(call, "run"),
+                  buffer_text(&answer->body), remark);
+    free(seen);
+    return false;
+}
+
+bool call_succeeded(const json_t *call, const struct answer *answer, struct error *error)
+{
+    const char *pattern = member_text(call, "matches");
+    if (!answer_is_ok(answer))
+        return blame_call(call, answer, "", error);
+    if (!pattern || answer_matches(answer, pattern))
+        return true;
+    error_set(error, ", with no match for \"%s\"", pattern);
+    return blame_call(call, answer, error->text, error);
+}
+
+static json_t *trimmed(const struct buffer *body)
+{
+    const char *text = buffer_text(body);
+    size_t start = strspn(text, " \t\r\n");
+    size_t end = body->size;
+    while (end > start && isspace((unsigned char)text[end - 1]))
+        end--;
+    return json_from_bytes(text + start, end - start);
+}
+
+static json_t *capture_one(const json_t *source, const struct answer *answer)
+{
+    const char *header = member_text(source, "header");
+    if (header)
+        return json_string(answer_header(answer, header));
+    if (!json_string_length(source))
+        return trimmed(&answer->body);
+    json_t *body = answer_json(answer);
+    json_t *value = json_incref(json_at(body, json_string_value(source)));
+    json_decref(body);
+    return value;
+}
+
+bool call_capture(const json_t *call, const struct answer *answer, json_t *values,
+                  struct error *error)
+{
+    const char *name;
+    json_t *source;
+    json_object_foreach (json_object_get(call, "capture"), name, source) {
+        if (json_object_set_new(values, name, capture_one(source, answer)) < 0) {
+            error_set(error, ", in which there is nothing to capture as {{%s}}", name);
+            return blame_call(call, answer, error->text, error);
+        }
+    }
+    return true;
+}

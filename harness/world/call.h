@@ -1,0 +1,32 @@
+/* The requests and commands that a target file names, started against a world. */
+#ifndef IDEMRIG_WORLD_CALL_H
+#define IDEMRIG_WORLD_CALL_H
+
+#include "harness/drivers/exchange.h"
+#include "harness/drivers/message.h"
+#include "harness/world/world.h"
+
+/*
+ * Starts a request to `member`, or a command. Both return NULL if it cannot be filled in or
+ * signed; otherwise the caller frees the exchange.
+ */
+struct exchange *call_start(struct world *world, struct member *member, const json_t *call,
+                            const json_t *values, struct error *error);
+struct exchange *call_send(struct world *world, struct member *member, struct message *message,
+                           struct error *error);
+
+/* Runs a filled-in command to its end, within `limit_ms`. `env` and `input` may be NULL. */
+struct exchange *call_command(struct world *world, const char *command, const json_t *env,
+                              const struct buffer *input, int64_t limit_ms);
+
+/* Whether it ended with 2xx or exit status 0, and with what its `matches` asks for. */
+bool call_succeeded(const json_t *call, const struct answer *answer, struct error *error);
+
+/* Adds what the call's `capture` names to `values`. */
+bool call_capture(const json_t *call, const struct answer *answer, json_t *values,
+                  struct error *error);
+
+/* A block's `env`, filled in, as a new object; or NULL. */
+json_t *fill_environment(const json_t *settings, const json_t *values, struct error *error);
+
+#endif

@@ -1,0 +1,78 @@
+/* A world's clock, over whichever mechanism it has. */
+#include "harness/world/world.h"
+
+#include "harness/base/duration.h"
+#include "harness/supervisor/clock.h"
+#include "harness/world/faketime.h"
+
+#include <time.h>
+
+static int64_t running_ms(const struct world *world)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    return now.tv_sec * 1000 + now.tv_nsec / 1000000 + world->ahead_ms;
+}
+
+int64_t world_now_ms(const struct world *world)
+{
+    return world->pinned_ms ? world->pinned_ms : running_ms(world);
+}
+
+void world_settle(struct world *world)
+{
+    struct supervisor *supervisor = loop_supervisor(world->loop);
+    loop_settle(world->loop);
+    for (int generation = supervisor_youngest_asleep(supervisor); generation >= 0; generation--)
+        if (supervisor_wake(supervisor, generation))
+            loop_settle(world->loop);
+}
+
+static void move(struct world *world, int64_t ms, int64_t pinned_ms)
+{
+    loop_settle(world->loop);
+    world->ahead_ms += ms;
+    world->pinned_ms = pinned_ms;
+    supervisor_jump(loop_supervisor(world->loop), ms, pinned_ms);
+    world_settle(world);
+}
+
+void world_pin(struct world *world, int64_t unix_ms)
+{
+    int64_t ms = unix_ms - running_ms(world);
+    move(world, ms > 0 ? ms + 1 : 0, unix_ms);
+}
+
+static bool wait_out(struct world *world, int64_t ms, struct error *error)
+{
+    const char *external = target_external_service(world->target);
+    if (ms <= LONGEST_REAL_WAIT_MS) {
+        loop_wait(world->loop, &(struct wait){.limit_ms = ms});
+        return true;
+    }
+    if (world_is_attached(world))
+        error_set(error, "an attached server keeps real time");
+    else if (external)
+        error_set(error, "the external service %s keeps real time", external);
+    else
+        error_set(error, "with neither ptrace nor libfaketime the clock cannot be moved");
+    return error_set(error, "%s, and %s is too long to wait (the limit is %s)", error->text,
+                     duration_format(ms).text, duration_format(LONGEST_REAL_WAIT_MS).text);
+}
+
+bool world_jump(struct world *world, int64_t ms, struct error *error)
+{
+    if (world->clock == CLOCK_IS_REAL)
+        return wait_out(world, ms, error);
+    if (world->clock == CLOCK_BY_FAKETIME)
+        return faketime_set(world->faketime, world->ahead_ms += ms, error);
+    move(world, ms, 0);
+    return true;
+}
+
+bool world_clock_was_read(const struct world *world)
+{
+    if (world->clock == CLOCK_BY_FAKETIME)
+        return faketime_was_read(world->faketime);
+    return world->clock == CLOCK_IS_REAL || supervisor_clock_was_read(loop_supervisor(world->loop));
+}

@@ -1,0 +1,277 @@
+#include "harness/world/world.h"
+
+#include "harness/base/files.h"
+#include "harness/base/json.h"
+#include "harness/base/memory.h"
+#include "harness/drivers/http.h"
+#include "harness/input/template.h"
+#include "harness/world/call.h"
+#include "harness/world/faketime.h"
+
+#include <errno.h>
+#include <pwd.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { GRACE_MS = 3000, PREPARE_LIMIT_MS = 600000 };
+
+bool world_is_attached(const struct world *world)
+{
+    return member_text(world->server, "url");
+}
+
+static const char *find_service(const struct target *target, const char *flag)
+{
+    const char *name;
+    json_t *service;
+    json_object_foreach (json_object_get(target->settings, "services"), name, service)
+        if (member_flag(service, flag))
+            return name;
+    return NULL;
+}
+
+const char *target_external_service(const struct target *target)
+{
+    return find_service(target, "external");
+}
+
+static bool make_dir(struct world *world, const char *scratch, struct error *error)
+{
+    world->dir = text_format("%s/XXXXXX", scratch);
+    if (!mkdtemp(world->dir))
+        return error_set(error, "cannot make a folder in %s: %s", scratch, strerror(errno));
+    json_object_set_new(world->values, "dir", json_string_nocheck(world->dir));
+    if (geteuid() != 0 || !find_service(world->target, "unprivileged"))
+        return true;
+    const struct passwd *nobody = getpwnam("nobody");
+    return (nobody && chown(world->dir, nobody->pw_uid, nobody->pw_gid) == 0) ||
+           error_set(error, "cannot give %s to the user nobody", world->dir);
+}
+
+static void publish(struct world *world, const char *service, const char *host, json_int_t port)
+{
+    json_object_update_new(world->values,
+                           json_pack("{s+ss+I}", service, ".host", host, service, ".port", port));
+}
+
+static bool start_services(struct world *world, struct error *error)
+{
+    const char *name;
+    json_t *settings;
+    json_object_foreach (json_object_get(world->target->settings, "services"), name, settings) {
+        if (member_flag(settings, "external")) {
+            publish(world, name, member_text(settings, "host"), member_integer(settings, "port"));
+            continue;
+        }
+        struct member *service = member_start(world, name, settings, NULL, error);
+        if (!service)
+            return false;
+        list_append(&world->services, service);
+        if (!member_await_ready(world, service, error))
+            return false;
+        publish(world, name, "127.0.0.1", member_port(service));
+    }
+    return true;
+}
+
+static bool start_workers(struct world *world, struct error *error)
+{
+    const char *name;
+    json_t *settings;
+    json_object_foreach (json_object_get(world->target->settings, "workers"), name, settings) {
+        struct member *worker = member_start(world, name, settings, NULL, error);
+        if (!worker)
+            return false;
+        list_append(&world->services, worker);
+    }
+    return true;
+}
+
+/* The server's own environment, less what names an instance's ports. */
+static json_t *prepare_environment(const struct world *world, struct error *error)
+{
+    json_t *block = json_pack("{s{}}", "env");
+    const char *name;
+    json_t *value;
+    json_object_foreach (json_object_get(world->server, "env"), name, value)
+        if (!template_uses(value, "port"))
+            json_object_set(json_object_get(block, "env"), name, value);
+    json_t *env = fill_environment(block, world->values, error);
+    json_decref(block);
+    return env;
+}
+
+static bool prepare_one(struct world *world, const char *template, struct error *error)
+{
+    char *command = template_fill(template, world->values, LANDS_SHELL, error);
+    json_t *env = command ? prepare_environment(world, error) : NULL;
+    struct exchange *run = env ? call_command(world, command, env, NULL, PREPARE_LIMIT_MS) : NULL;
+    bool done =
+        run && (!run->answer.failure || error_set(error, "the `prepare` step `%s` failed: %s",
+                                                  template, run->answer.failure));
+    exchange_free(run);
+    json_decref(env);
+    free(command);
+    return done;
+}
+
+static bool prepare(struct world *world, struct error *error)
+{
+    size_t i;
+    json_t *command;
+    json_array_foreach (json_object_get(world->target->settings, "prepare"), i, command)
+        if (!prepare_one(world, json_string_value(command), error))
+            return false;
+    return true;
+}
+
+static bool add_instances(struct world *world, size_t total, struct error *error)
+{
+    size_t first = world->instances.count;
+    while (world->instances.count < total) {
+        struct member *instance =
+            world_is_attached(world)
+                ? member_attach(world, world->server)
+                : member_start(world, "server", world->server, world->instance_env, error);
+        if (!instance)
+            return false;
+        if (instance->family)
+            instance->family->port = member_port(instance);
+        list_append(&world->instances, instance);
+    }
+    for (size_t i = first; i < total; i++)
+        if (!member_await_ready(world, world->instances.items[i], error))
+            return false;
+    return true;
+}
+
+static void drop_dead_instances(struct world *world)
+{
+    for (size_t i = world->instances.count; i--;) {
+        struct member *instance = world->instances.items[i];
+        if (!member_is_alive(instance)) {
+            list_remove(&world->instances, instance);
+            member_free(instance);
+            world->has_lost_instance = true;
+        }
+    }
+}
+
+bool world_fill(struct world *world, size_t wanted, struct error *error)
+{
+    size_t declared = (size_t)member_integer(world->server, "instances");
+    size_t with_spares = declared + (size_t)member_integer(world->server, "spares");
+    drop_dead_instances(world);
+    wanted = declared == 1 ? 1 : wanted;
+    if (world->instances.count >= wanted)
+        return true;
+    if (world->has_lost_instance && declared > 1 && world->instances.count && wanted < with_spares)
+        wanted = with_spares;
+    /* The first starts alone, since servers often make their tables or recover as they start. */
+    bool started = (world->instances.count || add_instances(world, 1, error)) &&
+                   add_instances(world, wanted, error);
+    if (started)
+        world_settle(world);
+    else if (declared > 1 && world->instances.count > 1)
+        error_set(error, "%s\nIf only one can run at a time, set `instances: 1` under `server`.",
+                  error->text);
+    return started;
+}
+
+static void free_instances(struct world *world)
+{
+    list_foreach (struct member, instance, &world->instances)
+        member_free(instance);
+    list_release(&world->instances, NULL);
+}
+
+bool world_restart(struct world *world, size_t wanted, const json_t *env, struct error *error)
+{
+    free_instances(world);
+    world->instance_env = env;
+    world->has_lost_instance = false;
+    return world_fill(world, wanted, error);
+}
+
+static bool start_first_instance(struct world *world, struct error *error)
+{
+    int64_t started = monotonic_ms();
+    bool ready = world_fill(world, 1, error);
+    world->boot_ms = monotonic_ms() - started;
+    return ready;
+}
+
+static bool choose_clock(struct world *world, const struct world_options *options,
+                         struct error *error)
+{
+    world->clock = CLOCK_IS_REAL;
+    if (world_is_attached(world) || target_external_service(world->target))
+        return true;
+    if (supervisor_traces(loop_supervisor(world->loop))) {
+        world->clock = CLOCK_BY_SUPERVISOR;
+    } else if (options->with_faketime && faketime_is_installed()) {
+        world->clock = CLOCK_BY_FAKETIME;
+        world->faketime = faketime_new(options->scratch, error);
+        return world->faketime;
+    }
+    return true;
+}
+
+struct world *world_start(struct loop *loop, const struct target *target,
+                          const struct world_options *options, struct error *error)
+{
+    struct world *world = allocate(sizeof *world);
+    *world = (struct world){.target = target,
+                            .server = json_object_get(target->settings, "server"),
+                            .loop = loop,
+                            .http = http_new(loop),
+                            .timeout_ms = member_integer(target->settings, "timeout"),
+                            .logs = options->logs,
+                            .values = json_object()};
+    if (make_dir(world, options->scratch, error) && choose_clock(world, options, error) &&
+        start_services(world, error) && prepare(world, error) &&
+        start_first_instance(world, error) && start_workers(world, error))
+        return world;
+    world_free(world);
+    return NULL;
+}
+
+bool world_is_whole(const struct world *world, struct error *error)
+{
+    list_foreach (struct member, service, &world->services) {
+        if (!member_is_alive(service)) {
+            error_set(error, "%s has stopped", service->family->name);
+            return member_blame(service, error->text, error);
+        }
+    }
+    return true;
+}
+
+/* A store that is killed outright can leave shared memory behind, so it is asked first. */
+static void stop_service(struct world *world, struct member *service)
+{
+    int64_t deadline = monotonic_ms() + GRACE_MS;
+    service->family->watcher = NULL;
+    family_release(service->family);
+    family_terminate(service->family);
+    while (family_is_alive(service->family) && monotonic_ms() < deadline)
+        loop_turn(world->loop, 10);
+    member_free(service);
+}
+
+void world_free(struct world *world)
+{
+    if (!world)
+        return;
+    free_instances(world);
+    for (size_t i = world->services.count; i--;)
+        stop_service(world, world->services.items[i]);
+    list_release(&world->services, NULL);
+    http_free(world->http);
+    faketime_free(world->faketime);
+    folder_remove(world->dir);
+    json_decref(world->values);
+    free(world->dir);
+    free(world);
+}

@@ -1,0 +1,87 @@
+/*
+ * A world is a target's services, workers and server instances, their folder, and one clock that
+ * only goes forward. Kills, holds and jumps touch all of it, so it runs one trial at a time.
+ */
+#ifndef IDEMRIG_WORLD_WORLD_H
+#define IDEMRIG_WORLD_WORLD_H
+
+#include "harness/input/target.h"
+#include "harness/world/member.h"
+
+enum clock_kind {
+    CLOCK_BY_SUPERVISOR,
+    CLOCK_BY_FAKETIME,
+    CLOCK_IS_REAL, /* some part keeps real time, so ours can only be waited for */
+};
+
+struct world {
+    const struct target *target;
+    const json_t *server; /* the target's block */
+    struct loop *loop;
+    struct http *http;
+    int64_t timeout_ms; /* for any one request or command */
+    char *dir;
+    const char *logs;
+    int logs_made;
+    json_t *values; /* {{dir}}, and each service's host and port */
+
+    struct list services; /* and then the workers */
+    struct list instances;
+    const json_t *instance_env; /* what world_restart added */
+    bool has_lost_instance;
+    int64_t boot_ms; /* how long the first instance took to be ready */
+
+    enum clock_kind clock;
+    struct faketime *faketime;
+    int64_t ahead_ms;
+    int64_t pinned_ms;
+};
+
+struct world_options {
+    const char *scratch; /* the world's folder is made in here */
+    const char *logs;    /* a folder, or NULL */
+    bool with_faketime;
+};
+
+/* Starts the services, `prepare`, one instance and the workers. All arguments outlive the world. */
+struct world *world_start(struct loop *loop, const struct target *target,
+                          const struct world_options *options, struct error *error);
+void world_free(struct world *world);
+
+bool world_is_attached(const struct world *world);
+
+/* The name of a service that the target declares `external`, or NULL. */
+const char *target_external_service(const struct target *target);
+
+/*
+ * Replaces dead instances until `wanted` are up; a single-instance server never gets more than one.
+ * Spares start at the same time, so that the next kill need not wait for a boot. Call it only
+ * between trials or with nothing held: a starting server may take locks or tidy up.
+ */
+bool world_fill(struct world *world, size_t wanted, struct error *error);
+
+/* Kills every instance and starts `wanted` again, with `env` (borrowed, or NULL) from now on. */
+bool world_restart(struct world *world, size_t wanted, const json_t *env, struct error *error);
+
+/* False, with the end of its log, if a service or a worker has died. */
+bool world_is_whole(const struct world *world, struct error *error);
+
+/* The rest is in time.c. This is the Unix time that the world's processes see. */
+int64_t world_now_ms(const struct world *world);
+
+/* A clock that cannot be moved is waited for, but for no longer than this. */
+enum { LONGEST_REAL_WAIT_MS = 15000 };
+
+/* Lets `ms` pass, and sleepers wake. Fails if the clock is real and the wait too long. */
+bool world_jump(struct world *world, int64_t ms, struct error *error);
+
+/* Jumps to a Unix time, where the wall clock stays until the next jump. Needs the supervisor's. */
+void world_pin(struct world *world, int64_t unix_ms);
+
+/* Lets everything do what it can do at once, catching up on jumps that it was held through. */
+void world_settle(struct world *world);
+
+/* Whether the subject has read the clock since the last jump. */
+bool world_clock_was_read(const struct world *world);
+
+#endif
