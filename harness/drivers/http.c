@@ -162,7 +162,7 @@ static int send_preamble(void *context, char *peer, char *local, int peer_port, 
     (void)peer, (void)local, (void)peer_port, (void)local_port;
     const struct transfer *transfer = context;
     const struct buffer *preamble = &transfer->preamble;
-    ssize_t sent = send(transfer->socket, preamble->data, preamble->size, MSG_NOSIGNAL);
+    ssize_t sent = send(transfer->socket, preamble->data, preamble->size, MSG_NOSIGNAL | MSG_MORE);
     return sent == (ssize_t)preamble->size ? CURL_PREREQFUNC_OK : CURL_PREREQFUNC_ABORT;
 }
 

@@ -30,6 +30,11 @@ enum phase phase_of(const json_t *step)
     return phase;
 }
 
+bool facts_is_busy(const json_t *facts)
+{
+    return json_object_size(json_object_get(facts, "background"));
+}
+
 long facts_anchor(const json_t *facts)
 {
     long anchor = NO_INDEX;

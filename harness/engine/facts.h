@@ -30,6 +30,9 @@ enum { NO_INDEX = -1 };
     "under `services`"
 #define NO_CLAIMED_STEP "no step lies between claim and write, so there is no claim to take over"
 
+/* Whether the server takes steps with no request to serve. */
+bool facts_is_busy(const json_t *facts);
+
 /* The step between claim and write that is least in a rival's way, or NO_INDEX. */
 long facts_anchor(const json_t *facts);
 

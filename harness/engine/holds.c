@@ -95,7 +95,7 @@ static bool keep_held(struct trial *trial, struct attempt *attempt, struct membe
 {
     struct held *held = allocate(sizeof *held);
     *held = (struct held){attempt, instance, json_incref(trial->rig->saboteur.landed),
-                          member_flag(json_array_get(aim.path, aim.index), "locked")};
+                          step_holds_lock(aim.path, trial->rig->saboteur.landed)};
     list_append(&trial->holds, held);
     attempt->held = ++trial->history.now;
     trial_settle(trial);

@@ -11,11 +11,17 @@ static bool is_unlocked(const json_t *step)
     return !member_flag(step, "locked") && !member_flag(step, "blocks");
 }
 
+static bool begins_phase(const json_t *path, size_t index)
+{
+    return index &&
+           phase_of(json_array_get(path, index)) != phase_of(json_array_get(path, index - 1));
+}
+
 static bool suits(const json_t *path, size_t index, enum fault fault)
 {
     switch (fault) {
     case FAULT_KILL:
-        return path_is_kill_point(path, index);
+        return path_is_kill_point(path, index) || begins_phase(path, index);
     case FAULT_FAIL:
         return path_is_failure_point(path, index);
     case FAULT_LOSE:
@@ -29,8 +35,7 @@ static bool suits(const json_t *path, size_t index, enum fault fault)
 static enum rank rank_of(const json_t *path, size_t index)
 {
     const json_t *step = json_array_get(path, index);
-    if ((index && phase_of(step) != phase_of(json_array_get(path, index - 1))) ||
-        step_kind_of(step) == STEP_ANSWER)
+    if (begins_phase(path, index) || step_kind_of(step) == STEP_ANSWER)
         return AT_BOUNDARY;
     return is_unlocked(step) ? FREE_OF_LOCKS : ANY_OTHER;
 }

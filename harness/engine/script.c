@@ -48,9 +48,10 @@ static struct aim aim_of(const struct rig *rig, const struct script *script, con
     if (is_sweep(where))
         return script->sweep;
     if (json_has_text(where, "anchor"))
-        return (struct aim){fault, json_object_get(rig->facts, "path"), facts_anchor(rig->facts)};
-    return (struct aim){fault, json_object_get(takeover, "path"),
-                        member_integer(takeover, "point")};
+        return (struct aim){fault, json_object_get(rig->facts, "path"), facts_anchor(rig->facts),
+                            false};
+    return (struct aim){fault, json_object_get(takeover, "path"), member_integer(takeover, "point"),
+                        false};
 }
 
 static enum style style_of(const json_t *step)

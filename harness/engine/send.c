@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { KEY_START = 4, KEY_STEM = 36 };
+enum { KEY_START = 4, KEY_STEM = 36, LOOSE_FROM_CAUTION = 3 };
 
 static void describe_key(const json_t *key, struct buffer *line)
 {
@@ -142,6 +142,7 @@ bool trial_await(struct trial *trial, struct attempt *attempt, bool may_wait)
         return trial_yield_to(trial, attempt->name);
     if (attempt->meaning == MEANS_SUCCESS && trial->counters.count) {
         int before = count_of(attempt->operation);
+        saboteur_disarm(&trial->rig->saboteur); /* a trace ends before the count's own steps */
         size_t counts = trial->history.counts.count;
         if (tally_count(trial) && trial->history.counts.count > counts &&
             attempt->operation->effects)
@@ -159,11 +160,13 @@ struct attempt *trial_send(struct trial *trial, const struct order *order)
     struct attempt *attempt = instance ? launch(trial, order, operation, instance, 1) : NULL;
     if (!attempt)
         return NULL;
+    struct aim aim = order->aim;
+    aim.loosely |= trial->rig->caution >= LOOSE_FROM_CAUTION;
     /* The instance cannot take a step before the loop turns, so this is in time. */
-    if (order->aim.fault != FAULT_NONE)
-        saboteur_arm(&trial->rig->saboteur, instance, order->aim);
-    bool went_on = order->aim.fault > FAULT_TRACE ? trial_land(trial, attempt, instance, order->aim)
-                                                  : trial_await(trial, attempt, order->may_wait);
+    if (aim.fault != FAULT_NONE)
+        saboteur_arm(&trial->rig->saboteur, instance, aim);
+    bool went_on = aim.fault > FAULT_TRACE ? trial_land(trial, attempt, instance, aim)
+                                           : trial_await(trial, attempt, order->may_wait);
     return went_on ? attempt : NULL;
 }
 

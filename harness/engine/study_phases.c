@@ -8,7 +8,7 @@
 #include "harness/base/json.h"
 #include "harness/faults/path.h"
 
-enum { MOST_TRIES = 4 };
+enum { MOST_TRIES = 4, MOST_LOOKS = 6 };
 
 struct probe {
     enum phase phase;
@@ -76,6 +76,7 @@ static bool probe_step(struct rig *rig, struct aim aim, struct probe *probe, str
     bool sound = true;
     for (int tries = 0; sound && !probe->landed && tries < MOST_TRIES; tries++) {
         struct trial trial;
+        aim.loosely = tries == MOST_TRIES - 1;
         const struct attempt *attempt = trial_begin(&trial, rig, 2, true)
                                             ? trial_send(&trial, &(struct order){.aim = aim})
                                             : NULL;
@@ -93,27 +94,44 @@ static void set_phase(json_t *path, size_t index, enum phase phase)
     json_object_set_new(json_array_get(path, index), "phase", json_string(phase_name(phase)));
 }
 
-/* Other work in the server can only make a hold land too early, or a free step seem blocked. */
+static bool agree(const struct probe *one, const struct probe *other)
+{
+    return one->phase == other->phase && one->blocks == other->blocks;
+}
+
+/* Other work in the server can throw one hold off, so a step is looked at until two looks agree. */
+static bool look_at(struct rig *rig, struct aim aim, struct probe *agreed, struct error *error)
+{
+    struct probe looks[MOST_LOOKS];
+    for (size_t count = 0; count < MOST_LOOKS; count++) {
+        if (!probe_step(rig, aim, &looks[count], error))
+            return false;
+        for (size_t i = 0; i < count; i++) {
+            /* Being blocked is the likelier mistake, and the one that would hide a step. */
+            if (agree(&looks[i], &looks[count]) &&
+                (!looks[i].blocks || !facts_is_busy(rig->facts) || count > 1)) {
+                *agreed = looks[count];
+                return true;
+            }
+        }
+    }
+    return true;
+}
+
 static bool survey_with_holds(struct rig *rig, json_t *path, struct error *error)
 {
-    int looks = json_object_size(json_object_get(rig->facts, "background")) ? 2 : 1;
     enum phase reached = PHASE_UNCLAIMED;
     size_t i;
     json_t *step;
     json_array_foreach (path, i, step) {
-        bool known = false;
-        bool blocks = true;
-        for (int look = 0; look < looks && !member_flag(step, "locked"); look++) {
-            struct probe probe;
-            if (!probe_step(rig, (struct aim){FAULT_HOLD, path, i}, &probe, error))
-                return false;
-            blocks &= probe.blocks;
-            known |= probe.phase != PHASE_UNKNOWN;
-            if (probe.phase != PHASE_UNKNOWN && probe.phase > reached)
-                reached = probe.phase;
-        }
-        set_phase(path, i, known ? reached : PHASE_UNKNOWN);
-        json_object_set_new(step, "blocks", json_boolean(blocks));
+        struct probe probe = {PHASE_UNKNOWN, true, false};
+        if (!member_flag(step, "locked") &&
+            !look_at(rig, (struct aim){FAULT_HOLD, path, i, false}, &probe, error))
+            return false;
+        if (probe.phase != PHASE_UNKNOWN && probe.phase > reached)
+            reached = probe.phase;
+        set_phase(path, i, probe.phase == PHASE_UNKNOWN ? PHASE_UNKNOWN : reached);
+        json_object_set_new(step, "blocks", json_boolean(probe.blocks));
     }
     return true;
 }
@@ -140,7 +158,7 @@ static bool survey_with_kills(struct rig *rig, json_t *path, size_t start, size_
         return true;
     }
     struct probe probe;
-    if (!probe_step(rig, (struct aim){FAULT_KILL, path, middle}, &probe, error))
+    if (!probe_step(rig, (struct aim){FAULT_KILL, path, middle, false}, &probe, error))
         return false;
     enum phase phase = probe.phase < least || probe.phase == PHASE_UNKNOWN ? least : probe.phase;
     phase = phase > most ? most : phase;

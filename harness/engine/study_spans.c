@@ -91,7 +91,7 @@ static size_t find_takeover(struct trial *trial, const struct attempt *holder)
 
 static bool time_claim(struct rig *rig, enum fault fault, size_t *rung, struct error *error)
 {
-    struct aim aim = {fault, json_object_get(rig->facts, "path"), facts_anchor(rig->facts)};
+    struct aim aim = {fault, json_object_get(rig->facts, "path"), facts_anchor(rig->facts), false};
     *rung = 0;
     /* A retry that runs at once may only mean that the fault landed before the claim. */
     for (int tries = 0; *rung == 0 && tries < MOST_TRIES; tries++) {

@@ -11,7 +11,7 @@
 static struct attempt *take_over(struct trial *trial, struct rig *rig, struct aim at_retry)
 {
     struct aim at_anchor = {FAULT_HOLD, json_object_get(rig->facts, "path"),
-                            facts_anchor(rig->facts)};
+                            facts_anchor(rig->facts), false};
     bool lapsed = trial_begin(trial, rig, at_retry.fault == FAULT_HOLD ? 3 : 2, true) &&
                   trial_send(trial, &(struct order){.name = "A", .aim = at_anchor}) &&
                   trial_jump(trial, facts_lease(rig->settings, rig->facts).past_ms, NULL);
@@ -33,7 +33,8 @@ static bool try_point(struct rig *rig, const json_t *path, size_t index, bool *s
                       struct error *error)
 {
     struct trial trial;
-    const struct attempt *retry = take_over(&trial, rig, (struct aim){FAULT_HOLD, path, index});
+    const struct attempt *retry =
+        take_over(&trial, rig, (struct aim){FAULT_HOLD, path, index, false});
     const struct count *count = list_last(&trial.history.counts);
     *suits = retry && count && count->at > retry->held && effects_most(count->effects) == 0 &&
              trial_let_go(&trial, history_find_attempt(&trial.history, "A"), false);
@@ -43,7 +44,7 @@ static bool try_point(struct rig *rig, const json_t *path, size_t index, bool *s
 static bool find_point(struct rig *rig, json_t *takeover, struct error *error)
 {
     const json_t *path = json_object_get(takeover, "path");
-    int looks = json_object_size(json_object_get(rig->facts, "background")) ? 3 : 1;
+    int looks = facts_is_busy(rig->facts) ? 3 : 1;
     for (size_t i = json_array_size(path); i--;) {
         json_t *step = json_array_get(path, i);
         int votes = 0;

@@ -126,7 +126,7 @@ static void run_points(struct sweep *sweep, const json_t *step)
     if (!json_array_size(points))
         remark_give(&sweep->uncounted, points_explain_none(step), NULL);
     json_array_foreach (points, i, index) {
-        sweep->script.sweep = (struct aim){fault, path, json_integer_value(index)};
+        sweep->script.sweep = (struct aim){fault, path, json_integer_value(index), false};
         run_rounds(sweep);
     }
     json_decref(points);

@@ -98,10 +98,10 @@ static void raise_fact(struct rig *rig, const char *name, int64_t value)
         json_object_set_new(rig->facts, name, json_integer(value));
 }
 
+/* With any `context`, nothing is counted and the trace goes on. */
 static void play_plain_write(struct trial *trial, struct rig *rig, const void *context)
 {
-    (void)context;
-    struct order order = {.aim = {.fault = FAULT_TRACE}, .unobserved = true};
+    struct order order = {.aim = {.fault = FAULT_TRACE}, .unobserved = context};
     const struct attempt *attempt =
         trial_begin(trial, rig, 1, true) ? trial_send(trial, &order) : NULL;
     if (attempt && attempt->meaning != MEANS_SUCCESS)
@@ -154,7 +154,7 @@ static bool has_new_step(void *context)
 static int64_t measure_tail_ms(struct rig *rig)
 {
     struct trial trial;
-    play_plain_write(&trial, rig, NULL);
+    play_plain_write(&trial, rig, "goes on");
     struct tail tail = {rig, json_array_size(rig->saboteur.trace)};
     struct wait wait = {has_new_step, &tail, rig->world->timeout_ms, LONGEST_TAIL_MS, 0};
     bool has_tail = loop_wait(rig->loop, &wait) == WAIT_DONE;

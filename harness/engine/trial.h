@@ -31,7 +31,7 @@ struct rig {
     json_t *facts;
     struct dice dice;
     int64_t deadline_ms; /* 0 for none */
-    int caution;         /* doubles the patience with a request that seems to wait */
+    int caution;         /* how often this trial has been tried: each time doubles our patience */
 };
 
 enum trial_state {
@@ -214,6 +214,7 @@ void tally_release(struct trial *trial);
 bool effects_settle(struct trial *trial);
 
 /* Adds all pages of an effect's data to `data`. False as well if it cannot be read just now. */
-bool effects_fetch(struct trial *trial, const json_t *effect, struct view view, struct buffer *data);
+bool effects_fetch(struct trial *trial, const json_t *effect, struct view view,
+                   struct buffer *data);
 
 #endif

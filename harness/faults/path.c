@@ -96,12 +96,13 @@ static json_t *generalise(const json_t *traces, const json_t *trace)
             json_object_set_new(step, "object", json_string("*"));
         json_object_set_new(step, "locked",
                             json_boolean(member_integer(step, "locks") > lasting_locks));
+        json_object_set_new(step, "lasting_locks", json_integer(lasting_locks));
         json_object_del(step, "locks");
     }
     return copy;
 }
 
-/* Their longest common subsequence, as a new array of `one`'s steps. */
+/* Their longest common subsequence, as a new array of `one`'s steps, locked only if both are. */
 static json_t *in_common(const json_t *one, const json_t *other)
 {
     size_t rows = json_array_size(one);
@@ -117,8 +118,9 @@ static json_t *in_common(const json_t *one, const json_t *other)
     json_t *common = json_array();
     for (size_t r = 0, c = 0; r < rows && c < columns;) {
         if (are_alike(json_array_get(one, r), json_array_get(other, c))) {
+            if (!member_flag(json_array_get(other, c++), "locked"))
+                json_object_set_new(json_array_get(one, r), "locked", json_false());
             json_array_append(common, json_array_get(one, r++));
-            c++;
         } else if (longest[r + 1][c] > longest[r][c + 1]) {
             r++;
         } else {
@@ -149,13 +151,60 @@ json_t *path_from_traces(const json_t *traces)
     return path;
 }
 
-bool path_matches(const json_t *path, size_t index, const json_t *step)
+bool step_holds_lock(const json_t *path, const json_t *step)
+{
+    return member_integer(step, "locks") > member_integer(json_array_get(path, 0), "lasting_locks");
+}
+
+static bool is_about_locks(const json_t *step)
+{
+    return step_kind_of(step) == STEP_LOCK || step_kind_of(step) == STEP_UNLOCK;
+}
+
+static bool matches(const json_t *path, size_t index, const json_t *step)
 {
     const json_t *wanted = json_array_get(path, index);
+    if (is_about_locks(step) && member_flag(wanted, "locked") != step_holds_lock(path, step))
+        return false;
     if (!member_is(wanted, "object", "*"))
         return are_alike(wanted, step);
     return agree_on(wanted, step, "kind") && agree_on(wanted, step, "detail") &&
            !touches(path, json_object_get(step, "object"));
+}
+
+static bool is_locked_at(const json_t *path, size_t index)
+{
+    return member_flag(json_array_get(path, index), "locked");
+}
+
+/*
+ * How a store takes its locks, and which pages it writes under one, depend on what it did before.
+ * That it changes something in each transaction does not.
+ */
+static bool may_be_missing(const json_t *path, size_t index)
+{
+    if (is_about_locks(json_array_get(path, index)))
+        return true;
+    for (size_t i = index; i && is_locked_at(path, i) && is_locked_at(path, i - 1); i--)
+        if (!is_about_locks(json_array_get(path, i - 1)))
+            return true;
+    return false;
+}
+
+size_t path_advance(const json_t *path, size_t passed, const json_t *step, bool loosely)
+{
+    if (passed && !is_about_locks(step) && matches(path, passed - 1, step))
+        return passed + matches(path, passed, step);
+    bool stays_in_transaction =
+        passed && is_locked_at(path, passed - 1) && step_holds_lock(path, step);
+    for (size_t i = passed; i < json_array_size(path); i++) {
+        if (matches(path, i, step))
+            return i + 1;
+        if (!loosely &&
+            (!may_be_missing(path, i) || (stays_in_transaction && !is_locked_at(path, i))))
+            break;
+    }
+    return passed;
 }
 
 /* The bounds of the run of like steps around `index`; `end` is just past it. */

@@ -25,8 +25,15 @@ enum step_kind step_kind_of(const json_t *step);
  */
 json_t *path_from_traces(const json_t *traces);
 
-/* Whether a traced step is the path's step at `index`. */
-bool path_matches(const json_t *path, size_t index, const json_t *step);
+/*
+ * Follows a request along the path: given how many of the path's steps it has passed, how many it
+ * has with this one, which has "locks". A step that is not on the path changes nothing. `loosely`
+ * lets the request leave out any of the path's steps, and not just those that are known to vary.
+ */
+size_t path_advance(const json_t *path, size_t passed, const json_t *step, bool loosely);
+
+/* Whether a step with "locks" holds more than the server always does. */
+bool step_holds_lock(const json_t *path, const json_t *step);
 
 /* Whether a kill before this step can leave anything that a kill before an earlier one cannot. */
 bool path_is_kill_point(const json_t *path, size_t index);

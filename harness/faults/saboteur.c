@@ -111,16 +111,21 @@ static bool is_aimed_at(struct saboteur *saboteur, const struct step *step, cons
     const struct aim *aim = &saboteur->aim;
     if (!aim->path)
         return step->kind != STEP_ANSWER && step_kind_errno(step->kind);
-    return path_matches(aim->path, saboteur->cursor, seen) && saboteur->cursor++ == aim->index;
+    saboteur->passed = path_advance(aim->path, saboteur->passed, seen, aim->loosely);
+    if (saboteur->passed <= aim->index)
+        return false;
+    /* If the step was left out, the next will do for a hold, but cannot fail in its stead. */
+    return aim->fault < FAULT_FAIL ||
+           step->kind == step_kind_of(json_array_get(aim->path, aim->index));
 }
 
 static enum step_fate follow(struct saboteur *saboteur, struct family *family,
                              const struct step *step, json_t *seen)
 {
+    json_object_set_new(seen, "locks", json_integer(process_count_locks(step->process)));
     if (saboteur->aim.fault == FAULT_TRACE) {
-        json_object_update_new(seen, json_pack("{sisbsi}", "locks",
-                                               process_count_locks(step->process), "marked",
-                                               is_marked(saboteur, step), "thread", step->thread));
+        json_object_set_new(seen, "marked", json_boolean(is_marked(saboteur, step)));
+        json_object_set_new(seen, "thread", json_integer(step->thread));
         if (json_array_size(saboteur->trace) < LONGEST_TRACE)
             json_array_append(saboteur->trace, seen);
         return STEP_GOES;
@@ -199,7 +204,7 @@ void saboteur_arm(struct saboteur *saboteur, const struct member *instance, stru
     saboteur->landed = NULL;
     saboteur->aim = aim;
     saboteur->target = instance->family;
-    saboteur->cursor = 0;
+    saboteur->passed = 0;
 }
 
 void saboteur_disarm(struct saboteur *saboteur)

@@ -17,6 +17,7 @@ struct aim {
     enum fault fault;
     const json_t *path; /* borrowed; without one, the next step that can fail */
     size_t index;
+    bool loosely; /* as path_advance takes it */
 };
 
 enum { MARKS = 2, LONGEST_TRACE = 2000 };
@@ -29,7 +30,7 @@ struct saboteur {
 
     struct aim aim;
     const struct family *target;
-    size_t cursor;
+    size_t passed;  /* of the path's steps */
     json_t *trace;  /* while tracing: the steps, with "locks", "marked" and "thread" added */
     json_t *landed; /* the step on which the fault came down, or NULL */
 

@@ -69,7 +69,8 @@ enum meaning answer_meaning(const json_t *settings, const struct answer *answer)
                     {"reused", MEANS_REUSED},
                     {"retryable", MEANS_RETRYABLE},
                     {"success", MEANS_SUCCESS}};
-    if (answer->failure)
+    /* A server that refuses a request it has not read to the end resets the connection. */
+    if (answer->failure && answer->status / 100 != 4)
         return answer->status ? MEANS_ERROR : MEANS_NOTHING;
     for (size_t i = 0; i < COUNT_OF(declared); i++)
         if (class_fits(settings, declared[i].class, answer))
