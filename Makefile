@@ -17,17 +17,22 @@ AGAIN = -j$(JOBS) BUILD='$(BUILD)' INSTRUMENT='$(INSTRUMENT)'
 OUTSIDE_MAKE := env -u MAKEFLAGS -u MFLAGS -u MAKELEVEL
 
 REFERENCE := fixtures/subjects/leased
+SUBJECTS := $(patsubst %/Makefile,%,$(wildcard fixtures/subjects/*/Makefile))
 EXAMPLES := $(patsubst %/Makefile,%,$(wildcard examples/*/Makefile))
 
 .DELETE_ON_ERROR:
-.PHONY: all reference examples $(EXAMPLES) demo clean
+.PHONY: all reference $(SUBJECTS) examples $(EXAMPLES) demo clean
 
 all: $(BUILD)/idemrig reference
 
-include mk/build.mk mk/test.mk mk/lint.mk
+# The other parts may use what these two define.
+FIRST_PARTS := mk/build.mk mk/test.mk
+include $(FIRST_PARTS) $(filter-out $(FIRST_PARTS),$(sort $(wildcard mk/*.mk)))
 
-reference:
-	@$(MAKE) -C $(REFERENCE)
+reference: $(SUBJECTS)
+
+$(SUBJECTS):
+	@$(MAKE) -C $@
 
 examples: $(EXAMPLES)
 
@@ -41,4 +46,4 @@ demo:
 	$(OUTSIDE_MAKE) $(BUILD)/idemrig mutate $(REFERENCE)/idemrig.yaml --only state-only-guard
 
 clean:
-	rm -rf $(BUILD) $(REFERENCE)/build $(addsuffix /build,$(EXAMPLES))
+	rm -rf $(BUILD) $(addsuffix /build,$(SUBJECTS) $(EXAMPLES))

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_JOBS = 64, MOST_DEFAULT_JOBS = 4, SHORT_SEEDS = 10000 };
+enum { MOST_JOBS = 64, MOST_DEFAULT_JOBS = 4, SHORT_SEEDS = 10000, MOST_SHARDS = 1000 };
 
 /* Only -h is a short option. The other letters just name the long ones below. */
 static const struct option known[] = {
@@ -20,6 +20,10 @@ static const struct option known[] = {
     {"budget", required_argument, NULL, 'b'},
     {"json", required_argument, NULL, 'J'},
     {"logs", required_argument, NULL, 'l'},
+    {"shard", required_argument, NULL, 'p'},
+    {"since", required_argument, NULL, 'r'},
+    {"sample", required_argument, NULL, 'n'},
+    {"generated", no_argument, NULL, 'g'},
     {"strict", no_argument, NULL, 'S'},
     {"matrix", no_argument, NULL, 'm'},
     {"help", no_argument, NULL, 'h'},
@@ -30,8 +34,8 @@ static const struct {
     const char *name;
     const char *options;
 } commands[] = {
-    [COMMAND_CHECK] = {"check", "oksjbJlSh"},
-    [COMMAND_MUTATE] = {"mutate", "osjJlmh"},
+    [COMMAND_CHECK] = {"check", "oksjbJlSph"},
+    [COMMAND_MUTATE] = {"mutate", "osjJlmprngh"},
     [COMMAND_LIST] = {"list", "h"},
     [COMMAND_EXPLAIN] = {"explain", "h"},
 };
@@ -54,6 +58,21 @@ static bool parse_number(const char *name, const char *text, uint64_t least, uin
     return true;
 }
 
+static bool parse_shard(const char *text, struct shard *shard, struct error *error)
+{
+    char *index = text_copy(text);
+    char *count = strchr(index, '/');
+    if (count)
+        *count++ = '\0';
+    uint64_t numbers[2] = {0};
+    bool valid = count && parse_number("shard", count, 1, MOST_SHARDS, &numbers[1], error) &&
+                 parse_number("shard", index, 1, numbers[1], &numbers[0], error);
+    free(index);
+    *shard = (struct shard){numbers[0], numbers[1]};
+    return valid ||
+           error_set(error, "--shard takes K/N with K from 1 to N, such as 2/4, not `%s`", text);
+}
+
 static void add_globs(struct list *globs, const char *text)
 {
     char *copy = text_copy(text);
@@ -65,7 +84,7 @@ static void add_globs(struct list *globs, const char *text)
 static bool take_value(struct options *options, const struct option *option, const char *value,
                        struct error *error)
 {
-    uint64_t jobs;
+    uint64_t number;
     if (!*value || text_starts(value, "--"))
         return error_set(error, "--%s needs a value", option->name);
     switch (option->val) {
@@ -78,9 +97,19 @@ static bool take_value(struct options *options, const struct option *option, con
     case 's':
         return parse_number("seed", value, 0, INT64_MAX, &options->seed, error);
     case 'j':
-        if (!parse_number("jobs", value, 1, MOST_JOBS, &jobs, error))
+        if (!parse_number("jobs", value, 1, MOST_JOBS, &number, error))
             return false;
-        options->jobs = jobs;
+        options->jobs = number;
+        return true;
+    case 'n':
+        if (!parse_number("sample", value, 1, INT32_MAX, &number, error))
+            return false;
+        options->sample = number;
+        return true;
+    case 'p':
+        return parse_shard(value, &options->shard, error);
+    case 'r':
+        options->since = value;
         return true;
     case 'b':
         return (duration_parse(value, &options->budget_ms) && options->budget_ms > 0) ||
@@ -112,6 +141,7 @@ static bool take_flags(struct options *options, int count, char **arguments, str
         options->help |= letter == 'h';
         options->strict |= letter == 'S';
         options->matrix |= letter == 'm';
+        options->generated |= letter == 'g';
         if (letter != 'h' && known[at].has_arg && !take_value(options, &known[at], optarg, error))
             return false;
     }

@@ -9,6 +9,12 @@
 
 enum command { COMMAND_NONE, COMMAND_CHECK, COMMAND_MUTATE, COMMAND_LIST, COMMAND_EXPLAIN };
 
+/* Part `index` of `count`, from 1. Without --shard, `count` is 0. */
+struct shard {
+    size_t index;
+    size_t count;
+};
+
 struct options {
     enum command command;
     bool help;
@@ -22,6 +28,10 @@ struct options {
     size_t jobs;
     bool strict;
     bool matrix;
+    bool generated;
+    const char *since; /* a git revision, or NULL */
+    size_t sample;     /* 0 for all */
+    struct shard shard;
     int64_t budget_ms; /* 0 for none */
     const char *json;
     const char *logs;

@@ -13,7 +13,7 @@ packages_of() {
     test)
         packages_of demo
         echo libcmocka-dev redis-server postgresql golang-go default-jdk-headless python3 \
-            gunicorn python3-flask curl
+            gunicorn python3-flask curl libclang-14-dev
         # Node often comes from elsewhere, in a package that conflicts with Debian's.
         if ! command -v node >/dev/null || ! command -v npm >/dev/null; then
             echo nodejs npm
