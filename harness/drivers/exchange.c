@@ -2,8 +2,9 @@
 
 #include <ctype.h>
 #include <regex.h>
+#include <stdio.h>
 #include <stdlib.h>
-#include <strings.h>
+#include <string.h>
 
 enum { DESCRIBED_BYTES = 160 };
 
@@ -12,6 +13,8 @@ void exchange_finish(struct exchange *exchange, const char *failure)
     void (*end)(struct exchange *) = exchange->end;
     if (!exchange->done && failure && !exchange->answer.failure)
         exchange->answer.failure = text_copy(failure);
+    if (!exchange->done && exchange->refine)
+        exchange->refine(exchange);
     exchange->done = true;
     exchange->end = NULL;
     if (end)
@@ -47,7 +50,7 @@ void exchange_free(struct exchange *exchange)
 
 bool answer_is_ok(const struct answer *answer)
 {
-    return !answer->failure && answer->status / 100 == 2;
+    return !answer->failure && !answer->is_failed_call && answer->status / 100 == 2;
 }
 
 const char *answer_header(const struct answer *answer, const char *name)
@@ -77,12 +80,24 @@ bool answer_matches(const struct answer *answer, const char *pattern)
     return matches;
 }
 
+struct answer_label answer_label(const struct answer *answer)
+{
+    struct answer_label label = {"no answer"};
+    if (answer->is_rpc)
+        strcpy(label.text, answer->is_failed_call ? "error" : "result");
+    else if (answer->status)
+        snprintf(label.text, sizeof label.text, "%d%s", answer->status,
+                 answer->failure ? ", broken" : "");
+    return label;
+}
+
 char *answer_describe(const struct answer *answer)
 {
     if (answer->failure)
         return text_copy(answer->failure);
     struct buffer line = {0};
-    buffer_printf(&line, "%d%s", answer->status, answer->body.size ? " " : "");
+    if (!answer->is_rpc)
+        buffer_printf(&line, "%d%s", answer->status, answer->body.size ? " " : "");
     for (size_t i = 0; i < answer->body.size && i < DESCRIBED_BYTES; i++) {
         unsigned char next = answer->body.data[i];
         if (!iscntrl(next) && next != ' ')

@@ -12,6 +12,9 @@ struct answer {
     int status;      /* 0 if none came */
     json_t *headers; /* by lower-case name; repeated ones are joined by line feeds */
     struct buffer body;
+    bool is_rpc;         /* the body is a JSON-RPC response, less its "jsonrpc" and "id" */
+    bool is_failed_call; /* and is an error, or a result with isError */
+    bool breaks_protocol;
     char *failure; /* why the answer is missing or not whole, else NULL */
 };
 
@@ -24,6 +27,10 @@ struct exchange {
     /* The driver's own. `end` lets go of the connection or process, and is called once. */
     void (*send_rest)(struct exchange *exchange);
     void (*end)(struct exchange *exchange);
+
+    /* For a protocol on top of the driver's: reworks the answer once it has ended. */
+    void (*refine)(struct exchange *exchange);
+    json_int_t call_id;
 };
 
 /* Hangs up and marks it done. `failure` may be NULL, and is ignored if it was done already. */
@@ -48,6 +55,13 @@ json_t *answer_json(const struct answer *answer);
 
 /* Whether the body holds a match for a POSIX extended expression. */
 bool answer_matches(const struct answer *answer, const char *pattern);
+
+struct answer_label {
+    char text[24];
+};
+
+/* "201", "no answer", or for a tool call "result" or "error". */
+struct answer_label answer_label(const struct answer *answer);
 
 /* The status and the start of the body, on one line. The caller frees. */
 char *answer_describe(const struct answer *answer);

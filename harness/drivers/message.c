@@ -2,6 +2,7 @@
 
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
+#include "harness/drivers/rpc.h"
 #include "harness/input/template.h"
 
 #include <curl/curl.h>
@@ -57,13 +58,13 @@ static char *fill_path(const char *template, const json_t *values, struct error 
     return path;
 }
 
-static bool is_credential(const char *name, const json_t *template)
+bool header_is_credential(const char *name)
 {
     static const char *const signs[] = {"authorization", "cookie", "api-key", "apikey", "token"};
     for (size_t i = 0; i < COUNT_OF(signs); i++)
         if (strcasestr(name, signs[i]))
             return true;
-    return template_uses(template, "tenant");
+    return false;
 }
 
 static bool fill_headers(struct message *message, json_t *headers, const json_t *values,
@@ -72,7 +73,7 @@ static bool fill_headers(struct message *message, json_t *headers, const json_t 
     const char *name;
     json_t *template;
     json_object_foreach (headers, name, template) {
-        if (anonymous && is_credential(name, template))
+        if (anonymous && (header_is_credential(name) || template_uses(template, "tenant")))
             continue;
         char *value = template_fill(json_string_value(template), values, LANDS_HEADER, error);
         if (!value)
@@ -163,6 +164,11 @@ static bool fill_structured_body(struct message *message, const json_t *request,
     else if (options->key && place)
         json_put_at(body, place, json_deep_copy(options->key));
 
+    if (member_flag(request, "is_tool")) {
+        message->tool = json_string_value(json_at(request, "/json/params/name"));
+        message->call_id = rpc_new_id();
+        json_object_set_new(body, "id", json_integer(message->call_id));
+    }
     json_t *arranged = options->style == STYLE_REORDERED ? reversed(body) : json_incref(body);
     if (is_form)
         write_form(&message->body, arranged);

@@ -21,6 +21,8 @@ struct message {
     char *path;
     json_t *headers; /* a value may hold a NUL */
     struct buffer body;
+    json_int_t call_id; /* of a tool call, new for each message; else 0 */
+    const char *tool;   /* its name, borrowed from the request */
     bool has_body;
     bool holds_back; /* keep the last byte until the exchange's send_rest */
 };
@@ -32,6 +34,9 @@ void message_release(struct message *message);
 
 /* Replaces any header of that name, whatever its case. Steals `value`. */
 void message_set_header(struct message *message, const char *name, json_t *value);
+
+/* Going by its name. */
+bool header_is_credential(const char *name);
 
 /* The path and query of a link, be it a whole URL or relative to `base`; NULL if it is neither. */
 char *link_to_path(const char *link, const char *base);

@@ -20,6 +20,11 @@ static const struct {
     {"purge", "purge: DELETE /workspace"},
     {"export", "export: GET /export"},
     {"capability", "capability: {request: GET /capabilities, matches: idempotency}"},
+    {"age", "age: /result/structuredContent/age"},
+    {"job", "job: /result/structuredContent/job"},
+    {"hint", "hint: /result/structuredContent/error/hint"},
+    {"twin", "twin: {request: POST /notes, json: {text: \"{{marker}}\"}, key: {header: "
+             "Idempotency-Key}, hint: /error/hint}"},
     {"exact_time", "exact_time: true"},
     {"retention", "retention: 24h"},
     {"expires", "expires: true"},

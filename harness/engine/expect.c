@@ -183,5 +183,5 @@ bool expect_outcome(struct trial *trial, const json_t *step, const struct attemp
         return trial_stop(trial, TRIAL_UNCOUNTED, "%s", because);
     if (outcome_is_among(trial, attempt, json_object_get(step, "done")))
         return trial_stop(trial, TRIAL_DONE, "it has seen enough");
-    return expect_headers(trial, step, attempt);
+    return expect_details(trial, step, attempt);
 }

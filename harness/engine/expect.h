@@ -15,7 +15,7 @@ bool outcome_is_among(const struct trial *trial, const struct attempt *attempt,
 bool expect_outcome(struct trial *trial, const json_t *step, const struct attempt *attempt,
                     bool any_counts);
 
-/* expect_headers.c: `marked`, `keeps` and `renews`. */
-bool expect_headers(struct trial *trial, const json_t *step, const struct attempt *attempt);
+/* expect_details.c: `marked`, `keeps`, `renews` and `reads`. */
+bool expect_details(struct trial *trial, const json_t *step, const struct attempt *attempt);
 
 #endif

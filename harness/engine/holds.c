@@ -3,8 +3,8 @@
 
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
-#include "harness/drivers/http.h"
 #include "harness/faults/path.h"
+#include "harness/world/call.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -123,6 +123,8 @@ static bool await_landing(struct trial *trial, const struct attempt *attempt)
         loop_wait(rig->loop,
                   &(struct wait){has_landed, &landing, rig->world->timeout_ms,
                                  member_integer(rig->facts, "tail_ms") + (2 << rig->caution), 0});
+    if (rig->saboteur.lost_call)
+        trial_stop(trial, TRIAL_INAPPLICABLE, "the call gets no reply that could be lost");
     saboteur_disarm(&rig->saboteur);
     return rig->saboteur.landed || (waited == WAIT_STALLED && trial_yield_to(trial, attempt->name));
 }
@@ -195,8 +197,7 @@ static bool serves_while_held(struct trial *trial)
     const struct member *instance = world->instances.items[0];
     if (member_integer(world->server, "instances") > 1)
         return true;
-    struct message message = {.method = "OPTIONS", .path = "/"};
-    struct exchange *exchange = http_send(world->http, instance->origin, &message);
+    struct exchange *exchange = call_poke(world, instance);
     bool answered = trial_wait(trial, exchange_is_done, exchange, true) == WAIT_DONE;
     exchange_free(exchange);
     return answered;

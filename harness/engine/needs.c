@@ -70,6 +70,7 @@ static bool step_applies(const json_t *settings, const json_t *facts, const json
     if (json_object_get(step, "restart") && attached)
         return can_supervise(settings, facts, obstacle);
     return has_setting(settings, route, obstacle) &&
+           has_setting(settings, member_text(step, "reads"), obstacle) &&
            has_setting(settings, member_text(step, "call"), obstacle) &&
            has_setting(settings, member_text(step, "carrier") ? "other_key" : NULL, obstacle) &&
            request_fits(settings, step, obstacle) &&

@@ -27,7 +27,7 @@ static bool suits(const json_t *path, size_t index, enum fault fault)
     case FAULT_LOSE:
         return path_is_loss_point(path, index);
     default:
-        return true; /* holds are never merged: one step in many may leave a rival free */
+        return path_is_hold_point(path, index);
     }
 }
 

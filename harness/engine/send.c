@@ -34,7 +34,8 @@ static void tell_request(struct trial *trial, const struct order *order,
     struct buffer line = {0};
     if (copies > 1)
         buffer_printf(&line, "%zu × ", copies);
-    buffer_printf(&line, "%s %.60s", message->method, message->path);
+    buffer_printf(&line, "%s %.60s", message->tool ? "call" : message->method,
+                  message->tool ? message->tool : message->path);
     describe_key(operation->key, &line);
     buffer_printf(&line, "%s%s", order->other_carrier ? " by other_key" : "", styles[order->style]);
     if (order->request && !text_is(order->request, "A"))
@@ -71,6 +72,8 @@ static bool write_message(struct trial *trial, const struct order *order,
         order->style, order->anonymous};
     json_t *marker = trial_marker(trial, order->request ? order->request : "A");
     json_t *request = route_request(settings, operation->route);
+    if (json_object_get(request, "key"))
+        options.carrier = json_object_get(request, "key");
     json_t *values =
         session_values(trial, instance, (struct view){operation->tenant, operation->values});
     json_object_set_new(values, "marker",
@@ -184,10 +187,8 @@ static void tell_answers(struct trial *trial, size_t first)
     json_t *tally = json_object();
     for (size_t i = first; i < trial->history.attempts.count; i++) {
         const struct attempt *attempt = trial->history.attempts.items[i];
-        int status = attempt->exchange->answer.status;
-        char *label = status ? text_format("%d", status) : text_copy("no answer");
-        json_object_set_new(tally, label, json_integer(member_integer(tally, label) + 1));
-        free(label);
+        struct answer_label label = answer_label(&attempt->exchange->answer);
+        json_object_set_new(tally, label.text, json_integer(member_integer(tally, label.text) + 1));
     }
     struct buffer text = {0};
     const char *label;

@@ -92,6 +92,9 @@ bool session_run(struct trial *trial, const char *setting, const json_t *calls, 
     json_array_foreach (calls, i, call)
         if (!run_one(trial, setting, call, view, captures))
             return false;
+    /* What they set off in the background must not be taken for the write's own steps. */
+    if (json_array_size(calls))
+        world_settle(trial->rig->world);
     return true;
 }
 

@@ -1,6 +1,6 @@
 /*
  * A retry that takes a claim over has a path of its own. This finds it, and on it the last step at
- * which the retry has not written and the stale writer can still finish without waiting.
+ * which the retry has not written and neither a duplicate nor the stale writer has to wait.
  */
 #include "harness/engine/studies.h"
 
@@ -37,6 +37,7 @@ static bool try_point(struct rig *rig, const json_t *path, size_t index, bool *s
         take_over(&trial, rig, (struct aim){FAULT_HOLD, path, index, false});
     const struct count *count = list_last(&trial.history.counts);
     *suits = retry && count && count->at > retry->held && effects_most(count->effects) == 0 &&
+             trial_send(&trial, &(struct order){.name = "C", .unobserved = true}) &&
              trial_let_go(&trial, history_find_attempt(&trial.history, "A"), false);
     return study_end_trial(&trial, error);
 }

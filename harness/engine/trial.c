@@ -163,7 +163,12 @@ static void record_answer(struct trial *trial, struct attempt *attempt)
 {
     const struct answer *answer = &attempt->exchange->answer;
     enum meaning meaning = answer_meaning(trial->rig->settings, answer);
+    /* SDKs turn any exception into isError, so after a failed call that is no definite refusal. */
+    if (meaning == MEANS_REFUSED && answer->is_failed_call && trial->broke_calls)
+        meaning = MEANS_ERROR;
     history_add_answer(&trial->history, attempt, meaning, world_now_ms(trial->rig->world));
+    if (answer->breaks_protocol)
+        trial_stop(trial, TRIAL_INCONCLUSIVE, "%s", answer->failure);
     if (meaning == MEANS_UNCLEAR && trial->state != TRIAL_INCONCLUSIVE) {
         trial->advice = advice_for("retryable");
         trial_stop(trial, TRIAL_INCONCLUSIVE,

@@ -102,16 +102,22 @@ static json_t *generalise(const json_t *traces, const json_t *trace)
     return copy;
 }
 
+/* Work that races with the answer must not crowd it out of the path. */
+static uint32_t worth_of(const json_t *step)
+{
+    return step_kind_of(step) == STEP_ANSWER ? UINT16_MAX : 1;
+}
+
 /* Their longest common subsequence, as a new array of `one`'s steps, locked only if both are. */
 static json_t *in_common(const json_t *one, const json_t *other)
 {
     size_t rows = json_array_size(one);
     size_t columns = json_array_size(other);
-    uint16_t(*longest)[columns + 1] = allocate((rows + 1) * sizeof *longest);
+    uint32_t(*longest)[columns + 1] = allocate((rows + 1) * sizeof *longest);
     for (size_t r = rows; r--;)
         for (size_t c = columns; c--;)
             if (are_alike(json_array_get(one, r), json_array_get(other, c)))
-                longest[r][c] = longest[r + 1][c + 1] + 1;
+                longest[r][c] = longest[r + 1][c + 1] + worth_of(json_array_get(one, r));
             else
                 longest[r][c] = longest[r + (longest[r + 1][c] > longest[r][c + 1])]
                                        [c + (longest[r + 1][c] <= longest[r][c + 1])];
@@ -225,6 +231,11 @@ static bool is_within_long_run(const json_t *path, size_t index)
     find_run(path, index, &start, &end);
     return step_kind_of(step) == STEP_WRITE && member_flag(step, "locked") &&
            end - start > SHORT_RUN && index != start && index != (start + end) / 2;
+}
+
+bool path_is_hold_point(const json_t *path, size_t index)
+{
+    return !is_within_long_run(path, index);
 }
 
 bool path_is_kill_point(const json_t *path, size_t index)

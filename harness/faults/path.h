@@ -35,6 +35,10 @@ size_t path_advance(const json_t *path, size_t passed, const json_t *step, bool 
 /* Whether a step with "locks" holds more than the server always does. */
 bool step_holds_lock(const json_t *path, const json_t *step);
 
+/* Every step is, but for most of a long run of page writes under one lock, which keeps rivals out.
+ */
+bool path_is_hold_point(const json_t *path, size_t index);
+
 /* Whether a kill before this step can leave anything that a kill before an earlier one cannot. */
 bool path_is_kill_point(const json_t *path, size_t index);
 

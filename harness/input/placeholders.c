@@ -119,7 +119,7 @@ static void check_operations(const struct scope *outer, struct node target)
     struct scope scope = scope_within(outer);
     scope_add(&scope, "marker", NULL);
     scope_add(&scope, "op", "uuid");
-    static const char *const writes[] = {"write", "refused", "other", "guarded"};
+    static const char *const writes[] = {"write", "refused", "other", "guarded", "twin"};
     for (size_t i = 0; i < COUNT_OF(writes); i++)
         check_overlay(&scope, node_member(target, writes[i]));
     node_foreach (shape, node_member(target, "shapes"))

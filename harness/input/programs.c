@@ -135,6 +135,7 @@ static json_t *read_server(struct node target)
     bool attached = node_member(node, "url").value;
     json_t *server = attached ? read_attached(node) : read_program(node);
 
+    node_copy(node, "mcp", server);
     json_int_t instances = attached ? 1 : integer_or(node, "instances", 2);
     json_object_set_new(server, "instances", json_integer(instances));
     json_object_set_new(server, "spares",

@@ -128,12 +128,50 @@ static void read_body(struct node node, json_t *request)
         node_copy(node, "json", request);
 }
 
+/* A tool call is a request whose body is a JSON-RPC call. The driver adds the path and the id. */
+static void read_tool_call(struct node node, json_t *request)
+{
+    if (!json_object_get(node.value, "tool") && !member_flag(request, "is_tool"))
+        node_reject(node, "`arguments` and `params` go with `tool`");
+    if (node_choice(node, bodies).value || json_object_get(node.value, "request"))
+        node_reject(node, "a tool call has `arguments`, and no request line or body");
+    const json_t *base = json_at(request, "/json/params");
+    const json_t *more = json_object_get(node.value, "params");
+    json_t *params = json_pack("{sO*s{}}", "name", json_object_get(base, "name"), "arguments");
+    json_object_update(params, (json_t *)(more ? more : base));
+    json_object_set(params, "arguments", json_object_get(base, "arguments"));
+    json_object_set(params, "name", json_object_get(node.value, "tool"));
+    node_copy(node, "arguments", params);
+    json_object_update_new(request, json_pack("{sbsssss{ssssso}}", "is_tool", true, "method",
+                                              "POST", "path", "/", "json", "jsonrpc", "2.0",
+                                              "method", "tools/call", "params", params));
+}
+
+static void check_transport(struct node node, const json_t *request)
+{
+    const json_t *mcp = json_at(document_root(node.document), "/server/mcp");
+    if (member_flag(request, "is_tool") && !mcp)
+        node_reject(node, "a tool call needs `mcp: /path` or `mcp: stdio` under `server`");
+    if (!member_flag(request, "is_tool") && text_is(json_string_value(mcp), "stdio") &&
+        !text_starts(node.pointer, "/services"))
+        node_reject(node, "a server on stdio takes no HTTP request: use `tool`, `run` or `file`");
+}
+
 json_t *request_read(struct node node, const json_t *base)
 {
     json_t *request = base ? json_deep_copy(base) : json_pack("{s{}}", "headers");
     struct node line = json_is_string(node.value) ? node : node_member(node, "request");
-    if (line.value)
+    if (json_object_get(node.value, "tool") || json_object_get(node.value, "arguments") ||
+        json_object_get(node.value, "params")) {
+        read_tool_call(node, request);
+    } else if (line.value) {
         read_request_line(line, request);
+        if (json_object_del(request, "is_tool") == 0)
+            json_object_del(request, "json");
+    } else if (!base) {
+        node_reject(node, "'%s' needs `request`, such as POST /notes, or `tool`", node.name);
+    }
+    check_transport(node, request);
     read_headers(node_member(node, "headers"), json_object_get(request, "headers"));
     read_body(node, request);
     node_copy(node, "capture", request);
@@ -146,13 +184,15 @@ static json_t *read_action(struct node node, const char *expected)
     if (json_is_string(node.value))
         return looks_like_request(node_text(node)) ? request_read(node, NULL)
                                                    : json_pack("{so}", "run", command_read(node));
-    struct node action = node_choice(node, (const char *const[]){"request", "run", "file", NULL});
+    struct node action =
+        node_choice(node, (const char *const[]){"request", "tool", "run", "file", NULL});
     if (!action.value)
         node_reject(node, "expected %s here", expected);
-    if (text_is(action.name, "request"))
+    if (text_is(action.name, "request") || text_is(action.name, "tool"))
         return request_read(node, NULL);
 
-    static const char *const request_parts[] = {"headers", "json", "form", "body", "next"};
+    static const char *const request_parts[] = {"headers", "json",      "form",  "body",
+                                                "next",    "arguments", "params"};
     for (size_t i = 0; i < COUNT_OF(request_parts); i++)
         if (json_object_get(node.value, request_parts[i]))
             node_reject(node_member(node, request_parts[i]),

@@ -15,7 +15,8 @@ static const struct verb {
     const char *name;
     const char *options;
 } verbs[] = {
-    {"send", WHAT_IS_SENT WHAT_IS_EXPECTED WHAT_GOES_WRONG " on tries marked keeps renews "},
+    {"send", WHAT_IS_SENT WHAT_IS_EXPECTED WHAT_GOES_WRONG
+     " on tries marked keeps renews reads same_as more_than "},
     {"burst", WHAT_IS_SENT WHAT_IS_EXPECTED " "},
     {"release", WHAT_IS_EXPECTED " failing "},
     {"hang_up", ""},
@@ -71,6 +72,9 @@ static void check_clauses(struct node step)
 {
     static const char *const skipping[] = {"given", "counts", "keeps", "renews"};
     require(step, "expect", "rule", "which rule is broken if it is not met");
+    require(step, "reads", "rule", "which rule is broken if it is not there");
+    require(step, "same_as", "reads", "what to compare");
+    require(step, "more_than", "reads", "what to compare");
     require(step, "effects", "rule", "which rule is broken if it is not met");
     for (size_t i = 0; i < COUNT_OF(skipping); i++)
         require(step, skipping[i], "because", "the reason to give if the scenario skips");
@@ -111,6 +115,9 @@ static void check_story(struct node step, const struct verb *verb, struct story 
         node_reject(subject, "no earlier step sends %s", name);
     else if (releases && !member_flag(story->sent, name))
         node_reject(subject, "%s is not held", name);
+    struct node other = node_choice(step, (const char *const[]){"same_as", "more_than", NULL});
+    if (other.value && !json_object_get(story->sent, node_text(other)))
+        node_reject(other, "no earlier step sends %s", node_text(other));
     check_range(node_member(step, "route"), story, member_is(step.value, "route", "each"),
                 "shapes");
     check_range(node_member(step, "tenant"), story, member_is(step.value, "tenant", "each"),

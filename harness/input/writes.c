@@ -106,6 +106,17 @@ static void read_overlays(struct node target, json_t *settings)
                             read_overlay(shape, settings, true));
 }
 
+/* The same write over plain HTTP, with a carrier of its own. */
+static void read_twin(struct node node, json_t *settings)
+{
+    json_t *twin = request_read(node, NULL);
+    node_copy(node, "key", twin);
+    node_copy(node, "hint", twin);
+    check_key(node, twin, json_object_get(twin, "key"));
+    check_countable(node, twin, json_object_get(settings, "effects"));
+    json_object_set_new(settings, "twin", twin);
+}
+
 /* A profile's second carrier is only an offer, and lapses where the write has no place for it. */
 static void check_other_key(struct node target, json_t *settings)
 {
@@ -131,4 +142,6 @@ void writes_read(struct node target, json_t *settings)
     check_other_key(target, settings);
     check_countable(node, write, effects);
     read_overlays(target, settings);
+    if (node_member(target, "twin").value)
+        read_twin(node_member(target, "twin"), settings);
 }

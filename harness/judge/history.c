@@ -83,9 +83,7 @@ void history_add_answer(struct history *history, struct attempt *attempt, enum m
     if (!member_is(last_line(history), "actor", attempt->name) ||
         member_text(last_line(history), "answer"))
         history_tell(history, attempt->name, "%s", answer->status ? "is answered" : "ends");
-    char status[16];
-    snprintf(status, sizeof status, "%d%s", answer->status, answer->failure ? ", broken" : "");
-    history_annotate(history, "answer", answer->status ? status : "no answer");
+    history_annotate(history, "answer", answer_label(answer).text);
     attempt->line = history_last_line(history);
 }
 

@@ -60,6 +60,15 @@ static bool class_fits(const json_t *settings, const char *class, const struct a
     return false;
 }
 
+static bool is_internal_error(const struct answer *answer)
+{
+    enum { JSON_RPC_INTERNAL_ERROR = -32603 };
+    json_t *body = answer->is_failed_call ? answer_json(answer) : NULL;
+    bool is_internal = json_integer_value(json_at(body, "/error/code")) == JSON_RPC_INTERNAL_ERROR;
+    json_decref(body);
+    return is_internal;
+}
+
 enum meaning answer_meaning(const json_t *settings, const struct answer *answer)
 {
     static const struct {
@@ -69,13 +78,16 @@ enum meaning answer_meaning(const json_t *settings, const struct answer *answer)
                     {"reused", MEANS_REUSED},
                     {"retryable", MEANS_RETRYABLE},
                     {"success", MEANS_SUCCESS}};
+    if (answer->breaks_protocol)
+        return MEANS_UNCLEAR;
     /* A server that refuses a request it has not read to the end resets the connection. */
     if (answer->failure && answer->status / 100 != 4)
         return answer->status ? MEANS_ERROR : MEANS_NOTHING;
     for (size_t i = 0; i < COUNT_OF(declared); i++)
-        if (class_fits(settings, declared[i].class, answer))
+        if (class_fits(settings, declared[i].class, answer) &&
+            !(declared[i].meaning == MEANS_SUCCESS && answer->is_failed_call))
             return declared[i].meaning;
-    if (answer->status >= 500)
+    if (answer->status >= 500 || is_internal_error(answer))
         return MEANS_ERROR;
     if (answer->status == 408 || answer->status == 429)
         return MEANS_UNCLEAR;

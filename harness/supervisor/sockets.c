@@ -6,6 +6,7 @@
 #include <netdb.h>
 #include <netinet/in.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
 #include <sys/un.h>
@@ -125,6 +126,11 @@ static enum finding ask_port(struct task *task, const struct call *call, long qu
 
 enum finding sockets_describe_write(struct task *task, const struct call *call, struct step *step)
 {
+    if (task->family->answer_socket == strtoull(step->object + strlen("socket:["), NULL, 10)) {
+        step->kind = STEP_ANSWER;
+        step->object[0] = '\0';
+        return IS_STEP;
+    }
     char link[64];
     const json_t *socket = socket_of(task, call, link);
     const char *destination = member_text(socket, "to");

@@ -25,7 +25,8 @@ struct family {
     void (*on_leader_end)(void *owner, int status); /* optional; must not free any family */
     void *owner;
 
-    int port; /* a write to a connection accepted here is an answer; 0 for any port */
+    int port;            /* a write to a connection accepted here is an answer; 0 for any port */
+    ino_t answer_socket; /* and so is one to this socket, if it is not 0 */
     enum step_fate (*watcher)(void *context, struct family *family, const struct step *step);
     void *context;
 

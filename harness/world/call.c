@@ -4,6 +4,8 @@
 #include "harness/base/json.h"
 #include "harness/drivers/command.h"
 #include "harness/drivers/http.h"
+#include "harness/drivers/mcp_http.h"
+#include "harness/drivers/mcp_stdio.h"
 #include "harness/input/template.h"
 
 #include <ctype.h>
@@ -89,8 +91,27 @@ static bool sign(struct world *world, const struct member *member, struct messag
 struct exchange *call_send(struct world *world, struct member *member, struct message *message,
                            struct error *error)
 {
-    return sign(world, member, message, error) ? http_send(world->http, member->origin, message)
-                                               : NULL;
+    const char *mcp = member_text(member->settings, "mcp");
+    if (message->call_id && member->stdio)
+        return mcp_stdio_send(member->stdio, message);
+    if (message->call_id) {
+        free(message->path);
+        message->path = text_copy(mcp);
+    }
+    if (!sign(world, member, message, error))
+        return NULL;
+    if (!message->call_id)
+        return http_send(world->http, member->origin, message);
+    struct mcp_http server = {world->loop,          world->http,     member->origin,
+                              member->mcp_sessions, world->ahead_ms, world->timeout_ms};
+    return mcp_http_send(&server, message);
+}
+
+struct exchange *call_poke(struct world *world, const struct member *member)
+{
+    struct message message = {.method = "OPTIONS", .path = "/"};
+    return member->stdio ? mcp_stdio_ping(member->stdio)
+                         : http_send(world->http, member->origin, &message);
 }
 
 struct exchange *call_start(struct world *world, struct member *member, const json_t *call,
@@ -114,7 +135,10 @@ static bool blame_call(const json_t *call, const struct answer *answer, const ch
                        struct error *error)
 {
     char *seen = answer_describe(answer);
-    if (!member_text(call, "run"))
+    if (member_flag(call, "is_tool"))
+        error_set(error, "the tool %s gave %s%s",
+                  json_string_value(json_at(call, "/json/params/name")), seen, remark);
+    else if (!member_text(call, "run"))
         error_set(error, "%s %s got %s%s", member_text(call, "method"), member_text(call, "path"),
                   seen, remark);
     else if (answer->failure)

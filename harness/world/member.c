@@ -4,6 +4,7 @@
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
 #include "harness/drivers/command.h"
+#include "harness/drivers/mcp_stdio.h"
 #include "harness/input/template.h"
 #include "harness/process/port.h"
 #include "harness/world/call.h"
@@ -66,7 +67,11 @@ static bool launch(struct world *world, struct member *member, const char *name,
                              log,
                              log,
                              member_flag(settings, "unprivileged")};
+        if (member_is(settings, "mcp", "stdio"))
+            member->stdio = mcp_stdio_new(world->loop, &how.input, &how.output);
         member->family = family_start(loop_supervisor(world->loop), &how, error);
+        if (member->stdio)
+            mcp_stdio_attach(member->stdio, member->family);
         close(log);
     }
     json_decref(env);
@@ -79,6 +84,7 @@ static struct member *member_new(const struct world *world, const json_t *settin
     struct member *member = allocate(sizeof *member);
     member->settings = settings;
     member->values = json_copy(world->values);
+    member->mcp_sessions = json_object();
     member->log.outlet.fd = -1;
     return member;
 }
@@ -103,6 +109,8 @@ struct member *member_attach(const struct world *world, const json_t *settings)
 bool member_is_alive(const struct member *member)
 {
     const struct family *family = member->family;
+    if (member->stdio && mcp_stdio_has_ended(member->stdio))
+        return false;
     /* Untraced, a daemon that has left its process group cannot be told from a clean exit. */
     return !family || family_is_alive(family) ||
            (!supervisor_traces(family->supervisor) && !family->dying && family->status == 0);
@@ -117,7 +125,7 @@ bool member_blame(struct member *member, const char *what, struct error *error)
 {
     struct buffer message = {0};
     buffer_printf(&message, "%s", what);
-    if (!member_is_alive(member)) {
+    if (member->family && member->family->leader_ended && !member_is_alive(member)) {
         char *ending = describe_exit(member->family->status);
         buffer_printf(&message, ": it %s", ending);
         free(ending);
@@ -136,7 +144,9 @@ static bool is_ready(struct world *world, struct member *member, int64_t limit_m
                      struct error *why)
 {
     const json_t *ready = json_object_get(member->settings, "ready");
-    bool uses_port = member->family && !json_object_get(ready, "run");
+    if (member->stdio && !mcp_stdio_greet(member->stdio, limit_ms, why))
+        return false;
+    bool uses_port = member->family && !member->stdio && !json_object_get(ready, "run");
     if (uses_port && !port_accepts(member_port(member)))
         return error_set(why, "nothing listens on its {{port}}, %d", member_port(member));
     if (!ready)
@@ -167,7 +177,10 @@ bool member_await_ready(struct world *world, struct member *member, struct error
             &(struct wait){.limit_ms = pause_ms < LONGEST_PAUSE_MS ? pause_ms : LONGEST_PAUSE_MS});
     }
     const char *name = member->family ? member->family->name : member->origin;
-    if (member_is_alive(member))
+    loop_settle(world->loop);
+    if (member->stdio && mcp_stdio_offence(member->stdio))
+        error_set(error, "%s", mcp_stdio_offence(member->stdio));
+    else if (member_is_alive(member))
         error_set(error, "%s was not ready within %s, the `start_timeout`: %s", name,
                   duration_format(limit_ms).text, why.text);
     else
@@ -184,6 +197,8 @@ void member_free(struct member *member)
     family_free(member->family);
     if (leader && !traced)
         faketime_clean_up_after(leader);
+    mcp_stdio_free(member->stdio);
+    json_decref(member->mcp_sessions);
     log_close(&member->log);
     list_release(&member->ports, port_free);
     json_decref(member->values);

@@ -12,8 +12,10 @@ struct member {
     struct family *family;  /* NULL for a server that we only attach to */
     struct log log;
     struct list ports;
-    json_t *values; /* placeholders: the world's, and its own ports */
-    char *origin;   /* "http://127.0.0.1:PORT" */
+    json_t *values;          /* placeholders: the world's, and its own ports */
+    char *origin;            /* "http://127.0.0.1:PORT" */
+    struct mcp_stdio *stdio; /* for an instance that speaks MCP that way */
+    json_t *mcp_sessions;    /* for one that speaks it over HTTP */
 
     bool warm; /* has served a write, so that its next takes no first-time steps */
 };

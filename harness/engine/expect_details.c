@@ -1,7 +1,9 @@
-/* What a scenario's step says of a replay's headers. */
+/* What a scenario's step says of an answer's headers and members. */
 #include "harness/engine/expect.h"
 
 #include "harness/base/json.h"
+
+#include <stdlib.h>
 
 static const char *header_of(const struct attempt *attempt, const char *name)
 {
@@ -41,7 +43,7 @@ static void expect_renewed(struct trial *trial, const struct attempt *first,
                          "the replay carries the first answer's %s", name);
 }
 
-bool expect_headers(struct trial *trial, const json_t *step, const struct attempt *attempt)
+static bool expect_headers(struct trial *trial, const json_t *step, const struct attempt *attempt)
 {
     const struct attempt *first = history_first_success(&trial->history, attempt->operation);
     if (attempt->meaning != MEANS_SUCCESS)
@@ -65,4 +67,49 @@ bool expect_headers(struct trial *trial, const json_t *step, const struct attemp
     }
     return !named || present ||
            trial_stop(trial, TRIAL_INAPPLICABLE, "%s", member_text(step, "because"));
+}
+
+/* The member that a setting such as `age` points to, as a new reference; or NULL. */
+static json_t *read_member(const struct trial *trial, const struct attempt *attempt,
+                           const char *setting)
+{
+    const json_t *settings = trial->rig->settings;
+    const char *own = member_text(json_object_get(settings, attempt->operation->route), setting);
+    json_t *body = answer_json(&attempt->exchange->answer);
+    json_t *value = json_incref(json_at(body, own ? own : member_text(settings, setting)));
+    json_decref(body);
+    return value;
+}
+
+static void expect_member(struct trial *trial, const json_t *step, const struct attempt *attempt)
+{
+    const char *setting = member_text(step, "reads");
+    const char *rule = member_text(step, "rule");
+    bool grows = member_text(step, "more_than");
+    const struct attempt *other =
+        history_find_attempt(&trial->history, member_text(step, grows ? "more_than" : "same_as"));
+    json_t *now = read_member(trial, attempt, setting);
+    json_t *before = other ? read_member(trial, other, setting) : NULL;
+    if (!now) {
+        findings_add(&trial->findings, rule, attempt->line, NULL, "%s's answer gives no %s",
+                     attempt->name, setting);
+    } else if (before && (grows ? json_number_value(now) <= json_number_value(before)
+                                : !json_equal(now, before))) {
+        char *first = json_to_text(before);
+        char *second = json_to_text(now);
+        findings_add(&trial->findings, rule, attempt->line, NULL,
+                     "the %s was \"%s\" for %s, and \"%s\" for %s", setting, first, other->name,
+                     second, attempt->name);
+        free(first);
+        free(second);
+    }
+    json_decref(before);
+    json_decref(now);
+}
+
+bool expect_details(struct trial *trial, const json_t *step, const struct attempt *attempt)
+{
+    if (member_text(step, "reads"))
+        expect_member(trial, step, attempt);
+    return expect_headers(trial, step, attempt);
 }

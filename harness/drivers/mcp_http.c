@@ -1,0 +1,148 @@
+#include "harness/drivers/mcp_http.h"
+
+#include "harness/base/json.h"
+#include "harness/drivers/rpc.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Takes the message if it is the response. Notifications and requests may come before it. */
+static bool take_message(struct exchange *exchange, const struct buffer *data, char **offence)
+{
+    json_t *message = rpc_parse(buffer_text(data), data->size);
+    bool is_response = rpc_is_response(message);
+    bool is_ours = is_response && member_integer(message, "id") == exchange->call_id;
+    if (!*offence && (!message || (is_response && !is_ours)))
+        *offence = rpc_describe_offence(message ? "answered with the wrong id"
+                                                : "sent something that is not JSON-RPC",
+                                        buffer_text(data), data->size);
+    if (is_ours)
+        rpc_set_answer(&exchange->answer, message);
+    json_decref(message);
+    return is_ours;
+}
+
+/* An event is its `data:` lines, up to a blank one. */
+static bool take_from_stream(struct exchange *exchange, const char *stream, char **offence)
+{
+    struct buffer data = {0};
+    bool taken = false;
+    for (const char *line = stream, *end; !taken && (end = strchr(line, '\n')); line = end + 1) {
+        size_t size = (size_t)(end - line) - (end > line && end[-1] == '\r');
+        if (text_starts(line, "data:"))
+            buffer_add(&data, line + strlen("data:"), size - strlen("data:"));
+        if (size)
+            continue;
+        taken = buffer_text(&data)[strspn(buffer_text(&data), " ")] &&
+                take_message(exchange, &data, offence);
+        buffer_release(&data);
+    }
+    buffer_release(&data);
+    return taken;
+}
+
+static void refine(struct exchange *exchange)
+{
+    struct answer *answer = &exchange->answer;
+    if (answer->status / 100 != 2)
+        return;
+    struct buffer body = answer->body;
+    char *offence = NULL;
+    answer->body = (struct buffer){0};
+    bool is_stream = text_starts(answer_header(answer, "Content-Type"), "text/event-stream");
+    bool taken = is_stream ? take_from_stream(exchange, buffer_text(&body), &offence)
+                           : !answer->failure && take_message(exchange, &body, &offence);
+    buffer_release(&body);
+    if (taken) {
+        free(offence);
+        return;
+    }
+    /* A stream's 200 comes before the tool has run, and so says nothing. */
+    free(answer->failure);
+    answer->status = 0;
+    answer->breaks_protocol = offence;
+    answer->failure = offence ? offence : text_copy("no answer (the stream ended without one)");
+}
+
+static struct exchange *post(const struct mcp_http *server, struct message *message,
+                             const json_t *session)
+{
+    message_set_header(message, "Accept", json_string("application/json, text/event-stream"));
+    if (member_text(session, "id"))
+        message_set_header(message, "Mcp-Session-Id", json_string(member_text(session, "id")));
+    if (member_text(session, "version"))
+        message_set_header(message, "MCP-Protocol-Version",
+                           json_string(member_text(session, "version")));
+    struct exchange *exchange = http_send(server->http, server->origin, message);
+    exchange->call_id = message->call_id;
+    exchange->refine = message->call_id ? refine : NULL;
+    return exchange;
+}
+
+static json_t *credentials_of(const struct message *call)
+{
+    json_t *credentials = json_object();
+    const char *name;
+    json_t *value;
+    json_object_foreach (call->headers, name, value)
+        if (header_is_credential(name))
+            json_object_set(credentials, name, value);
+    return credentials;
+}
+
+/* Steals `body`, and waits for the answer. */
+static struct exchange *post_beside(const struct mcp_http *server, const struct message *call,
+                                    const json_t *session, json_t *body)
+{
+    char *text = json_to_text(body);
+    struct message message = {.method = text_copy("POST"),
+                              .path = text_copy(call->path),
+                              .headers = credentials_of(call),
+                              .call_id = member_integer(body, "id"),
+                              .has_body = true};
+    buffer_printf(&message.body, "%s", text);
+    message_set_header(&message, "Content-Type", json_string("application/json"));
+    struct exchange *exchange = post(server, &message, session);
+    loop_wait(server->loop, &(struct wait){exchange_is_done, exchange, server->timeout_ms, 0, 0});
+    exchange_finish(exchange, "no answer to the MCP handshake");
+    message_release(&message);
+    free(text);
+    json_decref(body);
+    return exchange;
+}
+
+/* Fills the session in, or returns the exchange that failed. */
+static struct exchange *shake_hands(const struct mcp_http *server, const struct message *call,
+                                    json_t *session)
+{
+    struct exchange *exchange = post_beside(server, call, NULL, rpc_initialize(rpc_new_id()));
+    if (!answer_is_ok(&exchange->answer))
+        return exchange;
+    json_t *body = answer_json(&exchange->answer);
+    json_object_update_new(session, json_pack("{ss*sO*sI}", "id",
+                                              answer_header(&exchange->answer, "Mcp-Session-Id"),
+                                              "version", json_at(body, "/result/protocolVersion"),
+                                              "era", (json_int_t)server->era));
+    json_decref(body);
+    exchange_free(exchange);
+    exchange_free(
+        post_beside(server, call, session, rpc_message(0, "notifications/initialized", NULL)));
+    loop_settle(server->loop); /* so that none of its steps is taken for the call's */
+    return NULL;
+}
+
+struct exchange *mcp_http_send(const struct mcp_http *server, struct message *message)
+{
+    json_t *credentials = credentials_of(message);
+    char *owner = json_to_text(credentials);
+    json_t *session = json_object_get(server->sessions, owner);
+    struct exchange *failed = NULL;
+    if (!json_object_size(session) ||
+        (member_text(session, "id") && member_integer(session, "era") != server->era)) {
+        json_object_set_new(server->sessions, owner, session = json_object());
+        failed = shake_hands(server, message, session);
+    }
+    free(owner);
+    json_decref(credentials);
+    return failed ? failed : post(server, message, session);
+}
