@@ -17,6 +17,8 @@ static bool give_up(struct trial *trial, const char *setting, const char *reason
 static bool doubt_lateness(struct trial *trial)
 {
     struct rig *rig = trial->rig;
+    if (rig->sabotage)
+        return true;
     for (int waited = 0; !rig->absence_was_real && waited < LATE_EFFECT_MS; waited += RECOUNT_MS) {
         loop_wait(rig->loop, &(struct wait){.limit_ms = RECOUNT_MS});
         if (!tally_count(trial))

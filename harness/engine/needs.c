@@ -39,6 +39,10 @@ static bool request_fits(const json_t *settings, const json_t *step, struct obst
     if (member_text(step, "request") && !has_marker && !template_uses(write, "op.uuid") &&
         !json_object_get(step, "key"))
         return error_set(&obstacle->reason, "needs {{marker}} in `write`, to make another request");
+    if (json_at(step, "/key/after_nul") &&
+        text_starts(json_string_value(json_at(settings, "/server/url")), "https:") &&
+        json_at(settings, "/key/header"))
+        return error_set(&obstacle->reason, "a NUL cannot be sent in a header over https");
     if (json_object_get(step, "padding") &&
         (!has_marker || !member_is(json_object_get(settings, "marker"), "type", "text")))
         return error_set(&obstacle->reason, "needs a write that takes free text");

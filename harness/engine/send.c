@@ -2,6 +2,7 @@
 #include "harness/engine/trial.h"
 
 #include "harness/base/json.h"
+#include "harness/engine/proof.h"
 #include "harness/world/call.h"
 
 #include <stdlib.h>
@@ -67,21 +68,27 @@ static bool write_message(struct trial *trial, const struct order *order,
                           struct message *message)
 {
     const json_t *settings = trial->rig->settings;
+    struct wire wire = {operation->route,
+                        operation->key,
+                        operation->tenant,
+                        order->anonymous,
+                        trial_marker(trial, order->request ? order->request : "A"),
+                        operation->values};
+    proof_spoil(trial, &wire);
+    json_t *request = route_request(settings, wire.route);
+    const json_t *carrier = json_object_get(request, "key");
     struct message_options options = {
-        operation->key, json_object_get(settings, order->other_carrier ? "other_key" : "key"),
-        order->style, order->anonymous};
-    json_t *marker = trial_marker(trial, order->request ? order->request : "A");
-    json_t *request = route_request(settings, operation->route);
-    if (json_object_get(request, "key"))
-        options.carrier = json_object_get(request, "key");
-    json_t *values =
-        session_values(trial, instance, (struct view){operation->tenant, operation->values});
+        wire.key,
+        carrier ? carrier : json_object_get(settings, order->other_carrier ? "other_key" : "key"),
+        order->style, wire.anonymous};
+    json_t *values = session_values(trial, instance, (struct view){wire.tenant, wire.values});
     json_object_set_new(values, "marker",
-                        order->padding ? padded(marker, order->padding) : json_incref(marker));
+                        order->padding ? padded(wire.marker, order->padding)
+                                       : json_incref(wire.marker));
     struct error error;
     bool written = message_init(message, request, values, &options, &error);
-    saboteur_set_marks(&trial->rig->saboteur, json_string_value(operation->key),
-                       json_string_value(marker));
+    saboteur_set_marks(&trial->rig->saboteur, json_string_value(wire.key),
+                       json_string_value(wire.marker));
     json_decref(values);
     json_decref(request);
     return written || trial_abandon(trial, &error);

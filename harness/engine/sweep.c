@@ -73,7 +73,8 @@ static void run_trial(struct sweep *sweep)
         sweep->outcome->untried++;
         return;
     }
-    bool again = !sweep->gave_up && !rig->is_wedged;
+    bool is_proved = rig->sabotage && json_array_size(sweep->outcome->findings);
+    bool again = !sweep->gave_up && !rig->is_wedged && !is_proved;
     for (int injections = 1; again; injections++) {
         struct trial trial;
         script_play(&trial, rig, &sweep->script);

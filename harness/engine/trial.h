@@ -30,8 +30,9 @@ struct rig {
     /* Of the present job. */
     json_t *facts;
     struct dice dice;
-    int64_t deadline_ms; /* 0 for none */
-    int caution;         /* how often this trial has been tried: each time doubles our patience */
+    const struct sabotage *sabotage; /* while a proof is sought */
+    int64_t deadline_ms;             /* 0 for none */
+    int caution; /* how often this trial has been tried: each time doubles our patience */
 };
 
 enum trial_state {
@@ -89,6 +90,16 @@ struct order {
     bool may_wait;   /* leave it pending if it waits, rather than wait with it */
     bool unobserved; /* its effects do not matter */
     struct aim aim;
+};
+
+/* What goes on the wire for an order. All of it is borrowed. */
+struct wire {
+    const char *route;
+    const json_t *key;
+    size_t tenant;
+    bool anonymous;
+    json_t *marker;
+    json_t *values;
 };
 
 /* trial.c */

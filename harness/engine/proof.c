@@ -1,0 +1,88 @@
+#include "harness/engine/proof.h"
+
+#include "harness/base/json.h"
+#include "harness/base/memory.h"
+#include "harness/engine/sweep.h"
+
+static const struct operation *first_operation(const struct trial *trial)
+{
+    return trial->history.operations.items[0];
+}
+
+static void send_as_first_tenant(struct trial *trial, struct wire *wire)
+{
+    (void)trial;
+    wire->tenant = 1;
+    wire->anonymous = false;
+}
+
+static void send_to_first_route(struct trial *trial, struct wire *wire)
+{
+    wire->route = first_operation(trial)->route;
+}
+
+static void send_first_request(struct trial *trial, struct wire *wire)
+{
+    wire->values = first_operation(trial)->values;
+    wire->marker = json_object_get(wire->values, "marker");
+}
+
+static void send_one_key(struct trial *trial, struct wire *wire)
+{
+    if (!json_object_get(trial->keys, "for all"))
+        json_object_set_new(trial->keys, "for all", dice_uuid(&trial->rig->dice));
+    wire->key = json_object_get(trial->keys, "for all");
+}
+
+static void send_new_key(struct trial *trial, struct wire *wire)
+{
+    json_object_set_new(trial->keys, "for one", dice_uuid(&trial->rig->dice));
+    wire->key = json_object_get(trial->keys, "for one");
+}
+
+/* The most particular come first. One is tried only on scenarios that use its option. */
+static const struct sabotage {
+    const char *option;
+    void (*spoil)(struct trial *trial, struct wire *wire);
+    const char *words;
+} sabotages[] = {
+    {"tenant", send_as_first_tenant, "the first tenant's credential on every request"},
+    {"route", send_to_first_route, "the first route for every request"},
+    {"key", send_one_key, "one key for all requests"},
+    {"request", send_first_request, "the first request in place of another"},
+    {"send", send_new_key, "a new key on each retry"},
+};
+
+void proof_spoil(struct trial *trial, struct wire *wire)
+{
+    if (trial->rig->sabotage && !trial->is_aside)
+        trial->rig->sabotage->spoil(trial, wire);
+}
+
+static bool uses(const json_t *scenario, const char *option)
+{
+    size_t i, j;
+    json_t *block, *step;
+    json_array_foreach (json_object_get(scenario, "cases"), i, block)
+        json_array_foreach (json_object_get(block, "steps"), j, step)
+            if (json_object_get(step, option))
+                return true;
+    return false;
+}
+
+json_t *proof_seek(struct rig *rig, const json_t *scenario)
+{
+    json_t *proof = NULL;
+    for (size_t i = 0; i < COUNT_OF(sabotages) && !proof; i++) {
+        if (!uses(scenario, sabotages[i].option))
+            continue;
+        rig->sabotage = &sabotages[i];
+        json_t *result = sweep_scenario(rig, scenario);
+        const char *rule = json_string_value(json_at(result, "/findings/0/rule"));
+        if (rule)
+            proof = json_pack("{ssss}", "by", sabotages[i].words, "rule", rule);
+        json_decref(result);
+    }
+    rig->sabotage = NULL;
+    return proof ? proof : json_pack("{ss}", "none", "no change to our own requests turns it red");
+}
