@@ -6,9 +6,12 @@
 #include "harness/engine/needs.h"
 #include "harness/engine/outcome.h"
 #include "harness/engine/sweep.h"
+#include "harness/kinds/kind.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+#define PAST_BUDGET "the budget ran out before it could start"
 
 enum progress { WAITING, RUNNING, FINISHED };
 
@@ -183,19 +186,40 @@ static int64_t budget_left_ms(const struct plan *plan)
     return plan->started_ms + plan->options.budget_ms - monotonic_ms();
 }
 
-/* Each scenario gets the share of what is left that its estimate has of the whole. */
-static json_t *start_scenario(struct plan *plan, json_t *scenario)
+static bool is_past_budget(const struct plan *plan)
+{
+    return plan->options.budget_ms && budget_left_ms(plan) <= 0;
+}
+
+static json_t *scenario_job(struct plan *plan, json_t *scenario)
 {
     json_t *job = new_job(plan, member_text(scenario, "id"));
     json_object_set(job, "scenario", scenario);
+    json_object_set_new(plan->results, member_text(scenario, "id"), json_null());
+    return job;
+}
+
+/* Kinds other than servers need no studies, and a scenario of theirs runs whole or not at all. */
+static json_t *start_play(struct plan *plan, json_t *scenario)
+{
+    if (!is_past_budget(plan) || member_is(scenario, "id", "control"))
+        return scenario_job(plan, scenario);
+    decide(plan, outcome_declare(scenario, "inconclusive", PAST_BUDGET, NULL));
+    return NULL;
+}
+
+/* Each scenario gets the share of what is left that its estimate has of the whole. */
+static json_t *start_scenario(struct plan *plan, json_t *scenario)
+{
+    int64_t left_ms = plan->options.budget_ms ? plan_estimate_ms(plan) : 0;
+    json_t *job = scenario_job(plan, scenario);
     if (plan->options.budget_ms && !member_is(scenario, "id", "control")) {
         double own = (double)sweep_estimate_ms(plan->target->settings, plan->facts, scenario) + 1;
-        double share = plan->most_running * own / ((double)plan_estimate_ms(plan) + 1);
+        double share = plan->most_running * own / ((double)left_ms + 1);
         json_object_set_new(
             job, "allowed_ms",
             json_integer((json_int_t)((double)budget_left_ms(plan) * (share < 1 ? share : 1))));
     }
-    json_object_set_new(plan->results, member_text(scenario, "id"), json_null());
     return job;
 }
 
@@ -208,6 +232,8 @@ static json_t *advance(struct plan *plan, json_t *scenario)
     json_t *id;
     if (!has_cleared(plan, scenario, "control"))
         return NULL;
+    if (plan->target->kind->play)
+        return start_play(plan, scenario);
     if (!find_studies(plan, scenario, &wanted, &obstacle)) {
         decide(plan, outcome_declare(scenario, "skip", obstacle.reason.text, obstacle.advice));
         return NULL;
@@ -217,8 +243,8 @@ static json_t *advance(struct plan *plan, json_t *scenario)
             return NULL;
     const char *failure = find_failure(plan, wanted);
     bool is_waiting = wanted & unfinished_studies(plan);
-    if (!failure && is_waiting && plan->options.budget_ms && budget_left_ms(plan) <= 0)
-        failure = "the budget ran out before it could start";
+    if (!failure && is_waiting && is_past_budget(plan))
+        failure = PAST_BUDGET;
     if (failure) {
         decide(plan, outcome_declare(scenario, "inconclusive", failure, NULL));
         return NULL;

@@ -7,6 +7,8 @@
 #include "harness/engine/studies.h"
 #include "harness/engine/sweep.h"
 #include "harness/engine/tracing.h"
+#include "harness/kinds/kind.h"
+#include "harness/kinds/stage.h"
 
 #include <poll.h>
 #include <stdlib.h>
@@ -118,6 +120,27 @@ static json_t *run_control(struct rig *rig, const json_t *job)
     return outcome_declare(control, "inconclusive", error.text, NULL);
 }
 
+/* A subject that is not a server. Nothing shows where it keeps its data, so its keys are salted. */
+static json_t *run_on_stage(struct rig *rig, const json_t *job)
+{
+    const json_t *scenario = json_object_get(job, "scenario");
+    if (member_is(scenario, "id", "control")) {
+        json_object_set_new(rig->facts, "shares_store",
+                            json_boolean(target_external_service(rig->target)));
+        add_salt(rig, job);
+    }
+    return stage_play(&(struct stage){rig->world, &rig->dice}, scenario);
+}
+
+static json_t *run_scenario(struct rig *rig, const json_t *job)
+{
+    const json_t *scenario = json_object_get(job, "scenario");
+    if (rig->target->kind->play)
+        return run_on_stage(rig, job);
+    return member_is(scenario, "id", "control") ? run_control(rig, job)
+                                                : sweep_scenario(rig, scenario);
+}
+
 static bool moves_clock(const struct rig *rig, const json_t *job)
 {
     size_t i;
@@ -146,15 +169,13 @@ static void do_job(struct rig *rig, const json_t *job, json_t *reply)
         study_retention, study_phases, study_lease, study_takeover};
     const json_t *scenario = json_object_get(job, "scenario");
     struct error error;
-    bool done = open_world(rig, moves_clock(rig, job), &error);
+    bool done = open_world(rig, !rig->target->kind->play && moves_clock(rig, job), &error);
     if (member_flag(rig->facts, "timer_threads"))
         rig->saboteur.background = json_object_get(rig->facts, "background");
     if (done && !scenario)
         done = studies[member_integer(job, "study")](rig, &error);
     else if (done)
-        json_object_set_new(reply, "result",
-                            member_is(scenario, "id", "control") ? run_control(rig, job)
-                                                                 : sweep_scenario(rig, scenario));
+        json_object_set_new(reply, "result", run_scenario(rig, job));
     if (!done)
         json_object_set_new(reply, "failure", json_from_bytes(error.text, strlen(error.text)));
     rig->saboteur.background = NULL;

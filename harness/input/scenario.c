@@ -6,6 +6,7 @@
 #include "harness/input/builtin.h"
 #include "harness/input/schema.h"
 #include "harness/input/steps.h"
+#include "harness/kinds/kind.h"
 
 #include <dirent.h>
 #include <stdlib.h>
@@ -15,12 +16,18 @@
 
 enum { LAST_ORDER = 1000000, FILE_LIMIT = 1 << 20 };
 
+/* The scenarios loaded so far, and for what. */
+struct shelf {
+    json_t *scenarios;
+    const struct target *target;
+};
+
 static const char *const case_settings[] = {"name",   "optional", "when",
                                             "unless", "for_each", "rounds"};
 
-static json_t *read_case(struct node block)
+static json_t *read_case(struct node block, const struct kind *kind)
 {
-    json_t *read = json_pack("{soso}", "steps", steps_read(block), "needs",
+    json_t *read = json_pack("{soso}", "steps", kind->read_steps(block), "needs",
                              words_read(node_member(block, "needs")));
     for (size_t i = 0; i < COUNT_OF(case_settings); i++)
         node_copy(block, case_settings[i], read);
@@ -28,20 +35,20 @@ static json_t *read_case(struct node block)
 }
 
 /* A scenario with `steps` is its own one case. */
-static json_t *read_cases(struct node root)
+static json_t *read_cases(struct node root, const struct kind *kind)
 {
     struct node chosen = node_choice(root, (const char *const[]){"steps", "cases", NULL});
     if (!chosen.value)
         node_reject(root, "a scenario needs `steps` or `cases`");
     if (!text_is(chosen.name, "cases"))
-        return json_pack("[o]", read_case(root));
+        return json_pack("[o]", read_case(root, kind));
     node_foreach (member, root)
         for (size_t i = 0; i <= COUNT_OF(case_settings); i++)
             if (text_is(member.name, i < COUNT_OF(case_settings) ? case_settings[i] : "needs"))
                 node_reject(member, "with `cases`, `%s` belongs in each case", member.name);
     json_t *cases = json_array();
     for (size_t i = 0; i < node_count(chosen); i++)
-        json_array_append_new(cases, read_case(node_item(chosen, i)));
+        json_array_append_new(cases, read_case(node_item(chosen, i), kind));
     return cases;
 }
 
@@ -61,8 +68,9 @@ static void insert_in_order(json_t *scenarios, json_t *scenario)
     json_array_insert(scenarios, at, scenario);
 }
 
-static void check_id(struct node root, const json_t *scenarios, const char *id)
+static void check_id(struct node root, const json_t *scenarios, const json_t *scenario)
 {
+    const char *id = member_text(scenario, "id");
     size_t i;
     json_t *other;
     if (id[strspn(id, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_.")])
@@ -70,37 +78,62 @@ static void check_id(struct node root, const json_t *scenarios, const char *id)
                     "a scenario's id is its file's name, which may hold only letters, digits, "
                     "'-', '_' and '.'");
     json_array_foreach (scenarios, i, other)
-        if (member_is(other, "id", id))
+        if (member_is(other, "id", id) && member_is(other, "kind", member_text(scenario, "kind")))
             node_reject(root, "there is already a scenario named %s; rename this file", id);
 }
 
-static bool add_scenario(json_t *scenarios, const struct builtin *file, const char *group,
-                         struct error *error)
+static json_t *read_scenario(struct node root, const struct kind *kind, const struct builtin *file,
+                             const char *group)
 {
-    struct document *document = document_parse(file->path, file->text, file->size, error);
-    if (!document || !schema_check(document, "scenario", error)) {
-        document_free(document);
-        return false;
-    }
-    struct reading reading = {.error = error};
-    struct node root = node_root(document, &reading);
-    json_t *scenario = json_pack("{sosssososi}", "id", id_of(file->path), "group", group, "source",
-                                 json_from_bytes(file->text, file->size), "after",
-                                 words_read(node_member(root, "after")), "order", LAST_ORDER);
-    json_object_set_new(scenario, "cases", read_cases(root));
+    json_t *scenario =
+        json_pack("{sosssssososi}", "id", id_of(file->path), "kind", kind->name, "group", group,
+                  "source", json_from_bytes(file->text, file->size), "after",
+                  words_read(node_member(root, "after")), "order", LAST_ORDER);
+    json_object_set_new(scenario, "cases", read_cases(root, kind));
     node_copy(root, "title", scenario);
     node_copy(root, "why", scenario);
     node_copy(root, "fix", scenario);
     if (!text_is(group, "own"))
         node_copy(root, "order", scenario);
-    check_id(root, scenarios, member_text(scenario, "id"));
-    insert_in_order(scenarios, scenario);
+    return scenario;
+}
+
+static bool suits(const struct target *target, struct node root, const struct kind *kind)
+{
+    const char *setting = member_text(root.value, "only_with");
+    return !target || (target->kind == kind && (!setting || json_at(target->settings, setting)));
+}
+
+static bool add_document(struct shelf *shelf, const struct document *document,
+                         const struct builtin *file, const char *group, struct error *error)
+{
+    struct reading reading = {.error = error};
+    struct node root = node_root(document, &reading);
+    const struct kind *kind = kind_of_scenario(root);
+    bool is_wanted = suits(shelf->target, root, kind);
+    /* A user's file is checked in any case, or one that forgot its `kind` would vanish unseen. */
+    if (!is_wanted && !text_is(group, "own"))
+        return true;
+    if (!kind || !schema_check(document, kind->scenario_schema, error))
+        return false;
+    json_t *scenario = read_scenario(root, kind, file, group);
+    check_id(root, shelf->scenarios, scenario);
+    if (is_wanted)
+        insert_in_order(shelf->scenarios, scenario);
     json_decref(scenario);
-    document_free(document);
     return !reading.failed;
 }
 
-static bool add_builtins(json_t *scenarios, struct error *error)
+static bool add_scenario(struct shelf *shelf, const struct builtin *file, const char *group,
+                         struct error *error)
+{
+    struct document *document = document_parse(file->path, file->text, file->size, error);
+    bool added = document && add_document(shelf, document, file, group, error);
+    document_free(document);
+    return added;
+}
+
+static bool add_builtins(struct shelf *shelf, struct error *error)
 {
     bool added = true;
     for (const struct builtin *file = builtins; added && file->path; file++) {
@@ -108,18 +141,18 @@ static bool add_builtins(json_t *scenarios, struct error *error)
             continue;
         const char *folder = file->path + strlen(BUILTIN_FOLDER);
         char *group = text_format("%.*s", (int)strcspn(folder, "/"), folder);
-        added = add_scenario(scenarios, file, group, error);
+        added = add_scenario(shelf, file, group, error);
         free(group);
     }
     return added;
 }
 
-static bool add_file(json_t *scenarios, const char *path, struct error *error)
+static bool add_file(struct shelf *shelf, const char *path, struct error *error)
 {
     struct buffer text = {0};
-    bool added = file_read(path, FILE_LIMIT, &text, error) &&
-                 add_scenario(scenarios, &(struct builtin){path, buffer_text(&text), text.size},
-                              "own", error);
+    bool added =
+        file_read(path, FILE_LIMIT, &text, error) &&
+        add_scenario(shelf, &(struct builtin){path, buffer_text(&text), text.size}, "own", error);
     buffer_release(&text);
     return added;
 }
@@ -130,16 +163,16 @@ static int is_yaml(const struct dirent *entry)
     return entry->d_name[0] != '.' && (text_is(dot, ".yaml") || text_is(dot, ".yml"));
 }
 
-static bool add_own(json_t *scenarios, const char *path, struct error *error)
+static bool add_own(struct shelf *shelf, const char *path, struct error *error)
 {
     struct dirent **entries;
     int count = scandir(path, &entries, is_yaml, alphasort);
     if (count < 0)
-        return add_file(scenarios, path, error);
+        return add_file(shelf, path, error);
     bool added = count > 0 || error_set(error, "%s: this folder holds no .yaml file", path);
     for (int i = 0; i < count; i++) {
         char *file = text_format("%s/%s", path, entries[i]->d_name);
-        added = added && add_file(scenarios, file, error);
+        added = added && add_file(shelf, file, error);
         free(file);
         free(entries[i]);
     }
@@ -149,14 +182,14 @@ static bool add_own(json_t *scenarios, const char *path, struct error *error)
 
 json_t *scenarios_load(const struct target *target, struct error *error)
 {
-    json_t *scenarios = json_array();
-    bool loaded = add_builtins(scenarios, error);
+    struct shelf shelf = {json_array(), target};
+    bool loaded = add_builtins(&shelf, error);
     size_t i;
     json_t *path;
     json_array_foreach (target ? json_object_get(target->settings, "scenarios") : NULL, i, path)
-        loaded = loaded && add_own(scenarios, json_string_value(path), error);
+        loaded = loaded && add_own(&shelf, json_string_value(path), error);
     if (loaded)
-        return scenarios;
-    json_decref(scenarios);
+        return shelf.scenarios;
+    json_decref(shelf.scenarios);
     return NULL;
 }

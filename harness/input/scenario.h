@@ -5,9 +5,10 @@
 #include "harness/input/target.h"
 
 /*
- * Every scenario in running order, as a new array; NULL on a bad file. `target` may be NULL.
- * Each is an object with the texts "id", "group" (core, wider or own), "title", "why", "fix" and
- * "source" (its file as typed), and the arrays "after" and "cases".
+ * The scenarios for `target` in running order, as a new array; NULL on a bad file. They are those
+ * of its kind, less any whose `only_with` names a setting that it lacks; or all, if it is NULL.
+ * Each is an object with the texts "id", "kind", "group" (its folder, or own), "title", "why",
+ * "fix" and "source" (its file as typed), and the arrays "after" and "cases".
  */
 json_t *scenarios_load(const struct target *target, struct error *error);
 

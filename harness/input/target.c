@@ -9,6 +9,7 @@
 #include "harness/input/requests.h"
 #include "harness/input/schema.h"
 #include "harness/input/writes.h"
+#include "harness/kinds/kind.h"
 
 enum { DEFAULT_TIMEOUT_MS = 20000 };
 
@@ -91,7 +92,7 @@ static json_t *read_mutate(struct node node)
     return mutate;
 }
 
-/* The settings that stand on their own. */
+/* The settings that stand on their own. Each kind's schema says which of them it has. */
 static const struct {
     const char *name;
     json_t *(*read)(struct node);
@@ -106,13 +107,18 @@ static const struct {
     {"mutate", read_mutate, false},
 };
 
-static json_t *read_settings(const struct document *document, struct error *error)
+void target_read_server(struct node target, json_t *settings)
 {
-    struct reading reading = {.error = error};
-    struct node target = node_root(document, &reading);
-    json_t *settings = json_pack("{si}", "format", 1);
     profile_read(target, settings);
     programs_read(target, settings);
+    /* Before the writes, so that a mistyped {{marker}} is reported as such and not as missing. */
+    placeholders_check(target, settings);
+    writes_read(target, settings);
+}
+
+static json_t *read_settings(struct node target, const struct kind *kind)
+{
+    json_t *settings = json_pack("{si}", "format", 1);
     for (size_t i = 0; i < COUNT_OF(readers); i++) {
         struct node node = node_member(target, readers[i].name);
         if (node.value || readers[i].empty_if_unset)
@@ -121,10 +127,8 @@ static json_t *read_settings(const struct document *document, struct error *erro
     struct node timeout = node_member(target, "timeout");
     json_object_set_new(settings, "timeout",
                         timeout.value ? duration_read(timeout) : json_integer(DEFAULT_TIMEOUT_MS));
-    /* Before the writes, so that a mistyped {{marker}} is reported as such and not as missing. */
-    placeholders_check(target, settings);
-    writes_read(target, settings);
-    if (!reading.failed)
+    kind->read_target(target, settings);
+    if (!target.reading->failed)
         return settings;
     json_decref(settings);
     return NULL;
@@ -133,13 +137,18 @@ static json_t *read_settings(const struct document *document, struct error *erro
 struct target *target_load(const char *path, struct error *error)
 {
     struct document *document = document_load(path, error);
-    bool valid = document && schema_check(document, "target", error);
-    json_t *settings = valid ? read_settings(document, error) : NULL;
+    if (!document)
+        return NULL;
+    struct reading reading = {.error = error};
+    struct node root = node_root(document, &reading);
+    const struct kind *kind = kind_of_target(root);
+    bool valid = schema_check(document, kind->target_schema, error);
+    json_t *settings = valid ? read_settings(root, kind) : NULL;
     document_free(document);
     if (!settings)
         return NULL;
     struct target *target = allocate(sizeof *target);
-    *target = (struct target){text_copy(path), path_folder(path), settings};
+    *target = (struct target){text_copy(path), path_folder(path), settings, kind};
     return target;
 }
 

@@ -1,0 +1,33 @@
+#include "harness/kinds/kind.h"
+
+#include "harness/base/memory.h"
+#include "harness/input/steps.h"
+#include "harness/input/target.h"
+
+/* The first is the default. */
+static const struct kind kinds[] = {
+    {"server", "target", "scenario", target_read_server, steps_read, NULL},
+};
+
+const struct kind *kind_of_target(struct node target)
+{
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
+        if (node_member(target, kinds[i].name).value)
+            return &kinds[i];
+    return &kinds[0];
+}
+
+const struct kind *kind_of_scenario(struct node scenario)
+{
+    struct node named = node_member(scenario, "kind");
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
+        if (!named.value || text_is(node_text(named), kinds[i].name))
+            return &kinds[i];
+
+    struct buffer names = {0};
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
+        buffer_printf(&names, "%s%s", i ? ", " : "", kinds[i].name);
+    node_reject(named, "kind: expected one of %s", buffer_text(&names));
+    buffer_release(&names);
+    return NULL;
+}

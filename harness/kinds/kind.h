@@ -1,0 +1,47 @@
+/*
+ * The kinds of subject. A target's kind is the name of its top-level block, such as `server` or
+ * `store`. A scenario's is its `kind`, by default server, and only those of the target's kind are
+ * loaded. Each kind has a scenario with the id `control`, which blocks the rest. Selection,
+ * workers, results, reports and mutation do not know one kind from another.
+ *
+ * To add a kind, write these and give it a row in kind.c:
+ *
+ *   - a schema for its targets and one for its scenarios, in fixtures/schemas;
+ *   - a reader for each, which checks what a schema cannot;
+ *   - `play`, which interprets one case's steps on a stage (stage.h) and says what it saw in a
+ *     journal (journal.h);
+ *   - its scenarios, in a folder of fixtures/scenarios.
+ */
+#ifndef IDEMRIG_KINDS_KIND_H
+#define IDEMRIG_KINDS_KIND_H
+
+#include "harness/input/node.h"
+
+struct journal;
+struct stage;
+
+struct kind {
+    const char *name;
+    const char *target_schema; /* both as schema_check names them */
+    const char *scenario_schema;
+
+    /* Adds to `settings`, which has "scenarios", "prepare", "timeout" and "mutate" already. */
+    void (*read_target)(struct node target, json_t *settings);
+
+    /* The `steps` of one case, or of a scenario without `cases`, as a new array. */
+    json_t *(*read_steps)(struct node block);
+
+    /*
+     * Runs a case, which has "steps" and perhaps a "name", and ends whatever it started. NULL for
+     * servers, whose cases the engine itself studies and sweeps over their crash points.
+     */
+    void (*play)(struct stage *stage, const json_t *block, struct journal *journal);
+};
+
+/* The kind whose block the target has. Without any it is server, whose schema then says so. */
+const struct kind *kind_of_target(struct node target);
+
+/* NULL, having rejected it, if the scenario names no known kind. */
+const struct kind *kind_of_scenario(struct node scenario);
+
+#endif

@@ -1,0 +1,32 @@
+/* Where a subject that is not a server is played: what all such kinds (kind.h) have in common. */
+#ifndef IDEMRIG_KINDS_STAGE_H
+#define IDEMRIG_KINDS_STAGE_H
+
+#include "harness/engine/dice.h"
+#include "harness/input/node.h"
+#include "harness/world/world.h"
+
+struct stage {
+    struct world *world; /* the target, the loop, {{dir}} and the services; it outlives a case */
+    struct dice *dice;
+};
+
+/*
+ * For a kind's `read_target`. Reads "services" and `start_timeout`, and the "run" and "env" of the
+ * kind's own block into the setting of that name, which it returns, borrowed. Beside the world's
+ * placeholders they may use `own`, which NULL ends. "profile" becomes the kind's name if unset.
+ */
+json_t *stage_read(struct node target, const char *block, const char *const own[],
+                   json_t *settings);
+
+/*
+ * Starts the command of the target's own block. `values` (or NULL) gives the kind's placeholders,
+ * and `launch` the three descriptors. The caller frees the family; NULL on failure.
+ */
+struct family *stage_start(const struct stage *stage, const json_t *values, struct launch launch,
+                           struct error *error);
+
+/* Plays each case, and adds them up to the scenario's result. A new object. */
+json_t *stage_play(struct stage *stage, const json_t *scenario);
+
+#endif
