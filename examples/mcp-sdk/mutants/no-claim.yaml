@@ -1,0 +1,6 @@
+description: The note is not named after its key, so nothing is claimed and every attempt adds one.
+edits:
+  - file: notes.js
+    find: "createHash('sha256').update(key).digest('hex')"
+    replace: id
+killed_by: [replay]
