@@ -1,0 +1,41 @@
+"""Traits that make the server wrong."""
+
+from typing import Any
+
+from notes import Notes, Record, fresh_id
+from web import Answer, Request
+
+
+class NoToken(Notes):
+    """A stale writer commits."""
+
+    def still_holds(self, record: Record, token: str) -> bool:
+        return True
+
+
+class IgnoresKeys(Notes):
+    def key_of(self, request: Request) -> str | None:
+        return fresh_id()
+
+
+class CheckThenInsert(Notes):
+    def claim(self, key: str, text: Any) -> Answer:
+        return self.objection(self.journal.read().get(key), text) or self.stake(key, text)
+
+
+class ForgetsEarly(Notes):
+    """Keeps keys for 24 minutes."""
+
+    def has_expired(self, record: Record) -> bool:
+        return bool(self.now() - record["at"] >= 24 * 60)
+
+
+class NeverExpires(Notes):
+    def has_expired(self, record: Record) -> bool:
+        return False
+
+
+class ChargesOnReplay(Notes):
+    def replay(self, record: Record) -> Answer:
+        self.journal.put(f"charge {fresh_id()}", record["text"])
+        return super().replay(record)

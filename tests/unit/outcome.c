@@ -1,0 +1,82 @@
+/* How trials add up to a verdict. */
+#include "harness/engine/outcome.h"
+#include "harness/base/json.h"
+#include "tests/support/values.h"
+
+static json_t *concluded(struct outcome outcome)
+{
+    return kept(outcome_conclude(&outcome, yaml("{id: s, title: T, fix: F}")));
+}
+
+static const char *verdict_of(struct outcome outcome)
+{
+    return member_text(concluded(outcome), "verdict");
+}
+
+static void add_finding(struct outcome *outcome, const char *rule)
+{
+    struct trial trial = {0};
+    history_tell(&trial.history, "A", "POST /notes");
+    findings_add(&trial.findings, rule, 0, "here", "broken");
+    outcome_add_findings(outcome, &trial, NULL);
+    findings_release(&trial.findings);
+    history_release(&trial.history);
+}
+
+static void a_pass_needs_a_trial_that_counted(void **state)
+{
+    (void)state;
+    assert_string_equal(verdict_of((struct outcome){.trials = 3, .counted = 1}), "pass");
+    assert_string_equal(verdict_of((struct outcome){.trials = 3}), "skip");
+    assert_mentions(member_text(concluded((struct outcome){.trials = 3, .waited = 3}), "reason"),
+                    "only safety was judged");
+}
+
+static void one_doubt_or_untried_trial_spoils_a_pass(void **state)
+{
+    (void)state;
+    struct outcome outcome = {.trials = 9, .counted = 9, .untried = 1};
+    assert_string_equal(verdict_of(outcome), "inconclusive");
+    assert_mentions(member_text(concluded(outcome), "reason"), "1 of 10 trials left");
+
+    outcome.untried = 0;
+    remark_give(&outcome.inconclusive, "it hung\nthe log", NULL);
+    remark_give(&outcome.inconclusive, "a later doubt", NULL);
+    assert_string_equal(verdict_of(outcome), "inconclusive");
+    assert_string_equal(member_text(concluded(outcome), "reason"), "it hung");
+}
+
+static void a_finding_outweighs_any_doubt(void **state)
+{
+    (void)state;
+    struct outcome outcome = {.untried = 5};
+    remark_give(&outcome.inconclusive, "it hung", NULL);
+    add_finding(&outcome, "fenced");
+    assert_string_equal(verdict_of(outcome), "fail");
+}
+
+static void safety_comes_before_dialect_and_repeats_are_counted(void **state)
+{
+    (void)state;
+    struct outcome outcome = {0};
+    add_finding(&outcome, "dialect");
+    add_finding(&outcome, "at-most-once");
+    add_finding(&outcome, "at-most-once");
+    const json_t *result = concluded(outcome);
+    assert_string_equal(member_text(result, "reason"), "at-most-once: broken");
+    assert_value_is(json_at(result, "/findings/0/trials"), "2");
+    assert_value_is(json_at(result, "/findings/0/timeline/0/note"), "here");
+    assert_value_is(json_at(result, "/findings/1/rule"), "dialect");
+    assert_null(json_at(result, "/findings/2"));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_pass_needs_a_trial_that_counted),
+        cmocka_unit_test(one_doubt_or_untried_trial_spoils_a_pass),
+        cmocka_unit_test(a_finding_outweighs_any_doubt),
+        cmocka_unit_test(safety_comes_before_dialect_and_repeats_are_counted),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,163 @@
+/* The rules on effects and answers. */
+#include "tests/support/story.h"
+
+#define assert_breaks(rules) assert_string_equal(story_broken_rules(), rules)
+
+static struct operation *begin_with_a_write(const char *settings)
+{
+    story_begin(settings);
+    struct operation *write = story_operation("K", "A");
+    story_run(write, "{\"id\": 1, \"at\": 1}");
+    return write;
+}
+
+static void a_replay_breaks_nothing(void **state)
+{
+    (void)state;
+    struct operation *write = begin_with_a_write("{}");
+    story_ask(write, 201, "{\"at\":1,\"id\":1}");
+    story_count(write, 1);
+    assert_breaks("");
+}
+
+static void a_second_effect_breaks_at_most_once(void **state)
+{
+    (void)state;
+    struct operation *write = begin_with_a_write("{}");
+    const struct attempt *again = story_run(write, "{\"id\": 2}");
+    story_count(write, 2);
+    assert_breaks("at-most-once same-answer");
+    assert_string_equal(story_finding()->message, "one key, 2 effects");
+    assert_int_equal(story_finding()->line, again->line);
+}
+
+static void each_effect_is_judged_alone(void **state)
+{
+    (void)state;
+    story_begin("{}");
+    struct operation *write = story_operation("K", "A");
+    story_ask(write, 201, "1");
+    story_count_each(write, "{order: 1, charge: 0}");
+    assert_breaks("success-applied");
+    assert_mentions(story_finding()->message, "no effect on charge");
+    story_count_each(write, "{order: 1, charge: 1}");
+    assert_breaks("");
+    story_count_each(write, "{order: 1, charge: 2}");
+    assert_breaks("at-most-once");
+    assert_mentions(story_finding()->message, "2 effects on charge");
+}
+
+static void a_success_that_was_never_counted_is_not_judged(void **state)
+{
+    (void)state;
+    story_begin("{}");
+    story_ask(story_operation("K", "A"), 201, "1");
+    assert_breaks("");
+}
+
+static struct operation *echo(const char *key, const char *request)
+{
+    struct operation *other = story_operation(key, request);
+    story_ask(other, 201, "{\"id\": 1, \"at\": 1}");
+    story_count(other, 0);
+    return other;
+}
+
+static void anothers_answer_is_not_a_success(void **state)
+{
+    (void)state;
+    begin_with_a_write("{}");
+    struct operation *other = echo("K", "B");
+    assert_breaks("success-applied");
+
+    other->route = "other";
+    assert_breaks("isolated success-applied");
+    assert_mentions(story_finding()->message, "one route");
+    other->tenant = 2;
+    assert_breaks("isolated success-applied");
+    assert_mentions(story_finding()->message, "one tenant");
+
+    begin_with_a_write("{}");
+    echo("L", "A");
+    assert_breaks("isolated success-applied");
+    assert_mentions(story_finding()->message, "one key");
+}
+
+static void a_key_may_outlive_its_retention(void **state)
+{
+    (void)state;
+    const struct operation *first = begin_with_a_write("{}");
+    echo("K", "A")->predecessor = first;
+    assert_breaks("");
+}
+
+static void only_a_definite_refusal_must_be_unapplied(void **state)
+{
+    (void)state;
+    static const struct {
+        int status;
+        const char *broken;
+    } endings[] = {{400, "refusal-unapplied"}, {422, "refusal-unapplied"}, {500, ""}, {0, ""}};
+    for (size_t i = 0; i < sizeof endings / sizeof *endings; i++) {
+        story_begin("{}");
+        struct operation *write = story_operation("K", "A");
+        story_ask(write, endings[i].status, "");
+        story_ask(write, 400, "");
+        story_count(write, 0);
+        assert_breaks("");
+        story_count(write, 1);
+        assert_breaks(endings[i].broken);
+    }
+}
+
+static void a_duplicate_is_not_blamed_for_the_winners_effect(void **state)
+{
+    (void)state;
+    story_begin("{}");
+    struct operation *write = story_operation("K", "A");
+    struct attempt *loser = story_send(write);
+    story_run(write, "1");
+    story_answer(loser, 400, "");
+    assert_breaks("");
+}
+
+static void a_retry_must_get_the_first_answer(void **state)
+{
+    (void)state;
+    story_ask(begin_with_a_write("{}"), 201, "{\"id\": 1, \"at\": 2}");
+    assert_breaks("same-answer");
+    story_ask(begin_with_a_write("ignore: [/at]"), 201, "{\"id\": 1, \"at\": 2}");
+    assert_breaks("");
+    story_ask(begin_with_a_write("{}"), 503, "");
+    assert_breaks("");
+}
+
+static void only_a_variant_or_a_deleted_write_may_be_refused_later(void **state)
+{
+    (void)state;
+    struct operation *write = begin_with_a_write("{}");
+    struct attempt *retry = story_ask(write, 422, "");
+    assert_breaks("same-answer");
+    retry->is_variant = true;
+    assert_breaks("");
+    retry->is_variant = false;
+    write->deleted = true;
+    assert_breaks("");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_replay_breaks_nothing),
+        cmocka_unit_test(a_second_effect_breaks_at_most_once),
+        cmocka_unit_test(each_effect_is_judged_alone),
+        cmocka_unit_test(a_success_that_was_never_counted_is_not_judged),
+        cmocka_unit_test(anothers_answer_is_not_a_success),
+        cmocka_unit_test(a_key_may_outlive_its_retention),
+        cmocka_unit_test(only_a_definite_refusal_must_be_unapplied),
+        cmocka_unit_test(a_duplicate_is_not_blamed_for_the_winners_effect),
+        cmocka_unit_test(a_retry_must_get_the_first_answer),
+        cmocka_unit_test(only_a_variant_or_a_deleted_write_may_be_refused_later),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,145 @@
+#include "tests/support/notes.h"
+#include "tests/support/supervised.h"
+
+#include <sys/stat.h>
+
+static const char *output_of(const char *command, const char *victim, enum step_fate fate)
+{
+    supervised_start(command, victim, fate);
+    return supervised_finish();
+}
+
+static const char *steps_of(const char *command)
+{
+    output_of(command, NULL, STEP_GOES);
+    return supervised_steps();
+}
+
+static long size_of(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 ? status.st_size : -1;
+}
+
+static void each_change_to_a_file_is_a_step(void **state)
+{
+    (void)state;
+    assert_string_equal(steps_of(PROBE("files")), "create a, lock a, write a, fsync a, truncate a, "
+                                                  "unlock a, rename b, link c, remove b");
+}
+
+static void logs_pipes_and_eventfds_are_not(void **state)
+{
+    (void)state;
+    assert_string_equal(steps_of(PROBE("no_steps")), "");
+}
+
+static void a_call_is_told_from_an_answer(void **state)
+{
+    (void)state;
+    int trap = trap_open();
+    assert_string_equal(steps_of(PROBE("call_out")), "connect, send, send");
+    assert_true(trap_was_sprung(trap));
+    assert_string_equal(steps_of(PROBE("call_itself")), "answer");
+}
+
+static void shells_threads_and_children_are_followed(void **state)
+{
+    (void)state;
+    assert_string_equal(
+        steps_of("echo x > shell; sh -c '" PROBE("relatives") "' | cat"),
+        "create shell, write shell, write thread, write fork, create spawn, write spawn");
+}
+
+static void a_held_step_happens_only_when_released(void **state)
+{
+    (void)state;
+    static const char *const writers[] = {"thread", "fork", "spawn"};
+    for (size_t i = 0; i < sizeof writers / sizeof *writers; i++) {
+        const char *file = kept_text(text_format("work/%s", writers[i]));
+        struct family *family = supervised_start(
+            PROBE("relatives"), kept_text(text_format("write %s", writers[i])), STEP_IS_HELD);
+        supervised_await_hold();
+        loop_settle(supervised_loop());
+        assert_int_equal(size_of(file), 0);
+        family_release(family);
+        supervised_finish();
+        assert_true(size_of(file) > 0);
+    }
+}
+
+static void a_kill_takes_the_whole_tree_before_the_step(void **state)
+{
+    (void)state;
+    struct family *family = supervised_start(
+        "(setsid sleep 1000 &); " PROBE("relatives") "; touch after", "write fork", STEP_IS_HELD);
+    supervised_await_hold();
+    family_kill(family);
+    assert_false(family_is_alive(family));
+    assert_int_equal(size_of("work/thread"), 1);
+    assert_int_equal(size_of("work/fork"), 0);
+    assert_int_equal(size_of("work/after"), -1);
+}
+
+static int locks_before(const char *step)
+{
+    struct family *family = supervised_start("exec " PROBE("locks"), step, STEP_IS_HELD);
+    supervised_await_hold();
+    return process_count_locks(family->leader);
+}
+
+static void closing_a_file_drops_its_lock(void **state)
+{
+    (void)state;
+    assert_int_equal(locks_before("lock lock"), 0);
+    assert_int_equal(locks_before("write inside"), 1);
+    assert_int_equal(locks_before("write outside"), 0);
+}
+
+static void a_step_fails_as_it_really_can(void **state)
+{
+    (void)state;
+    assert_string_equal(output_of(PROBE("disk"), "write a", STEP_FAILS), "ENOSPC\ndone\n0\n");
+    assert_string_equal(output_of(PROBE("disk"), "fsync a", STEP_FAILS), "done\nEIO\n1\n");
+    int trap = trap_open();
+    assert_string_equal(output_of(PROBE("call_out"), "send", STEP_FAILS), "ECONNRESET\nEPIPE\n");
+    assert_true(trap_was_sprung(trap));
+    assert_int_equal(step_kind_errno(STEP_UNLOCK), 0);
+}
+
+static void a_step_can_happen_and_seem_to_fail(void **state)
+{
+    (void)state;
+    assert_string_equal(output_of(PROBE("disk"), "write a", STEP_SEEMS_FAILED), "EIO\ndone\n1\n");
+}
+
+static void io_uring_is_refused(void **state)
+{
+    (void)state;
+    assert_string_equal(output_of(PROBE("io_uring"), NULL, STEP_GOES), "-1\n");
+}
+
+static void signals_reach_the_subject(void **state)
+{
+    (void)state;
+    assert_string_equal(output_of("trap 'echo caught' USR1; kill -USR1 $$", NULL, STEP_GOES),
+                        "caught\n");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(each_change_to_a_file_is_a_step),
+        cmocka_unit_test(logs_pipes_and_eventfds_are_not),
+        cmocka_unit_test(a_call_is_told_from_an_answer),
+        cmocka_unit_test(shells_threads_and_children_are_followed),
+        cmocka_unit_test(a_held_step_happens_only_when_released),
+        cmocka_unit_test(a_kill_takes_the_whole_tree_before_the_step),
+        cmocka_unit_test(closing_a_file_drops_its_lock),
+        cmocka_unit_test(a_step_fails_as_it_really_can),
+        cmocka_unit_test(a_step_can_happen_and_seem_to_fail),
+        cmocka_unit_test(io_uring_is_refused),
+        cmocka_unit_test(signals_reach_the_subject),
+    };
+    return cmocka_run_group_tests(tests, supervised_enter, supervised_leave);
+}
