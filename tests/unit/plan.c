@@ -10,10 +10,10 @@
 
 static const char *jobs;
 
-static json_t *select_scenarios(const char *ids)
+static json_t *select_scenarios(const struct target *target, const char *ids)
 {
     struct error error;
-    const json_t *all = kept(scenarios_load(NULL, &error));
+    const json_t *all = kept(scenarios_load(target, &error));
     json_t *selected = kept(json_array());
     size_t i;
     json_t *scenario;
@@ -29,7 +29,7 @@ static json_t *carry_out(const char *settings, const char *ids, const char *repl
     struct error error;
     typed_file("t.yaml", kept_text(text_format(TYPED_TARGET "%s", settings)));
     struct target *target = must(target_load("t.yaml", &error));
-    struct plan *plan = plan_new(target, select_scenarios(ids), &(struct plan_options){0});
+    struct plan *plan = plan_new(target, select_scenarios(target, ids), &(struct plan_options){0});
     struct buffer names = {0};
     for (json_t *job; (job = kept(plan_take_job(plan)));) {
         const char *name = member_text(job, "name");

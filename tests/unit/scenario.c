@@ -1,6 +1,7 @@
 /* Scenario files and their steps. */
 #include "harness/input/scenario.h"
 #include "harness/base/json.h"
+#include "harness/base/memory.h"
 #include "tests/support/values.h"
 
 #include <sys/stat.h>
@@ -12,8 +13,12 @@ static struct error error;
 
 static json_t *load(const char *paths)
 {
-    struct target target = {.settings = kept(json_pack("{sO}", "scenarios", yaml(paths)))};
-    return kept(scenarios_load(&target, &error));
+    typed_file("t.yaml", TYPED_TARGET);
+    struct target *target = must(target_load("t.yaml", &error));
+    json_object_set(target->settings, "scenarios", yaml(paths));
+    json_t *scenarios = kept(scenarios_load(target, &error));
+    target_free(target);
+    return scenarios;
 }
 
 static json_t *last_of(const json_t *scenarios)
