@@ -58,6 +58,8 @@ $(BUILD)/vdso.so: $(VDSO)/clock.c $(VDSO)/image.lds
 $(BUILD)/harness/supervisor/clock_image.o: $(BUILD)/vdso.so
 $(BUILD)/harness/supervisor/clock_image.o: DEFINES := $(VDSO_DEFINE)
 
+$(BUILD)/reports/markup.o: reports/page.css
+
 .PHONY: libraries FORCE
 libraries:
 	@missing=$$(for name in $(LIBRARIES); do pkg-config $$name || printf ' %s' $$name; done); \

@@ -6,7 +6,7 @@ OWN_FOLDERS := harness reports mutants runner fixtures tests scripts
 
 C_FILES = $(call sources,$(OWN_FOLDERS),*.[ch])
 PYTHON_FILES = $(call sources,$(OWN_FOLDERS),*.py)
-SHELL_FILES = $(call sources,$(OWN_FOLDERS) examples,*.sh) .ci/run
+SHELL_FILES = $(call sources,$(OWN_FOLDERS) examples packaging,*.sh) .ci/run
 
 TIDY_FLAGS = $(LANGUAGE) $(VDSO_DEFINE) $(LIBRARY_CFLAGS) \
              $(patsubst -I%,-isystem %,$(shell pkg-config --cflags libmicrohttpd sqlite3 libpq))

@@ -1,7 +1,9 @@
-# Each file in tests/unit and tests/system is one cmocka program, run from this folder.
+# Each file in tests/unit and tests/system is one cmocka program, run from this folder. Those in
+# tests/cli use the command as a person would, and read its reports with other people's parsers.
 
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
 SYSTEM_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/system/*.c))
+CLI_TESTS := $(wildcard tests/cli/test_*.py)
 SUPPORT_OBJECTS := $(call objects,$(wildcard tests/support/*.c))
 
 RUN_TESTS = $(OUTSIDE_MAKE) IDEMRIG='$(abspath $(BUILD)/idemrig)' scripts/run-tests.sh
@@ -9,20 +11,26 @@ RUN_TESTS = $(OUTSIDE_MAKE) IDEMRIG='$(abspath $(BUILD)/idemrig)' scripts/run-te
 $(UNIT_TESTS) $(SYSTEM_TESTS): %: %.o $(SUPPORT_OBJECTS) $(ARCHIVES)
 	$(call step,link,$@) $(LINK) -o $@ $^ -lcmocka $(LIBRARY_LDLIBS)
 
-.PHONY: test test-all test-unit test-system test-one coverage sanitize
+.PHONY: test test-all test-unit test-system test-cli test-tools test-one coverage sanitize
 
 test:
 	@scripts/setup.sh test
 	@$(MAKE) $(AGAIN) test-all
 
-test-all: $(UNIT_TESTS) $(SYSTEM_TESTS) all examples
-	@$(RUN_TESTS) $(UNIT_TESTS) $(SYSTEM_TESTS)
+test-all: $(UNIT_TESTS) $(SYSTEM_TESTS) all examples test-tools
+	@$(RUN_TESTS) $(UNIT_TESTS) $(SYSTEM_TESTS) $(CLI_TESTS)
 
 test-unit: $(UNIT_TESTS)
 	@$(RUN_TESTS) $(UNIT_TESTS)
 
 test-system: $(SYSTEM_TESTS) all examples
 	@$(RUN_TESTS) $(SYSTEM_TESTS)
+
+test-cli: all examples test-tools
+	@$(RUN_TESTS) $(CLI_TESTS)
+
+test-tools:
+	@scripts/fetch-tools.sh build/tools
 
 # For example: make test-one T=unit/document
 test-one: $(if $(T),$(BUILD)/tests/$(T)) $(if $(filter system/%,$(T)),all)

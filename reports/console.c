@@ -3,33 +3,15 @@
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
 #include "reports/finding.h"
+#include "reports/standing.h"
+
+#include <stdlib.h>
 
 enum { LEARNED_COLUMN = 14, ID_COLUMN = 14, DETAIL_COLUMN = 42 };
 
-static const struct verdict {
-    const char *name;
-    const char *label;
-    const char *counted_as;
-    enum style style;
-} verdicts[] = {
-    {"pass", "pass", "passed", STYLE_GOOD},
-    {"fail", "FAIL", "failed", STYLE_BAD},
-    {"skip", "skip", "skipped", STYLE_DIM},
-    {"blocked", "blocked", "blocked", STYLE_DOUBT},
-    {"inconclusive", "inconclusive", "inconclusive", STYLE_DOUBT},
-};
-
-static const struct verdict *verdict_of(const json_t *scenario)
-{
-    size_t at = 0;
-    while (at + 1 < COUNT_OF(verdicts) && !member_is(scenario, "verdict", verdicts[at].name))
-        at++;
-    return &verdicts[at];
-}
-
 void console_print_verdict(struct screen *screen, const json_t *scenario)
 {
-    const struct verdict *verdict = verdict_of(scenario);
+    const struct standing_words *verdict = &standing_words[standing_of(scenario)];
     screen_put(screen, verdict->style, "%s", verdict->label);
     screen_pad(screen, ID_COLUMN);
     screen_put(screen, STYLE_PLAIN, "%s", member_text(scenario, "id"));
@@ -39,6 +21,8 @@ void console_print_verdict(struct screen *screen, const json_t *scenario)
         screen_put(screen, STYLE_DIM, " %5.1fs  %zu trial%s",
                    json_number_value(json_object_get(scenario, "seconds")), trials, plural(trials));
     }
+    if (member_integer(scenario, "landed"))
+        screen_put(screen, STYLE_DIM, ", %lld with a fault", member_integer(scenario, "landed"));
     if (member_integer(scenario, "untried"))
         screen_put(screen, STYLE_DOUBT, "  %lld untried", member_integer(scenario, "untried"));
     screen_end_line(screen);
@@ -96,34 +80,76 @@ static void print_learned(struct screen *screen, const json_t *learned)
 
 static void print_advice(struct screen *screen, const json_t *scenario)
 {
-    const char *advice = member_text(scenario, "advice");
-    if (!advice || !*advice)
-        return;
-    screen_line(screen, STYLE_DIM, "  lines for the target file:");
-    screen_block(screen, STYLE_PLAIN, "    ", advice);
+    screen_block(screen, STYLE_DIM, "  + ", member_text(scenario, "advice"));
 }
 
-static void print_failures(struct screen *screen, const json_t *result, bool unsafe)
+static void print_failure(struct screen *screen, const json_t *result, const json_t *scenario)
 {
-    size_t index;
-    const json_t *scenario;
-    json_array_foreach (json_object_get(result, "scenarios"), index, scenario) {
-        if (!member_is(scenario, "verdict", "fail") || findings_are_unsafe(scenario) != unsafe)
-            continue;
-        findings_print(screen, scenario);
-        if (member_text(scenario, "fix")) {
-            screen_put(screen, STYLE_BOLD, "  fix:    ");
-            screen_prose(screen, member_text(scenario, "fix"));
-        }
-        rerun_print(screen, "check", result, member_text(scenario, "id"));
-        print_advice(screen, scenario);
+    findings_print(screen, scenario);
+    if (member_text(scenario, "fix")) {
+        screen_put(screen, STYLE_BOLD, "  fix:    ");
+        screen_prose(screen, member_text(scenario, "fix"));
+    }
+    rerun_print(screen, "check", result, member_text(scenario, "id"));
+    print_advice(screen, scenario);
+}
+
+static void print_explanation(struct screen *screen, const json_t *scenario)
+{
+    screen_prose(screen, member_text(scenario, "reason"));
+    screen_block(screen, STYLE_PLAIN, "  ", member_text(scenario, "details"));
+    print_advice(screen, scenario);
+}
+
+char *console_account(const json_t *result, const json_t *scenario)
+{
+    char *text = NULL;
+    size_t size = 0;
+    struct screen screen = {.file = must(open_memstream(&text, &size))};
+    if (member_is(scenario, "verdict", "fail"))
+        print_failure(&screen, result, scenario);
+    else
+        print_explanation(&screen, scenario);
+    fclose(screen.file);
+    return text;
+}
+
+static void print_failures(struct screen *screen, const json_t *result)
+{
+    json_t *sorted = standing_sort(result);
+    for (size_t i = 0; i < standing_count(result, STANDING_FAIL); i++) {
+        print_failure(screen, result, json_array_get(sorted, i));
         screen_end_line(screen);
     }
+    json_decref(sorted);
+}
+
+static void print_baseline(struct screen *screen, const json_t *result)
+{
+    size_t i, j;
+    const json_t *scenario, *item;
+    json_array_foreach (json_object_get(result, "scenarios"), i, scenario) {
+        if (standing_of(scenario) != STANDING_KNOWN)
+            continue;
+        json_array_foreach (json_object_get(scenario, "findings"), j, item) {
+            screen_put(screen, STYLE_DOUBT, "known  ");
+            screen_line(screen, STYLE_PLAIN, "%s, %s: %s", member_text(scenario, "id"),
+                        member_text(item, "rule"), member_text(item, "known"));
+        }
+    }
+    json_array_foreach (json_at(result, "/baseline/stale"), i, item) {
+        screen_put(screen, STYLE_BAD, "STALE  ");
+        screen_line(screen, STYLE_PLAIN, "%s, %s: %s; remove it from the baseline",
+                    member_text(item, "scenario"), member_text(item, "rule"),
+                    member_text(item, "why"));
+    }
+    if (standing_count(result, STANDING_KNOWN) || json_at(result, "/baseline/stale/0"))
+        screen_end_line(screen);
 }
 
 static bool share_cause(const json_t *one, const json_t *other)
 {
-    static const char *const members[] = {"verdict", "reason", "advice"};
+    static const char *const members[] = {"verdict", "reason", "details", "advice"};
     for (size_t i = 0; i < COUNT_OF(members); i++) {
         const json_t *mine = json_object_get(one, members[i]);
         const json_t *theirs = json_object_get(other, members[i]);
@@ -146,14 +172,16 @@ static void print_cause(struct screen *screen, const json_t *scenarios, size_t l
         if (share_cause(first, scenario))
             buffer_printf(&ids, "%s%s", ids.size ? ", " : "", member_text(scenario, "id"));
     }
-    screen_put(screen, verdict_of(first)->style, "%s  ", verdict_of(first)->label);
-    screen_prose(screen, buffer_text(&ids));
-    buffer_release(&ids);
-    if (screen_measure(member_text(first, "reason"))) {
+    const struct standing_words *words = &standing_words[standing_of(first)];
+    screen_put(screen, words->style, "%s  ", words->label);
+    if (ids.size < DETAIL_COLUMN) {
+        screen_put(screen, STYLE_BOLD, "%s: ", buffer_text(&ids));
+    } else {
+        screen_prose(screen, buffer_text(&ids));
         screen_pad(screen, 2);
-        screen_prose(screen, member_text(first, "reason"));
     }
-    print_advice(screen, first);
+    buffer_release(&ids);
+    print_explanation(screen, first);
 }
 
 static void print_causes(struct screen *screen, const json_t *scenarios, const char *verdict)
@@ -163,6 +191,16 @@ static void print_causes(struct screen *screen, const json_t *scenarios, const c
             print_cause(screen, scenarios, i);
     if (count_where(scenarios, "verdict", verdict))
         screen_end_line(screen);
+}
+
+static void print_advice_key(struct screen *screen, const json_t *scenarios)
+{
+    for (size_t i = 0; i < json_array_size(scenarios); i++) {
+        if (member_text(json_array_get(scenarios, i), "advice")) {
+            screen_line(screen, STYLE_DIM, "Lines marked + are examples for the target file.");
+            return;
+        }
+    }
 }
 
 void console_print_problem(struct screen *screen, const json_t *result)
@@ -178,12 +216,9 @@ void console_print_problem(struct screen *screen, const json_t *result)
 static void print_tally(struct screen *screen, const json_t *result)
 {
     const json_t *scenarios = json_object_get(result, "scenarios");
-    for (size_t i = 0; i < COUNT_OF(verdicts); i++) {
-        size_t count = count_where(scenarios, "verdict", verdicts[i].name);
-        if (count || i == 0)
-            screen_put(screen, count ? verdicts[i].style : STYLE_PLAIN, "%s%zu %s", i ? ", " : "",
-                       count, verdicts[i].counted_as);
-    }
+    char *tally = standing_tally(result);
+    screen_put(screen, standing_count(result, STANDING_FAIL) ? STYLE_BAD : STYLE_BOLD, "%s", tally);
+    free(tally);
     size_t untried = 0;
     for (size_t i = 0; i < json_array_size(scenarios); i++)
         untried += (size_t)member_integer(json_array_get(scenarios, i), "untried");
@@ -199,11 +234,12 @@ void console_print_check(struct screen *screen, const json_t *result)
     const json_t *scenarios = json_object_get(result, "scenarios");
     screen_end_line(screen);
     print_learned(screen, json_object_get(result, "learned"));
-    print_failures(screen, result, true);
-    print_failures(screen, result, false);
+    print_failures(screen, result);
+    print_baseline(screen, result);
     print_causes(screen, scenarios, "inconclusive");
     print_causes(screen, scenarios, "blocked");
     print_causes(screen, scenarios, "skip");
+    print_advice_key(screen, scenarios);
     console_print_problem(screen, result);
     print_tally(screen, result);
 }

@@ -62,44 +62,69 @@ static void print_timeline(struct screen *screen, const json_t *timeline)
     }
 }
 
-static bool is_first_at_its_place(const json_t *findings, size_t index)
+static json_t *find_group(const json_t *groups, const char *where)
 {
-    const char *where = member_text(json_array_get(findings, index), "where");
-    for (size_t earlier = 0; earlier < index; earlier++) {
-        const char *other = member_text(json_array_get(findings, earlier), "where");
+    size_t index;
+    json_t *group;
+    json_array_foreach (groups, index, group) {
+        const char *other = member_text(json_array_get(group, 0), "where");
         if (text_is(where, other) || (!where && !other))
-            return false;
+            return group;
     }
-    return true;
+    return NULL;
 }
 
-static void print_heading(struct screen *screen, const json_t *scenario, const json_t *finding)
+json_t *findings_group(const json_t *scenario)
 {
-    screen_put(screen, is_dialect(finding) ? STYLE_DOUBT : STYLE_BAD, "FAIL  ");
-    screen_put(screen, STYLE_BOLD, "%s   ", member_text(scenario, "id"));
+    json_t *groups = json_array();
+    size_t index;
+    json_t *finding;
+    json_array_foreach (json_object_get(scenario, "findings"), index, finding) {
+        json_t *group = find_group(groups, member_text(finding, "where"));
+        if (group)
+            json_array_append(group, finding);
+        else
+            json_array_append_new(groups, json_pack("[O]", finding));
+    }
+    return groups;
+}
+
+static void print_rule(struct screen *screen, const json_t *finding)
+{
     screen_put(screen, STYLE_PLAIN, "%s: %s", member_text(finding, "rule"),
                member_text(finding, "message"));
     json_int_t trials = member_integer(finding, "trials");
     if (trials > 1)
         screen_put(screen, STYLE_DIM, "  (in %lld trials)", trials);
+    if (member_text(finding, "known"))
+        screen_put(screen, STYLE_DIM, "  (known)");
     screen_end_line(screen);
+}
+
+static void print_group(struct screen *screen, const char *id, const json_t *group)
+{
+    const json_t *first = json_array_get(group, 0);
+    screen_put(screen, is_dialect(first) ? STYLE_DOUBT : STYLE_BAD, "FAIL  ");
+    screen_put(screen, STYLE_BOLD, "%s   ", id);
+    size_t margin = screen->column;
+    for (size_t i = 0; i < json_array_size(group); i++) {
+        screen_pad(screen, margin);
+        print_rule(screen, json_array_get(group, i));
+    }
+    screen_block(screen, STYLE_DIM, "      ", member_text(first, "where"));
+    screen_end_line(screen);
+    if (json_at(first, "/timeline/0")) {
+        print_timeline(screen, json_object_get(first, "timeline"));
+        screen_end_line(screen);
+    }
 }
 
 void findings_print(struct screen *screen, const json_t *scenario)
 {
-    const json_t *findings = json_object_get(scenario, "findings");
-    size_t index;
-    const json_t *finding;
-    json_array_foreach (findings, index, finding) {
-        print_heading(screen, scenario, finding);
-        const json_t *timeline = json_object_get(finding, "timeline");
-        if (is_first_at_its_place(findings, index) && json_array_size(timeline)) {
-            screen_block(screen, STYLE_DIM, "      ", member_text(finding, "where"));
-            screen_end_line(screen);
-            print_timeline(screen, timeline);
-        }
-        screen_end_line(screen);
-    }
+    json_t *groups = findings_group(scenario);
+    for (size_t i = 0; i < json_array_size(groups); i++)
+        print_group(screen, member_text(scenario, "id"), json_array_get(groups, i));
+    json_decref(groups);
 }
 
 static void add_shell_word(struct buffer *command, const char *word)
@@ -120,7 +145,7 @@ static void add_shell_word(struct buffer *command, const char *word)
     buffer_printf(command, "'");
 }
 
-void rerun_print(struct screen *screen, const char *command, const json_t *result, const char *id)
+char *rerun_command(const char *command, const json_t *result, const char *id)
 {
     struct buffer line = {0};
     buffer_printf(&line, "idemrig %s", command);
@@ -131,8 +156,14 @@ void rerun_print(struct screen *screen, const char *command, const json_t *resul
     }
     buffer_printf(&line, " --only ");
     add_shell_word(&line, id);
+    buffer_printf(&line, " --seed %lld", member_integer(result, "seed"));
+    return buffer_take(&line);
+}
+
+void rerun_print(struct screen *screen, const char *command, const json_t *result, const char *id)
+{
+    char *line = rerun_command(command, result, id);
     screen_put(screen, STYLE_BOLD, "  rerun:  ");
-    screen_line(screen, STYLE_PLAIN, "%s --seed %lld", buffer_text(&line),
-                member_integer(result, "seed"));
-    buffer_release(&line);
+    screen_line(screen, STYLE_PLAIN, "%s", line);
+    free(line);
 }

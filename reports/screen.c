@@ -47,6 +47,10 @@ static size_t add_harmless(struct buffer *shown, const unsigned char *at)
         buffer_printf(shown, "\\u%04x", code);
         return 3;
     }
+    if (at[0] == 0xef && at[1] == 0xbf && at[2] >= 0xbe) { /* which XML cannot hold */
+        buffer_printf(shown, "\\u%04x", 0xffc0U | (at[2] & 0x3fU));
+        return 3;
+    }
     if (*at == '\t')
         buffer_printf(shown, "    ");
     else if (*at == '\n')
@@ -58,7 +62,7 @@ static size_t add_harmless(struct buffer *shown, const unsigned char *at)
     return 1;
 }
 
-static char *harmless(const char *text)
+char *screen_harmless(const char *text)
 {
     json_t *valid = json_from_bytes(text, strlen(text));
     struct buffer shown = {0};
@@ -78,7 +82,7 @@ static size_t count_characters(const char *text)
 
 size_t screen_measure(const char *text)
 {
-    char *shown = harmless(text ? text : "");
+    char *shown = screen_harmless(text ? text : "");
     size_t width = count_characters(shown);
     free(shown);
     return width;
@@ -94,7 +98,7 @@ static void put_formatted(struct screen *screen, enum style style, const char *f
     char *text = NULL;
     if (vasprintf(&text, format, arguments) < 0)
         text = NULL;
-    char *shown = harmless(must(text));
+    char *shown = screen_harmless(must(text));
     if (screen->colour && style != STYLE_PLAIN)
         fprintf(screen->file, "\033[%sm%s\033[0m", codes[style], shown);
     else

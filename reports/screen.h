@@ -37,6 +37,9 @@ void screen_block(struct screen *screen, enum style style, const char *prefix, c
 /* On a terminal, shows a line that stays until the next call. Pass "" before printing more. */
 void screen_status(struct screen *screen, const char *text);
 
+/* The text as screen_put would show it: valid UTF-8 on one line. The caller frees. */
+char *screen_harmless(const char *text);
+
 /* The columns that screen_put would fill. NULL fills none. */
 size_t screen_measure(const char *text);
 

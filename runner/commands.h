@@ -1,4 +1,7 @@
-/* The subcommands. `scenarios` are all that there are; `target` is NULL only for the last two. */
+/*
+ * The subcommands. `scenarios` are all that there are. `check` and `mutate` always have a `target`,
+ * `list` and `explain` have one if there is one, and the rest have none.
+ */
 #ifndef IDEMRIG_RUNNER_COMMANDS_H
 #define IDEMRIG_RUNNER_COMMANDS_H
 
@@ -16,6 +19,9 @@ struct invocation {
 
 enum exit_status command_check(const struct invocation *invocation);
 enum exit_status command_mutate(const struct invocation *invocation);
+enum exit_status command_init(const struct invocation *invocation);
+enum exit_status command_merge(const struct invocation *invocation);
+enum exit_status command_schema(const struct invocation *invocation);
 enum exit_status command_list(const struct invocation *invocation);
 enum exit_status command_explain(const struct invocation *invocation);
 

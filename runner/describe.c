@@ -1,14 +1,28 @@
 /* idemrig list and idemrig explain */
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
+#include "reports/formats.h"
 #include "runner/commands.h"
+#include "runner/outputs.h"
 #include "runner/selection.h"
 
 #include <ctype.h>
 #include <string.h>
 
+static enum exit_status write_page(const struct invocation *invocation)
+{
+    const struct options *options = invocation->options;
+    struct error error;
+    char *no_logs = NULL;
+    bool saved = outputs_prepare(options, &no_logs, &error) &&
+                 outputs_save(options->markdown, markdown_scenarios, invocation->scenarios, &error);
+    return saved ? EXIT_CLEAN : status_explained(EXIT_BAD_INPUT, &error);
+}
+
 enum exit_status command_list(const struct invocation *invocation)
 {
+    if (invocation->options->markdown)
+        return write_page(invocation);
     struct screen *screen = invocation->screen;
     size_t widest = 0;
     size_t index;

@@ -1,5 +1,6 @@
 /* The idemrig command: reads the options, the target and the scenarios, and runs a subcommand. */
 #include "harness/input/scenario.h"
+#include "harness/process/secrets.h"
 #include "runner/commands.h"
 #include "runner/help.h"
 
@@ -8,9 +9,9 @@
 static const char version[] = "0.1.0";
 
 static enum exit_status (*const commands[])(const struct invocation *) = {
-    [COMMAND_CHECK] = command_check,
-    [COMMAND_MUTATE] = command_mutate,
-    [COMMAND_LIST] = command_list,
+    [COMMAND_CHECK] = command_check,     [COMMAND_MUTATE] = command_mutate,
+    [COMMAND_INIT] = command_init,       [COMMAND_MERGE] = command_merge,
+    [COMMAND_SCHEMA] = command_schema,   [COMMAND_LIST] = command_list,
     [COMMAND_EXPLAIN] = command_explain,
 };
 
@@ -27,15 +28,25 @@ static enum exit_status run_on(const struct target *target, const struct options
     return status;
 }
 
+static bool reads_target(const struct options *options)
+{
+    if (options->command == COMMAND_LIST || options->command == COMMAND_EXPLAIN)
+        return options->target_given || access(options->target, F_OK) == 0;
+    return options->command == COMMAND_CHECK || options->command == COMMAND_MUTATE;
+}
+
 static enum exit_status run(const struct options *options)
 {
-    bool describes = options->command == COMMAND_LIST || options->command == COMMAND_EXPLAIN;
-    if (describes && !options->target_given && access(options->target, F_OK) != 0)
+    if (!reads_target(options))
         return run_on(NULL, options);
     struct error error;
     struct target *target = target_load(options->target, &error);
+    if (!target && !options->target_given && access(options->target, F_OK) != 0)
+        error_set(&error, "%s\n`idemrig init` writes one.", error.text);
     if (!target)
         return status_explained(EXIT_BAD_INPUT, &error);
+    if (!options->show_secrets)
+        secrets_guard(target->settings);
     enum exit_status status = run_on(target, options);
     target_free(target);
     return status;

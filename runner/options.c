@@ -11,6 +11,8 @@
 
 enum { MOST_JOBS = 64, MOST_DEFAULT_JOBS = 4, SHORT_SEEDS = 10000, MOST_SHARDS = 1000 };
 
+#define NO_SEED UINT64_MAX
+
 /* Only -h is a short option. The other letters just name the long ones below. */
 static const struct option known[] = {
     {"only", required_argument, NULL, 'o'},
@@ -19,6 +21,14 @@ static const struct option known[] = {
     {"jobs", required_argument, NULL, 'j'},
     {"budget", required_argument, NULL, 'b'},
     {"json", required_argument, NULL, 'J'},
+    {"junit", required_argument, NULL, 'U'},
+    {"markdown", required_argument, NULL, 'M'},
+    {"html", required_argument, NULL, 'H'},
+    {"baseline", required_argument, NULL, 'B'},
+    {"write-baseline", required_argument, NULL, 'W'},
+    {"run", required_argument, NULL, 'R'},
+    {"service", required_argument, NULL, 'V'},
+    {"show-secrets", no_argument, NULL, 'X'},
     {"logs", required_argument, NULL, 'l'},
     {"shard", required_argument, NULL, 'p'},
     {"since", required_argument, NULL, 'r'},
@@ -34,10 +44,13 @@ static const struct {
     const char *name;
     const char *options;
 } commands[] = {
-    [COMMAND_CHECK] = {"check", "oksjbJlSph"},
-    [COMMAND_MUTATE] = {"mutate", "osjJlmprngh"},
-    [COMMAND_LIST] = {"list", "h"},
+    [COMMAND_INIT] = {"init", "RVXh"},
+    [COMMAND_CHECK] = {"check", "oksjbJUMHBWlSXph"},
+    [COMMAND_MUTATE] = {"mutate", "osjJHlmXprngh"},
+    [COMMAND_MERGE] = {"merge", "JUMHBWSh"},
+    [COMMAND_LIST] = {"list", "Mh"},
     [COMMAND_EXPLAIN] = {"explain", "h"},
+    [COMMAND_SCHEMA] = {"schema", "h"},
 };
 
 static size_t default_jobs(void)
@@ -81,6 +94,20 @@ static void add_globs(struct list *globs, const char *text)
     free(copy);
 }
 
+static const char **text_option(struct options *options, int letter)
+{
+    const struct {
+        int letter;
+        const char **field;
+    } fields[] = {{'J', &options->json}, {'U', &options->junit},    {'M', &options->markdown},
+                  {'H', &options->html}, {'B', &options->baseline}, {'W', &options->write_baseline},
+                  {'R', &options->run},  {'r', &options->since},    {'l', &options->logs}};
+    size_t at = 0;
+    while (at + 1 < COUNT_OF(fields) && fields[at].letter != letter)
+        at++;
+    return fields[at].field;
+}
+
 static bool take_value(struct options *options, const struct option *option, const char *value,
                        struct error *error)
 {
@@ -108,17 +135,15 @@ static bool take_value(struct options *options, const struct option *option, con
         return true;
     case 'p':
         return parse_shard(value, &options->shard, error);
-    case 'r':
-        options->since = value;
-        return true;
     case 'b':
         return (duration_parse(value, &options->budget_ms) && options->budget_ms > 0) ||
                error_set(error, "--budget takes a time such as 90s or 5m, not `%s`", value);
-    case 'J':
-        options->json = value;
-        return true;
+    case 'V':
+        list_append(&options->services, (char *)value);
+        return strchr(value, '=') ||
+               error_set(error, "--service takes NAME=COMMAND, not `%s`", value);
     default:
-        options->logs = value;
+        *text_option(options, option->val) = value;
         return true;
     }
 }
@@ -126,6 +151,7 @@ static bool take_value(struct options *options, const struct option *option, con
 static bool take_flags(struct options *options, int count, char **arguments, struct error *error)
 {
     const char *command = commands[options->command].name;
+    const char *hint = options->command == COMMAND_INIT ? "; put -- before `curl`" : "";
     int at = 0;
     optind = 0;
     for (int letter; (letter = getopt_long(count, arguments, ":h", known, &at)) != -1;) {
@@ -133,24 +159,51 @@ static bool take_flags(struct options *options, int count, char **arguments, str
         if (letter == ':')
             return error_set(error, "%s needs a value", word);
         if (letter == '?' && optopt && !text_starts(word, "--"))
-            return error_set(error, "`%s` has no option -%c", command, optopt);
+            return error_set(error, "`%s` has no option -%c%s", command, optopt, hint);
         if (letter == '?')
-            return error_set(error, "`%s` has no option %s", command, word);
+            return error_set(error, "`%s` has no option %s%s", command, word, hint);
         if (!strchr(commands[options->command].options, letter))
             return error_set(error, "`%s` has no option --%s", command, known[at].name);
         options->help |= letter == 'h';
         options->strict |= letter == 'S';
         options->matrix |= letter == 'm';
         options->generated |= letter == 'g';
+        options->show_secrets |= letter == 'X';
         if (letter != 'h' && known[at].has_arg && !take_value(options, &known[at], optarg, error))
             return false;
     }
-    return true;
+    return !options->baseline || !options->write_baseline ||
+           error_set(error, "--write-baseline reads its file too, so leave out --baseline");
+}
+
+/* Shards have to agree on the seed, so theirs is never random. */
+static void choose_seed(struct options *options)
+{
+    if (options->seed == NO_SEED)
+        options->seed = options->shard.count ? 0 : arc4random_uniform(SHORT_SEEDS);
+}
+
+static bool take_curl(struct options *options, char **words, struct error *error)
+{
+    if (*words && !text_is(*words, "curl"))
+        options->target = *words++;
+    options->words = words;
+    return (options->run && text_is(*words, "curl")) ||
+           error_set(error, "`init` needs the command that starts the server, and one that writes "
+                            "to it:\n  idemrig init --run 'node server.js' -- curl ...");
 }
 
 /* `words` ends with NULL. */
 static bool take_words(struct options *options, char **words, struct error *error)
 {
+    if (options->command == COMMAND_INIT)
+        return take_curl(options, words, error);
+    if (options->command == COMMAND_MERGE) {
+        options->words = words;
+        return *words || error_set(error, "`merge` needs the JSON report of each shard");
+    }
+    if (options->command == COMMAND_SCHEMA && *words)
+        return error_set(error, "`schema` did not expect `%s`", *words);
     if (options->command == COMMAND_EXPLAIN) {
         if (!*words)
             return error_set(error, "`explain` needs a scenario; `idemrig list` shows them all");
@@ -173,10 +226,9 @@ static enum command find_command(const char *name)
 
 bool options_parse(struct options *options, int count, char **arguments, struct error *error)
 {
-    *options = (struct options){
-        .target = "idemrig.yaml", .seed = arc4random_uniform(SHORT_SEEDS), .jobs = default_jobs()};
+    *options = (struct options){.target = "idemrig.yaml", .seed = NO_SEED, .jobs = default_jobs()};
     if (count < 2)
-        return error_set(error, "name a command: check, mutate, list or explain");
+        return error_set(error, "name a command, such as init or check");
     const char *first = arguments[1];
     options->version = text_is(first, "--version");
     options->help = text_is(first, "--help") || text_is(first, "-h") || text_is(first, "help");
@@ -184,13 +236,16 @@ bool options_parse(struct options *options, int count, char **arguments, struct 
     if (options->help || options->version)
         return true;
     if (options->command == COMMAND_NONE)
-        return error_set(error, "`%s` is not one of check, mutate, list and explain", first);
-    return take_flags(options, count - 1, arguments + 1, error) &&
-           (options->help || take_words(options, arguments + 1 + optind, error));
+        return error_set(error, "there is no command `%s`", first);
+    if (!take_flags(options, count - 1, arguments + 1, error))
+        return false;
+    choose_seed(options);
+    return options->help || take_words(options, arguments + 1 + optind, error);
 }
 
 void options_release(struct options *options)
 {
     list_release(&options->only, free);
     list_release(&options->skip, free);
+    list_release(&options->services, NULL);
 }

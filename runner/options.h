@@ -7,7 +7,16 @@
 
 #include <stdint.h>
 
-enum command { COMMAND_NONE, COMMAND_CHECK, COMMAND_MUTATE, COMMAND_LIST, COMMAND_EXPLAIN };
+enum command {
+    COMMAND_NONE,
+    COMMAND_INIT,
+    COMMAND_CHECK,
+    COMMAND_MUTATE,
+    COMMAND_MERGE,
+    COMMAND_LIST,
+    COMMAND_EXPLAIN,
+    COMMAND_SCHEMA,
+};
 
 /* Part `index` of `count`, from 1. Without --shard, `count` is 0. */
 struct shard {
@@ -22,7 +31,8 @@ struct options {
     const char *target; /* the default unless `target_given` */
     bool target_given;
     const char *scenario; /* for `explain` */
-    struct list only;     /* of globs */
+    char **words;     /* the reports to `merge`, or the curl command for `init`; NULL ends them */
+    struct list only; /* of globs */
     struct list skip;
     uint64_t seed;
     size_t jobs;
@@ -34,7 +44,15 @@ struct options {
     struct shard shard;
     int64_t budget_ms; /* 0 for none */
     const char *json;
+    const char *junit;
+    const char *markdown;
+    const char *html;
     const char *logs;
+    const char *baseline;
+    const char *write_baseline;
+    bool show_secrets;
+    const char *run;      /* for `init`: the command that starts the server */
+    struct list services; /* and each NAME=COMMAND, borrowed */
 };
 
 /* Borrows from `arguments`, and may reorder them. Release the options on failure too. */

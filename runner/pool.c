@@ -2,6 +2,7 @@
 
 #include "harness/base/files.h"
 #include "harness/engine/rig.h"
+#include "harness/process/secrets.h"
 #include "runner/channel.h"
 #include "runner/child.h"
 #include "runner/outputs.h"
@@ -32,6 +33,7 @@ static void serve_jobs(int socket, const void *context)
     for (bool serving = true; serving && rig_wait_for(rig, socket);) {
         json_t *job = channel_receive(socket);
         json_t *reply = job ? rig_run(rig, job) : NULL;
+        secrets_mask_result(reply); /* here, since only this worker knows what it captured */
         serving = reply && channel_send(socket, reply);
         json_decref(reply);
         json_decref(job);
@@ -96,6 +98,7 @@ static void take_reply(struct pool *pool, struct child *worker)
     json_t *reply = channel_receive(worker->socket);
     if (worker->task)
         plan_finish_job(pool->plan, worker->task, reply);
+    json_object_update(pool->options->facts, json_object_get(reply, "facts"));
     json_decref(worker->task);
     worker->task = NULL;
     if (!reply)

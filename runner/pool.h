@@ -11,6 +11,7 @@ struct pool_options {
     const char *scratch;   /* an existing folder, in which each world gets one */
     const char *logs;      /* likewise, or NULL */
     struct screen *screen; /* for progress, or NULL */
+    json_t *facts;         /* an object that receives what is learned (facts.h), or NULL */
 };
 
 struct pool_result {

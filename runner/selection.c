@@ -64,13 +64,18 @@ json_t *selection_choose(const json_t *ids, const struct options *options, const
     return NULL;
 }
 
+bool selection_includes(const json_t *ids, const json_t *scenario)
+{
+    return member_is(scenario, "id", "control") || json_has_text(ids, member_text(scenario, "id"));
+}
+
 json_t *selection_scenarios(const json_t *scenarios, const json_t *ids)
 {
     json_t *selected = json_array();
     size_t index;
     json_t *scenario;
     json_array_foreach (scenarios, index, scenario)
-        if (member_is(scenario, "id", "control") || json_has_text(ids, member_text(scenario, "id")))
+        if (selection_includes(ids, scenario))
             json_array_append(selected, scenario);
     return selected;
 }

@@ -16,6 +16,9 @@ json_t *selection_ids(const json_t *objects);
 json_t *selection_choose(const json_t *ids, const struct options *options, const char *noun,
                          struct error *error);
 
+/* Whether the scenario has one of these ids or is `control`. */
+bool selection_includes(const json_t *ids, const json_t *scenario);
+
 /* The scenarios with these ids, and `control`, in running order. */
 json_t *selection_scenarios(const json_t *scenarios, const json_t *ids);
 

@@ -1,22 +1,27 @@
 #include "runner/status.h"
 
 #include "harness/base/json.h"
-#include "reports/screen.h"
+#include "reports/standing.h"
 
 enum exit_status status_of_check(const json_t *result, const json_t *chosen, bool strict)
 {
-    bool undecided = member_text(result, "problem") != NULL;
+    if (standing_count(result, STANDING_FAIL) || json_at(result, "/baseline/stale/0"))
+        return EXIT_VIOLATION;
     bool something_ran = false;
     size_t index;
     const json_t *scenario;
     json_array_foreach (json_object_get(result, "scenarios"), index, scenario) {
-        if (member_is(scenario, "verdict", "fail"))
-            return EXIT_VIOLATION;
-        if (member_is(scenario, "verdict", "pass"))
-            something_ran |= json_has_text(chosen, member_text(scenario, "id"));
-        else
-            undecided |= strict || !member_is(scenario, "verdict", "skip");
+        enum standing standing = standing_of(scenario);
+        bool is_judged = standing == STANDING_PASS ||
+                         (standing == STANDING_KNOWN && !member_is(scenario, "id", "control"));
+        something_ran |= is_judged && json_has_text(chosen, member_text(scenario, "id"));
     }
+    /* What a known failure blocks is part of that failure. */
+    bool excuses_blocked = standing_count(result, STANDING_KNOWN) && !strict;
+    bool undecided = member_text(result, "problem") ||
+                     standing_count(result, STANDING_INCONCLUSIVE) ||
+                     (standing_count(result, STANDING_BLOCKED) && !excuses_blocked) ||
+                     (standing_count(result, STANDING_SKIP) && strict);
     return something_ran && !undecided ? EXIT_CLEAN : EXIT_UNDECIDED;
 }
 

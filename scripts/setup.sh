@@ -6,12 +6,19 @@ cd "$(dirname "$0")/.."
 
 packages_of() {
     case $1 in
-    demo)
+    build)
         echo gcc libc6-dev make pkgconf libjansson-dev libyaml-dev libcurl4-openssl-dev \
-            libseccomp-dev libssl-dev libmicrohttpd-dev libsqlite3-dev libpq-dev libfaketime
+            libseccomp-dev libssl-dev libfaketime
         ;;
+    demo)
+        packages_of build
+        echo libmicrohttpd-dev libsqlite3-dev libpq-dev
+        ;;
+    package) echo dpkg-dev ;;
     test)
         packages_of demo
+        packages_of package
+        echo git lintian chromium libxml2-utils python3-jsonschema python3-yaml
         echo libcmocka-dev redis-server postgresql golang-go default-jdk-headless python3 \
             gunicorn python3-flask curl libclang-14-dev
         # Node often comes from elsewhere, in a package that conflicts with Debian's.
@@ -20,14 +27,14 @@ packages_of() {
         fi
         sed 's/#.*//' /dev/null examples/*/packages.txt
         ;;
-    lint) echo clang-format clang-tidy shellcheck mypy flake8 ;;
+    lint) echo clang-format clang-tidy shellcheck mypy flake8 python3-typeshed ;;
     coverage) echo gcovr ;;
     *) usage ;;
     esac
 }
 
 usage() {
-    echo "usage: scripts/setup.sh demo|test|lint|coverage..." >&2
+    echo "usage: scripts/setup.sh build|demo|package|test|lint|coverage..." >&2
     exit 2
 }
 

@@ -1,4 +1,7 @@
-/* What a process prints: its end is kept for messages, and its start in a file if wanted. */
+/*
+ * What a process prints: its end is kept for messages, and its start in a file if wanted.
+ * The file is filled when the log closes, since a token may be printed before it is known as one.
+ */
 #ifndef IDEMRIG_PROCESS_LOG_H
 #define IDEMRIG_PROCESS_LOG_H
 
@@ -9,6 +12,7 @@
 struct log {
     struct outlet outlet;
     struct buffer tail;
+    struct buffer start;
     FILE *file;
     size_t size;
 };

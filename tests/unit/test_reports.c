@@ -59,11 +59,11 @@ static void a_finding_reads_as_a_timeline(void **state)
                 "  {`text`: `clock +61s`},"
                 "  {`actor`: `B`, `text`: `again`, `answer`: `201`, `note`: `twice`}]},"
                 "{`rule`: `same-answer`, `message`: `differs`, `timeline`: [{`text`: `x`}]}]}]}");
-    assert_string_equal(output, "\nFAIL  replay   at-most-once: 2 effects\n\n"
+    assert_string_equal(output, "\nFAIL  replay   at-most-once: 2 effects\n"
+                                "               same-answer: differs\n\n"
                                 "  A  key 7f…     201  effects: 1\n"
                                 "     clock +61s\n"
                                 "  B  again       201  <- twice\n\n"
-                                "FAIL  replay   same-answer: differs\n\n"
                                 "  fix:    claim first\n"
                                 "  rerun:  idemrig check 'it'\\''s here.yaml' --only replay"
                                 " --seed 7\n\n"
@@ -81,8 +81,8 @@ static void safety_comes_first_and_causes_are_folded(void **state)
                 "{`id`: `e`, `verdict`: `blocked`, `reason`: `by b`, `untried`: 3}]}");
     assert_non_null(strstr(output, "FAIL  b"));
     assert_true(strstr(output, "FAIL  b") < strstr(output, "FAIL  a"));
-    assert_non_null(strstr(output, "blocked  c, e\n  by b\n\nskip  d\n  no route\n"));
-    assert_non_null(strstr(output, "\n    x:\n      y: 1\n"));
+    assert_non_null(strstr(output, "blocked  c, e: by b\n\nskip  d: no route\n"));
+    assert_non_null(strstr(output, "\n  + x:\n  +   y: 1\n"));
     assert_non_null(strstr(output, "3 trials left untried"));
 }
 

@@ -1,0 +1,31 @@
+# Installing, the Debian package and the generated parts of the manual.
+
+PREFIX ?= /usr/local
+VERSION = $(shell $(BUILD)/idemrig --version | cut -d ' ' -f 2)
+
+.PHONY: install uninstall deb docs
+
+$(BUILD)/idemrig.1: scripts/man-page.sh $(BUILD)/idemrig
+	$(call step,man,$@) scripts/man-page.sh $(BUILD)/idemrig > $@
+
+$(BUILD)/target.schema.json: $(BUILD)/idemrig
+	$(call step,json,$@) $< schema > $@
+
+install: $(BUILD)/idemrig $(BUILD)/idemrig.1 $(BUILD)/target.schema.json
+	install -D -t '$(DESTDIR)$(PREFIX)/bin' $(BUILD)/idemrig
+	install -D -m 644 -t '$(DESTDIR)$(PREFIX)/share/man/man1' $(BUILD)/idemrig.1
+	install -D -m 644 -t '$(DESTDIR)$(PREFIX)/share/idemrig' $(BUILD)/target.schema.json
+	install -D -m 644 -t '$(DESTDIR)$(PREFIX)/share/doc/idemrig' README.md CHANGELOG.md
+	install -D -m 644 -t '$(DESTDIR)$(PREFIX)/share/doc/idemrig/docs' docs/*.md
+
+uninstall:
+	rm -rf $(foreach path,bin/idemrig share/man/man1/idemrig.1 share/idemrig share/doc/idemrig, \
+	    '$(DESTDIR)$(PREFIX)/$(path)')
+
+deb: $(BUILD)/idemrig
+	rm -rf $(BUILD)/deb
+	@$(MAKE) BUILD='$(BUILD)' DESTDIR='$(BUILD)/deb/debian/idemrig' PREFIX=/usr install
+	scripts/build-deb.sh $(BUILD)/deb $(VERSION) $(BUILD)
+
+docs: $(BUILD)/idemrig
+	$(BUILD)/idemrig list --markdown docs/scenarios.md

@@ -1,0 +1,62 @@
+/* JUnit XML: a finding is a failure, a doubt is an error, and what was not judged is skipped. */
+#include "harness/base/json.h"
+#include "reports/console.h"
+#include "reports/formats.h"
+#include "reports/markup.h"
+#include "reports/standing.h"
+
+#include <stdlib.h>
+
+static void add_outcome(struct buffer *xml, const json_t *result, const json_t *scenario)
+{
+    enum standing standing = standing_of(scenario);
+    const char *reason = member_text(scenario, "reason");
+    char *account = console_account(result, scenario);
+    if (standing == STANDING_FAIL)
+        markup_add(xml, "<failure type=\"%s\" message=\"%s\">%s</failure>",
+                   member_text(json_at(scenario, "/findings/0"), "rule"), reason, account);
+    else if (standing == STANDING_INCONCLUSIVE)
+        markup_add(xml, "<error type=\"inconclusive\" message=\"%s\">%s</error>", reason, account);
+    else if (standing != STANDING_PASS)
+        markup_add(xml, "<skipped>%s: %s</skipped>", standing_words[standing].counted_as, reason);
+    free(account);
+}
+
+char *junit_report(const json_t *result)
+{
+    const json_t *scenarios = json_object_get(result, "scenarios");
+    const json_t *stale = json_at(result, "/baseline/stale");
+    const char *target = member_text(result, "target");
+    struct buffer xml = {0};
+    markup_add(&xml,
+               "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"idemrig\">\n"
+               "  <testsuite name=\"%s\" tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" "
+               "skipped=\"%zu\" time=\"%.3f\">\n"
+               "    <properties><property name=\"profile\" value=\"%s\"/>"
+               "<property name=\"seed\" value=\"%lld\"/></properties>\n",
+               target, json_array_size(scenarios) + json_array_size(stale),
+               standing_count(result, STANDING_FAIL) + json_array_size(stale),
+               standing_count(result, STANDING_INCONCLUSIVE),
+               standing_count(result, STANDING_SKIP) + standing_count(result, STANDING_BLOCKED) +
+                   standing_count(result, STANDING_KNOWN),
+               json_number_value(json_object_get(result, "seconds")),
+               member_text(result, "profile"), member_integer(result, "seed"));
+    size_t index;
+    const json_t *item;
+    json_array_foreach (scenarios, index, item) {
+        markup_add(&xml, "    <testcase classname=\"%s\" name=\"%s\" time=\"%.3f\">", target,
+                   member_text(item, "id"), json_number_value(json_object_get(item, "seconds")));
+        add_outcome(&xml, result, item);
+        markup_add(&xml, "</testcase>\n");
+    }
+    json_array_foreach (stale, index, item)
+        markup_add(&xml,
+                   "    <testcase classname=\"baseline\" name=\"%s %s\"><failure type=\"stale\" "
+                   "message=\"%s\">Remove this entry from the baseline.</failure></testcase>\n",
+                   member_text(item, "scenario"), member_text(item, "rule"),
+                   member_text(item, "why"));
+    if (member_text(result, "problem"))
+        markup_add(&xml, "    <system-err>%s</system-err>\n", member_text(result, "problem"));
+    markup_add(&xml, "  </testsuite>\n</testsuites>\n");
+    return buffer_take(&xml);
+}

@@ -1,0 +1,115 @@
+/* Markdown in GitHub's and GitLab's dialect, for a job summary or a comment. */
+#include "harness/base/json.h"
+#include "reports/console.h"
+#include "reports/formats.h"
+#include "reports/markup.h"
+#include "reports/standing.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Within a line: nothing in the text can start a link, a tag, a mention or another cell. */
+static void add_inline(struct buffer *page, const char *before, const char *text, const char *after)
+{
+    buffer_printf(page, "%s", before);
+    char *shown = screen_harmless(text ? text : "");
+    for (const char *at = shown; *at; at++) {
+        if (strchr("\\`*_[]<>|&~#!@$", *at) || text_starts(at, "://"))
+            buffer_add(page, "\\", 1);
+        buffer_add(page, at, 1);
+    }
+    free(shown);
+    buffer_printf(page, "%s", after);
+}
+
+static void add_table(struct buffer *page, const json_t *sorted, bool unremarkable)
+{
+    bool has_heading = false;
+    size_t index;
+    const json_t *scenario;
+    json_array_foreach (sorted, index, scenario) {
+        enum standing standing = standing_of(scenario);
+        if ((standing == STANDING_PASS || standing == STANDING_SKIP) != unremarkable)
+            continue;
+        if (!has_heading)
+            buffer_printf(page, "| Verdict | Scenario | Reason |\n|---|---|---|\n");
+        has_heading = true;
+        add_inline(page, "| ", standing_words[standing].label, " | ");
+        add_inline(page, "", member_text(scenario, "id"), " | ");
+        add_inline(page, "", member_text(scenario, "reason"), " |\n");
+    }
+    buffer_printf(page, "%s", has_heading ? "\n" : "");
+}
+
+static void add_stale(struct buffer *page, const json_t *stale)
+{
+    size_t index;
+    const json_t *entry;
+    json_array_foreach (stale, index, entry) {
+        add_inline(page, "- **Stale in the baseline:** ", member_text(entry, "scenario"), ", ");
+        add_inline(page, "", member_text(entry, "rule"), ": ");
+        add_inline(page, "", member_text(entry, "why"), ".\n");
+    }
+    buffer_printf(page, "%s", json_array_size(stale) ? "\n" : "");
+}
+
+static void add_failures(struct buffer *page, const json_t *result, const json_t *sorted)
+{
+    size_t index;
+    const json_t *scenario;
+    json_array_foreach (sorted, index, scenario) {
+        if (standing_of(scenario) != STANDING_FAIL)
+            continue;
+        char *account = console_account(result, scenario);
+        add_inline(page, "### ", member_text(scenario, "id"), "\n\n");
+        markup_add(page, "<pre>\n%s</pre>\n\n", account);
+        free(account);
+    }
+}
+
+char *markdown_report(const json_t *result)
+{
+    struct buffer page = {0};
+    json_t *sorted = standing_sort(result);
+    char *tally = standing_tally(result);
+    buffer_printf(&page, "## idemrig: %s\n\n", tally);
+    add_inline(&page, "", member_text(result, "target"), ", ");
+    add_inline(&page, "profile ", member_text(result, "profile"), ", ");
+    buffer_printf(&page, "seed %lld\n\n", member_integer(result, "seed"));
+    if (member_text(result, "problem"))
+        markup_add(&page, "**Nothing could be checked.**\n\n<pre>\n%s\n</pre>\n\n",
+                   member_text(result, "problem"));
+    add_stale(&page, json_at(result, "/baseline/stale"));
+    add_table(&page, sorted, false);
+    add_failures(&page, result, sorted);
+    buffer_printf(&page, "<details><summary>Skipped and passed</summary>\n\n");
+    add_table(&page, sorted, true);
+    buffer_printf(&page, "</details>\n");
+    free(tally);
+    json_decref(sorted);
+    return buffer_take(&page);
+}
+
+char *markdown_scenarios(const json_t *scenarios)
+{
+    struct buffer page = {0};
+    buffer_printf(&page, "# Scenarios\n\n"
+                         "`make docs` writes this page from the scenario files. "
+                         "`idemrig explain SCENARIO` shows the steps of one.\n\n"
+                         "| Scenario | Group | Checks that |\n|---|---|---|\n");
+    size_t index;
+    const json_t *scenario;
+    json_array_foreach (scenarios, index, scenario) {
+        add_inline(&page, "| [", member_text(scenario, "id"), "]");
+        add_inline(&page, "(#", member_text(scenario, "id"), ") | ");
+        add_inline(&page, "", member_text(scenario, "group"), " | ");
+        add_inline(&page, "", member_text(scenario, "title"), " |\n");
+    }
+    json_array_foreach (scenarios, index, scenario) {
+        add_inline(&page, "\n## ", member_text(scenario, "id"), "\n\n");
+        add_inline(&page, "", member_text(scenario, "title"), ". ");
+        add_inline(&page, "", member_text(scenario, "why"), "\n\n");
+        add_inline(&page, "If it fails: ", member_text(scenario, "fix"), ".\n");
+    }
+    return buffer_take(&page);
+}

@@ -1,0 +1,165 @@
+/* A mutation report as one HTML page: the matrix, and each source with its mutants in place. */
+#include "harness/base/json.h"
+#include "harness/base/list.h"
+#include "reports/formats.h"
+#include "reports/markup.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static bool is_missed(const json_t *mutant)
+{
+    return member_is(mutant, "status", "Survived") || member_is(mutant, "status", "NoCoverage");
+}
+
+static bool is_detected(const json_t *mutant)
+{
+    return member_is(mutant, "status", "Killed") || member_is(mutant, "status", "Timeout");
+}
+
+static const char *style_of(const json_t *mutant)
+{
+    if (is_missed(mutant))
+        return "fail";
+    return is_detected(mutant) ? "pass" : "inconclusive";
+}
+
+/* The members of each file's array `member`, as a new array. */
+static json_t *gather(const json_t *files, const char *member)
+{
+    json_t *all = json_array();
+    const char *name;
+    const json_t *file;
+    json_object_foreach ((json_t *)files, name, file)
+        json_array_extend(all, json_object_get(file, member));
+    return all;
+}
+
+static void add_summary(struct buffer *page, const json_t *report, const json_t *mutants)
+{
+    size_t detected = 0;
+    size_t missed = 0;
+    size_t index;
+    const json_t *item;
+    json_array_foreach (mutants, index, item) {
+        detected += is_detected(item);
+        missed += is_missed(item);
+    }
+    const char *problem = member_text(json_object_get(report, "config"), "problem");
+    markup_add(page, "<p class=\"tally %s\">%zu detected, %zu missed, %zu not judged</p>\n",
+               missed || !detected ? "fail" : "pass", detected, missed,
+               json_array_size(mutants) - detected - missed);
+    if (problem)
+        markup_add(page, "<h2>No mutant could be tried</h2>\n<pre>%s</pre>\n", problem);
+    json_array_foreach (json_at(report, "/config/neverRed"), index, item)
+        markup_add(page, "%s<code>%s</code> ", index ? "" : "<p><b class=\"fail\">Never red:</b> ",
+                   json_string_value(item));
+}
+
+static void add_matrix_row(struct buffer *page, const json_t *mutant, const json_t *tests)
+{
+    const char *id = member_text(mutant, "id");
+    markup_add(page, "<tr><th scope=\"row\"><a href=\"#mutant-%s\">%s</a><td class=\"%s\">%s", id,
+               id, style_of(mutant), member_text(mutant, "status"));
+    size_t index;
+    const json_t *test;
+    json_array_foreach (tests, index, test) {
+        if (json_has_text(json_object_get(mutant, "killedBy"), member_text(test, "id")))
+            markup_add(page, "<td class=\"red\" title=\"%s\">✕", member_text(test, "name"));
+        else if (json_has_text(json_object_get(mutant, "coveredBy"), member_text(test, "id")))
+            markup_add(page, "<td>○");
+        else
+            markup_add(page, "<td>");
+    }
+    markup_add(page, "\n");
+}
+
+static void add_matrix(struct buffer *page, const json_t *mutants, const json_t *tests)
+{
+    markup_add(page, "<h2>Mutants by scenarios</h2>\n"
+                     "<p class=\"skip\">✕ went red. ○ covers the mutant, and did not.</p>\n"
+                     "<div class=\"scroll tall\" tabindex=\"0\"><table class=\"matrix\">\n"
+                     "<thead><tr><th>Mutant<th>Status");
+    size_t index;
+    const json_t *item;
+    json_array_foreach (tests, index, item)
+        markup_add(page, "<th scope=\"col\"><span>%s</span>", member_text(item, "name"));
+    markup_add(page, "</thead>\n");
+    json_array_foreach (mutants, index, item)
+        if (!is_detected(item))
+            add_matrix_row(page, item, tests);
+    json_array_foreach (mutants, index, item)
+        if (is_detected(item))
+            add_matrix_row(page, item, tests);
+    markup_add(page, "</table></div>\n");
+}
+
+static void add_mutant(struct buffer *page, const json_t *mutant)
+{
+    const char *replacement = member_text(mutant, "replacement");
+    markup_add(page,
+               "<details class=\"mutant\" id=\"mutant-%s\"%s><summary><b class=\"%s\">%s</b> %s"
+               "</summary><p>%s</p><pre>%s</pre><p class=\"skip\">%s</p></details>\n",
+               member_text(mutant, "id"), is_missed(mutant) ? " open" : "", style_of(mutant),
+               member_text(mutant, "status"), member_text(mutant, "mutatorName"),
+               member_text(mutant, "description"),
+               replacement && *replacement ? replacement : "(removed)",
+               member_text(mutant, "statusReason"));
+}
+
+static void add_source_line(struct buffer *page, size_t number, const char *text,
+                            const json_t *mutants)
+{
+    struct list here = {0};
+    bool missed = false;
+    bool covered = false;
+    size_t index;
+    json_t *mutant;
+    json_array_foreach (mutants, index, mutant) {
+        if ((size_t)json_integer_value(json_at(mutant, "/location/start/line")) != number)
+            continue;
+        list_append(&here, mutant);
+        missed |= is_missed(mutant);
+        covered |= json_array_size(json_object_get(mutant, "coveredBy")) > 0;
+    }
+    const char *coverage = covered ? " covered" : " uncovered";
+    markup_add(page, "<div class=\"line%s%s\"><span>%zu</span>%s</div>\n",
+               here.count ? coverage : "", missed ? " missed" : "", number, text);
+    list_foreach (const json_t, found, &here)
+        add_mutant(page, found);
+    list_release(&here, NULL);
+}
+
+static void add_source(struct buffer *page, const char *name, const json_t *file)
+{
+    markup_add(page, "<h3>%s</h3>\n<div class=\"source scroll tall\" tabindex=\"0\">\n", name);
+    char *source = text_copy(member_text(file, "source") ? member_text(file, "source") : "");
+    size_t number = 0;
+    for (char *rest = source; rest;)
+        add_source_line(page, ++number, strsep(&rest, "\n"), json_object_get(file, "mutants"));
+    free(source);
+    markup_add(page, "</div>\n");
+}
+
+char *mutation_page(const json_t *report)
+{
+    struct buffer page = {0};
+    json_t *files = json_object_get(report, "files");
+    json_t *mutants = gather(files, "mutants");
+    json_t *tests = gather(json_object_get(report, "testFiles"), "tests");
+    markup_open_page(&page, "mutate", member_text(json_object_get(report, "config"), "target"));
+    add_summary(&page, report, mutants);
+    add_matrix(&page, mutants, tests);
+    markup_add(&page,
+               "<h2>Sources</h2>\n<p class=\"skip\">A solid bar marks a line whose mutants a "
+               "scenario covers, and a dotted bar one where none does. Lines with a missed "
+               "mutant are shaded.</p>\n");
+    const char *name;
+    const json_t *file;
+    json_object_foreach (files, name, file)
+        add_source(&page, name, file);
+    markup_close_page(&page);
+    json_decref(tests);
+    json_decref(mutants);
+    return buffer_take(&page);
+}

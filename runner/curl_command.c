@@ -1,0 +1,244 @@
+#include "runner/curl_command.h"
+
+#include "harness/base/files.h"
+#include "harness/base/json.h"
+#include "harness/base/memory.h"
+
+#include <curl/curl.h>
+#include <getopt.h>
+#include <openssl/evp.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { BODY_LIMIT = 1 << 20 };
+enum { RAW = 256, ENCODED, JSON, URL, BEARER, IGNORED };
+
+/* Those without a case below change only what curl prints or how it connects. */
+static const char letters[] = ":X:H:d:u:b:A:e:o:w:m:sSivkLfg";
+static const struct option known[] = {
+    {"request", required_argument, NULL, 'X'},
+    {"header", required_argument, NULL, 'H'},
+    {"data", required_argument, NULL, 'd'},
+    {"data-binary", required_argument, NULL, 'd'},
+    {"data-raw", required_argument, NULL, RAW},
+    {"data-urlencode", required_argument, NULL, ENCODED},
+    {"json", required_argument, NULL, JSON},
+    {"url", required_argument, NULL, URL},
+    {"user", required_argument, NULL, 'u'},
+    {"oauth2-bearer", required_argument, NULL, BEARER},
+    {"cookie", required_argument, NULL, 'b'},
+    {"user-agent", required_argument, NULL, IGNORED},
+    {"output", required_argument, NULL, IGNORED},
+    {"write-out", required_argument, NULL, IGNORED},
+    {"max-time", required_argument, NULL, IGNORED},
+    {"silent", no_argument, NULL, IGNORED},
+    {"show-error", no_argument, NULL, IGNORED},
+    {"include", no_argument, NULL, IGNORED},
+    {"verbose", no_argument, NULL, IGNORED},
+    {"insecure", no_argument, NULL, IGNORED},
+    {"location", no_argument, NULL, IGNORED},
+    {"fail", no_argument, NULL, IGNORED},
+    {"fail-with-body", no_argument, NULL, IGNORED},
+    {"globoff", no_argument, NULL, IGNORED},
+    {"compressed", no_argument, NULL, IGNORED},
+    {0},
+};
+
+struct reading {
+    const char *method;
+    const char *url;
+    const char *content_type;
+    json_t *headers;
+    struct buffer data;
+    struct error *error;
+};
+
+static json_t *as_text(const char *text)
+{
+    return json_from_bytes(text, strlen(text));
+}
+
+/* What a browser adds to "copy as cURL", and what the driver sets for itself. */
+static bool is_noise(const char *name)
+{
+    static const char *const names[] = {"host",       "content-length",  "connection",
+                                        "user-agent", "accept-encoding", "accept-language"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (strcasecmp(name, names[i]) == 0)
+            return true;
+    return strncasecmp(name, "sec-", strlen("sec-")) == 0;
+}
+
+static bool take_header(struct reading *reading, const char *line)
+{
+    const char *colon = strchr(line, ':');
+    if (!colon)
+        return error_set(reading->error, "idemrig: curl's -H takes \"Name: value\"");
+    char *name = text_format("%.*s", (int)(colon - line), line);
+    const char *value = colon + 1 + strspn(colon + 1, " \t");
+    if (strcasecmp(name, "content-type") == 0)
+        reading->content_type = value;
+    else if (*value && !is_noise(name))
+        json_object_set_new(reading->headers, name, as_text(value));
+    free(name);
+    return true;
+}
+
+static void take_user(struct reading *reading, const char *user)
+{
+    unsigned char *encoded = allocate(2 * strlen(user) + 5);
+    EVP_EncodeBlock(encoded, (const unsigned char *)user, (int)strlen(user));
+    json_object_set_new(reading->headers, "Authorization", json_sprintf("Basic %s", encoded));
+    free(encoded);
+}
+
+static bool take_data(struct reading *reading, int option, const char *value)
+{
+    buffer_printf(&reading->data, "%s", reading->data.size && option != JSON ? "&" : "");
+    if (option == JSON)
+        reading->content_type = "application/json";
+    if (*value == '@' && (option == 'd' || option == JSON))
+        return file_read(value + 1, BODY_LIMIT, &reading->data, reading->error);
+    const char *equals = strchr(value, '=');
+    size_t plain = option != ENCODED ? strlen(value) : equals ? (size_t)(equals + 1 - value) : 0;
+    char *encoded = must(curl_easy_escape(NULL, value + plain, 0));
+    buffer_printf(&reading->data, "%.*s%s", (int)plain, value, encoded);
+    curl_free(encoded);
+    return true;
+}
+
+static bool take_option(struct reading *reading, int option, const char *value)
+{
+    switch (option) {
+    case 'H':
+        return take_header(reading, value);
+    case 'd':
+    case RAW:
+    case ENCODED:
+    case JSON:
+        return take_data(reading, option, value);
+    case 'X':
+        reading->method = value;
+        break;
+    case URL:
+        reading->url = value;
+        break;
+    case 'u':
+        take_user(reading, value);
+        break;
+    case BEARER:
+        json_object_set_new(reading->headers, "Authorization", json_sprintf("Bearer %s", value));
+        break;
+    case 'b':
+        json_object_set_new(reading->headers, "Cookie", as_text(value));
+        break;
+    default:
+        break;
+    }
+    return true;
+}
+
+static bool take_words(struct reading *reading, char **words)
+{
+    int count = 0;
+    while (words[count])
+        count++;
+    optind = 0;
+    for (int option; (option = getopt_long(count, words, letters, known, NULL)) != -1;) {
+        if (option == ':')
+            return error_set(reading->error, "idemrig: curl's %s needs a value", words[optind - 1]);
+        if (option == '?' && optopt)
+            return error_set(reading->error, "idemrig: init does not read curl's -%c", optopt);
+        if (option == '?')
+            return error_set(reading->error, "idemrig: init does not read curl's %s",
+                             words[optind - 1]);
+        if (!take_option(reading, option, optarg))
+            return false;
+    }
+    if (!reading->url && optind < count)
+        reading->url = words[optind++];
+    return (reading->url && optind == count) ||
+           error_set(reading->error, "idemrig: the curl command needs exactly one URL");
+}
+
+static bool add_address(json_t *request, const char *text, struct error *error)
+{
+    CURLU *url = must(curl_url());
+    char *port = NULL;
+    char *path = NULL;
+    char *query = NULL;
+    bool valid = !curl_url_set(url, CURLUPART_URL, text, CURLU_GUESS_SCHEME) &&
+                 !curl_url_get(url, CURLUPART_PORT, &port, CURLU_DEFAULT_PORT) &&
+                 !curl_url_get(url, CURLUPART_PATH, &path, 0);
+    if (valid) {
+        curl_url_get(url, CURLUPART_QUERY, &query, 0);
+        char *whole = text_format("%s%s%s", path, query ? "?" : "", query ? query : "");
+        json_object_update_new(request, json_pack("{ssso}", "port", port, "path", as_text(whole)));
+        free(whole);
+    }
+    curl_free(port);
+    curl_free(path);
+    curl_free(query);
+    curl_url_cleanup(url);
+    return valid || error_set(error, "idemrig: the curl command's URL is not valid");
+}
+
+static json_t *form_decode(char *text)
+{
+    for (char *plus = strchr(text, '+'); plus; plus = strchr(plus, '+'))
+        *plus = ' ';
+    char *decoded = must(curl_easy_unescape(NULL, text, 0, NULL));
+    json_t *value = as_text(decoded);
+    curl_free(decoded);
+    return value;
+}
+
+/* NULL unless the text is fields with different names. */
+static json_t *read_form(const char *text)
+{
+    json_t *form = json_object();
+    char *copy = text_copy(text);
+    for (char *rest = copy; rest && form;) {
+        char *value = strsep(&rest, "&");
+        json_t *name = form_decode(strsep(&value, "="));
+        if (value && !json_object_get(form, json_string_value(name))) {
+            json_object_set_new(form, json_string_value(name), form_decode(value));
+        } else {
+            json_decref(form);
+            form = NULL;
+        }
+        json_decref(name);
+    }
+    free(copy);
+    return form;
+}
+
+static void add_body(json_t *request, const struct reading *reading)
+{
+    const char *data = buffer_text(&reading->data);
+    const char *type = reading->content_type;
+    bool is_form = !type || text_starts(type, "application/x-www-form-urlencoded");
+    json_t *json = json_loads(data, 0, NULL);
+    json_t *form = !json && is_form ? read_form(data) : NULL;
+    if (json || form)
+        json_object_set_new(request, json ? "json" : "form", json ? json : form);
+    else if (*data)
+        json_object_set_new(request, "body", as_text(data));
+    if (type && !form && !(json && text_starts(type, "application/json")))
+        json_object_set_new(reading->headers, "Content-Type", as_text(type));
+}
+
+json_t *curl_command_read(char **words, struct error *error)
+{
+    struct reading reading = {.headers = json_object(), .error = error};
+    json_t *request = json_pack("{so}", "headers", reading.headers);
+    if (take_words(&reading, words) && add_address(request, reading.url, error)) {
+        json_object_set_new(request, "method", as_text(reading.method ? reading.method : "POST"));
+        add_body(request, &reading);
+    } else {
+        json_decref(request);
+        request = NULL;
+    }
+    buffer_release(&reading.data);
+    return request;
+}

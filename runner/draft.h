@@ -1,0 +1,24 @@
+/* A target file in the making: its settings as a person would type them. */
+#ifndef IDEMRIG_RUNNER_DRAFT_H
+#define IDEMRIG_RUNNER_DRAFT_H
+
+#include "runner/options.h"
+
+#include <jansson.h>
+
+/* A new object, from the options of `init` and a request of curl_command.h, which it changes. */
+json_t *draft_new(const struct options *options, json_t *request);
+
+/*
+ * The draft with each likely way of marking a write, reading it back and spelling its key, the
+ * likeliest first. A new array, never empty.
+ */
+json_t *draft_variants(const json_t *draft);
+
+/* Adds the lease and the retention that the facts of a run (facts.h) hold. */
+void draft_add_spans(json_t *draft, const json_t *facts);
+
+/* The file, with its comments. The caller frees. */
+char *draft_text(const json_t *draft);
+
+#endif
