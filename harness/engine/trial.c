@@ -251,7 +251,10 @@ void trial_finish(struct trial *trial)
     struct trial ended = *trial;
     trial->state = TRIAL_RUNNING;
     trial->is_ending = true;
-    if (trial_await_all(trial) && tally_count(trial) && doubt_absent_effects(trial)) {
+    /* Until `control` has shown that effects can be seen, a count that it doubts proves nothing. */
+    bool is_blind =
+        ended.state == TRIAL_INCONCLUSIVE && !json_object_get(trial->rig->facts, "weights");
+    if (trial_await_all(trial) && !is_blind && tally_count(trial) && doubt_absent_effects(trial)) {
         judge(trial);
         doubt_the_clock(trial);
     } else {
