@@ -13,10 +13,16 @@
 enum {
     SAMPLE_US = 1000,
     SETTLE_SAMPLE_US = 100,
-    SETTLE_LIMIT_MS = 3000,
-    /* A subject with a thread that spins never settles. It is then given real time instead. */
-    RESTLESS_AFTER = 2,
-    RESTLESS_SETTLE_MS = 20,
+    TURNS_PER_LOOK = 8,
+    /*
+     * A subject that works on for this long has other business than our request. It is processor
+     * time, so that a loaded machine changes nothing.
+     */
+    SETTLE_WORK_MS = 300,
+    SETTLE_LIMIT_MS = 5000,
+    /* One with a thread that spins never settles. It is then given real time instead. */
+    RESTLESS_AFTER = 3,
+    RESTLESS_WORK_MS = 10,
     RESTLESS_SLOWDOWN = 10,
 };
 
@@ -183,8 +189,12 @@ enum waited loop_wait(struct loop *loop, struct wait *wait)
 void loop_settle(struct loop *loop)
 {
     bool restless = loop->unsettled >= RESTLESS_AFTER;
-    int64_t deadline = monotonic_ms() + (restless ? RESTLESS_SETTLE_MS : SETTLE_LIMIT_MS);
-    for (int64_t pause_us = 0; !loop->stopping && monotonic_ms() < deadline;) {
+    int64_t deadline = monotonic_ms() + SETTLE_LIMIT_MS;
+    int64_t enough_ms =
+        supervisor_work_ms(loop->supervisor) + (restless ? RESTLESS_WORK_MS : SETTLE_WORK_MS);
+    for (int64_t pause_us = 0, turns = 1; !loop->stopping && monotonic_ms() < deadline; turns++) {
+        if (turns % TURNS_PER_LOOK == 0 && supervisor_work_ms(loop->supervisor) >= enough_ms)
+            break;
         if (turn(loop, pause_us))
             continue;
         /* The second look catches what a thread sent us just before it fell asleep. */

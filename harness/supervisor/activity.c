@@ -58,6 +58,11 @@ static int64_t processor_time(const struct supervisor *supervisor)
     return total;
 }
 
+int64_t supervisor_work_ms(const struct supervisor *supervisor)
+{
+    return processor_time(supervisor) / NS_PER_MS;
+}
+
 bool supervisor_is_quiet(const struct supervisor *supervisor)
 {
     /* Work handed from a thread not yet looked at to one already passed shows as time used. */

@@ -63,6 +63,9 @@ bool supervisor_serve(struct supervisor *supervisor);
 /* Whether there was just now an instant at which every thread was asleep or held. */
 bool supervisor_is_quiet(const struct supervisor *supervisor);
 
+/* The processor time that all living processes have used. */
+int64_t supervisor_work_ms(const struct supervisor *supervisor);
+
 /* The caller frees the family with family_free. */
 struct family *family_start(struct supervisor *supervisor, const struct launch *launch,
                             struct error *error);
