@@ -135,6 +135,11 @@ static int count_of(const struct operation *operation)
     return operation->effects ? effects_most(operation->effects) : 0;
 }
 
+static void note_unread_clock(struct trial *trial)
+{
+    trial->clock_unread |= trial->jumped && !world_clock_was_read(trial->rig->world);
+}
+
 bool trial_await(struct trial *trial, struct attempt *attempt, bool may_wait)
 {
     enum waited waited = trial_wait(trial, exchange_is_done, attempt->exchange, may_wait);
@@ -146,7 +151,7 @@ bool trial_await(struct trial *trial, struct attempt *attempt, bool may_wait)
     if (waited != WAIT_DONE)
         return waited == WAIT_STALLED;
     trial_settle(trial);
-    trial->clock_unread |= trial->jumped && !world_clock_was_read(trial->rig->world);
+    note_unread_clock(trial);
     /* A store that will not wait for a held lock says so with an error. */
     if (attempt->meaning == MEANS_ERROR && trial_holds_lock(trial))
         return trial_yield_to(trial, attempt->name);
@@ -225,6 +230,7 @@ bool trial_burst(struct trial *trial, const struct order *order, size_t size)
             attempt->exchange->send_rest(attempt->exchange);
     if (!trial_await_all(trial))
         return false;
+    note_unread_clock(trial);
     tell_answers(trial, first);
     return tally_count(trial);
 }
