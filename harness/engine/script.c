@@ -163,6 +163,19 @@ static bool play_hang_up(struct trial *trial, const struct script *script, const
     return attempt;
 }
 
+/* A duplicate that was told "in flight" made no claim, so no lease runs from it. */
+static int64_t ms_since_last_claim(const struct trial *trial)
+{
+    int64_t now_ms = world_now_ms(trial->rig->world);
+    int64_t last_ms = 0;
+    list_foreach (struct attempt, attempt, &trial->history.attempts) {
+        int64_t ended_ms = attempt->answered ? attempt->answered_ms : now_ms;
+        if ((attempt->meaning != MEANS_IN_FLIGHT || attempt->held) && ended_ms > last_ms)
+            last_ms = ended_ms;
+    }
+    return last_ms ? now_ms - last_ms : 0;
+}
+
 static bool play_clock(struct trial *trial, const struct script *script, const json_t *step)
 {
     (void)script;
@@ -177,7 +190,8 @@ static bool play_clock(struct trial *trial, const struct script *script, const j
     if (text_is(to, "inside-lease"))
         return trial_jump(trial, lease.inside_ms - passed_ms, "still inside the lease");
     if (text_is(to, "past-lease"))
-        return trial_jump(trial, lease.past_ms, lease.least_ms ? "the lease has lapsed" : NULL);
+        return trial_jump(trial, lease.past_ms - ms_since_last_claim(trial),
+                          lease.least_ms ? "the lease has lapsed" : NULL);
     if (text_is(to, "inside-retention"))
         return trial_jump(trial, retention.inside_ms - passed_ms, "still inside the retention");
     if (text_is(to, "past-retention"))
