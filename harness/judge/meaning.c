@@ -119,8 +119,10 @@ static json_t *lasting_part(const json_t *settings, const struct answer *answer)
     json_array_foreach (same, i, pointer)
         json_object_set(parts, json_string_value(pointer),
                         json_at(body, json_string_value(pointer)));
-    json_decref(body);
-    return parts;
+    /* Pointers that find nothing would make any two answers the same. */
+    bool found = json_object_size(parts);
+    json_decref(found ? body : parts);
+    return found ? parts : body;
 }
 
 bool answers_are_same(const json_t *settings, const struct answer *one, const struct answer *other)
