@@ -1,0 +1,337 @@
+#include "harness/mock/mock.h"
+
+#include "harness/base/json.h"
+#include "harness/base/memory.h"
+
+#include <arpa/inet.h>
+#include <ctype.h>
+#include <microhttpd.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { BLOCK_SIZE = 16384 };
+
+struct mock {
+    struct loop *loop;
+    struct MHD_Daemon *daemon;
+    mock_handler *handler;
+    void *context;
+    struct list visits;   /* all that began */
+    struct list requests; /* those that arrived whole */
+    size_t handled;
+    size_t bytes;
+    bool overflowed;
+    bool running;
+};
+
+/* A request and the state of its connection, which is suspended while we have nothing to say. */
+struct visit {
+    struct mock_request request;
+    struct mock *mock;
+    struct MHD_Connection *connection; /* NULL once it is over */
+    struct MHD_PostProcessor *form_reader;
+    struct MHD_Response *response;
+    int status;
+    struct buffer stream;
+    size_t streamed;
+    bool suspended;
+    bool dropped;
+};
+
+static void suspend(struct visit *visit)
+{
+    visit->suspended = true;
+    MHD_suspend_connection(visit->connection);
+}
+
+/* Adds to the member `name`, after `separator` if it is there already. */
+static void add_text(json_t *object, const char *name, const char *separator, const char *text,
+                     size_t size)
+{
+    struct buffer joined = {0};
+    if (member_text(object, name))
+        buffer_printf(&joined, "%s%s", member_text(object, name), separator);
+    buffer_add(&joined, text, size);
+    json_object_set_new(object, name, json_from_bytes(buffer_text(&joined), joined.size));
+    buffer_release(&joined);
+}
+
+static enum MHD_Result take_header(void *headers, enum MHD_ValueKind kind, const char *name,
+                                   const char *value)
+{
+    (void)kind;
+    char *lower = text_copy(name);
+    for (char *at = lower; *at; at++)
+        *at = (char)tolower((unsigned char)*at);
+    add_text(headers, lower, "\n", value, strlen(value));
+    free(lower);
+    return MHD_YES;
+}
+
+static enum MHD_Result take_field(void *form, enum MHD_ValueKind kind, const char *name,
+                                  const char *file, const char *type, const char *encoding,
+                                  const char *data, uint64_t offset, size_t size)
+{
+    (void)kind, (void)file, (void)type, (void)encoding;
+    if (name)
+        add_text(form, name, offset ? "" : "\n", data, size);
+    return MHD_YES;
+}
+
+static void *begin_visit(void *context, const char *path, struct MHD_Connection *connection)
+{
+    struct mock *mock = context;
+    if (mock->visits.count == MOCK_MOST_REQUESTS) {
+        mock->overflowed = true;
+        return NULL;
+    }
+    struct visit *visit = allocate(sizeof *visit);
+    *visit = (struct visit){
+        .request = {.path = text_copy(path ? path : ""),
+                    .headers = json_object(),
+                    .form = json_object()},
+        .mock = mock,
+        .connection = connection,
+    };
+    list_append(&mock->visits, visit);
+    return visit;
+}
+
+static void take_head(struct visit *visit, const char *method)
+{
+    visit->request.method = text_copy(method);
+    MHD_get_connection_values(visit->connection, MHD_HEADER_KIND, take_header,
+                              visit->request.headers);
+    visit->form_reader =
+        MHD_create_post_processor(visit->connection, BLOCK_SIZE, take_field, visit->request.form);
+}
+
+static void take_body(struct visit *visit, const char *data, size_t size)
+{
+    visit->mock->bytes += size;
+    if (visit->mock->bytes > MOCK_MOST_BYTES) {
+        visit->mock->overflowed = visit->dropped = true;
+        return;
+    }
+    buffer_add(&visit->request.body, data, size);
+    if (visit->form_reader)
+        MHD_post_process(visit->form_reader, data, size);
+}
+
+static void finish_form(struct visit *visit)
+{
+    if (visit->form_reader)
+        MHD_destroy_post_processor(visit->form_reader);
+    visit->form_reader = NULL;
+}
+
+/* Called for the head, for each part of the body, at its end, and again once resumed. */
+static enum MHD_Result serve(void *context, struct MHD_Connection *connection, const char *url,
+                             const char *method, const char *version, const char *data,
+                             size_t *size, void **state)
+{
+    (void)context, (void)url, (void)version;
+    struct visit *visit = *state;
+    if (visit && visit->response)
+        return MHD_queue_response(connection, (unsigned)visit->status, visit->response);
+    if (!visit || visit->dropped)
+        return MHD_NO;
+    if (!visit->request.method) {
+        take_head(visit, method);
+    } else if (*size) {
+        take_body(visit, data, *size);
+        *size = 0;
+    } else {
+        finish_form(visit);
+        list_append(&visit->mock->requests, &visit->request);
+        suspend(visit);
+    }
+    return MHD_YES;
+}
+
+static void end_visit(void *context, struct MHD_Connection *connection, void **state,
+                      enum MHD_RequestTerminationCode why)
+{
+    (void)context, (void)connection, (void)why;
+    struct visit *visit = *state;
+    if (!visit)
+        return;
+    finish_form(visit);
+    visit->connection = NULL;
+}
+
+/* The handler runs outside the library's calls, so that it is free to answer any request. */
+static void run(struct mock *mock)
+{
+    if (mock->running)
+        return;
+    mock->running = true;
+    for (bool more = true; more;) {
+        MHD_UNSIGNED_LONG_LONG wait_ms = 0;
+        MHD_run(mock->daemon);
+        more = MHD_get_timeout(mock->daemon, &wait_ms) == MHD_YES && wait_ms == 0;
+        for (; mock->handler && mock->handled < mock->requests.count; more = true)
+            mock->handler(mock->context, mock->requests.items[mock->handled++]);
+    }
+    mock->running = false;
+}
+
+static void on_ready(void *mock, int fd, short events)
+{
+    (void)fd, (void)events;
+    run(mock);
+}
+
+static int descriptor(const struct mock *mock)
+{
+    return MHD_get_daemon_info(mock->daemon, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd;
+}
+
+struct mock *mock_start(struct loop *loop, int port, mock_handler *handler, void *context,
+                        struct error *error)
+{
+    struct mock *mock = allocate(sizeof *mock);
+    *mock = (struct mock){.loop = loop, .handler = handler, .context = context};
+    struct sockaddr_in address = {.sin_family = AF_INET,
+                                  .sin_port = htons((uint16_t)port),
+                                  .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
+    mock->daemon = MHD_start_daemon(MHD_USE_EPOLL | MHD_ALLOW_SUSPEND_RESUME, (uint16_t)port, NULL,
+                                    NULL, serve, NULL, MHD_OPTION_SOCK_ADDR, &address,
+                                    MHD_OPTION_URI_LOG_CALLBACK, begin_visit, mock,
+                                    MHD_OPTION_NOTIFY_COMPLETED, end_visit, NULL, MHD_OPTION_END);
+    if (!mock->daemon) {
+        error_set(error, "cannot listen on 127.0.0.1:%d", port);
+        free(mock);
+        return NULL;
+    }
+    loop_watch(loop, descriptor(mock), POLLIN, on_ready, mock);
+    return mock;
+}
+
+static void free_visit(void *item)
+{
+    struct visit *visit = item;
+    if (visit->response)
+        MHD_destroy_response(visit->response);
+    free(visit->request.method);
+    free(visit->request.path);
+    json_decref(visit->request.headers);
+    json_decref(visit->request.form);
+    buffer_release(&visit->request.body);
+    buffer_release(&visit->stream);
+    free(visit);
+}
+
+void mock_free(struct mock *mock)
+{
+    if (!mock)
+        return;
+    mock->running = true; /* nothing more is served; the library cannot stop with any suspended */
+    list_foreach (struct visit, visit, &mock->visits)
+        mock_drop(&visit->request);
+    loop_unwatch(mock->loop, descriptor(mock));
+    MHD_stop_daemon(mock->daemon);
+    list_release(&mock->requests, NULL);
+    list_release(&mock->visits, free_visit);
+    free(mock);
+}
+
+int mock_port(const struct mock *mock)
+{
+    return MHD_get_daemon_info(mock->daemon, MHD_DAEMON_INFO_BIND_PORT)->port;
+}
+
+const struct list *mock_requests(const struct mock *mock)
+{
+    return &mock->requests;
+}
+
+bool mock_has_overflowed(const struct mock *mock)
+{
+    return mock->overflowed;
+}
+
+static void resume(struct visit *visit)
+{
+    if (!visit->suspended)
+        return;
+    visit->suspended = false;
+    MHD_resume_connection(visit->connection);
+    run(visit->mock);
+}
+
+static void respond(struct visit *visit, int status, const json_t *headers,
+                    struct MHD_Response *response)
+{
+    if (visit->response || visit->dropped) {
+        MHD_destroy_response(response);
+        return;
+    }
+    const char *name;
+    json_t *value;
+    json_object_foreach ((json_t *)headers, name, value)
+        MHD_add_response_header(response, name, json_string_value(value));
+    MHD_add_response_header(response, MHD_HTTP_HEADER_CONNECTION, "close");
+    visit->status = status;
+    visit->response = response;
+    resume(visit);
+}
+
+void mock_answer(struct mock_request *request, int status, const json_t *headers, const char *body)
+{
+    struct MHD_Response *response =
+        MHD_create_response_from_buffer(strlen(body), (void *)body, MHD_RESPMEM_MUST_COPY);
+    respond((struct visit *)request, status, headers, must(response));
+}
+
+static ssize_t read_stream(void *context, uint64_t position, char *into, size_t room)
+{
+    (void)position;
+    struct visit *visit = context;
+    size_t left = visit->stream.size - visit->streamed;
+    size_t size = left < room ? left : room;
+    if (!size && visit->dropped)
+        return MHD_CONTENT_READER_END_WITH_ERROR;
+    if (!size)
+        suspend(visit);
+    memcpy(into, buffer_text(&visit->stream) + visit->streamed, size);
+    visit->streamed += size;
+    return (ssize_t)size;
+}
+
+void mock_stream(struct mock_request *request, int status, const json_t *headers)
+{
+    struct MHD_Response *response =
+        MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, BLOCK_SIZE, read_stream, request, NULL);
+    respond((struct visit *)request, status, headers, must(response));
+}
+
+void mock_send(struct mock_request *request, const char *text)
+{
+    struct visit *visit = (struct visit *)request;
+    if (!visit->response || visit->dropped)
+        return;
+    buffer_add(&visit->stream, text, strlen(text));
+    resume(visit);
+}
+
+void mock_drop(struct mock_request *request)
+{
+    struct visit *visit = (struct visit *)request;
+    visit->dropped = true;
+    resume(visit);
+}
+
+bool mock_is_awaited(const struct mock_request *request)
+{
+    const struct visit *visit = (const struct visit *)request;
+    if (!visit->connection || visit->dropped)
+        return false;
+    /* The library does not watch a connection that is suspended. */
+    struct pollfd socket = {
+        .fd = MHD_get_connection_info(visit->connection, MHD_CONNECTION_INFO_CONNECTION_FD)
+                  ->connect_fd,
+        .events = POLLRDHUP};
+    return poll(&socket, 1, 0) == 0;
+}
