@@ -1,4 +1,4 @@
-/* idemrig schema: the schema that checks target files, as one standard JSON Schema. */
+/* idemrig schema: the files that check a server's target, as one standard JSON Schema. */
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
 #include "harness/input/builtin.h"
@@ -8,29 +8,40 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define PROFILE_AT "#/$defs/profile_file"
+static void include_file(json_t *files, const char *name);
 
-static void replace_all(json_t *string, const char *old, const char *new)
+/* Each file becomes a member of the whole's $defs, so every reference is led there. */
+static void redirect(json_t *files, const char *home, json_t *reference)
 {
+    const char *text = json_string_value(reference);
+    const char *pointer = strchrnul(text, '#');
+    char *name = pointer == text ? text_copy(home) : must(strndup(text, (size_t)(pointer - text)));
+    char *inside = text_format("#/$defs/%s%s", name, pointer + (*pointer == '#'));
+    json_string_set(reference, inside);
+    include_file(files, name);
+    free(inside);
+    free(name);
+}
+
+/* Our patterns are POSIX's, and the standard's are JavaScript's. */
+static void translate(json_t *pattern)
+{
+    static const char spaces[] = "[:space:]";
     struct buffer text = {0};
-    const char *rest = json_string_value(string);
-    for (const char *found; rest && (found = strstr(rest, old)); rest = found + strlen(old))
-        buffer_printf(&text, "%.*s%s", (int)(found - rest), rest, new);
-    if (text.size) {
-        buffer_printf(&text, "%s", rest);
-        json_string_set(string, text.data);
-    }
+    const char *rest = json_string_value(pattern);
+    for (const char *found; (found = strstr(rest, spaces)); rest = found + strlen(spaces))
+        buffer_printf(&text, "%.*s\\s", (int)(found - rest), rest);
+    buffer_printf(&text, "%s", rest);
+    json_string_set(pattern, buffer_text(&text));
     buffer_release(&text);
 }
 
-/* `home` is where the file's own references lead once it is part of the whole. */
-static void standardise(json_t *schema, const char *home)
+static void standardise(json_t *files, const char *home, json_t *schema)
 {
-    json_t *reference = json_object_get(schema, "$ref");
-    if (text_starts(json_is_string(reference) ? json_string_value(reference) : "", "#"))
-        replace_all(reference, "#", home);
-    replace_all(reference, "profile.yaml#", PROFILE_AT);
-    replace_all(json_object_get(schema, "pattern"), "[:space:]", "\\s");
+    if (member_text(schema, "$ref"))
+        redirect(files, home, json_object_get(schema, "$ref"));
+    if (member_text(schema, "pattern"))
+        translate(json_object_get(schema, "pattern"));
     /* Our formats are our own: the standard's `duration` is ISO 8601. */
     if (member_text(schema, "format"))
         json_object_del(schema, "format");
@@ -39,27 +50,31 @@ static void standardise(json_t *schema, const char *home)
     const char *name;
     json_t *part;
     json_array_foreach (schema, index, part)
-        standardise(part, home);
+        standardise(files, home, part);
     json_object_foreach (schema, name, part)
-        standardise(part, home);
+        standardise(files, home, part);
 }
 
-static json_t *load(const char *path, const char *home)
+static void include_file(json_t *files, const char *name)
 {
+    if (json_object_get(files, name))
+        return;
     struct error error;
+    char *path = text_format("schemas/%s", name);
     const struct builtin *file = builtin_find(path);
     struct document *document = must(document_parse(path, file->text, file->size, &error));
-    json_t *schema = json_deep_copy(document_root(document));
+    json_object_set_new(files, name, json_deep_copy(document_root(document)));
     document_free(document);
-    standardise(schema, home);
-    return schema;
+    free(path);
+    standardise(files, name, json_object_get(files, name));
 }
 
 enum exit_status command_schema(const struct invocation *invocation)
 {
-    json_t *schema = json_pack("{ss}", "$schema", "https://json-schema.org/draft/2020-12/schema");
-    json_object_update_new(schema, load("schemas/target.yaml", "#"));
-    json_put_at(schema, strchr(PROFILE_AT, '/'), load("schemas/profile.yaml", PROFILE_AT));
+    json_t *schema =
+        json_pack("{sssss{}}", "$schema", "https://json-schema.org/draft/2020-12/schema", "$ref",
+                  "#/$defs/target.yaml", "$defs");
+    include_file(json_object_get(schema, "$defs"), "target.yaml");
     json_dumpf(schema, invocation->screen->file, JSON_INDENT(2));
     screen_end_line(invocation->screen);
     json_decref(schema);

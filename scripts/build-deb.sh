@@ -19,7 +19,8 @@ mkdir "$root/DEBIAN"
 cp packaging/control "$stage/debian/control"
 (
     cd "$stage"
-    dpkg-shlibdeps debian/idemrig/usr/bin/idemrig
+    # Only generated mutants need libclang.
+    dpkg-shlibdeps -dDepends debian/idemrig/usr/bin/idemrig -dRecommends debian/idemrig/usr/bin/*
     dpkg-gencontrol -Pdebian/idemrig
     cd debian/idemrig
     find usr -type f -exec md5sum {} + >DEBIAN/md5sums

@@ -8,13 +8,13 @@ packages_of() {
     case $1 in
     build)
         echo gcc libc6-dev make pkgconf libjansson-dev libyaml-dev libcurl4-openssl-dev \
-            libseccomp-dev libssl-dev libfaketime
+            libseccomp-dev libssl-dev libmicrohttpd-dev libfaketime
         ;;
     demo)
         packages_of build
-        echo libmicrohttpd-dev libsqlite3-dev libpq-dev
+        echo libsqlite3-dev libpq-dev
         ;;
-    package) echo dpkg-dev ;;
+    package) echo dpkg-dev libclang-14-dev ;;
     test)
         packages_of demo
         packages_of package

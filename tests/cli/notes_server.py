@@ -4,14 +4,13 @@ It is careless on purpose too. It logs every header and token, and when CHATTER 
 that text and the caller's credentials in its answers.
 """
 
+import fcntl
 import hashlib
 import json
 import os
 import secrets
-import sqlite3
 import sys
 import time
-from contextlib import closing
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
@@ -25,32 +24,35 @@ def log(line: bytes) -> None:
     os.write(sys.stderr.fileno(), line + b"\n")
 
 
-def query(sql: str, *values: object) -> list[tuple[str, str | None]]:
-    with closing(sqlite3.connect(DATA / "keys.db", timeout=30, isolation_level=None)) as db:
-        db.execute("PRAGMA synchronous = OFF")
-        db.execute("PRAGMA journal_mode = OFF")
-        return db.execute(sql, values).fetchall()
+def save(record: Path, digest: str, answer: str | None) -> None:
+    draft = record.with_suffix(f".{os.getpid()}")
+    draft.write_text(json.dumps([digest, time.time(), answer]))
+    draft.replace(record)
 
 
-def claim(key: str, digest: str) -> bool:
-    return bool(query(
-        """INSERT INTO keys VALUES (?, ?, ?, NULL) ON CONFLICT DO UPDATE
-           SET digest = excluded.digest, at = excluded.at, answer = NULL
-           WHERE excluded.at - at > iif(answer IS NULL, ?, ?) RETURNING digest, answer""",
-        key, digest, time.time(), LEASE_SECONDS, RETENTION_SECONDS))
+def claim(record: Path, digest: str) -> tuple[int, str] | None:
+    """The answer to give in place of running the request, if the key is taken."""
+    with open(DATA / "lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if record.exists():
+            first_digest, at, answer = json.loads(record.read_text())
+            if time.time() - at < (RETENTION_SECONDS if answer else LEASE_SECONDS):
+                if first_digest != digest:
+                    return 422, "{}"
+                return (201, answer) if answer else (409, "{}")
+        save(record, digest, None)
+    return None
 
 
 def write_note(key: str, body: bytes) -> tuple[int, str]:
+    record = DATA / hashlib.sha256(key.encode()).hexdigest()
     digest = hashlib.sha256(body).hexdigest()
-    if not claim(key, digest):
-        [(first_digest, answer)] = query("SELECT digest, answer FROM keys WHERE key = ?", key)
-        if first_digest != digest:
-            return 422, "{}"
-        return (201, answer) if answer else (409, "{}")
+    if taken := claim(record, digest):
+        return taken
     with open(DATA / "notes.jsonl", "ab") as notes:
         notes.write(body + b"\n")
     answer = json.dumps({"id": secrets.token_hex(4)})
-    query("UPDATE keys SET answer = ? WHERE key = ?", answer, key)
+    save(record, digest, answer)
     return 201, answer
 
 
@@ -91,5 +93,4 @@ class Server(ThreadingHTTPServer):
 
 if __name__ == "__main__":
     (DATA / "notes.jsonl").touch()
-    query("CREATE TABLE IF NOT EXISTS keys (key PRIMARY KEY, digest, at, answer)")
     Server(("127.0.0.1", int(os.environ["PORT"])), Handler).serve_forever()

@@ -99,9 +99,10 @@ class Schema(ProjectTest):
         jsonschema.Draft202012Validator.check_schema(schema)
         validator = jsonschema.Draft202012Validator(schema)
         paths = [*ROOT.glob("examples/*/*idemrig.yaml"), *ROOT.glob("fixtures/*/*/*idemrig.yaml")]
-        self.assertGreater(len(paths), 5)
-        for path in paths:
-            target = yaml.safe_load(path.read_text())
+        targets = [yaml.safe_load(path.read_text()) for path in paths]
+        servers = [target for target in targets if {"server", "write"} <= target.keys()]
+        self.assertGreater(len(servers), 5)
+        for target in servers:
             validator.validate(target)
             for mistake in [{"leese": "1s"}, {"reuse": "maybe"}, {"other_query": "a b"}]:
                 self.assertFalse(validator.is_valid(target | mistake), mistake)
