@@ -125,8 +125,9 @@ static json_t *run_on_stage(struct rig *rig, const json_t *job)
 {
     const json_t *scenario = json_object_get(job, "scenario");
     if (member_is(scenario, "id", "control")) {
-        json_object_set_new(rig->facts, "shares_store",
-                            json_boolean(target_external_service(rig->target)));
+        bool shares_store =
+            target_external_service(rig->target) || member_flag(rig->settings, "shares_store");
+        json_object_set_new(rig->facts, "shares_store", json_boolean(shares_store));
         add_salt(rig, job);
     }
     return stage_play(&(struct stage){rig->world, &rig->dice}, scenario);

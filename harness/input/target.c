@@ -84,10 +84,12 @@ static json_t *read_capability(struct node node)
 
 static json_t *read_mutate(struct node node)
 {
-    json_t *mutate = json_object();
+    json_t *mutate = json_deep_copy(node.value);
     node_foreach (member, node) {
-        bool is_list = text_is(member.name, "sources") || text_is(member.name, "also");
-        json_object_set_new(mutate, member.name, is_list ? read_texts(member) : read_text(member));
+        if (text_is(member.name, "sources") || text_is(member.name, "also"))
+            json_object_set_new(mutate, member.name, read_texts(member));
+        if (text_is(member.name, "build"))
+            json_object_set_new(mutate, member.name, read_text(member));
     }
     return mutate;
 }

@@ -3,10 +3,14 @@
 #include "harness/base/memory.h"
 #include "harness/input/steps.h"
 #include "harness/input/target.h"
+#include "harness/store/steps.h"
+#include "harness/store/target.h"
 
 /* The first is the default. */
 static const struct kind kinds[] = {
     {"server", "target", "scenario", target_read_server, steps_read, NULL},
+    {"store", "store-target", "store-scenario", store_target_read, store_steps_read,
+     store_target_play},
 };
 
 const struct kind *kind_of_target(struct node target)

@@ -25,7 +25,10 @@ struct kind {
     const char *target_schema; /* both as schema_check names them */
     const char *scenario_schema;
 
-    /* Adds to `settings`, which has "scenarios", "prepare", "timeout" and "mutate" already. */
+    /*
+     * Adds to `settings`, which has "scenarios", "prepare", "timeout" and "mutate" already. If it
+     * sets "shares_store", only one worker runs.
+     */
     void (*read_target)(struct node target, json_t *settings);
 
     /* The `steps` of one case, or of a scenario without `cases`, as a new array. */

@@ -1,0 +1,6 @@
+description: Only the first 64 KB of an answer come back.
+edits:
+  - file: store.py
+    find: 'row["body"]'
+    replace: 'row["body"][:65536]'
+killed_by: [store-replay]

@@ -1,0 +1,6 @@
+description: Keys are compared without regard to case.
+edits:
+  - file: store.py
+    find: 'name TEXT,'
+    replace: 'name TEXT COLLATE NOCASE,'
+killed_by: [store-key-distinct]

@@ -1,0 +1,6 @@
+description: Each process keeps its keys to itself.
+edits:
+  - file: store.py
+    find: 'connect(path,'
+    replace: 'connect(":memory:",'
+killed_by: [control]

@@ -1,0 +1,6 @@
+description: A sweep deletes every key that is older than a lease.
+edits:
+  - file: store.py
+    find: 'now - RETENTION'
+    replace: 'now - LEASE'
+killed_by: [store-sweep]

@@ -1,0 +1,66 @@
+#include "harness/store/target.h"
+
+#include "harness/base/json.h"
+#include "harness/input/template.h"
+#include "harness/store/play.h"
+#include "harness/store/remote.h"
+
+/* The adapters of one case. With `instances: 1`, one of them is every handle. */
+struct adapters {
+    const struct stage *stage;
+    struct journal *journal;
+    struct idemrig_store store;
+    struct remote remotes[STORE_HANDLES];
+    size_t count;
+};
+
+static bool keeps_data_in_world(const json_t *store, const json_t *settings)
+{
+    const char *name;
+    json_t *service;
+    json_object_foreach (json_object_get(settings, "services"), name, service)
+        if (template_uses(store, name))
+            return true;
+    return template_uses(store, "dir");
+}
+
+void store_target_read(struct node target, json_t *settings)
+{
+    json_t *store = stage_read(target, "store", (const char *const[]){NULL}, settings);
+    json_object_set_new(store, "instances", json_integer(STORE_HANDLES));
+    node_copy(node_member(target, "store"), "instances", store);
+    /* One worker's sweep would delete another's keys. */
+    json_object_set_new(settings, "shares_store",
+                        json_boolean(!keeps_data_in_world(store, settings)));
+}
+
+static void *open_remote(void *context)
+{
+    struct adapters *adapters = context;
+    const struct world *world = adapters->stage->world;
+    const json_t *store = json_object_get(world->target->settings, "store");
+    if (adapters->count == (size_t)member_integer(store, "instances"))
+        return &adapters->remotes[0];
+    struct remote *remote = &adapters->remotes[adapters->count++];
+    *remote = (struct remote){adapter_start(adapters->stage), world->timeout_ms, NULL};
+    if (remote_greet(remote, member_integer(world->server, "start_timeout"), &adapters->store))
+        return remote;
+    journal_doubt(adapters->journal, "%s", adapter_problem(remote->adapter));
+    return NULL;
+}
+
+void store_target_play(struct stage *stage, const json_t *block, struct journal *journal)
+{
+    struct adapters adapters = {.stage = stage, .journal = journal};
+    struct idemrig_subject subject = {
+        .store = &adapters.store, .open = open_remote, .error = remote_error, .context = &adapters};
+    store_play_steps(&subject, json_object_get(block, "steps"), dice_roll(stage->dice), journal);
+    for (size_t i = 0; i < adapters.count; i++) {
+        struct adapter *adapter = adapters.remotes[i].adapter;
+        if (!journal->doubt)
+            adapter_finish(adapter, stage->world->timeout_ms);
+        if (adapter_problem(adapter))
+            journal_doubt(journal, "%s", adapter_problem(adapter));
+        adapter_free(adapter);
+    }
+}

@@ -1,0 +1,160 @@
+#include "harness/store/wire.h"
+
+#include "harness/base/json.h"
+#include "harness/base/memory.h"
+
+#include <openssl/evp.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char *const states[] = {
+    [IDEMRIG_FREE] = "free", [IDEMRIG_CLAIMED] = "claimed", [IDEMRIG_IN_FLIGHT] = "in-flight",
+    [IDEMRIG_DONE] = "done", [IDEMRIG_UNKNOWN] = "unknown", [IDEMRIG_REUSED] = "reused",
+};
+
+static const char *const results[] = {
+    [IDEMRIG_OK] = "ok", [IDEMRIG_LOST] = "lost", [IDEMRIG_FAILED] = "failed"};
+
+const char *state_name(enum idemrig_state state)
+{
+    return (size_t)state < COUNT_OF(states) ? states[state] : NULL;
+}
+
+const char *result_name(enum idemrig_result result)
+{
+    return (size_t)result < COUNT_OF(results) ? results[result] : NULL;
+}
+
+/* `count` if the word is not there. */
+static size_t index_of(const char *word, const char *const words[], size_t count)
+{
+    size_t index = 0;
+    while (index < count && !text_is(word, words[index]))
+        index++;
+    return index;
+}
+
+static char *to_base64(const void *bytes, size_t size)
+{
+    char *text = allocate((size + 2) / 3 * 4 + 1);
+    EVP_EncodeBlock((unsigned char *)text, bytes, (int)size);
+    return text;
+}
+
+/* libcrypto decodes padding as zeros and forgives much, so the result is encoded back to check. */
+static bool body_from_base64(const char *text, struct idemrig_answer *answer)
+{
+    size_t length = strlen(text);
+    size_t padding = length - strcspn(text, "=");
+    answer->body = allocate(length);
+    int size = EVP_DecodeBlock(answer->body, (const unsigned char *)text, (int)length);
+    if (size < 0 || padding > (size_t)size)
+        return false;
+    answer->body_size = (size_t)size - padding;
+    char *again = to_base64(answer->body, answer->body_size);
+    bool is_exact = text_is(again, text);
+    free(again);
+    return is_exact;
+}
+
+static json_t *text_to_json(const char *text)
+{
+    return text ? json_from_bytes(text, strlen(text)) : json_string("");
+}
+
+json_t *key_to_json(const struct idemrig_key *key)
+{
+    return json_pack("{ssssss}", "workspace", key->workspace, "user", key->user, "name", key->name);
+}
+
+json_t *answer_to_json(const struct idemrig_answer *answer)
+{
+    char *body = to_base64(answer->body, answer->body ? answer->body_size : 0);
+    json_t *json = json_pack("{sisoss}", "status", answer->status, "headers",
+                             text_to_json(answer->headers), "body", body);
+    free(body);
+    return json;
+}
+
+static bool has_token(enum idemrig_state state)
+{
+    return state == IDEMRIG_CLAIMED || state == IDEMRIG_UNKNOWN;
+}
+
+json_t *record_to_json(const struct idemrig_record *record)
+{
+    json_t *json = json_pack("{ss?}", "state", state_name(record->state));
+    size_t token_size = strnlen(record->token, sizeof record->token);
+    if (has_token(record->state))
+        json_object_set_new(json, "token", json_from_bytes(record->token, token_size));
+    if (record->state == IDEMRIG_DONE)
+        json_object_set_new(json, "answer", answer_to_json(&record->answer));
+    if (record->state == IDEMRIG_UNKNOWN)
+        json_object_set_new(json, "note", text_to_json(record->note));
+    return json;
+}
+
+bool key_from_json(json_t *json, struct idemrig_key *key, struct error *error)
+{
+    return json_unpack(json, "{ssssss}", "workspace", &key->workspace, "user", &key->user, "name",
+                       &key->name) == 0 ||
+           error_set(error, "\"key\" must have the texts \"workspace\", \"user\" and \"name\"");
+}
+
+bool answer_from_json(json_t *json, struct idemrig_answer *answer, struct error *error)
+{
+    const char *headers;
+    const char *body;
+    *answer = (struct idemrig_answer){0};
+    if (json_unpack(json, "{sissss}", "status", &answer->status, "headers", &headers, "body",
+                    &body))
+        return error_set(error, "\"answer\" must have an integer \"status\", and the texts "
+                                "\"headers\" and \"body\"");
+    answer->headers = text_copy(headers);
+    return body_from_base64(body, answer) || error_set(error, "\"body\" must be padded base64");
+}
+
+bool record_from_json(const json_t *json, struct idemrig_record *record, struct error *error)
+{
+    const char *token = member_text(json, "token");
+    const char *note = member_text(json, "note");
+    size_t state = index_of(member_text(json, "state"), states, COUNT_OF(states));
+    if (state == COUNT_OF(states))
+        return error_set(error,
+                         "\"state\" must be free, claimed, in-flight, done, unknown or reused");
+    *record = (struct idemrig_record){.state = (enum idemrig_state)state};
+    if (state == IDEMRIG_DONE)
+        return answer_from_json(json_object_get(json, "answer"), &record->answer, error);
+    if (!has_token(record->state))
+        return true;
+    if (!token || strlen(token) >= sizeof record->token)
+        return error_set(error, "\"token\" must be a text of under %d bytes", IDEMRIG_TOKEN_SIZE);
+    memcpy(record->token, token, strlen(token) + 1);
+    if (state == IDEMRIG_UNKNOWN && !note)
+        return error_set(error, "\"note\" must be a text");
+    record->note = note ? text_copy(note) : NULL;
+    return true;
+}
+
+bool result_from_json(const json_t *json, enum idemrig_result *result, struct error *error)
+{
+    size_t index = index_of(member_text(json, "result"), results, COUNT_OF(results));
+    if (index == COUNT_OF(results))
+        return error_set(error, "\"result\" must be ok, lost or failed");
+    *result = (enum idemrig_result)index;
+    return true;
+}
+
+void answer_release_parts(struct idemrig_answer *answer)
+{
+    free(answer->headers);
+    free(answer->body);
+    *answer = (struct idemrig_answer){0};
+}
+
+void record_release_parts(struct idemrig_record *record)
+{
+    answer_release_parts(&record->answer);
+    free(record->note);
+    record->note = NULL;
+}
