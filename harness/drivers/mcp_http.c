@@ -1,10 +1,10 @@
 #include "harness/drivers/mcp_http.h"
 
 #include "harness/base/json.h"
+#include "harness/drivers/event_stream.h"
 #include "harness/drivers/rpc.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 /* Takes the message if it is the response. Notifications and requests may come before it. */
 static bool take_message(struct exchange *exchange, const struct buffer *data, char **offence)
@@ -22,21 +22,12 @@ static bool take_message(struct exchange *exchange, const struct buffer *data, c
     return is_ours;
 }
 
-/* An event is its `data:` lines, up to a blank one. */
-static bool take_from_stream(struct exchange *exchange, const char *stream, char **offence)
+static bool take_from_stream(struct exchange *exchange, const struct buffer *stream, char **offence)
 {
     struct buffer data = {0};
     bool taken = false;
-    for (const char *line = stream, *end; !taken && (end = strchr(line, '\n')); line = end + 1) {
-        size_t size = (size_t)(end - line) - (end > line && end[-1] == '\r');
-        if (text_starts(line, "data:"))
-            buffer_add(&data, line + strlen("data:"), size - strlen("data:"));
-        if (size)
-            continue;
-        taken = buffer_text(&data)[strspn(buffer_text(&data), " ")] &&
-                take_message(exchange, &data, offence);
-        buffer_release(&data);
-    }
+    for (size_t offset = 0; !taken && event_stream_next(stream, &offset, &data);)
+        taken = take_message(exchange, &data, offence);
     buffer_release(&data);
     return taken;
 }
@@ -50,7 +41,7 @@ static void refine(struct exchange *exchange)
     char *offence = NULL;
     answer->body = (struct buffer){0};
     bool is_stream = text_starts(answer_header(answer, "Content-Type"), "text/event-stream");
-    bool taken = is_stream ? take_from_stream(exchange, buffer_text(&body), &offence)
+    bool taken = is_stream ? take_from_stream(exchange, &body, &offence)
                            : !answer->failure && take_message(exchange, &body, &offence);
     buffer_release(&body);
     if (taken) {

@@ -4,8 +4,10 @@
 #include "harness/base/duration.h"
 #include "harness/base/files.h"
 #include "harness/base/json.h"
+#include "harness/engine/editors.h"
 #include "harness/input/template.h"
 #include "harness/world/call.h"
+#include "harness/world/provider.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -157,6 +159,12 @@ static bool read_pages(struct trial *trial, json_t *call, const json_t *effect, 
 
 bool effects_fetch(struct trial *trial, const json_t *effect, struct view view, struct buffer *data)
 {
+    if (member_is(effect, "party", "editors"))
+        editors_list_applied(trial, data);
+    else if (member_is(effect, "party", "provider"))
+        buffer_printf(data, "%zu", provider_count_applied(trial->rig->world->provider));
+    if (member_text(effect, "party"))
+        return true;
     if (member_text(effect, "file"))
         return read_file(trial, effect, view, data);
     json_t *call = json_copy((json_t *)effect);

@@ -3,6 +3,7 @@
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
 #include "harness/engine/advice.h"
+#include "harness/engine/editors.h"
 
 #include <stdlib.h>
 
@@ -25,6 +26,7 @@ static const struct ending {
     {"error", MEANING(RETRYABLE) | MEANING(ERROR) | MEANING(NOTHING), "fail retryably"},
     {"dropped", MEANING(NOTHING), "be cut off"},
     {"waits", MEANING(PENDING), "wait"},
+    {"unknown", ~MEANING(PENDING), "be told that its outcome is unknown"},
     {"anything", ~0U, "end"},
 };
 
@@ -40,6 +42,8 @@ static bool is_outcome(const struct trial *trial, const struct attempt *attempt,
         return attempt->new_effects <= 0;
     if (text_is(ending->name, "own"))
         return attempt->new_effects > 0 || !history_find_echo(&trial->history, settings, attempt);
+    if (text_is(ending->name, "unknown"))
+        return editors_say_unknown(settings, &attempt->exchange->answer);
     if (text_is(ending->name, "settled"))
         return attempt->meaning == MEANS_SUCCESS || member_is(settings, "lease", "none");
     return true;

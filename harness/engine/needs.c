@@ -73,7 +73,10 @@ static bool step_applies(const json_t *settings, const json_t *facts, const json
     const char *route = member_is(step, "route", "each") ? NULL : member_text(step, "route");
     if (json_object_get(step, "restart") && attached)
         return can_supervise(settings, facts, obstacle);
+    bool edits = json_object_get(step, "editor") || json_object_get(step, "time_out");
     return has_setting(settings, route, obstacle) &&
+           has_setting(settings, edits ? "editors" : NULL, obstacle) &&
+           has_setting(settings, json_object_get(step, "provider") ? "provider" : NULL, obstacle) &&
            has_setting(settings, member_text(step, "reads"), obstacle) &&
            has_setting(settings, member_text(step, "call"), obstacle) &&
            has_setting(settings, member_text(step, "carrier") ? "other_key" : NULL, obstacle) &&

@@ -4,6 +4,7 @@
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
 #include "harness/engine/doubts.h"
+#include "harness/engine/editors.h"
 #include "harness/engine/expect.h"
 
 enum { BRIEF_IN_FLIGHT_MS = 2000, BRIEF_PAUSE_MS = 20 };
@@ -241,10 +242,11 @@ static const struct {
     const char *name;
     bool (*play)(struct trial *trial, const struct script *script, const json_t *step);
 } verbs[] = {
-    {"send", play_send},         {"burst", play_burst},     {"release", play_release},
-    {"hang_up", play_hang_up},   {"clock", play_clock},     {"pin", play_pin},
-    {"effects", play_effects},   {"visible", play_visible}, {"call", script_call},
-    {"restart", script_restart}, {"outage", script_outage},
+    {"send", play_send},           {"burst", play_burst},         {"release", play_release},
+    {"hang_up", play_hang_up},     {"clock", play_clock},         {"pin", play_pin},
+    {"effects", play_effects},     {"visible", play_visible},     {"call", script_call},
+    {"restart", script_restart},   {"outage", script_outage},     {"editor", script_editor},
+    {"time_out", script_time_out}, {"provider", script_provider},
 };
 
 static bool play_step(struct trial *trial, const struct script *script, const json_t *step)

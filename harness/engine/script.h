@@ -23,7 +23,8 @@ enum fault step_fault(const json_t *step, const json_t **where);
 /* Whether those words stand for many steps, each to be tried in a trial of its own. */
 bool is_sweep(const json_t *where);
 
-/* script_calls.c: the verbs `call`, `restart` and `outage`. */
+/* script_calls.c: the verbs `call`, `restart`, `outage` and `provider`. */
+bool script_provider(struct trial *trial, const struct script *script, const json_t *step);
 bool script_call(struct trial *trial, const struct script *script, const json_t *step);
 bool script_restart(struct trial *trial, const struct script *script, const json_t *step);
 bool script_outage(struct trial *trial, const struct script *script, const json_t *step);

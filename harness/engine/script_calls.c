@@ -3,6 +3,7 @@
 
 #include "harness/base/json.h"
 #include "harness/world/call.h"
+#include "harness/world/provider.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -115,4 +116,15 @@ bool script_outage(struct trial *trial, const struct script *script, const json_
         return trial_stop(trial, TRIAL_INAPPLICABLE, "a retry does not call %s", destination);
     trial->landings++;
     return trial_await_all(trial) && tally_count(trial);
+}
+
+bool script_provider(struct trial *trial, const struct script *script, const json_t *step)
+{
+    (void)script;
+    (void)step;
+    history_tell(&trial->history, NULL,
+                 "the provider will apply the next call, and drop its answer");
+    provider_drop_next_answer(trial->rig->world->provider, true);
+    trial->landings++;
+    return true;
 }

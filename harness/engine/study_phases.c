@@ -99,13 +99,16 @@ static bool agree(const struct probe *one, const struct probe *other)
     return one->phase == other->phase && one->blocks == other->blocks;
 }
 
-/* Other work in the server can throw one hold off, so a step is looked at until two looks agree. */
+/* Other work in the server can throw one hold off, so a step is looked at until two looks agree.
+ * `agreed` comes in as the step before's, which in a quiet server counts as one of the two. */
 static bool look_at(struct rig *rig, struct aim aim, struct probe *agreed, struct error *error)
 {
     struct probe looks[MOST_LOOKS];
     for (size_t count = 0; count < MOST_LOOKS; count++) {
         if (!probe_step(rig, aim, &looks[count], error))
             return false;
+        if (agreed->landed && agree(agreed, &looks[count]) && !facts_is_busy(rig->facts))
+            return true;
         for (size_t i = 0; i < count; i++) {
             /* Being blocked is the likelier mistake, and the one that would hide a step. */
             if (agree(&looks[i], &looks[count]) &&
@@ -120,13 +123,15 @@ static bool look_at(struct rig *rig, struct aim aim, struct probe *agreed, struc
 
 static bool survey_with_holds(struct rig *rig, json_t *path, struct error *error)
 {
+    static const struct probe unseen = {PHASE_UNKNOWN, true, false};
+    struct probe probe = unseen;
     enum phase reached = PHASE_UNCLAIMED;
     size_t i;
     json_t *step;
     json_array_foreach (path, i, step) {
-        struct probe probe = {PHASE_UNKNOWN, true, false};
-        if (!member_flag(step, "locked") &&
-            !look_at(rig, (struct aim){FAULT_HOLD, path, i, false}, &probe, error))
+        if (member_flag(step, "locked"))
+            probe = unseen;
+        else if (!look_at(rig, (struct aim){FAULT_HOLD, path, i, false}, &probe, error))
             return false;
         if (probe.phase != PHASE_UNKNOWN && probe.phase > reached)
             reached = probe.phase;

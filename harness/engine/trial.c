@@ -5,6 +5,8 @@
 #include "harness/base/json.h"
 #include "harness/engine/advice.h"
 #include "harness/engine/doubts.h"
+#include "harness/engine/editors.h"
+#include "harness/world/provider.h"
 
 #include <stdarg.h>
 #include <stdlib.h>
@@ -140,11 +142,26 @@ static int64_t patience_ms(const struct trial *trial)
     return (2 * member_integer(trial->rig->facts, "idle_ms") + margin_ms) << trial->rig->caution;
 }
 
+struct waiting {
+    struct trial *trial;
+    bool (*is_done)(void *);
+    void *context;
+};
+
+/* What we wait for may itself be waiting for one of our editors. */
+static bool serve_and_ask(void *context)
+{
+    const struct waiting *waiting = context;
+    editors_serve(waiting->trial);
+    return waiting->is_done(waiting->context);
+}
+
 enum waited trial_wait(struct trial *trial, bool (*is_done)(void *), void *context, bool may_stall)
 {
     struct rig *rig = trial->rig;
     bool stalls = may_stall || trial->holds.count;
-    struct wait wait = {is_done, context, rig->world->timeout_ms,
+    struct waiting waiting = {trial, is_done, context};
+    struct wait wait = {serve_and_ask, &waiting, rig->world->timeout_ms,
                         stalls ? patience_ms(trial) : INT32_MAX, 0};
     enum waited waited = loop_wait(rig->loop, &wait);
     trial->idle_ms = wait.idle_ms;
@@ -193,6 +210,7 @@ void trial_settle(struct trial *trial)
     struct rig *rig = trial->rig;
     idle_for(rig, member_integer(rig->facts, "tail_ms"));
     world_settle(rig->world);
+    editors_serve(trial);
     list_foreach (struct attempt, attempt, &trial->history.attempts)
         if (!attempt->answered && attempt->exchange->done)
             record_answer(trial, attempt);
@@ -218,6 +236,7 @@ static void end_faults(struct trial *trial)
 {
     saboteur_disarm(&trial->rig->saboteur);
     trial->rig->saboteur.outage = NULL;
+    provider_drop_next_answer(trial->rig->world->provider, false);
     trial_let_all_go(trial);
 }
 
@@ -272,6 +291,7 @@ void trial_release(struct trial *trial)
     struct rig *rig = trial->rig;
     if (!trial->is_aside)
         end_faults(trial);
+    editors_release(trial);
     tally_release(trial);
     history_release(&trial->history);
     findings_release(&trial->findings);

@@ -60,6 +60,7 @@ struct trial {
     moment counted;      /* when they were last read */
     bool met_old_marker; /* the first marker was in the data before it was sent */
     struct list holds;
+    struct list editors;
     const struct member *last_instance;
     char *where;      /* the first fault, in words */
     int landings;     /* how many faults landed */

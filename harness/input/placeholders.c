@@ -124,6 +124,8 @@ static void check_operations(const struct scope *outer, struct node target)
         check_overlay(&scope, node_member(target, writes[i]));
     node_foreach (shape, node_member(target, "shapes"))
         check_overlay(&scope, shape);
+    check_overlay(&scope, node_member(node_member(target, "provider"), "write"));
+    check_overlay(&scope, node_member(node_member(target, "editors"), "write"));
     scope_check(&scope, node_member(target, "other_query"));
     check_effects(&scope, node_member(target, "effects"));
 
@@ -173,6 +175,17 @@ static void check_programs(const struct scope *world, struct node target, const 
                   tenants);
 }
 
+static void check_editors(const struct scope *outer, struct node editors)
+{
+    struct scope scope = scope_within(outer);
+    check_parts(&scope, node_member(editors, "connect"));
+    add_captures(&scope, node_member(editors, "connect"));
+    node_foreach (part, node_member(editors, "patch"))
+        scope_add(&scope, "patch", part.name);
+    check_parts(&scope, node_member(editors, "ack"));
+    scope_release(&scope);
+}
+
 static void check_traffic(const struct scope *world, struct node target, const json_t *settings)
 {
     struct node tenants = node_member(target, "tenants");
@@ -181,6 +194,7 @@ static void check_traffic(const struct scope *world, struct node target, const j
     check_calls(&scope, node_member(target, "before_each"), tenants);
     scope_check(&scope, tenants);
     check_operations(&scope, target);
+    check_editors(&scope, node_member(target, "editors"));
     static const char *const others[] = {"sign", "settle", "purge", "export", "capability"};
     for (size_t i = 0; i < COUNT_OF(others); i++)
         check_calls_apart(&scope, node_member(target, others[i]));
@@ -195,6 +209,8 @@ void placeholders_check(struct node target, json_t *settings)
         json_object_set_new(world.elsewhere, families[i][0], json_string(families[i][1]));
 
     scope_add(&world, "dir", NULL);
+    if (node_member(target, "provider").value)
+        scope_add(&world, "provider", "url");
     node_foreach (service, node_member(target, "services")) {
         check_not_reserved(service);
         scope_add(&world, service.name, "host");

@@ -27,6 +27,9 @@ static const struct verb {
     {"call", ""},
     {"restart", " env "},
     {"outage", ""},
+    {"editor", " does "},
+    {"time_out", WHAT_IS_EXPECTED " "},
+    {"provider", ""},
 };
 
 /* What the steps so far have set up. */
@@ -58,7 +61,7 @@ static const struct verb *find_verb(struct node step)
         if (json_object_get(step.value, verbs[i].name))
             return &verbs[i];
     node_reject(step, "a step needs one of send, burst, release, hang_up, visible, clock, pin, "
-                      "effects, call, restart or outage");
+                      "effects, call, restart, outage, editor, time_out or provider");
     return NULL;
 }
 
@@ -75,6 +78,7 @@ static void check_clauses(struct node step)
     require(step, "reads", "rule", "which rule is broken if it is not there");
     require(step, "same_as", "reads", "what to compare");
     require(step, "more_than", "reads", "what to compare");
+    require(step, "editor", "does", "what the editor does");
     require(step, "effects", "rule", "which rule is broken if it is not met");
     for (size_t i = 0; i < COUNT_OF(skipping); i++)
         require(step, skipping[i], "because", "the reason to give if the scenario skips");
@@ -110,7 +114,7 @@ static void check_story(struct node step, const struct verb *verb, struct story 
     bool releases = text_is(verb->name, "release");
     if (text_is(verb->name, "send"))
         json_object_set_new(story->sent, name, json_boolean(json_object_get(step.value, "hold")));
-    else if (is_among(" release hang_up visible ", verb->name) &&
+    else if (is_among(" release hang_up visible time_out ", verb->name) &&
              !json_object_get(story->sent, name))
         node_reject(subject, "no earlier step sends %s", name);
     else if (releases && !member_flag(story->sent, name))

@@ -2,6 +2,7 @@
 
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
+#include "harness/input/parties.h"
 #include "harness/input/requests.h"
 #include "harness/input/template.h"
 
@@ -74,8 +75,7 @@ static void check_countable(struct node node, const json_t *request, json_t *eff
                         node.name);
 }
 
-/* A variation that `applies` is counted by the write's effects, unless it has its own. */
-static json_t *read_overlay(struct node node, const json_t *settings, bool applies)
+json_t *overlay_read(struct node node, const json_t *settings, bool applies)
 {
     json_t *request = request_read(node, json_object_get(settings, "write"));
     struct node own = node_member(node, "effects");
@@ -97,13 +97,13 @@ static void read_overlays(struct node target, json_t *settings)
         struct node node = node_member(target, names[i]);
         if (node.value)
             json_object_set_new(settings, node.name,
-                                read_overlay(node, settings, text_is(node.name, "guarded")));
+                                overlay_read(node, settings, text_is(node.name, "guarded")));
     }
     if (node_member(target, "shapes").value)
         json_object_set_new(settings, "shapes", json_object());
     node_foreach (shape, node_member(target, "shapes"))
         json_object_set_new(json_object_get(settings, "shapes"), shape.name,
-                            read_overlay(shape, settings, true));
+                            overlay_read(shape, settings, true));
 }
 
 /* The same write over plain HTTP, with a carrier of its own. */
@@ -142,6 +142,7 @@ void writes_read(struct node target, json_t *settings)
     check_other_key(target, settings);
     check_countable(node, write, effects);
     read_overlays(target, settings);
+    parties_read(target, settings);
     if (node_member(target, "twin").value)
         read_twin(node_member(target, "twin"), settings);
 }

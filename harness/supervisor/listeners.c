@@ -89,8 +89,8 @@ struct family *listeners_find(const struct supervisor *supervisor, const char *a
     const char *colon = strrchr(address, ':');
     if (address[0] == '/' || address[0] == '@' || !colon)
         return find_on_path(supervisor, address);
-    if (!text_starts(address, "127.") && !text_starts(address, "[::ffff:127.") &&
-        !text_starts(address, "[::1]") && !text_starts(address, "0.0.0.0:"))
+    if (!text_starts(address, "127.") && !text_starts(address, "[::1]") &&
+        !text_starts(address, "0.0.0.0:"))
         return NULL;
     long port = strtol(colon + 1, NULL, 10);
     struct family *family = find_on_port(supervisor, "/proc/net/tcp", port);

@@ -42,7 +42,9 @@ static bool format_address(const struct address *address, char text[PATH_MAX])
     if (!is_internet(address) || getnameinfo(&address->any, address->size, host, sizeof host, port,
                                              sizeof port, NI_NUMERICHOST | NI_NUMERICSERV))
         return false;
-    snprintf(text, PATH_MAX, strchr(host, ':') ? "[%s]:%s" : "%s:%s", host, port);
+    /* The JVM reaches an IPv4 address through an IPv6 socket. */
+    const char *plain = host + (text_starts(host, "::ffff:") ? strlen("::ffff:") : 0);
+    snprintf(text, PATH_MAX, strchr(plain, ':') ? "[%s]:%s" : "%s:%s", plain, port);
     return true;
 }
 
@@ -63,11 +65,19 @@ static json_t *socket_of(const struct task *task, const struct call *call, char 
     return find_socket(task, link);
 }
 
+void supervisor_name_port(struct supervisor *supervisor, int port, const char *name)
+{
+    snprintf(supervisor->own_address, sizeof supervisor->own_address, "127.0.0.1:%d", port);
+    supervisor->own_name = name;
+}
+
 /* Fills in who is called. False if the family calls itself. */
 static bool name_destination(struct family *family, const char *address, struct step *step)
 {
     /* Only an owner is remembered: one that is missing may be about to listen. */
     const char *owner = member_text(family->destinations, address);
+    if (text_is(address, family->supervisor->own_address))
+        owner = family->supervisor->own_name;
     const struct family *listener = owner ? NULL : listeners_find(family->supervisor, address);
     if (listener) {
         owner = listener == family ? "" : listener->name;

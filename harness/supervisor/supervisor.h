@@ -57,6 +57,10 @@ void supervisor_free(struct supervisor *supervisor);
 /* False where ptrace is not allowed: there are then no steps, and the clock does not move. */
 bool supervisor_traces(const struct supervisor *supervisor);
 
+/* Names a loopback port on which the harness itself listens, so that calls to it are not foreign.
+ */
+void supervisor_name_port(struct supervisor *supervisor, int port, const char *name);
+
 /* Deals with stopped and ended threads, without waiting. True if more may be ready. */
 bool supervisor_serve(struct supervisor *supervisor);
 

@@ -38,6 +38,8 @@ struct supervisor {
     struct sock_fprog filter;
     struct list families;
     struct list tasks;
+    char own_address[32];
+    const char *own_name;
 
     struct clock_page clock;
     struct list jumps; /* for file_times.c */

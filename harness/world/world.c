@@ -7,6 +7,7 @@
 #include "harness/input/template.h"
 #include "harness/world/call.h"
 #include "harness/world/faketime.h"
+#include "harness/world/provider.h"
 
 #include <errno.h>
 #include <pwd.h>
@@ -53,6 +54,18 @@ static void publish(struct world *world, const char *service, const char *host, 
 {
     json_object_update_new(world->values,
                            json_pack("{s+ss+I}", service, ".host", host, service, ".port", port));
+}
+
+static bool start_provider(struct world *world, struct error *error)
+{
+    const json_t *party = json_at(world->target->settings, "/provider/party");
+    if (!party)
+        return true;
+    world->provider = provider_start(world->loop, party, error);
+    if (world->provider)
+        json_object_set_new(world->values, "provider.url",
+                            json_sprintf("http://127.0.0.1:%d", provider_port(world->provider)));
+    return world->provider;
 }
 
 static bool start_services(struct world *world, struct error *error)
@@ -230,7 +243,7 @@ struct world *world_start(struct loop *loop, const struct target *target,
                             .logs = options->logs,
                             .values = json_object()};
     if (make_dir(world, options->scratch, error) && choose_clock(world, options, error) &&
-        start_services(world, error) && prepare(world, error) &&
+        start_provider(world, error) && start_services(world, error) && prepare(world, error) &&
         start_first_instance(world, error) && start_workers(world, error))
         return world;
     world_free(world);
@@ -268,6 +281,7 @@ void world_free(struct world *world)
     for (size_t i = world->services.count; i--;)
         stop_service(world, world->services.items[i]);
     list_release(&world->services, NULL);
+    provider_free(world->provider);
     http_free(world->http);
     faketime_free(world->faketime);
     folder_remove(world->dir);

@@ -25,7 +25,8 @@ struct world {
     int logs_made;
     json_t *values; /* {{dir}}, and each service's host and port */
 
-    struct list services; /* and then the workers */
+    struct list services;      /* and then the workers */
+    struct provider *provider; /* if the target asks us to play one */
     struct list instances;
     const json_t *instance_env; /* what world_restart added */
     bool has_lost_instance;

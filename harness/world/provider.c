@@ -1,0 +1,102 @@
+#include "harness/world/provider.h"
+
+#include "harness/base/json.h"
+#include "harness/base/memory.h"
+#include "harness/mock/mock.h"
+
+#include <stdlib.h>
+#include <strings.h>
+
+struct provider {
+    struct mock *mock;
+    const json_t *party;
+    json_t *answers; /* by key */
+    size_t applied;
+    bool drops_next;
+};
+
+/* NULL for none. The caller frees. */
+static char *key_of(const struct mock_request *request, const json_t *carrier)
+{
+    json_t *body = json_loadb(buffer_text(&request->body), request->body.size, 0, NULL);
+    const json_t *key = member_text(carrier, "json")
+                            ? json_at(body, member_text(carrier, "json"))
+                            : json_object_get(request->form, member_text(carrier, "form"));
+    const char *name;
+    json_t *value;
+    json_object_foreach (request->headers, name, value)
+        if (member_text(carrier, "header") && strcasecmp(name, member_text(carrier, "header")) == 0)
+            key = value;
+    char *text = json_string_length(key) || json_is_number(key) ? json_to_text(key) : NULL;
+    json_decref(body);
+    return text;
+}
+
+/* The answer, borrowed: a key's first, or that of a call that is applied now. */
+static const json_t *apply(struct provider *provider, const char *key)
+{
+    if (!key || !json_object_get(provider->answers, key)) {
+        json_t *given = json_incref(json_object_get(provider->party, "answer"));
+        provider->applied++;
+        json_object_set_new(
+            provider->answers, key ? key : "",
+            given ? given : json_pack("{so}", "id", json_sprintf("call_%zu", provider->applied)));
+    }
+    return json_object_get(provider->answers, key ? key : "");
+}
+
+static void serve(void *context, struct mock_request *request)
+{
+    struct provider *provider = context;
+    bool writes = !text_is(request->method, "GET") && !text_is(request->method, "HEAD");
+    char *key = key_of(request, json_object_get(provider->party, "key"));
+    char *body = writes ? json_to_text(apply(provider, key)) : text_copy("{}");
+    json_t *headers = json_pack("{ss}", "Content-Type", "application/json");
+    if (writes && provider->drops_next)
+        mock_drop(request);
+    else
+        mock_answer(request, 200, headers, body);
+    provider->drops_next &= !writes;
+    json_decref(headers);
+    free(body);
+    free(key);
+}
+
+struct provider *provider_start(struct loop *loop, const json_t *party, struct error *error)
+{
+    struct provider *provider = allocate(sizeof *provider);
+    *provider = (struct provider){mock_start(loop, 0, serve, provider, error), party, json_object(),
+                                  0, false};
+    if (!provider->mock) {
+        provider_free(provider);
+        return NULL;
+    }
+    supervisor_name_port(loop_supervisor(loop), mock_port(provider->mock), "provider");
+    return provider;
+}
+
+void provider_free(struct provider *provider)
+{
+    if (!provider)
+        return;
+    if (provider->mock)
+        mock_free(provider->mock);
+    json_decref(provider->answers);
+    free(provider);
+}
+
+int provider_port(const struct provider *provider)
+{
+    return mock_port(provider->mock);
+}
+
+size_t provider_count_applied(const struct provider *provider)
+{
+    return provider->applied;
+}
+
+void provider_drop_next_answer(struct provider *provider, bool drops)
+{
+    if (provider)
+        provider->drops_next = drops;
+}
