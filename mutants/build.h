@@ -4,6 +4,8 @@
 
 #include "harness/base/error.h"
 
+enum { BUILD_LIMIT_MS = 10 * 60 * 1000 };
+
 struct build {
     const char *command; /* for sh -c */
     const char *folder;

@@ -5,6 +5,7 @@
 #include "harness/base/memory.h"
 #include "harness/input/nearest.h"
 #include "harness/input/schema.h"
+#include "mutants/edit.h"
 #include "mutants/tree.h"
 
 #include <dirent.h>
@@ -89,51 +90,6 @@ static struct edited_file *open_file(const struct reading *reading, const char *
     return file_read(real, LARGEST_SOURCE, &file->contents, error) ? file : NULL;
 }
 
-static json_t *position_of(const char *text, const char *place)
-{
-    json_int_t line = 1;
-    json_int_t column = 1;
-    for (; text < place; text++) {
-        line += *text == '\n';
-        column = *text == '\n' ? 1 : column + ((*text & 0xc0) != 0x80);
-    }
-    return json_pack("{s:I, s:I}", "line", line, "column", column);
-}
-
-/* The whole lines that the `size` bytes from `offset` touch. */
-static json_t *lines_around(const struct buffer *contents, size_t offset, size_t size)
-{
-    const char *text = buffer_text(contents);
-    size_t start = offset;
-    size_t end = offset + size;
-    while (start && text[start - 1] != '\n')
-        start--;
-    while (end < contents->size && end && text[end - 1] != '\n')
-        end++;
-    return json_from_bytes(text + start, end - start);
-}
-
-/* Replaces the `size` bytes at `found`, and describes the change. */
-static json_t *splice_edit(struct buffer *contents, const char *found, size_t size,
-                           const json_t *edit)
-{
-    const char *text = buffer_text(contents);
-    const char *replacement = member_text(edit, "replace");
-    size_t offset = (size_t)(found - text);
-    struct buffer changed = {0};
-    buffer_add(&changed, text, offset);
-    buffer_add(&changed, replacement, strlen(replacement));
-    buffer_add(&changed, found + size, contents->size - offset - size);
-    json_t *change =
-        json_pack("{s:s, s:s, s:{s:o, s:o}, s:o, s:o}", "file", member_text(edit, "file"),
-                  "replace", replacement, "location", "start", position_of(text, found), "end",
-                  position_of(text, found + size), "removed", lines_around(contents, offset, size),
-                  "added", lines_around(&changed, offset, strlen(replacement)));
-    buffer_release(contents);
-    *contents = changed;
-    return change;
-}
-
 static const char *find_from(const struct buffer *contents, const char *from, const char *find)
 {
     return memmem(from, contents->size - (size_t)(from - buffer_text(contents)), find,
@@ -167,7 +123,8 @@ static bool apply_edit(const struct reading *reading, size_t index, const json_t
     if (index == 0)
         json_object_set_new(facts, "source", json_from_bytes(text, file->contents.size));
     json_array_append_new(json_object_get(facts, "edits"),
-                          splice_edit(&file->contents, found, strlen(find), edit));
+                          edit_apply(&file->contents, name, (size_t)(found - text), strlen(find),
+                                     member_text(edit, "replace")));
     return true;
 }
 

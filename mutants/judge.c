@@ -2,6 +2,7 @@
 
 #include "harness/base/json.h"
 #include "harness/base/text.h"
+#include "mutants/fate.h"
 
 /* Each outranks those before it: what was disproved matters more than what was left open. */
 enum status { KILLED, UNTESTED, BLOCKED, INCONCLUSIVE, OVERKILLED, SURVIVED };
@@ -121,4 +122,15 @@ json_t *judge_never_red(const json_t *mutants, const json_t *baseline)
             json_array_append_new(ids, json_string(id));
     }
     return ids;
+}
+
+void judge_conclude(json_t *result)
+{
+    const json_t *mutants = json_object_get(result, "mutants");
+    if (member_flag(result, "thorough") && !json_object_get(result, "shard") &&
+        !member_text(result, "problem"))
+        json_object_set_new(result, "never_red",
+                            judge_never_red(mutants, json_object_get(result, "baseline")));
+    if (member_flag(result, "generated"))
+        json_object_set_new(result, "score", fate_score(mutants));
 }

@@ -3,7 +3,10 @@
  * result; `baseline` holds those of the unmutated copy.
  *
  * A mutation result, which the reports read, has "target", "seed", "seconds", "baseline", the
- * judged "mutants", the ids "never_red" and, if no mutant could be tried, a "problem".
+ * judged "mutants", the ids "never_red" and, if no mutant could be tried, a "problem". It also has
+ *   "chosen"     the ids of the mutants of all shards, and "shard", [K, N], if it is one
+ *   "thorough"   whether every test had its chance to go red
+ *   "generated"  true, with a "score" (fate.h), for generated mutants
  */
 #ifndef IDEMRIG_MUTANTS_JUDGE_H
 #define IDEMRIG_MUTANTS_JUDGE_H
@@ -22,5 +25,8 @@ void judge_mutant(json_t *mutant, const json_t *baseline);
 
 /* The ids that pass unmutated and that no judged mutant turned red, as a new array. */
 json_t *judge_never_red(const json_t *mutants, const json_t *baseline);
+
+/* Sets the "never_red" and the "score" of a result whose mutants are all judged. */
+void judge_conclude(json_t *result);
 
 #endif

@@ -3,7 +3,7 @@
 #include "harness/base/json.h"
 #include "harness/base/list.h"
 
-enum { PAGE_WIDTH = 100, GROUP = 5 };
+enum { PAGE_WIDTH = 100, GROUP = 5, ROWS_UNDER_NUMBERS = 40 };
 
 /* The scenarios from `first` up to `end`, drawn from the screen's column `margin` on. */
 struct band {
@@ -50,10 +50,11 @@ static void put_cell(struct screen *screen, const json_t *mutant, const char *id
 
 static void print_band(struct screen *screen, const struct band *band, const json_t *mutants)
 {
-    print_numbers(screen, band);
     size_t index;
     const json_t *mutant;
     json_array_foreach (mutants, index, mutant) {
+        if (index % ROWS_UNDER_NUMBERS == 0)
+            print_numbers(screen, band);
         bool killed = member_is(mutant, "status", "killed");
         screen_put(screen, killed ? STYLE_PLAIN : STYLE_BAD, "%c %s", killed ? ' ' : '!',
                    member_text(mutant, "id"));

@@ -3,6 +3,7 @@
 #include "harness/base/json.h"
 #include "reports/console.h"
 #include "reports/finding.h"
+#include "reports/generated_console.h"
 #include "reports/matrix.h"
 
 enum { ID_COLUMN = 14, DETAIL_COLUMN = 48 };
@@ -11,7 +12,10 @@ static enum style style_of(const char *status)
 {
     if (text_is(status, "killed"))
         return STYLE_GOOD;
-    return text_is(status, "survived") || text_is(status, "overkilled") ? STYLE_BAD : STYLE_DOUBT;
+    return text_is(status, "survived") || text_is(status, "uncovered") ||
+                   text_is(status, "overkilled")
+               ? STYLE_BAD
+               : STYLE_DOUBT;
 }
 
 static void print_ids(struct screen *screen, const json_t *ids)
@@ -28,14 +32,17 @@ void console_print_mutant(struct screen *screen, const json_t *mutant)
     const char *status = member_text(mutant, "status");
     screen_put(screen, style_of(status), "%s", status);
     screen_pad(screen, ID_COLUMN);
-    if (!text_is(status, "killed")) {
+    const json_t *killers = json_object_get(mutant, "detected_by");
+    if (!killers && text_is(status, "killed"))
+        killers = json_object_get(mutant, "killed_by");
+    if (!json_array_size(killers)) {
         screen_line(screen, STYLE_PLAIN, "%s", member_text(mutant, "id"));
         return;
     }
     screen_put(screen, STYLE_PLAIN, "%s ", member_text(mutant, "id"));
     screen_pad(screen, DETAIL_COLUMN);
     screen_put(screen, STYLE_DIM, "by ");
-    print_ids(screen, json_object_get(mutant, "killed_by"));
+    print_ids(screen, killers);
 }
 
 /* The mutant's diff, and the findings of the scenarios that it names. */
@@ -95,14 +102,16 @@ static void print_unusable(struct screen *screen, const json_t *result)
         screen_end_line(screen);
 }
 
-static void print_never_red(struct screen *screen, const json_t *ids)
+static void print_never_red(struct screen *screen, const json_t *result)
 {
+    const json_t *ids = json_object_get(result, "never_red");
     if (!json_array_size(ids))
         return;
     screen_line(screen, STYLE_BAD, "These pass, but no mutant turned them red:");
     screen_pad(screen, 2);
     print_ids(screen, ids);
-    screen_line(screen, STYLE_DIM, "  Name each in the killed_by of a mutant that it catches.");
+    if (!member_flag(result, "generated"))
+        screen_line(screen, STYLE_DIM, "  Name each in the killed_by of a mutant that it catches.");
     screen_end_line(screen);
 }
 
@@ -122,29 +131,39 @@ static void print_tally(struct screen *screen, const json_t *result)
     json_decref(counts);
     size_t never_red = json_array_size(json_object_get(result, "never_red"));
     if (never_red)
-        screen_put(screen, STYLE_BAD, ", %zu scenario%s never red", never_red, plural(never_red));
+        screen_put(screen, STYLE_BAD, ", %zu %s%s never red", never_red,
+                   member_flag(result, "generated") ? "test" : "scenario", plural(never_red));
     screen_line(screen, STYLE_PLAIN, " in %.1fs (seed %lld)",
                 json_number_value(json_object_get(result, "seconds")),
                 member_integer(result, "seed"));
 }
 
-void console_print_mutation(struct screen *screen, const json_t *result)
+static void print_named(struct screen *screen, const json_t *result)
 {
     const json_t *mutants = json_object_get(result, "mutants");
-    screen_end_line(screen);
-    if (member_text(result, "problem")) {
-        console_print_problem(screen, result);
-        return;
-    }
     matrix_print(screen, result);
     if (json_array_size(mutants) == 1)
         print_close_up(screen, json_array_get(mutants, 0));
-    print_unusable(screen, result);
     size_t index;
     const json_t *mutant;
     json_array_foreach (mutants, index, mutant)
         if (!member_is(mutant, "status", "killed"))
             print_unkilled(screen, result, mutant);
-    print_never_red(screen, json_object_get(result, "never_red"));
+}
+
+void console_print_mutation(struct screen *screen, const json_t *result)
+{
+    screen_end_line(screen);
+    if (member_text(result, "problem")) {
+        console_print_problem(screen, result);
+        return;
+    }
+    if (member_flag(result, "generated"))
+        console_print_generated(screen, result);
+    else
+        print_named(screen, result);
+    print_unusable(screen, result);
+    print_never_red(screen, result);
+    console_print_score(screen, result);
     print_tally(screen, result);
 }

@@ -92,8 +92,8 @@ static bool check_unmutated(struct campaign *campaign)
 {
     const struct invocation *invocation = campaign->bench->invocation;
     const struct options *options = invocation->options;
-    json_t *ids = options->only.count && !options->matrix ? json_array()
-                                                          : selection_ids(invocation->scenarios);
+    bool needs_all = member_flag(campaign->result, "thorough") || options->matrix;
+    json_t *ids = needs_all ? selection_ids(invocation->scenarios) : json_array();
     list_foreach (const struct mutant, mutant, campaign->mutants)
         add_named_ids(ids, mutant);
     screen_line(campaign->screen, STYLE_BOLD, "Checking an unmutated copy of %s", options->target);
@@ -189,33 +189,19 @@ static bool run_stages(struct campaign *campaign)
         return false;
     if (member_text(campaign->result, "problem"))
         return true;
-    if (!try_mutants(campaign) || !complete_baseline(campaign))
-        return false;
-    if (!campaign->bench->invocation->options->only.count)
-        json_object_set_new(campaign->result, "never_red",
-                            judge_never_red(json_object_get(campaign->result, "mutants"),
-                                            campaign->bench->baseline));
-    return true;
+    return try_mutants(campaign) && complete_baseline(campaign);
 }
 
-json_t *campaign_run(struct bench *bench, const struct list *mutants, struct error *error)
+bool campaign_run(struct bench *bench, const struct list *mutants, json_t *result,
+                  struct error *error)
 {
-    const struct options *options = bench->invocation->options;
-    struct campaign campaign = {
-        .bench = bench, .mutants = mutants, .screen = bench->invocation->screen, .error = error};
-    bench->baseline = json_object();
-    campaign.result =
-        json_pack("{s:o, s:I, s:o, s:[], s:[]}", "target",
-                  json_from_bytes(options->target, strlen(options->target)), "seed",
-                  (json_int_t)options->seed, "baseline", bench->baseline, "mutants", "never_red");
-    struct progress clock = progress_start(NULL, 0);
+    struct campaign campaign = {.bench = bench,
+                                .mutants = mutants,
+                                .screen = bench->invocation->screen,
+                                .result = result,
+                                .error = error};
     error_set(error, "idemrig: stopped");
     bool finished = run_stages(&campaign);
     child_end_all(&campaign.children);
-    screen_status(campaign.screen, "");
-    json_object_set_new(campaign.result, "seconds", json_real(progress_seconds(&clock)));
-    if (finished)
-        return campaign.result;
-    json_decref(campaign.result);
-    return NULL;
+    return finished;
 }

@@ -1,24 +1,31 @@
 /* idemrig mutate */
+#include "runner/mutate.h"
+
 #include "harness/base/json.h"
+#include "mutants/judge.h"
+#include "mutants/merge.h"
 #include "mutants/tree.h"
 #include "reports/json_file.h"
 #include "reports/mutation_console.h"
 #include "reports/mutation_json.h"
+#include "runner/assay.h"
 #include "runner/campaign.h"
+#include "runner/choice.h"
 #include "runner/outputs.h"
+#include "runner/progress.h"
 #include "runner/scratch.h"
-#include "runner/selection.h"
+#include "runner/screening.h"
 #include "runner/stop.h"
 
 #include <stdlib.h>
 
-static bool choose_mutants(struct bench *bench, const struct list *catalogue, struct list *chosen,
-                           struct error *error)
+static bool choose_named(struct bench *bench, const struct list *catalogue, struct list *chosen,
+                         json_t *result, struct error *error)
 {
     json_t *all = json_array();
     list_foreach (const struct mutant, mutant, catalogue)
-        json_array_append(all, json_object_get(mutant->facts, "id"));
-    json_t *ids = selection_choose(all, bench->invocation->options, "mutant", error);
+        json_array_append(all, mutant->facts);
+    json_t *ids = choice_make(bench->invocation, all, result, error);
     list_foreach (struct mutant, mutant, catalogue) {
         if (!json_has_text(ids, member_text(mutant->facts, "id")))
             continue;
@@ -28,18 +35,75 @@ static bool choose_mutants(struct bench *bench, const struct list *catalogue, st
     }
     json_decref(ids);
     json_decref(all);
-    return chosen->count > 0;
+    return ids != NULL;
 }
 
-static json_t *run(struct bench *bench, const struct list *mutants, struct error *error)
+static enum exit_status run_named(struct bench *bench, json_t *result, struct error *error)
 {
+    const struct invocation *invocation = bench->invocation;
+    struct list catalogue = {0};
+    struct list chosen = {0};
+    enum exit_status status = EXIT_BAD_INPUT;
+    if (catalogue_load(invocation->target, &bench->roots, invocation->scenarios, &catalogue,
+                       error) &&
+        choose_named(bench, &catalogue, &chosen, result, error))
+        status = campaign_run(bench, &chosen, result, error) ? EXIT_CLEAN : EXIT_UNDECIDED;
+    list_release(&bench->edited, NULL);
+    list_release(&chosen, NULL);
+    catalogue_release(&catalogue);
+    return status;
+}
+
+static enum exit_status run_in_scratch(struct bench *bench, bool plain, json_t *result,
+                                       struct error *error)
+{
+    const struct invocation *invocation = bench->invocation;
     struct scratch scratch;
     if (!scratch_open(&scratch, error))
-        return NULL;
+        return EXIT_UNDECIDED;
     bench->scratch = scratch.path;
-    json_t *result = campaign_run(bench, mutants, error);
+    enum exit_status status = invocation->options->generated || assay_own_tests(invocation->target)
+                                  ? screening_run(bench, plain, result, error)
+                                  : run_named(bench, result, error);
+    screen_status(invocation->screen, "");
     scratch_close(&scratch);
+    return status;
+}
+
+json_t *mutate_run(const struct invocation *invocation, bool plain, enum exit_status *status,
+                   struct error *error)
+{
+    struct progress clock = progress_start(NULL, 0);
+    json_t *result = choice_new_result(invocation->options);
+    struct bench bench = {.invocation = invocation,
+                          .baseline = json_object_get(result, "baseline")};
+    *status = EXIT_BAD_INPUT;
+    if (tree_find_roots(invocation->target, &bench.roots, error) &&
+        outputs_prepare(invocation->options, &bench.logs, error)) {
+        stop_defer();
+        *status = run_in_scratch(&bench, plain, result, error);
+        stop_obey();
+    }
+    free(bench.logs);
+    list_release(&bench.roots, free);
+    if (*status != EXIT_CLEAN) {
+        json_decref(result);
+        return NULL;
+    }
+    json_object_set_new(result, "seconds", json_real(progress_seconds(&clock)));
+    judge_conclude(result);
     return result;
+}
+
+static enum exit_status status_of_generated(const json_t *result)
+{
+    const json_t *score = json_object_get(result, "score");
+    json_int_t inconclusive = json_integer_value(json_at(score, "/statuses/inconclusive"));
+    if (member_integer(score, "stale"))
+        return EXIT_BAD_INPUT;
+    if (member_integer(score, "missed") > inconclusive || json_at(result, "/never_red/0"))
+        return EXIT_VIOLATION;
+    return inconclusive || member_text(result, "problem") ? EXIT_UNDECIDED : EXIT_CLEAN;
 }
 
 static bool save(const char *path, const json_t *result, struct error *error)
@@ -50,39 +114,42 @@ static bool save(const char *path, const json_t *result, struct error *error)
     return saved;
 }
 
-static enum exit_status run_and_report(struct bench *bench, const struct list *mutants)
+enum exit_status mutate_report(const json_t *result, const struct options *options,
+                               struct screen *screen)
 {
-    const struct options *options = bench->invocation->options;
     struct error error;
-    stop_defer();
-    json_t *result = run(bench, mutants, &error);
-    stop_obey();
-    if (!result)
-        return status_explained(EXIT_UNDECIDED, &error);
     bool saved = !options->json || save(options->json, result, &error);
-    console_print_mutation(bench->invocation->screen, result);
-    enum exit_status status = status_of_mutation(result);
+    console_print_mutation(screen, result);
+    if (!saved)
+        return status_explained(EXIT_BAD_INPUT, &error);
+    if (!json_at(result, "/mutants/0"))
+        return EXIT_UNDECIDED;
+    return member_flag(result, "generated") ? status_of_generated(result)
+                                            : status_of_mutation(result);
+}
+
+enum exit_status mutate_merge(const json_t *reports, const struct options *options,
+                              struct screen *screen)
+{
+    struct error error;
+    json_t *result = mutation_merge(reports, &error);
+    if (!result) {
+        error_set(&error, "idemrig: %s", error.text);
+        return status_explained(EXIT_BAD_INPUT, &error);
+    }
+    enum exit_status status = mutate_report(result, options, screen);
     json_decref(result);
-    return saved ? status : status_explained(EXIT_BAD_INPUT, &error);
+    return status;
 }
 
 enum exit_status command_mutate(const struct invocation *invocation)
 {
-    const struct target *target = invocation->target;
-    struct bench bench = {.invocation = invocation};
-    struct list catalogue = {0};
-    struct list chosen = {0};
     struct error error;
-    bool ready = tree_find_roots(target, &bench.roots, &error) &&
-                 catalogue_load(target, &bench.roots, invocation->scenarios, &catalogue, &error) &&
-                 choose_mutants(&bench, &catalogue, &chosen, &error) &&
-                 outputs_prepare(invocation->options, &bench.logs, &error);
-    enum exit_status status =
-        ready ? run_and_report(&bench, &chosen) : status_explained(EXIT_BAD_INPUT, &error);
-    free(bench.logs);
-    list_release(&bench.edited, NULL);
-    list_release(&bench.roots, free);
-    list_release(&chosen, NULL);
-    catalogue_release(&catalogue);
+    enum exit_status status;
+    json_t *result = mutate_run(invocation, false, &status, &error);
+    if (!result)
+        return status_explained(status, &error);
+    status = mutate_report(result, invocation->options, invocation->screen);
+    json_decref(result);
     return status;
 }

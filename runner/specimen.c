@@ -16,8 +16,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { BUILD_LIMIT_MS = 10 * 60 * 1000 };
-
 static const char unmutated[] = "unmutated";
 
 struct examination {

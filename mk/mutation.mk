@@ -1,0 +1,41 @@
+# Generated mutants: the program that finds their sites, the report validator and the benchmark.
+
+LIBCLANG ?= $(patsubst %/include/clang-c/Index.h,%,\
+                $(lastword $(sort $(wildcard /usr/lib/llvm-*/include/clang-c/Index.h))))
+SITES_OBJECTS := $(call objects,$(wildcard mutants/sites/*.c))
+
+# Without libclang's headers everything else is still built.
+ifneq ($(LIBCLANG),)
+all: $(BUILD)/idemrig-sites
+endif
+
+$(SITES_OBJECTS): DEFINES := -isystem $(LIBCLANG)/include
+tidy/mutants/sites/%: LANGUAGE += -isystem $(LIBCLANG)/include
+
+$(BUILD)/idemrig-sites: $(SITES_OBJECTS) $(ARCHIVES)
+	$(call step,link,$@) $(LINK) -o $@ $^ -L$(LIBCLANG)/lib -lclang \
+	    $(shell pkg-config --libs jansson)
+
+$(BUILD)/mutants/toolchain.o: $(wildcard mutants/instrument/*)
+
+REPORT_VALIDATOR := tests/report-schema
+
+$(REPORT_VALIDATOR)/node_modules/.package-lock.json: $(REPORT_VALIDATOR)/package-lock.json
+	cd $(REPORT_VALIDATOR) && npm ci --ignore-scripts --no-audit --no-fund && touch node_modules/$(@F)
+
+$(BUILD)/tests/system/generated_mutants: | $(REPORT_VALIDATOR)/node_modules/.package-lock.json
+
+# For example: make bench SAMPLE=10 SEED=7
+BENCH_TARGET ?= $(REFERENCE)/idemrig.yaml
+SAMPLE ?= 40
+SEED ?= 1
+
+$(BUILD)/idemrig-bench: $(BUILD)/tests/bench/mutation.o $(ARCHIVES)
+	$(call step,link,$@) $(LINK) -o $@ $^ $(LIBRARY_LDLIBS)
+
+.PHONY: bench
+bench: all $(BUILD)/idemrig-bench
+	$(OUTSIDE_MAKE) $(BUILD)/idemrig-bench mutate $(BENCH_TARGET) --generated \
+	    --sample $(SAMPLE) --seed $(SEED) --jobs $(JOBS)
+
+-include $(wildcard $(SITES_OBJECTS:.o=.d))

@@ -1,0 +1,132 @@
+#include "mutants/fate.h"
+
+#include "harness/base/json.h"
+#include "harness/base/memory.h"
+#include "harness/base/text.h"
+
+#include <string.h>
+
+static const struct {
+    const char *status;
+    const char *counts_as; /* or NULL */
+} statuses[] = {
+    {"killed", "detected"},     {"crashed", "detected"}, {"timed-out", "detected"},
+    {"broken", "detected"},     {"survived", "missed"},  {"uncovered", "missed"},
+    {"inconclusive", "missed"}, {"set-aside", NULL},     {"unbuilt", NULL},
+};
+
+bool fate_is_detected(const char *status)
+{
+    for (size_t i = 0; i < COUNT_OF(statuses); i++)
+        if (text_is(statuses[i].status, status))
+            return text_is(statuses[i].counts_as, "detected");
+    return false;
+}
+
+static bool mentions(const json_t *result, const char *words)
+{
+    return member_text(result, "reason") && strstr(member_text(result, "reason"), words);
+}
+
+/* A crash outranks a finding, which may be only its echo. */
+static const char *symptom_of(const json_t *result, bool crashed)
+{
+    if (crashed)
+        return "crashed";
+    if (member_is(result, "verdict", "fail"))
+        return "killed";
+    if (!member_is(result, "verdict", "inconclusive"))
+        return NULL;
+    if (mentions(result, "the `timeout`") || mentions(result, "the `start_timeout`"))
+        return "timed-out";
+    if (mentions(result, " did not start"))
+        return "crashed";
+    return member_is(result, "id", "control") ? "broken" : NULL;
+}
+
+void fate_diagnose(json_t *result, bool crashed)
+{
+    const char *symptom = symptom_of(result, crashed);
+    if (symptom)
+        json_object_set_new(result, "symptom", json_string(symptom));
+    if (crashed)
+        json_object_set_new(result, "reason", json_string("the subject died of a fatal signal"));
+}
+
+/* The first status given stands. */
+static void settle(json_t *mutant, const char *status, json_t *reason)
+{
+    json_t *fate = json_pack("{s:s, s:o}", "status", status, "reason", reason);
+    json_object_update_missing_new(mutant, fate);
+}
+
+static json_t *quote(const char *id, const json_t *result)
+{
+    return json_sprintf("%s: %s", id, member_text(result, "reason"));
+}
+
+static void weigh_symptoms(json_t *mutant, const json_t *baseline)
+{
+    json_object_update_new(mutant, json_pack("{s:[], s:[]}", "detected_by", "red"));
+    const char *id;
+    const json_t *result;
+    json_object_foreach (json_object_get(mutant, "scenarios"), id, result) {
+        const char *symptom = member_text(result, "symptom");
+        if (!symptom || !member_is(json_object_get(baseline, id), "verdict", "pass"))
+            continue;
+        settle(mutant, symptom, quote(id, result));
+        json_array_append_new(json_object_get(mutant, "detected_by"), json_string(id));
+        if (text_is(symptom, "killed"))
+            json_array_append_new(json_object_get(mutant, "red"), json_string(id));
+    }
+}
+
+static void weigh_silence(json_t *mutant, const json_t *baseline)
+{
+    const char *id;
+    const json_t *result;
+    json_object_foreach (json_object_get(mutant, "scenarios"), id, result)
+        if (member_is(result, "verdict", "inconclusive") &&
+            member_is(json_object_get(baseline, id), "verdict", "pass"))
+            settle(mutant, "inconclusive", quote(id, result));
+    if (json_object_size(json_object_get(mutant, "scenarios")))
+        settle(mutant, "survived", json_string("no test that reaches it fails"));
+    settle(mutant, "uncovered", json_string("no passing test reaches it"));
+}
+
+void fate_decide(json_t *mutant, const json_t *baseline)
+{
+    weigh_symptoms(mutant, baseline);
+    weigh_silence(mutant, baseline);
+    json_t *excuse = json_object_get(mutant, "set_aside");
+    const char *status = member_text(mutant, "status");
+    if (!excuse)
+        return;
+    if (text_is(status, "killed") || text_is(status, "unbuilt"))
+        json_object_set_new(mutant, "stale", json_true());
+    else /* whether undefined behaviour crashes is a matter of luck */
+        json_object_update_new(mutant,
+                               json_pack("{s:s, s:O}", "status", "set-aside", "reason", excuse));
+}
+
+static void add_to(json_t *counts, const char *name, json_int_t more)
+{
+    if (name)
+        json_object_set_new(counts, name, json_integer(member_integer(counts, name) + more));
+}
+
+json_t *fate_score(const json_t *mutants)
+{
+    json_t *score = json_pack("{s:{}}", "statuses");
+    for (size_t i = 0; i < COUNT_OF(statuses); i++) {
+        size_t index;
+        const json_t *mutant;
+        json_array_foreach (mutants, index, mutant) {
+            bool has_it = member_is(mutant, "status", statuses[i].status);
+            add_to(json_object_get(score, "statuses"), statuses[i].status, has_it);
+            add_to(score, statuses[i].counts_as, has_it);
+            add_to(score, "stale", has_it && member_flag(mutant, "stale"));
+        }
+    }
+    return score;
+}

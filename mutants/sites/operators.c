@@ -1,0 +1,284 @@
+#include "mutants/sites/operators.h"
+
+#include "harness/base/json.h"
+#include "harness/base/memory.h"
+#include "harness/base/text.h"
+#include "mutants/sql.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const struct {
+    const char *from, *to, *name;
+} swaps[] = {
+    {"==", "!=", "comparison"}, {"!=", "==", "comparison"}, {"<", ">=", "comparison"},
+    {"<=", ">", "comparison"},  {">", "<=", "comparison"},  {">=", "<", "comparison"},
+    {"<", "<=", "boundary"},    {"<=", "<", "boundary"},    {">", ">=", "boundary"},
+    {">=", ">", "boundary"},    {"&&", "||", "logic"},      {"||", "&&", "logic"},
+    {"+", "-", "arithmetic"},   {"-", "+", "arithmetic"},   {"*", "/", "arithmetic"},
+    {"/", "*", "arithmetic"},   {"%", "/", "arithmetic"},   {"+=", "-=", "arithmetic"},
+    {"-=", "+=", "arithmetic"}, {"*=", "/=", "arithmetic"}, {"/=", "*=", "arithmetic"},
+    {"++", "--", "arithmetic"}, {"--", "++", "arithmetic"},
+};
+
+static void add(json_t *sites, const char *name, struct span span, const char *format, ...)
+    PRINTF_LIKE(4);
+static void add(json_t *sites, const char *name, struct span span, const char *format, ...)
+{
+    struct buffer text = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_vprintf(&text, format, arguments);
+    va_end(arguments);
+    json_array_append_new(sites, json_pack("{s:s, s:i, s:i, s:o}", "operator", name, "start",
+                                           span.start, "end", span.end, "replacement",
+                                           json_from_bytes(buffer_text(&text), text.size)));
+    buffer_release(&text);
+}
+
+static CXType type_of(const struct node *node)
+{
+    return clang_getCanonicalType(clang_getCursorType(node->cursor));
+}
+
+/* libclang 14 cannot name an operator, so it is read from between the operands. */
+static struct span sign_of(const struct node *node)
+{
+    struct node left, right;
+    if (node_is_macro(node) || !node_child(node, 0, &left))
+        return (struct span){0};
+    if (node->kind == CXCursor_UnaryOperator)
+        return left.span.start > node->span.start
+                   ? span_between(node->unit, node->span.start, left.span.start)
+                   : span_between(node->unit, left.span.end, node->span.end);
+    bool is_binary =
+        node->kind == CXCursor_BinaryOperator || node->kind == CXCursor_CompoundAssignOperator;
+    return is_binary && node_child(node, 1, &right) && left.span.end
+               ? span_between(node->unit, left.span.end, right.span.start)
+               : (struct span){0};
+}
+
+static bool has_sign(const struct node *node, const char *sign)
+{
+    return span_is(node->unit, sign_of(node), sign);
+}
+
+static void swap_sign(const struct node *node, json_t *sites)
+{
+    struct node right;
+    bool is_binary = node_child(node, 1, &right);
+    bool is_step = has_sign(node, "++") || has_sign(node, "--");
+    if (!is_binary && !is_step)
+        return;
+    bool takes_pointer = is_binary && type_of(&right).kind == CXType_Pointer;
+    struct span sign = sign_of(node);
+    for (size_t i = 0; i < COUNT_OF(swaps); i++)
+        if (span_is(node->unit, sign, swaps[i].from) &&
+            !(takes_pointer && text_is(swaps[i].name, "arithmetic")))
+            add(sites, swaps[i].name, sign, "%s", swaps[i].to);
+}
+
+static void drop_operands(const struct node *node, json_t *sites)
+{
+    const char *name = has_sign(node, "|")                            ? "dropped-flag"
+                       : has_sign(node, "&&") || has_sign(node, "||") ? "dropped-operand"
+                                                                      : NULL;
+    struct node left, right;
+    if (!name || !node_child(node, 0, &left) || !node_child(node, 1, &right))
+        return;
+    add(sites, name, (struct span){left.span.end, right.span.end}, "%s", "");
+    /* In a chain the left side is the chain so far, whose members get their own turns. */
+    char *sign = span_text(node->unit, sign_of(node));
+    if (!has_sign(&left, sign))
+        add(sites, name, (struct span){left.span.start, right.span.start}, "%s", "");
+    free(sign);
+}
+
+static bool is_condition(const struct node *node)
+{
+    enum CXCursorKind owner = node->parent->kind;
+    if (owner == CXCursor_DoStmt)
+        return node->position == 1 && node->kind != CXCursor_IntegerLiteral;
+    return node->position == 0 && (owner == CXCursor_IfStmt || owner == CXCursor_WhileStmt ||
+                                   owner == CXCursor_ConditionalOperator);
+}
+
+static bool is_comparison(const struct node *node)
+{
+    for (size_t i = 0; i < COUNT_OF(swaps); i++)
+        if (text_is(swaps[i].name, "comparison") && has_sign(node, swaps[i].from))
+            return true;
+    return false;
+}
+
+static void negate(const struct node *node, const char *text, json_t *sites)
+{
+    if (has_sign(node, "!"))
+        add(sites, "negation", sign_of(node), "%s", "");
+    else if (is_condition(node) && !is_comparison(node))
+        add(sites, "negation", node->span, "!(%s)", text);
+    if (is_condition(node) && node->parent->kind == CXCursor_IfStmt && !text_is(text, "0"))
+        add(sites, "dropped-branch", node->span, "0");
+}
+
+/* The first member of `enumeration` with another value than `own`, for the caller to free. */
+static char *other_member(const struct unit *unit, CXCursor enumeration, CXCursor own)
+{
+    struct node members = node_of(unit, NULL, enumeration), member;
+    for (unsigned at = 0; node_child(&members, at, &member); at++)
+        if (member.kind == CXCursor_EnumConstantDecl &&
+            (clang_Cursor_isNull(own) ||
+             clang_getEnumConstantDeclValue(member.cursor) != clang_getEnumConstantDeclValue(own)))
+            return cursor_name(member.cursor);
+    return NULL;
+}
+
+/* A member of a named enum is one of several choices. That of an unnamed one is a quantity. */
+static void change_member(const struct node *node, CXCursor member, json_t *sites)
+{
+    CXCursor enumeration = clang_getCursorSemanticParent(member);
+    char *other = clang_Cursor_isAnonymous(enumeration)
+                      ? NULL
+                      : other_member(node->unit, enumeration, member);
+    add(sites, "constant", node->span, "%s",
+        other                                    ? other
+        : clang_getEnumConstantDeclValue(member) ? "0"
+                                                 : "1");
+    free(other);
+}
+
+/* False if the node is no constant. */
+static bool change_constant(const struct node *node, const char *text, json_t *sites)
+{
+    CXCursor named = clang_getCursorReferenced(node->cursor);
+    if (text_is(text, "true") || text_is(text, "false")) {
+        add(sites, "constant", node->span, "%s", *text == 't' ? "false" : "true");
+    } else if (node->kind == CXCursor_DeclRefExpr &&
+               clang_getCursorKind(named) == CXCursor_EnumConstantDecl) {
+        change_member(node, named, sites);
+    } else if (node->kind != CXCursor_IntegerLiteral) {
+        return text_is(text, "NULL");
+    } else if (text_is(text, "0") || text_is(text, "1")) {
+        if (node->parent->kind != CXCursor_InitListExpr) /* {0} is an idiom, not a number */
+            add(sites, "constant", node->span, "%d", *text == '0');
+    } else if (!has_sign(node->parent, "|")) {
+        add(sites, "constant", node->span, "(%s + 1)", text);
+    }
+    return true;
+}
+
+static void change_result(const struct node *node, json_t *sites)
+{
+    const struct node *function = node;
+    while (function->parent)
+        function = function->parent;
+    CXType type = clang_getCanonicalType(clang_getCursorResultType(function->cursor));
+    if (type.kind == CXType_Enum) {
+        char *first =
+            other_member(node->unit, clang_getTypeDeclaration(type), clang_getNullCursor());
+        add(sites, "returned-value", node->span, "%s", first ? first : "0");
+        free(first);
+    } else if (type.kind == CXType_Pointer ||
+               (type.kind >= CXType_Bool && type.kind <= CXType_LongDouble)) {
+        add(sites, "returned-value", node->span, "0");
+    }
+    if (type.kind == CXType_Bool)
+        add(sites, "returned-value", node->span, "1");
+}
+
+bool node_is_statement(const struct node *node)
+{
+    switch (node->parent ? node->parent->kind : CXCursor_InvalidCode) {
+    case CXCursor_CompoundStmt:
+        return true;
+    case CXCursor_IfStmt:
+        return node->position > 0;
+    case CXCursor_DoStmt:
+        return node->position == 0;
+    case CXCursor_WhileStmt:
+    case CXCursor_ForStmt:
+    case CXCursor_CaseStmt:
+    case CXCursor_DefaultStmt:
+    case CXCursor_LabelStmt:
+        return node_is_last(node);
+    default:
+        return false;
+    }
+}
+
+static void remove_statement(const struct node *node, const char *text, json_t *sites)
+{
+    bool jumps = node->kind == CXCursor_BreakStmt || node->kind == CXCursor_ContinueStmt ||
+                 node->kind == CXCursor_GotoStmt || text_is(text, "return");
+    bool does_nothing = node->kind == CXCursor_CStyleCastExpr && !strchr(text + 1, '(');
+    if (node->kind == CXCursor_CallExpr)
+        add(sites, "removed-call", node->span, "(void)0");
+    else if (jumps || (clang_isExpression(node->kind) && !does_nothing))
+        add(sites, "removed-statement", node->span, "(void)0");
+}
+
+/* The literal that the node is, or that the constant which it names holds. The caller frees. */
+static char *literal_of(const struct node *node)
+{
+    if (node->kind == CXCursor_StringLiteral)
+        return cursor_name(node->cursor);
+    struct node variable = node_of(node->unit, NULL, clang_getCursorReferenced(node->cursor));
+    if (node->kind != CXCursor_DeclRefExpr || variable.kind != CXCursor_VarDecl ||
+        clang_getCursorLinkage(variable.cursor) == CXLinkage_NoLinkage ||
+        !clang_isConstQualifiedType(type_of(&variable)))
+        return NULL;
+    struct node value =
+        node_of(node->unit, NULL, clang_Cursor_getVarDeclInitializer(variable.cursor));
+    return value.kind == CXCursor_StringLiteral ? cursor_name(value.cursor) : NULL;
+}
+
+static const char *find_once(const char *text, const char *part)
+{
+    const char *found = strstr(text, part);
+    return found && !strstr(found + 1, part) ? found : NULL;
+}
+
+/* A term that a macro or a constant supplies is mutated at each use, by spelling the use out. */
+static void change_sql(const struct node *node, const char *text, json_t *sites)
+{
+    char *literal = literal_of(node);
+    char *sql = text_starts(literal ? literal : "", "\"")
+                    ? text_format("%.*s", (int)strlen(literal) - 2, literal + 1)
+                    : text_copy("");
+    json_t *mutations = sql_mutations(sql);
+    size_t index;
+    const json_t *mutation;
+    json_array_foreach (mutations, index, mutation) {
+        int start = (int)member_integer(mutation, "start");
+        int end = (int)member_integer(mutation, "end");
+        const char *name = member_text(mutation, "operator");
+        const char *replacement = member_text(mutation, "replacement");
+        char *term = text_format("%.*s", end - start, sql + start);
+        const char *written = find_once(sql, term) ? find_once(text, term) : NULL;
+        unsigned offset = node->span.start + (written ? (unsigned)(written - text) : 0);
+        if (written)
+            add(sites, name, (struct span){offset, offset + strlen(term)}, "%s", replacement);
+        else
+            add(sites, name, node->span, "\"%.*s%s%s\"", start, sql, replacement, sql + end);
+        json_object_set_new(json_array_get(sites, json_array_size(sites) - 1), "description",
+                            json_sprintf("`%s` becomes `%s`", term, replacement));
+        free(term);
+    }
+    json_decref(mutations);
+    free(sql);
+    free(literal);
+}
+
+void operators_apply(const struct node *node, json_t *sites)
+{
+    char *text = span_text(node->unit, node->span);
+    swap_sign(node, sites);
+    drop_operands(node, sites);
+    negate(node, text, sites);
+    change_sql(node, text, sites);
+    if (!change_constant(node, text, sites) && node->parent->kind == CXCursor_ReturnStmt)
+        change_result(node, sites);
+    if (node_is_statement(node))
+        remove_statement(node, text, sites);
+    free(text);
+}

@@ -1,0 +1,51 @@
+#include "mutants/tool.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* Closes the file. */
+static void take_contents(int file, struct buffer *contents)
+{
+    char block[BUFSIZ];
+    lseek(file, 0, SEEK_SET);
+    for (ssize_t size; contents && (size = read(file, block, sizeof block)) > 0;)
+        buffer_add(contents, block, (size_t)size);
+    close(file);
+}
+
+bool tool_run(const char *folder, const char *const *arguments, struct buffer *output,
+              struct error *error)
+{
+    int printed = memfd_create("output", MFD_CLOEXEC);
+    int complained = memfd_create("errors", MFD_CLOEXEC);
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    posix_spawn_file_actions_adddup2(&actions, printed, STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, complained, STDERR_FILENO);
+    posix_spawn_file_actions_addchdir_np(&actions, folder);
+    pid_t tool;
+    int status = -1;
+    int failure = posix_spawnp(&tool, arguments[0], &actions, NULL, (char **)arguments, environ);
+    posix_spawn_file_actions_destroy(&actions);
+    if (!failure)
+        TEMP_FAILURE_RETRY(waitpid(tool, &status, 0));
+
+    struct buffer complaint = {0};
+    take_contents(printed, output);
+    take_contents(complained, &complaint);
+    if (failure)
+        error_set(error, "cannot run %s: %s", arguments[0], strerror(failure));
+    else if (status != 0 && complaint.size)
+        error_set(error, "%s", buffer_text(&complaint));
+    else if (status != 0)
+        error_set(error, "%s failed without a word", arguments[0]);
+    buffer_release(&complaint);
+    return status == 0;
+}
