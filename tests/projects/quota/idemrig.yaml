@@ -1,0 +1,4 @@
+mutate:
+  build: make
+  sources: [src/*.c]
+  tests: build/tests
