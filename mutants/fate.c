@@ -81,14 +81,24 @@ static void weigh_symptoms(json_t *mutant, const json_t *baseline)
     }
 }
 
+static bool has_become(const json_t *baseline, const char *id, const json_t *result,
+                       const char *verdict)
+{
+    return member_is(result, "verdict", verdict) &&
+           member_is(json_object_get(baseline, id), "verdict", "pass");
+}
+
 static void weigh_silence(json_t *mutant, const json_t *baseline)
 {
     const char *id;
     const json_t *result;
     json_object_foreach (json_object_get(mutant, "scenarios"), id, result)
-        if (member_is(result, "verdict", "inconclusive") &&
-            member_is(json_object_get(baseline, id), "verdict", "pass"))
+        if (has_become(baseline, id, result, "inconclusive"))
             settle(mutant, "inconclusive", quote(id, result));
+    json_object_foreach (json_object_get(mutant, "scenarios"), id, result)
+        if (has_become(baseline, id, result, "skip"))
+            settle(mutant, "survived",
+                   json_sprintf("%s now skips: %s", id, member_text(result, "reason")));
     if (json_object_size(json_object_get(mutant, "scenarios")))
         settle(mutant, "survived", json_string("no test that reaches it fails"));
     settle(mutant, "uncovered", json_string("no passing test reaches it"));

@@ -80,7 +80,7 @@ static void print_mutant(struct screen *screen, const json_t *result, const json
     if (stale)
         screen_line(screen, STYLE_PLAIN, "  It is %s, so delete it from `mutate.set_aside`.",
                     member_text(mutant, "status"));
-    if (stale || member_is(mutant, "status", "inconclusive"))
+    if (!member_is(mutant, "status", "uncovered"))
         screen_block(screen, STYLE_PLAIN, "  ", member_text(mutant, "reason"));
     rerun_print(screen, "mutate --generated", result, member_text(mutant, "id"));
     screen_end_line(screen);

@@ -140,8 +140,9 @@ static void run_scenarios(struct sitting *sitting)
     if (assay->limit_ms) {
         double boot_s = json_number_value(json_at(assay->bench->baseline, "/control/seconds"));
         json_put_at(target->settings, "/timeout", json_integer(assay->limit_ms));
-        json_put_at(target->settings, "/server/start_timeout",
-                    json_integer(assay->limit_ms + (json_int_t)(boot_s * 5000)));
+        if (json_object_get(target->settings, "server"))
+            json_put_at(target->settings, "/server/start_timeout",
+                        json_integer(assay->limit_ms + (json_int_t)(boot_s * 5000)));
     }
     json_t *scenarios = scenarios_in_order(assay);
     struct plan *plan =

@@ -5,7 +5,6 @@
 #include "mutants/judge.h"
 #include "mutants/merge.h"
 #include "mutants/tree.h"
-#include "reports/json_file.h"
 #include "reports/mutation_console.h"
 #include "reports/mutation_json.h"
 #include "runner/assay.h"
@@ -106,19 +105,13 @@ static enum exit_status status_of_generated(const json_t *result)
     return inconclusive || member_text(result, "problem") ? EXIT_UNDECIDED : EXIT_CLEAN;
 }
 
-static bool save(const char *path, const json_t *result, struct error *error)
-{
-    json_t *report = mutation_json_new(result);
-    bool saved = json_file_write(path, report, error);
-    json_decref(report);
-    return saved;
-}
-
 enum exit_status mutate_report(const json_t *result, const struct options *options,
                                struct screen *screen)
 {
     struct error error;
-    bool saved = !options->json || save(options->json, result, &error);
+    json_t *report = mutation_json_new(result);
+    bool saved = outputs_save_mutation(options, report, &error);
+    json_decref(report);
     console_print_mutation(screen, result);
     if (!saved)
         return status_explained(EXIT_BAD_INPUT, &error);

@@ -1,0 +1,103 @@
+/* The parts of generated mutation that need no compiler: SQL, TAP and fates. */
+#include "harness/base/json.h"
+#include "harness/base/text.h"
+#include "mutants/fate.h"
+#include "mutants/sql.h"
+#include "mutants/tap.h"
+#include "tests/support/typed_files.h"
+
+static void assert_sql_gives(const char *sql, const char *expected)
+{
+    struct buffer replacements = {0};
+    json_t *mutations = sql_mutations(sql);
+    for (size_t i = 0; i < json_array_size(mutations); i++)
+        buffer_printf(&replacements, "%s;",
+                      member_text(json_array_get(mutations, i), "replacement"));
+    assert_string_equal(buffer_text(&replacements), expected);
+    buffer_release(&replacements);
+    json_decref(mutations);
+}
+
+static void conditions_are_mutated_and_assignments_are_not(void **state)
+{
+    (void)state;
+    assert_sql_gives("UPDATE t SET a = 1\\nWHERE b = ? AND c <= $2 RETURNING a",
+                     "b <> ?;(b = ? OR 1 = 1);c > $2;c < $2;(c <= $2 OR 1 = 1);");
+    assert_sql_gives("select 1 from t join u on t.a = u.a", "t.a <> u.a;(t.a = u.a OR 1 = 1);");
+    assert_sql_gives("INSERT INTO t VALUES (1) ON CONFLICT (a) DO UPDATE SET b = 2", "");
+    assert_sql_gives("the place where a = b", "");
+}
+
+static void terms_end_where_sql_ends_them(void **state)
+{
+    (void)state;
+    assert_sql_gives("DELETE FROM t WHERE a BETWEEN 1 AND 2", "(a BETWEEN 1 AND 2 OR 1 = 1);");
+    assert_sql_gives("DELETE FROM t WHERE a LIKE 'x AND y = z'",
+                     "(a LIKE 'x AND y = z' OR 1 = 1);");
+    assert_sql_gives("DELETE FROM t WHERE a OR (b AND c)",
+                     "(a AND 1 = 0);(b OR 1 = 1);(c OR 1 = 1);((b AND c) AND 1 = 0);");
+    assert_sql_gives("DELETE FROM t WHERE a NOT IN (SELECT a FROM u WHERE b)",
+                     "(b OR 1 = 1);(a NOT IN (SELECT a FROM u WHERE b) OR 1 = 1);");
+    assert_sql_gives("SELECT a FROM t WHERE ", "");
+    assert_sql_gives("SELECT a FROM t WHERE 'open", "('open OR 1 = 1);");
+}
+
+static void tap_names_each_test_once(void **state)
+{
+    (void)state;
+    long missing;
+    json_t *tests =
+        tap_read("1..8\nok 1 - same\nnot ok 2 - same\n# 1 != 2\nokay\n    not ok 1 - inner\n"
+                 "ok 3\nnot ok 4 # SKIP later\nnot ok 5 - soon # TODO\nnot ok 6 - dies\n"
+                 "# Test failed with exception: Segmentation fault(11)\n",
+                 &missing);
+    assert_int_equal(missing, 2);
+    assert_int_equal(json_object_size(tests), 6);
+    assert_value_is(json_at(tests, "/same/verdict"), "pass");
+    assert_value_is(json_at(tests, "/same (2)"),
+                    "{verdict: fail, reason: 1 != 2, symptom: killed}");
+    assert_value_is(json_at(tests, "/test 3/verdict"), "pass");
+    assert_value_is(json_at(tests, "/later/verdict"), "skip");
+    assert_value_is(json_at(tests, "/soon/verdict"), "skip");
+    assert_value_is(json_at(tests, "/dies/symptom"), "crashed");
+    json_decref(tests);
+}
+
+/* A mutant on which one scenario, which passes unmutated, ended so. */
+static void assert_fate(const char *id, const char *verdict, const char *reason, bool crashed,
+                        const char *status)
+{
+    json_t *baseline = json_pack("{s{ss}}", id, "verdict", "pass");
+    json_t *result = json_pack("{ssssss}", "id", id, "verdict", verdict, "reason", reason);
+    fate_diagnose(result, crashed);
+    json_t *mutant = json_pack("{s{so}}", "scenarios", id, result);
+    fate_decide(mutant, baseline);
+    assert_string_equal(member_text(mutant, "status"), status);
+    assert_int_equal(json_array_size(json_object_get(mutant, "red")), text_is(status, "killed"));
+    json_decref(mutant);
+    json_decref(baseline);
+}
+
+static void only_a_finding_without_a_crash_is_a_kill(void **state)
+{
+    (void)state;
+    assert_fate("replay", "fail", "same-answer", false, "killed");
+    assert_fate("replay", "fail", "same-answer", true, "crashed");
+    assert_fate("replay", "inconclusive", "no answer within 2s, the `timeout`", false, "timed-out");
+    assert_fate("replay", "inconclusive", "the hold did not land", false, "inconclusive");
+    assert_fate("control", "inconclusive", "server did not start", false, "crashed");
+    assert_fate("control", "inconclusive", "the write was refused", false, "broken");
+    assert_fate("replay", "skip", "", false, "survived");
+    assert_fate("replay", "pass", "", false, "survived");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(conditions_are_mutated_and_assignments_are_not),
+        cmocka_unit_test(terms_end_where_sql_ends_them),
+        cmocka_unit_test(tap_names_each_test_once),
+        cmocka_unit_test(only_a_finding_without_a_crash_is_a_kill),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
