@@ -206,11 +206,12 @@ static void a_bad_project_is_explained(void **state)
 static void runaway_mutants_are_contained(void **state)
 {
     (void)state;
-    typed_file("wild.c", "#include <stdio.h>\n#include <stdlib.h>\n#include <unistd.h>\n"
-                         "void loops(volatile int n) { while (n) { n--; sleep(n); } }\n"
-                         "void forks(int n) { while (n) { if (!fork()) _exit(0); n--; } }\n"
-                         "void eats(int n) { while (n) { *(char *)malloc(1 << 20) = 1; n--; } }\n"
-                         "int main(void) { loops(1); forks(1); eats(1); puts(\"ok 1\"); }\n");
+    typed_file("wild.c",
+               "#include <stdio.h>\n#include <stdlib.h>\n#include <string.h>\n#include <unistd.h>\n"
+               "void loops(volatile int n) { while (n) { n--; sleep(n); } }\n"
+               "void forks(int n) { while (n) { if (!fork()) _exit(0); n--; } }\n"
+               "void eats(int n) { while (n) { memset(malloc(1 << 20), 1, n); n--; } }\n"
+               "int main(void) { loops(1); forks(1); eats(1); puts(\"ok 1\"); }\n");
     assert_exits(0, "sed -i '/^  /d' idemrig.yaml", "");
     append("idemrig.yaml", "  build: cc -o wild wild.c\n  sources: wild.c\n  tests: ./wild\n"
                            "  memory_mb: 64\n" PATIENT);
