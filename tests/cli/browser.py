@@ -16,6 +16,7 @@ class Browser:
             ["sh", "-c", 'exec chromium "$@" 3<&0 4>&1 </dev/null >/dev/null 2>&1', "chromium",
              "--headless", "--no-sandbox", "--disable-gpu", "--disable-dev-shm-usage",
              "--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND",
+             "--allow-pre-commit-input",
              "--remote-debugging-pipe", "--window-size=1200,900", f"--user-data-dir={profile}"],
             stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0)
         self.unread = b""

@@ -22,8 +22,16 @@ class Packaging(ProjectTest):
         self.assertIn("isolated", rules)
         self.assertIn("prefers-color-scheme", self.read("page.html"))
 
+    def clone_working_tree(self) -> None:
+        git = ["git", "--git-dir=origin", f"--work-tree={ROOT}", "-c", "user.name=test",
+               "-c", "user.email=test@example.org", "-c", "commit.gpgsign=false"]
+        self.run_program("git", "init", "--quiet", "--bare", "origin")
+        self.run_program(*git, "add", "--all")
+        self.run_program(*git, "commit", "--quiet", "--message", "The tree under test")
+        self.run_program("git", "clone", "--quiet", (self.folder / "origin").as_uri(), "clone")
+
     def test_an_install_and_a_package_outlive_their_clone(self) -> None:
-        self.run_program("git", "clone", "--quiet", ROOT.as_uri(), "clone")
+        self.clone_working_tree()
         make = ["make", "-C", "clone", "-j2", "CFLAGS=-O0"]
         self.run_program(*make, "install", f"DESTDIR={self.folder}/a stage", "PREFIX=/opt/x")
         self.run_program(*make, "deb")
