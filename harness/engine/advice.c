@@ -25,6 +25,7 @@ static const struct {
     {"hint", "hint: /result/structuredContent/error/hint"},
     {"twin", "twin: {request: POST /notes, json: {text: \"{{marker}}\"}, key: {header: "
              "Idempotency-Key}, hint: /error/hint}"},
+    {"provider", "server: {env: {PAYMENTS_URL: \"{{provider.url}}\"}}"},
     {"exact_time", "exact_time: true"},
     {"retention", "retention: 24h"},
     {"expires", "expires: true"},

@@ -2,6 +2,7 @@
 
 #include "harness/base/json.h"
 #include "harness/engine/advice.h"
+#include "harness/world/provider.h"
 
 #include <stdlib.h>
 
@@ -37,8 +38,13 @@ static bool new_writes_show(const struct trial *trial, const struct operation *l
     struct trial aside;
     trial_init_aside(&aside, trial);
     struct order order = {.route = like->route, .tenant = like->tenant};
+    size_t calls = provider_count_calls(trial->rig->world->provider);
     const struct attempt *attempt = trial_send(&aside, &order);
-    bool shows = attempt && !rules_find_unapplied(&aside.history, trial->rig->settings);
+    /* Our own provider misses nothing: if it is called and applies nothing, the key was old. */
+    bool shows = attempt && (!rules_find_unapplied(&aside.history, trial->rig->settings) ||
+                             (provider_count_calls(trial->rig->world->provider) > calls &&
+                              json_equal(attempt->operation->effects, like->effects) &&
+                              effects_most(like->effects) > 0 && text_is(like->route, "provider")));
     trial_release(&aside);
     return shows;
 }
@@ -52,8 +58,12 @@ bool doubt_absent_effects(struct trial *trial)
         return false;
     /* Until `control` has passed, it is what shows that writes can be seen. */
     bool calibrated = json_object_get(trial->rig->facts, "weights");
-    return !calibrated || new_writes_show(trial, success->operation) ||
-           give_up(trial, "next", "`effects` does not show new writes here; is its list paged?");
+    if (!calibrated || new_writes_show(trial, success->operation))
+        return true;
+    if (text_is(success->operation->route, "provider"))
+        return give_up(trial, "provider",
+                       "a write did not call the provider, or did not show in `effects`");
+    return give_up(trial, "next", "`effects` does not show new writes here; is its list paged?");
 }
 
 bool doubt_the_effects(struct trial *trial, const struct attempt *attempt)

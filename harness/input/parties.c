@@ -11,6 +11,8 @@ static void add_route(struct node block, json_t *party, json_t *effect, json_t *
     json_t *route = overlay_read(node_member(block, "write"), settings, true);
     const json_t *own = json_object_get(route, "effects");
     json_t *effects = json_deep_copy(own ? own : json_object_get(settings, "effects"));
+    if (json_object_set(effects, "data", json_object_get(effects, "effects")) == 0)
+        json_object_del(effects, "effects"); /* beside the party's, a lone effect needs a name */
     json_object_set_new(effect, "party", json_string(block.name));
     json_object_set_new(effects, block.name, effect);
     json_object_update_new(route, json_pack("{soso}", "effects", effects, "party", party));

@@ -90,6 +90,11 @@ int provider_port(const struct provider *provider)
     return mock_port(provider->mock);
 }
 
+size_t provider_count_calls(const struct provider *provider)
+{
+    return provider ? mock_requests(provider->mock)->count : 0;
+}
+
 size_t provider_count_applied(const struct provider *provider)
 {
     return provider->applied;

@@ -13,6 +13,9 @@ void provider_free(struct provider *provider);
 
 int provider_port(const struct provider *provider);
 
+/* `provider` may be NULL. */
+size_t provider_count_calls(const struct provider *provider);
+
 /* One for each key, and one for each call that had none. */
 size_t provider_count_applied(const struct provider *provider);
 
