@@ -195,6 +195,7 @@ static json_t *scenario_job(struct plan *plan, json_t *scenario)
 {
     json_t *job = new_job(plan, member_text(scenario, "id"));
     json_object_set(job, "scenario", scenario);
+    json_object_set_new(job, "prove", json_boolean(plan->options.prove));
     json_object_set_new(plan->results, member_text(scenario, "id"), json_null());
     return job;
 }

@@ -15,6 +15,7 @@ struct plan;
 struct plan_options {
     uint64_t seed;
     int64_t budget_ms; /* 0 for none */
+    bool prove;        /* show that each scenario that passes can go red (proof.h) */
 };
 
 /* `scenarios` are those selected, `control` among them. Both arguments must outlive the plan. */

@@ -4,6 +4,7 @@
 #include "harness/base/memory.h"
 #include "harness/engine/needs.h"
 #include "harness/engine/outcome.h"
+#include "harness/engine/proof.h"
 #include "harness/engine/studies.h"
 #include "harness/engine/sweep.h"
 #include "harness/engine/tracing.h"
@@ -142,6 +143,18 @@ static json_t *run_scenario(struct rig *rig, const json_t *job)
                                                 : sweep_scenario(rig, scenario);
 }
 
+static json_t *run_and_prove(struct rig *rig, const json_t *job)
+{
+    json_t *result = run_scenario(rig, job);
+    if (!member_flag(job, "prove") || !member_is(result, "verdict", "pass"))
+        return result;
+    json_object_set_new(result, "proof",
+                        rig->target->kind->play
+                            ? json_pack("{ss}", "none", "only a server's traffic can be spoiled")
+                            : proof_seek(rig, json_object_get(job, "scenario")));
+    return result;
+}
+
 static bool moves_clock(const struct rig *rig, const json_t *job)
 {
     size_t i;
@@ -176,7 +189,7 @@ static void do_job(struct rig *rig, const json_t *job, json_t *reply)
     if (done && !scenario)
         done = studies[member_integer(job, "study")](rig, &error);
     else if (done)
-        json_object_set_new(reply, "result", run_scenario(rig, job));
+        json_object_set_new(reply, "result", run_and_prove(rig, job));
     if (!done)
         json_object_set_new(reply, "failure", json_from_bytes(error.text, strlen(error.text)));
     rig->saboteur.background = NULL;

@@ -9,6 +9,7 @@
 #include "harness/kinds/kind.h"
 
 #include <dirent.h>
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -180,6 +181,37 @@ static bool add_own(struct shelf *shelf, const char *path, struct error *error)
     return added;
 }
 
+static bool id_matches(const json_t *scenario, const json_t *glob)
+{
+    return fnmatch(json_string_value(glob), member_text(scenario, "id"), 0) == 0;
+}
+
+/* Keeps `control` and what the target's `only` matches. */
+static bool narrow(json_t *scenarios, const struct target *target, struct error *error)
+{
+    const json_t *globs = target ? json_object_get(target->settings, "only") : NULL;
+    json_t *idle = json_deep_copy(globs); /* each turns null once it has matched */
+    for (size_t at = json_array_size(scenarios); globs && at--;) {
+        const json_t *scenario = json_array_get(scenarios, at);
+        bool is_kept = member_is(scenario, "id", "control");
+        for (size_t i = 0; i < json_array_size(globs); i++) {
+            if (id_matches(scenario, json_array_get(globs, i))) {
+                json_array_set_new(idle, i, json_null());
+                is_kept = true;
+            }
+        }
+        if (!is_kept)
+            json_array_remove(scenarios, at);
+    }
+    bool all_match = true;
+    for (size_t i = 0; target && all_match && i < json_array_size(idle); i++)
+        if (json_is_string(json_array_get(idle, i)))
+            all_match = error_set(error, "%s: only: `%s` matches no scenario for this target",
+                                  target->path, json_string_value(json_array_get(idle, i)));
+    json_decref(idle);
+    return all_match;
+}
+
 json_t *scenarios_load(const struct target *target, struct error *error)
 {
     struct shelf shelf = {json_array(), target};
@@ -188,7 +220,7 @@ json_t *scenarios_load(const struct target *target, struct error *error)
     json_t *path;
     json_array_foreach (target ? json_object_get(target->settings, "scenarios") : NULL, i, path)
         loaded = loaded && add_own(&shelf, json_string_value(path), error);
-    if (loaded)
+    if (loaded && narrow(shelf.scenarios, target, error))
         return shelf.scenarios;
     json_decref(shelf.scenarios);
     return NULL;

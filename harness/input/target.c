@@ -106,7 +106,7 @@ static const struct {
     {"other_query", read_text, false}, {"delete", calls_read, false},
     {"purge", calls_read, false},      {"export", call_read, false},
     {"settle", call_read, false},      {"capability", read_capability, false},
-    {"mutate", read_mutate, false},
+    {"mutate", read_mutate, false},    {"only", read_texts, false},
 };
 
 void target_read_server(struct node target, json_t *settings)

@@ -58,6 +58,16 @@ static void only_with_asks_for_a_setting(void **state)
     assert_int_equal(count_loaded(TYPED_TARGET OWN "other_query: a=1\n", "id", "own"), 1);
 }
 
+static void only_keeps_control_and_what_it_matches(void **state)
+{
+    (void)state;
+    assert_int_equal(count_loaded(STORE "only: store-stale-*\n", "kind", "store"), 3);
+    assert_int_equal(count_loaded(TYPED_TARGET "only: [replay, burst]\n", "kind", "server"), 3);
+    assert_int_equal(count_loaded(TYPED_TARGET "only: replay\n", "id", "control"), 1);
+    assert_null(load(STORE "only: [store-claim, replay]\n"));
+    assert_mentions(error.text, "t.yaml: only: `replay` matches no scenario");
+}
+
 static void assert_own_refused(const char *scenario, const char *message)
 {
     typed_file("own.yaml", scenario);
@@ -111,6 +121,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_target_gets_the_scenarios_of_its_kind),
         cmocka_unit_test(only_with_asks_for_a_setting),
+        cmocka_unit_test(only_keeps_control_and_what_it_matches),
         cmocka_unit_test(a_wrong_or_forgotten_kind_is_refused),
         cmocka_unit_test(store_steps_that_cannot_be_played_are_refused),
         cmocka_unit_test(a_store_target_has_its_own_settings),
