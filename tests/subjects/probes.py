@@ -151,7 +151,6 @@ def child_sleep() -> None:
 def file_ages() -> None:
     append("old")
     append("ready")
-    time.sleep(0.05)  # the kernel stamps files by a clock that lags by a tick
     append("new")
     print(*(round((time.time() - os.stat(name).st_mtime) / HOUR) for name in ("old", "new")))
 
