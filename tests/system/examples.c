@@ -75,7 +75,8 @@ static void java_on_redis(void **state)
 static void the_shop(void **state)
 {
     (void)state;
-    const struct run *run = assert_survives_faults("examples/shop/idemrig.yaml", NULL);
+    const struct run *run = assert_survives_faults("examples/shop/idemrig.yaml", ON_CLAIMS
+                                                   ",reuse,refusal-release,expiry,tenant-scope");
     assert_verdict(run, "pass", CORE " expiry tenant-scope");
 }
 

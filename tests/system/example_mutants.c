@@ -1,0 +1,53 @@
+/* Every named mutant of each example dies. */
+#include "tests/support/verdicts.h"
+
+/* An example has too few mutants to turn every scenario red, which `--only` does not ask. */
+static const struct run *assert_mutants_die(const char *target)
+{
+    const struct run *run = RUN(.command = "mutate", .target = target, .only = "*");
+    assert_all_killed(run, 6);
+    return run;
+}
+
+static void assert_killed_by(const struct run *run, const char *mutant, const char *id)
+{
+    expect(run, json_has_text(json_object_get(mutant_of(run, mutant), "killedBy"), id),
+           "%s to kill %s", id, mutant);
+}
+
+static void in_go(void **state)
+{
+    (void)state;
+    assert_mutants_die("examples/go-journal/idemrig.yaml");
+}
+
+static void in_python(void **state)
+{
+    (void)state;
+    const struct run *run = assert_mutants_die("examples/python-sqlite/idemrig.yaml");
+    assert_killed_by(run, "no-token-check", "stale-writer-completed");
+}
+
+static void in_java(void **state)
+{
+    (void)state;
+    assert_mutants_die("examples/java-redis/idemrig.yaml");
+}
+
+static void in_the_shop(void **state)
+{
+    (void)state;
+    const struct run *run = assert_mutants_die("examples/shop/idemrig.yaml");
+    assert_killed_by(run, "charge-outside-transaction", "stale-writer-completed");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(in_go),
+        cmocka_unit_test(in_python),
+        cmocka_unit_test(in_java),
+        cmocka_unit_test(in_the_shop),
+    };
+    return RUN_SYSTEM_TESTS(tests);
+}
