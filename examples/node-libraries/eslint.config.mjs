@@ -6,7 +6,7 @@ export default [
     files: ['*.js'],
     languageOptions: {
       sourceType: 'commonjs',
-      globals: { console: 'readonly', process: 'readonly' },
+      globals: { __dirname: 'readonly', console: 'readonly', fetch: 'readonly', process: 'readonly' },
     },
   },
 ];

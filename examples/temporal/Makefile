@@ -13,4 +13,5 @@ all: .temporal/bin/temporal
 	    --override-channels --channel conda-forge temporalio-cli=$(VERSION)
 
 lint:
+	shellcheck confirm.sh
 	yamllint --strict --config-data '{extends: relaxed, rules: {line-length: {max: 100}}}' idemrig.yaml
