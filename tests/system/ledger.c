@@ -49,7 +49,7 @@ static void no_mutant_survives_and_every_scenario_turns_red(void **state)
     assert_all_killed(RUN(.command = "mutate", .target = FOLDER "idemrig.yaml"), NAMED_MUTANTS);
 }
 
-/* The lanes share all else. mcp-job is the one scenario that the sync lane skips. */
+/* mcp-job is the one scenario that passes on another lane and skips on the sync lane. */
 static void a_job_that_starts_again_turns_mcp_job_red(void **state)
 {
     (void)state;
@@ -63,6 +63,13 @@ static void a_job_that_starts_again_turns_mcp_job_red(void **state)
     }
 }
 
+static void the_same_mutants_apply_over_plain_http(void **state)
+{
+    (void)state;
+    assert_all_killed(
+        RUN(.command = "mutate", .target = FOLDER "http.idemrig.yaml", .only = "no-age"), 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -72,6 +79,7 @@ int main(void)
         cmocka_unit_test(the_promote_lane_is_clean),
         cmocka_unit_test(no_mutant_survives_and_every_scenario_turns_red),
         cmocka_unit_test(a_job_that_starts_again_turns_mcp_job_red),
+        cmocka_unit_test(the_same_mutants_apply_over_plain_http),
     };
     return RUN_SYSTEM_TESTS(tests);
 }
