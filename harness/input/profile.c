@@ -8,6 +8,7 @@
 #include "harness/input/paths.h"
 #include "harness/input/schema.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum { MOST_PROFILES = 8 };
@@ -81,6 +82,18 @@ static json_t *read_span(struct node node)
     return json_pack("{sIsI}", "min", (json_int_t)min, "max", (json_int_t)max);
 }
 
+/* 2 or "1..5" as {"min", "max"}. The schema has checked the digits. */
+static json_t *read_retries(struct node node)
+{
+    const char *text = node_text(node);
+    const char *dots = strstr(text, "..");
+    json_int_t min = strtol(text, NULL, 10);
+    json_int_t max = dots ? strtol(dots + 2, NULL, 10) : min;
+    if (min > max)
+        node_reject(node, "retries: the smaller number comes first");
+    return json_pack("{sIsI}", "min", min, "max", max);
+}
+
 static json_t *read_carrier(struct node node, const json_t *inherited)
 {
     struct node carrier = node_choice(node, (const char *const[]){"header", "json", "form", NULL});
@@ -97,6 +110,8 @@ static json_t *read_setting(struct node node, const json_t *inherited)
 {
     if (text_is(node.name, "lease") || text_is(node.name, "retention"))
         return read_span(node);
+    if (text_is(node.name, "retries"))
+        return read_retries(node);
     if (text_is(node_text(node), "none"))
         return NULL;
     if (text_is(node.name, "key") || text_is(node.name, "other_key"))
@@ -109,10 +124,10 @@ static json_t *read_setting(struct node node, const json_t *inherited)
 
 static void apply_layer(struct node layer, json_t *settings)
 {
-    static const char *const names[] = {"key",       "other_key", "longest_key", "lease",
-                                        "retention", "expires",   "fenced",      "exact_time",
-                                        "refusals",  "reuse",     "compares",    "replay_marker",
-                                        "failures",  "age",       "job",         "hint"};
+    static const char *const names[] = {
+        "key",      "other_key",  "longest_key", "lease", "retention", "expires",
+        "fenced",   "exact_time", "refusals",    "reuse", "compares",  "replay_marker",
+        "failures", "age",        "job",         "hint",  "retries",   "on_in_flight"};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         struct node node = node_member(layer, names[i]);
         if (!node.value)

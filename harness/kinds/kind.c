@@ -1,6 +1,8 @@
 #include "harness/kinds/kind.h"
 
 #include "harness/base/memory.h"
+#include "harness/client/client.h"
+#include "harness/editor/editor.h"
 #include "harness/input/steps.h"
 #include "harness/input/target.h"
 #include "harness/store/steps.h"
@@ -11,6 +13,10 @@ static const struct kind kinds[] = {
     {"server", "target", "scenario", target_read_server, steps_read, NULL},
     {"store", "store-target", "store-scenario", store_target_read, store_steps_read,
      store_target_play},
+    {"client", "client-target", "client-scenario", client_read_target, client_read_steps,
+     client_play},
+    {"editor", "editor-target", "editor-scenario", editor_read_target, editor_read_steps,
+     editor_play},
 };
 
 const struct kind *kind_of_target(struct node target)

@@ -1,0 +1,6 @@
+.PHONY: all lint
+
+all:
+
+lint:
+	shellcheck *.sh

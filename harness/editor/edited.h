@@ -1,0 +1,14 @@
+/* What an editor has applied, read by the target's `effects`. */
+#ifndef IDEMRIG_EDITOR_EDITED_H
+#define IDEMRIG_EDITOR_EDITED_H
+
+#include "harness/world/world.h"
+
+/* Replaces what `text` holds. A file that is not there yet is empty. */
+bool edited_read(struct world *world, const json_t *effects, struct buffer *text,
+                 struct error *error);
+
+/* How many times a patch with this marker shows as applied. Part of one counts as one. */
+int edited_count(const json_t *effects, const struct buffer *text, const char *marker);
+
+#endif

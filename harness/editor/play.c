@@ -1,0 +1,286 @@
+/* Starts an editor for each case, sends it the steps' patches, and counts what it applies. */
+#include "harness/editor/editor.h"
+
+#include "harness/base/duration.h"
+#include "harness/base/json.h"
+#include "harness/base/memory.h"
+#include "harness/editor/edited.h"
+#include "harness/editor/wire.h"
+#include "harness/mock/caller.h"
+#include "harness/mock/canned.h"
+
+#include <stdlib.h>
+
+enum {
+    ANSWER_WITHIN_MS = 60000, /* on the editor's clock */
+    SAVE_WITHIN_MS = 2000,
+    IDLE_MS = 300,             /* of real time, in which every process sleeps */
+    FIRST_NUMBER = 1000000000, /* so long that no other number in a request holds one by chance */
+};
+
+struct patch {
+    const char *batch; /* the name that its step gave it */
+    json_t *values;    /* "patch_id" and "marker" */
+    bool was_sent;
+    bool is_acknowledged; /* since it was last sent */
+};
+
+struct session {
+    struct caller caller;
+    struct dice *dice;
+    const json_t *editor; /* the target's block */
+    const json_t *step;
+    struct list patches;
+    struct patch *awaited;
+    struct mock_request *stream;
+    struct mock_request *last_ack;
+    struct buffer edited;
+    bool has_shown_effect;
+};
+
+static void answer_ack(const struct session *session, const char *how)
+{
+    canned_serve(json_object_get(json_object_get(session->editor, "ack"), how), session->last_ack);
+}
+
+static void take_ack(struct session *session, struct patch *patch, struct mock_request *request)
+{
+    patch->is_acknowledged = true;
+    session->last_ack = request;
+    if (member_is(session->step, "ack", "lost"))
+        mock_drop(request);
+    else if (!member_is(session->step, "ack", "silence"))
+        answer_ack(session, member_is(session->step, "ack", "late") ? "late" : "accepted");
+}
+
+static void take_request(void *context, struct mock_request *request)
+{
+    struct session *session = context;
+    if (wire_accept(session->editor, request)) {
+        session->stream = request;
+        return;
+    }
+    list_foreach (struct patch, patch, &session->patches)
+        if (wire_is_ack(session->editor, request, patch->values))
+            take_ack(session, patch, request);
+    if (session->last_ack != request)
+        mock_answer(request, 200, NULL, "{}");
+}
+
+static bool is_connected(const struct session *session)
+{
+    return session->stream && mock_is_awaited(session->stream);
+}
+
+static bool has_connected_or_ended(void *context)
+{
+    const struct session *session = context;
+    return is_connected(session) || caller_has_ended(&session->caller);
+}
+
+static bool has_acknowledged_or_ended(void *context)
+{
+    const struct session *session = context;
+    return session->awaited->is_acknowledged || caller_has_ended(&session->caller);
+}
+
+static bool has_given_up(void *context)
+{
+    return !mock_is_awaited(((const struct session *)context)->last_ack);
+}
+
+static enum waited await(struct session *session, bool (*is_done)(void *), int64_t idle_ms)
+{
+    struct wait wait = {is_done, session, session->caller.world->timeout_ms, idle_ms, 0};
+    return caller_hurry(&session->caller, wait, ANSWER_WITHIN_MS);
+}
+
+static bool await_stream(struct session *session)
+{
+    const json_t *route = json_object_get(session->editor, "connect");
+    await(session, has_connected_or_ended, 0);
+    return is_connected(session) ||
+           caller_doubt(&session->caller, "the editor %s %s %s within %s (`timeout`)",
+                        session->stream ? "hung up, and sent no new" : "sent no",
+                        member_text(route, "method"), member_text(route, "path"),
+                        duration_format(session->caller.world->timeout_ms).text);
+}
+
+/* Silence about a new patch may only mean that the target describes the wrong messages. */
+static bool await_ack(struct session *session, bool is_repeat)
+{
+    struct journal *journal = session->caller.journal;
+    enum waited waited = await(session, has_acknowledged_or_ended, is_repeat ? IDLE_MS : 0);
+    if (session->awaited->is_acknowledged)
+        return true;
+    if (!is_repeat || waited == WAIT_STOPPED)
+        return caller_doubt(&session->caller,
+                            "the editor did not acknowledge a new patch; check `patch` and `ack`");
+    journal_set(journal, "answer", "no ack");
+    return journal_find(journal, "recovers",
+                        "a repeat was not acknowledged, so its outcome stays unknown");
+}
+
+static bool deliver(struct session *session, struct patch *patch)
+{
+    struct error error;
+    bool is_repeat = patch->was_sent;
+    if (!await_stream(session))
+        return false;
+    session->awaited = patch;
+    patch->was_sent = true;
+    patch->is_acknowledged = false;
+    for (int copy = 0; copy <= member_flag(session->step, "twice"); copy++)
+        if (!wire_send_patch(session->editor, session->stream, patch->values, &error))
+            return journal_doubt(session->caller.journal, "%s", error.text);
+    if (!await_ack(session, is_repeat))
+        return false;
+    if (member_is(session->step, "ack", "silence")) {
+        await(session, has_given_up, 1);
+        answer_ack(session, "late");
+    }
+    return true;
+}
+
+/* How many more times the patch's text is there than patches with that text were sent. */
+static int surplus_of(const struct session *session, const struct patch *patch, int *count)
+{
+    const char *marker = member_text(patch->values, "marker");
+    int surplus = *count =
+        edited_count(json_object_get(session->editor, "effects"), &session->edited, marker);
+    list_foreach (struct patch, other, &session->patches)
+        surplus -= member_is(other->values, "marker", marker);
+    return surplus;
+}
+
+/* The first patch that was not applied once, or else the last. Gives its surplus, and its count. */
+static int first_surplus(const struct session *session, int *count)
+{
+    int surplus = 0;
+    list_foreach (struct patch, patch, &session->patches)
+        if (!surplus)
+            surplus = surplus_of(session, patch, count);
+    return surplus;
+}
+
+static bool read_edited(struct session *session)
+{
+    struct error error;
+    struct world *world = session->caller.world;
+    loop_settle(world->loop);
+    return edited_read(world, json_object_get(session->editor, "effects"), &session->edited,
+                       &error) ||
+           journal_doubt(session->caller.journal, "`effects` failed: %s", error.text);
+}
+
+/* An editor may save a moment after it acknowledges. */
+static void let_it_save(struct session *session)
+{
+    struct caller *caller = &session->caller;
+    int64_t limit_ms = caller_can_hurry(caller) ? caller->world->timeout_ms : SAVE_WITHIN_MS;
+    caller_hurry(caller, (struct wait){.limit_ms = limit_ms, .patience_ms = 1}, SAVE_WITHIN_MS);
+}
+
+/* A second effect can come as late as the first, so the last step always waits for one. */
+static bool judge_effects(struct session *session, bool is_last)
+{
+    struct journal *journal = session->caller.journal;
+    int count = 0;
+    if (!read_edited(session))
+        return false;
+    if (is_last || first_surplus(session, &count) < 0) {
+        let_it_save(session);
+        if (!read_edited(session))
+            return false;
+    }
+    int surplus = first_surplus(session, &count);
+    session->has_shown_effect |= count > 0;
+    journal_set(journal, "effects", "%d", count);
+    if (!surplus)
+        return true;
+    if (!session->has_shown_effect)
+        return journal_doubt(journal, "`effects` does not show a patch that was acknowledged");
+    journal_set(journal, "note", surplus > 0 ? "applied again" : "not applied");
+    return surplus > 0
+               ? journal_find(journal, "at-most-once", "one patch id, %d effects", surplus + 1)
+               : journal_find(journal, "success-applied", "a patch was acknowledged, not applied");
+}
+
+static const struct patch *first_of(const struct session *session, const char *batch)
+{
+    list_foreach (struct patch, patch, &session->patches)
+        if (text_is(patch->batch, batch))
+            return patch;
+    return NULL;
+}
+
+static void add_batch(struct session *session, const json_t *step)
+{
+    const struct patch *model = first_of(session, member_text(step, "like"));
+    json_int_t size = member_is(step, "patches", "remembers")
+                          ? member_integer(session->editor, "remembers")
+                          : member_integer(step, "patches");
+    for (json_int_t i = 0; i < (size ? size : 1); i++) {
+        json_t *id = member_is(session->editor, "patch_ids", "integer")
+                         ? json_integer(FIRST_NUMBER + (json_int_t)session->patches.count)
+                         : dice_uuid(session->dice);
+        json_t *marker = model ? json_incref(json_object_get(model->values, "marker"))
+                               : dice_uuid(session->dice);
+        struct patch *patch = allocate(sizeof *patch);
+        patch->batch = member_text(step, "send");
+        patch->values = json_pack("{soso}", "patch_id", id, "marker", marker);
+        list_append(&session->patches, patch);
+    }
+}
+
+static void add_line(const struct session *session, const char *batch, bool is_repeat)
+{
+    int size = 0;
+    list_foreach (struct patch, patch, &session->patches)
+        size += text_is(patch->batch, batch);
+    const char *ack = member_text(session->step, "ack");
+    journal_add(session->caller.journal, batch, "%d %s%s%s%s", size, size > 1 ? "patches" : "patch",
+                is_repeat ? " again" : "",
+                member_text(session->step, "like") ? ", the same text under a new id" : "",
+                member_flag(session->step, "twice") ? ", twice at once" : "");
+    journal_set(session->caller.journal, "answer", "ack%s%s", ack ? ": " : "", ack ? ack : "");
+}
+
+static bool play_step(struct session *session, const json_t *step, bool is_last)
+{
+    const char *batch = member_text(step, "send");
+    bool is_repeat = first_of(session, batch);
+    session->step = step;
+    if (member_is(step, "ack", "silence") && !caller_can_hurry(&session->caller))
+        return journal_skip(session->caller.journal,
+                            "without ptrace the editor's time-out cannot be skipped");
+    if (!is_repeat)
+        add_batch(session, step);
+    add_line(session, batch, is_repeat);
+    list_foreach (struct patch, patch, &session->patches)
+        if (text_is(patch->batch, batch) && !deliver(session, patch))
+            return false;
+    return judge_effects(session, is_last);
+}
+
+static void free_patch(void *patch)
+{
+    json_decref(((struct patch *)patch)->values);
+    free(patch);
+}
+
+void editor_play(struct stage *stage, const json_t *block, struct journal *journal)
+{
+    struct session session = {.caller = {stage->world, journal, take_request, &session},
+                              .dice = stage->dice,
+                              .editor = json_object_get(stage->world->target->settings, "editor")};
+    const json_t *steps = json_object_get(block, "steps");
+    bool going = caller_start(&session.caller, "run", NULL);
+    size_t i;
+    json_t *step;
+    json_array_foreach (steps, i, step)
+        going = going && play_step(&session, step, i + 1 == json_array_size(steps));
+    caller_stop(&session.caller);
+    list_release(&session.patches, free_patch);
+    buffer_release(&session.edited);
+}

@@ -1,0 +1,117 @@
+/* An editor's target and scenarios, put in the form that play.c and wire.c read. */
+#include "harness/editor/editor.h"
+
+#include "harness/base/json.h"
+#include "harness/input/requests.h"
+#include "harness/input/scope.h"
+#include "harness/input/template.h"
+#include "harness/mock/caller.h"
+#include "harness/mock/canned.h"
+
+#include <string.h>
+
+enum { DEFAULT_REMEMBERS = 32, ACCEPTED = 204, GONE = 410 };
+
+/* NULL ends `names`. */
+static void check_placeholders(struct node node, const char *const names[])
+{
+    struct scope scope = {.names = json_object(), .elsewhere = json_object()};
+    for (; *names; names++)
+        scope_add(&scope, *names, NULL);
+    scope_check(&scope, node);
+    json_decref(scope.elsewhere);
+    scope_release(&scope);
+}
+
+/* The schema has checked that it is a method, a space and a path. */
+static json_t *read_route(struct node node)
+{
+    const char *text = node_text(node);
+    size_t method = strcspn(text, " ");
+    return json_pack("{ss%ss}", "method", text, method, "path", text + method + 1);
+}
+
+static json_t *read_message(struct node node, const json_t *editor)
+{
+    struct node data = node_choice(node, (const char *const[]){"json", "text", NULL});
+    if (!data.value)
+        node_reject(node, "`%s` needs `json` or `text`", node.name);
+    if (member_text(node.value, "event") && member_is(editor, "stream", "lines"))
+        node_reject(node_member(node, "event"), "a stream of lines has no `event` names");
+    return json_deep_copy(node.value);
+}
+
+static json_t *read_patch(struct node node, const json_t *editor)
+{
+    static const char *const names[] = {"patch_id", "marker", NULL};
+    check_placeholders(node, names);
+    json_t *message = read_message(node, editor);
+    for (const char *const *name = names; *name; name++)
+        if (!template_uses(node.value, *name))
+            node_reject(node, "`patch` must use {{%s}}", *name);
+    return message;
+}
+
+static json_t *read_ack(struct node node)
+{
+    check_placeholders(node_member(node, "request"), (const char *const[]){"patch_id", NULL});
+    json_t *ack = read_route(node_member(node, "request"));
+    node_copy(node, "matches", ack);
+    json_object_set_new(ack, "accepted", canned_read(node_member(node, "accepted"), ACCEPTED));
+    json_object_set_new(ack, "late", canned_read(node_member(node, "late"), GONE));
+    return ack;
+}
+
+static json_t *read_effects(struct node node)
+{
+    struct node source = node_choice(node, (const char *const[]){"file", "run", NULL});
+    check_placeholders(node, (const char *const[]){"dir", NULL});
+    if (!source.value)
+        node_reject(node, "`effects` needs `file` or `run`");
+    json_t *effects = json_pack("{si}", "each", 1);
+    node_copy(node, "each", effects);
+    if (source.value)
+        json_object_set_new(effects, source.name, json_string(node_text(source)));
+    return effects;
+}
+
+void editor_read_target(struct node target, json_t *settings)
+{
+    struct node node = node_member(target, "editor");
+    struct node hello = node_member(node, "hello");
+    json_t *editor =
+        stage_read(target, "editor", (const char *const[]){CALLER_PLACEHOLDERS, NULL}, settings);
+    if (!template_uses(editor, "url") && !template_uses(editor, "port"))
+        node_reject(node_member(node, "run"), "`run` or `env` must use {{url}} or {{port}}, or the "
+                                              "editor would call some other server");
+    json_object_set_new(editor, "remembers", json_integer(DEFAULT_REMEMBERS));
+    node_copy(node, "remembers", editor);
+    node_copy(node, "stream", editor);
+    node_copy(node, "patch_ids", editor);
+    check_placeholders(node_member(node, "connect"), (const char *const[]){NULL});
+    check_placeholders(hello, (const char *const[]){NULL});
+    json_object_set_new(editor, "connect", read_route(node_member(node, "connect")));
+    if (hello.value)
+        json_object_set_new(editor, "hello", read_message(hello, editor));
+    json_object_set_new(editor, "patch", read_patch(node_member(node, "patch"), editor));
+    json_object_set_new(editor, "ack", read_ack(node_member(node, "ack")));
+    json_object_set_new(editor, "effects", read_effects(node_member(target, "effects")));
+}
+
+json_t *editor_read_steps(struct node block)
+{
+    struct node steps = node_member(block, "steps");
+    json_t *sent = json_array();
+    for (size_t i = 0; i < node_count(steps); i++) {
+        struct node step = node_item(steps, i);
+        const char *name = member_text(step.value, "send");
+        const char *model = member_text(step.value, "like");
+        if (json_has_text(sent, name) && (model || json_object_get(step.value, "patches")))
+            node_reject(step, "%s was sent before, so this step repeats it as it was", name);
+        if (model && !json_has_text(sent, model))
+            node_reject(node_member(step, "like"), "no earlier step sends %s", model);
+        json_array_append_new(sent, json_string(name));
+    }
+    json_decref(sent);
+    return json_deep_copy(steps.value);
+}

@@ -1,0 +1,136 @@
+#include "harness/mock/caller.h"
+
+#include "harness/base/json.h"
+#include "harness/drivers/command.h"
+#include "harness/input/template.h"
+#include "harness/kinds/kind.h"
+#include "harness/supervisor/clock.h"
+#include "harness/world/call.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define HOST "127.0.0.1"
+
+enum { ASLEEP_MS = 5, FIRST_SKIP_MS = 250 };
+
+/* A proxy that the environment names must not get what is meant for the mock. */
+static json_t *environment_of(const json_t *block, const json_t *values, struct error *error)
+{
+    json_t *env = fill_environment(block, values, error);
+    json_object_update_missing_new(env, json_pack("{ssss}", "no_proxy", HOST, "NO_PROXY", HOST));
+    return env;
+}
+
+static bool launch(struct caller *caller, const char *name, struct error *error)
+{
+    const struct target *target = caller->world->target;
+    const json_t *block = json_object_get(target->settings, target->kind->name);
+    char *command = template_fill(member_text(block, name), caller->values, LANDS_SHELL, error);
+    json_t *env = command ? environment_of(block, caller->values, error) : NULL;
+    if (env) {
+        int output = log_open(&caller->log, caller->world->loop, NULL);
+        struct launch launch = {.name = target->kind->name,
+                                .command = command,
+                                .folder = target->folder,
+                                .env = env,
+                                .input = -1,
+                                .output = output,
+                                .errors = output};
+        caller->family = family_start(loop_supervisor(caller->world->loop), &launch, error);
+        close(output);
+        if (!caller->family)
+            log_close(&caller->log);
+    }
+    json_decref(env);
+    free(command);
+    return caller->family;
+}
+
+bool caller_start(struct caller *caller, const char *command, const json_t *values)
+{
+    struct error error;
+    caller->mock = mock_start(caller->world->loop, 0, caller->handler, caller->context, &error);
+    if (!caller->mock)
+        return journal_doubt(caller->journal, "%s", error.text);
+    int port = mock_port(caller->mock);
+    caller->values = json_pack("{sosssi}", "url", json_sprintf("http://" HOST ":%d", port), "host",
+                               HOST, "port", port);
+    json_object_update(caller->values, caller->world->values);
+    json_object_update(caller->values, (json_t *)values);
+    return launch(caller, command, &error) || journal_doubt(caller->journal, "%s", error.text);
+}
+
+void caller_stop(struct caller *caller)
+{
+    if (caller->family) {
+        family_free(caller->family);
+        log_close(&caller->log);
+    }
+    if (caller->mock && mock_has_overflowed(caller->mock))
+        journal_doubt(caller->journal, "it sent more than %d requests or %d MiB",
+                      MOCK_MOST_REQUESTS, MOCK_MOST_BYTES >> 20);
+    mock_free(caller->mock);
+    json_decref(caller->values);
+}
+
+bool caller_has_ended(const struct caller *caller)
+{
+    return caller->family->leader_ended;
+}
+
+bool caller_can_hurry(const struct caller *caller)
+{
+    return supervisor_traces(loop_supervisor(caller->world->loop));
+}
+
+enum waited caller_hurry(struct caller *caller, struct wait wait, int64_t skip_ms)
+{
+    struct loop *loop = caller->world->loop;
+    int64_t deadline = monotonic_ms() + wait.limit_ms;
+    for (int64_t skipped = 0; caller_can_hurry(caller) && skipped < skip_ms;) {
+        struct wait nap = {wait.is_done, wait.context, deadline - monotonic_ms(), ASLEEP_MS, 0};
+        enum waited waited = loop_wait(loop, &nap);
+        if (waited != WAIT_STALLED)
+            return waited;
+        /* In proportion to the sleep so far, so as not to overshoot a deadline that lies beyond. */
+        int64_t ms = FIRST_SKIP_MS + skipped / 2;
+        supervisor_jump(loop_supervisor(loop), ms, 0);
+        world_settle(caller->world);
+        skipped += ms;
+    }
+    wait.limit_ms = deadline - monotonic_ms();
+    wait.patience_ms = caller_can_hurry(caller) ? wait.patience_ms : 0;
+    return loop_wait(loop, &wait);
+}
+
+bool caller_doubt(struct caller *caller, const char *format, ...)
+{
+    struct buffer text = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_vprintf(&text, format, arguments);
+    va_end(arguments);
+    const struct mock_request *last = list_last(mock_requests(caller->mock));
+    if (last)
+        buffer_printf(&text, "\nIts last request was %s %.200s.", last->method, last->path);
+    char *ending = caller_has_ended(caller) ? describe_exit(caller->family->status) : NULL;
+    buffer_printf(&text, "\nIt %s:", ending ? ending : "was still running");
+    log_quote(&caller->log, &text);
+    journal_doubt(caller->journal, "%s", buffer_text(&text));
+    free(ending);
+    buffer_release(&text);
+    return false;
+}
+
+bool request_mentions(const struct mock_request *request, const char *text)
+{
+    const char *name;
+    json_t *value;
+    json_object_foreach (request->headers, name, value)
+        if (strstr(json_string_value(value), text))
+            return true;
+    return strstr(request->path, text) ||
+           memmem(buffer_text(&request->body), request->body.size, text, strlen(text));
+}
