@@ -41,7 +41,9 @@ static const char *symptom_of(const json_t *result, bool crashed)
         return "timed-out";
     if (mentions(result, " did not start"))
         return "crashed";
-    return member_is(result, "id", "control") ? "broken" : NULL;
+    /* Any other doubt may be the harness's own, as when a hold does not land. */
+    bool refused_plain_write = mentions(result, "` got ");
+    return refused_plain_write || member_is(result, "id", "control") ? "broken" : NULL;
 }
 
 void fate_diagnose(json_t *result, bool crashed)

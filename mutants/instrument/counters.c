@@ -83,8 +83,10 @@ __attribute__((constructor(102))) static void start_counting(void)
     if (!counters_size())
         return;
     find_module(module);
-    if (getenv("IDEMRIG_HARVEST"))
-        harvest(getenv("IDEMRIG_HARVEST"), module);
-    else if (getenv("IDEMRIG_COUNTERS"))
-        share_counters(getenv("IDEMRIG_COUNTERS"), module);
+    const char *saved = getenv("IDEMRIG_HARVEST");
+    const char *folder = getenv("IDEMRIG_COUNTERS");
+    if (saved)
+        harvest(saved, module);
+    else if (folder)
+        share_counters(folder, module);
 }

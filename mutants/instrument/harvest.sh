@@ -2,6 +2,9 @@
 # harvest.sh COUNTERS COPY: prints gcov's JSON for a folder of files that counters.c made.
 set -eu
 find "$2" -name '*.gcda' -delete
+# A program must load once more, without the environment that led it to the project's libraries.
+LD_LIBRARY_PATH=$(find "$2" \( -name '*.so' -o -name '*.so.*' \) -printf '%h:')${LD_LIBRARY_PATH:-$2}
+export LD_LIBRARY_PATH
 for counters in "$1"/*; do
     [ -e "$counters" ] || continue
     module=$(tail -c 4096 "$counters" | tr -d '\000')

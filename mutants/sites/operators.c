@@ -242,7 +242,7 @@ static const char *find_once(const char *text, const char *part)
 static void change_sql(const struct node *node, const char *text, json_t *sites)
 {
     char *literal = literal_of(node);
-    char *sql = text_starts(literal ? literal : "", "\"")
+    char *sql = literal && *literal == '"'
                     ? text_format("%.*s", (int)strlen(literal) - 2, literal + 1)
                     : text_copy("");
     json_t *mutations = sql_mutations(sql);

@@ -87,6 +87,7 @@ static void only_a_finding_without_a_crash_is_a_kill(void **state)
     assert_fate("replay", "inconclusive", "the hold did not land", false, "inconclusive");
     assert_fate("control", "inconclusive", "server did not start", false, "crashed");
     assert_fate("control", "inconclusive", "the write was refused", false, "broken");
+    assert_fate("replay-other", "inconclusive", "`other` got 500", false, "broken");
     assert_fate("replay", "skip", "", false, "survived");
     assert_fate("replay", "pass", "", false, "survived");
 }
