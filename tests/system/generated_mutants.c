@@ -222,8 +222,8 @@ static void runaway_mutants_are_contained(void **state)
                  "1 timed-out");
 }
 
-/* Instances are killed, never ended, so this finds nothing unless their counters outlive them. */
-static void scenarios_name_the_killer_of_a_servers_mutant(void **state)
+/* The reference store, whose scenarios take a fraction of the time that the server's do. */
+static void our_scenarios_name_the_killer_and_stop_there(void **state)
 {
     (void)state;
     assert_exits(
@@ -233,7 +233,7 @@ static void scenarios_name_the_killer_of_a_servers_mutant(void **state)
         "");
     assert_exits(
         0,
-        "target=fixtures/subjects/leased/idemrig.yaml\n"
+        "target=fixtures/subjects/leased/store.idemrig.yaml\n"
         "sed -i '/^mutate:/a\\  timeout: 1m' $target && \"$IDEMRIG\" mutate $target --generated"
         " --seed 1 --only 'keys.c:judge:comparison:*' --json ../leased.json",
         "Detected");
@@ -264,7 +264,7 @@ int main(void)
         project_test(a_mutant_is_set_aside_only_while_that_is_true),
         project_test(a_bad_project_is_explained),
         project_test(runaway_mutants_are_contained),
-        project_test(scenarios_name_the_killer_of_a_servers_mutant),
+        project_test(our_scenarios_name_the_killer_and_stop_there),
     };
     return cmocka_run_group_tests(tests, typed_files_enter, typed_files_leave);
 }
