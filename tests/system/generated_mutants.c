@@ -229,7 +229,7 @@ static void our_scenarios_name_the_killer_and_stop_there(void **state)
     assert_exits(
         0,
         "here=$PWD && cd \"$ROOT\" && cp -a --parents fixtures/subjects/leased harness/include"
-        " build/leased* \"$here\"",
+        " build/library build/leased-store \"$here\"",
         "");
     assert_exits(
         0,
