@@ -43,6 +43,12 @@ static void add_verdict(struct buffer *page, const json_t *scenario)
         markup_add(page, "%s", id);
     markup_add(page, "<td>%s <div class=\"skip\">%s</div>", member_text(scenario, "title"),
                member_text(scenario, "reason"));
+    const json_t *proof = json_object_get(scenario, "proof");
+    if (member_text(proof, "by"))
+        markup_add(page, "<div>Proved: %s, by %s</div>", member_text(proof, "rule"),
+                   member_text(proof, "by"));
+    else if (proof)
+        markup_add(page, "<div>Unproved: %s</div>", member_text(proof, "none"));
     if (member_text(scenario, "details"))
         markup_add(page, "<pre>%s</pre>", member_text(scenario, "details"));
     if (member_text(scenario, "advice"))

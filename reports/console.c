@@ -193,6 +193,28 @@ static void print_causes(struct screen *screen, const json_t *scenarios, const c
         screen_end_line(screen);
 }
 
+static void print_proofs(struct screen *screen, const json_t *scenarios)
+{
+    bool any = false;
+    size_t index;
+    const json_t *scenario;
+    json_array_foreach (scenarios, index, scenario) {
+        const json_t *proof = json_object_get(scenario, "proof");
+        const char *by = member_text(proof, "by");
+        if (!proof)
+            continue;
+        any = true;
+        screen_put(screen, by ? STYLE_GOOD : STYLE_DOUBT, "%s  ", by ? "proved  " : "unproved");
+        screen_put(screen, STYLE_BOLD, "%s: ", member_text(scenario, "id"));
+        if (by)
+            screen_line(screen, STYLE_PLAIN, "%s, by %s", member_text(proof, "rule"), by);
+        else
+            screen_prose(screen, member_text(proof, "none"));
+    }
+    if (any)
+        screen_end_line(screen);
+}
+
 static void print_advice_key(struct screen *screen, const json_t *scenarios)
 {
     for (size_t i = 0; i < json_array_size(scenarios); i++) {
@@ -236,6 +258,7 @@ void console_print_check(struct screen *screen, const json_t *result)
     print_learned(screen, json_object_get(result, "learned"));
     print_failures(screen, result);
     print_baseline(screen, result);
+    print_proofs(screen, scenarios);
     print_causes(screen, scenarios, "inconclusive");
     print_causes(screen, scenarios, "blocked");
     print_causes(screen, scenarios, "skip");

@@ -119,8 +119,8 @@ static void add_fault_cell(struct buffer *page, const json_t *result, size_t ste
             rule = rule ? rule : member_text(point, "broke");
         }
         if (rule)
-            markup_add(&harm, "<a href=\"#scenario-%s\">%s</a> %s<br>", member_text(scenario, "id"),
-                       member_text(scenario, "id"), rule);
+            markup_add(&harm, "<a href=\"#scenario-%s\">%s</a><div class=\"id\">%s</div>",
+                       member_text(scenario, "id"), member_text(scenario, "id"), rule);
     }
     if (harm.size)
         buffer_printf(page, "<td class=\"harm\">%s</td>", harm.data);

@@ -95,21 +95,22 @@ char *markdown_scenarios(const json_t *scenarios)
     struct buffer page = {0};
     buffer_printf(&page, "# Scenarios\n\n"
                          "`make docs` writes this page from the scenario files. "
-                         "`idemrig explain SCENARIO` shows the steps of one.\n\n"
-                         "| Scenario | Group | Checks that |\n|---|---|---|\n");
+                         "`idemrig explain SCENARIO` shows the steps of one.\n");
+    const char *group = NULL;
     size_t index;
     const json_t *scenario;
     json_array_foreach (scenarios, index, scenario) {
-        add_inline(&page, "| [", member_text(scenario, "id"), "]");
-        add_inline(&page, "(#", member_text(scenario, "id"), ") | ");
-        add_inline(&page, "", member_text(scenario, "group"), " | ");
-        add_inline(&page, "", member_text(scenario, "title"), " |\n");
-    }
-    json_array_foreach (scenarios, index, scenario) {
-        add_inline(&page, "\n## ", member_text(scenario, "id"), "\n\n");
-        add_inline(&page, "", member_text(scenario, "title"), ". ");
-        add_inline(&page, "", member_text(scenario, "why"), "\n\n");
-        add_inline(&page, "If it fails: ", member_text(scenario, "fix"), ".\n");
+        if (!member_is(scenario, "group", group)) {
+            group = member_text(scenario, "group");
+            add_inline(&page, "\n## ", group, "\n\n");
+            add_inline(&page, "For a ", member_text(scenario, "kind"), " target.\n\n");
+            buffer_printf(&page, "| Scenario | Checks that | Why | If it fails |\n"
+                                 "|---|---|---|---|\n");
+        }
+        add_inline(&page, "| ", member_text(scenario, "id"), " | ");
+        add_inline(&page, "", member_text(scenario, "title"), " | ");
+        add_inline(&page, "", member_text(scenario, "why"), " | ");
+        add_inline(&page, "", member_text(scenario, "fix"), " |\n");
     }
     return buffer_take(&page);
 }

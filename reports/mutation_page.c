@@ -51,9 +51,10 @@ static void add_summary(struct buffer *page, const json_t *report, const json_t 
                json_array_size(mutants) - detected - missed);
     if (problem)
         markup_add(page, "<h2>No mutant could be tried</h2>\n<pre>%s</pre>\n", problem);
+    if (json_at(report, "/config/neverRed/0"))
+        markup_add(page, "<p><b class=\"fail\">Never red:</b>");
     json_array_foreach (json_at(report, "/config/neverRed"), index, item)
-        markup_add(page, "%s<code>%s</code> ", index ? "" : "<p><b class=\"fail\">Never red:</b> ",
-                   json_string_value(item));
+        markup_add(page, " <code>%s</code>", json_string_value(item));
 }
 
 static void add_matrix_row(struct buffer *page, const json_t *mutant, const json_t *tests)
@@ -76,10 +77,11 @@ static void add_matrix_row(struct buffer *page, const json_t *mutant, const json
 
 static void add_matrix(struct buffer *page, const json_t *mutants, const json_t *tests)
 {
-    markup_add(page, "<h2>Mutants by scenarios</h2>\n"
-                     "<p class=\"skip\">✕ went red. ○ covers the mutant, and did not.</p>\n"
-                     "<div class=\"scroll tall\" tabindex=\"0\"><table class=\"matrix\">\n"
-                     "<thead><tr><th>Mutant<th>Status");
+    markup_add(page,
+               "<h2>Mutants by scenarios</h2>\n"
+               "<p class=\"skip\">✕ went red. ○ covers it, and passed or was not needed.</p>\n"
+               "<div class=\"scroll tall\" tabindex=\"0\"><table class=\"matrix\">\n"
+               "<thead><tr><th>Mutant<th>Status");
     size_t index;
     const json_t *item;
     json_array_foreach (tests, index, item)

@@ -19,21 +19,31 @@ static enum exit_status write_page(const struct invocation *invocation)
     return saved ? EXIT_CLEAN : status_explained(EXIT_BAD_INPUT, &error);
 }
 
+static size_t column_width(const json_t *scenarios, const char *member)
+{
+    size_t widest = 0;
+    size_t index;
+    const json_t *scenario;
+    json_array_foreach (scenarios, index, scenario)
+        if (screen_measure(member_text(scenario, member)) > widest)
+            widest = screen_measure(member_text(scenario, member));
+    return widest + 2;
+}
+
 enum exit_status command_list(const struct invocation *invocation)
 {
     if (invocation->options->markdown)
         return write_page(invocation);
     struct screen *screen = invocation->screen;
-    size_t widest = 0;
+    size_t group_at = column_width(invocation->scenarios, "id");
+    size_t title_at = group_at + column_width(invocation->scenarios, "group");
     size_t index;
     const json_t *scenario;
-    json_array_foreach (invocation->scenarios, index, scenario)
-        if (screen_measure(member_text(scenario, "id")) > widest)
-            widest = screen_measure(member_text(scenario, "id"));
     json_array_foreach (invocation->scenarios, index, scenario) {
         screen_put(screen, STYLE_BOLD, "%s", member_text(scenario, "id"));
-        screen_pad(screen, widest + 2);
-        screen_put(screen, STYLE_DIM, "%-7s", member_text(scenario, "group"));
+        screen_pad(screen, group_at);
+        screen_put(screen, STYLE_DIM, "%s", member_text(scenario, "group"));
+        screen_pad(screen, title_at);
         screen_prose(screen, member_text(scenario, "title"));
     }
     return EXIT_CLEAN;

@@ -28,11 +28,9 @@ static const char overview[] =
 static const char init[] =
     "Usage: idemrig init [TARGET] --run COMMAND [OPTIONS] -- curl ...\n"
     "\n"
-    "Writes TARGET (idemrig.yaml by default) from a curl command that writes to the server. It "
-    "starts\n"
-    "the server, tries the file, and proposes the effects, the profile, the lease and the "
-    "retention.\n"
-    "It never overwrites a file.\n"
+    "Writes TARGET (idemrig.yaml by default) from a curl command that writes to the server.\n"
+    "It starts the server, tries the file, and proposes the effects, the profile, the lease and\n"
+    "the retention. It never overwrites a file.\n"
     "\n"
     "  --run COMMAND       what starts the server. {{port}} in it, or else $PORT, is the port to\n"
     "                      listen on, and {{dir}} is a scratch folder for its data\n"
@@ -53,10 +51,10 @@ static const char check[] =
     "  --jobs N            worlds to run side by side (default: the cores, at most 4)\n"
     "  --shard K/N         run part K of N; `idemrig merge` joins the parts' JSON reports\n"
     "  --strict            count a skipped scenario as undecided\n"
-    "  --budget DURATION   try what fits in this time, such as 5m, and say what was "
-    "left\n" GATE_OPTIONS "  --logs DIR          keep the logs, in a subfolder for each world\n"
-    "  --show-secrets      do not mask credentials\n"
-    "\n"
+    "  --prove             spoil our own requests to show that each pass can go red here\n"
+    "  --budget DURATION   try what fits in this time, such as 5m, and say what was left\n"
+    "  --logs DIR          keep the logs, in a subfolder for each world\n"
+    "  --show-secrets      do not mask credentials\n" GATE_OPTIONS "\n"
     "Exit: 0 nothing failed, 1 a violation, 2 bad usage or a bad file, 3 could not decide.\n";
 
 static const char mutate[] =

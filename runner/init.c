@@ -2,6 +2,7 @@
 #include "harness/base/files.h"
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
+#include "harness/input/scenario.h"
 #include "harness/process/secrets.h"
 #include "runner/commands.h"
 #include "runner/curl_command.h"
@@ -49,10 +50,11 @@ static json_t *try(struct fitting *fitting, const json_t *draft, json_t *ids, st
 {
     const struct options *options = fitting->invocation->options;
     struct target *target = load_draft(fitting, draft, error);
-    json_t *scenarios = selection_scenarios(fitting->invocation->scenarios, ids);
+    json_t *all = target ? scenarios_load(target, error) : NULL;
+    json_t *scenarios = selection_scenarios(all, ids);
     struct pool_result result = {0};
     json_object_clear(fitting->facts);
-    if (target) {
+    if (all) {
         if (!options->show_secrets)
             secrets_guard(target->settings);
         struct pool_options pool = {.plan = {.seed = options->seed},
@@ -60,9 +62,11 @@ static json_t *try(struct fitting *fitting, const json_t *draft, json_t *ids, st
                                     .scratch = fitting->scratch,
                                     .facts = fitting->facts};
         pool_run(target, scenarios, &pool, &result, error);
-        target_free(target);
     }
+    if (target)
+        target_free(target);
     json_decref(scenarios);
+    json_decref(all);
     json_decref(ids);
     return result.report;
 }

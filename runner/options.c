@@ -35,6 +35,7 @@ static const struct option known[] = {
     {"sample", required_argument, NULL, 'n'},
     {"generated", no_argument, NULL, 'g'},
     {"strict", no_argument, NULL, 'S'},
+    {"prove", no_argument, NULL, 'P'},
     {"matrix", no_argument, NULL, 'm'},
     {"help", no_argument, NULL, 'h'},
     {0},
@@ -45,7 +46,7 @@ static const struct {
     const char *options;
 } commands[] = {
     [COMMAND_INIT] = {"init", "RVXh"},
-    [COMMAND_CHECK] = {"check", "oksjbJUMHBWlSXph"},
+    [COMMAND_CHECK] = {"check", "oksjbJUMHBWlSPXph"},
     [COMMAND_MUTATE] = {"mutate", "osjJHlmXprngh"},
     [COMMAND_MERGE] = {"merge", "JUMHBWSh"},
     [COMMAND_LIST] = {"list", "Mh"},
@@ -166,6 +167,7 @@ static bool take_flags(struct options *options, int count, char **arguments, str
             return error_set(error, "`%s` has no option --%s", command, known[at].name);
         options->help |= letter == 'h';
         options->strict |= letter == 'S';
+        options->prove |= letter == 'P';
         options->matrix |= letter == 'm';
         options->generated |= letter == 'g';
         options->show_secrets |= letter == 'X';

@@ -37,6 +37,7 @@ struct options {
     uint64_t seed;
     size_t jobs;
     bool strict;
+    bool prove;
     bool matrix;
     bool generated;
     const char *since; /* a git revision, or NULL */

@@ -26,6 +26,7 @@ class Browser:
         target = self.call("Target.createTarget", url="about:blank")
         self.session = self.call("Target.attachToTarget", flatten=True, **target)
         self.call("Page.enable")
+        self.call("Page.setLifecycleEventsEnabled", enabled=True)
         self.call("Network.enable")
         self.call("Emulation.setFocusEmulationEnabled", enabled=True)
 
@@ -57,8 +58,9 @@ class Browser:
     def open(self, page: Path) -> list[str]:
         """Loads a page, and returns every address that it asked for."""
         self.events.clear()
-        self.call("Page.navigate", url=page.as_uri())
-        while self.evaluate("document.readyState + location.protocol") != "completefile:":
+        loader = self.call("Page.navigate", url=page.as_uri())["loaderId"]
+        while not any(event["params"].get("name") == "load"
+                      and event["params"].get("loaderId") == loader for event in self.events):
             self.receive()
         return [event["params"]["request"]["url"] for event in self.events
                 if event["method"] == "Network.requestWillBeSent"]

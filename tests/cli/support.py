@@ -31,9 +31,7 @@ class ProjectTest(unittest.TestCase):
     """Each test has a folder with notes_server.py in it as server.py."""
 
     def setUp(self) -> None:
-        # Chromium's helpers may still be writing to their profile when a test ends.
-        scratch = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
-        self.folder = Path(self.enterContext(scratch))
+        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
         self.environment = dict(os.environ)
         shutil.copy(ROOT / "tests/cli/notes_server.py", self.folder / "server.py")
 

@@ -117,6 +117,12 @@ class Reports(ProjectTest):
         self.idemrig("check", "--json", "same", "--html", "same", status=2)
         self.assertFalse((self.folder / "started").exists())
 
+    def test_a_proof_is_shown_and_changes_no_verdict(self) -> None:
+        self.write("idemrig.yaml", TARGET)
+        output = self.idemrig("check", "--only", "replay", "--prove")
+        self.assertRegex(output, r"\nproved +replay: at-most-once, by ")
+        self.assertIn("\n2 passed in", output)
+
     def test_an_old_report_is_replaced_and_never_written_over(self) -> None:
         self.write("idemrig.yaml", TARGET)
         self.write("report.html", "old")

@@ -1,18 +1,29 @@
 #!/usr/bin/python3
 """The HTML pages of real runs, in Chromium."""
 
+import json
 import re
+import tempfile
 import unittest
+from pathlib import Path
 
 from browser import Browser
 from support import TARGET, ProjectTest
 
 
 class Pages(ProjectTest):
+    browser: Browser
+
+    @classmethod
+    def setUpClass(cls) -> None:
+        # Chromium's helpers may still be writing to the profile when it ends.
+        profile = cls.enterClassContext(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))
+        cls.browser = Browser(Path(profile))
+        cls.addClassCleanup(cls.browser.close)
+
     def open_page(self) -> Browser:
         """Opens page.html, and checks what holds for every page."""
-        browser = Browser(self.folder / "profile")
-        self.addCleanup(browser.close)
+        browser = self.browser
         page = self.folder / "page.html"
         self.assertEqual(browser.open(page), [page.as_uri()])
         self.assertEqual(browser.texts("script, img"), [])
@@ -41,6 +52,26 @@ class Pages(ProjectTest):
         browser.press("Tab")
         browser.press("Enter")
         self.assertEqual(browser.texts(":target h3"), ["stale-writer-completed"])
+
+    def test_mutate(self) -> None:
+        self.write("idemrig.yaml", TARGET + "mutate: {build: 'true', mutants: mutants}\n")
+        (self.folder / "mutants").mkdir()
+        for name, find, replace in [("caught", "if record.exists():", "if False:"),
+                                    ("harmless", "return None", "return None  # <img src=x>")]:
+            self.write(f"mutants/{name}.yaml", json.dumps({
+                "description": "<img src=x>", "killed_by": ["replay"],
+                "edits": [{"file": "server.py", "find": find, "replace": replace}]}))
+        self.idemrig("mutate", "--only", "*", "--html", "page.html", status=1)
+        browser = self.open_page()
+        self.assertEqual(browser.texts(".tally"), ["1 detected, 1 missed, 0 not judged"])
+        self.assertEqual(browser.texts(".matrix tbody th"), ["harmless", "caught"])
+        self.assertEqual(browser.evaluate("document.querySelector('.red').title"), "replay")
+        [line] = browser.texts(".covered.missed")
+        self.assertIn("return None", line)
+
+        for key in ["Tab", "Tab", "Enter"]:
+            browser.press(key)
+        self.assertEqual(browser.texts(":target[open] summary"), ["Survived harmless"])
 
 
 if __name__ == "__main__":
