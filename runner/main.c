@@ -21,6 +21,12 @@ static enum exit_status run_on(const struct target *target, const struct options
     json_t *scenarios = scenarios_load(target, &error);
     if (!scenarios)
         return status_explained(EXIT_BAD_INPUT, &error);
+    if (options->command == COMMAND_CHECK && !json_array_size(scenarios)) {
+        json_decref(scenarios);
+        error_set(&error, "%s has no subject to check. `idemrig mutate` runs its tests.",
+                  options->target);
+        return status_explained(EXIT_BAD_INPUT, &error);
+    }
     struct screen screen = screen_open(stdout);
     struct invocation invocation = {options, target, scenarios, &screen};
     enum exit_status status = commands[options->command](&invocation);

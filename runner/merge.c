@@ -2,6 +2,7 @@
 #include "harness/base/json.h"
 #include "runner/commands.h"
 #include "runner/gate.h"
+#include "runner/mutate.h"
 #include "runner/outputs.h"
 #include "runner/shards.h"
 
@@ -40,7 +41,8 @@ static bool read_reports(char *const *paths, json_t *reports, struct error *erro
         if (!report)
             return error_set(error, "idemrig: cannot read %s as JSON: %s", *paths, flaw.text);
         json_array_append_new(reports, report);
-        if (!is_check_shard(report))
+        bool are_mutations = json_at(reports, "/0/config/shardResult") != NULL;
+        if (!are_mutations && !is_check_shard(report))
             return error_set(error, "idemrig: %s was not written by --shard K/N --json FILE",
                              *paths);
     }
@@ -67,8 +69,13 @@ enum exit_status command_merge(const struct invocation *invocation)
     json_t *reports = json_array();
     bool ready = read_reports(invocation->options->words, reports, &error) &&
                  outputs_prepare(invocation->options, &logs, &error);
-    enum exit_status status =
-        ready ? merge_checks(invocation, reports) : status_explained(EXIT_BAD_INPUT, &error);
+    enum exit_status status;
+    if (!ready)
+        status = status_explained(EXIT_BAD_INPUT, &error);
+    else if (json_at(reports, "/0/config/shardResult"))
+        status = mutate_merge(reports, invocation->options, invocation->screen);
+    else
+        status = merge_checks(invocation, reports);
     free(logs);
     json_decref(reports);
     return status;

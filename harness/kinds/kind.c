@@ -19,12 +19,22 @@ static const struct kind kinds[] = {
      editor_play},
 };
 
+static void read_nothing(struct node target, json_t *settings)
+{
+    (void)target;
+    (void)settings;
+}
+
+/* No subject and no scenarios: a project with only `mutate.tests`. */
+static const struct kind own_tests = {
+    .name = "own-tests", .target_schema = "own-tests", .read_target = read_nothing};
+
 const struct kind *kind_of_target(struct node target)
 {
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
         if (node_member(target, kinds[i].name).value)
             return &kinds[i];
-    return &kinds[0];
+    return node_member(node_member(target, "mutate"), "tests").value ? &own_tests : &kinds[0];
 }
 
 const struct kind *kind_of_scenario(struct node scenario)

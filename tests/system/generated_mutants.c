@@ -46,9 +46,7 @@ static void append(const char *path, const char *text)
 static int enter_project(void **state)
 {
     (void)state;
-    if (system("rm -rf quota && cp -R \"$ROOT/tests/projects/quota\" .") || chdir("quota"))
-        return -1;
-    return system("sed -i \"1i $SUBJECT\" idemrig.yaml");
+    return system("rm -rf quota && cp -R \"$ROOT/tests/projects/quota\" .") || chdir("quota");
 }
 
 static int leave_project(void **state)
@@ -254,9 +252,6 @@ int main(void)
     char *root = getcwd(NULL, 0);
     setenv("ROOT", root, 1);
     free(root);
-    setenv("SUBJECT",
-           "server: {run: none}\\nwrite: {request: POST /, body: '{{marker}}'}\\neffects: GET /",
-           1);
     const struct CMUnitTest tests[] = {
         project_test(the_users_tests_are_judged_and_their_tree_is_untouched),
         project_test(merged_shards_equal_the_whole),
