@@ -82,7 +82,7 @@ static enum MHD_Result take_field(void *form, enum MHD_ValueKind kind, const cha
 static void *begin_visit(void *context, const char *path, struct MHD_Connection *connection)
 {
     struct mock *mock = context;
-    if (mock->visits.count == MOCK_MOST_REQUESTS) {
+    if (mock->visits.count == MOCK_MOST_REQUESTS || mock->bytes > MOCK_MOST_BYTES) {
         mock->overflowed = true;
         return NULL;
     }
@@ -100,6 +100,9 @@ static void *begin_visit(void *context, const char *path, struct MHD_Connection 
 
 static void take_head(struct visit *visit, const char *method)
 {
+    visit->mock->bytes +=
+        MHD_get_connection_info(visit->connection, MHD_CONNECTION_INFO_REQUEST_HEADER_SIZE)
+            ->header_size;
     visit->request.method = text_copy(method);
     MHD_get_connection_values(visit->connection, MHD_HEADER_KIND, take_header,
                               visit->request.headers);
