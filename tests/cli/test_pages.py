@@ -54,20 +54,22 @@ class Pages(ProjectTest):
         self.assertEqual(browser.texts(":target h3"), ["stale-writer-completed"])
 
     def test_mutate(self) -> None:
-        self.write("idemrig.yaml", TARGET + "mutate: {build: 'true', mutants: mutants}\n")
+        self.write("idemrig.yaml",
+                   TARGET + "only: [replay]\nmutate: {build: 'true', mutants: mutants}\n")
         (self.folder / "mutants").mkdir()
         for name, find, replace in [("caught", "if record.exists():", "if False:"),
                                     ("harmless", "return None", "return None  # <img src=x>")]:
             self.write(f"mutants/{name}.yaml", json.dumps({
                 "description": "<img src=x>", "killed_by": ["replay"],
                 "edits": [{"file": "server.py", "find": find, "replace": replace}]}))
-        self.idemrig("mutate", "--only", "*", "--html", "page.html", status=1)
+        self.idemrig("mutate", "--html", "page.html", status=1)
         browser = self.open_page()
         self.assertEqual(browser.texts(".tally"), ["1 detected, 1 missed, 0 not judged"])
         self.assertEqual(browser.texts(".matrix tbody th"), ["harmless", "caught"])
         self.assertEqual(browser.evaluate("document.querySelector('.red').title"), "replay")
         [line] = browser.texts(".covered.missed")
         self.assertIn("return None", line)
+        self.assertEqual(browser.texts("p:has(> .fail) code"), ["control"])
 
         for key in ["Tab", "Tab", "Enter"]:
             browser.press(key)
