@@ -90,27 +90,46 @@ char *markdown_report(const json_t *result)
     return buffer_take(&page);
 }
 
+static void add_group(struct buffer *page, const json_t *scenarios, const json_t *leader)
+{
+    const char *group = member_text(leader, "group");
+    add_inline(page, "\n## ", group, "\n\n");
+    add_inline(page, "Kind of target: ", member_text(leader, "kind"), ".\n\n");
+    buffer_printf(page, "| Scenario | Checks that | Why | If it fails |\n|---|---|---|---|\n");
+    size_t index;
+    const json_t *scenario;
+    json_array_foreach (scenarios, index, scenario) {
+        if (!member_is(scenario, "group", group))
+            continue;
+        add_inline(page, "| ", member_text(scenario, "id"), " | ");
+        add_inline(page, "", member_text(scenario, "title"), " | ");
+        add_inline(page, "", member_text(scenario, "why"), " | ");
+        add_inline(page, "", member_text(scenario, "fix"), " |\n");
+    }
+}
+
+static void add_groups(struct buffer *page, const json_t *scenarios, bool for_servers)
+{
+    json_t *done = json_array();
+    size_t index;
+    const json_t *scenario;
+    json_array_foreach (scenarios, index, scenario) {
+        if (member_is(scenario, "kind", "server") != for_servers ||
+            json_has_text(done, member_text(scenario, "group")))
+            continue;
+        json_array_append(done, json_object_get(scenario, "group"));
+        add_group(page, scenarios, scenario);
+    }
+    json_decref(done);
+}
+
 char *markdown_scenarios(const json_t *scenarios)
 {
     struct buffer page = {0};
     buffer_printf(&page, "# Scenarios\n\n"
                          "`make docs` writes this page from the scenario files. "
                          "`idemrig explain SCENARIO` shows the steps of one.\n");
-    const char *group = NULL;
-    size_t index;
-    const json_t *scenario;
-    json_array_foreach (scenarios, index, scenario) {
-        if (!member_is(scenario, "group", group)) {
-            group = member_text(scenario, "group");
-            add_inline(&page, "\n## ", group, "\n\n");
-            add_inline(&page, "For a ", member_text(scenario, "kind"), " target.\n\n");
-            buffer_printf(&page, "| Scenario | Checks that | Why | If it fails |\n"
-                                 "|---|---|---|---|\n");
-        }
-        add_inline(&page, "| ", member_text(scenario, "id"), " | ");
-        add_inline(&page, "", member_text(scenario, "title"), " | ");
-        add_inline(&page, "", member_text(scenario, "why"), " | ");
-        add_inline(&page, "", member_text(scenario, "fix"), " |\n");
-    }
+    add_groups(&page, scenarios, true);
+    add_groups(&page, scenarios, false);
     return buffer_take(&page);
 }
