@@ -66,6 +66,23 @@ void outcome_add_findings(struct outcome *outcome, const struct trial *trial, co
     free(where);
 }
 
+void outcome_add_point(struct outcome *outcome, const struct trial *trial, struct aim aim)
+{
+    static const char *const faults[] = {
+        [FAULT_HOLD] = "hold", [FAULT_KILL] = "kill", [FAULT_FAIL] = "fail", [FAULT_LOSE] = "lose"};
+    const struct finding *worst = trial->findings.count ? trial->findings.items[0] : NULL;
+    bool was_judged = worst || trial->state == TRIAL_RUNNING || trial->state == TRIAL_DONE ||
+                      trial->state == TRIAL_WAITED;
+    bool is_plain = aim.path && aim.path == json_object_get(trial->rig->facts, "path");
+    if (!trial->landings || !was_judged || !is_plain)
+        return;
+    if (!outcome->points)
+        outcome->points = json_array();
+    json_array_append_new(outcome->points,
+                          json_pack("{sIssss*}", "step", (json_int_t)aim.index, "fault",
+                                    faults[aim.fault], "broke", worst ? worst->rule : NULL));
+}
+
 json_t *outcome_declare(const json_t *scenario, const char *verdict, const char *reason,
                         const char *advice)
 {
@@ -117,6 +134,7 @@ json_t *outcome_conclude(struct outcome *outcome, const json_t *scenario)
     json_t *result = declare_verdict(outcome, scenario);
     json_object_update_new(result, json_pack("{sisisi}", "trials", outcome->trials, "landed",
                                              outcome->landed, "untried", outcome->untried));
+    json_object_set_new(result, "points", outcome->points);
     json_decref(outcome->findings);
     return result;
 }

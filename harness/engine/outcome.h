@@ -14,6 +14,7 @@ struct remark {
 /* Zeroed, nothing has been tried. */
 struct outcome {
     json_t *findings;
+    json_t *points;
     const char *findings_advice;
     struct remark inconclusive;
     struct remark skip;
@@ -29,6 +30,9 @@ void remark_give(struct remark *remark, const char *reason, const char *advice);
 
 /* `name` is the case's, or NULL. */
 void outcome_add_findings(struct outcome *outcome, const struct trial *trial, const char *name);
+
+/* Notes what came of a fault at one step of a plain write, for the map of its steps. */
+void outcome_add_point(struct outcome *outcome, const struct trial *trial, struct aim aim);
 
 /* Releases the outcome. A new object. */
 json_t *outcome_conclude(struct outcome *outcome, const json_t *scenario);

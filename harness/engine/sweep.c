@@ -80,6 +80,7 @@ static void run_trial(struct sweep *sweep)
         script_play(&trial, rig, &sweep->script);
         trial_finish(&trial);
         outcome_add_findings(sweep->outcome, &trial, member_text(sweep->block, "name"));
+        outcome_add_point(sweep->outcome, &trial, sweep->script.sweep);
         rig->met_old_marker |= trial.met_old_marker;
         again = !trial.findings.count && is_worth_repeating(sweep, trial.state, injections);
         if (!again)

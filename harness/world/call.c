@@ -7,6 +7,7 @@
 #include "harness/drivers/mcp_http.h"
 #include "harness/drivers/mcp_stdio.h"
 #include "harness/input/template.h"
+#include "harness/process/secrets.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -59,6 +60,7 @@ static bool add_printed_headers(struct message *message, char *printed, struct e
             return error_set(error, "`sign` must print lines like \"Name: value\", not \"%s\"",
                              line);
         *colon++ = '\0';
+        secrets_notice(line, colon + strspn(colon, " \t"));
         message_set_header(message, line, json_string_nocheck(colon + strspn(colon, " \t")));
     }
     return true;
@@ -194,6 +196,7 @@ bool call_capture(const json_t *call, const struct answer *answer, json_t *value
             error_set(error, ", in which there is nothing to capture as {{%s}}", name);
             return blame_call(call, answer, error->text, error);
         }
+        secrets_notice(name, member_text(values, name));
     }
     return true;
 }

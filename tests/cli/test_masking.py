@@ -65,6 +65,13 @@ class Outputs(ProjectTest):
         self.assert_masked(outputs, *PLANTED)
         self.assert_harmless(outputs)
 
+    def test_a_token_that_only_a_worker_knows(self) -> None:
+        login = "setup: {request: POST /login, capture: {jwt: /jwt}}\n"
+        target = TARGET.replace("[Bearer tenant-planted]", '["Bearer {{jwt}}"]')
+        outputs = self.check(target + login)
+        self.assert_masked(outputs, "issued-")
+        self.assertIn("logged in with [tenant 1]", outputs["logs"])
+
     def test_the_secrets_are_there_to_be_masked(self) -> None:
         outputs = self.check(TARGET, "--show-secrets")
         for name, text in outputs.items():

@@ -46,7 +46,8 @@ class Pages(ProjectTest):
         self.assertEqual(browser.texts(".tally"), ["2 passed, 1 failed"])
         self.assertEqual(browser.texts(".lane")[:2], ["A", "B"])
         self.assertIn("applied twice", browser.texts(".aside strong"))
-        self.assertIn("write notes.jsonl", browser.texts(".steps code"))
+        self.assertIn("write notes.jsonl", browser.texts(".steps tr:has(.harm) code"))
+        self.assertNotIn("lock lock", browser.texts(".steps tr:has(.harm) code"))
 
         browser.press("Tab")
         browser.press("Tab")
