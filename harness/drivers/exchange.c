@@ -84,7 +84,7 @@ struct answer_label answer_label(const struct answer *answer)
 {
     struct answer_label label = {"no answer"};
     if (answer->is_rpc)
-        strcpy(label.text, answer->is_failed_call ? "error" : "result");
+        snprintf(label.text, sizeof label.text, "%s", answer->is_failed_call ? "error" : "result");
     else if (answer->status)
         snprintf(label.text, sizeof label.text, "%d%s", answer->status,
                  answer->failure ? ", broken" : "");
@@ -102,7 +102,7 @@ char *answer_describe(const struct answer *answer)
         unsigned char next = answer->body.data[i];
         if (!iscntrl(next) && next != ' ')
             buffer_add(&line, &next, 1);
-        else if (line.data[line.size - 1] != ' ' && i + 1 < answer->body.size)
+        else if (line.size && line.data[line.size - 1] != ' ' && i + 1 < answer->body.size)
             buffer_add(&line, " ", 1);
     }
     buffer_printf(&line, "%s", answer->body.size > DESCRIBED_BYTES ? "…" : "");
