@@ -19,6 +19,7 @@ server:
   run: gunicorn --bind 127.0.0.1:{{port}} --workers 2 --preload --timeout 0 shop.web:app
   env: {DATABASE_URL: "postgresql://shop@127.0.0.1:{{postgres.port}}/postgres?sslmode=disable"}
   ready: GET /health
+  start_timeout: 120s # initdb is slow on a busy machine
 workers:
   receipts:
     run: /usr/bin/python3 -m shop.worker

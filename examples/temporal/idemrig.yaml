@@ -2,6 +2,7 @@
 key: {json: /requestId}
 reuse: replay
 retention: forever # for as long as the workflow runs
+timeout: 100s # its background work is slow on a busy machine
 answers:
   retryable: {status: 429} # the workflow is busy
 
