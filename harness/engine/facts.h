@@ -1,9 +1,11 @@
 /*
  * What has been learned of the subject: a JSON object that the plan hands out with each job.
  *
- *   from `control`  supervised, weights, path, background, timer_threads, idle_ms, tail_ms,
- * foreign, shares_store, unobserved, salt, boot_ms, write_ms from studies    surveyed (each step of
- * the path then has "phase" and "blocks"), retention, lease, takeover
+ * From `control`: supervised, forgets, weights, path, background, timer_threads, idle_ms, tail_ms,
+ * foreign, shares_store, unobserved, salt, boot_ms and write_ms.
+ *
+ * From studies: surveyed (each step of the path then has "phase" and "blocks"), retention, lease
+ * and takeover.
  *
  * Facts choose where faults go and how long to wait. No finding rests on one.
  */

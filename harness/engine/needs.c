@@ -73,6 +73,10 @@ static bool step_applies(const json_t *settings, const json_t *facts, const json
     const char *route = member_is(step, "route", "each") ? NULL : member_text(step, "route");
     if (json_object_get(step, "restart") && attached)
         return can_supervise(settings, facts, obstacle);
+    if (member_flag(facts, "forgets") &&
+        (json_object_get(step, "restart") || json_object_get(step, "kill")))
+        return error_set(&obstacle->reason, "the server loses its data with its keys when it is "
+                                            "restarted, so a kill can show nothing");
     bool edits = json_object_get(step, "editor") || json_object_get(step, "time_out");
     return has_setting(settings, route, obstacle) &&
            has_setting(settings, edits ? "editors" : NULL, obstacle) &&

@@ -7,6 +7,9 @@
 
 #include "harness/engine/trial.h"
 
+/* study_memory.c: whether a restart loses the data and the keys together. */
+bool study_memory(struct rig *rig, struct error *error);
+
 /* study_phases.c: which steps lie between claim and write, and at which a rival has to wait. */
 bool study_phases(struct rig *rig, struct error *error);
 

@@ -190,5 +190,6 @@ bool study_phases(struct rig *rig, struct error *error)
 {
     json_t *path = json_object_get(rig->facts, "path");
     json_object_set_new(rig->facts, "surveyed", json_true());
-    return survey_with_holds(rig, path, error) && fill_gaps(rig, path, error);
+    return survey_with_holds(rig, path, error) &&
+           (member_flag(rig->facts, "forgets") || fill_gaps(rig, path, error));
 }

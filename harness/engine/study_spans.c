@@ -116,6 +116,8 @@ bool study_lease(struct rig *rig, struct error *error)
     const json_t *step = json_array_get(json_object_get(rig->facts, "path"), anchor);
     if (!member_flag(step, "blocks") && !time_claim(rig, FAULT_HOLD, &rung, error))
         return false;
+    if (rung == RUNGS && member_flag(rig->facts, "forgets"))
+        return true;
     if (rung == RUNGS && !time_claim(rig, FAULT_KILL, &rung, error))
         return false;
     if (rung == RUNGS)

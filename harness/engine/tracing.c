@@ -1,6 +1,7 @@
 #include "harness/engine/tracing.h"
 
 #include "harness/base/json.h"
+#include "harness/engine/studies.h"
 #include "harness/faults/path.h"
 
 #include <stdlib.h>
@@ -244,6 +245,8 @@ static bool observe_write(struct rig *rig, struct error *error)
 bool tracing_get_acquainted(struct rig *rig, struct error *error)
 {
     raise_fact(rig, "boot_ms", rig->world->boot_ms);
+    if (!study_memory(rig, error))
+        return false;
     if (!member_flag(rig->facts, "supervised"))
         return observe_write(rig, error);
 
