@@ -2,6 +2,8 @@
 
 #include "harness/base/json.h"
 
+enum { REAPER_ROUND_MS = 15 * 60 * 1000 };
+
 static const struct {
     const char *name;
     const char *words;
@@ -74,8 +76,14 @@ struct span facts_retention(const json_t *settings, const json_t *facts)
 struct span facts_lease(const json_t *settings, const json_t *facts)
 {
     const json_t *range = find_range(settings, facts, "lease");
-    if (range)
-        return span_of(range);
     int64_t kept_ms = facts_retention(settings, facts).inside_ms;
-    return (struct span){0, 0, kept_ms < 30 * DAY_MS ? kept_ms : 30 * DAY_MS};
+    if (!range)
+        return (struct span){0, 0, kept_ms < 30 * DAY_MS ? kept_ms : 30 * DAY_MS};
+    struct span lease = span_of(range);
+    /* Where a reaper frees claims, the one lease that was timed ended at a chance point of its
+     * round, and the next may last a whole round longer. */
+    int64_t room_ms = kept_ms / 2 - lease.past_ms;
+    if (!json_object_get(settings, "lease") && room_ms > 0)
+        lease.past_ms += room_ms < REAPER_ROUND_MS ? room_ms : REAPER_ROUND_MS;
+    return lease;
 }

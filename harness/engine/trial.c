@@ -245,9 +245,10 @@ static void judge(struct trial *trial)
     const struct rig *rig = trial->rig;
     struct span lease = facts_lease(rig->settings, rig->facts);
     struct terms terms = {rig->settings, lease.least_ms, lease.past_ms};
-    if (!json_object_get(rig->settings, "lease") && terms.live_ms < LEAST_LEASE_MS)
-        terms.live_ms =
-            LEAST_LEASE_MS; /* or a server that never excludes would set its own terms */
+    /* A lease that was only timed is no promise, so it does not cover a jump to near its end. It
+     * has a floor, or a server that never excludes would set its own terms. */
+    if (!json_object_get(rig->settings, "lease"))
+        terms.live_ms = lease.least_ms / 2 > LEAST_LEASE_MS ? lease.least_ms / 2 : LEAST_LEASE_MS;
 
     struct list expected = trial->findings;
     trial->findings = (struct list){0};
