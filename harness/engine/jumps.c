@@ -20,6 +20,9 @@ bool trial_jump(struct trial *trial, int64_t ms, const char *meaning)
     struct error error;
     if (ms <= 0)
         return true;
+    /* An instance started after the jump would have a reaper that has not felt it. */
+    if (!trial->holds.count && !trial_choose_instance(trial, false))
+        return false;
     if (!world_jump(world, ms, &error)) {
         /* An external store was the user's choice; the rest is just not to be had here. */
         bool by_choice = target_external_service(world->target) && !world_is_attached(world);
