@@ -84,17 +84,20 @@ static struct order order_of(const struct rig *rig, const struct script *script,
     };
 }
 
-/* A server may record its answer just after sending it, and unsupervised we cannot see when. */
+/*
+ * A server may record its answer just after sending it, later than we trace or where we cannot.
+ * After a fault only a success promises a record.
+ */
 static bool is_briefly_in_flight(const struct trial *trial, const json_t *step,
                                  const struct attempt *attempt)
 {
     const json_t *wanted = json_object_get(step, "expect");
-    if (attempt->meaning != MEANS_IN_FLIGHT || trial->landings || !wanted ||
-        outcome_is_among(trial, attempt, wanted))
+    if (attempt->meaning != MEANS_IN_FLIGHT || !wanted || outcome_is_among(trial, attempt, wanted))
         return false;
     list_foreach (struct attempt, earlier, &trial->history.attempts)
         if (operations_share_key(earlier->operation, attempt->operation) &&
-            earlier->meaning != MEANS_IN_FLIGHT &&
+            (trial->landings ? earlier->meaning == MEANS_SUCCESS
+                             : earlier->meaning != MEANS_IN_FLIGHT) &&
             attempt->sent_ms - earlier->answered_ms < BRIEF_IN_FLIGHT_MS)
             return true;
     return false;
