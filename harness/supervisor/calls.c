@@ -125,6 +125,15 @@ static bool is_stored_file(const char *path)
            (!text_starts(path, "/dev/") || text_starts(path, "/dev/shm/"));
 }
 
+/* A plain O_CREAT changes something only where the file is not there yet. */
+static bool only_opens(const struct call *call, const char *path)
+{
+    if (call->number != SYS_open && call->number != SYS_openat)
+        return false;
+    uint64_t flags = call->arguments[call->number == SYS_open ? 1 : 2];
+    return !(flags & (O_EXCL | O_TRUNC)) && access(path, F_OK) == 0;
+}
+
 static enum finding describe(struct task *task, const struct call *call, struct step *step)
 {
     const struct shape *shape = shapes;
@@ -137,7 +146,7 @@ static enum finding describe(struct task *task, const struct call *call, struct 
         read_payload(task, call, step);
         return sockets_describe_write(task, call, step);
     }
-    if (!is_stored_file(step->object))
+    if (!is_stored_file(step->object) || only_opens(call, step->object))
         return NO_STEP;
     if (shape->kind == STEP_LOCK)
         describe_lock(task, call, step);

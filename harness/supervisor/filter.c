@@ -30,9 +30,9 @@ static const struct {
     uint32_t mask;
     uint32_t value;
 } sometimes[] = {
-    {SYS_open, 1, O_EXCL, O_EXCL},
+    {SYS_open, 1, O_CREAT, O_CREAT},
     {SYS_open, 1, O_TRUNC, O_TRUNC},
-    {SYS_openat, 2, O_EXCL, O_EXCL},
+    {SYS_openat, 2, O_CREAT, O_CREAT},
     {SYS_openat, 2, O_TRUNC, O_TRUNC},
     {SYS_fcntl, 1, UINT32_MAX, F_SETLK},
     {SYS_fcntl, 1, UINT32_MAX, F_SETLKW},

@@ -48,7 +48,8 @@ static void shells_threads_and_children_are_followed(void **state)
     (void)state;
     assert_string_equal(
         steps_of("echo x > shell; sh -c '" PROBE("relatives") "' | cat"),
-        "create shell, write shell, write thread, write fork, create spawn, write spawn");
+        "create shell, write shell, create thread, write thread, create fork, write fork, "
+        "create spawn, write spawn");
 }
 
 static void a_held_step_happens_only_when_released(void **state)
