@@ -191,7 +191,7 @@ bool trial_holds_lock(const struct trial *trial)
 }
 
 /* With one instance, the held thread may be the only one that the server has. */
-static bool serves_while_held(struct trial *trial)
+bool trial_can_serve(struct trial *trial)
 {
     struct world *world = trial->rig->world;
     const struct member *instance = world->instances.items[0];
@@ -200,7 +200,9 @@ static bool serves_while_held(struct trial *trial)
     struct exchange *exchange = call_poke(world, instance);
     bool answered = trial_wait(trial, exchange_is_done, exchange, true) == WAIT_DONE;
     exchange_free(exchange);
-    return answered;
+    return answered ||
+           trial_stop(trial, TRIAL_INAPPLICABLE,
+                      "with `instances: 1`, the server serves nothing while a request is held");
 }
 
 bool trial_yield_to(struct trial *trial, const char *who)
@@ -208,8 +210,6 @@ bool trial_yield_to(struct trial *trial, const char *who)
     if (trial->state != TRIAL_RUNNING)
         return false;
     history_tell(&trial->history, NULL, "%s waits for the held request", who ? who : "a write");
-    if (!serves_while_held(trial))
-        return trial_stop(trial, TRIAL_INAPPLICABLE,
-                          "with `instances: 1`, the server serves nothing while a request is held");
-    return trial_stop(trial, TRIAL_WAITED, "a rival waits for the held request at every step");
+    return trial_can_serve(trial) &&
+           trial_stop(trial, TRIAL_WAITED, "a rival waits for the held request at every step");
 }

@@ -146,6 +146,8 @@ bool trial_await(struct trial *trial, struct attempt *attempt, bool may_wait)
     int64_t idle_ms = trial->idle_ms;
     if (waited == WAIT_STALLED && !may_wait)
         return trial_yield_to(trial, attempt->name);
+    if (waited == WAIT_STALLED && trial->holds.count && !trial_can_serve(trial))
+        return false;
     if (waited == WAIT_STALLED)
         history_annotate(&trial->history, "answer", "waits");
     if (waited != WAIT_DONE)

@@ -194,6 +194,9 @@ bool trial_let_go(struct trial *trial, struct attempt *attempt, bool fail_write)
 /* Releases all that is held, without waiting. */
 void trial_let_all_go(struct trial *trial);
 
+/* Stops the trial as inapplicable unless the server answers something beside what is held. */
+bool trial_can_serve(struct trial *trial);
+
 /* Stops the trial because `who` is waiting for a held request. */
 bool trial_yield_to(struct trial *trial, const char *who);
 
