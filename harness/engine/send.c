@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { KEY_START = 4, KEY_STEM = 36, LOOSE_FROM_CAUTION = 3 };
+enum { KEY_START = 4, KEY_STEM = 36, LOOSE_FROM_CAUTION = 3, QUEUE_IS_FULL_MS = 300 };
 
 static void describe_key(const json_t *key, struct buffer *line)
 {
@@ -223,8 +223,9 @@ bool trial_burst(struct trial *trial, const struct order *order, size_t size)
         if (!instance || !launch(trial, order, operation, instance, i ? 0 : size))
             return false;
     }
-    if (trial_wait(trial, all_are_poised, trial, false) != WAIT_DONE)
-        return trial_yield_to(trial, "a duplicate");
+    /* A server that takes one connection at a time may have no room to queue them all. */
+    loop_wait(trial->rig->loop, &(struct wait){all_are_poised, trial, trial->rig->world->timeout_ms,
+                                               QUEUE_IS_FULL_MS, 0});
     /* Each request is read up to its last byte before any of them gets that byte. */
     world_settle(trial->rig->world);
     list_foreach (struct attempt, attempt, &trial->history.attempts)
