@@ -158,6 +158,7 @@ bool trial_let_go(struct trial *trial, struct attempt *attempt, bool fail_write)
     if (fail_write)
         saboteur_arm(&trial->rig->saboteur, held->instance, failure);
     history_tell(&trial->history, attempt->name, "released");
+    pid_t process = (pid_t)member_integer(held->step, "process");
     forget(trial, held);
     if (fail_write && !await_landing(trial, attempt))
         return trial_stop(trial, TRIAL_UNCOUNTED, "the stale writer wrote nothing that could fail");
@@ -168,7 +169,9 @@ bool trial_let_go(struct trial *trial, struct attempt *attempt, bool fail_write)
         trial_let_finish(trial);
     else if (!trial_await(trial, attempt, fail_write))
         return false;
-    if (!was_answered && attempt->meaning == MEANS_NOTHING && !fail_write)
+    /* A server may give up on a request that a jump has taken past its own time limit. */
+    bool may_be_dropped = fail_write || (trial->jumped && process_is_alive(process));
+    if (!was_answered && attempt->meaning == MEANS_NOTHING && !may_be_dropped)
         return trial_stop(trial, TRIAL_MISSED, "the held request died before it could go on");
     return attempt->new_effects != UNCOUNTED || tally_count(trial);
 }

@@ -78,6 +78,7 @@ static enum step_fate hold(struct saboteur *saboteur, struct family *family,
     bool is_alone = member_integer(saboteur->world->server, "instances") == 1;
     *hold = (struct hold){seen, family, is_alone ? step->thread : 0};
     list_append(&saboteur->holds, hold);
+    json_object_set_new(seen, "process", json_integer(step->process));
     return land(saboteur, seen, STEP_IS_HELD);
 }
 

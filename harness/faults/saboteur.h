@@ -32,7 +32,7 @@ struct saboteur {
     const struct family *target;
     size_t passed;  /* of the path's steps */
     json_t *trace;  /* while tracing: the steps, with "locks", "marked" and "thread" added */
-    json_t *landed; /* the step on which the fault came down, or NULL */
+    json_t *landed; /* the step on which the fault came down, or NULL; held, with "process" */
 
     struct list holds;
     int lost_port;      /* the connection whose next reply is to be lost */

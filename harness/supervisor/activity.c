@@ -73,6 +73,11 @@ bool supervisor_is_quiet(const struct supervisor *supervisor)
     return processor_time(supervisor) == used;
 }
 
+bool process_is_alive(pid_t process)
+{
+    return thread_status_number(process, "VmSize") > 0; /* a zombie has no memory */
+}
+
 int process_count_locks(pid_t process)
 {
     char path[64];

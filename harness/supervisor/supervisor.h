@@ -92,4 +92,6 @@ void family_free(struct family *family);
 /* How many exclusive file locks the process holds, by the kernel's account. */
 int process_count_locks(pid_t process);
 
+bool process_is_alive(pid_t process);
+
 #endif
