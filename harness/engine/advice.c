@@ -34,7 +34,10 @@ static const struct {
     {"before_each", "before_each: COMMAND   # what lifts a rate limit"},
     {"reused", "answers: {reused: {status: 409, matches: TEXT}}   # if that answer is intended"},
     {"in_flight",
-     "answers: {in_flight: {status: 503, matches: TEXT}}   # if that answer is intended"},
+     "answers: {in_flight: {status: 503, matches: TEXT}}   # if that answer is intended\n"
+     "answers: {retryable: {status: 503}}                  # or if it means \"busy, try again\""},
+    {"ignore", "ignore: [/updated_at]   # what a replay is meant to render afresh"},
+    {"ignore status", "ignore: [status]   # if a replay is meant to have another status"},
     {"settle", "settle: {request: GET /jobs/pending, matches: '^0$'}   # or `run:` a command"},
     {"next", "effects: {request: GET /notes, next: /next}   # or GET /notes?text={{marker}}"},
     {"select", "effects: {request: GET /notes, select: /items}   # where each write shows once"},

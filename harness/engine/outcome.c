@@ -1,6 +1,7 @@
 #include "harness/engine/outcome.h"
 
 #include "harness/base/json.h"
+#include "harness/engine/advice.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -62,6 +63,8 @@ void outcome_add_findings(struct outcome *outcome, const struct trial *trial, co
         json_array_insert_new(outcome->findings, safety, fresh);
         if (is_dialect && trial->state != TRIAL_INCONCLUSIVE)
             outcome->findings_advice = trial->advice;
+        else if (!safety)
+            outcome->findings_advice = advice_for(finding->remedy);
     }
     free(where);
 }

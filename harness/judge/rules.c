@@ -19,7 +19,7 @@ struct finding *findings_add(struct list *findings, const char *rule, size_t lin
     buffer_vprintf(&message, format, arguments);
     va_end(arguments);
     struct finding *finding = allocate(sizeof *finding);
-    *finding = (struct finding){rule, buffer_take(&message), note, line, false};
+    *finding = (struct finding){rule, buffer_take(&message), note, line, NULL, false};
     list_append(findings, finding);
     return finding;
 }
@@ -134,8 +134,11 @@ static void judge_same_answer(const struct history *history, const json_t *setti
         return;
     char *before = answer_describe(kept);
     char *after = answer_describe(given);
-    findings_add(findings, "same-answer", attempt->line, "not the first answer",
-                 "one request got %s, then %s", before, after);
+    struct finding *finding =
+        findings_add(findings, "same-answer", attempt->line, "not the first answer",
+                     "one request got %s, then %s", before, after);
+    if (finding && differs && attempt->new_effects == 0 && !attempt->held && !first->held)
+        finding->remedy = kept->status == given->status ? "ignore" : "ignore status";
     free(before);
     free(after);
 }

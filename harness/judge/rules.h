@@ -16,6 +16,7 @@ struct finding {
     char *message;
     const char *note; /* a few words for the timeline, or NULL */
     size_t line;
+    const char *remedy;  /* names the advice for a server that means to do this, or NULL */
     bool rests_on_clock; /* true only if the subject's time really moved */
 };
 
