@@ -3,6 +3,7 @@
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
 #include "harness/faults/path.h"
+#include "harness/supervisor/clock.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -71,12 +72,16 @@ static enum step_fate land(struct saboteur *saboteur, json_t *step, enum step_fa
     return fate;
 }
 
+static bool has_one_instance(const struct saboteur *saboteur)
+{
+    return member_integer(saboteur->world->server, "instances") == 1;
+}
+
 static enum step_fate hold(struct saboteur *saboteur, struct family *family,
                            const struct step *step, json_t *seen)
 {
     struct hold *hold = allocate(sizeof *hold);
-    bool is_alone = member_integer(saboteur->world->server, "instances") == 1;
-    *hold = (struct hold){seen, family, is_alone ? step->thread : 0};
+    *hold = (struct hold){seen, family, has_one_instance(saboteur) ? step->thread : 0};
     list_append(&saboteur->holds, hold);
     json_object_set_new(seen, "process", json_integer(step->process));
     return land(saboteur, seen, STEP_IS_HELD);
@@ -206,6 +211,9 @@ void saboteur_arm(struct saboteur *saboteur, const struct member *instance, stru
     saboteur->aim = aim;
     saboteur->target = instance->family;
     saboteur->passed = 0;
+    /* Its reaper must go on beside a held request. A heartbeat that the request starts need not. */
+    if (aim.fault == FAULT_HOLD && has_one_instance(saboteur))
+        family_note_bystanders(instance->family);
 }
 
 void saboteur_disarm(struct saboteur *saboteur)

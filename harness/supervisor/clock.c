@@ -34,10 +34,10 @@ void supervisor_jump(struct supervisor *supervisor, int64_t ms, int64_t pinned_m
     page->current = !page->current;
     page->settings[page->current] = next;
     page->was_read = false;
-    list_foreach (struct task, task, &supervisor->tasks)
+    list_foreach (struct task, task, &supervisor->tasks) {
         clock_tell(task);
-    list_foreach (struct family, family, &supervisor->families)
-        family->overslept_ns += ms * NS_PER_MS;
+        task->overslept_ns += ms * NS_PER_MS;
+    }
     file_times_note_jump(supervisor);
 }
 

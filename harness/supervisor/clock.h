@@ -22,8 +22,11 @@ int supervisor_youngest_asleep(const struct supervisor *supervisor);
 
 /*
  * Ends the sleeps that jumps have outlasted, and says whether there were any. A family that is
- * held is left until it is not.
+ * held is left until it is not, but for its bystanders.
  */
 bool supervisor_wake(struct supervisor *supervisor, int generation);
+
+/* The threads that it has now will wake even while another thread of their process is held. */
+void family_note_bystanders(struct family *family);
 
 #endif

@@ -113,16 +113,31 @@ static bool is_outlasted(struct task *task, const struct call *call, int64_t jum
            length.tv_sec <= INT32_MAX && timespec_to_ns(length) <= task->owed_ns;
 }
 
-static bool has_overslept(const struct family *family)
+void family_note_bystanders(struct family *family)
 {
-    return family->overslept_ns && !family_is_held(family);
+    list_foreach (struct task, task, &family->supervisor->tasks)
+        task->is_bystander |= task->family == family;
+}
+
+static bool has_held_sibling(const struct task *task)
+{
+    list_foreach (struct task, other, &task->family->supervisor->tasks)
+        if (other != task && other->process == task->process && other->held)
+            return true;
+    return false;
+}
+
+static bool has_overslept(const struct task *task)
+{
+    return task->overslept_ns &&
+           (!family_is_held(task->family) || (task->is_bystander && has_held_sibling(task)));
 }
 
 int supervisor_youngest_asleep(const struct supervisor *supervisor)
 {
     int youngest = -1;
     list_foreach (struct task, task, &supervisor->tasks)
-        if (task->generation > youngest && has_overslept(task->family))
+        if (task->generation > youngest && has_overslept(task))
             youngest = task->generation;
     return youngest;
 }
@@ -131,18 +146,16 @@ bool supervisor_wake(struct supervisor *supervisor, int generation)
 {
     bool any = false;
     list_foreach (struct task, task, &supervisor->tasks) {
-        if (task->generation != generation || !has_overslept(task->family))
+        if (task->generation != generation || !has_overslept(task))
             continue;
         struct call call = sleeping_call(task);
         enum sleep sleep = classify(&call);
-        int64_t jump_ns = task->family->overslept_ns;
+        int64_t jump_ns = task->overslept_ns;
+        task->overslept_ns = 0;
         if (sleep != NOT_TIMED && (sleep != FIXED || is_outlasted(task, &call, jump_ns))) {
             task->waking_ns = jump_ns;
             any |= ptrace(PTRACE_INTERRUPT, task->thread, 0, 0) == 0;
         }
     }
-    list_foreach (struct family, family, &supervisor->families)
-        if (generation == 0 && has_overslept(family))
-            family->overslept_ns = 0;
     return any;
 }

@@ -34,7 +34,6 @@ struct family {
     bool dying;
     json_t *sockets;      /* by inode: what is known of each */
     json_t *destinations; /* by address: the name of the family that listens there */
-    int64_t overslept_ns; /* jumps that its sleeping threads have not yet felt */
 };
 
 struct launch {

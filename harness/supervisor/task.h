@@ -28,6 +28,8 @@ struct task {
 
     uint64_t clock_page;  /* 0 if the process has no vDSO of ours */
     uint64_t kernel_vdso; /* where the kernel's own lies, hidden */
+    int64_t overslept_ns; /* jumps that it has not yet felt */
+    bool is_bystander;    /* it feels them even while another thread of its process is held */
     int64_t waking_ns;    /* the jump for which its sleep is being interrupted */
     int64_t owed_ns;      /* jumps that were each too short to end its present sleep */
     long owed_at_switch;  /* tells that sleep from a later one */
