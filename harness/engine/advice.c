@@ -40,6 +40,9 @@ static const struct {
     {"ignore status", "ignore: [status]   # if a replay is meant to have another status"},
     {"settle", "settle: {request: GET /jobs/pending, matches: '^0$'}   # or `run:` a command"},
     {"next", "effects: {request: GET /notes, next: /next}   # or GET /notes?text={{marker}}"},
+    {"instances",
+     "effects: {request: GET /notes, next: /next}   # if the list is paged\n"
+     "server: {instances: 1}                        # if each process has its own data"},
     {"select", "effects: {request: GET /notes, select: /items}   # where each write shows once"},
     {"services", "services:\n"
                  "  store: {run: COMMAND --port {{port}}}   # or {external: HOST:PORT}"},

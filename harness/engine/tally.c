@@ -191,7 +191,8 @@ static bool book(struct trial *trial, struct counter *counter)
     double growth = counter->fresh - counter->last;
     counter->last = counter->fresh;
     if (growth < -TOLERANCE) {
-        trial->advice = advice_for("next");
+        bool is_alone = member_integer(trial->rig->world->server, "instances") == 1;
+        trial->advice = advice_for(is_alone ? "next" : "instances");
         return trial_stop(trial, TRIAL_INCONCLUSIVE,
                           "a write that `%s` had shown is gone from it: a paged list, or data that "
                           "is kept only in memory?",
