@@ -16,6 +16,7 @@ struct sweep {
     const json_t *block;
     struct script script;
     bool has_counted;
+    int counted_at_claim, waited_at_claim; /* trials, at steps between claim and write */
     struct remark uncounted;
     bool gave_up;
 };
@@ -38,16 +39,20 @@ static bool is_worth_repeating(const struct sweep *sweep, enum trial_state state
 static void account_for(struct sweep *sweep, const struct trial *trial)
 {
     struct outcome *outcome = sweep->outcome;
+    const struct aim *aim = &sweep->script.sweep;
+    bool at_claim = phase_of(json_array_get(aim->path, aim->index)) == PHASE_CLAIMED;
     outcome->trials++;
     outcome->landed += trial->landings > 0;
     switch (trial->state) {
     case TRIAL_RUNNING:
     case TRIAL_DONE:
         outcome->counted++;
+        sweep->counted_at_claim += at_claim;
         sweep->has_counted = true;
         break;
     case TRIAL_WAITED:
         outcome->waited++;
+        sweep->waited_at_claim += at_claim;
         break;
     case TRIAL_UNCOUNTED:
         remark_give(&sweep->uncounted, trial->reason.text, NULL);
@@ -135,6 +140,18 @@ static void run_points(struct sweep *sweep, const json_t *step)
     json_decref(path);
 }
 
+static void remark_on_gaps(const struct sweep *sweep)
+{
+    struct remark *skip = &sweep->outcome->skip;
+    bool is_alone = member_integer(sweep->rig->world->server, "instances") == 1;
+    if (!sweep->has_counted && sweep->uncounted.given)
+        remark_give(skip, sweep->uncounted.reason.text, sweep->uncounted.advice);
+    /* A held thread keeps the mutexes of its process, which another process would not meet. */
+    else if (is_alone && sweep->waited_at_claim && !sweep->counted_at_claim)
+        remark_give(
+            skip, "with `instances: 1`, a rival waits at every step between claim and write", NULL);
+}
+
 static void run_case(struct rig *rig, const json_t *block, const json_t *each,
                      struct outcome *outcome)
 {
@@ -148,8 +165,8 @@ static void run_case(struct rig *rig, const json_t *block, const json_t *each,
         run_points(&sweep, step);
     else
         run_rounds(&sweep);
-    if (!sweep.has_counted && sweep.uncounted.given && !member_flag(block, "optional"))
-        remark_give(&outcome->skip, sweep.uncounted.reason.text, sweep.uncounted.advice);
+    if (!member_flag(block, "optional"))
+        remark_on_gaps(&sweep);
 }
 
 json_t *sweep_scenario(struct rig *rig, const json_t *scenario)

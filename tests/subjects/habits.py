@@ -134,6 +134,20 @@ class DropsLateRequests(HasTimeLimit):
         raise RuntimeError("the connection closes with no answer")
 
 
+class SharesMutex(Notes):
+    """Its threads take turns at the journal, as they do inside SQLite."""
+
+    mutex = threading.Lock()
+
+    def claim(self, key: str, text: Any) -> Answer:
+        with self.mutex:
+            return super().claim(key, text)
+
+    def complete(self, key: str, token: str, text: Any) -> Answer:
+        with self.mutex:
+            return super().complete(key, token, text)
+
+
 class OneAtATime(Notes):
     def listen(self, port: str) -> Listener:
         listener = super().listen(port)

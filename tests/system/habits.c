@@ -90,6 +90,15 @@ static void a_held_request_may_meet_a_time_limit(void **state)
                  "in-flight");
 }
 
+static void a_pass_says_where_a_mutex_hid_the_claim(void **state)
+{
+    (void)state;
+    const struct run *run =
+        RUN(.yaml = HABITS ALONE, .traits = "SharesMutex", .only = "stale-writer-completed");
+    assert_clean(run, "stale-writer-completed");
+    assert_says(run, "stale-writer-completed", "reason", "a rival waits at every step");
+}
+
 static void a_burst_may_overflow_the_backlog(void **state)
 {
     (void)state;
@@ -123,6 +132,7 @@ int main(void)
         cmocka_unit_test(a_claim_file_made_without_o_excl_is_caught),
         cmocka_unit_test(a_duplicate_may_wait_but_not_then_run),
         cmocka_unit_test(a_held_request_may_meet_a_time_limit),
+        cmocka_unit_test(a_pass_says_where_a_mutex_hid_the_claim),
         cmocka_unit_test(a_burst_may_overflow_the_backlog),
         cmocka_unit_test(another_status_on_replay_comes_with_its_setting),
     };
