@@ -124,9 +124,19 @@ static bool is_login(const json_t *settings, const json_t *call)
     return false;
 }
 
+/* Tells the first instance from its replacement. It is 0 while there is none of ours alive. */
+static pid_t first_instance_id(const struct world *world)
+{
+    const struct member *first = world->instances.count ? world->instances.items[0] : NULL;
+    return first && first->family && member_is_alive(first) ? first->family->leader : 0;
+}
+
 static bool is_due(const struct rig *rig, const json_t *call, const json_t *last_run)
 {
     if (!last_run)
+        return true;
+    if (member_flag(rig->facts, "forgets_logins") && is_login(rig->settings, call) &&
+        first_instance_id(rig->world) != member_integer(last_run, "instance"))
         return true;
     if (json_object_get(call, "lasts"))
         return world_now_ms(rig->world) - member_integer(last_run, "now") >=
@@ -147,8 +157,9 @@ bool session_refresh(struct trial *trial)
             return false;
         json_array_remove(rig->setup_runs, i);
         json_array_insert_new(rig->setup_runs, i,
-                              json_pack("{sIsI}", "now", (json_int_t)world_now_ms(rig->world),
-                                        "ahead", (json_int_t)rig->world->ahead_ms));
+                              json_pack("{sIsIsi}", "now", (json_int_t)world_now_ms(rig->world),
+                                        "ahead", (json_int_t)rig->world->ahead_ms, "instance",
+                                        first_instance_id(rig->world)));
     }
     return true;
 }

@@ -7,7 +7,7 @@
 
 #include "harness/engine/trial.h"
 
-/* study_memory.c: whether a restart loses the data and the keys together. */
+/* study_memory.c: whether a restart loses logins, or the data and the keys together. */
 bool study_memory(struct rig *rig, struct error *error);
 
 /* study_phases.c: which steps lie between claim and write, and at which a rival has to wait. */

@@ -13,7 +13,7 @@ from typing import Any
 
 import faults
 from journal import Journal
-from notes import CLAIMED, LEASE, Notes, Record, in_folder
+from notes import CLAIMED, LEASE, Notes, Record, fresh_id, in_folder
 from web import Answer, Listener, Request
 
 
@@ -45,6 +45,17 @@ class KeepsOnlyKeys(Notes):
 
     def show(self, request: Request) -> Answer:
         return Answer(200, self.notes)
+
+
+class SessionInMemory(Notes):
+    token = fresh_id()
+
+    def handle(self, request: Request) -> Answer:
+        if request.route == "POST /login":
+            return Answer(200, {"token": self.token})
+        if request.route == "POST /notes" and request.headers["Token"] != self.token:
+            return Answer(401, {"error": "log in"})
+        return super().handle(request)
 
 
 class Reaps(Notes):

@@ -1,9 +1,10 @@
 /* Timers, time limits and patience: habits that could hide a fault, or be taken for one. */
 #include "tests/support/notes.h"
 
-#define UNPROMISED                                                                            \
-    "retention: 24h\n" NOTES_WRITE NOTES_EFFECTS "server:\n  run: PORT={{port}} DIR={{dir}} " \
+#define SERVER                                   \
+    "server:\n  run: PORT={{port}} DIR={{dir}} " \
     "/usr/bin/python3 -BS \"$REPOSITORY/tests/subjects/habits.py\"\n"
+#define UNPROMISED "retention: 24h\n" NOTES_WRITE NOTES_EFFECTS SERVER
 #define HABITS "lease: 60s\n" UNPROMISED
 #define ALONE "  instances: 1\n"
 
@@ -22,6 +23,20 @@ static void a_key_that_outlives_its_write_is_not_excused(void **state)
     (void)state;
     assert_undecided(RUN(.yaml = HABITS ALONE, .traits = "KeepsOnlyKeys", .only = "replay-restart"),
                      "replay-restart", "is gone");
+}
+
+static void a_login_may_die_with_a_lone_instance(void **state)
+{
+    (void)state;
+    const char *yaml = "lease: 60s\nretention: 24h\n"
+                       "setup: {request: POST /login, capture: {token: /token}, lasts: 30d}\n"
+                       "write: {request: POST /notes, headers: {Token: '{{token}}'}, json: {text: "
+                       "'{{marker}}'}}\n" NOTES_EFFECTS SERVER ALONE;
+    assert_clean(
+        RUN(.yaml = yaml, .traits = "SessionInMemory", .only = "replay-restart,kill-takeover"),
+        "replay-restart kill-takeover");
+    assert_clean(RUN(.yaml = yaml, .traits = "SessionInMemory,InMemory", .only = "replay*"),
+                 "replay");
 }
 
 static void a_reaper_frees_each_claim_at_another_age(void **state)
@@ -124,6 +139,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_server_that_lives_in_memory_is_not_killed),
         cmocka_unit_test(a_key_that_outlives_its_write_is_not_excused),
+        cmocka_unit_test(a_login_may_die_with_a_lone_instance),
         cmocka_unit_test(a_reaper_frees_each_claim_at_another_age),
         cmocka_unit_test(a_lone_instances_reaper_feels_the_jump),
         cmocka_unit_test(a_claim_that_only_death_frees_is_raced_for),
