@@ -5,6 +5,9 @@
 
 #include <stdlib.h>
 
+/* More than a clock drifts between two requests, and less than an hour in seconds. */
+enum { LEAST_GROWTH = 1000 };
+
 static const char *header_of(const struct attempt *attempt, const char *name)
 {
     return answer_header(&attempt->exchange->answer, name);
@@ -93,7 +96,7 @@ static void expect_member(struct trial *trial, const json_t *step, const struct 
     if (!now) {
         findings_add(&trial->findings, rule, attempt->line, NULL, "%s's answer gives no %s",
                      attempt->name, setting);
-    } else if (before && (grows ? json_number_value(now) <= json_number_value(before)
+    } else if (before && (grows ? json_number_value(now) < json_number_value(before) + LEAST_GROWTH
                                 : !json_equal(now, before))) {
         char *first = json_to_text(before);
         char *second = json_to_text(now);

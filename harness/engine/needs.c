@@ -78,7 +78,9 @@ static bool step_applies(const json_t *settings, const json_t *facts, const json
         return error_set(&obstacle->reason, "the server loses its data with its keys when it is "
                                             "restarted, so a kill can show nothing");
     bool edits = json_object_get(step, "editor") || json_object_get(step, "time_out");
+    bool is_promised = member_is(json_object_get(step, "key"), "length", "promised");
     return has_setting(settings, route, obstacle) &&
+           has_setting(settings, is_promised ? "longest_key" : NULL, obstacle) &&
            has_setting(settings, edits ? "editors" : NULL, obstacle) &&
            has_setting(settings, json_object_get(step, "provider") ? "provider" : NULL, obstacle) &&
            has_setting(settings, member_text(step, "reads"), obstacle) &&

@@ -80,6 +80,8 @@ static json_t *shaped_key(struct trial *trial, const json_t *shape)
 {
     const json_t *ending = json_object_get(shape, "ending");
     json_int_t length = member_is(shape, "length", "longest") ? longest_key(trial)
+                        : member_is(shape, "length", "promised")
+                            ? member_integer(trial->rig->settings, "longest_key")
                         : json_object_get(shape, "length")
                             ? member_integer(shape, "length")
                             : UUID_LENGTH + (json_int_t)json_string_length(ending);

@@ -63,7 +63,7 @@ static bool call_and_inspect(struct trial *trial, const char *name, const json_t
                      "the feature is not advertised: %s", error.text);
     else if (!succeeded)
         trial_stop(trial, TRIAL_INCONCLUSIVE, "`%s` failed: %s", name, error.text);
-    else if (text_is(name, "export"))
+    else if (first)
         inspect_export(trial, &exchange->answer, first->operation);
     exchange_free(exchange);
     return true;
@@ -80,7 +80,9 @@ bool script_call(struct trial *trial, const struct script *script, const json_t 
         return false;
     if (text_is(name, "purge"))
         return call_purge(trial, call);
-    if (!first && !text_is(name, "capability"))
+    if (text_is(name, "capability"))
+        return call_and_inspect(trial, name, call, NULL);
+    if (!first)
         return trial_stop(trial, TRIAL_INCONCLUSIVE, "`call: %s` must follow a write", name);
     return text_is(name, "delete") ? call_delete(trial, call, first)
                                    : call_and_inspect(trial, name, call, first);

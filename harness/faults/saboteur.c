@@ -26,6 +26,7 @@ void saboteur_release(struct saboteur *saboteur)
 {
     saboteur_set_marks(saboteur, NULL, NULL);
     json_decref(saboteur->threads);
+    json_decref(saboteur->last_written);
     json_decref(saboteur->trace);
     json_decref(saboteur->landed);
     json_decref(saboteur->lost_call);
@@ -128,7 +129,14 @@ static bool is_aimed_at(struct saboteur *saboteur, const struct step *step, cons
 static enum step_fate follow(struct saboteur *saboteur, struct family *family,
                              const struct step *step, json_t *seen)
 {
-    json_object_set_new(seen, "locks", json_integer(process_count_locks(step->process)));
+    /* Counting is slow, and a store writes hundreds of pages with no other step between. */
+    if (step->kind != STEP_WRITE ||
+        !json_equal(json_object_get(seen, "object"), saboteur->last_written))
+        saboteur->locks = process_count_locks(step->process);
+    json_decref(saboteur->last_written);
+    saboteur->last_written =
+        step->kind == STEP_WRITE ? json_incref(json_object_get(seen, "object")) : NULL;
+    json_object_set_new(seen, "locks", json_integer(saboteur->locks));
     if (saboteur->aim.fault == FAULT_TRACE) {
         json_object_set_new(seen, "marked", json_boolean(is_marked(saboteur, step)));
         json_object_set_new(seen, "thread", json_integer(step->thread));
@@ -214,6 +222,8 @@ void saboteur_arm(struct saboteur *saboteur, const struct member *instance, stru
     /* Its reaper must go on beside a held request. A heartbeat that the request starts need not. */
     if (aim.fault == FAULT_HOLD && has_one_instance(saboteur))
         family_note_bystanders(instance->family);
+    json_decref(saboteur->last_written);
+    saboteur->last_written = NULL;
 }
 
 void saboteur_disarm(struct saboteur *saboteur)

@@ -30,9 +30,11 @@ struct saboteur {
 
     struct aim aim;
     const struct family *target;
-    size_t passed;  /* of the path's steps */
-    json_t *trace;  /* while tracing: the steps, with "locks", "marked" and "thread" added */
-    json_t *landed; /* the step on which the fault came down, or NULL; held, with "process" */
+    size_t passed;        /* of the path's steps */
+    int locks;            /* as last counted */
+    json_t *last_written; /* the file, if the last step was a write */
+    json_t *trace;        /* while tracing: the steps, with "locks", "marked" and "thread" added */
+    json_t *landed;       /* the step on which the fault came down, or NULL; held, with "process" */
 
     struct list holds;
     int lost_port;      /* the connection whose next reply is to be lost */

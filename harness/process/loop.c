@@ -14,6 +14,8 @@ enum {
     SAMPLE_US = 1000,
     SETTLE_SAMPLE_US = 100,
     TURNS_PER_LOOK = 8,
+    DOZES_FOR_SLEEP = 6, /* a runtime that polls, as Go's does, is never quite asleep */
+    SPIN_SLOWDOWN = 40,  /* a rival may wait by spinning, so work tries our patience a little */
     /*
      * A subject that works on for this long has other business than our request. It is processor
      * time, so that a loaded machine changes nothing.
@@ -158,7 +160,7 @@ static int64_t idle_share(struct loop *loop, int64_t us)
         return us / RESTLESS_SLOWDOWN;
     if (!supervisor_traces(loop->supervisor))
         return us;
-    if (!supervisor_is_quiet(loop->supervisor))
+    if (supervisor_activity(loop->supervisor) == AT_WORK)
         return 0;
     return us < 2L * SAMPLE_US ? us : 2L * SAMPLE_US; /* we may have been kept waiting ourselves */
 }
@@ -168,6 +170,7 @@ enum waited loop_wait(struct loop *loop, struct wait *wait)
     int64_t deadline = monotonic_ms() + wait->limit_ms;
     int64_t sampled = monotonic_us();
     int64_t idle_us = 0;
+    int64_t worked_ms = wait->patience_ms ? supervisor_work_ms(loop->supervisor) : 0;
     while (!wait->is_done || !wait->is_done(wait->context)) {
         if (loop->stopping)
             return WAIT_STOPPED;
@@ -179,7 +182,8 @@ enum waited loop_wait(struct loop *loop, struct wait *wait)
         int64_t since = monotonic_us() - sampled;
         if (wait->patience_ms && since >= SAMPLE_US) {
             idle_us += idle_share(loop, since);
-            wait->idle_ms = idle_us / 1000;
+            wait->idle_ms =
+                idle_us / 1000 + (supervisor_work_ms(loop->supervisor) - worked_ms) / SPIN_SLOWDOWN;
             sampled = monotonic_us();
         }
     }
@@ -192,13 +196,16 @@ void loop_settle(struct loop *loop)
     int64_t deadline = monotonic_ms() + SETTLE_LIMIT_MS;
     int64_t enough_ms =
         supervisor_work_ms(loop->supervisor) + (restless ? RESTLESS_WORK_MS : SETTLE_WORK_MS);
+    int dozes = 0;
     for (int64_t pause_us = 0, turns = 1; !loop->stopping && monotonic_ms() < deadline; turns++) {
         if (turns % TURNS_PER_LOOK == 0 && supervisor_work_ms(loop->supervisor) >= enough_ms)
             break;
         if (turn(loop, pause_us))
             continue;
-        /* The second look catches what a thread sent us just before it fell asleep. */
-        if (supervisor_is_quiet(loop->supervisor) && !turn(loop, 0)) {
+        enum activity activity = supervisor_activity(loop->supervisor);
+        dozes = activity == DOZING ? dozes + 1 : 0;
+        /* The second turn catches what a thread sent us just before it fell asleep. */
+        if ((activity == ASLEEP || dozes >= DOZES_FOR_SLEEP) && !turn(loop, 0)) {
             loop->unsettled = 0;
             return;
         }

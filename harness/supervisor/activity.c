@@ -63,14 +63,14 @@ int64_t supervisor_work_ms(const struct supervisor *supervisor)
     return processor_time(supervisor) / NS_PER_MS;
 }
 
-bool supervisor_is_quiet(const struct supervisor *supervisor)
+enum activity supervisor_activity(const struct supervisor *supervisor)
 {
     /* Work handed from a thread not yet looked at to one already passed shows as time used. */
     int64_t used = processor_time(supervisor);
     list_foreach (struct task, task, &supervisor->tasks)
         if (!is_asleep(task))
-            return false;
-    return processor_time(supervisor) == used;
+            return AT_WORK;
+    return processor_time(supervisor) == used ? ASLEEP : DOZING;
 }
 
 bool process_is_alive(pid_t process)

@@ -63,8 +63,13 @@ void supervisor_name_port(struct supervisor *supervisor, int port, const char *n
 /* Deals with stopped and ended threads, without waiting. True if more may be ready. */
 bool supervisor_serve(struct supervisor *supervisor);
 
-/* Whether there was just now an instant at which every thread was asleep or held. */
-bool supervisor_is_quiet(const struct supervisor *supervisor);
+enum activity {
+    AT_WORK,
+    DOZING, /* each thread slept when it was looked at, but some ran meanwhile */
+    ASLEEP, /* there was just now an instant at which every thread was asleep or held */
+};
+
+enum activity supervisor_activity(const struct supervisor *supervisor);
 
 /* The processor time that all living processes have used. */
 int64_t supervisor_work_ms(const struct supervisor *supervisor);

@@ -34,7 +34,7 @@ static const char *after_a_jump(const char *probe, int64_t ms, int64_t pinned_ms
 static void release_until_asleep(struct family *family)
 {
     family_release(family);
-    while (!supervisor_is_quiet(supervisor()))
+    while (supervisor_activity(supervisor()) != ASLEEP)
         loop_turn(supervised_loop(), 1);
 }
 
