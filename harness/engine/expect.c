@@ -121,6 +121,14 @@ static void report_dialect(struct trial *trial, const struct attempt *attempt, c
     free(seen);
 }
 
+/* A server that gave no answer may have died, and its last words say why. */
+static void quote_the_dead(struct trial *trial)
+{
+    list_foreach (struct member, instance, &trial->rig->world->instances)
+        if (instance == trial->last_instance && !member_is_alive(instance))
+            member_blame(instance, trial->reason.text, &trial->reason);
+}
+
 static bool report_unmet(struct trial *trial, const json_t *step, const struct attempt *attempt)
 {
     const char *name = attempt->name ? attempt->name : "a duplicate";
@@ -130,6 +138,7 @@ static bool report_unmet(struct trial *trial, const json_t *step, const struct a
     if (attempt->meaning == MEANS_NOTHING || attempt->meaning == MEANS_RETRYABLE) {
         trial->advice = attempt->meaning == MEANS_RETRYABLE ? advice_for("before_each") : NULL;
         trial_stop(trial, TRIAL_INCONCLUSIVE, "%s should %s, but %s", name, wanted, seen);
+        quote_the_dead(trial);
     } else {
         struct finding *finding = findings_add(&trial->findings, rule, attempt->line, NULL,
                                                "%s should %s, but %s", name, wanted, seen);
@@ -176,6 +185,7 @@ bool expect_outcome(struct trial *trial, const json_t *step, const struct attemp
         char *seen = describe_seen(attempt);
         trial->advice = text_is(attempt->operation->route, "write") ? advice_for("write") : NULL;
         trial_stop(trial, TRIAL_INCONCLUSIVE, "`%s` %s", attempt->operation->route, seen);
+        quote_the_dead(trial);
         free(seen);
         return false;
     }

@@ -4,6 +4,7 @@
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
 #include "harness/drivers/http.h"
+#include "harness/drivers/mcp_stdio.h"
 #include "harness/input/template.h"
 #include "harness/world/call.h"
 #include "harness/world/faketime.h"
@@ -252,6 +253,9 @@ struct world *world_start(struct loop *loop, const struct target *target,
 
 bool world_is_whole(const struct world *world, struct error *error)
 {
+    list_foreach (struct member, instance, &world->instances)
+        if (instance->stdio && mcp_stdio_offence(instance->stdio))
+            return error_set(error, "%s", mcp_stdio_offence(instance->stdio));
     list_foreach (struct member, service, &world->services) {
         if (!member_is_alive(service)) {
             error_set(error, "%s has stopped", service->family->name);

@@ -64,7 +64,8 @@ bool world_fill(struct world *world, size_t wanted, struct error *error);
 /* Kills every instance and starts `wanted` again, with `env` (borrowed, or NULL) from now on. */
 bool world_restart(struct world *world, size_t wanted, const json_t *env, struct error *error);
 
-/* False, with the end of its log, if a service or a worker has died. */
+/* False, with the end of its log, if a service or a worker has died; or if an instance broke its
+ * protocol. */
 bool world_is_whole(const struct world *world, struct error *error);
 
 /* The rest is in time.c. This is the Unix time that the world's processes see. */
