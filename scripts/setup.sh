@@ -21,10 +21,7 @@ packages_of() {
         echo git lintian chromium libxml2-utils python3-jsonschema python3-yaml
         echo libcmocka-dev redis-server postgresql golang-go default-jdk-headless python3 \
             gunicorn python3-flask curl libclang-14-dev
-        # Node often comes from elsewhere, in a package that conflicts with Debian's.
-        if ! command -v node >/dev/null || ! command -v npm >/dev/null; then
-            echo nodejs npm
-        fi
+        echo nodejs npm
         sed 's/#.*//' /dev/null examples/*/packages.txt
         ;;
     lint) echo clang-format clang-tidy shellcheck mypy flake8 python3-typeshed ;;
@@ -39,6 +36,8 @@ usage() {
 }
 
 is_installed() {
+    # Node often comes from elsewhere, in one package that conflicts with Debian's two.
+    case $1 in nodejs | npm) hash node npm 2>/dev/null && return ;; esac
     [[ $(dpkg-query --show --showformat '${db:Status-Status} ' "$1" 2>/dev/null) == installed* ]]
 }
 
