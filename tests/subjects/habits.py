@@ -105,6 +105,14 @@ class TouchesClaims(Notes):
         return self.stake(key, text)
 
 
+class LooksAgain(TouchesClaims, faults.NoToken):
+    """Still wrong, but only while the other request has not completed."""
+
+    def stake(self, key: str, text: Any) -> Answer:
+        record = self.journal.read().get(key, {})
+        return self.replay(record) if "answer" in record else super().stake(key, text)
+
+
 class Polls(Notes):
     """A duplicate waits for up to 10 s."""
 

@@ -87,6 +87,8 @@ static void a_claim_file_made_without_o_excl_is_caught(void **state)
     (void)state;
     assert_caught(RUN(.yaml = HABITS, .traits = "TouchesClaims", .only = "claim-race"),
                   "claim-race", "at-most-once");
+    assert_caught(RUN(.yaml = HABITS, .traits = "LooksAgain", .only = "claim-race"), "claim-race",
+                  "at-most-once");
 }
 
 static void a_duplicate_may_wait_but_not_then_run(void **state)
