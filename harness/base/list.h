@@ -12,9 +12,8 @@ struct list {
 
 /* Declares `item` as a `type *`. The body may append to the list but not remove from it. */
 /* NOLINTBEGIN(bugprone-macro-parentheses): `type` and `item` form a declaration. */
-#define list_foreach(type, item, list)                                                       \
-    for (size_t item##_at = 0, item##_go = 1; item##_go && item##_at < (list)->count;        \
-         item##_at++)                                                                        \
+#define list_foreach(type, item, list)                                                             \
+    for (size_t item##_at = 0, item##_go = 1; item##_go && item##_at < (list)->count; item##_at++) \
         for (type *item = (item##_go = 0, (list)->items[item##_at]); !item##_go; item##_go = 1)
 /* NOLINTEND(bugprone-macro-parentheses) */
 

@@ -5,7 +5,7 @@
 #define SAME_KEY "client-server-error client-lost-answer client-timeout client-bounded"
 #define ONE_WRITE \
     SAME_KEY      \
-        " control client-key-sent client-refusal client-in-flight client-new-key client-given-key"
+    " control client-key-sent client-refusal client-in-flight client-new-key client-given-key"
 #define ALL ONE_WRITE " client-key-leak"
 
 #define CLIENT(run) "client:\n  run: |\n    " run "\n"

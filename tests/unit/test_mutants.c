@@ -39,8 +39,9 @@ static int set_up(void **state)
                  "printf 'one\\ntwo two\\nthree\\n' > a.c && echo x > node_modules/x/x.js &&"
                  "echo mine > ../outside && ln -s ../outside out && ln -s \"$PWD/a.c\" alias &&"
                  "echo h > ../lib/b.h && touch -d 2020-01-01 a.c && touch product");
-    target = (struct target){"app/idemrig.yaml", text_format("%s/app", home),
-                             json_pack("{s{s[ss]}}", "mutate", "also", "../lib", "../lib/b.h"), NULL};
+    target =
+        (struct target){"app/idemrig.yaml", text_format("%s/app", home),
+                        json_pack("{s{s[ss]}}", "mutate", "also", "../lib", "../lib/b.h"), NULL};
     assert_true(tree_find_roots(&target, &roots, &error));
     return 0;
 }
