@@ -36,16 +36,6 @@ bool baseline_save(const char *path, const json_t *entries, struct error *error)
     return saved;
 }
 
-static json_t *find_where(const json_t *objects, const char *member, const char *text)
-{
-    size_t index;
-    json_t *object;
-    json_array_foreach (objects, index, object)
-        if (member_is(object, member, text))
-            return object;
-    return NULL;
-}
-
 static const json_t *find_entry(const json_t *entries, const json_t *scenario,
                                 const json_t *finding)
 {
@@ -62,7 +52,7 @@ static const json_t *find_entry(const json_t *entries, const json_t *scenario,
 static const char *why_stale(const json_t *entry, const json_t *result)
 {
     const char *id = member_text(entry, "scenario");
-    const json_t *scenario = find_where(json_object_get(result, "scenarios"), "id", id);
+    const json_t *scenario = json_find_where(json_object_get(result, "scenarios"), "id", id);
     if (!scenario)
         return json_has_text(json_object_get(result, "left_out"), id) ||
                        json_has_text(json_at(result, "/shard/whole"), id)
@@ -73,7 +63,7 @@ static const char *why_stale(const json_t *entry, const json_t *result)
     if (member_is(scenario, "verdict", "skip"))
         return "the scenario is skipped";
     if (member_is(scenario, "verdict", "fail") &&
-        !find_where(json_object_get(scenario, "findings"), "rule", member_text(entry, "rule")))
+        !json_find_where(json_object_get(scenario, "findings"), "rule", member_text(entry, "rule")))
         return "the scenario no longer breaks this rule";
     return NULL;
 }

@@ -3,16 +3,6 @@
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
 
-static json_t *find_by_id(const json_t *objects, const char *id)
-{
-    size_t index;
-    json_t *object;
-    json_array_foreach (objects, index, object)
-        if (member_is(object, "id", id))
-            return object;
-    return NULL;
-}
-
 static void add_with_blockers(json_t *ids, json_t *id, const json_t *scenarios,
                               const json_t *chosen)
 {
@@ -22,7 +12,8 @@ static void add_with_blockers(json_t *ids, json_t *id, const json_t *scenarios,
     json_array_append(ids, id);
     size_t index;
     json_t *blocker;
-    json_array_foreach (json_object_get(find_by_id(scenarios, name), "after"), index, blocker)
+    json_array_foreach (json_object_get(json_find_where(scenarios, "id", name), "after"), index,
+                        blocker)
         add_with_blockers(ids, blocker, scenarios, chosen);
 }
 
@@ -102,7 +93,7 @@ static json_t *gravest(const json_t *shards, const char *id, const json_t *steps
     size_t index;
     const json_t *shard;
     json_array_foreach (shards, index, shard) {
-        const json_t *scenario = find_by_id(json_object_get(shard, "scenarios"), id);
+        const json_t *scenario = json_find_where(json_object_get(shard, "scenarios"), "id", id);
         if (gravity(scenario) <= gravity(worst))
             continue;
         json_decref(worst);

@@ -27,6 +27,16 @@ bool member_is(const json_t *object, const char *name, const char *text)
     return text_is(member_text(object, name), text);
 }
 
+json_t *json_find_where(const json_t *objects, const char *member, const char *text)
+{
+    size_t index;
+    json_t *object;
+    json_array_foreach (objects, index, object)
+        if (member_is(object, member, text))
+            return object;
+    return NULL;
+}
+
 bool json_has_text(const json_t *list, const char *text)
 {
     for (size_t i = 0; i < json_array_size(list); i++)

@@ -20,6 +20,9 @@ char *pointer_join(const char *pointer, const char *token);
 /* The first token of a pointer that has one, unescaped; moves past it. The caller frees. */
 char *pointer_take(const char **pointer);
 
+/* The first object in the array whose `member` is the string `text`, or NULL. */
+json_t *json_find_where(const json_t *objects, const char *member, const char *text);
+
 /* The value at an RFC 6901 pointer, or NULL. */
 json_t *json_at(const json_t *root, const char *pointer);
 

@@ -32,16 +32,6 @@ static json_t *noted_timeline(const struct trial *trial)
     return timeline;
 }
 
-static json_t *find_finding(const json_t *findings, const char *rule)
-{
-    size_t i;
-    json_t *finding;
-    json_array_foreach (findings, i, finding)
-        if (member_is(finding, "rule", rule))
-            return finding;
-    return NULL;
-}
-
 void outcome_add_findings(struct outcome *outcome, const struct trial *trial, const char *name)
 {
     char *where = text_format("%s%s%s", name ? name : "", name && trial->where ? ": " : "",
@@ -49,7 +39,7 @@ void outcome_add_findings(struct outcome *outcome, const struct trial *trial, co
     if (!outcome->findings)
         outcome->findings = json_array();
     list_foreach (struct finding, finding, &trial->findings) {
-        json_t *known = find_finding(outcome->findings, finding->rule);
+        json_t *known = json_find_where(outcome->findings, "rule", finding->rule);
         if (known) {
             json_object_set_new(known, "trials", json_integer(member_integer(known, "trials") + 1));
             continue;
@@ -58,8 +48,8 @@ void outcome_add_findings(struct outcome *outcome, const struct trial *trial, co
             "{sssosiso*so}", "rule", finding->rule, "message", as_text(finding->message), "trials",
             1, "where", as_text(*where ? where : NULL), "timeline", noted_timeline(trial));
         bool is_dialect = text_is(finding->rule, "dialect");
-        size_t safety =
-            json_array_size(outcome->findings) - !!find_finding(outcome->findings, "dialect");
+        size_t safety = json_array_size(outcome->findings) -
+                        !!json_find_where(outcome->findings, "rule", "dialect");
         json_array_insert_new(outcome->findings, safety, fresh);
         if (is_dialect && trial->state != TRIAL_INCONCLUSIVE)
             outcome->findings_advice = trial->advice;

@@ -76,16 +76,6 @@ static void decide(struct plan *plan, json_t *result)
     json_array_append_new(plan->decided, result);
 }
 
-static bool is_selected(const struct plan *plan, const char *id)
-{
-    size_t i;
-    json_t *scenario;
-    json_array_foreach (plan->scenarios, i, scenario)
-        if (member_is(scenario, "id", id))
-            return true;
-    return false;
-}
-
 static bool has_finding(const json_t *result, const char *rule, bool is_that_rule)
 {
     size_t i;
@@ -111,7 +101,7 @@ static bool blocks(const json_t *result)
 static bool has_cleared(struct plan *plan, const json_t *scenario, const char *id)
 {
     const json_t *result = json_object_get(plan->results, id);
-    if (member_is(scenario, "id", id) || !is_selected(plan, id))
+    if (member_is(scenario, "id", id) || !json_find_where(plan->scenarios, "id", id))
         return true;
     if (!json_is_object(result) || !blocks(result))
         return json_is_object(result);
