@@ -1,9 +1,9 @@
 #include "mutants/generate.h"
 
+#include "harness/base/dice.h"
 #include "harness/base/files.h"
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
-#include "harness/engine/dice.h"
 #include "mutants/edit.h"
 #include "mutants/tool.h"
 #include "mutants/toolchain.h"

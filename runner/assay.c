@@ -4,6 +4,7 @@
 #include "harness/base/json.h"
 #include "harness/engine/plan.h"
 #include "harness/engine/rig.h"
+#include "harness/kinds/load.h"
 #include "mutants/build.h"
 #include "mutants/coverage.h"
 #include "mutants/fate.h"

@@ -1,8 +1,8 @@
 #include "runner/choice.h"
 
+#include "harness/base/dice.h"
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
-#include "harness/engine/dice.h"
 #include "mutants/changes.h"
 #include "runner/selection.h"
 

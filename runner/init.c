@@ -2,7 +2,7 @@
 #include "harness/base/files.h"
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
-#include "harness/input/scenario.h"
+#include "harness/kinds/load.h"
 #include "harness/process/secrets.h"
 #include "runner/commands.h"
 #include "runner/curl_command.h"

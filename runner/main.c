@@ -1,5 +1,5 @@
 /* The idemrig command: reads the options, the target and the scenarios, and runs a subcommand. */
-#include "harness/input/scenario.h"
+#include "harness/kinds/load.h"
 #include "harness/process/secrets.h"
 #include "runner/commands.h"
 #include "runner/help.h"

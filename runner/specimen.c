@@ -2,6 +2,7 @@
 
 #include "harness/base/files.h"
 #include "harness/base/json.h"
+#include "harness/kinds/load.h"
 #include "mutants/build.h"
 #include "mutants/judge.h"
 #include "mutants/tree.h"

@@ -172,6 +172,11 @@ json_t *json_from_bytes(const char *bytes, size_t size)
     return string;
 }
 
+json_t *json_from_text(const char *text)
+{
+    return text ? json_from_bytes(text, strlen(text)) : NULL;
+}
+
 char *json_to_text(const json_t *value)
 {
     if (!value || json_is_string(value))

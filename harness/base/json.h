@@ -35,6 +35,9 @@ void json_remove_at(json_t *root, const char *pointer);
 /* A new string from any bytes: what is not UTF-8 becomes U+FFFD. */
 json_t *json_from_bytes(const char *bytes, size_t size);
 
+/* The same from a C string; NULL for NULL. */
+json_t *json_from_text(const char *text);
+
 /* A string's own text, or any other value as compact JSON. The caller frees. */
 char *json_to_text(const json_t *value);
 

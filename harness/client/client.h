@@ -1,9 +1,9 @@
-/* The kind `client` (harness/kinds/kind.h): a command that writes to a server, which we play. */
+/* The kind `client` (harness/input/kind.h): a command that writes to a server, which we play. */
 #ifndef IDEMRIG_CLIENT_CLIENT_H
 #define IDEMRIG_CLIENT_CLIENT_H
 
-#include "harness/kinds/journal.h"
-#include "harness/kinds/stage.h"
+#include "harness/judge/journal.h"
+#include "harness/stage/stage.h"
 
 void client_read_target(struct node target, json_t *settings);
 json_t *client_read_steps(struct node block);

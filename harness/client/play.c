@@ -5,8 +5,8 @@
 #include "harness/base/json.h"
 #include "harness/client/writes.h"
 #include "harness/input/template.h"
-#include "harness/mock/caller.h"
 #include "harness/mock/canned.h"
+#include "harness/stage/caller.h"
 
 #include <string.h>
 

@@ -7,8 +7,8 @@
 #include "harness/input/requests.h"
 #include "harness/input/scope.h"
 #include "harness/input/template.h"
-#include "harness/mock/caller.h"
 #include "harness/mock/canned.h"
+#include "harness/stage/caller.h"
 
 enum { DEFAULT_MOST_RETRIES = 20 };
 

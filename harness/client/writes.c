@@ -2,7 +2,7 @@
 
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
-#include "harness/mock/caller.h"
+#include "harness/stage/caller.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef IDEMRIG_CLIENT_WRITES_H
 #define IDEMRIG_CLIENT_WRITES_H
 
-#include "harness/kinds/journal.h"
+#include "harness/judge/journal.h"
 #include "harness/mock/mock.h"
 
 /* What the answers so far tell a client about its write. */

@@ -1,12 +1,12 @@
 /*
- * The kind `editor` (harness/kinds/kind.h): a program that follows a stream of patches from a
+ * The kind `editor` (harness/input/kind.h): a program that follows a stream of patches from a
  * server, which we play, and applies and acknowledges each.
  */
 #ifndef IDEMRIG_EDITOR_EDITOR_H
 #define IDEMRIG_EDITOR_EDITOR_H
 
-#include "harness/kinds/journal.h"
-#include "harness/kinds/stage.h"
+#include "harness/judge/journal.h"
+#include "harness/stage/stage.h"
 
 void editor_read_target(struct node target, json_t *settings);
 json_t *editor_read_steps(struct node block);

@@ -6,8 +6,8 @@
 #include "harness/base/memory.h"
 #include "harness/editor/edited.h"
 #include "harness/editor/wire.h"
-#include "harness/mock/caller.h"
 #include "harness/mock/canned.h"
+#include "harness/stage/caller.h"
 
 #include <stdlib.h>
 

@@ -4,7 +4,7 @@
 #include "harness/base/memory.h"
 #include "harness/drivers/exchange.h"
 #include "harness/input/template.h"
-#include "harness/mock/caller.h"
+#include "harness/stage/caller.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -4,9 +4,9 @@
 #include "harness/base/memory.h"
 #include "harness/engine/learned.h"
 #include "harness/engine/needs.h"
-#include "harness/engine/outcome.h"
 #include "harness/engine/sweep.h"
-#include "harness/kinds/kind.h"
+#include "harness/input/kind.h"
+#include "harness/judge/outcome.h"
 
 #include <stdlib.h>
 #include <string.h>

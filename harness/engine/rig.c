@@ -3,13 +3,13 @@
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
 #include "harness/engine/needs.h"
-#include "harness/engine/outcome.h"
 #include "harness/engine/proof.h"
 #include "harness/engine/studies.h"
 #include "harness/engine/sweep.h"
 #include "harness/engine/tracing.h"
-#include "harness/kinds/kind.h"
-#include "harness/kinds/stage.h"
+#include "harness/input/kind.h"
+#include "harness/judge/outcome.h"
+#include "harness/stage/stage.h"
 
 #include <poll.h>
 #include <stdlib.h>

@@ -2,10 +2,10 @@
 
 #include "harness/base/json.h"
 #include "harness/engine/needs.h"
-#include "harness/engine/outcome.h"
 #include "harness/engine/points.h"
 #include "harness/engine/script.h"
 #include "harness/engine/tracing.h"
+#include "harness/engine/trial_outcome.h"
 
 /* A fault that did not land as aimed is injected again. A finding never is: it stands. */
 enum { MOST_INJECTIONS = 5, MOST_UNEXPECTED = 3 };

@@ -6,8 +6,8 @@
 #ifndef IDEMRIG_ENGINE_TRIAL_H
 #define IDEMRIG_ENGINE_TRIAL_H
 
+#include "harness/base/dice.h"
 #include "harness/drivers/message.h"
-#include "harness/engine/dice.h"
 #include "harness/engine/facts.h"
 #include "harness/faults/saboteur.h"
 #include "harness/judge/rules.h"

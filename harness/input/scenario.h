@@ -1,16 +1,16 @@
-/* Scenario files: the built-in ones and a target's own. */
+/* One scenario file, in the form that the engine reads. */
 #ifndef IDEMRIG_INPUT_SCENARIO_H
 #define IDEMRIG_INPUT_SCENARIO_H
 
-#include "harness/input/target.h"
+#include "harness/input/builtin.h"
+#include "harness/input/kind.h"
 
 /*
- * The scenarios for `target` in running order, as a new array; NULL on a bad file. They are those
- * of its kind, less any whose `only_with` names a setting that it lacks and any that its `only`
- * leaves out; or all, if it is NULL.
- * Each is an object with the texts "id", "kind", "group" (its folder, or own), "title", "why",
- * "fix" and "source" (its file as typed), and the arrays "after" and "cases".
+ * From a file that has passed its kind's schema; mistakes are rejected on their nodes. A new object
+ * with the texts "id", "kind", "group" (its folder, or own), "title", "why", "fix" and "source"
+ * (the file as typed), the number "order", and the arrays "after" and "cases".
  */
-json_t *scenarios_load(const struct target *target, struct error *error);
+json_t *scenario_read(struct node root, const struct kind *kind, const struct builtin *file,
+                      const char *group);
 
 #endif

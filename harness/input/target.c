@@ -2,14 +2,13 @@
 
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
+#include "harness/input/kind.h"
 #include "harness/input/paths.h"
 #include "harness/input/placeholders.h"
 #include "harness/input/profile.h"
 #include "harness/input/programs.h"
 #include "harness/input/requests.h"
-#include "harness/input/schema.h"
 #include "harness/input/writes.h"
-#include "harness/kinds/kind.h"
 
 enum { DEFAULT_TIMEOUT_MS = 20000 };
 
@@ -136,17 +135,9 @@ static json_t *read_settings(struct node target, const struct kind *kind)
     return NULL;
 }
 
-struct target *target_load(const char *path, struct error *error)
+struct target *target_read(struct node root, const struct kind *kind, const char *path)
 {
-    struct document *document = document_load(path, error);
-    if (!document)
-        return NULL;
-    struct reading reading = {.error = error};
-    struct node root = node_root(document, &reading);
-    const struct kind *kind = kind_of_target(root);
-    bool valid = schema_check(document, kind->target_schema, error);
-    json_t *settings = valid ? read_settings(root, kind) : NULL;
-    document_free(document);
+    json_t *settings = read_settings(root, kind);
     if (!settings)
         return NULL;
     struct target *target = allocate(sizeof *target);

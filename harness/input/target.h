@@ -6,6 +6,7 @@
 
 #include <jansson.h>
 
+struct kind;
 struct node;
 
 struct target {
@@ -15,11 +16,11 @@ struct target {
     const struct kind *kind;
 };
 
-/* NULL, with file, line and column in `error`, on any mistake that can be seen before a run. */
-struct target *target_load(const char *path, struct error *error);
+/* From a file that has passed its kind's schema. NULL, having rejected a node, on a mistake. */
+struct target *target_read(struct node root, const struct kind *kind, const char *path);
 void target_free(struct target *target);
 
-/* The `read_target` of servers (harness/kinds/kind.h). */
+/* The `read_target` of servers (harness/input/kind.h). */
 void target_read_server(struct node target, json_t *settings);
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef IDEMRIG_STORE_ADAPTER_H
 #define IDEMRIG_STORE_ADAPTER_H
 
-#include "harness/kinds/stage.h"
+#include "harness/stage/stage.h"
 
 struct adapter;
 

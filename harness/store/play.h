@@ -3,7 +3,7 @@
 #define IDEMRIG_STORE_PLAY_H
 
 #include "harness/include/idemrig/check.h"
-#include "harness/kinds/journal.h"
+#include "harness/judge/journal.h"
 
 /* Actors take the handles in turn, in the order in which they first act. */
 enum { STORE_HANDLES = 2 };

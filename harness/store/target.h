@@ -1,9 +1,9 @@
-/* A target with a `store` block, whose command is an adapter. These fill its row in kind.c. */
+/* A target with a `store` block, whose command is an adapter. These fill its row in kinds.c. */
 #ifndef IDEMRIG_STORE_TARGET_H
 #define IDEMRIG_STORE_TARGET_H
 
-#include "harness/kinds/journal.h"
-#include "harness/kinds/stage.h"
+#include "harness/judge/journal.h"
+#include "harness/stage/stage.h"
 
 void store_target_read(struct node target, json_t *settings);
 void store_target_play(struct stage *stage, const json_t *block, struct journal *journal);

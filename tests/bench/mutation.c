@@ -4,7 +4,7 @@
  * fails if the two ways disagree on any mutant.
  */
 #include "harness/base/json.h"
-#include "harness/input/scenario.h"
+#include "harness/kinds/load.h"
 #include "mutants/fate.h"
 #include "runner/mutate.h"
 

@@ -3,7 +3,7 @@
 #include "harness/base/files.h"
 #include "harness/base/json.h"
 #include "harness/input/document.h"
-#include "harness/input/target.h"
+#include "harness/kinds/load.h"
 
 #include <string.h>
 #include <unistd.h>

@@ -1,7 +1,7 @@
 /* What the engine works out for itself: spans of time, keys and markers. */
 #include "harness/engine/facts.h"
+#include "harness/base/dice.h"
 #include "harness/base/json.h"
-#include "harness/engine/dice.h"
 #include "harness/engine/learned.h"
 #include "tests/support/values.h"
 

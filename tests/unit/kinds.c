@@ -1,5 +1,5 @@
 #include "harness/base/json.h"
-#include "harness/input/scenario.h"
+#include "harness/kinds/load.h"
 #include "tests/support/typed_files.h"
 
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* How trials add up to a verdict. */
-#include "harness/engine/outcome.h"
 #include "harness/base/json.h"
+#include "harness/engine/trial_outcome.h"
 #include "tests/support/values.h"
 
 static json_t *concluded(struct outcome outcome)

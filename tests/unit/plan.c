@@ -2,7 +2,7 @@
 #include "harness/engine/plan.h"
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
-#include "harness/input/scenario.h"
+#include "harness/kinds/load.h"
 #include "tests/support/values.h"
 
 #define SUPERVISED "facts: {supervised: true}, "

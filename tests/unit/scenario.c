@@ -1,7 +1,7 @@
 /* Scenario files and their steps. */
-#include "harness/input/scenario.h"
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
+#include "harness/kinds/load.h"
 #include "tests/support/values.h"
 
 #include <sys/stat.h>

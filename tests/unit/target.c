@@ -1,6 +1,6 @@
-#include "harness/input/target.h"
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
+#include "harness/kinds/load.h"
 #include "tests/support/typed_files.h"
 
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* The source of keys and markers. The same seed and name give the same ones, in any worker. */
-#ifndef IDEMRIG_ENGINE_DICE_H
-#define IDEMRIG_ENGINE_DICE_H
+#ifndef IDEMRIG_BASE_DICE_H
+#define IDEMRIG_BASE_DICE_H
 
 #include <jansson.h>
 #include <stdint.h>

@@ -1,12 +1,12 @@
 /* A subject that calls us, as a client or an editor does: its command, and the mock that it calls.
  */
-#ifndef IDEMRIG_MOCK_CALLER_H
-#define IDEMRIG_MOCK_CALLER_H
+#ifndef IDEMRIG_STAGE_CALLER_H
+#define IDEMRIG_STAGE_CALLER_H
 
-#include "harness/kinds/journal.h"
-#include "harness/kinds/stage.h"
+#include "harness/judge/journal.h"
 #include "harness/mock/mock.h"
 #include "harness/process/log.h"
+#include "harness/stage/stage.h"
 
 /* The placeholders that every caller's command may use. */
 #define CALLER_PLACEHOLDERS "url", "host", "port"

@@ -2,8 +2,8 @@
  * What happened in one case, and what was wrong with it. A case with a finding fails. Without one
  * it passes, unless it is in doubt or skipped.
  */
-#ifndef IDEMRIG_KINDS_JOURNAL_H
-#define IDEMRIG_KINDS_JOURNAL_H
+#ifndef IDEMRIG_JUDGE_JOURNAL_H
+#define IDEMRIG_JUDGE_JOURNAL_H
 
 #include "harness/base/text.h"
 

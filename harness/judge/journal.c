@@ -1,4 +1,4 @@
-#include "harness/kinds/journal.h"
+#include "harness/judge/journal.h"
 
 #include "harness/base/json.h"
 

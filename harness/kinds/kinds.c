@@ -1,4 +1,4 @@
-#include "harness/kinds/kind.h"
+#include "harness/kinds/kinds.h"
 
 #include "harness/base/memory.h"
 #include "harness/client/client.h"

@@ -1,9 +1,9 @@
-#include "harness/mock/caller.h"
+#include "harness/stage/caller.h"
 
 #include "harness/base/json.h"
 #include "harness/drivers/command.h"
+#include "harness/input/kind.h"
 #include "harness/input/template.h"
-#include "harness/kinds/kind.h"
 #include "harness/supervisor/clock.h"
 #include "harness/world/call.h"
 

@@ -1,8 +1,10 @@
 /* Adds trials up to a scenario's result, in the form of docs/results.md. */
-#ifndef IDEMRIG_ENGINE_OUTCOME_H
-#define IDEMRIG_ENGINE_OUTCOME_H
+#ifndef IDEMRIG_JUDGE_OUTCOME_H
+#define IDEMRIG_JUDGE_OUTCOME_H
 
-#include "harness/engine/trial.h"
+#include "harness/base/error.h"
+
+#include <jansson.h>
 
 /* A verdict with its reason and advice. Zeroed, it is not given. */
 struct remark {
@@ -28,11 +30,11 @@ struct outcome {
 /* The first of a kind stands. */
 void remark_give(struct remark *remark, const char *reason, const char *advice);
 
-/* `name` is the case's, or NULL. */
-void outcome_add_findings(struct outcome *outcome, const struct trial *trial, const char *name);
-
-/* Notes what came of a fault at one step of a plain write, for the map of its steps. */
-void outcome_add_point(struct outcome *outcome, const struct trial *trial, struct aim aim);
+/*
+ * Steals `finding`. The first of each rule stands and counts the trials that broke it, and those of
+ * safety come before `dialect`. True if this one now leads the list.
+ */
+bool outcome_add_finding(struct outcome *outcome, json_t *finding);
 
 /* Releases the outcome. A new object. */
 json_t *outcome_conclude(struct outcome *outcome, const json_t *scenario);

@@ -1,14 +1,14 @@
-#include "harness/kinds/stage.h"
+#include "harness/stage/stage.h"
 
 #include "harness/base/json.h"
-#include "harness/engine/outcome.h"
+#include "harness/input/kind.h"
 #include "harness/input/placeholders.h"
 #include "harness/input/programs.h"
 #include "harness/input/requests.h"
 #include "harness/input/scope.h"
 #include "harness/input/template.h"
-#include "harness/kinds/journal.h"
-#include "harness/kinds/kind.h"
+#include "harness/judge/journal.h"
+#include "harness/judge/outcome.h"
 #include "harness/world/call.h"
 
 #include <stdlib.h>
@@ -72,22 +72,6 @@ struct family *stage_start(const struct stage *stage, const json_t *values, stru
     return family;
 }
 
-/* One finding stands for each rule, and those of safety come before `dialect`. */
-static void add_finding(json_t *findings, json_t *finding)
-{
-    size_t place = 0;
-    size_t i;
-    json_t *known;
-    json_array_foreach (findings, i, known) {
-        if (member_is(known, "rule", member_text(finding, "rule"))) {
-            json_object_set_new(known, "trials", json_integer(member_integer(known, "trials") + 1));
-            return;
-        }
-        place += !member_is(known, "rule", "dialect");
-    }
-    json_array_insert(findings, place, finding);
-}
-
 static void add_case(struct outcome *outcome, const json_t *block, const struct journal *journal)
 {
     size_t i;
@@ -95,7 +79,7 @@ static void add_case(struct outcome *outcome, const json_t *block, const struct 
     json_array_foreach (journal->findings, i, finding) {
         if (member_text(block, "name"))
             json_object_set(finding, "where", json_object_get(block, "name"));
-        add_finding(outcome->findings, finding);
+        outcome_add_finding(outcome, json_incref(finding));
     }
     outcome->trials++;
     if (journal->doubt)
@@ -108,7 +92,7 @@ static void add_case(struct outcome *outcome, const json_t *block, const struct 
 
 json_t *stage_play(struct stage *stage, const json_t *scenario)
 {
-    struct outcome outcome = {.findings = json_array()};
+    struct outcome outcome = {0};
     size_t i;
     json_t *block;
     json_array_foreach (json_object_get(scenario, "cases"), i, block) {

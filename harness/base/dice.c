@@ -1,4 +1,4 @@
-#include "harness/engine/dice.h"
+#include "harness/base/dice.h"
 
 #include "harness/base/json.h"
 #include "harness/base/text.h"

@@ -4,16 +4,16 @@
  * loaded. Each kind has a scenario with the id `control`, which blocks the rest. Selection,
  * workers, results, reports and mutation do not know one kind from another.
  *
- * To add a kind, write these and give it a row in kind.c:
+ * To add a kind, write these and give it a row in harness/kinds/kinds.c:
  *
  *   - a schema for its targets and one for its scenarios, in fixtures/schemas;
  *   - a reader for each, which checks what a schema cannot;
- *   - `play`, which interprets one case's steps on a stage (stage.h) and says what it saw in a
- *     journal (journal.h);
+ *   - `play`, which interprets one case's steps on a stage (harness/stage/stage.h) and says what
+ *     it saw in a journal (harness/judge/journal.h);
  *   - its scenarios, in a folder of fixtures/scenarios.
  */
-#ifndef IDEMRIG_KINDS_KIND_H
-#define IDEMRIG_KINDS_KIND_H
+#ifndef IDEMRIG_INPUT_KIND_H
+#define IDEMRIG_INPUT_KIND_H
 
 #include "harness/input/node.h"
 
@@ -40,11 +40,5 @@ struct kind {
      */
     void (*play)(struct stage *stage, const json_t *block, struct journal *journal);
 };
-
-/* The kind whose block the target has. Without any it is server, whose schema then says so. */
-const struct kind *kind_of_target(struct node target);
-
-/* NULL, having rejected it, if the scenario names no known kind. */
-const struct kind *kind_of_scenario(struct node scenario);
 
 #endif

@@ -1,8 +1,8 @@
 /* Where a subject that is not a server is played: what all such kinds (kind.h) have in common. */
-#ifndef IDEMRIG_KINDS_STAGE_H
-#define IDEMRIG_KINDS_STAGE_H
+#ifndef IDEMRIG_STAGE_STAGE_H
+#define IDEMRIG_STAGE_STAGE_H
 
-#include "harness/engine/dice.h"
+#include "harness/base/dice.h"
 #include "harness/input/node.h"
 #include "harness/world/world.h"
 
