@@ -12,6 +12,12 @@ const char *member_text(const json_t *object, const char *name)
     return json_string_value(json_object_get(object, name));
 }
 
+const char *member_text_or(const json_t *object, const char *name, const char *usual)
+{
+    const char *text = member_text(object, name);
+    return text ? text : usual;
+}
+
 json_int_t member_integer(const json_t *object, const char *name)
 {
     return json_integer_value(json_object_get(object, name));
@@ -175,6 +181,14 @@ json_t *json_from_bytes(const char *bytes, size_t size)
 json_t *json_from_text(const char *text)
 {
     return text ? json_from_bytes(text, strlen(text)) : NULL;
+}
+
+json_t *json_from_format(const char *format, va_list arguments)
+{
+    char *text = text_vformat(format, arguments);
+    json_t *string = json_from_text(text);
+    free(text);
+    return string;
 }
 
 char *json_to_text(const json_t *value)

@@ -3,6 +3,7 @@
 #define IDEMRIG_BASE_JSON_H
 
 #include <jansson.h>
+#include <stdarg.h>
 #include <stdbool.h>
 
 /* A member of `object`; NULL, 0 or false when it is missing or of another type. */
@@ -10,6 +11,9 @@ const char *member_text(const json_t *object, const char *name);
 json_int_t member_integer(const json_t *object, const char *name);
 bool member_flag(const json_t *object, const char *name);
 bool member_is(const json_t *object, const char *name, const char *text);
+
+/* As member_text, with `usual` in place of NULL. */
+const char *member_text_or(const json_t *object, const char *name, const char *usual);
 
 /* Whether the array `list` holds the string `text`. */
 bool json_has_text(const json_t *list, const char *text);
@@ -37,6 +41,9 @@ json_t *json_from_bytes(const char *bytes, size_t size);
 
 /* The same from a C string; NULL for NULL. */
 json_t *json_from_text(const char *text);
+
+/* The same from a format. jansson's own gives NULL if an argument is not UTF-8. */
+json_t *json_from_format(const char *format, va_list arguments);
 
 /* A string's own text, or any other value as compact JSON. The caller frees. */
 char *json_to_text(const json_t *value);

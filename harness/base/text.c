@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static char *format_list(const char *format, va_list arguments)
+char *text_vformat(const char *format, va_list arguments)
 {
     char *text = NULL;
     return must(vasprintf(&text, format, arguments) < 0 ? NULL : text);
@@ -28,7 +28,7 @@ void buffer_add(struct buffer *buffer, const void *data, size_t size)
 
 void buffer_vprintf(struct buffer *buffer, const char *format, va_list arguments)
 {
-    char *text = format_list(format, arguments);
+    char *text = text_vformat(format, arguments);
     buffer_add(buffer, text, strlen(text));
     free(text);
 }
@@ -59,6 +59,11 @@ void buffer_release(struct buffer *buffer)
     *buffer = (struct buffer){0};
 }
 
+bool buffers_are_equal(const struct buffer *one, const struct buffer *other)
+{
+    return one->size == other->size && memcmp(buffer_text(one), buffer_text(other), one->size) == 0;
+}
+
 char *text_copy(const char *text)
 {
     return must(strdup(text));
@@ -68,7 +73,7 @@ char *text_format(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    char *text = format_list(format, arguments);
+    char *text = text_vformat(format, arguments);
     va_end(arguments);
     return text;
 }
@@ -81,4 +86,15 @@ bool text_is(const char *text, const char *other)
 bool text_starts(const char *text, const char *prefix)
 {
     return text && strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+bool text_has_word(const char *words, const char *word)
+{
+    while (word && *words) {
+        size_t size = strcspn(words, " ");
+        if (size && size == strlen(word) && text_starts(words, word))
+            return true;
+        words += size + strspn(words + size, " ");
+    }
+    return false;
 }

@@ -26,12 +26,18 @@ const char *buffer_text(const struct buffer *buffer);
 char *buffer_take(struct buffer *buffer);
 void buffer_release(struct buffer *buffer);
 
-/* The caller frees what these two return. */
+bool buffers_are_equal(const struct buffer *one, const struct buffer *other);
+
+/* The caller frees what these return. */
 char *text_copy(const char *text);
 char *text_format(const char *format, ...) PRINTF_LIKE(1);
+char *text_vformat(const char *format, va_list arguments);
 
 /* NULL equals nothing, itself included. */
 bool text_is(const char *text, const char *other);
 bool text_starts(const char *text, const char *prefix);
+
+/* Whether `word` is one of `words`, which have spaces between them. */
+bool text_has_word(const char *words, const char *word);
 
 #endif

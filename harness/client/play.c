@@ -120,8 +120,7 @@ static bool has_news(void *context)
     return run->has_called || run->has_overrun || caller_has_ended(&run->caller);
 }
 
-/* Some timers do not feel the clock move, so a client gets the whole `timeout` before we give up.
- */
+/* Some timers do not feel the clock move, so a client gets the whole `timeout`. */
 static bool await_end(struct run *run)
 {
     struct caller *caller = &run->caller;

@@ -5,22 +5,22 @@
 #include "harness/base/memory.h"
 #include "harness/input/profile.h"
 #include "harness/input/requests.h"
-#include "harness/input/scope.h"
 #include "harness/input/template.h"
 #include "harness/mock/canned.h"
 #include "harness/stage/caller.h"
 
 enum { DEFAULT_MOST_RETRIES = 20 };
 
-/* What each command must use, since it is how we know its writes. */
 static const struct {
     const char *name;
-    const char *needs[2];
-    const char *allows;
+    const char *needs[3]; /* the placeholders by which we know its writes; NULL ends both lists */
+    const char *allows[8];
 } commands[] = {
-    {"run", {"marker"}, NULL},
-    {"with_key", {"marker", "key"}, NULL},
-    {"two_writes", {"marker", "next_marker"}, "key"},
+    {"run", {"marker"}, {CALLER_PLACEHOLDERS, "marker"}},
+    {"with_key", {"marker", "key"}, {CALLER_PLACEHOLDERS, "marker", "key"}},
+    {"two_writes",
+     {"marker", "next_marker"},
+     {CALLER_PLACEHOLDERS, "marker", "next_marker", "key"}},
 };
 
 static const struct {
@@ -41,26 +41,11 @@ static void read_command(struct node client, size_t which, json_t *into)
     json_t *env = json_object_get(client.value, "env");
     if (!node.value)
         return;
-    struct scope scope = {.names = json_object(), .elsewhere = json_object()};
-    const char *const common[] = {CALLER_PLACEHOLDERS, "dir", commands[which].allows};
-    for (size_t i = 0; i < COUNT_OF(common) && common[i]; i++)
-        scope_add(&scope, common[i], NULL);
-    for (size_t i = 0; i < COUNT_OF(commands[which].needs) && commands[which].needs[i]; i++)
-        scope_add(&scope, commands[which].needs[i], NULL);
-    scope_check(&scope, node);
-    json_decref(scope.elsewhere);
-    scope_release(&scope);
-
-    for (size_t i = 0; i < COUNT_OF(commands[which].needs) && commands[which].needs[i]; i++)
-        if (!template_uses(node.value, commands[which].needs[i]) &&
-            !template_uses(env, commands[which].needs[i]))
-            node_reject(node, "`%s` must use {{%s}}", node.name, commands[which].needs[i]);
-    if (!template_uses(node.value, "url") && !template_uses(env, "url") &&
-        !template_uses(node.value, "port") && !template_uses(env, "port"))
-        node_reject(node,
-                    "`%s` or `env` must use {{url}} or {{port}}, or the client would call "
-                    "some other server",
-                    node.name);
+    stage_check_placeholders(node, NULL, commands[which].allows);
+    for (const char *const *need = commands[which].needs; *need; need++)
+        if (!template_uses(node.value, *need) && !template_uses(env, *need))
+            node_reject(node, "`%s` must use {{%s}}", node.name, *need);
+    caller_check_address(client, node.name);
     json_object_set_new(into, node.name, command_read(node));
 }
 

@@ -2,7 +2,6 @@
 
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
-#include "harness/stage/caller.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -94,10 +93,7 @@ static bool same_request(const json_t *settings, const struct mock_request *one,
         !member_is(settings, "compares", "bytes") && json_equal(bodies[0], bodies[1]);
     json_decref(bodies[0]);
     json_decref(bodies[1]);
-    return same_route(one, other) &&
-           (same_values ||
-            (one->body.size == other->body.size &&
-             memcmp(buffer_text(&one->body), buffer_text(&other->body), one->body.size) == 0));
+    return same_route(one, other) && (same_values || buffers_are_equal(&one->body, &other->body));
 }
 
 struct write *writes_find(const struct writes *writes, const struct mock_request *request)
@@ -105,7 +101,7 @@ struct write *writes_find(const struct writes *writes, const struct mock_request
     if (text_is(request->method, "GET") || text_is(request->method, "HEAD"))
         return NULL;
     list_foreach (struct write, write, &writes->all)
-        if (!write->closed && request_mentions(request, json_string_value(write->marker)))
+        if (!write->closed && mock_request_mentions(request, json_string_value(write->marker)))
             return write;
 
     /* A retry can lose the marker with its body, as when that came from a stream now spent. */

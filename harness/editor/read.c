@@ -3,7 +3,6 @@
 
 #include "harness/base/json.h"
 #include "harness/input/requests.h"
-#include "harness/input/scope.h"
 #include "harness/input/template.h"
 #include "harness/mock/canned.h"
 #include "harness/stage/caller.h"
@@ -11,17 +10,6 @@
 #include <string.h>
 
 enum { DEFAULT_REMEMBERS = 32, ACCEPTED = 204, GONE = 410 };
-
-/* NULL ends `names`. */
-static void check_placeholders(struct node node, const char *const names[])
-{
-    struct scope scope = {.names = json_object(), .elsewhere = json_object()};
-    for (; *names; names++)
-        scope_add(&scope, *names, NULL);
-    scope_check(&scope, node);
-    json_decref(scope.elsewhere);
-    scope_release(&scope);
-}
 
 /* The schema has checked that it is a method, a space and a path. */
 static json_t *read_route(struct node node)
@@ -44,7 +32,7 @@ static json_t *read_message(struct node node, const json_t *editor)
 static json_t *read_patch(struct node node, const json_t *editor)
 {
     static const char *const names[] = {"patch_id", "marker", NULL};
-    check_placeholders(node, names);
+    stage_check_placeholders(node, NULL, names);
     json_t *message = read_message(node, editor);
     for (const char *const *name = names; *name; name++)
         if (!template_uses(node.value, *name))
@@ -54,7 +42,8 @@ static json_t *read_patch(struct node node, const json_t *editor)
 
 static json_t *read_ack(struct node node)
 {
-    check_placeholders(node_member(node, "request"), (const char *const[]){"patch_id", NULL});
+    stage_check_placeholders(node_member(node, "request"), NULL,
+                             (const char *const[]){"patch_id", NULL});
     json_t *ack = read_route(node_member(node, "request"));
     node_copy(node, "matches", ack);
     json_object_set_new(ack, "accepted", canned_read(node_member(node, "accepted"), ACCEPTED));
@@ -65,7 +54,7 @@ static json_t *read_ack(struct node node)
 static json_t *read_effects(struct node node)
 {
     struct node source = node_choice(node, (const char *const[]){"file", "run", NULL});
-    check_placeholders(node, (const char *const[]){"dir", NULL});
+    stage_check_placeholders(node, NULL, (const char *const[]){"dir", NULL});
     if (!source.value)
         node_reject(node, "`effects` needs `file` or `run`");
     json_t *effects = json_pack("{si}", "each", 1);
@@ -81,15 +70,13 @@ void editor_read_target(struct node target, json_t *settings)
     struct node hello = node_member(node, "hello");
     json_t *editor =
         stage_read(target, "editor", (const char *const[]){CALLER_PLACEHOLDERS, NULL}, settings);
-    if (!template_uses(editor, "url") && !template_uses(editor, "port"))
-        node_reject(node_member(node, "run"), "`run` or `env` must use {{url}} or {{port}}, or the "
-                                              "editor would call some other server");
+    caller_check_address(node, "run");
     json_object_set_new(editor, "remembers", json_integer(DEFAULT_REMEMBERS));
     node_copy(node, "remembers", editor);
     node_copy(node, "stream", editor);
     node_copy(node, "patch_ids", editor);
-    check_placeholders(node_member(node, "connect"), (const char *const[]){NULL});
-    check_placeholders(hello, (const char *const[]){NULL});
+    stage_check_placeholders(node_member(node, "connect"), NULL, (const char *const[]){NULL});
+    stage_check_placeholders(hello, NULL, (const char *const[]){NULL});
     json_object_set_new(editor, "connect", read_route(node_member(node, "connect")));
     if (hello.value)
         json_object_set_new(editor, "hello", read_message(hello, editor));

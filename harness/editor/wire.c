@@ -4,7 +4,6 @@
 #include "harness/base/memory.h"
 #include "harness/drivers/exchange.h"
 #include "harness/input/template.h"
-#include "harness/stage/caller.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -85,7 +84,7 @@ bool wire_is_ack(const json_t *editor, const struct mock_request *request, const
     const json_t *ack = json_object_get(editor, "ack");
     const char *pattern = member_text(ack, "matches");
     char *id = json_to_text(json_object_get(values, "patch_id"));
-    bool is_ack = request_mentions(request, id) && fits_route(ack, request, values) &&
+    bool is_ack = mock_request_mentions(request, id) && fits_route(ack, request, values) &&
                   (!pattern || answer_matches(&(struct answer){.body = request->body}, pattern));
     free(id);
     return is_ack;

@@ -3,32 +3,29 @@
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #define WHAT_IS_SENT " key request route tenant carrier style padding"
 #define WHAT_IS_EXPECTED " expect given counts done because rule"
 #define WHAT_GOES_WRONG " hold kill fail lose otherwise unlocked"
-#define LISTS " expect given counts done hold kill fail lose otherwise keeps renews "
+#define LISTS "expect given counts done hold kill fail lose otherwise keeps renews"
 
 static const struct verb {
     const char *name;
     const char *options;
 } verbs[] = {
     {"send", WHAT_IS_SENT WHAT_IS_EXPECTED WHAT_GOES_WRONG
-     " on tries marked keeps renews reads same_as more_than "},
-    {"burst", WHAT_IS_SENT WHAT_IS_EXPECTED " "},
-    {"release", WHAT_IS_EXPECTED " failing "},
+     " on tries marked keeps renews reads same_as more_than"},
+    {"burst", WHAT_IS_SENT WHAT_IS_EXPECTED},
+    {"release", WHAT_IS_EXPECTED " failing"},
     {"hang_up", ""},
     {"visible", ""},
     {"clock", ""},
-    {"pin", " after "},
-    {"effects", " rule "},
+    {"pin", "after"},
+    {"effects", "rule"},
     {"call", ""},
-    {"restart", " env "},
+    {"restart", "env"},
     {"outage", ""},
-    {"editor", " does "},
-    {"time_out", WHAT_IS_EXPECTED " "},
+    {"editor", "does"},
+    {"time_out", WHAT_IS_EXPECTED},
     {"provider", ""},
 };
 
@@ -38,14 +35,6 @@ struct story {
     json_t *sent; /* by name: whether it is held */
     bool sweeps;
 };
-
-static bool is_among(const char *words, const char *word)
-{
-    char *spaced = text_format(" %s ", word);
-    bool found = strstr(words, spaced);
-    free(spaced);
-    return found;
-}
 
 json_t *words_read(struct node node)
 {
@@ -92,7 +81,7 @@ static void check_fault(struct node step, struct story *story)
     if (!fault.value)
         return;
     node_foreach (option, step)
-        if (is_among(WHAT_IS_EXPECTED " ", option.name))
+        if (text_has_word(WHAT_IS_EXPECTED, option.name))
             node_reject(option, "a request that meets a fault is judged by the steps after it");
     if (text_is(where, "anchor") || text_is(where, "taken-over"))
         return;
@@ -114,7 +103,7 @@ static void check_story(struct node step, const struct verb *verb, struct story 
     bool releases = text_is(verb->name, "release");
     if (text_is(verb->name, "send"))
         json_object_set_new(story->sent, name, json_boolean(json_object_get(step.value, "hold")));
-    else if (is_among(" release hang_up visible time_out ", verb->name) &&
+    else if (text_has_word("release hang_up visible time_out", verb->name) &&
              !json_object_get(story->sent, name))
         node_reject(subject, "no earlier step sends %s", name);
     else if (releases && !member_flag(story->sent, name))
@@ -136,12 +125,12 @@ static json_t *read_step(struct node step, struct story *story)
     if (!verb)
         return read;
     node_foreach (option, step) {
-        if (!text_is(option.name, verb->name) && !is_among(verb->options, option.name) &&
-            !is_among(" when unless ", option.name))
+        if (!text_is(option.name, verb->name) && !text_has_word(verb->options, option.name) &&
+            !text_has_word("when unless", option.name))
             node_reject(option, "`%s` does not go with `%s`", option.name, verb->name);
         json_object_set_new(read, option.name,
-                            is_among(LISTS, option.name) ? words_read(option)
-                                                         : json_incref(option.value));
+                            text_has_word(LISTS, option.name) ? words_read(option)
+                                                              : json_incref(option.value));
     }
     check_fault(step, story);
     check_clauses(step);

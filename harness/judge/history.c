@@ -4,9 +4,7 @@
 #include "harness/base/memory.h"
 
 #include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 void history_release(struct history *history)
 {
@@ -38,21 +36,18 @@ static json_t *last_line(const struct history *history)
 
 void history_annotate(struct history *history, const char *member, const char *text)
 {
-    json_object_set_new(last_line(history), member, json_from_bytes(text, strlen(text)));
+    json_object_set_new(last_line(history), member, json_from_text(text));
 }
 
 void history_tell(struct history *history, const char *actor, const char *format, ...)
 {
-    struct buffer text = {0};
     va_list arguments;
     va_start(arguments, format);
-    buffer_vprintf(&text, format, arguments);
+    json_t *text = json_from_format(format, arguments);
     va_end(arguments);
     if (!history->timeline)
         history->timeline = json_array();
-    json_array_append_new(history->timeline, json_pack("{ss*}", "actor", actor));
-    history_annotate(history, "text", buffer_text(&text));
-    buffer_release(&text);
+    json_array_append_new(history->timeline, json_pack("{ss*so}", "actor", actor, "text", text));
 }
 
 struct attempt *history_add_attempt(struct history *history, const char *name,

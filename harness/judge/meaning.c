@@ -3,8 +3,6 @@
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
 
-#include <string.h>
-
 static int range_end(const json_t *range, size_t end)
 {
     return (int)json_integer_value(json_array_get(range, end));
@@ -130,8 +128,7 @@ bool answers_are_same(const json_t *settings, const struct answer *one, const st
     if (one->status != other->status &&
         !json_has_text(json_object_get(settings, "ignore"), "status"))
         return false;
-    if (one->body.size == other->body.size &&
-        memcmp(buffer_text(&one->body), buffer_text(&other->body), one->body.size) == 0)
+    if (buffers_are_equal(&one->body, &other->body))
         return true;
     json_t *first = lasting_part(settings, one);
     json_t *second = lasting_part(settings, other);

@@ -13,13 +13,12 @@ struct finding *findings_add(struct list *findings, const char *rule, size_t lin
     list_foreach (struct finding, earlier, findings)
         if (text_is(earlier->rule, rule))
             return NULL;
-    struct buffer message = {0};
     va_list arguments;
     va_start(arguments, format);
-    buffer_vprintf(&message, format, arguments);
+    char *message = text_vformat(format, arguments);
     va_end(arguments);
     struct finding *finding = allocate(sizeof *finding);
-    *finding = (struct finding){rule, buffer_take(&message), note, line, NULL, false};
+    *finding = (struct finding){.rule = rule, .message = message, .note = note, .line = line};
     list_append(findings, finding);
     return finding;
 }

@@ -2,15 +2,13 @@
 
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
+#include "harness/mock/visit.h"
 
 #include <arpa/inet.h>
 #include <ctype.h>
-#include <microhttpd.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
-
-enum { BLOCK_SIZE = 16384 };
 
 struct mock {
     struct loop *loop;
@@ -24,26 +22,6 @@ struct mock {
     bool overflowed;
     bool running;
 };
-
-/* A request and the state of its connection, which is suspended while we have nothing to say. */
-struct visit {
-    struct mock_request request;
-    struct mock *mock;
-    struct MHD_Connection *connection; /* NULL once it is over */
-    struct MHD_PostProcessor *form_reader;
-    struct MHD_Response *response;
-    int status;
-    struct buffer stream;
-    size_t streamed;
-    bool suspended;
-    bool dropped;
-};
-
-static void suspend(struct visit *visit)
-{
-    visit->suspended = true;
-    MHD_suspend_connection(visit->connection);
-}
 
 /* Adds to the member `name`, after `separator` if it is there already. */
 static void add_text(json_t *object, const char *name, const char *separator, const char *text,
@@ -148,7 +126,7 @@ static enum MHD_Result serve(void *context, struct MHD_Connection *connection, c
     } else {
         finish_form(visit);
         list_append(&visit->mock->requests, &visit->request);
-        suspend(visit);
+        visit_suspend(visit);
     }
     return MHD_YES;
 }
@@ -165,7 +143,7 @@ static void end_visit(void *context, struct MHD_Connection *connection, void **s
 }
 
 /* The handler runs outside the library's calls, so that it is free to answer any request. */
-static void run(struct mock *mock)
+void mock_run(struct mock *mock)
 {
     if (mock->running)
         return;
@@ -183,7 +161,7 @@ static void run(struct mock *mock)
 static void on_ready(void *mock, int fd, short events)
 {
     (void)fd, (void)events;
-    run(mock);
+    mock_run(mock);
 }
 
 static int descriptor(const struct mock *mock)
@@ -255,86 +233,13 @@ bool mock_has_overflowed(const struct mock *mock)
     return mock->overflowed;
 }
 
-static void resume(struct visit *visit)
+bool mock_request_mentions(const struct mock_request *request, const char *text)
 {
-    if (!visit->suspended)
-        return;
-    visit->suspended = false;
-    MHD_resume_connection(visit->connection);
-    run(visit->mock);
-}
-
-static void respond(struct visit *visit, int status, const json_t *headers,
-                    struct MHD_Response *response)
-{
-    if (visit->response || visit->dropped) {
-        MHD_destroy_response(response);
-        return;
-    }
     const char *name;
     json_t *value;
-    json_object_foreach ((json_t *)headers, name, value)
-        MHD_add_response_header(response, name, json_string_value(value));
-    MHD_add_response_header(response, MHD_HTTP_HEADER_CONNECTION, "close");
-    visit->status = status;
-    visit->response = response;
-    resume(visit);
-}
-
-void mock_answer(struct mock_request *request, int status, const json_t *headers, const char *body)
-{
-    struct MHD_Response *response =
-        MHD_create_response_from_buffer(strlen(body), (void *)body, MHD_RESPMEM_MUST_COPY);
-    respond((struct visit *)request, status, headers, must(response));
-}
-
-static ssize_t read_stream(void *context, uint64_t position, char *into, size_t room)
-{
-    (void)position;
-    struct visit *visit = context;
-    size_t left = visit->stream.size - visit->streamed;
-    size_t size = left < room ? left : room;
-    if (!size && visit->dropped)
-        return MHD_CONTENT_READER_END_WITH_ERROR;
-    if (!size)
-        suspend(visit);
-    memcpy(into, buffer_text(&visit->stream) + visit->streamed, size);
-    visit->streamed += size;
-    return (ssize_t)size;
-}
-
-void mock_stream(struct mock_request *request, int status, const json_t *headers)
-{
-    struct MHD_Response *response =
-        MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, BLOCK_SIZE, read_stream, request, NULL);
-    respond((struct visit *)request, status, headers, must(response));
-}
-
-void mock_send(struct mock_request *request, const char *text)
-{
-    struct visit *visit = (struct visit *)request;
-    if (!visit->response || visit->dropped)
-        return;
-    buffer_add(&visit->stream, text, strlen(text));
-    resume(visit);
-}
-
-void mock_drop(struct mock_request *request)
-{
-    struct visit *visit = (struct visit *)request;
-    visit->dropped = true;
-    resume(visit);
-}
-
-bool mock_is_awaited(const struct mock_request *request)
-{
-    const struct visit *visit = (const struct visit *)request;
-    if (!visit->connection || visit->dropped)
-        return false;
-    /* The library does not watch a connection that is suspended. */
-    struct pollfd socket = {
-        .fd = MHD_get_connection_info(visit->connection, MHD_CONNECTION_INFO_CONNECTION_FD)
-                  ->connect_fd,
-        .events = POLLRDHUP};
-    return poll(&socket, 1, 0) == 0;
+    json_object_foreach (request->headers, name, value)
+        if (strstr(json_string_value(value), text))
+            return true;
+    return strstr(request->path, text) ||
+           memmem(buffer_text(&request->body), request->body.size, text, strlen(text));
 }

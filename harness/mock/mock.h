@@ -23,6 +23,9 @@ struct mock_request {
     struct buffer body;
 };
 
+/* Whether `text` is anywhere in the request's path, headers or body. */
+bool mock_request_mentions(const struct mock_request *request, const char *text);
+
 /* Told of each request, in order. It may call anything here but mock_free. */
 typedef void mock_handler(void *context, struct mock_request *request);
 

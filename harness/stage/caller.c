@@ -1,50 +1,41 @@
 #include "harness/stage/caller.h"
 
-#include "harness/base/json.h"
+#include "harness/base/memory.h"
 #include "harness/drivers/command.h"
-#include "harness/input/kind.h"
 #include "harness/input/template.h"
 #include "harness/supervisor/clock.h"
-#include "harness/world/call.h"
 
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 #define HOST "127.0.0.1"
 
 enum { ASLEEP_MS = 5, FIRST_SKIP_MS = 250 };
 
-/* A proxy that the environment names must not get what is meant for the mock. */
-static json_t *environment_of(const json_t *block, const json_t *values, struct error *error)
+void caller_check_address(struct node block, const char *command)
 {
-    json_t *env = fill_environment(block, values, error);
-    json_object_update_missing_new(env, json_pack("{ssss}", "no_proxy", HOST, "NO_PROXY", HOST));
-    return env;
+    const json_t *places[] = {node_member(block, command).value, node_member(block, "env").value};
+    for (size_t i = 0; i < COUNT_OF(places); i++)
+        if (template_uses(places[i], "url") || template_uses(places[i], "port"))
+            return;
+    node_reject(
+        node_member(block, command),
+        "`%s` or `env` must use {{url}} or {{port}}, or the %s would call some other server",
+        command, block.name);
 }
 
-static bool launch(struct caller *caller, const char *name, struct error *error)
+static bool launch(struct caller *caller, const char *command, const json_t *values,
+                   struct error *error)
 {
-    const struct target *target = caller->world->target;
-    const json_t *block = json_object_get(target->settings, target->kind->name);
-    char *command = template_fill(member_text(block, name), caller->values, LANDS_SHELL, error);
-    json_t *env = command ? environment_of(block, caller->values, error) : NULL;
-    if (env) {
-        int output = log_open(&caller->log, caller->world->loop, NULL);
-        struct launch launch = {.name = target->kind->name,
-                                .command = command,
-                                .folder = target->folder,
-                                .env = env,
-                                .input = -1,
-                                .output = output,
-                                .errors = output};
-        caller->family = family_start(loop_supervisor(caller->world->loop), &launch, error);
-        close(output);
-        if (!caller->family)
-            log_close(&caller->log);
-    }
+    /* A proxy that the environment names must not get what is meant for the mock. */
+    json_t *env = json_pack("{ssss}", "no_proxy", HOST, "NO_PROXY", HOST);
+    int output = log_open(&caller->log, caller->world->loop, NULL);
+    struct launch launch = {.env = env, .input = -1, .output = output, .errors = output};
+    caller->family = stage_start(caller->world, command, values, launch, error);
+    close(output);
+    if (!caller->family)
+        log_close(&caller->log);
     json_decref(env);
-    free(command);
     return caller->family;
 }
 
@@ -55,11 +46,12 @@ bool caller_start(struct caller *caller, const char *command, const json_t *valu
     if (!caller->mock)
         return journal_doubt(caller->journal, "%s", error.text);
     int port = mock_port(caller->mock);
-    caller->values = json_pack("{sosssi}", "url", json_sprintf("http://" HOST ":%d", port), "host",
-                               HOST, "port", port);
-    json_object_update(caller->values, caller->world->values);
-    json_object_update(caller->values, (json_t *)values);
-    return launch(caller, command, &error) || journal_doubt(caller->journal, "%s", error.text);
+    json_t *known = json_pack("{sosssi}", "url", json_sprintf("http://" HOST ":%d", port), "host",
+                              HOST, "port", port);
+    json_object_update(known, (json_t *)values);
+    bool launched = launch(caller, command, known, &error);
+    json_decref(known);
+    return launched || journal_doubt(caller->journal, "%s", error.text);
 }
 
 void caller_stop(struct caller *caller)
@@ -72,7 +64,6 @@ void caller_stop(struct caller *caller)
         journal_doubt(caller->journal, "it sent more than %d requests or %d MiB",
                       MOCK_MOST_REQUESTS, MOCK_MOST_BYTES >> 20);
     mock_free(caller->mock);
-    json_decref(caller->values);
 }
 
 bool caller_has_ended(const struct caller *caller)
@@ -122,15 +113,4 @@ bool caller_doubt(struct caller *caller, const char *format, ...)
     free(ending);
     buffer_release(&text);
     return false;
-}
-
-bool request_mentions(const struct mock_request *request, const char *text)
-{
-    const char *name;
-    json_t *value;
-    json_object_foreach (request->headers, name, value)
-        if (strstr(json_string_value(value), text))
-            return true;
-    return strstr(request->path, text) ||
-           memmem(buffer_text(&request->body), request->body.size, text, strlen(text));
 }

@@ -1,5 +1,4 @@
-/* A subject that calls us, as a client or an editor does: its command, and the mock that it calls.
- */
+/* A subject that calls us, such as a client or an editor: its command, and the mock it calls. */
 #ifndef IDEMRIG_STAGE_CALLER_H
 #define IDEMRIG_STAGE_CALLER_H
 
@@ -9,7 +8,7 @@
 #include "harness/stage/stage.h"
 
 /* The placeholders that every caller's command may use. */
-#define CALLER_PLACEHOLDERS "url", "host", "port"
+#define CALLER_PLACEHOLDERS "dir", "url", "host", "port"
 
 struct caller {
     struct world *world;
@@ -18,11 +17,13 @@ struct caller {
     void *context;
 
     /* Set by caller_start. */
-    json_t *values; /* the world's placeholders, the mock's and those that were given */
     struct mock *mock;
     struct family *family;
     struct log log;
 };
+
+/* Rejects the member `command` of a kind's block unless it or "env" is given the mock's address. */
+void caller_check_address(struct node block, const char *command);
 
 /*
  * Starts a mock, and the command that is the member `command` of the target's own block. False,
@@ -44,8 +45,5 @@ enum waited caller_hurry(struct caller *caller, struct wait wait, int64_t skip_m
 
 /* Puts the case in doubt, adding how the command ended, and what it printed. Returns false. */
 bool caller_doubt(struct caller *caller, const char *format, ...) PRINTF_LIKE(2);
-
-/* Whether `text` is anywhere in the request's path, headers or body. */
-bool request_mentions(const struct mock_request *request, const char *text);
 
 #endif

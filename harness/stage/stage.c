@@ -23,27 +23,29 @@ static void read_world(struct node target, json_t *settings)
     json_decref(target.value);
 }
 
-static void check_placeholders(struct node target, struct node block, const char *const own[])
+void stage_check_placeholders(struct node node, const json_t *services, const char *const names[])
 {
-    struct scope scope = {.names = json_object(), .elsewhere = json_object()};
-    scope_add(&scope, "dir", NULL);
-    node_foreach (service, node_member(target, "services")) {
-        scope_add(&scope, service.name, "host");
-        scope_add(&scope, service.name, "port");
+    struct scope scope = {.names = json_object()};
+    const char *service;
+    json_t *settings;
+    json_object_foreach ((json_t *)services, service, settings) {
+        scope_add(&scope, service, "host");
+        scope_add(&scope, service, "port");
     }
-    for (; *own; own++)
-        scope_add(&scope, *own, NULL);
-    scope_check(&scope, node_member(block, "run"));
-    scope_check(&scope, node_member(block, "env"));
-    json_decref(scope.elsewhere);
+    for (; *names; names++)
+        scope_add(&scope, *names, NULL);
+    scope_check(&scope, node);
     scope_release(&scope);
 }
 
-json_t *stage_read(struct node target, const char *block, const char *const own[], json_t *settings)
+json_t *stage_read(struct node target, const char *block, const char *const names[],
+                   json_t *settings)
 {
     struct node node = node_member(target, block);
     read_world(target, settings);
-    check_placeholders(target, node, own);
+    const json_t *services = node_member(target, "services").value;
+    stage_check_placeholders(node_member(node, "run"), services, names);
+    stage_check_placeholders(node_member(node, "env"), services, names);
     json_object_update_missing_new(settings, json_pack("{ss}", "profile", block));
     json_object_set_new(settings, block,
                         json_pack("{soso}", "run", command_read(node_member(node, "run")), "env",
@@ -51,23 +53,23 @@ json_t *stage_read(struct node target, const char *block, const char *const own[
     return json_object_get(settings, block);
 }
 
-struct family *stage_start(const struct stage *stage, const json_t *values, struct launch launch,
-                           struct error *error)
+struct family *stage_start(const struct world *world, const char *command, const json_t *values,
+                           struct launch launch, struct error *error)
 {
-    const struct target *target = stage->world->target;
+    const struct target *target = world->target;
     const json_t *block = json_object_get(target->settings, target->kind->name);
-    json_t *known = json_copy(stage->world->values);
+    json_t *known = json_copy(world->values);
     json_object_update(known, (json_t *)values);
-    char *command = template_fill(member_text(block, "run"), known, LANDS_SHELL, error);
-    json_t *env = command ? fill_environment(block, known, error) : NULL;
+    char *filled = template_fill(member_text(block, command), known, LANDS_SHELL, error);
+    json_t *env = filled ? fill_environment(block, known, error) : NULL;
+    json_object_update_missing(env, (json_t *)launch.env);
     launch.name = target->kind->name;
-    launch.command = command;
+    launch.command = filled;
     launch.folder = target->folder;
     launch.env = env;
-    struct family *family =
-        env ? family_start(loop_supervisor(stage->world->loop), &launch, error) : NULL;
+    struct family *family = env ? family_start(loop_supervisor(world->loop), &launch, error) : NULL;
     json_decref(env);
-    free(command);
+    free(filled);
     json_decref(known);
     return family;
 }

@@ -11,20 +11,24 @@ struct stage {
     struct dice *dice;
 };
 
+/* Rejects any placeholder in `node` but `names`, which NULL ends, and those of `services`. */
+void stage_check_placeholders(struct node node, const json_t *services, const char *const names[]);
+
 /*
  * For a kind's `read_target`. Reads "services" and `start_timeout`, and the "run" and "env" of the
- * kind's own block into the setting of that name, which it returns, borrowed. Beside the world's
- * placeholders they may use `own`, which NULL ends. "profile" becomes the kind's name if unset.
+ * kind's own block into the setting of that name, which it returns, borrowed. They may use the
+ * services' placeholders and `names`, which NULL ends. "profile" becomes the kind's name if unset.
  */
-json_t *stage_read(struct node target, const char *block, const char *const own[],
+json_t *stage_read(struct node target, const char *block, const char *const names[],
                    json_t *settings);
 
 /*
- * Starts the command of the target's own block. `values` (or NULL) gives the kind's placeholders,
- * and `launch` the three descriptors. The caller frees the family; NULL on failure.
+ * Starts the member `command` of the target's own block. `values` (or NULL) gives the kind's
+ * placeholders. `launch` gives the three descriptors, and perhaps an environment for the block's to
+ * add to. The caller frees the family; NULL on failure.
  */
-struct family *stage_start(const struct stage *stage, const json_t *values, struct launch launch,
-                           struct error *error);
+struct family *stage_start(const struct world *world, const char *command, const json_t *values,
+                           struct launch launch, struct error *error);
 
 /* Plays each case, and adds them up to the scenario's result. A new object. */
 json_t *stage_play(struct stage *stage, const json_t *scenario);

@@ -83,7 +83,7 @@ struct adapter *adapter_start(const struct stage *stage)
                             .errors = open_log(adapter, stage->world)};
     if (pipe2(ends, O_CLOEXEC) == 0 && fcntl(ends[1], F_SETFL, O_NONBLOCK) == 0) {
         launch.input = ends[0];
-        adapter->family = stage_start(stage, NULL, launch, &error);
+        adapter->family = stage_start(stage->world, "run", NULL, launch, &error);
     } else {
         error_set(&error, "cannot make a pipe: %s", strerror(errno));
     }

@@ -8,21 +8,16 @@
 
 enum { LARGE_BODY_SIZE = 1 << 20 };
 
-static const char *text_or(const json_t *step, const char *name, const char *usual)
-{
-    return member_text(step, name) ? member_text(step, name) : usual;
-}
-
 json_t *step_key(const json_t *step, const char *salt)
 {
     struct buffer name = {0};
     buffer_printf(&name, "%s", salt);
     for (json_int_t left = member_integer(step, "padding"); left > 0; left--)
         buffer_add(&name, "x", 1);
-    buffer_printf(&name, "%s", text_or(step, "key", "K"));
-    char *workspace = text_format("%s%s", salt, text_or(step, "workspace", "acme"));
-    json_t *key =
-        key_to_json(&(struct idemrig_key){workspace, text_or(step, "user", "ada"), name.data});
+    buffer_printf(&name, "%s", member_text_or(step, "key", "K"));
+    char *workspace = text_format("%s%s", salt, member_text_or(step, "workspace", "acme"));
+    json_t *key = key_to_json(
+        &(struct idemrig_key){workspace, member_text_or(step, "user", "ada"), name.data});
     free(workspace);
     buffer_release(&name);
     return key;
@@ -48,7 +43,7 @@ static void add_body(struct buffer *body, const char *shape, const char *actor)
 
 json_t *step_answer(const json_t *step, const char *actor)
 {
-    const char *shape = text_or(step, "answer", "plain");
+    const char *shape = member_text_or(step, "answer", "plain");
     bool is_empty = text_is(shape, "empty");
     struct buffer body = {0};
     add_body(&body, shape, actor);

@@ -50,17 +50,12 @@ const char *idemrig_scenario_id(size_t index)
     return member_text(json_array_get(all_scenarios(), index), "id");
 }
 
-static const char *text_or_none(const json_t *object, const char *name)
-{
-    return member_text(object, name) ? member_text(object, name) : "";
-}
-
 static void print_timeline(FILE *report, const json_t *timeline)
 {
     size_t i;
     json_t *line;
     json_array_foreach (timeline, i, line) {
-        fprintf(report, "  %-2s %-*s", text_or_none(line, "actor"),
+        fprintf(report, "  %-2s %-*s", member_text_or(line, "actor", ""),
                 member_text(line, "answer") ? 44 : 0, member_text(line, "text"));
         if (member_text(line, "answer"))
             fprintf(report, "  %s", member_text(line, "answer"));
@@ -126,11 +121,9 @@ static enum idemrig_verdict check_scenario(const struct idemrig_subject *subject
 enum idemrig_verdict idemrig_check(const struct idemrig_subject *subject, const char *id,
                                    FILE *report)
 {
-    size_t i;
-    json_t *scenario;
-    json_array_foreach (all_scenarios(), i, scenario)
-        if (member_is(scenario, "id", id))
-            return check_scenario(subject, scenario, report);
+    const json_t *scenario = json_find_where(all_scenarios(), "id", id);
+    if (scenario)
+        return check_scenario(subject, scenario, report);
     fprintf(report, "inconclusive  %s   there is no such store scenario\n", id);
     return IDEMRIG_INCONCLUSIVE;
 }

@@ -4,8 +4,6 @@
 #include "harness/base/memory.h"
 #include "harness/store/wire.h"
 
-#include <string.h>
-
 struct call {
     const struct idemrig_store *store;
     void *self;
@@ -148,7 +146,7 @@ json_t *store_dispatch(const struct idemrig_subject *subject, void *self, const 
         const char *why = result == IDEMRIG_FAILED && subject->error ? subject->error(self) : NULL;
         json_object_set_new(call.reply, "result", json_string(result_name(result)));
         if (why)
-            json_object_set_new(call.reply, "error", json_from_bytes(why, strlen(why)));
+            json_object_set_new(call.reply, "error", json_from_text(why));
     }
     answer_release_parts(&call.answer);
     return call.reply;

@@ -60,7 +60,7 @@ static bool move_clock(struct play *play, const json_t *step)
 static json_t *new_request(struct play *play, const json_t *step, const char *verb)
 {
     const char *name = member_text(step, verb);
-    const char *holder = member_text(step, "token") ? member_text(step, "token") : name;
+    const char *holder = member_text_or(step, "token", name);
     const char *token = member_text(json_object_get(play->actors, holder), "token");
     json_t *key = step_key(step, play->salt);
     return json_pack("{sssosOsosssososI}", "op", verb, "key", key, "workspace",

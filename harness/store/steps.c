@@ -3,9 +3,6 @@
 #include "harness/base/json.h"
 #include "harness/store/verbs.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 /* What the steps so far have set up. */
 struct story {
     json_t *claimers;       /* a set of actors */
@@ -13,29 +10,21 @@ struct story {
     const char *transactor; /* whose transaction is open, or NULL */
 };
 
-static bool is_among(const char *words, const char *word)
-{
-    char *spaced = text_format(" %s ", word);
-    bool found = strstr(words, spaced);
-    free(spaced);
-    return found;
-}
-
 static void check_options(struct node step, const struct store_verb *verb)
 {
     struct node expect = node_member(step, "expect");
     node_foreach (option, step)
-        if (!text_is(option.name, verb->name) && !is_among(verb->options, option.name))
+        if (!text_is(option.name, verb->name) && !text_has_word(verb->options, option.name))
             node_reject(option, "`%s` does not go with `%s`", option.name, verb->name);
     for (size_t i = 0; i < node_count(expect); i++)
-        if (!is_among(verb->answers, node_text(node_item(expect, i))))
+        if (!text_has_word(verb->answers, node_text(node_item(expect, i))))
             node_reject(node_item(expect, i), "`%s` answers one of:%s", verb->name, verb->answers);
     if (!expect.value && !verb->usual)
         node_reject(step, "`%s` needs `expect`", verb->name);
     if (expect.value && !node_member(step, "rule").value)
         node_reject(expect, "`expect` needs `rule`: which rule is broken if it is not met");
     if (node_member(step, "less").value &&
-        !is_among(" lease retention ", member_text(step.value, "clock")))
+        !text_has_word("lease retention", member_text(step.value, "clock")))
         node_reject(node_member(step, "less"), "`less` goes with `clock: lease` or `retention`");
 }
 
@@ -47,12 +36,12 @@ static void check_references(struct node step, const struct store_verb *verb, st
         node_member(step, json_object_get(step.value, "token") ? "token" : verb->name);
     if (from.value && !json_object_get(story->recorders, node_text(from)))
         node_reject(from, "no earlier step has %s record an answer or a note", node_text(from));
-    if (is_among(verb->options, "token") && !text_is(node_text(holder), "forged") &&
+    if (text_has_word(verb->options, "token") && !text_is(node_text(holder), "forged") &&
         !json_object_get(story->claimers, node_text(holder)))
         node_reject(holder, "%s has no token: no earlier step has it claim", node_text(holder));
-    if (is_among(" claim look_up ", verb->name))
+    if (text_has_word("claim look_up", verb->name))
         json_object_set_new(story->claimers, actor, json_true());
-    if (is_among(" complete record_unknown ", verb->name))
+    if (text_has_word("complete record_unknown", verb->name))
         json_object_set_new(story->recorders, actor, json_true());
 }
 
@@ -60,11 +49,11 @@ static void check_references(struct node step, const struct store_verb *verb, st
 static void check_transaction(struct node step, const struct store_verb *verb, struct story *story)
 {
     const char *actor = member_text(step.value, verb->name);
-    bool ends = is_among(" commit rollback ", verb->name);
+    bool ends = text_has_word("commit rollback", verb->name);
     if (!story->transactor && ends)
         node_reject(step, "`%s` needs a `begin` before it", verb->name);
     if (story->transactor && (!text_is(actor, story->transactor) ||
-                              !is_among(" complete purge commit rollback ", verb->name)))
+                              !text_has_word("complete purge commit rollback", verb->name)))
         node_reject(step, "until its transaction ends, only %s may act, by `complete` or `purge`",
                     story->transactor);
     if (ends || text_is(verb->name, "begin"))

@@ -26,7 +26,7 @@ static bool keeps_data_in_world(const json_t *store, const json_t *settings)
 
 void store_target_read(struct node target, json_t *settings)
 {
-    json_t *store = stage_read(target, "store", (const char *const[]){NULL}, settings);
+    json_t *store = stage_read(target, "store", (const char *const[]){"dir", NULL}, settings);
     json_object_set_new(store, "instances", json_integer(STORE_HANDLES));
     node_copy(node_member(target, "store"), "instances", store);
     /* One worker's sweep would delete another's keys. */

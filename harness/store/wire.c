@@ -1,9 +1,9 @@
 #include "harness/store/wire.h"
 
+#include "harness/base/base64.h"
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
 
-#include <openssl/evp.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -34,32 +34,9 @@ static size_t index_of(const char *word, const char *const words[], size_t count
     return index;
 }
 
-static char *to_base64(const void *bytes, size_t size)
-{
-    char *text = allocate((size + 2) / 3 * 4 + 1);
-    EVP_EncodeBlock((unsigned char *)text, bytes, (int)size);
-    return text;
-}
-
-/* libcrypto decodes padding as zeros and forgives much, so the result is encoded back to check. */
-static bool body_from_base64(const char *text, struct idemrig_answer *answer)
-{
-    size_t length = strlen(text);
-    size_t padding = length - strcspn(text, "=");
-    answer->body = allocate(length);
-    int size = EVP_DecodeBlock(answer->body, (const unsigned char *)text, (int)length);
-    if (size < 0 || padding > (size_t)size)
-        return false;
-    answer->body_size = (size_t)size - padding;
-    char *again = to_base64(answer->body, answer->body_size);
-    bool is_exact = text_is(again, text);
-    free(again);
-    return is_exact;
-}
-
 static json_t *text_to_json(const char *text)
 {
-    return text ? json_from_bytes(text, strlen(text)) : json_string("");
+    return json_from_text(text ? text : "");
 }
 
 json_t *key_to_json(const struct idemrig_key *key)
@@ -69,7 +46,7 @@ json_t *key_to_json(const struct idemrig_key *key)
 
 json_t *answer_to_json(const struct idemrig_answer *answer)
 {
-    char *body = to_base64(answer->body, answer->body ? answer->body_size : 0);
+    char *body = base64_encode(answer->body, answer->body ? answer->body_size : 0);
     json_t *json = json_pack("{sisoss}", "status", answer->status, "headers",
                              text_to_json(answer->headers), "body", body);
     free(body);
@@ -110,8 +87,13 @@ bool answer_from_json(json_t *json, struct idemrig_answer *answer, struct error 
                     &body))
         return error_set(error, "\"answer\" must have an integer \"status\", and the texts "
                                 "\"headers\" and \"body\"");
+    struct buffer bytes = {0};
+    if (!base64_decode(body, &bytes))
+        return error_set(error, "\"body\" must be padded base64");
     answer->headers = text_copy(headers);
-    return body_from_base64(body, answer) || error_set(error, "\"body\" must be padded base64");
+    answer->body = bytes.data;
+    answer->body_size = bytes.size;
+    return true;
 }
 
 bool record_from_json(const json_t *json, struct idemrig_record *record, struct error *error)
