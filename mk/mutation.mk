@@ -1,4 +1,4 @@
-# Generated mutants: the program that finds their sites, the report validator and the benchmark.
+# Generated mutants: the program that finds their sites, and the report validator.
 
 LIBCLANG ?= $(patsubst %/include/clang-c/Index.h,%,\
                 $(lastword $(sort $(wildcard /usr/lib/llvm-*/include/clang-c/Index.h))))
@@ -24,18 +24,5 @@ $(REPORT_VALIDATOR)/node_modules/.package-lock.json: $(REPORT_VALIDATOR)/package
 	cd $(REPORT_VALIDATOR) && npm ci --ignore-scripts --no-audit --no-fund && touch node_modules/$(@F)
 
 $(BUILD)/tests/system/generated_mutants: | $(REPORT_VALIDATOR)/node_modules/.package-lock.json
-
-# For example: make bench SAMPLE=10 SEED=7
-BENCH_TARGET ?= $(REFERENCE)/idemrig.yaml
-SAMPLE ?= 40
-SEED ?= 1
-
-$(BUILD)/idemrig-bench: $(BUILD)/tests/bench/mutation.o $(ARCHIVES)
-	$(call step,link,$@) $(LINK) -o $@ $^ $(LIBRARY_LDLIBS)
-
-.PHONY: bench
-bench: all $(BUILD)/idemrig-bench
-	$(OUTSIDE_MAKE) $(BUILD)/idemrig-bench mutate $(BENCH_TARGET) --generated \
-	    --sample $(SAMPLE) --seed $(SEED) --jobs $(JOBS)
 
 -include $(wildcard $(SITES_OBJECTS:.o=.d))
