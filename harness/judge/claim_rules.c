@@ -12,9 +12,20 @@ static bool is_rival(const struct attempt *one, const struct attempt *other)
     return one != other && operations_share_key(one->operation, other->operation);
 }
 
+/* On another route, such as `refused`, a request has reasons of its own to be turned away. */
+static bool is_on_same_route(const struct attempt *one, const struct attempt *other)
+{
+    return text_is(one->operation->route, other->operation->route);
+}
+
 static bool has_no_lease(const struct terms *terms)
 {
     return member_is(terms->settings, "lease", "none");
+}
+
+static bool is_within_lease(const struct terms *terms, const struct attempt *holder, int64_t now_ms)
+{
+    return has_no_lease(terms) || now_ms - holder->sent_ms < terms->live_ms;
 }
 
 static void judge_recovers(const struct history *history, const struct terms *terms,
@@ -30,7 +41,8 @@ static void judge_recovers(const struct history *history, const struct terms *te
             attempt_is_held_at(earlier, stuck->sent))
             return; /* it may be alive, and so rightly in flight */
         all_refused &= meaning_is_definite_refusal(earlier->meaning) && !earlier->held;
-        claimant = earlier;
+        if (!claimant || earlier->answered > claimant->answered)
+            claimant = earlier;
     }
     if (!claimant)
         return;
@@ -48,20 +60,33 @@ static void judge_recovers(const struct history *history, const struct terms *te
     }
 }
 
+/* Whether `other` may have had the claim that turned `witness` away. */
+static bool may_have_claimed(const struct terms *terms, const struct attempt *other,
+                             const struct attempt *witness)
+{
+    bool has_ended = other->answered && other->answered < witness->sent;
+    if (!other->held && meaning_is_turned_away(other->meaning) &&
+        (has_ended || is_on_same_route(other, witness)))
+        return false;
+    /* One that was held and let go may have claimed only then. */
+    bool has_resumed = other->freed && other->freed < witness->answered && !other->was_killed;
+    if (has_no_lease(terms) || (has_resumed && !has_ended))
+        return true;
+    return witness->sent_ms - (has_resumed ? other->answered_ms : other->sent_ms) <
+           terms->lapsed_ms;
+}
+
 /* Whether the claim that turned `witness` away can only have been `holder`'s. */
 static bool shows_claim_of(const struct history *history, const struct terms *terms,
                            const struct attempt *witness, const struct attempt *holder)
 {
-    if (!is_rival(witness, holder) || !meaning_is_turned_away(witness->meaning) ||
-        witness->sent < holder->held)
+    if (!is_rival(witness, holder) || !is_on_same_route(witness, holder) ||
+        !meaning_is_turned_away(witness->meaning) || witness->sent < holder->held)
         return false;
-    list_foreach (struct attempt, other, &history->attempts) {
-        bool lapsed = !has_no_lease(terms) && witness->sent_ms - other->sent_ms >= terms->lapsed_ms;
-        bool harmless = !other->held && meaning_is_turned_away(other->meaning);
+    list_foreach (struct attempt, other, &history->attempts)
         if (other != witness && is_rival(other, holder) && other->sent < witness->answered &&
-            !lapsed && !harmless)
+            may_have_claimed(terms, other, witness))
             return false;
-    }
     return true;
 }
 
@@ -83,16 +108,39 @@ static void judge_exclusive(const struct history *history, const struct terms *t
             duplicate->new_effects <= 0 || duplicate->held ||
             !was_claimed_before(history, terms, holder, duplicate->sent))
             continue;
-        int64_t age_ms = duplicate->answered_ms - holder->sent_ms;
         if (attempt_is_held_at(holder, duplicate->answered) &&
-            (age_ms < terms->live_ms || has_no_lease(terms)))
+            is_within_lease(terms, holder, duplicate->answered_ms))
             findings_add(findings, "exclusive", duplicate->line, "ran",
                          "a duplicate ran %s into the lease of a request that was still alive",
-                         duration_format(age_ms).text);
+                         duration_format(duplicate->answered_ms - holder->sent_ms).text);
         else if (has_no_lease(terms) && holder->was_killed && duplicate->sent > holder->answered)
             findings_add(findings, "exclusive", duplicate->line, "ran",
                          "a dead claim was taken over, though the target says `lease: none`");
     }
+}
+
+/* Whether any attempt of its operation but `suspect` may have written between two counts. */
+static bool has_other_writer(const struct history *history, const struct attempt *suspect,
+                             moment from, moment to)
+{
+    list_foreach (struct attempt, other, &history->attempts) {
+        bool is_over = other->answered && other->answered < from;
+        bool is_frozen = attempt_is_held_at(other, from) && attempt_is_held_at(other, to);
+        if (other != suspect && other->operation == suspect->operation && other->sent < to &&
+            !is_over && !is_frozen && !meaning_is_turned_away(other->meaning))
+            return true;
+    }
+    return false;
+}
+
+/* A request that was held before it claimed may itself take over, once the other's lease is up. */
+static bool is_superseded(const struct history *history, const struct terms *terms,
+                          const struct attempt *stale, const struct attempt *successor)
+{
+    return stale->operation == successor->operation && attempt_is_held_at(stale, successor->sent) &&
+           was_claimed_before(history, terms, successor, stale->freed) &&
+           (is_within_lease(terms, successor, stale->answered_ms) ||
+            was_claimed_before(history, terms, stale, successor->sent));
 }
 
 /* The only sign of an unfenced commit may be who won: there is still exactly one effect. */
@@ -100,16 +148,16 @@ static void judge_fenced(const struct history *history, const struct terms *term
                          const struct attempt *stale, const struct attempt *successor,
                          struct list *findings)
 {
-    if (stale->operation != successor->operation || !attempt_is_held_at(stale, successor->sent) ||
-        !stale->freed || !was_claimed_before(history, terms, successor, stale->freed))
+    if (!is_superseded(history, terms, stale, successor))
         return;
-    bool was_unwritten = false;
+    moment unwritten = 0;
     list_foreach (struct count, count, &history->counts) {
         if (count->operation != stale->operation || !attempt_is_held_at(successor, count->at))
             continue;
         if (count->at < stale->freed)
-            was_unwritten = effects_most(count->effects) == 0;
-        else if (was_unwritten && effects_most(count->effects) > 0)
+            unwritten = effects_most(count->effects) == 0 ? count->at : 0;
+        else if (unwritten && effects_most(count->effects) > 0 &&
+                 !has_other_writer(history, stale, unwritten, count->at))
             findings_add(findings, "fenced", count->line, "the stale writer committed",
                          "a writer committed after its claim had been taken over");
     }

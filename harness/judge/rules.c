@@ -56,15 +56,26 @@ static void judge_at_most_once(const struct history *history, struct list *findi
     }
 }
 
+/* A key may be kept for longer than was promised, and then replays an answer, seen or lost. */
+static bool may_be_old_answer(const struct history *history, const json_t *settings,
+                              const struct attempt *success)
+{
+    for (const struct operation *old = success->operation->predecessor; old;
+         old = old->predecessor) {
+        const struct attempt *first = history_first_success(history, old);
+        if (first ? answers_are_same(settings, &first->exchange->answer, &success->exchange->answer)
+                  : effects_most(old->effects) != 0)
+            return true;
+    }
+    return false;
+}
+
 const struct attempt *rules_find_unapplied(const struct history *history, const json_t *settings)
 {
     list_foreach (struct operation, operation, &history->operations) {
         const struct attempt *success = history_first_success(history, operation);
-        if (!success || !find_effect(operation->effects, 0, 0))
-            continue;
-        /* A key may be kept for longer than was promised, and then still replays. */
-        const struct attempt *echo = history_find_echo(history, settings, success);
-        if (!operation->predecessor || !echo || !operations_share_key(echo->operation, operation))
+        if (success && find_effect(operation->effects, 0, 0) &&
+            !may_be_old_answer(history, settings, success))
             return success;
     }
     return NULL;

@@ -2,8 +2,6 @@
 
 #include "harness/base/memory.h"
 
-enum { LIVE_MS = 60000, LAPSED_MS = 68000 };
-
 static struct {
     struct history history;
     struct list findings;
@@ -20,6 +18,11 @@ void story_begin(const char *settings)
     json_object_update(story.settings, yaml(settings));
 }
 
+struct history *story_history(void)
+{
+    return &story.history;
+}
+
 struct operation *story_operation(const char *key, const char *request)
 {
     struct operation *operation = allocate(sizeof *operation);
@@ -29,17 +32,22 @@ struct operation *story_operation(const char *key, const char *request)
     return operation;
 }
 
+struct attempt *story_attempt(const char *name, struct operation *operation)
+{
+    return history_add_attempt(&story.history, name, operation, allocate(sizeof(struct exchange)),
+                               story.now_ms);
+}
+
 struct attempt *story_send(struct operation *operation)
 {
     history_tell(&story.history, "A", "POST /notes");
-    return history_add_attempt(&story.history, "A", operation, allocate(sizeof(struct exchange)),
-                               story.now_ms);
+    return story_attempt("A", operation);
 }
 
 struct attempt *story_hold(struct operation *operation)
 {
     struct attempt *attempt = story_send(operation);
-    attempt->held = ++story.history.now;
+    story_pause(attempt);
     return attempt;
 }
 
@@ -66,6 +74,11 @@ struct attempt *story_run(struct operation *operation, const char *body)
     attempt->new_effects = 1;
     story_count(operation, operation->effects ? effects_most(operation->effects) + 1 : 1);
     return attempt;
+}
+
+void story_pause(struct attempt *attempt)
+{
+    attempt->held = ++story.history.now;
 }
 
 void story_release(struct attempt *held)
@@ -99,7 +112,8 @@ const char *story_broken_rules(void)
 {
     struct buffer rules = {0};
     findings_release(&story.findings);
-    rules_judge(&story.history, &(struct terms){story.settings, LIVE_MS, LAPSED_MS},
+    rules_judge(&story.history,
+                &(struct terms){story.settings, STORY_LIVE_S * 1000, STORY_LAPSED_S * 1000},
                 &story.findings);
     list_foreach (struct finding, finding, &story.findings)
         buffer_printf(&rules, "%s%s", rules.size ? " " : "", finding->rule);

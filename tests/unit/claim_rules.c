@@ -126,6 +126,126 @@ static void a_writer_is_not_stale_until_the_takeover_shows(void **state)
     assert_string_equal(judge_a_contest("fenced: true", true, false), "");
 }
 
+static void only_the_holders_route_shows_its_claim(void **state)
+{
+    (void)state;
+    struct operation *write = begin("{}");
+    struct operation *invalid = story_operation("K", "B");
+    story_hold(write);
+    story_ask(invalid, 400, "");
+    story_run(write, "1");
+    assert_breaks("exclusive");
+    invalid->route = "refused";
+    assert_breaks("");
+}
+
+/* A request that will be refused may hold the key for a moment, and turn a witness away. */
+static const char *judge_a_witness_beside(const char *route, bool overlaps)
+{
+    struct operation *write = begin("{}");
+    struct operation *other = story_operation("K", "B");
+    other->route = route;
+    story_hold(write);
+    struct attempt *beside = overlaps ? story_send(other) : story_ask(other, 400, "");
+    story_ask(write, 409, "");
+    if (overlaps)
+        story_answer(beside, 400, "");
+    story_run(write, "1");
+    return story_broken_rules();
+}
+
+static void a_passing_claim_is_not_taken_for_the_holders(void **state)
+{
+    (void)state;
+    assert_string_equal(judge_a_witness_beside("refused", true), "");
+    assert_string_equal(judge_a_witness_beside("refused", false), "exclusive");
+    assert_string_equal(judge_a_witness_beside("write", true), "exclusive");
+}
+
+/* The first request claims only once it is let go, long after it was sent, and then fails. */
+static struct operation *begin_with_a_late_claim(void)
+{
+    struct operation *write = begin("{}");
+    struct attempt *late = story_hold(write);
+    story_ask(write, 500, "");
+    story_wait(600);
+    story_release(late);
+    story_answer(late, 500, "");
+    return write;
+}
+
+static void a_late_claim_lapses_late(void **state)
+{
+    (void)state;
+    struct operation *write = begin_with_a_late_claim();
+    story_ask(write, 409, "");
+    assert_breaks("");
+    story_wait(68);
+    story_ask(write, 409, "");
+    assert_breaks("recovers");
+}
+
+static const char *judge_a_witness_after_a_late_claim(int seconds)
+{
+    struct operation *write = begin_with_a_late_claim();
+    story_wait(seconds);
+    story_hold(write);
+    story_ask(write, 409, "");
+    story_wait(1);
+    story_run(write, "1");
+    return story_broken_rules();
+}
+
+static void a_late_claim_is_not_taken_for_the_holders(void **state)
+{
+    (void)state;
+    assert_string_equal(judge_a_witness_after_a_late_claim(67), "");
+    assert_string_equal(judge_a_witness_after_a_late_claim(68), "exclusive");
+}
+
+/* The first writer is held, then the second, and a third is turned away by the second's claim. */
+static struct attempt *begin_with_a_takeover(bool first_claim_shows)
+{
+    struct operation *write = begin("fenced: true");
+    struct attempt *first = story_hold(write);
+    if (first_claim_shows)
+        story_ask(write, 409, "");
+    story_wait(68);
+    story_hold(write);
+    story_ask(write, 409, "");
+    story_count(write, 0);
+    return first;
+}
+
+static const char *judge_a_commit_after(int seconds, bool first_claim_shows)
+{
+    struct attempt *first = begin_with_a_takeover(first_claim_shows);
+    story_wait(seconds);
+    story_release(first);
+    story_answer(first, 201, "1");
+    story_count(first->operation, 1);
+    return story_broken_rules();
+}
+
+static void a_writer_that_never_claimed_may_take_over_in_its_turn(void **state)
+{
+    (void)state;
+    assert_string_equal(judge_a_commit_after(59, false), "fenced");
+    assert_string_equal(judge_a_commit_after(60, false), "");
+    assert_string_equal(judge_a_commit_after(60, true), "fenced");
+}
+
+static void a_stale_writer_is_not_blamed_for_a_later_commit(void **state)
+{
+    (void)state;
+    struct attempt *stale = begin_with_a_takeover(true);
+    story_release(stale);
+    story_answer(stale, 409, "");
+    story_wait(68);
+    story_run(stale->operation, "1");
+    assert_breaks("");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -138,6 +258,12 @@ int main(void)
         cmocka_unit_test(a_hold_alone_does_not_prove_a_claim),
         cmocka_unit_test(a_fenced_writer_must_not_commit),
         cmocka_unit_test(a_writer_is_not_stale_until_the_takeover_shows),
+        cmocka_unit_test(only_the_holders_route_shows_its_claim),
+        cmocka_unit_test(a_passing_claim_is_not_taken_for_the_holders),
+        cmocka_unit_test(a_late_claim_lapses_late),
+        cmocka_unit_test(a_late_claim_is_not_taken_for_the_holders),
+        cmocka_unit_test(a_writer_that_never_claimed_may_take_over_in_its_turn),
+        cmocka_unit_test(a_stale_writer_is_not_blamed_for_a_later_commit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -91,6 +91,29 @@ static void a_key_may_outlive_its_retention(void **state)
     assert_breaks("");
 }
 
+static const char *judge_a_replay_after_retention(int status, const char *body, int effects)
+{
+    story_begin("{}");
+    struct operation *first = story_operation("K", "A");
+    story_ask(first, status, body);
+    if (effects != UNCOUNTED)
+        story_count(first, effects);
+    struct operation *between = story_operation("K", "A");
+    between->predecessor = first;
+    story_count(between, 0);
+    echo("K", "A")->predecessor = between;
+    return story_broken_rules();
+}
+
+static void an_old_key_may_replay_an_answer_that_was_lost(void **state)
+{
+    (void)state;
+    assert_string_equal(judge_a_replay_after_retention(0, "", 1), "");
+    assert_string_equal(judge_a_replay_after_retention(0, "", UNCOUNTED), "");
+    assert_string_equal(judge_a_replay_after_retention(0, "", 0), "success-applied");
+    assert_string_equal(judge_a_replay_after_retention(201, "other", 1), "success-applied");
+}
+
 static void only_a_definite_refusal_must_be_unapplied(void **state)
 {
     (void)state;
@@ -154,6 +177,7 @@ int main(void)
         cmocka_unit_test(a_success_that_was_never_counted_is_not_judged),
         cmocka_unit_test(anothers_answer_is_not_a_success),
         cmocka_unit_test(a_key_may_outlive_its_retention),
+        cmocka_unit_test(an_old_key_may_replay_an_answer_that_was_lost),
         cmocka_unit_test(only_a_definite_refusal_must_be_unapplied),
         cmocka_unit_test(a_duplicate_is_not_blamed_for_the_winners_effect),
         cmocka_unit_test(a_retry_must_get_the_first_answer),
