@@ -41,8 +41,8 @@ def listed(name: str, whole: int, partial: int) -> dict[str, Share]:
 
 # The dearer a run, the fewer there are, so that 200 take about ten minutes on two cores.
 MIX = {
-    **listed("leased", 12, 18),
-    **listed("leased-postgres", 2, 4),
+    **listed("leased", 10, 16),
+    **listed("leased-postgres", 4, 4),
     "leased-mcp": Share(Subject(f"{LEASED}/mcp.idemrig.yaml", f"{CORE} mcp-reuse mcp-hints"), 2, 4),
     "leased-parties": Share(Subject(
         f"{LEASED}/parties.idemrig.yaml",
@@ -52,28 +52,28 @@ MIX = {
     "leased-client": Share(Subject(f"{LEASED}/client.idemrig.yaml", CLIENT), 3),
     "leased-editor": Share(Subject(f"{LEASED}/editor.idemrig.yaml",
                                    "control editor-repeat editor-late editor-memory"), 3),
-    **listed("ledger", 8, 8),
-    **listed("go-journal", 8, 10),
-    **listed("python-sqlite", 2, 10),
+    **listed("ledger", 6, 6),
+    **listed("go-journal", 6, 8),
+    **listed("python-sqlite", 4, 10),
     **listed("python-store", 3, 0),
-    **listed("mcp-sdk", 0, 3),
-    **listed("stripe-node", 0, 3),
-    **listed("java-redis", 0, 3),
+    **listed("mcp-sdk", 1, 3),
+    **listed("stripe-node", 1, 3),
+    **listed("java-redis", 2, 3),
     "notes": Share(notes(passes=LEASES), 3, 6),
 
     "leased-mutants": Share(Mutants(f"{LEASED}/idemrig.yaml"), 8),
     "ledger-mutants": Share(Mutants(f"{LEDGER}/idemrig.yaml"), 8),
     "notes-no-token": Share(notes(
-        "control replay in-flight kill-takeover kill-anywhere", STALE_WRITERS, "NoToken"), 8, 4),
+        "control replay in-flight kill-takeover kill-anywhere", STALE_WRITERS, "NoToken"), 6, 4),
     "notes-check-then-insert": Share(notes(
-        "control replay reuse kill-takeover", "claim-race", "CheckThenInsert"), 8),
+        "control replay reuse kill-takeover", "claim-race", "CheckThenInsert"), 6),
     "notes-never-expires": Share(notes("control replay in-flight", "expiry", "NeverExpires"), 6),
     "notes-ignores-keys": Share(notes("control", "replay", "IgnoresKeys"), 4),
     "curl-key-per-attempt": Share(Subject(
         "examples/curl-retry/key-per-attempt.idemrig.yaml", "control client-key-sent",
         "client-server-error client-lost-answer client-timeout client-bounded"), 4),
-    **listed("powertools", 2, 12),
-    **listed("express-idempotency", 2, 12),
+    **listed("powertools", 6, 12),
+    **listed("express-idempotency", 6, 12),
 }
 
 
