@@ -4,9 +4,12 @@
 #include "harness/process/log.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+enum { SHELL_SIGNAL_BASE = 128 };
 
 struct command {
     struct exchange exchange;
@@ -17,14 +20,19 @@ struct command {
 
 char *describe_exit(int status)
 {
-    return WIFSIGNALED(status) ? text_format("was killed by signal %d", WTERMSIG(status))
-                               : text_format("exited with status %d", WEXITSTATUS(status));
+    if (WIFSIGNALED(status))
+        return text_format("was killed by signal %d (%s)", WTERMSIG(status),
+                           strsignal(WTERMSIG(status)));
+    const char *signal = sigabbrev_np(WEXITSTATUS(status) - SHELL_SIGNAL_BASE);
+    return signal ? text_format("exited with status %d, as a shell does after SIG%s",
+                                WEXITSTATUS(status), signal)
+                  : text_format("exited with status %d", WEXITSTATUS(status));
 }
 
 static void take_output(void *context, const char *data, size_t size)
 {
     struct command *command = context;
-    if (!exchange_receive(&command->exchange, data, size))
+    if (!exchange_receive(&command->exchange, data, size, 0))
         outlet_close(&command->output);
 }
 
@@ -33,7 +41,10 @@ static char *describe_failure(struct command *command, int status)
     const struct buffer *output = &command->exchange.answer.body;
     struct buffer message = {0};
     char *ending = describe_exit(status);
-    buffer_printf(&message, "it %s:", ending);
+    if (command->family->has_overrun)
+        buffer_printf(&message, "%s:", supervisor_overrun(command->family->supervisor));
+    else
+        buffer_printf(&message, "it %s:", ending);
     free(ending);
     outlet_drain(&command->errors.outlet);
     if (output->size)

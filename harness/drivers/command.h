@@ -14,7 +14,7 @@ struct exchange *command_start(struct loop *loop, struct launch launch, const st
 /* The family, to watch its steps; NULL if it could not be started. */
 struct family *command_family(const struct exchange *exchange);
 
-/* "exited with status 3" or "was killed by signal 11". The caller frees. */
+/* "exited with status 3" or "was killed by signal 9 (Killed)". The caller frees. */
 char *describe_exit(int status);
 
 #endif

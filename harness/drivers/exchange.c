@@ -13,7 +13,7 @@ void exchange_finish(struct exchange *exchange, const char *failure)
     void (*end)(struct exchange *) = exchange->end;
     if (!exchange->done && failure && !exchange->answer.failure)
         exchange->answer.failure = text_copy(failure);
-    if (!exchange->done && exchange->refine)
+    if (!exchange->done && exchange->refine && !exchange->answer.breaks_protocol)
         exchange->refine(exchange);
     exchange->done = true;
     exchange->end = NULL;
@@ -21,15 +21,25 @@ void exchange_finish(struct exchange *exchange, const char *failure)
         end(exchange);
 }
 
-bool exchange_receive(struct exchange *exchange, const char *data, size_t size)
+bool exchange_overflow(struct exchange *exchange, const char *format, ...)
 {
-    if (exchange->answer.body.size + size <= ANSWER_LIMIT) {
-        buffer_add(&exchange->answer.body, data, size);
-        return true;
-    }
-    if (!exchange->answer.failure)
-        exchange->answer.failure = text_format("the answer went past %d MiB", ANSWER_LIMIT >> 20);
+    free(exchange->answer.failure);
+    va_list arguments;
+    va_start(arguments, format);
+    exchange->answer.failure = text_vformat(format, arguments);
+    va_end(arguments);
+    exchange->answer.breaks_protocol = true;
+    buffer_release(&exchange->answer.body);
     return false;
+}
+
+bool exchange_receive(struct exchange *exchange, const char *data, size_t size, size_t beside)
+{
+    if (beside + exchange->answer.body.size + size > ANSWER_LIMIT)
+        return exchange_overflow(exchange, "an answer that went past %d MiB%s", ANSWER_LIMIT >> 20,
+                                 beside ? ", with others beside it" : "");
+    buffer_add(&exchange->answer.body, data, size);
+    return true;
 }
 
 bool exchange_is_done(void *exchange)

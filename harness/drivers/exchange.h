@@ -12,10 +12,10 @@ struct answer {
     int status;      /* 0 if none came */
     json_t *headers; /* by lower-case name; repeated ones are joined by line feeds */
     struct buffer body;
-    bool is_rpc;         /* the body is a JSON-RPC response, less its "jsonrpc" and "id" */
-    bool is_failed_call; /* and is an error, or a result with isError */
-    bool breaks_protocol;
-    char *failure; /* why the answer is missing or not whole, else NULL */
+    bool is_rpc;          /* the body is a JSON-RPC response, less its "jsonrpc" and "id" */
+    bool is_failed_call;  /* and is an error, or a result with isError */
+    bool breaks_protocol; /* or one of our limits: either way, nothing can be read into it */
+    char *failure;        /* why the answer is missing or not whole, else NULL */
 };
 
 struct exchange {
@@ -36,8 +36,14 @@ struct exchange {
 /* Hangs up and marks it done. `failure` may be NULL, and is ignored if it was done already. */
 void exchange_finish(struct exchange *exchange, const char *failure);
 
-/* Adds to the answer's body. False, with the failure noted, past ANSWER_LIMIT. */
-bool exchange_receive(struct exchange *exchange, const char *data, size_t size);
+/*
+ * Adds to the answer's body. False, with the failure noted, once it would pass ANSWER_LIMIT
+ * together with the `beside` bytes of other answers that are under way.
+ */
+bool exchange_receive(struct exchange *exchange, const char *data, size_t size, size_t beside);
+
+/* Notes that the answer is too much to take in, and cannot be judged. Always returns false. */
+bool exchange_overflow(struct exchange *exchange, const char *format, ...) PRINTF_LIKE(2);
 
 /* Suits struct wait. */
 bool exchange_is_done(void *exchange);

@@ -1,0 +1,117 @@
+/* Hands a message to libcurl, whole or but for its last byte. */
+#include "harness/drivers/http_transfer.h"
+
+#include "harness/base/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static size_t give_body(char *data, size_t size, size_t count, void *context)
+{
+    struct transfer *transfer = context;
+    size_t left = transfer->body.size - transfer->sent;
+    if (transfer->holds_back && left == 1) {
+        transfer->exchange.poised = true;
+        return CURL_READFUNC_PAUSE;
+    }
+    left -= transfer->holds_back;
+    left = left < size * count ? left : size * count;
+    memcpy(data, buffer_text(&transfer->body) + transfer->sent, left);
+    transfer->sent += left;
+    return left;
+}
+
+static int note_socket(void *context, curl_socket_t fd, curlsocktype purpose)
+{
+    (void)purpose;
+    ((struct transfer *)context)->socket = fd;
+    return CURL_SOCKOPT_OK;
+}
+
+/* NOLINTNEXTLINE(readability-non-const-parameter): the type is libcurl's. */
+static int send_preamble(void *context, char *peer, char *local, int peer_port, int local_port)
+{
+    (void)peer, (void)local, (void)peer_port, (void)local_port;
+    const struct transfer *transfer = context;
+    const struct buffer *preamble = &transfer->preamble;
+    ssize_t sent = send(transfer->socket, preamble->data, preamble->size, MSG_NOSIGNAL | MSG_MORE);
+    return sent == (ssize_t)preamble->size ? CURL_PREREQFUNC_OK : CURL_PREREQFUNC_ABORT;
+}
+
+/*
+ * libcurl cannot carry a NUL in a header. So we send the request line and that header ourselves,
+ * then open one more header, whose value is the request line that libcurl goes on to send.
+ */
+static void add_raw_header(struct transfer *transfer, const struct message *message,
+                           const char *name, const json_t *value)
+{
+    buffer_printf(&transfer->preamble, "%s %s HTTP/1.1\r\n%s: ", message->method, message->path,
+                  name);
+    buffer_add(&transfer->preamble, json_string_value(value), json_string_length(value));
+    buffer_printf(&transfer->preamble, "\r\nX-Idemrig-Line: ");
+    curl_easy_setopt(transfer->easy, CURLOPT_SOCKOPTFUNCTION, note_socket);
+    curl_easy_setopt(transfer->easy, CURLOPT_SOCKOPTDATA, transfer);
+    curl_easy_setopt(transfer->easy, CURLOPT_PREREQFUNCTION, send_preamble);
+    curl_easy_setopt(transfer->easy, CURLOPT_PREREQDATA, transfer);
+}
+
+static void add_header_line(struct transfer *transfer, const char *line)
+{
+    transfer->headers = must(curl_slist_append(transfer->headers, line));
+}
+
+static void set_headers(struct transfer *transfer, const struct message *message)
+{
+    const char *name;
+    json_t *value;
+    json_object_foreach (message->headers, name, value) {
+        const char *text = json_string_value(value);
+        char *line = text_format(*text ? "%s: %s" : "%s;%s", name, text);
+        if (strlen(text) < json_string_length(value))
+            add_raw_header(transfer, message, name, value);
+        else
+            add_header_line(transfer, line);
+        if (strcasecmp(name, "Accept-Encoding") == 0)
+            curl_easy_setopt(transfer->easy, CURLOPT_ACCEPT_ENCODING, "");
+        free(line);
+    }
+    /* When the server closes, an answer shorter than its stated length shows at once. */
+    add_header_line(transfer, "Connection: close");
+    add_header_line(transfer, "Expect:");
+    add_header_line(transfer, "Content-Type:"); /* ours, if any, and never libcurl's guess */
+    curl_easy_setopt(transfer->easy, CURLOPT_HTTPHEADER, transfer->headers);
+}
+
+static void set_body(struct transfer *transfer, const struct message *message)
+{
+    if (!message->has_body &&
+        (text_is(message->method, "GET") || text_is(message->method, "DELETE")))
+        return;
+    buffer_add(&transfer->body, message->body.data, message->body.size);
+    transfer->holds_back = message->holds_back && message->body.size;
+    curl_easy_setopt(transfer->easy, CURLOPT_POST, 1L);
+    curl_easy_setopt(transfer->easy, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)message->body.size);
+    if (transfer->holds_back) {
+        curl_easy_setopt(transfer->easy, CURLOPT_READFUNCTION, give_body);
+        curl_easy_setopt(transfer->easy, CURLOPT_READDATA, transfer);
+    } else {
+        curl_easy_setopt(transfer->easy, CURLOPT_POSTFIELDS, transfer->body.data);
+    }
+}
+
+static void send_rest(struct exchange *exchange)
+{
+    struct transfer *transfer = (struct transfer *)exchange;
+    transfer->holds_back = false;
+    curl_easy_pause(transfer->easy, CURLPAUSE_CONT);
+}
+
+void transfer_set_request(struct transfer *transfer, const struct message *message)
+{
+    curl_easy_setopt(transfer->easy, CURLOPT_CUSTOMREQUEST, message->method);
+    curl_easy_setopt(transfer->easy, CURLOPT_NOBODY, (long)text_is(message->method, "HEAD"));
+    set_headers(transfer, message);
+    set_body(transfer, message);
+    transfer->exchange.send_rest = send_rest;
+    transfer->exchange.poised = !transfer->holds_back;
+}
