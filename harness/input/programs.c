@@ -40,6 +40,7 @@ static json_t *read_program(struct node node)
     if (node_member(node, "ready").value)
         json_object_set_new(program, "ready", call_read(node_member(node, "ready")));
     node_copy(node, "unprivileged", program);
+    node_copy(node, "task_limit", program);
     return program;
 }
 

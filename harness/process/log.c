@@ -5,13 +5,35 @@
 #include <string.h>
 
 /* More is kept than is quoted, so that a secret on the edge of a quotation is seen whole. */
-enum { TAIL_BYTES = 2048, KEPT_BYTES = 8192, TAIL_LINES = 15, FILE_LIMIT = 16 << 20 };
+enum { TAIL_BYTES = 2048, KEPT_BYTES = 8192, TAIL_LINES = 15 };
+
+/* Any log may keep its first KEPT_BYTES. A server that floods does so at each of its restarts. */
+enum { FILE_LIMIT = 4 << 20, FOLDER_LIMIT = 16 << 20 };
+
+/* A process has one folder of logs. */
+static int files_made;
+static size_t bytes_filed;
+
+char *log_path(const char *folder, const char *name)
+{
+    return folder ? text_format("%s/%03d-%s.log", folder, ++files_made, name) : NULL;
+}
+
+static void keep_start(struct log *log, const char *data, size_t size)
+{
+    size_t limit = bytes_filed < FOLDER_LIMIT ? FILE_LIMIT : KEPT_BYTES;
+    if (log->start.size < log->size || log->start.size >= limit)
+        return;
+    size = size < limit - log->start.size ? size : limit - log->start.size;
+    buffer_add(&log->start, data, size);
+    bytes_filed += size;
+}
 
 static void keep(void *context, const char *data, size_t size)
 {
     struct log *log = context;
-    if (log->file && log->start.size < FILE_LIMIT)
-        buffer_add(&log->start, data, size);
+    if (log->file)
+        keep_start(log, data, size);
     log->size += size;
     buffer_add(&log->tail, data, size);
     if (log->tail.size > KEPT_BYTES) {
@@ -28,11 +50,16 @@ int log_open(struct log *log, struct loop *loop, const char *path)
 
 static void fill_file(struct log *log)
 {
-    bool is_cut = log->start.size >= FILE_LIMIT;
-    secrets_mask(&log->start);
-    fwrite(buffer_text(&log->start), 1, log->start.size, log->file);
-    if (is_cut)
-        fputs("\n[idemrig: the rest of this log is not kept]\n", log->file);
+    struct buffer *text = &log->start;
+    bool is_cut = text->size < log->size;
+    secrets_mask(text);
+    if (is_cut) {
+        text->size -= text->size < TAIL_BYTES ? text->size : TAIL_BYTES; /* half a secret, maybe */
+        buffer_printf(text, "\n[idemrig: this log of %zu bytes is cut here. It ends:]", log->size);
+        quote_last_lines(log->tail.data, log->tail.size, text);
+        buffer_printf(text, "\n");
+    }
+    fwrite(buffer_text(text), 1, text->size, log->file);
     fclose(log->file);
 }
 
@@ -40,9 +67,9 @@ void log_close(struct log *log)
 {
     outlet_drain(&log->outlet);
     outlet_close(&log->outlet);
-    buffer_release(&log->tail);
     if (log->file)
         fill_file(log);
+    buffer_release(&log->tail);
     buffer_release(&log->start);
 }
 

@@ -1,5 +1,5 @@
 /*
- * What a process prints: its end is kept for messages, and its start in a file if wanted.
+ * What a process prints: its end is kept for messages, and both ends in a file if wanted.
  * The file is filled when the log closes, since a token may be printed before it is known as one.
  */
 #ifndef IDEMRIG_PROCESS_LOG_H
@@ -16,6 +16,12 @@ struct log {
     FILE *file;
     size_t size;
 };
+
+/*
+ * "FOLDER/007-NAME.log", numbered through all of this process's worlds; NULL for a NULL folder.
+ * The caller frees.
+ */
+char *log_path(const char *folder, const char *name);
 
 /* As outlet_open. `path` may be NULL. */
 int log_open(struct log *log, struct loop *loop, const char *path);

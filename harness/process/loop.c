@@ -42,6 +42,7 @@ struct loop {
     bool stopping;
     bool more_stops;
     int unsettled; /* times in a row */
+    int timeouts;
 };
 
 static int64_t monotonic_us(void)
@@ -174,8 +175,10 @@ enum waited loop_wait(struct loop *loop, struct wait *wait)
     while (!wait->is_done || !wait->is_done(wait->context)) {
         if (loop->stopping)
             return WAIT_STOPPED;
-        if (monotonic_ms() >= deadline)
+        if (monotonic_ms() >= deadline) {
+            loop->timeouts += wait->is_done != NULL;
             return WAIT_TIMED_OUT;
+        }
         if (wait->patience_ms && wait->idle_ms >= wait->patience_ms && !turn(loop, 0))
             return WAIT_STALLED;
         turn(loop, wait->patience_ms ? SAMPLE_US : 2 * SAMPLE_US);
@@ -188,6 +191,11 @@ enum waited loop_wait(struct loop *loop, struct wait *wait)
         }
     }
     return WAIT_DONE;
+}
+
+int loop_count_timeouts(const struct loop *loop)
+{
+    return loop->timeouts;
 }
 
 void loop_settle(struct loop *loop)

@@ -45,6 +45,9 @@ struct wait {
 
 enum waited loop_wait(struct loop *loop, struct wait *wait);
 
+/* How many waits for something have timed out so far. */
+int loop_count_timeouts(const struct loop *loop);
+
 /* Runs until every process has done all that it can do at once. */
 void loop_settle(struct loop *loop);
 

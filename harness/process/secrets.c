@@ -46,7 +46,7 @@ static void keep_spellings(const char *secret, const char *label)
     char *encoded = must(curl_easy_escape(NULL, secret, 0));
     keep_spelling(encoded, label);
     curl_free(encoded);
-    json_t *string = json_from_bytes(secret, strlen(secret));
+    json_t *string = json_from_text(secret);
     char *quoted = must(json_dumps(string, JSON_ENCODE_ANY));
     quoted[strlen(quoted) - 1] = '\0';
     keep_spelling(quoted + 1, label);

@@ -2,6 +2,7 @@
 #include "harness/supervisor/task.h"
 
 #include "harness/base/memory.h"
+#include "harness/base/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -105,6 +106,7 @@ struct family *family_start(struct supervisor *supervisor, const struct launch *
     *family = (struct family){.supervisor = supervisor,
                               .name = text_copy(launch->name),
                               .leader = leader,
+                              .task_limit = DEFAULT_TASK_LIMIT,
                               .sockets = json_object(),
                               .destinations = json_object()};
     list_append(&supervisor->families, family);
@@ -151,6 +153,33 @@ static void signal_all(const struct family *family, int signal)
     list_foreach (struct task, task, &family->supervisor->tasks)
         if (task->family == family && task->thread == task->process)
             kill(task->process, signal);
+}
+
+void family_enforce_limit(struct family *family)
+{
+    struct supervisor *supervisor = family->supervisor;
+    int tasks = 0;
+    list_foreach (struct task, task, &supervisor->tasks)
+        tasks += task->family == family;
+    if (tasks <= family->task_limit)
+        return;
+    family->has_overrun = true;
+    free(supervisor->overrun);
+    supervisor->overrun =
+        text_format("%s was killed for having more than %d processes and threads, the `task_limit`",
+                    family->name, family->task_limit);
+    signal_all(family, SIGKILL);
+}
+
+const char *supervisor_overrun(const struct supervisor *supervisor)
+{
+    return supervisor->overrun;
+}
+
+void supervisor_forget_overrun(struct supervisor *supervisor)
+{
+    free(supervisor->overrun);
+    supervisor->overrun = NULL;
 }
 
 void family_terminate(struct family *family)

@@ -101,7 +101,7 @@ enum finding sockets_describe_connect(struct task *task, const struct call *call
         !tracee_read(task->thread, call->arguments[1], &address.storage, address.size) ||
         !format_address(&address, text) || text_is(text, "/dev/log"))
         return NO_STEP;
-    json_object_set_new(socket, "to", json_from_bytes(text, strlen(text)));
+    json_object_set_new(socket, "to", json_from_text(text));
     step->kind = STEP_CONNECT;
     return task->family->watcher && name_destination(task->family, text, step) ? IS_STEP : NO_STEP;
 }

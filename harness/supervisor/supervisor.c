@@ -69,8 +69,10 @@ static struct task *adopt(const struct task *parent, pid_t thread)
     task->kernel_vdso = parent->kernel_vdso;
     if (task->process != parent->process)
         clock_tell(task); /* it may have jumped since the fork */
-    if (task->family->dying)
+    if (task->family->dying || task->family->has_overrun)
         kill(task->process, SIGKILL);
+    else
+        family_enforce_limit(task->family);
     return task;
 }
 
@@ -265,5 +267,6 @@ void supervisor_free(struct supervisor *supervisor)
     list_release(&supervisor->families, NULL);
     list_release(&supervisor->jumps, free);
     free(supervisor->filter.filter);
+    free(supervisor->overrun);
     free(supervisor);
 }

@@ -15,13 +15,18 @@
 
 struct supervisor;
 
+/* Processes and threads at once, in one family. */
+enum { DEFAULT_TASK_LIMIT = 2000 };
+
 /* A command with every thread and process that came of it, daemons included. */
 struct family {
     struct supervisor *supervisor;
     char *name;
     pid_t leader;
     bool leader_ended;
-    int status; /* the leader's wait status, once it has ended */
+    int status;       /* the leader's wait status, once it has ended */
+    int task_limit;   /* may be changed until the supervisor next serves */
+    bool has_overrun; /* it went past that, and was killed */
     void (*on_leader_end)(void *owner, int status); /* optional; must not free any family */
     void *owner;
 
@@ -59,6 +64,10 @@ bool supervisor_traces(const struct supervisor *supervisor);
 /* Names a loopback port on which the harness itself listens, so that calls to it are not foreign.
  */
 void supervisor_name_port(struct supervisor *supervisor, int port, const char *name);
+
+/* Says which family last went past its task_limit; NULL if none has since it was forgotten. */
+const char *supervisor_overrun(const struct supervisor *supervisor);
+void supervisor_forget_overrun(struct supervisor *supervisor);
 
 /* Deals with stopped and ended threads, without waiting. True if more may be ready. */
 bool supervisor_serve(struct supervisor *supervisor);

@@ -42,6 +42,7 @@ struct supervisor {
     struct list tasks;
     char own_address[32];
     const char *own_name;
+    char *overrun;
 
     struct clock_page clock;
     struct list jumps; /* for file_times.c */
@@ -60,6 +61,9 @@ void task_answer(struct task *task, struct call *call, long result);
 
 /* Waits for one event and deals with it. False when there are no children left. */
 bool supervisor_serve_one(struct supervisor *supervisor);
+
+/* family.c: kills a family that has grown past its limit. */
+void family_enforce_limit(struct family *family);
 
 /* filter.c: the calls that stop. The caller frees `filter->filter`. */
 bool filter_build(struct sock_fprog *filter);

@@ -42,8 +42,7 @@ static bool add_ports(struct member *member, struct error *error)
 
 static int open_log(struct world *world, struct member *member, const char *name)
 {
-    char *path =
-        world->logs ? text_format("%s/%03d-%s.log", world->logs, ++world->logs_made, name) : NULL;
+    char *path = log_path(world->logs, name);
     int fd = log_open(&member->log, world->loop, path);
     free(path);
     return fd;
@@ -70,6 +69,8 @@ static bool launch(struct world *world, struct member *member, const char *name,
         if (member_is(settings, "mcp", "stdio"))
             member->stdio = mcp_stdio_new(world->loop, &how.input, &how.output);
         member->family = family_start(loop_supervisor(world->loop), &how, error);
+        if (member->family && json_object_get(settings, "task_limit"))
+            member->family->task_limit = (int)member_integer(settings, "task_limit");
         if (member->stdio)
             mcp_stdio_attach(member->stdio, member->family);
         close(log);
@@ -125,7 +126,8 @@ bool member_blame(struct member *member, const char *what, struct error *error)
 {
     struct buffer message = {0};
     buffer_printf(&message, "%s", what);
-    if (member->family && member->family->leader_ended && !member_is_alive(member)) {
+    if (member->family && member->family->leader_ended && !member->family->has_overrun &&
+        !member_is_alive(member)) {
         char *ending = describe_exit(member->family->status);
         buffer_printf(&message, ": it %s", ending);
         free(ending);
@@ -178,7 +180,9 @@ bool member_await_ready(struct world *world, struct member *member, struct error
     }
     const char *name = member->family ? member->family->name : member->origin;
     loop_settle(world->loop);
-    if (member->stdio && mcp_stdio_offence(member->stdio))
+    if (member->family && member->family->has_overrun)
+        error_set(error, "%s", supervisor_overrun(loop_supervisor(world->loop)));
+    else if (member->stdio && mcp_stdio_offence(member->stdio))
         error_set(error, "%s", mcp_stdio_offence(member->stdio));
     else if (member_is_alive(member))
         error_set(error, "%s was not ready within %s, the `start_timeout`: %s", name,

@@ -253,6 +253,9 @@ struct world *world_start(struct loop *loop, const struct target *target,
 
 bool world_is_whole(const struct world *world, struct error *error)
 {
+    const char *overrun = supervisor_overrun(loop_supervisor(world->loop));
+    if (overrun)
+        return error_set(error, "%s", overrun);
     list_foreach (struct member, instance, &world->instances)
         if (instance->stdio && mcp_stdio_offence(instance->stdio))
             return error_set(error, "%s", mcp_stdio_offence(instance->stdio));
@@ -285,6 +288,7 @@ void world_free(struct world *world)
     for (size_t i = world->services.count; i--;)
         stop_service(world, world->services.items[i]);
     list_release(&world->services, NULL);
+    supervisor_forget_overrun(loop_supervisor(world->loop));
     provider_free(world->provider);
     http_free(world->http);
     faketime_free(world->faketime);
