@@ -11,8 +11,6 @@
 
 enum { LARGEST_FILE = 1 << 20 };
 
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
-
 struct document {
     struct source source;
     struct yaml_tree tree;
@@ -28,16 +26,47 @@ struct document *document_load(const char *path, struct error *error)
     return document;
 }
 
+/* Whether it starts with the JSON escape of the first half of a surrogate pair. */
+static bool starts_pair(const char *text)
+{
+    return strncasecmp(text, "\\ud", 3) == 0 && text[3] && strchr("89abAB", text[3]);
+}
+
+/* JSON may spell a character as two escapes, which libyaml refuses, so each is spelled as itself.
+ */
+static void join_surrogates(struct buffer *text)
+{
+    json_t *whole = json_loadb(buffer_text(text), text->size, JSON_ALLOW_NUL, NULL);
+    if (!whole)
+        return;
+    struct buffer joined = {0};
+    for (const char *at = text->data; *at;) {
+        size_t size = starts_pair(at) ? strlen("\\ud83d\\ude00") : *at == '\\' ? 2 : 1;
+        if (starts_pair(at)) {
+            char *quoted = text_format("\"%.*s\"", (int)size, at);
+            json_t *character = json_loads(quoted, JSON_DECODE_ANY, NULL);
+            buffer_printf(&joined, "%s", json_string_value(character));
+            json_decref(character);
+            free(quoted);
+        } else {
+            buffer_add(&joined, at, size);
+        }
+        at += size;
+    }
+    buffer_release(text);
+    *text = joined;
+    json_decref(whole);
+}
+
 struct document *document_parse(const char *name, const char *text, size_t size,
                                 struct error *error)
 {
-    size_t skipped = strlen(BYTE_ORDER_MARK);
-    if (size < skipped || memcmp(text, BYTE_ORDER_MARK, skipped) != 0)
-        skipped = 0;
-
+    size_t skipped = (size_t)(without_byte_order_mark(text) - text);
     struct document *document = allocate(sizeof *document);
     document->source.name = text_copy(name);
     buffer_add(&document->source.text, text + skipped, size - skipped);
+    if (strcasestr(document->source.text.data, "\\ud"))
+        join_surrogates(&document->source.text);
     if (yaml_tree_read(&document->source, &document->tree, error))
         return document;
     document_free(document);
@@ -57,6 +86,17 @@ void document_free(struct document *document)
 json_t *document_root(const struct document *document)
 {
     return document->tree.value;
+}
+
+json_t *document_text(const struct document *document)
+{
+    const struct buffer *text = &document->source.text;
+    if (strlen(text->data) == text->size)
+        return json_from_text(text->data);
+    char *printed = json_dumps(document->tree.value, JSON_INDENT(2) | JSON_ENCODE_ANY);
+    json_t *value = json_from_text(printed);
+    free(printed);
+    return value;
 }
 
 const char *document_name(const struct document *document)

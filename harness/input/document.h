@@ -8,7 +8,10 @@
 
 struct document;
 
-/* Both return NULL, with "file:line:column: what is wrong" in `error`, on a bad file. */
+/*
+ * Both return NULL, with "file:line:column: what is wrong" in `error`, on a bad file. A NUL follows
+ * the `size` bytes of `text`.
+ */
 struct document *document_load(const char *path, struct error *error);
 struct document *document_parse(const char *name, const char *text, size_t size,
                                 struct error *error);
@@ -16,6 +19,10 @@ void document_free(struct document *document);
 
 /* Borrowed. Take a reference to keep it past document_free. */
 json_t *document_root(const struct document *document);
+
+/* The file to show, as a new string. One in UTF-16, which only libyaml decodes, is shown as JSON.
+ */
+json_t *document_text(const struct document *document);
 
 /*
  * Reports a mistake at the value that the JSON pointer names, or at its nearest ancestor in the

@@ -9,6 +9,12 @@
 /* A long line is shown only around the mistake. */
 enum { SHOWN_BEFORE = 80, SHOWN_IN_ALL = 120 };
 
+const char *without_byte_order_mark(const char *text)
+{
+    static const char mark[] = "\uFEFF";
+    return text_starts(text, mark) ? text + strlen(mark) : text;
+}
+
 static bool continues_character(char byte)
 {
     return ((unsigned char)byte & 0xC0) == 0x80;

@@ -12,6 +12,9 @@ struct source {
     struct buffer text; /* without a byte-order mark */
 };
 
+/* Where UTF-8 text starts. */
+const char *without_byte_order_mark(const char *text);
+
 /* Both count from 0, and columns count characters. */
 struct position {
     size_t line;

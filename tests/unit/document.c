@@ -53,6 +53,15 @@ static void files_from_any_editor_read_alike(void **state)
         assert_reads(forms[i], "{\"a\":[\"b\"]}");
 }
 
+static void json_escapes_are_all_read(void **state)
+{
+    (void)state;
+    assert_reads("[\"\\u00e9\\/\\uD83D\\ude00\\ud7ff\", \"\\\\ud83d\"]",
+                 "[\"\u00E9/\U0001F600\uD7FF\",\"\\\\ud83d\"]");
+    assert_reads("- \\ud83d\\ude00", "[\"\\\\ud83d\\\\ude00\"]");
+    assert_refused("[\"\\ud83d\"]", "invalid Unicode");
+}
+
 static void anchors_repeat_and_merge(void **state)
 {
     (void)state;
@@ -134,6 +143,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(scalars_follow_yaml_1_2),
         cmocka_unit_test(files_from_any_editor_read_alike),
+        cmocka_unit_test(json_escapes_are_all_read),
         cmocka_unit_test(anchors_repeat_and_merge),
         cmocka_unit_test(mistakes_name_their_cause),
         cmocka_unit_test(deep_nesting_is_refused),
