@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -14,6 +15,7 @@
 enum { LONGEST_RUN_S = 1800, LONGEST_CLEAN_UP_S = 60, LIST_LIMIT = 1 << 20 };
 
 static pid_t companion;
+static struct rusage last_usage;
 
 static void interrupt(int number)
 {
@@ -40,7 +42,7 @@ pid_t offspring_fork(void)
 static bool ends_within(pid_t child, unsigned seconds, int *status)
 {
     alarm(seconds);
-    bool ended = waitpid(child, status, seconds ? 0 : WNOHANG) == child;
+    bool ended = wait4(child, status, seconds ? 0 : WNOHANG, &last_usage) == child;
     alarm(0);
     if (!ended) {
         kill(child, SIGKILL);
@@ -55,6 +57,11 @@ int offspring_wait(pid_t child)
     if (!ends_within(child, LONGEST_RUN_S, &status))
         fail_msg("a command hung");
     return WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status);
+}
+
+long offspring_peak_mb(void)
+{
+    return last_usage.ru_maxrss / 1024;
 }
 
 static pid_t start_shell(const char *command)

@@ -14,6 +14,9 @@ pid_t offspring_fork(void);
 /* The exit status, or minus the signal. A child that hangs is killed, and fails the test. */
 int offspring_wait(pid_t child);
 
+/* The most memory that the child last waited for, or any one of its descendants, ever held. */
+long offspring_peak_mb(void);
+
 /* Runs a shell command, which must succeed. */
 void offspring_run(const char *command);
 

@@ -148,6 +148,7 @@ struct run *run_start(const struct invocation *invocation)
 const struct run *run_finish(struct run *run)
 {
     run->status = offspring_wait(run->pid);
+    run->peak_mb = offspring_peak_mb();
     /* Killed outright, idemrig leaves its workers to clear up. Otherwise it is the last to go. */
     size_t strays = offspring_end_strays(run->status == -SIGKILL);
 

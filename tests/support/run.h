@@ -26,6 +26,7 @@ struct invocation {
 struct run {
     pid_t pid;
     int status;     /* the exit status, or minus the signal that ended it */
+    long peak_mb;   /* of the largest process, be it idemrig's or the subject's */
     char *output;   /* both streams */
     json_t *report; /* NULL if none was written */
 };
