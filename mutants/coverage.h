@@ -1,14 +1,16 @@
-/* Which tests run which lines, by gcov, and so which to try on a mutant and in what order. */
+/* Which tests run which places, by gcov. A place is a line, or one way out of a branch in it. */
 #ifndef IDEMRIG_MUTANTS_COVERAGE_H
 #define IDEMRIG_MUTANTS_COVERAGE_H
 
-#include "mutants/generate.h"
+#include "harness/base/error.h"
+
+#include <jansson.h>
 
 struct coverage {
     const char *tools; /* see toolchain.h */
     const char *copy;  /* the copy that was built with coverage */
-    json_t *counts;    /* by path, then line: how often it has run so far */
-    json_t *tests;     /* by path, then line: the ids of those that ran it */
+    json_t *counts;    /* by path, then place: how often it has run so far */
+    json_t *tests;     /* by path, then place: the ids of those that ran it */
 };
 
 /* Copies the live counters (instrument/counters.c) to the new folder `snapshot`. */
@@ -19,11 +21,15 @@ bool coverage_add(struct coverage *coverage, const char *snapshot, const json_t 
                   struct error *error);
 void coverage_release(struct coverage *coverage);
 
+struct lines {
+    long first, last;
+};
+
 /*
- * The ids that pass in `baseline` and reach the mutant, cheapest likely killer first, as a new
- * array. The killers of `named` mutants (catalogue.h) nearby are thought likely.
+ * The ids of the tests that run any place in those lines that at most `most_tests` run, with
+ * repeats, as a new array. NULL if gcov knows no place there.
  */
-json_t *coverage_choose(const struct coverage *coverage, const struct generated *mutant,
-                        const json_t *baseline, const struct list *named);
+json_t *coverage_within(const struct coverage *coverage, const char *path, struct lines lines,
+                        size_t most_tests);
 
 #endif

@@ -146,12 +146,14 @@ static void run_scenarios(struct sitting *sitting)
                         json_integer(assay->limit_ms + (json_int_t)(boot_s * 5000)));
     }
     json_t *scenarios = scenarios_in_order(assay);
-    struct plan *plan =
-        plan_new(target, scenarios, &(struct plan_options){.seed = invocation->options->seed});
+    struct plan_options options = {
+        .seed = invocation->options->seed, .hasty = !assay->exhaustive, .quiet = assay->quiet};
+    struct plan *plan = plan_new(target, scenarios, &options);
     struct rig *rig = rig_new(target, assay->scratch, assay->logs);
     follow_plan(sitting, plan, rig);
-    json_object_set_new(sitting->answer, "many_worlds",
-                        json_boolean(plan_allows_many_worlds(plan)));
+    json_object_update_new(sitting->answer,
+                           json_pack("{s:b, s:b}", "many_worlds", plan_allows_many_worlds(plan),
+                                     "quiet", plan_found_quiet(plan)));
     rig_free(rig);
     plan_free(plan);
     json_decref(scenarios);

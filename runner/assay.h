@@ -15,6 +15,7 @@ struct assay {
     int mutant;          /* the number to switch on; 0 for none */
     const json_t *ids;   /* the scenarios, in the order to try them; NULL for all */
     bool exhaustive;     /* go on after a detection */
+    bool quiet;          /* as the unmutated copy's answer said */
     bool with_coverage;  /* save the counters after each test */
     int64_t limit_ms;    /* for one answer, or for all of `mutate.tests`; 0 for the usual */
 };
@@ -24,7 +25,7 @@ struct assay {
  *   "scenarios"         results by id, in running order, with their symptoms (mutants/fate.h)
  *   "status", "reason"  only after a mishap that no one test accounts for
  *   "snapshots"         with coverage: the ids to credit with each saved folder, in order
- *   "log", "many_worlds"
+ *   "log", "many_worlds", "quiet"
  */
 json_t *assay_run(const struct assay *assay);
 

@@ -2,8 +2,8 @@
 
 #include "harness/base/duration.h"
 #include "harness/base/json.h"
-#include "mutants/coverage.h"
 #include "mutants/fate.h"
+#include "mutants/ranking.h"
 #include "mutants/set_aside.h"
 #include "reports/mutation_console.h"
 #include "runner/assay.h"
@@ -194,6 +194,7 @@ static bool test_covered(struct screening *screening)
         return false;
     json_object_update(screening->workshop.bench->baseline, json_object_get(answer, "scenarios"));
     screening->jobs = member_flag(answer, "many_worlds") ? screening->invocation->options->jobs : 1;
+    screening->workshop.quiet = member_flag(answer, "quiet");
     screening->workshop.limit_ms = find_limit_ms(screening->invocation->target, answer);
     bool ready = check_passes(screening, answer, problem) &&
                  read_coverage(screening, json_object_get(answer, "snapshots"));
@@ -232,8 +233,11 @@ static bool start_mutant(struct screening *screening, const struct generated *mu
 {
     const struct workshop *workshop = &screening->workshop;
     json_t *facts = mutant->facts;
-    json_t *ids =
-        coverage_choose(&screening->coverage, mutant, workshop->bench->baseline, &screening->named);
+    struct evidence evidence = {&screening->coverage, workshop->bench->baseline, &screening->named};
+    json_t *ids = ranking_choose(&evidence, mutant);
+    /* What is said to be equivalent would meet every scenario, on every run. */
+    if (member_text(facts, "set_aside") && !screening->invocation->options->matrix)
+        ranking_keep_cheap(&evidence, ids);
     json_t *complaint = json_object_get(screening->unbuilt, member_text(facts, "id"));
     json_object_set_new(facts, "covered_by", ids);
     json_array_append(json_object_get(screening->result, "mutants"), facts);

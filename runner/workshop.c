@@ -210,6 +210,7 @@ void workshop_test_switched(int socket, const void *context)
         .mutant = errand->mutant ? errand->mutant->number : 0,
         .ids = errand->ids,
         .exhaustive = workshop->plain || workshop->bench->invocation->options->matrix,
+        .quiet = workshop->quiet && !workshop->plain,
         .limit_ms = workshop->limit_ms,
     };
     char *name = errand->mutant ? text_format("mutant-%s", member_text(errand->mutant->facts, "id"))

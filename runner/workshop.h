@@ -15,6 +15,7 @@ struct workshop {
     struct list chosen; /* of struct generated */
     bool plain;         /* rebuild for each mutant and run every test, to compare with */
     int64_t limit_ms;   /* see assay.h */
+    bool quiet;         /* likewise */
     char *tools;        /* see mutants/toolchain.h */
     char *covered;      /* the copy that measures coverage */
     char *switched;     /* the copy that holds the chosen mutants */

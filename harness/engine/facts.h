@@ -1,8 +1,8 @@
 /*
  * What has been learned of the subject: a JSON object that the plan hands out with each job.
  *
- * From `control`: supervised, forgets, forgets_logins, weights, path, background, timer_threads,
- * idle_ms, tail_ms, foreign, shares_store, unobserved, salt, boot_ms and write_ms.
+ * From `control`: supervised, forgets, forgets_logins, weights, path, quiet, background,
+ * timer_threads, idle_ms, tail_ms, foreign, shares_store, unobserved, salt, boot_ms and write_ms.
  *
  * From studies: surveyed (each step of the path then has "phase" and "blocks"), retention, lease
  * and takeover.

@@ -51,6 +51,8 @@ struct plan *plan_new(const struct target *target, const json_t *scenarios,
     for (enum study study = 0; study < STUDIES; study++)
         if (studies[study].setting && json_object_get(target->settings, studies[study].setting))
             plan->study_progress[study] = FINISHED;
+    if (options->quiet)
+        json_object_set_new(plan->facts, "quiet", json_true());
     return plan;
 }
 
@@ -68,6 +70,11 @@ void plan_free(struct plan *plan)
 bool plan_allows_many_worlds(const struct plan *plan)
 {
     return json_is_false(json_object_get(plan->facts, "shares_store"));
+}
+
+bool plan_found_quiet(const struct plan *plan)
+{
+    return member_flag(plan->facts, "quiet");
 }
 
 static void decide(struct plan *plan, json_t *result)
@@ -186,6 +193,7 @@ static json_t *scenario_job(struct plan *plan, json_t *scenario)
     json_t *job = new_job(plan, member_text(scenario, "id"));
     json_object_set(job, "scenario", scenario);
     json_object_set_new(job, "prove", json_boolean(plan->options.prove));
+    json_object_set_new(job, "hasty", json_boolean(plan->options.hasty));
     json_object_set_new(plan->results, member_text(scenario, "id"), json_null());
     return job;
 }

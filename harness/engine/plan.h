@@ -16,6 +16,8 @@ struct plan_options {
     uint64_t seed;
     int64_t budget_ms; /* 0 for none */
     bool prove;        /* show that each scenario that passes can go red (proof.h) */
+    bool hasty;        /* end each scenario at its first finding */
+    bool quiet;        /* another run has shown what plan_found_quiet says */
 };
 
 /* `scenarios` are those selected, `control` among them. Both arguments must outlive the plan. */
@@ -25,6 +27,9 @@ void plan_free(struct plan *plan);
 
 /* False while a second world might share a store with the first. It can turn true later. */
 bool plan_allows_many_worlds(const struct plan *plan);
+
+/* Whether the server was seen to take no step but for a request, and none late. */
+bool plan_found_quiet(const struct plan *plan);
 
 /* A job that can start now, as a new reference, or NULL. Its "name" suits a progress line. */
 json_t *plan_take_job(struct plan *plan);

@@ -202,6 +202,7 @@ json_t *rig_run(struct rig *rig, const json_t *job)
     rig->facts = json_deep_copy(told);
     rig->deadline_ms =
         json_object_get(job, "allowed_ms") ? started + member_integer(job, "allowed_ms") : 0;
+    rig->is_hasty = member_flag(job, "hasty");
     json_object_update(rig->weights, json_object_get(told, "weights"));
     seed_dice(rig, job);
 

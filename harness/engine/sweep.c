@@ -71,6 +71,11 @@ static void account_for(struct sweep *sweep, const struct trial *trial)
     }
 }
 
+static bool has_seen_enough(const struct rig *rig, const struct outcome *outcome)
+{
+    return (rig->is_hasty || rig->sabotage) && json_array_size(outcome->findings);
+}
+
 static void run_trial(struct sweep *sweep)
 {
     struct rig *rig = sweep->rig;
@@ -78,8 +83,7 @@ static void run_trial(struct sweep *sweep)
         sweep->outcome->untried++;
         return;
     }
-    bool is_proved = rig->sabotage && json_array_size(sweep->outcome->findings);
-    bool again = !sweep->gave_up && !rig->is_wedged && !is_proved;
+    bool again = !sweep->gave_up && !rig->is_wedged && !has_seen_enough(rig, sweep->outcome);
     for (int injections = 1; again; injections++) {
         struct trial trial;
         script_play(&trial, rig, &sweep->script);
@@ -183,7 +187,8 @@ json_t *sweep_scenario(struct rig *rig, const json_t *scenario)
         }
         json_t *range = case_range(rig->settings, rig->facts, block);
         json_array_foreach (range, j, each)
-            run_case(rig, block, each, &outcome);
+            if (!has_seen_enough(rig, &outcome))
+                run_case(rig, block, each, &outcome);
         json_decref(range);
     }
     return outcome_conclude(&outcome, scenario);

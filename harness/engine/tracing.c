@@ -163,6 +163,22 @@ static int64_t measure_tail_ms(struct rig *rig)
     return has_tail ? wait.idle_ms + TAIL_MARGIN_MS : 0;
 }
 
+/* Whether no step at all follows a write's answer: then there are no timers to tell apart. */
+static bool stays_quiet(struct rig *rig)
+{
+    struct trial trial;
+    play_plain_write(&trial, rig, "goes on");
+    struct tail tail = {rig, json_array_size(rig->saboteur.trace)};
+    bool is_quiet = trial.state == TRIAL_RUNNING;
+    if (is_quiet) {
+        loop_wait(rig->loop, &(struct wait){has_new_step, &tail, .limit_ms = IDLE_SPELL_MS});
+        world_settle(rig->world);
+        is_quiet = !has_new_step(&tail);
+    }
+    trial_release(&trial);
+    return is_quiet;
+}
+
 static bool shares_thread(const json_t *idle, const json_t *step)
 {
     size_t i;
@@ -242,14 +258,8 @@ static bool observe_write(struct rig *rig, struct error *error)
     return going;
 }
 
-bool tracing_get_acquainted(struct rig *rig, struct error *error)
+static bool learn_path_among_timers(struct rig *rig, struct error *error)
 {
-    raise_fact(rig, "boot_ms", rig->world->boot_ms);
-    if (!study_memory(rig, error))
-        return false;
-    if (!member_flag(rig->facts, "supervised"))
-        return observe_write(rig, error);
-
     struct trial trial;
     json_t *idle = trial_begin(&trial, rig, 1, true) ? trace_idle_spell(&trial) : NULL;
     *error = trial.reason;
@@ -261,7 +271,20 @@ bool tracing_get_acquainted(struct rig *rig, struct error *error)
     int64_t tail_ms = measure_tail_ms(rig);
     if (tail_ms && measure_tail_ms(rig) && measure_tail_ms(rig))
         raise_fact(rig, "tail_ms", tail_ms);
-    bool learned = learn_plain_path(rig, idle, error) && observe_write(rig, error);
+    bool learned = learn_plain_path(rig, idle, error);
     json_decref(idle);
     return learned;
+}
+
+bool tracing_get_acquainted(struct rig *rig, struct error *error)
+{
+    raise_fact(rig, "boot_ms", rig->world->boot_ms);
+    if (!study_memory(rig, error))
+        return false;
+    if (!member_flag(rig->facts, "supervised"))
+        return observe_write(rig, error);
+    bool is_quiet = member_flag(rig->facts, "quiet") || stays_quiet(rig);
+    json_object_set_new(rig->facts, "quiet", json_boolean(is_quiet));
+    return (is_quiet ? learn_plain_path(rig, NULL, error) : learn_path_among_timers(rig, error)) &&
+           observe_write(rig, error);
 }

@@ -31,6 +31,7 @@ struct rig {
     json_t *facts;
     struct dice dice;
     const struct sabotage *sabotage; /* while a proof is sought */
+    bool is_hasty;                   /* a scenario ends at its first finding */
     int64_t deadline_ms;             /* 0 for none */
     int caution; /* how often this trial has been tried: each time doubles our patience */
 };

@@ -13,4 +13,4 @@ for counters in "$1"/*; do
     *) IDEMRIG_HARVEST=$counters "$module" ;;
     esac
 done
-find "$2" -name '*.gcda' -exec gcov --json-format --stdout {} +
+find "$2" -name '*.gcda' -exec gcov --branch-probabilities --json-format --stdout {} +

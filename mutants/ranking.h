@@ -1,0 +1,24 @@
+/* Which tests to try on a generated mutant, and in what order. */
+#ifndef IDEMRIG_MUTANTS_RANKING_H
+#define IDEMRIG_MUTANTS_RANKING_H
+
+#include "mutants/coverage.h"
+#include "mutants/generate.h"
+
+/* What is known before any mutant runs. All of it is borrowed. */
+struct evidence {
+    const struct coverage *coverage;
+    const json_t *baseline;   /* the unmutated results, by id */
+    const struct list *named; /* of struct mutant (catalogue.h) */
+};
+
+/*
+ * The ids that pass unmutated and reach the mutant, cheapest likely killer first, as a new array.
+ * Nothing here is timed or learned from other mutants, so every shard picks the same killer.
+ */
+json_t *ranking_choose(const struct evidence *evidence, const struct generated *mutant);
+
+/* Takes out of `ids` the tests that inject faults, which cost the most. */
+void ranking_keep_cheap(const struct evidence *evidence, json_t *ids);
+
+#endif
