@@ -29,6 +29,7 @@ bool effects_settle(struct trial *trial)
         exchange_free(exchange);
         if (settled || stalled || (spent >= limit_ms && trial->holds.count))
             return settled;
+        rig->is_wedged |= spent >= limit_ms;
         if (spent >= limit_ms)
             return trial_stop(trial, TRIAL_INCONCLUSIVE,
                               "jobs had not settled after %s, the `timeout`: %s",

@@ -121,12 +121,26 @@ static void report_dialect(struct trial *trial, const struct attempt *attempt, c
     free(seen);
 }
 
-/* A server that gave no answer may have died, and its last words say why. */
-static void quote_the_dead(struct trial *trial)
+static struct member *find_the_dead(const struct trial *trial)
 {
     list_foreach (struct member, instance, &trial->rig->world->instances)
         if (instance == trial->last_instance && !member_is_alive(instance))
-            member_blame(instance, trial->reason.text, &trial->reason);
+            return instance;
+    return NULL;
+}
+
+/* A server that gave no answer may have died, and its last words say why. */
+static void quote_the_dead(struct trial *trial)
+{
+    if (find_the_dead(trial))
+        member_blame(find_the_dead(trial), trial->reason.text, &trial->reason);
+}
+
+/* Whether the server died over this request with no fault of ours, which is no answer to judge. */
+static bool has_crashed(const struct trial *trial, const struct attempt *attempt)
+{
+    return attempt->exchange->answer.failure && !trial->landings && !trial->broke_calls &&
+           find_the_dead(trial);
 }
 
 static bool report_unmet(struct trial *trial, const json_t *step, const struct attempt *attempt)
@@ -181,9 +195,13 @@ bool expect_outcome(struct trial *trial, const json_t *step, const struct attemp
                     bool any_counts)
 {
     const char *because = member_text(step, "because");
-    if (sets_scene(step) && attempt->meaning != MEANS_SUCCESS) {
+    if (trial->state == TRIAL_INCONCLUSIVE)
+        return false; /* one answer of a burst could not be read */
+    bool crashed = has_crashed(trial, attempt);
+    if (crashed || (sets_scene(step) && attempt->meaning != MEANS_SUCCESS)) {
         char *seen = describe_seen(attempt);
-        trial->advice = text_is(attempt->operation->route, "write") ? advice_for("write") : NULL;
+        bool may_be_wrong_write = !crashed && text_is(attempt->operation->route, "write");
+        trial->advice = may_be_wrong_write ? advice_for("write") : NULL;
         trial_stop(trial, TRIAL_INCONCLUSIVE, "`%s` %s", attempt->operation->route, seen);
         quote_the_dead(trial);
         free(seen);

@@ -13,6 +13,10 @@
 
 #define PAST_BUDGET "the budget ran out before it could start"
 
+/* Each may cost a whole `timeout` and a start, and a subject that is stuck for good fails them all.
+ */
+enum { MOST_STUCK_JOBS = 3 };
+
 enum progress { WAITING, RUNNING, FINISHED };
 
 static const struct {
@@ -40,6 +44,8 @@ struct plan {
     json_t *study_failures[STUDIES];
     int running;
     int most_running;
+    int stuck_jobs; /* in a row */
+    json_t *why_given_up;
 };
 
 struct plan *plan_new(const struct target *target, const json_t *scenarios,
@@ -64,6 +70,7 @@ void plan_free(struct plan *plan)
     json_decref(plan->results);
     json_decref(plan->decided);
     json_decref(plan->problem);
+    json_decref(plan->why_given_up);
     free(plan);
 }
 
@@ -175,7 +182,7 @@ static const char *find_failure(const struct plan *plan, unsigned wanted)
     for (enum study study = 0; study < STUDIES; study++)
         if (wanted & 1U << study && plan->study_failures[study])
             return json_string_value(plan->study_failures[study]);
-    return NULL;
+    return json_string_value(plan->why_given_up);
 }
 
 static int64_t budget_left_ms(const struct plan *plan)
@@ -201,9 +208,11 @@ static json_t *scenario_job(struct plan *plan, json_t *scenario)
 /* Kinds other than servers need no studies, and a scenario of theirs runs whole or not at all. */
 static json_t *start_play(struct plan *plan, json_t *scenario)
 {
-    if (!is_past_budget(plan) || member_is(scenario, "id", "control"))
+    const char *failure =
+        is_past_budget(plan) ? PAST_BUDGET : json_string_value(plan->why_given_up);
+    if (!failure || member_is(scenario, "id", "control"))
         return scenario_job(plan, scenario);
-    decide(plan, outcome_declare(scenario, "inconclusive", PAST_BUDGET, NULL));
+    decide(plan, outcome_declare(scenario, "inconclusive", failure, NULL));
     return NULL;
 }
 
@@ -264,12 +273,24 @@ json_t *plan_take_job(struct plan *plan)
     return NULL;
 }
 
+static void count_stuck_job(struct plan *plan, const json_t *reply)
+{
+    const json_t *result = json_object_get(reply, "result");
+    bool is_undecided =
+        member_text(reply, "failure") || member_is(result, "verdict", "inconclusive");
+    plan->stuck_jobs = is_undecided && member_flag(reply, "stuck") ? plan->stuck_jobs + 1 : 0;
+    if (plan->stuck_jobs == MOST_STUCK_JOBS && !plan->why_given_up)
+        plan->why_given_up = json_sprintf(
+            "not run: the subject hung or could not be kept up %d times in a row", MOST_STUCK_JOBS);
+}
+
 void plan_finish_job(struct plan *plan, const json_t *job, const json_t *reply)
 {
     const json_t *scenario = json_object_get(job, "scenario");
     const char *failure =
         reply ? member_text(reply, "failure") : "its worker died, which is a bug in idemrig";
     plan->running--;
+    count_stuck_job(plan, reply);
     json_object_update(plan->facts, json_object_get(reply, "facts"));
     if (!scenario) {
         plan->study_progress[member_integer(job, "study")] = FINISHED;

@@ -190,6 +190,8 @@ static void do_job(struct rig *rig, const json_t *job, json_t *reply)
         done = studies[member_integer(job, "study")](rig, &error);
     else if (done)
         json_object_set_new(reply, "result", run_and_prove(rig, job));
+    if (done && rig->target->kind->play)
+        done = world_is_whole(rig->world, &error);
     if (!done)
         json_object_set_new(reply, "failure", json_from_bytes(error.text, strlen(error.text)));
     rig->saboteur.background = NULL;
@@ -207,7 +209,10 @@ json_t *rig_run(struct rig *rig, const json_t *job)
     seed_dice(rig, job);
 
     json_t *reply = json_object();
+    int timeouts = loop_count_timeouts(rig->loop);
     do_job(rig, job, reply);
+    bool is_stuck = !rig->world || rig->is_wedged || loop_count_timeouts(rig->loop) > timeouts;
+    json_object_set_new(reply, "stuck", json_boolean(is_stuck));
     json_object_set_new(reply, "facts", new_facts(rig->facts, told));
     json_object_set_new(reply, "ms", json_integer(monotonic_ms() - started));
     json_decref(rig->facts);

@@ -39,12 +39,26 @@ bool trial_abandon(struct trial *trial, const struct error *error)
     return trial_stop(trial, TRIAL_INCONCLUSIVE, "%s", error->text);
 }
 
+static bool stop_as_hung(struct trial *trial)
+{
+    struct error error;
+    error_set(&error, "the subject hung: no whole answer within %s, the `timeout`",
+              duration_format(trial->rig->world->timeout_ms).text);
+    list_foreach (struct member, instance, &trial->rig->world->instances)
+        if (instance == trial->last_instance)
+            member_blame(instance, error.text, &error);
+    trial->rig->is_wedged = true;
+    return trial_abandon(trial, &error);
+}
+
 static bool fill(struct trial *trial, size_t instances)
 {
     struct world *world = trial->rig->world;
     struct error error;
-    if (!world_is_whole(world, &error) || !world_fill(world, instances, &error))
+    if (!world_is_whole(world, &error) || !world_fill(world, instances, &error)) {
+        trial->rig->is_wedged = true;
         return trial_abandon(trial, &error);
+    }
     list_foreach (struct member, instance, &world->instances)
         saboteur_watch(&trial->rig->saboteur, instance->family);
     return true;
@@ -118,6 +132,9 @@ static bool warm_all(struct trial *trial, size_t instances)
         }
         if (!broken)
             return true;
+        if (trial->rig->is_wedged && (!trial->rig->was_disturbed || round))
+            return stop_as_hung(trial);
+        trial->rig->is_wedged = false; /* what hung is about to be replaced */
         if (round == (int)instances + 1 || !broken->family) {
             member_blame(broken, "the server no longer accepts a plain write", &trial->reason);
             return trial_abandon(trial, &trial->reason);
@@ -167,12 +184,8 @@ enum waited trial_wait(struct trial *trial, bool (*is_done)(void *), void *conte
     trial->idle_ms = wait.idle_ms;
     if (waited == WAIT_STOPPED)
         trial_stop(trial, TRIAL_INCONCLUSIVE, "the run was stopped");
-    if (waited == WAIT_TIMED_OUT) {
-        trial_stop(trial, TRIAL_INCONCLUSIVE,
-                   "the subject hung: no answer within %s, the `timeout`",
-                   duration_format(wait.limit_ms).text);
-        rig->is_wedged = true;
-    }
+    if (waited == WAIT_TIMED_OUT)
+        stop_as_hung(trial);
     return waited;
 }
 
@@ -262,11 +275,8 @@ static void judge(struct trial *trial)
     findings_release(&expected);
 }
 
-void trial_finish(struct trial *trial)
+static void count_and_judge(struct trial *trial)
 {
-    end_faults(trial);
-    if (trial->state == TRIAL_INAPPLICABLE || trial->rig->is_wedged)
-        return;
     /* From here on the trial runs again, so that only what goes wrong now can stop it. */
     struct trial ended = *trial;
     trial->state = TRIAL_RUNNING;
@@ -285,6 +295,24 @@ void trial_finish(struct trial *trial)
         trial->reason = ended.reason;
         trial->advice = ended.advice;
     }
+}
+
+void trial_finish(struct trial *trial)
+{
+    struct error error;
+    end_faults(trial);
+    if (trial->state != TRIAL_INAPPLICABLE && !trial->rig->is_wedged)
+        count_and_judge(trial);
+    /* What a server does once its store has died is not what the scenario asked about. */
+    if (!world_is_whole(trial->rig->world, &error)) {
+        findings_release(&trial->findings);
+        trial->state = TRIAL_INCONCLUSIVE;
+        trial->reason = error;
+        trial->advice = NULL;
+        trial->rig->is_wedged = true;
+    }
+    if (trial->rig->is_wedged)
+        stop_as_hung(trial); /* it may have been a trial aside that hung */
 }
 
 void trial_release(struct trial *trial)

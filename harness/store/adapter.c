@@ -65,8 +65,7 @@ static void take_output(void *context, const char *data, size_t size)
 
 static int open_log(struct adapter *adapter, struct world *world)
 {
-    char *path =
-        world->logs ? text_format("%s/%03d-store.log", world->logs, ++world->logs_made) : NULL;
+    char *path = log_path(world->logs, "store");
     int fd = log_open(&adapter->log, world->loop, path);
     free(path);
     return fd;

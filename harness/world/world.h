@@ -22,7 +22,6 @@ struct world {
     int64_t timeout_ms; /* for any one request or command */
     char *dir;
     const char *logs;
-    int logs_made;
     json_t *values; /* {{dir}}, and each service's host and port */
 
     struct list services;      /* and then the workers */
@@ -64,8 +63,10 @@ bool world_fill(struct world *world, size_t wanted, struct error *error);
 /* Kills every instance and starts `wanted` again, with `env` (borrowed, or NULL) from now on. */
 bool world_restart(struct world *world, size_t wanted, const json_t *env, struct error *error);
 
-/* False, with the end of its log, if a service or a worker has died; or if an instance broke its
- * protocol. */
+/*
+ * False, with the end of its log, if a service or a worker has died; or if an instance broke its
+ * protocol, or anything went past its `task_limit`.
+ */
 bool world_is_whole(const struct world *world, struct error *error);
 
 /* The rest is in time.c. This is the Unix time that the world's processes see. */
