@@ -96,6 +96,16 @@ static const char *find_from(const struct buffer *contents, const char *from, co
                   strlen(find));
 }
 
+/* YAML reads every line end as LF. So an edit that is not found as it stands is tried with CRLF. */
+static void use_crlf(json_t *text)
+{
+    struct buffer changed = {0};
+    for (const char *at = json_string_value(text); *at; at++)
+        buffer_printf(&changed, *at == '\n' ? "\r%c" : "%c", *at);
+    json_string_set(text, buffer_text(&changed));
+    buffer_release(&changed);
+}
+
 static bool apply_edit(const struct reading *reading, size_t index, const json_t *edit)
 {
     char at[POINTER_SIZE];
@@ -106,8 +116,12 @@ static bool apply_edit(const struct reading *reading, size_t index, const json_t
     if (!file)
         return document_reject(reading->document, at, reading->error, "%s", why.text);
 
-    const char *find = member_text(edit, "find");
     const char *text = buffer_text(&file->contents);
+    if (!find_from(&file->contents, text, member_text(edit, "find"))) {
+        use_crlf(json_object_get(edit, "find"));
+        use_crlf(json_object_get(edit, "replace"));
+    }
+    const char *find = member_text(edit, "find");
     const char *found = *find ? find_from(&file->contents, text, find) : NULL;
     if (!found)
         return document_reject(reading->document, at, reading->error,

@@ -3,6 +3,7 @@
 #include "harness/base/files.h"
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
+#include "harness/input/source.h"
 
 #include <curl/curl.h>
 #include <getopt.h>
@@ -11,7 +12,7 @@
 #include <string.h>
 
 enum { BODY_LIMIT = 1 << 20 };
-enum { RAW = 256, ENCODED, JSON, URL, BEARER, IGNORED };
+enum { RAW = 256, BINARY, ENCODED, JSON, URL, BEARER, IGNORED };
 
 /* Those without a case below change only what curl prints or how it connects. */
 static const char letters[] = ":X:H:d:u:b:A:e:o:w:m:sSivkLfg";
@@ -19,7 +20,7 @@ static const struct option known[] = {
     {"request", required_argument, NULL, 'X'},
     {"header", required_argument, NULL, 'H'},
     {"data", required_argument, NULL, 'd'},
-    {"data-binary", required_argument, NULL, 'd'},
+    {"data-binary", required_argument, NULL, BINARY},
     {"data-raw", required_argument, NULL, RAW},
     {"data-urlencode", required_argument, NULL, ENCODED},
     {"json", required_argument, NULL, JSON},
@@ -92,13 +93,28 @@ static void take_user(struct reading *reading, const char *user)
     free(encoded);
 }
 
+/* As in curl, -d drops a file's line ends. */
+static bool take_file(struct reading *reading, int option, const char *path)
+{
+    struct buffer file = {0};
+    bool is_text =
+        file_read(path, BODY_LIMIT, &file, reading->error) &&
+        (strlen(buffer_text(&file)) == file.size ||
+         error_set(reading->error, "idemrig: %s holds a NUL; save it as UTF-8 text", path));
+    for (const char *at = without_byte_order_mark(buffer_text(&file)); *at; at++)
+        if (option != 'd' || !strchr("\r\n", *at))
+            buffer_add(&reading->data, at, 1);
+    buffer_release(&file);
+    return is_text;
+}
+
 static bool take_data(struct reading *reading, int option, const char *value)
 {
     buffer_printf(&reading->data, "%s", reading->data.size && option != JSON ? "&" : "");
     if (option == JSON)
         reading->content_type = "application/json";
-    if (*value == '@' && (option == 'd' || option == JSON))
-        return file_read(value + 1, BODY_LIMIT, &reading->data, reading->error);
+    if (*value == '@' && option != RAW && option != ENCODED)
+        return take_file(reading, option, value + 1);
     const char *equals = strchr(value, '=');
     size_t plain = option != ENCODED ? strlen(value) : equals ? (size_t)(equals + 1 - value) : 0;
     char *encoded = must(curl_easy_escape(NULL, value + plain, 0));
@@ -114,6 +130,7 @@ static bool take_option(struct reading *reading, int option, const char *value)
         return take_header(reading, value);
     case 'd':
     case RAW:
+    case BINARY:
     case ENCODED:
     case JSON:
         return take_data(reading, option, value);
@@ -213,12 +230,18 @@ static json_t *read_form(const char *text)
     return form;
 }
 
-static void add_body(json_t *request, const struct reading *reading)
+static bool add_body(json_t *request, const struct reading *reading)
 {
     const char *data = buffer_text(&reading->data);
     const char *type = reading->content_type;
     bool is_form = !type || text_starts(type, "application/x-www-form-urlencoded");
-    json_t *json = json_loads(data, 0, NULL);
+    json_error_t flaw;
+    json_t *json = json_loads(data, JSON_REJECT_DUPLICATES, &flaw);
+    bool is_meant_as_json = text_starts(type, "application/json") && *data && !strstr(data, "{{");
+    if (!json && (is_meant_as_json || json_error_code(&flaw) == json_error_duplicate_key))
+        return error_set(reading->error,
+                         "idemrig: the curl command's body is not JSON: line %d, column %d: %s",
+                         flaw.line, flaw.column, flaw.text);
     json_t *form = !json && is_form ? read_form(data) : NULL;
     if (json || form)
         json_object_set_new(request, json ? "json" : "form", json ? json : form);
@@ -226,15 +249,16 @@ static void add_body(json_t *request, const struct reading *reading)
         json_object_set_new(request, "body", as_text(data));
     if (type && !form && !(json && text_starts(type, "application/json")))
         json_object_set_new(reading->headers, "Content-Type", as_text(type));
+    return true;
 }
 
 json_t *curl_command_read(char **words, struct error *error)
 {
     struct reading reading = {.headers = json_object(), .error = error};
     json_t *request = json_pack("{so}", "headers", reading.headers);
-    if (take_words(&reading, words) && add_address(request, reading.url, error)) {
+    if (take_words(&reading, words) && add_address(request, reading.url, error) &&
+        add_body(request, &reading)) {
         json_object_set_new(request, "method", as_text(reading.method ? reading.method : "POST"));
-        add_body(request, &reading);
     } else {
         json_decref(request);
         request = NULL;

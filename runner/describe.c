@@ -63,12 +63,12 @@ static void print_steps(struct screen *screen, const char *source)
 {
     bool hidden = false;
     while (source && *source) {
-        size_t length = strcspn(source, "\n");
+        size_t length = strcspn(source, "\r\n");
         if (!isspace((unsigned char)*source))
             hidden = starts_prose(source);
         if (!hidden && length)
             screen_line(screen, STYLE_PLAIN, "  %.*s", (int)length, source);
-        source += length + (source[length] == '\n');
+        source += length + strspn(source + length, "\r\n");
     }
 }
 

@@ -46,12 +46,11 @@ static json_t *id_of(const char *path)
 }
 
 json_t *scenario_read(struct node root, const struct kind *kind, const struct builtin *file,
-                             const char *group)
+                      const char *group)
 {
-    json_t *scenario =
-        json_pack("{sosssssososi}", "id", id_of(file->path), "kind", kind->name, "group", group,
-                  "source", json_from_bytes(file->text, file->size), "after",
-                  words_read(node_member(root, "after")), "order", LAST_ORDER);
+    json_t *scenario = json_pack("{sosssssososi}", "id", id_of(file->path), "kind", kind->name,
+                                 "group", group, "source", document_text(root.document), "after",
+                                 words_read(node_member(root, "after")), "order", LAST_ORDER);
     json_object_set_new(scenario, "cases", read_cases(root, kind));
     node_copy(root, "title", scenario);
     node_copy(root, "why", scenario);
@@ -60,4 +59,3 @@ json_t *scenario_read(struct node root, const struct kind *kind, const struct bu
         node_copy(root, "order", scenario);
     return scenario;
 }
-
