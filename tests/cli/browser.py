@@ -3,10 +3,25 @@
 import json
 import os
 import subprocess
+import tempfile
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
 KEY_CODES = {"Tab": 9, "Enter": 13}
+
+# Resolves to the elements that match, shadow trees included, as soon as there are any.
+AWAIT_DEEP = """(selector => new Promise((resolve, reject) => {
+    const all = root => [...root.querySelectorAll("*")].flatMap(
+        each => [each, ...(each.shadowRoot ? all(each.shadowRoot) : [])]);
+    const look = () => {
+        const found = all(document).filter(each => each.matches(selector));
+        return found.length ? resolve(found) : requestAnimationFrame(look);
+    };
+    setTimeout(() => reject(new Error(`nothing ever matched ${selector}`)), 120000);
+    look();
+}))"""
 
 
 class Browser:
@@ -29,6 +44,14 @@ class Browser:
         self.call("Page.setLifecycleEventsEnabled", enabled=True)
         self.call("Network.enable")
         self.call("Emulation.setFocusEmulationEnabled", enabled=True)
+
+    @classmethod
+    @contextmanager
+    def launched(cls) -> Iterator["Browser"]:
+        # Chromium's helpers may still be writing to the profile when it ends.
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as profile:
+            with closing(cls(Path(profile))) as browser:
+                yield browser
 
     def close(self) -> None:
         self.process.communicate()  # it ends with its pipe
@@ -66,12 +89,20 @@ class Browser:
                 if event["method"] == "Network.requestWillBeSent"]
 
     def evaluate(self, expression: str) -> Any:
-        answer = self.call("Runtime.evaluate", expression=expression, returnByValue=True)
+        answer = self.call("Runtime.evaluate", expression=expression, returnByValue=True,
+                           awaitPromise=True)
+        if "exceptionDetails" in answer:
+            raise RuntimeError(answer["result"]["description"])
         return answer["result"].get("value")
 
     def texts(self, selector: str) -> Any:
         return self.evaluate(
             f"[...document.querySelectorAll({json.dumps(selector)})].map(e => e.textContent)")
+
+    def map_deep(self, selector: str, function: str) -> Any:
+        """For pages that draw themselves: waits for matches, and applies JavaScript to each."""
+        return self.evaluate(
+            f"{AWAIT_DEEP}({json.dumps(selector)}).then(found => found.map({function}))")
 
     def press(self, key: str) -> None:
         for kind in ["keyDown", "keyUp"]:

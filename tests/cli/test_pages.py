@@ -3,9 +3,7 @@
 
 import json
 import re
-import tempfile
 import unittest
-from pathlib import Path
 
 from browser import Browser
 from support import TARGET, ProjectTest
@@ -16,10 +14,7 @@ class Pages(ProjectTest):
 
     @classmethod
     def setUpClass(cls) -> None:
-        # Chromium's helpers may still be writing to the profile when it ends.
-        profile = cls.enterClassContext(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))
-        cls.browser = Browser(Path(profile))
-        cls.addClassCleanup(cls.browser.close)
+        cls.browser = cls.enterClassContext(Browser.launched())
 
     def open_page(self) -> Browser:
         """Opens page.html, and checks what holds for every page."""

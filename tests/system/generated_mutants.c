@@ -13,6 +13,10 @@
 /* No mutant of the project loops, so only a loaded machine could reach a limit. */
 #define PATIENT "  timeout: 5m\n"
 
+#define VALIDATE                                                               \
+    "/usr/bin/python3 -m jsonschema \"$ROOT/tests/report-schema/node_modules/" \
+    "mutation-testing-report-schema/src/mutation-testing-report-schema.json\" --instance "
+
 static struct buffer output;
 
 /* Runs a command in the project's copy. $ROOT is the repository. */
@@ -115,11 +119,9 @@ static void the_users_tests_are_judged_and_their_tree_is_untouched(void **state)
     assert_exits(0,
                  "for diff in ../logs/*/mutant.diff; do patch --dry-run -p0 <$diff || exit; done",
                  "src/quota.c");
-    assert_exits(0, "node \"$ROOT/tests/report-schema/validate.js\" ../all.json", "");
-    assert_exits(1,
-                 "sed s/Survived/Alive/ ../all.json >../wrong.json &&"
-                 " node \"$ROOT/tests/report-schema/validate.js\" ../wrong.json",
-                 "status");
+    assert_exits(0, VALIDATE "../all.json", "");
+    assert_exits(1, "sed s/Survived/Alive/ ../all.json >../wrong.json &&" VALIDATE "../wrong.json",
+                 "'Alive' is not one of");
 }
 
 static void forget_durations(json_t *report)
@@ -136,7 +138,7 @@ static void merged_shards_equal_the_whole(void **state)
     append("idemrig.yaml", PATIENT);
     shell("run() { \"$IDEMRIG\" mutate --sample 7 --seed 3 \"$@\"; }; run --json ../whole.json\n"
           "run --shard 1/2 --json ../1.json; run --shard 2/2 --json ../2.json");
-    assert_exits(0, "node \"$ROOT/tests/report-schema/validate.js\" ../1.json", "");
+    assert_exits(0, VALIDATE "../1.json", "");
     struct error error;
     json_t *shards = json_pack("[o]", load("../2.json"));
     assert_null(mutation_merge(shards, &error));
