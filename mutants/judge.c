@@ -124,13 +124,43 @@ json_t *judge_never_red(const json_t *mutants, const json_t *baseline)
     return ids;
 }
 
+static bool has_been_red(const json_t *mutants, const char *id, const char *expectation)
+{
+    size_t index;
+    const json_t *mutant;
+    json_array_foreach (mutants, index, mutant) {
+        const json_t *result = json_object_get(json_object_get(mutant, "scenarios"), id);
+        if (member_flag(json_object_get(result, "expectations"), expectation))
+            return true;
+    }
+    return false;
+}
+
+json_t *judge_expectations(const json_t *mutants, const json_t *baseline)
+{
+    json_t *never_red = json_array();
+    json_int_t tested = 0;
+    const char *id, *name;
+    const json_t *scenario, *unused;
+    json_object_foreach ((json_t *)baseline, id, scenario) {
+        json_t *expectations = passed(scenario) ? json_object_get(scenario, "expectations") : NULL;
+        tested += (json_int_t)json_object_size(expectations);
+        json_object_foreach (expectations, name, unused)
+            if (!has_been_red(mutants, id, name))
+                json_array_append_new(never_red, json_sprintf("%s:%s", id, name));
+    }
+    return json_pack("{s:I, s:o}", "tested", tested, "neverRed", never_red);
+}
+
 void judge_conclude(json_t *result)
 {
     const json_t *mutants = json_object_get(result, "mutants");
+    const json_t *baseline = json_object_get(result, "baseline");
     if (member_flag(result, "thorough") && !json_object_get(result, "shard") &&
-        !member_text(result, "problem"))
-        json_object_set_new(result, "never_red",
-                            judge_never_red(mutants, json_object_get(result, "baseline")));
+        !member_text(result, "problem")) {
+        json_object_set_new(result, "never_red", judge_never_red(mutants, baseline));
+        json_object_set_new(result, "expectations", judge_expectations(mutants, baseline));
+    }
     if (member_flag(result, "generated"))
         json_object_set_new(result, "score", fate_score(mutants));
 }

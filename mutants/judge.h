@@ -26,7 +26,13 @@ void judge_mutant(json_t *mutant, const json_t *baseline);
 /* The ids that pass unmutated and that no judged mutant turned red, as a new array. */
 json_t *judge_never_red(const json_t *mutants, const json_t *baseline);
 
-/* Sets the "never_red" and the "score" of a result whose mutants are all judged. */
+/*
+ * Of the single expectations that the baseline meets: how many were "tested", and as "neverRed"
+ * those that no mutant turned red, such as "replay:7 marked". A new object.
+ */
+json_t *judge_expectations(const json_t *mutants, const json_t *baseline);
+
+/* Sets "never_red", "expectations" and "score" of a result whose mutants are all judged. */
 void judge_conclude(json_t *result);
 
 #endif

@@ -115,6 +115,22 @@ static void print_never_red(struct screen *screen, const json_t *result)
     screen_end_line(screen);
 }
 
+static void print_expectations(struct screen *screen, const json_t *expectations)
+{
+    const json_t *never_red = json_object_get(expectations, "neverRed");
+    json_int_t tested = member_integer(expectations, "tested");
+    if (json_array_size(never_red)) {
+        screen_line(screen, STYLE_DOUBT,
+                    "No mutant turned %zu of %lld expectations red (scenario:line clause):",
+                    json_array_size(never_red), tested);
+        screen_pad(screen, 2);
+        print_ids(screen, never_red);
+        screen_end_line(screen);
+    } else if (tested) {
+        screen_line(screen, STYLE_GOOD, "Each of the %lld expectations has been red.", tested);
+    }
+}
+
 static void print_tally(struct screen *screen, const json_t *result)
 {
     const json_t *mutants = json_object_get(result, "mutants");
@@ -164,6 +180,7 @@ void console_print_mutation(struct screen *screen, const json_t *result)
         print_named(screen, result);
     print_unusable(screen, result);
     print_never_red(screen, result);
+    print_expectations(screen, json_object_get(result, "expectations"));
     console_print_score(screen, result);
     print_tally(screen, result);
 }

@@ -146,9 +146,10 @@ json_t *mutation_json_new(const json_t *result)
         json_array_append_new(tests, json_pack("{s:s, s:s}", "id", id, "name", id));
 
     json_t *config = json_pack(
-        "{s:O, s:O, s:O, s:O*, s:O*, s:o*}", "target", json_object_get(result, "target"), "seed",
-        json_object_get(result, "seed"), "neverRed", json_object_get(result, "never_red"),
-        "problem", json_object_get(result, "problem"), "score", json_object_get(result, "score"),
+        "{s:O, s:O, s:O, s:O*, s:O*, s:O*, s:o*}", "target", json_object_get(result, "target"),
+        "seed", json_object_get(result, "seed"), "neverRed", json_object_get(result, "never_red"),
+        "expectations", json_object_get(result, "expectations"), "problem",
+        json_object_get(result, "problem"), "score", json_object_get(result, "score"),
         "shardResult", shard_result(result));
     return must(json_pack("{s:s, s:{s:i, s:i}, s:{s:s}, s:o, s:o, s:{s:{s:o}}}", "schemaVersion",
                           "2", "thresholds", "high", 100, "low", 100, "framework", "name",

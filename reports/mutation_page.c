@@ -35,6 +35,14 @@ static json_t *gather(const json_t *files, const char *member)
     return all;
 }
 
+static void add_names(struct buffer *page, const char *title, const json_t *names)
+{
+    if (json_array_size(names))
+        markup_add(page, "<p><b class=\"fail\">%s</b>", title);
+    for (size_t i = 0; i < json_array_size(names); i++)
+        markup_add(page, " <code>%s</code>", json_string_value(json_array_get(names, i)));
+}
+
 static void add_summary(struct buffer *page, const json_t *report, const json_t *mutants)
 {
     size_t detected = 0;
@@ -51,10 +59,8 @@ static void add_summary(struct buffer *page, const json_t *report, const json_t 
                json_array_size(mutants) - detected - missed);
     if (problem)
         markup_add(page, "<h2>No mutant could be tried</h2>\n<pre>%s</pre>\n", problem);
-    if (json_at(report, "/config/neverRed/0"))
-        markup_add(page, "<p><b class=\"fail\">Never red:</b>");
-    json_array_foreach (json_at(report, "/config/neverRed"), index, item)
-        markup_add(page, " <code>%s</code>", json_string_value(item));
+    add_names(page, "Never red:", json_at(report, "/config/neverRed"));
+    add_names(page, "Expectations never red:", json_at(report, "/config/expectations/neverRed"));
 }
 
 static void add_matrix_row(struct buffer *page, const json_t *mutant, const json_t *tests)

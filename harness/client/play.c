@@ -5,6 +5,7 @@
 #include "harness/base/json.h"
 #include "harness/client/writes.h"
 #include "harness/input/template.h"
+#include "harness/judge/expectations.h"
 #include "harness/mock/canned.h"
 #include "harness/stage/caller.h"
 
@@ -232,8 +233,12 @@ static bool play_step(const struct stage *stage, const json_t *step, struct writ
     if (!can_play(&run, command))
         return false;
     json_t *values = add_writes(&run, stage->dice, command);
+    struct journal *journal = writes->journal;
+    size_t earlier = json_array_size(journal->findings);
     bool played = caller_start(&run.caller, command, values) && await_end(&run) && judge(&run);
     writes_close(writes);
+    expectations_note(&journal->expectations, step, "expect",
+                      json_array_size(journal->findings) == earlier);
     caller_stop(&run.caller);
     json_decref(values);
     return played;

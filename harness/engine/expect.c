@@ -158,6 +158,7 @@ static bool report_unmet(struct trial *trial, const json_t *step, const struct a
                                                "%s should %s, but %s", name, wanted, seen);
         if (finding)
             finding->rests_on_clock = trial->jumped && text_is(rule, "recovers");
+        expectations_note(&trial->expectations, step, "expect", false);
         trial_stop(trial, TRIAL_DONE, "an expectation was not met");
     }
     free(seen);
@@ -168,12 +169,15 @@ static bool report_unmet(struct trial *trial, const json_t *step, const struct a
 static bool meet_expectation(struct trial *trial, const json_t *step, const struct attempt *attempt)
 {
     const json_t *wanted = json_object_get(step, "expect");
-    if (!wanted || outcome_is_among(trial, attempt, wanted) || is_excused(trial, wanted, attempt))
+    if (!wanted || json_has_text(wanted, "anything"))
         return true;
+    if (outcome_is_among(trial, attempt, wanted) || is_excused(trial, wanted, attempt))
+        return expectations_note(&trial->expectations, step, "expect", true);
     const char *class = class_meant(wanted, attempt);
     if (!class || attempt->meaning == MEANS_NOTHING || attempt->meaning == MEANS_RETRYABLE)
         return report_unmet(trial, step, attempt);
     report_dialect(trial, attempt, class);
+    expectations_note(&trial->expectations, step, "expect", false);
     return true;
 }
 

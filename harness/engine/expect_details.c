@@ -13,37 +13,45 @@ static const char *header_of(const struct attempt *attempt, const char *name)
     return answer_header(&attempt->exchange->answer, name);
 }
 
-static void expect_marker(struct trial *trial, const struct attempt *attempt, bool wanted)
+static void expect_marker(struct trial *trial, const json_t *step, const struct attempt *attempt)
 {
     const json_t *marker = json_object_get(trial->rig->settings, "replay_marker");
     const char *name = member_text(marker, "header");
-    if (!marker || text_is(header_of(attempt, name), member_text(marker, "value")) == wanted)
+    bool wanted = member_flag(step, "marked");
+    if (!marker)
         return;
-    findings_add(&trial->findings, "dialect", attempt->line, wanted ? "not marked" : "marked",
-                 "%s `%s: %s`", wanted ? "a replay lacks" : "a first answer carries", name,
-                 member_text(marker, "value"));
+    bool is_marked = text_is(header_of(attempt, name), member_text(marker, "value"));
+    if (!expectations_note(&trial->expectations, step, "marked", is_marked == wanted))
+        findings_add(&trial->findings, "dialect", attempt->line, wanted ? "not marked" : "marked",
+                     "%s `%s: %s`", wanted ? "a replay lacks" : "a first answer carries", name,
+                     member_text(marker, "value"));
 }
 
-static void expect_kept(struct trial *trial, const struct attempt *first,
+static bool expect_kept(struct trial *trial, const struct attempt *first,
                         const struct attempt *replay, const char *name)
 {
     const char *given = header_of(replay, name);
-    if (!text_is(given, header_of(first, name)))
-        findings_add(&trial->findings, "same-answer", replay->line,
-                     "not the first answer's headers", "the replay %s %s",
-                     given ? "has another" : "lost its", name);
+    if (text_is(given, header_of(first, name)))
+        return true;
+    findings_add(&trial->findings, "same-answer", replay->line, "not the first answer's headers",
+                 "the replay %s %s", given ? "has another" : "lost its", name);
+    return false;
 }
 
 /* A header is stale only if a fresh answer would have had another: some cookies never change. */
-static void expect_renewed(struct trial *trial, const struct attempt *first,
+static bool expect_renewed(struct trial *trial, const struct attempt *first,
                            const struct attempt *replay, const char *name)
 {
     const char *old = header_of(first, name);
-    list_foreach (struct attempt, other, &trial->history.attempts)
+    list_foreach (struct attempt, other, &trial->history.attempts) {
         if (other->operation != first->operation && other->meaning == MEANS_SUCCESS &&
-            text_is(old, header_of(replay, name)) && !text_is(old, header_of(other, name)))
+            text_is(old, header_of(replay, name)) && !text_is(old, header_of(other, name))) {
             findings_add(&trial->findings, "same-answer", replay->line, "stale",
                          "the replay carries the first answer's %s", name);
+            return false;
+        }
+    }
+    return true;
 }
 
 static bool expect_headers(struct trial *trial, const json_t *step, const struct attempt *attempt)
@@ -52,7 +60,7 @@ static bool expect_headers(struct trial *trial, const json_t *step, const struct
     if (attempt->meaning != MEANS_SUCCESS)
         return true;
     if (json_object_get(step, "marked"))
-        expect_marker(trial, attempt, member_flag(step, "marked"));
+        expect_marker(trial, step, attempt);
 
     size_t named = 0;
     size_t present = 0;
@@ -65,7 +73,9 @@ static bool expect_headers(struct trial *trial, const json_t *step, const struct
             if (!header_of(first, json_string_value(name)))
                 continue;
             present++;
-            (c ? expect_renewed : expect_kept)(trial, first, attempt, json_string_value(name));
+            bool is_met =
+                (c ? expect_renewed : expect_kept)(trial, first, attempt, json_string_value(name));
+            expectations_note(&trial->expectations, step, clauses[c], is_met);
         }
     }
     return !named || present ||
@@ -93,11 +103,14 @@ static void expect_member(struct trial *trial, const json_t *step, const struct 
         history_find_attempt(&trial->history, member_text(step, grows ? "more_than" : "same_as"));
     json_t *now = read_member(trial, attempt, setting);
     json_t *before = other ? read_member(trial, other, setting) : NULL;
+    bool differs = now && before &&
+                   (grows ? json_number_value(now) < json_number_value(before) + LEAST_GROWTH
+                          : !json_equal(now, before));
+    expectations_note(&trial->expectations, step, "reads", now && !differs);
     if (!now) {
         findings_add(&trial->findings, rule, attempt->line, NULL, "%s's answer gives no %s",
                      attempt->name, setting);
-    } else if (before && (grows ? json_number_value(now) < json_number_value(before) + LEAST_GROWTH
-                                : !json_equal(now, before))) {
+    } else if (differs) {
         char *first = json_to_text(before);
         char *second = json_to_text(now);
         findings_add(&trial->findings, rule, attempt->line, NULL,

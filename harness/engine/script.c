@@ -227,7 +227,7 @@ static bool play_effects(struct trial *trial, const struct script *script, const
         return false;
     list_foreach (struct operation, operation, &trial->history.operations)
         total += operation->effects ? effects_most(operation->effects) : 0;
-    if (total != wanted)
+    if (!expectations_note(&trial->expectations, step, "effects", total == wanted))
         findings_add(&trial->findings, member_text(step, "rule"),
                      history_last_line(&trial->history), NULL,
                      "%d effects in all, where there should be %d", total, wanted);

@@ -335,6 +335,7 @@ void trial_release(struct trial *trial)
         list_foreach (struct member, instance, &rig->world->instances)
             instance->warm = false;
     }
+    json_decref(trial->expectations);
     json_decref(trial->values);
     json_decref(trial->keys);
     json_decref(trial->markers);

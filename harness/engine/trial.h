@@ -10,6 +10,7 @@
 #include "harness/drivers/message.h"
 #include "harness/engine/facts.h"
 #include "harness/faults/saboteur.h"
+#include "harness/judge/expectations.h"
 #include "harness/judge/rules.h"
 
 struct rig {
@@ -50,6 +51,7 @@ struct trial {
     struct rig *rig;
     struct history history;
     struct list findings; /* from expectations; trial_finish puts the rules' before them */
+    json_t *expectations; /* see judge/expectations.h */
     enum trial_state state;
     struct error reason;
     const char *advice; /* lines to add to the target, or NULL */

@@ -33,6 +33,9 @@ void outcome_add_findings(struct outcome *outcome, const struct trial *trial, co
         outcome->findings_advice = has_own_advice ? trial->advice : advice_for(finding->remedy);
     }
     free(where);
+    /* What a doubt was cast on has lost its finding, and is neither met nor red. */
+    if (trial->findings.count || trial->state != TRIAL_INCONCLUSIVE)
+        expectations_add(&outcome->expectations, trial->expectations);
 }
 
 void outcome_add_point(struct outcome *outcome, const struct trial *trial, struct aim aim)

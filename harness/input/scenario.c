@@ -11,9 +11,23 @@ enum { LAST_ORDER = 1000000 };
 static const char *const case_settings[] = {"name",   "optional", "when",
                                             "unless", "for_each", "rounds"};
 
+/* Its line is what an expectation is known by in mutation reports. */
+static json_t *read_steps(struct node block, const struct kind *kind)
+{
+    json_t *steps = kind->read_steps(block);
+    size_t i;
+    json_t *step;
+    json_array_foreach (steps, i, step) {
+        size_t line =
+            document_line(block.document, node_item(node_member(block, "steps"), i).pointer);
+        json_object_set_new(step, "line", json_integer((json_int_t)line));
+    }
+    return steps;
+}
+
 static json_t *read_case(struct node block, const struct kind *kind)
 {
-    json_t *read = json_pack("{soso}", "steps", kind->read_steps(block), "needs",
+    json_t *read = json_pack("{soso}", "steps", read_steps(block, kind), "needs",
                              words_read(node_member(block, "needs")));
     for (size_t i = 0; i < COUNT_OF(case_settings); i++)
         node_copy(block, case_settings[i], read);

@@ -13,6 +13,7 @@ void journal_release(struct journal *journal)
 {
     json_decref(journal->timeline);
     json_decref(journal->findings);
+    json_decref(journal->expectations);
     free(journal->doubt);
     free(journal->skip);
 }

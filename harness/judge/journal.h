@@ -12,8 +12,9 @@
 struct journal {
     json_t *timeline; /* both in the form of docs/results.md */
     json_t *findings;
-    char *doubt; /* why the case is inconclusive; lines after the first are details */
-    char *skip;  /* why it does not apply */
+    json_t *expectations; /* see expectations.h */
+    char *doubt;          /* why the case is inconclusive; lines after the first are details */
+    char *skip;           /* why it does not apply */
 };
 
 void journal_init(struct journal *journal);

@@ -84,6 +84,7 @@ json_t *outcome_conclude(struct outcome *outcome, const json_t *scenario)
     json_object_update_new(result, json_pack("{sisisi}", "trials", outcome->trials, "landed",
                                              outcome->landed, "untried", outcome->untried));
     json_object_set_new(result, "points", outcome->points);
+    json_object_set_new(result, "expectations", outcome->expectations);
     json_decref(outcome->findings);
     return result;
 }

@@ -17,6 +17,7 @@ struct remark {
 struct outcome {
     json_t *findings;
     json_t *points;
+    json_t *expectations; /* see expectations.h */
     const char *findings_advice;
     struct remark inconclusive;
     struct remark skip;

@@ -7,6 +7,7 @@
 #include "harness/input/requests.h"
 #include "harness/input/scope.h"
 #include "harness/input/template.h"
+#include "harness/judge/expectations.h"
 #include "harness/judge/journal.h"
 #include "harness/judge/outcome.h"
 #include "harness/world/call.h"
@@ -83,6 +84,7 @@ static void add_case(struct outcome *outcome, const json_t *block, const struct 
             json_object_set(finding, "where", json_object_get(block, "name"));
         outcome_add_finding(outcome, json_incref(finding));
     }
+    expectations_add(&outcome->expectations, journal->expectations);
     outcome->trials++;
     if (journal->doubt)
         remark_give(&outcome->inconclusive, journal->doubt, NULL);

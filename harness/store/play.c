@@ -2,6 +2,7 @@
 
 #include "harness/base/duration.h"
 #include "harness/base/json.h"
+#include "harness/judge/expectations.h"
 #include "harness/store/arguments.h"
 #include "harness/store/dispatch.h"
 #include "harness/store/verbs.h"
@@ -143,7 +144,7 @@ static bool check_outcome(struct play *play, const json_t *step, const struct st
                      meaning ? ": " : "", verb->name, outcome, words);
     }
     free(words);
-    return is_met;
+    return expectations_note(&play->journal->expectations, step, "expect", is_met);
 }
 
 /* The answer or note that came back must be the one that the step's `from` gave. */
@@ -209,7 +210,9 @@ static bool act(struct play *play, const json_t *step, const struct store_verb *
     journal_set(play->journal, "answer", "%s", reply ? outcome_of(reply) : "failed");
     remember(play, name, request, reply);
     bool is_right = reply && check_outcome(play, step, verb, outcome_of(reply)) &&
-                    check_kept(play, step, reply) && check_token(play, request, reply);
+                    expectations_note(&play->journal->expectations, step, "from",
+                                      check_kept(play, step, reply)) &&
+                    check_token(play, request, reply);
     json_decref(reply);
     json_decref(request);
     json_decref(description);
