@@ -25,6 +25,14 @@ uint64_t dice_roll(struct dice *dice)
     return roll;
 }
 
+struct dice dice_branch(struct dice *dice)
+{
+    uint64_t seed = dice_roll(dice);
+    struct dice trunk = *dice;
+    dice_init(dice, seed, "branch");
+    return trunk;
+}
+
 json_t *dice_uuid(struct dice *dice)
 {
     uint64_t high = dice_roll(dice);

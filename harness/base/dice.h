@@ -12,6 +12,12 @@ struct dice {
 void dice_init(struct dice *dice, uint64_t seed, const char *name);
 uint64_t dice_roll(struct dice *dice);
 
+/*
+ * For work whose number of rolls depends on more than the seed. Sets `dice` on a course of its own,
+ * and gives what to put back afterwards, so that the rolls that follow are the same in every run.
+ */
+struct dice dice_branch(struct dice *dice);
+
 /* A version 4 UUID, as a new string. */
 json_t *dice_uuid(struct dice *dice);
 

@@ -64,6 +64,7 @@ static bool accepts_key_length(const struct trial *trial, json_int_t length)
 static json_int_t longest_key(struct trial *trial)
 {
     struct rig *rig = trial->rig;
+    struct dice trunk = dice_branch(&rig->dice); /* another job may have found it already */
     if (!member_integer(rig->facts, "longest_key")) {
         json_int_t accepted = UUID_LENGTH;
         json_int_t refused = LONGEST_KEY_TRIED + 1;
@@ -72,6 +73,7 @@ static json_int_t longest_key(struct trial *trial)
             *(accepts_key_length(trial, length) ? &accepted : &refused) = length;
         json_object_set_new(rig->facts, "longest_key", json_integer(accepted));
     }
+    rig->dice = trunk;
     return member_integer(rig->facts, "longest_key");
 }
 

@@ -84,6 +84,7 @@ static void run_trial(struct sweep *sweep)
         return;
     }
     bool again = !sweep->gave_up && !rig->is_wedged && !has_seen_enough(rig, sweep->outcome);
+    struct dice trunk = dice_branch(&rig->dice);
     for (int injections = 1; again; injections++) {
         struct trial trial;
         script_play(&trial, rig, &sweep->script);
@@ -97,6 +98,7 @@ static void run_trial(struct sweep *sweep)
         trial_release(&trial);
         rig->caution = again ? injections : 0;
     }
+    rig->dice = trunk;
 }
 
 static void run_rounds(struct sweep *sweep)

@@ -150,7 +150,10 @@ bool trial_begin(struct trial *trial, struct rig *rig, size_t instances, bool wa
     const json_t *before_each = json_object_get(rig->settings, "before_each");
     bool ready = fill(trial, instances) && session_refresh(trial) &&
                  session_run(trial, "before_each", before_each, (struct view){0}, trial->values);
-    return ready && (!(warm || rig->was_disturbed) || warm_all(trial, instances));
+    struct dice trunk = dice_branch(&rig->dice); /* who is cold depends on this worker's past */
+    ready = ready && (!(warm || rig->was_disturbed) || warm_all(trial, instances));
+    rig->dice = trunk;
+    return ready;
 }
 
 static int64_t patience_ms(const struct trial *trial)

@@ -48,6 +48,15 @@ static void one_worker_sends_the_same_writes_in_the_same_order(void **state)
     offspring_run("diff first.writes again.writes");
 }
 
+/* A write that is sent only once may be one that warms an instance, and each world has its own. */
+static void two_workers_retry_the_same_writes_as_one(void **state)
+{
+    (void)state;
+    assert_same_schedule(witness("one", 7, 1), witness("two", 7, 2));
+    offspring_run("for run in one two; do sort $run.writes | uniq -cd >$run.retried; done && "
+                  "test -s one.retried && diff one.retried two.retried");
+}
+
 static void another_seed_shares_no_key_and_no_marker(void **state)
 {
     (void)state;
@@ -60,6 +69,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(one_worker_sends_the_same_writes_in_the_same_order),
+        cmocka_unit_test(two_workers_retry_the_same_writes_as_one),
         cmocka_unit_test(another_seed_shares_no_key_and_no_marker),
     };
     return RUN_SYSTEM_TESTS(tests);
