@@ -24,7 +24,8 @@ static enum idemrig_result call_hello(struct call *call)
 
 static enum idemrig_result ask(struct call *call, bool claims)
 {
-    struct idemrig_record record = {0};
+    /* No state that store.h has, so that a store which leaves it as it was is found out. */
+    struct idemrig_record record = {.state = IDEMRIG_REUSED + 1};
     enum idemrig_result result = (claims ? call->store->claim : call->store->look_up)(
         call->self, &call->key, call->text, call->now, &record);
     if (result == IDEMRIG_OK)
