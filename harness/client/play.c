@@ -10,6 +10,7 @@
 #include "harness/stage/caller.h"
 
 #include <string.h>
+#include <sys/wait.h>
 
 /* How long, on its own clock, a client may sleep between two attempts. */
 enum { LONGEST_SLEEP_MS = 3600 * 1000 };
@@ -172,6 +173,21 @@ static void judge_exit(struct run *run)
                                    "needs as `client.serves.success`");
 }
 
+/* A caller that reads "refused" makes the write again under a new key. */
+static void judge_refusal_exit(const struct run *run, int refusal_exit)
+{
+    int status = run->caller.family->status;
+    bool claims_refusal = WIFEXITED(status) && WEXITSTATUS(status) == refusal_exit;
+    if (claims_refusal && run->write->told != TOLD_REFUSED)
+        journal_find(run->caller.journal, "refusal-unapplied",
+                     "it exited with %d (`refusal_exit`), and no answer had refused the write",
+                     refusal_exit);
+    else if (!claims_refusal && run->write->told == TOLD_REFUSED)
+        journal_find(run->caller.journal, "dialect",
+                     "the write was refused, and it did not exit with %d (`refusal_exit`)",
+                     refusal_exit);
+}
+
 static bool judge(struct run *run)
 {
     if (!run->write->attempts || (run->next_write && !run->next_write->attempts))
@@ -186,6 +202,8 @@ static bool judge(struct run *run)
         judge_in_flight(run);
     if (member_flag(run->client, "reports_outcome") && !run->next_write)
         judge_exit(run);
+    if (member_integer(run->client, "refusal_exit") && !run->next_write)
+        judge_refusal_exit(run, (int)member_integer(run->client, "refusal_exit"));
     if (member_is(run->step, "expect", "own-key") && !run->write->key)
         journal_skip(run->caller.journal, "it sends no key");
     return true;

@@ -98,6 +98,7 @@ void client_read_target(struct node target, json_t *settings)
     for (size_t i = 0; i < COUNT_OF(commands); i++)
         read_command(node, i, client);
     node_copy(node, "reports_outcome", client);
+    node_copy(node, "refusal_exit", client);
     json_object_set_new(
         client, "serves",
         read_served(node_member(node, "serves"), json_object_get(settings, "answers")));
