@@ -15,7 +15,11 @@ bool outcome_is_among(const struct trial *trial, const struct attempt *attempt,
 bool expect_outcome(struct trial *trial, const json_t *step, const struct attempt *attempt,
                     bool any_counts);
 
-/* expect_details.c: `marked`, `keeps`, `renews` and `reads`. */
+/* expect_details.c: `marked`, `keeps`, `renews`, `reads` and `says`. */
 bool expect_details(struct trial *trial, const json_t *step, const struct attempt *attempt);
+
+/* `says` alone, of any answer. `line` is where the timeline shows it. */
+void expect_words(struct trial *trial, const json_t *step, const char *speaker,
+                  const struct answer *answer, size_t line);
 
 #endif

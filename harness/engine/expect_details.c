@@ -123,8 +123,25 @@ static void expect_member(struct trial *trial, const json_t *step, const struct 
     json_decref(now);
 }
 
+void expect_words(struct trial *trial, const json_t *step, const char *speaker,
+                  const struct answer *answer, size_t line)
+{
+    const char *pattern = member_text(step, "says");
+    if (!pattern || answer_matches(answer, pattern))
+        return;
+    char *seen = answer_describe(answer);
+    findings_add(&trial->findings, member_text(step, "rule"), line, NULL,
+                 "%s got %s, with no match for \"%s\"", speaker, seen, pattern);
+    free(seen);
+}
+
 bool expect_details(struct trial *trial, const json_t *step, const struct attempt *attempt)
 {
+    if (attempt->meaning != MEANS_NOTHING && attempt->meaning != MEANS_PENDING)
+        expect_words(trial, step, attempt->name ? attempt->name : "a duplicate",
+                     &attempt->exchange->answer, attempt->line);
+    else if (member_text(step, "says"))
+        return trial_stop(trial, TRIAL_INCONCLUSIVE, "`says` has no answer to read");
     if (member_text(step, "reads"))
         expect_member(trial, step, attempt);
     return expect_headers(trial, step, attempt);

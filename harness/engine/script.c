@@ -155,6 +155,14 @@ static bool play_release(struct trial *trial, const struct script *script, const
            expect_outcome(trial, step, attempt, script->any_counts);
 }
 
+static bool play_answer(struct trial *trial, const struct script *script, const json_t *step)
+{
+    struct attempt *attempt = named(trial, step, "answer");
+    bool may_wait = json_has_text(json_object_get(step, "expect"), "waits");
+    return attempt && (attempt->answered || trial_await(trial, attempt, may_wait)) &&
+           expect_outcome(trial, step, attempt, script->any_counts);
+}
+
 static bool play_hang_up(struct trial *trial, const struct script *script, const json_t *step)
 {
     (void)script;
@@ -249,7 +257,7 @@ static const struct {
     {"hang_up", play_hang_up},     {"clock", play_clock},         {"pin", play_pin},
     {"effects", play_effects},     {"visible", play_visible},     {"call", script_call},
     {"restart", script_restart},   {"outage", script_outage},     {"editor", script_editor},
-    {"time_out", script_time_out}, {"provider", script_provider},
+    {"time_out", script_time_out}, {"provider", script_provider}, {"answer", play_answer},
 };
 
 static bool play_step(struct trial *trial, const struct script *script, const json_t *step)

@@ -2,6 +2,7 @@
 #include "harness/engine/script.h"
 
 #include "harness/base/json.h"
+#include "harness/engine/expect.h"
 #include "harness/world/call.h"
 #include "harness/world/provider.h"
 
@@ -69,6 +70,24 @@ static bool call_and_inspect(struct trial *trial, const char *name, const json_t
     return true;
 }
 
+static bool call_own(struct trial *trial, const json_t *step, const json_t *call)
+{
+    const char *name = member_text(step, "call");
+    struct exchange *exchange = session_ask(trial, call, (struct view){0});
+    struct error error;
+    if (!exchange)
+        return trial_yield_to(trial, name);
+    history_tell(&trial->history, NULL, "`%s` is called", name);
+    /* What a request is told is for `says` to judge, a refusal too. */
+    bool is_judged = member_text(step, "says") && !exchange->answer.failure;
+    if (is_judged || call_succeeded(call, &exchange->answer, &error))
+        expect_words(trial, step, name, &exchange->answer, history_last_line(&trial->history));
+    else
+        trial_stop(trial, TRIAL_INCONCLUSIVE, "`%s` failed: %s", name, error.text);
+    exchange_free(exchange);
+    return true;
+}
+
 bool script_call(struct trial *trial, const struct script *script, const json_t *step)
 {
     (void)script;
@@ -78,6 +97,8 @@ bool script_call(struct trial *trial, const struct script *script, const json_t 
         trial->history.attempts.count ? trial->history.attempts.items[0] : NULL;
     if (!session_refresh(trial))
         return false;
+    if (text_starts(name, "calls."))
+        return call_own(trial, step, call);
     if (text_is(name, "purge"))
         return call_purge(trial, call);
     if (text_is(name, "capability"))
@@ -123,10 +144,14 @@ bool script_outage(struct trial *trial, const struct script *script, const json_
 bool script_provider(struct trial *trial, const struct script *script, const json_t *step)
 {
     (void)script;
-    (void)step;
-    history_tell(&trial->history, NULL,
-                 "the provider will apply the next call, and drop its answer");
-    provider_drop_next_answer(trial->rig->world->provider, true);
+    int status = (int)member_integer(step, "provider");
+    if (status)
+        history_tell(&trial->history, NULL, "the provider will turn the next call away with %d",
+                     status);
+    else
+        history_tell(&trial->history, NULL,
+                     "the provider will apply the next call, and drop its answer");
+    provider_answer_next(trial->rig->world->provider, status ? status : PROVIDER_DROPS);
     trial->landings++;
     return true;
 }

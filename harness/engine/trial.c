@@ -252,7 +252,7 @@ static void end_faults(struct trial *trial)
 {
     saboteur_disarm(&trial->rig->saboteur);
     trial->rig->saboteur.outage = NULL;
-    provider_drop_next_answer(trial->rig->world->provider, false);
+    provider_answer_next(trial->rig->world->provider, PROVIDER_SUCCEEDS);
     trial_let_all_go(trial);
 }
 

@@ -124,6 +124,8 @@ static void check_operations(const struct scope *outer, struct node target)
         check_overlay(&scope, node_member(target, writes[i]));
     node_foreach (shape, node_member(target, "shapes"))
         check_overlay(&scope, shape);
+    node_foreach (route, node_member(target, "routes"))
+        check_overlay(&scope, route);
     check_overlay(&scope, node_member(node_member(target, "provider"), "write"));
     check_overlay(&scope, node_member(node_member(target, "editors"), "write"));
     scope_check(&scope, node_member(target, "other_query"));
@@ -198,6 +200,8 @@ static void check_traffic(const struct scope *world, struct node target, const j
     static const char *const others[] = {"sign", "settle", "purge", "export", "capability"};
     for (size_t i = 0; i < COUNT_OF(others); i++)
         check_calls_apart(&scope, node_member(target, others[i]));
+    node_foreach (call, node_member(target, "calls"))
+        check_calls_apart(&scope, call);
     scope_release(&scope);
 }
 

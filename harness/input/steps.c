@@ -4,7 +4,7 @@
 #include "harness/base/memory.h"
 
 #define WHAT_IS_SENT " key request route tenant carrier style padding"
-#define WHAT_IS_EXPECTED " expect given counts done because rule"
+#define WHAT_IS_EXPECTED " expect given counts done says because rule"
 #define WHAT_GOES_WRONG " hold kill fail lose otherwise unlocked"
 #define LISTS "expect given counts done hold kill fail lose otherwise keeps renews"
 
@@ -16,12 +16,13 @@ static const struct verb {
      " on tries marked keeps renews reads same_as more_than"},
     {"burst", WHAT_IS_SENT WHAT_IS_EXPECTED},
     {"release", WHAT_IS_EXPECTED " failing"},
+    {"answer", WHAT_IS_EXPECTED},
     {"hang_up", ""},
     {"visible", ""},
     {"clock", ""},
     {"pin", "after"},
     {"effects", "rule"},
-    {"call", ""},
+    {"call", "says rule"},
     {"restart", "env"},
     {"outage", ""},
     {"editor", "does"},
@@ -49,8 +50,8 @@ static const struct verb *find_verb(struct node step)
     for (size_t i = 0; i < COUNT_OF(verbs); i++)
         if (json_object_get(step.value, verbs[i].name))
             return &verbs[i];
-    node_reject(step, "a step needs one of send, burst, release, hang_up, visible, clock, pin, "
-                      "effects, call, restart, outage, editor, time_out or provider");
+    node_reject(step, "a step needs one of send, burst, release, answer, hang_up, visible, clock, "
+                      "pin, effects, call, restart, outage, editor, time_out or provider");
     return NULL;
 }
 
@@ -65,6 +66,7 @@ static void check_clauses(struct node step)
     static const char *const skipping[] = {"given", "counts", "keeps", "renews"};
     require(step, "expect", "rule", "which rule is broken if it is not met");
     require(step, "reads", "rule", "which rule is broken if it is not there");
+    require(step, "says", "rule", "which rule is broken if it does not");
     require(step, "same_as", "reads", "what to compare");
     require(step, "more_than", "reads", "what to compare");
     require(step, "editor", "does", "what the editor does");
@@ -103,7 +105,7 @@ static void check_story(struct node step, const struct verb *verb, struct story 
     bool releases = text_is(verb->name, "release");
     if (text_is(verb->name, "send"))
         json_object_set_new(story->sent, name, json_boolean(json_object_get(step.value, "hold")));
-    else if (text_has_word("release hang_up visible time_out", verb->name) &&
+    else if (text_has_word("release answer hang_up visible time_out", verb->name) &&
              !json_object_get(story->sent, name))
         node_reject(subject, "no earlier step sends %s", name);
     else if (releases && !member_flag(story->sent, name))
@@ -111,6 +113,9 @@ static void check_story(struct node step, const struct verb *verb, struct story 
     struct node other = node_choice(step, (const char *const[]){"same_as", "more_than", NULL});
     if (other.value && !json_object_get(story->sent, node_text(other)))
         node_reject(other, "no earlier step sends %s", node_text(other));
+    if (text_is(verb->name, "call") && member_text(step.value, "says") &&
+        !text_starts(name, "calls."))
+        node_reject(subject, "`says` goes with the target's own `calls`");
     check_range(node_member(step, "route"), story, member_is(step.value, "route", "each"),
                 "shapes");
     check_range(node_member(step, "tenant"), story, member_is(step.value, "tenant", "each"),

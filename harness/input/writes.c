@@ -77,7 +77,11 @@ static void check_countable(struct node node, const json_t *request, json_t *eff
 
 json_t *overlay_read(struct node node, const json_t *settings, bool applies)
 {
-    json_t *request = request_read(node, json_object_get(settings, "write"));
+    struct node extends = node_member(node, "extends");
+    const json_t *base = json_object_get(settings, extends.value ? node_text(extends) : "write");
+    if (!base)
+        node_reject(extends, "the target has no `%s`", node_text(extends));
+    json_t *request = request_read(node, base);
     struct node own = node_member(node, "effects");
     json_t *effects = own.value ? effects_read(own) : NULL;
     if (node_member(node, "before").value)
@@ -117,6 +121,16 @@ static void read_twin(struct node node, json_t *settings)
     json_object_set_new(settings, "twin", twin);
 }
 
+/* For the target's own scenarios, which name them as they are named here: `routes.NAME`. */
+static void read_own(struct node target, json_t *settings)
+{
+    node_foreach (route, node_member(target, "routes"))
+        json_object_update_new(settings, json_pack("{s+o}", "routes.", route.name,
+                                                   overlay_read(route, settings, false)));
+    node_foreach (call, node_member(target, "calls"))
+        json_object_update_new(settings, json_pack("{s+o}", "calls.", call.name, call_read(call)));
+}
+
 /* A profile's second carrier is only an offer, and lapses where the write has no place for it. */
 static void check_other_key(struct node target, json_t *settings)
 {
@@ -143,6 +157,7 @@ void writes_read(struct node target, json_t *settings)
     check_countable(node, write, effects);
     read_overlays(target, settings);
     parties_read(target, settings);
+    read_own(target, settings);
     if (node_member(target, "twin").value)
         read_twin(node_member(target, "twin"), settings);
 }

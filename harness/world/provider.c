@@ -12,7 +12,7 @@ struct provider {
     const json_t *party;
     json_t *answers; /* by key */
     size_t applied;
-    bool drops_next;
+    int next_status;
 };
 
 /* NULL for none. The caller frees. */
@@ -50,13 +50,16 @@ static void serve(void *context, struct mock_request *request)
     struct provider *provider = context;
     bool writes = !text_is(request->method, "GET") && !text_is(request->method, "HEAD");
     char *key = key_of(request, json_object_get(provider->party, "key"));
-    char *body = writes ? json_to_text(apply(provider, key)) : text_copy("{}");
+    int status = writes ? provider->next_status : PROVIDER_SUCCEEDS;
+    bool applies = writes && (status == PROVIDER_SUCCEEDS || status == PROVIDER_DROPS);
+    char *body = applies ? json_to_text(apply(provider, key)) : text_copy("{}");
     json_t *headers = json_pack("{ss}", "Content-Type", "application/json");
-    if (writes && provider->drops_next)
+    if (status == PROVIDER_DROPS)
         mock_drop(request);
     else
-        mock_answer(request, 200, headers, body);
-    provider->drops_next &= !writes;
+        mock_answer(request, status, headers, body);
+    if (writes)
+        provider->next_status = PROVIDER_SUCCEEDS;
     json_decref(headers);
     free(body);
     free(key);
@@ -66,7 +69,7 @@ struct provider *provider_start(struct loop *loop, const json_t *party, struct e
 {
     struct provider *provider = allocate(sizeof *provider);
     *provider = (struct provider){mock_start(loop, 0, serve, provider, error), party, json_object(),
-                                  0, false};
+                                  0, PROVIDER_SUCCEEDS};
     if (!provider->mock) {
         provider_free(provider);
         return NULL;
@@ -100,8 +103,8 @@ size_t provider_count_applied(const struct provider *provider)
     return provider->applied;
 }
 
-void provider_drop_next_answer(struct provider *provider, bool drops)
+void provider_answer_next(struct provider *provider, int status)
 {
     if (provider)
-        provider->drops_next = drops;
+        provider->next_status = status;
 }

@@ -19,7 +19,9 @@ size_t provider_count_calls(const struct provider *provider);
 /* One for each key, and one for each call that had none. */
 size_t provider_count_applied(const struct provider *provider);
 
-/* Whether to apply the next call and hang up on it. `provider` may be NULL. */
-void provider_drop_next_answer(struct provider *provider, bool drops);
+enum { PROVIDER_DROPS = 0, PROVIDER_SUCCEEDS = 200 };
+
+/* The next call is applied under those two, and turned away with any other. It may be NULL. */
+void provider_answer_next(struct provider *provider, int status);
 
 #endif

@@ -108,6 +108,9 @@ static void a_step_has_one_verb_and_its_own_options(void **state)
     assert_refused(STEPS "  - {burst: 2, hold: any}", "`hold` does not go with `burst`");
     assert_refused(STEPS "  - {send: A, expect: replays, rule: fenced}", "'replay'");
     assert_refused(STEPS "  - {send: A, expect: replay}", "`expect` needs `rule`");
+    assert_refused(STEPS "  - {send: A, says: x}", "`says` needs `rule`");
+    assert_refused(STEPS "  - {call: purge, says: x, rule: fenced}", "the target's own `calls`");
+    assert_refused(STEPS "  - {answer: A}", "no earlier step sends A");
     assert_refused(STEPS "  - {send: A, given: refused}", "`given` needs `because`");
 }
 
