@@ -4,8 +4,6 @@
 #include "harness/base/memory.h"
 #include "harness/base/text.h"
 
-#include <string.h>
-
 static const struct {
     const char *status;
     const char *counts_as; /* or NULL */
@@ -23,11 +21,6 @@ bool fate_is_detected(const char *status)
     return false;
 }
 
-static bool mentions(const json_t *result, const char *words)
-{
-    return member_text(result, "reason") && strstr(member_text(result, "reason"), words);
-}
-
 /* A crash outranks a finding, which may be only its echo. */
 static const char *symptom_of(const json_t *result, bool crashed)
 {
@@ -37,13 +30,13 @@ static const char *symptom_of(const json_t *result, bool crashed)
         return "killed";
     if (!member_is(result, "verdict", "inconclusive"))
         return NULL;
-    if (mentions(result, "the `timeout`") || mentions(result, "the `start_timeout`"))
+    if (member_is(result, "trouble", "hang"))
         return "timed-out";
-    if (mentions(result, " did not start"))
+    if (member_is(result, "trouble", "down"))
         return "crashed";
     /* Any other doubt may be the harness's own, as when a hold does not land. */
-    bool refused_plain_write = mentions(result, "` got ");
-    return refused_plain_write || member_is(result, "id", "control") ? "broken" : NULL;
+    bool is_broken = member_is(result, "trouble", "answer") || member_is(result, "id", "control");
+    return is_broken ? "broken" : NULL;
 }
 
 void fate_diagnose(json_t *result, bool crashed)

@@ -130,8 +130,9 @@ static struct member *find_the_dead(const struct trial *trial)
 }
 
 /* A server that gave no answer may have died, and its last words say why. */
-static void quote_the_dead(struct trial *trial)
+static void blame_the_server(struct trial *trial)
 {
+    trial->rig->was_misanswered |= !trial->broke_calls;
     if (find_the_dead(trial))
         member_blame(find_the_dead(trial), trial->reason.text, &trial->reason);
 }
@@ -152,7 +153,7 @@ static bool report_unmet(struct trial *trial, const json_t *step, const struct a
     if (attempt->meaning == MEANS_NOTHING || attempt->meaning == MEANS_RETRYABLE) {
         trial->advice = attempt->meaning == MEANS_RETRYABLE ? advice_for("before_each") : NULL;
         trial_stop(trial, TRIAL_INCONCLUSIVE, "%s should %s, but %s", name, wanted, seen);
-        quote_the_dead(trial);
+        blame_the_server(trial);
     } else {
         struct finding *finding = findings_add(&trial->findings, rule, attempt->line, NULL,
                                                "%s should %s, but %s", name, wanted, seen);
@@ -207,7 +208,7 @@ bool expect_outcome(struct trial *trial, const json_t *step, const struct attemp
         bool may_be_wrong_write = !crashed && text_is(attempt->operation->route, "write");
         trial->advice = may_be_wrong_write ? advice_for("write") : NULL;
         trial_stop(trial, TRIAL_INCONCLUSIVE, "`%s` %s", attempt->operation->route, seen);
-        quote_the_dead(trial);
+        blame_the_server(trial);
         free(seen);
         return false;
     }

@@ -278,7 +278,8 @@ static void count_stuck_job(struct plan *plan, const json_t *reply)
     const json_t *result = json_object_get(reply, "result");
     bool is_undecided =
         member_text(reply, "failure") || member_is(result, "verdict", "inconclusive");
-    plan->stuck_jobs = is_undecided && member_flag(reply, "stuck") ? plan->stuck_jobs + 1 : 0;
+    bool is_stuck = member_is(reply, "trouble", "hang") || member_is(reply, "trouble", "down");
+    plan->stuck_jobs = is_undecided && is_stuck ? plan->stuck_jobs + 1 : 0;
     if (plan->stuck_jobs == MOST_STUCK_JOBS && !plan->why_given_up)
         plan->why_given_up = json_sprintf(
             "not run: the subject hung or could not be kept up %d times in a row", MOST_STUCK_JOBS);
@@ -300,6 +301,8 @@ void plan_finish_job(struct plan *plan, const json_t *job, const json_t *reply)
     json_t *result = failure ? outcome_declare(scenario, "inconclusive", failure, NULL)
                              : json_deep_copy(json_object_get(reply, "result"));
     json_object_set_new(result, "seconds", json_real((double)member_integer(reply, "ms") / 1000));
+    if (member_is(result, "verdict", "inconclusive"))
+        json_object_set(result, "trouble", json_object_get(reply, "trouble"));
     if (member_is(scenario, "id", "control") && (failure || member_text(result, "details"))) {
         const char *details = member_text(result, "details");
         plan->problem = json_sprintf("%s%s%s", member_text(result, "reason"), details ? "\n" : "",

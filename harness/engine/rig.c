@@ -197,6 +197,17 @@ static void do_job(struct rig *rig, const json_t *job, json_t *reply)
     rig->saboteur.background = NULL;
 }
 
+/* What the subject did wrong in this job short of a finding, as docs/results.md names it; or NULL.
+ */
+static const char *name_trouble(const struct rig *rig, int earlier_timeouts)
+{
+    if (loop_count_timeouts(rig->loop) > earlier_timeouts)
+        return "hang";
+    if (!rig->world || rig->is_wedged)
+        return "down";
+    return rig->was_misanswered ? "answer" : NULL;
+}
+
 json_t *rig_run(struct rig *rig, const json_t *job)
 {
     int64_t started = monotonic_ms();
@@ -204,6 +215,7 @@ json_t *rig_run(struct rig *rig, const json_t *job)
     rig->facts = json_deep_copy(told);
     rig->deadline_ms =
         json_object_get(job, "allowed_ms") ? started + member_integer(job, "allowed_ms") : 0;
+    rig->was_misanswered = false;
     rig->is_hasty = member_flag(job, "hasty");
     json_object_update(rig->weights, json_object_get(told, "weights"));
     seed_dice(rig, job);
@@ -211,8 +223,7 @@ json_t *rig_run(struct rig *rig, const json_t *job)
     json_t *reply = json_object();
     int timeouts = loop_count_timeouts(rig->loop);
     do_job(rig, job, reply);
-    bool is_stuck = !rig->world || rig->is_wedged || loop_count_timeouts(rig->loop) > timeouts;
-    json_object_set_new(reply, "stuck", json_boolean(is_stuck));
+    json_object_set_new(reply, "trouble", json_string(name_trouble(rig, timeouts)));
     json_object_set_new(reply, "facts", new_facts(rig->facts, told));
     json_object_set_new(reply, "ms", json_integer(monotonic_ms() - started));
     json_decref(rig->facts);

@@ -171,7 +171,7 @@ static bool stays_quiet(struct rig *rig)
     struct tail tail = {rig, json_array_size(rig->saboteur.trace)};
     bool is_quiet = trial.state == TRIAL_RUNNING;
     if (is_quiet) {
-        loop_wait(rig->loop, &(struct wait){has_new_step, &tail, .limit_ms = IDLE_SPELL_MS});
+        loop_wait(rig->loop, &(struct wait){.limit_ms = IDLE_SPELL_MS});
         world_settle(rig->world);
         is_quiet = !has_new_step(&tail);
     }

@@ -33,6 +33,7 @@ struct rig {
     struct dice dice;
     const struct sabotage *sabotage; /* while a proof is sought */
     bool is_hasty;                   /* a scenario ends at its first finding */
+    bool was_misanswered;            /* with no call failed, a request got no usable answer */
     int64_t deadline_ms;             /* 0 for none */
     int caution; /* how often this trial has been tried: each time doubles our patience */
 };

@@ -64,11 +64,12 @@ static void tap_names_each_test_once(void **state)
 }
 
 /* A mutant on which one scenario, which passes unmutated, ended so. */
-static void assert_fate(const char *id, const char *verdict, const char *reason, bool crashed,
+static void assert_fate(const char *id, const char *verdict, const char *trouble, bool crashed,
                         const char *status)
 {
     json_t *baseline = json_pack("{s{ss}}", id, "verdict", "pass");
-    json_t *result = json_pack("{ssssss}", "id", id, "verdict", verdict, "reason", reason);
+    json_t *result =
+        json_pack("{ssssssss*}", "id", id, "verdict", verdict, "reason", "", "trouble", trouble);
     fate_diagnose(result, crashed);
     json_t *mutant = json_pack("{s{so}}", "scenarios", id, result);
     fate_decide(mutant, baseline);
@@ -81,15 +82,15 @@ static void assert_fate(const char *id, const char *verdict, const char *reason,
 static void only_a_finding_without_a_crash_is_a_kill(void **state)
 {
     (void)state;
-    assert_fate("replay", "fail", "same-answer", false, "killed");
-    assert_fate("replay", "fail", "same-answer", true, "crashed");
-    assert_fate("replay", "inconclusive", "no answer within 2s, the `timeout`", false, "timed-out");
-    assert_fate("replay", "inconclusive", "the hold did not land", false, "inconclusive");
-    assert_fate("control", "inconclusive", "server did not start", false, "crashed");
-    assert_fate("control", "inconclusive", "the write was refused", false, "broken");
-    assert_fate("replay-other", "inconclusive", "`other` got 500", false, "broken");
-    assert_fate("replay", "skip", "", false, "survived");
-    assert_fate("replay", "pass", "", false, "survived");
+    assert_fate("replay", "fail", NULL, false, "killed");
+    assert_fate("replay", "fail", NULL, true, "crashed");
+    assert_fate("replay", "inconclusive", "hang", false, "timed-out");
+    assert_fate("replay", "inconclusive", NULL, false, "inconclusive");
+    assert_fate("control", "inconclusive", "down", false, "crashed");
+    assert_fate("control", "inconclusive", NULL, false, "broken");
+    assert_fate("replay-other", "inconclusive", "answer", false, "broken");
+    assert_fate("replay", "skip", NULL, false, "survived");
+    assert_fate("replay", "pass", NULL, false, "survived");
 }
 
 int main(void)
