@@ -45,6 +45,8 @@ static enum sleep classify(const struct call *call)
         return arguments[1] & TIMER_ABSTIME ? UNTIL_DEADLINE : FIXED;
     case SYS_nanosleep:
         return FIXED;
+    case SYS_rt_sigtimedwait:
+        return arguments[2] ? FIXED : NOT_TIMED;
     default:
         return NOT_TIMED;
     }
@@ -66,6 +68,8 @@ static void cut_time_left(const struct task *task, const struct call *call)
 
 void sleepers_shorten(struct task *task, struct call *call)
 {
+    if (call->number == SYS_rt_sigtimedwait && call->result == -EINTR)
+        call->result = -EAGAIN; /* its word for a time-out; the kernel never restarts it */
     if (call->result != RESTART_WHERE_LEFT && call->result != RESTART_UNLESS_HANDLED)
         return;
     switch (classify(call)) {
