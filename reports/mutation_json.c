@@ -46,6 +46,18 @@ static const char *renamed(const struct rename *table, const char *name)
     return name;
 }
 
+static json_t *red_expectations(const json_t *mutant)
+{
+    json_t *names = json_array();
+    const char *id, *name;
+    const json_t *scenario, *is_red;
+    json_object_foreach (json_object_get(mutant, "scenarios"), id, scenario)
+        json_object_foreach (json_object_get(scenario, "expectations"), name, is_red)
+            if (json_is_true(is_red))
+                json_array_append_new(names, json_sprintf("%s:%s", id, name));
+    return names;
+}
+
 static json_t *mutant_entry(const json_t *mutant)
 {
     json_t *covered_by = json_array();
@@ -57,11 +69,12 @@ static json_t *mutant_entry(const json_t *mutant)
     const char *status = member_text(mutant, "status");
     const char *reason = member_text(mutant, "reason");
     return must(json_pack(
-        "{s:s, s:s, s:s, s:s, s:O, s:s, s:s++, s:O, s:o, s:I}", "id", member_text(mutant, "id"),
-        "mutatorName", member_text(mutant, "id"), "description", member_text(mutant, "description"),
-        "replacement", member_text(edit, "replace"), "location", json_object_get(edit, "location"),
-        "status", renamed(statuses, status), "statusReason", status, ": ", reason, "killedBy",
-        json_object_get(mutant, "red"), "coveredBy", covered_by, "duration",
+        "{s:s, s:s, s:s, s:s, s:O, s:s, s:s++, s:O, s:o, s:o, s:I}", "id",
+        member_text(mutant, "id"), "mutatorName", member_text(mutant, "id"), "description",
+        member_text(mutant, "description"), "replacement", member_text(edit, "replace"), "location",
+        json_object_get(edit, "location"), "status", renamed(statuses, status), "statusReason",
+        status, ": ", reason, "killedBy", json_object_get(mutant, "red"), "coveredBy", covered_by,
+        "redExpectations", red_expectations(mutant), "duration",
         (json_int_t)(json_number_value(json_object_get(mutant, "seconds")) * 1000)));
 }
 

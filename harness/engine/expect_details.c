@@ -127,7 +127,8 @@ void expect_words(struct trial *trial, const json_t *step, const char *speaker,
                   const struct answer *answer, size_t line)
 {
     const char *pattern = member_text(step, "says");
-    if (!pattern || answer_matches(answer, pattern))
+    if (!pattern ||
+        expectations_note(&trial->expectations, step, "says", answer_matches(answer, pattern)))
         return;
     char *seen = answer_describe(answer);
     findings_add(&trial->findings, member_text(step, "rule"), line, NULL,
