@@ -82,14 +82,6 @@ static void forget(struct trial *trial, struct held *held)
     free(held);
 }
 
-static bool precedes_answer(struct aim aim)
-{
-    for (size_t i = 0; i < aim.index; i++)
-        if (step_kind_of(json_array_get(aim.path, i)) == STEP_ANSWER)
-            return false;
-    return true;
-}
-
 static bool keep_held(struct trial *trial, struct attempt *attempt, struct member *instance,
                       struct aim aim)
 {
@@ -99,7 +91,7 @@ static bool keep_held(struct trial *trial, struct attempt *attempt, struct membe
     list_append(&trial->holds, held);
     attempt->held = ++trial->history.now;
     trial_settle(trial);
-    if (attempt->answered && precedes_answer(aim))
+    if (attempt->answered && !path_follows_answer(aim.path, aim.index))
         return trial_stop(trial, TRIAL_MISSED, "the hold did not stall the request");
     if (aim.fault == FAULT_KILL) {
         family_kill(instance->family);

@@ -50,7 +50,8 @@ static json_t *choose(const json_t *path, const json_t *step, enum fault fault, 
         json_array_foreach (path, i, point)
             if (rank_of(path, i) == rank && suits(path, i, fault) &&
                 (anywhere || json_has_text(where, phase_name(phase_of(point)))) &&
-                (!member_flag(step, "unlocked") || is_unlocked(point)))
+                (!member_flag(step, "unlocked") || is_unlocked(point)) &&
+                (!member_flag(step, "answered") || path_follows_answer(path, i)))
                 json_array_append_new(points, json_integer((json_int_t)i));
     }
     return points;

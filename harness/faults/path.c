@@ -266,3 +266,11 @@ bool path_is_loss_point(const json_t *path, size_t index)
     return step_kind_of(step) == STEP_SYNC ||
            (step_kind_of(step) == STEP_SEND && !member_flag(step, "foreign"));
 }
+
+bool path_follows_answer(const json_t *path, size_t index)
+{
+    for (size_t i = 0; i < index; i++)
+        if (step_kind_of(json_array_get(path, i)) == STEP_ANSWER)
+            return true;
+    return false;
+}

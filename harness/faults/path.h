@@ -48,4 +48,7 @@ bool path_is_failure_point(const json_t *path, size_t index);
 /* Whether the step can take effect and still seem to have failed. */
 bool path_is_loss_point(const json_t *path, size_t index);
 
+/* Whether the caller has been answered by the time of that step. */
+bool path_follows_answer(const json_t *path, size_t index);
+
 #endif

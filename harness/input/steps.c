@@ -5,7 +5,7 @@
 
 #define WHAT_IS_SENT " key request route tenant carrier style padding"
 #define WHAT_IS_EXPECTED " expect given counts done says because rule"
-#define WHAT_GOES_WRONG " hold kill fail lose otherwise unlocked"
+#define WHAT_GOES_WRONG " hold kill fail lose otherwise unlocked answered"
 #define LISTS "expect given counts done hold kill fail lose otherwise keeps renews"
 
 static const struct verb {
