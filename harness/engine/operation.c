@@ -30,7 +30,8 @@ json_t *route_request(const json_t *settings, const char *route)
 const json_t *route_effects(const json_t *settings, const char *route)
 {
     const json_t *own = json_object_get(route_block(settings, route), "effects");
-    return own || text_starts(route, "other") ? own : json_object_get(settings, "effects");
+    bool needs_own = text_starts(route, "other") || text_starts(route, "routes.");
+    return own || needs_own ? own : json_object_get(settings, "effects");
 }
 
 json_t *trial_marker(struct trial *trial, const char *request)

@@ -63,8 +63,8 @@ static void steps_are_put_in_one_form(void **state)
     assert_value_is(json_at(mine, "/group"), "own");
     assert_value_is(json_at(mine, "/after"), "[replay]");
     assert_value_is(json_at(mine, "/cases"),
-                    "[{rounds: 2, needs: [], steps: [{send: A, hold: [claimed]}, "
-                    "{release: A, expect: [runs, refused], rule: fenced}]}]");
+                    "[{rounds: 2, needs: [], steps: [{send: A, hold: [claimed], line: 8}, "
+                    "{release: A, expect: [runs, refused], rule: fenced, line: 9}]}]");
 }
 
 static void a_folder_gives_its_yaml_files_by_name(void **state)

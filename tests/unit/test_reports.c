@@ -118,13 +118,15 @@ static void mutation_json_names_scenarios_as_tests(void **state)
     json_t *result = parse(
         "{`target`: `t`, `seed`: 1, `never_red`: [], `baseline`: {`control`: {}, `replay`: {}},"
         " `mutants`: [{`id`: `m`, `description`: `d`, `source`: `x`, `status`: `killed`,"
-        "  `reason`: `r`, `red`: [`replay`], `scenarios`: {`control`: {}, `replay`: {}},"
+        "  `reason`: `r`, `red`: [`replay`], `scenarios`: {`control`: {},"
+        "  `replay`: {`expectations`: {`7 expect`: false, `7 marked`: true}}},"
         "  `edits`: [{`file`: `a.py`, `replace`: `y`, `location`: {}}]}]}");
     json_t *expected =
         parse("{`language`: `python`, `source`: `x`, `mutants`: [{`id`: `m`, `mutatorName`: `m`,"
               " `description`: `d`, `replacement`: `y`, `location`: {}, `status`: `Killed`,"
               " `statusReason`: `killed: r`, `killedBy`: [`replay`],"
-              " `coveredBy`: [`control`, `replay`], `duration`: 0}]}");
+              " `coveredBy`: [`control`, `replay`], `redExpectations`: [`replay:7 marked`],"
+              " `duration`: 0}]}");
     json_t *report = mutation_json_new(result);
     assert_true(member_is(report, "schemaVersion", "2"));
     assert_true(json_equal(json_at(report, "/files/a.py"), expected));

@@ -90,6 +90,10 @@ static json_t *load_project(struct error *error)
     json_t *baseline = scenarios ? baseline_load(FOLDER "my baseline.yaml", error) : NULL;
     json_t *mine = json_find_where(scenarios, "id", "mine");
     json_object_del(mine, "source");
+    size_t i;
+    json_t *step;
+    json_array_foreach (json_at(mine, "/cases/0/steps"), i, step)
+        json_object_del(step, "line");
     json_t *project = baseline ? kept(json_pack("[OOo]", target->settings, mine, baseline)) : NULL;
     bool loaded = project && add_mutants(project, target, scenarios, error);
     target_free(target);
