@@ -17,7 +17,7 @@ static void the_reference_passes_and_no_mutant_survives(void **state)
 {
     (void)state;
     assert_clean(RUN(.target = REFERENCE), ALL);
-    assert_all_killed(RUN(.command = "mutate", .target = REFERENCE), 14);
+    assert_all_killed(RUN(.command = "mutate", .target = REFERENCE), 15);
 }
 
 static void stripes_library_passes(void **state)

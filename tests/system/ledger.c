@@ -2,13 +2,14 @@
 #include "tests/support/verdicts.h"
 
 #define FOLDER "fixtures/subjects/ledger/"
-#define EVERY_LANE                                                                                \
-    "control replay reuse refusal-release in-flight burst kill-takeover kill-anywhere "           \
-    "replay-shapes replay-other replay-restart reuse-route reuse-in-flight equivalent-request "   \
-    "key-absent key-distinct key-invalid keys-independent claim-race disconnect failure-release " \
-    "claim-ack-lost expiry dead-claim failed-start first-line-wins"
+#define EVERY_LANE                                                                                 \
+    "control replay reuse refusal-release in-flight burst kill-takeover kill-anywhere "            \
+    "replay-shapes replay-other replay-restart reuse-route reuse-in-flight equivalent-request "    \
+    "key-absent key-distinct key-invalid keys-independent claim-race disconnect failure-release "  \
+    "claim-ack-lost expiry dead-claim failed-start first-line-wins refusals-named failures-named " \
+    "no-key inside-window"
 
-enum { NAMED_MUTANTS = 24 };
+enum { NAMED_MUTANTS = 28 };
 
 static void assert_lane_is_clean(const char *target, const char *passing)
 {

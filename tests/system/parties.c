@@ -9,31 +9,34 @@ static void the_reference_passes_with_editors_and_a_provider(void **state)
     (void)state;
     const struct run *run = RUN(.target = PARTIES, .options = "--strict");
     assert_exit(run, 0);
-    assert_exactly(run, "pass",
-                   "control unknown-same-editor unknown-editor-gone unknown-restart "
-                   "downstream-distinct downstream-kill downstream-lost-answer");
-    assert_landed(run, "unknown-same-editor downstream-kill downstream-lost-answer");
+    assert_exactly(
+        run, "pass",
+        "control unknown-same-editor unknown-editor-gone unknown-restart unknown-stale-writer "
+        "downstream-distinct downstream-kill downstream-lost-answer patch-acknowledged "
+        "patch-awaited patch-scope patch-store-fails patch-unsettled publish-answers");
+    assert_landed(
+        run, "unknown-same-editor unknown-stale-writer downstream-kill downstream-lost-answer");
 }
 
 static void each_of_those_scenarios_goes_red(void **state)
 {
     (void)state;
     const struct run *run = RUN(.command = "mutate", .target = PARTIES);
-    assert_all_killed(run, 10);
+    assert_all_killed(run, 18);
     assert_reports(run, "/config/neverRed", "[]");
 }
 
 static void the_reference_passes_over_mcp(void **state)
 {
     (void)state;
-    assert_clean(RUN(.target = MCP), CORE " mcp-reuse mcp-hints");
+    assert_clean(RUN(.target = MCP), CORE " mcp-reuse mcp-hints tool-shares-key tool-failure");
 }
 
 static void every_scenario_goes_red_over_mcp(void **state)
 {
     (void)state;
     const struct run *run = RUN(.command = "mutate", .target = MCP);
-    assert_all_killed(run, 30);
+    assert_all_killed(run, 32);
     assert_reports(run, "/config/neverRed", "[]");
 }
 
