@@ -34,12 +34,28 @@ long thread_status_number(pid_t thread, const char *field)
     return found ? strtol(found + length, NULL, 10) : -1;
 }
 
+/*
+ * A thread is shown as asleep all through a wait(2) that reaps a child, which is long enough to be
+ * preempted in. Its "syscall" file is dearer to read, but is not deceived.
+ */
+static bool is_still_reaping(struct task *task)
+{
+    char call[16];
+    if (task->may_be_reaping) {
+        thread_read_file(task->thread, "syscall", call, sizeof call);
+        task->may_be_reaping = text_starts(call, "running");
+    }
+    return task->may_be_reaping;
+}
+
 /* One that waits for the disk, or for us, is still at work. */
-static bool is_asleep(const struct task *task)
+static bool is_asleep(struct task *task)
 {
     char stat[128];
     if (task->held)
         return true;
+    if (is_still_reaping(task))
+        return false;
     thread_read_file(task->thread, "stat", stat, sizeof stat);
     const char *name_end = strrchr(stat, ')');
     return name_end && (text_starts(name_end, ") S") || text_starts(name_end, ") Z"));

@@ -64,6 +64,7 @@ static struct task *adopt(const struct task *parent, pid_t thread)
     struct task *task = task_add(parent->family, thread);
     if (thread_status_number(thread, "Tgid") == parent->process)
         task->process = parent->process;
+    task->parent = task->process == parent->process ? parent->parent : parent->process;
     task->generation = parent->generation + (task->process != parent->process);
     task->clock_page = parent->clock_page;
     task->kernel_vdso = parent->kernel_vdso;
@@ -172,6 +173,9 @@ static void serve_stop(struct task *task, int status)
 
 static void serve_death(struct supervisor *supervisor, pid_t thread, int status)
 {
+    const struct task *dead = task_find(supervisor, thread);
+    list_foreach (struct task, task, &supervisor->tasks)
+        task->may_be_reaping |= dead && dead->process == thread && dead->parent == task->process;
     task_forget(supervisor, thread);
     list_foreach (struct family, family, &supervisor->families) {
         if (family->leader == thread && !family->leader_ended) {

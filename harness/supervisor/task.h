@@ -18,9 +18,11 @@ typedef void return_hook(struct task *task, struct call *call);
 struct task {
     pid_t thread;
     pid_t process;
+    pid_t parent;   /* the process that forked its own; 0 for a leader */
     int generation; /* forks between the family's leader and this process */
     struct family *family;
     bool held;
+    bool may_be_reaping; /* a child has died since it was last known to sleep */
 
     return_hook *on_return;
     struct call entered; /* the call as the thread made it, while on_return is set */
