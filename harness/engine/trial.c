@@ -181,8 +181,10 @@ enum waited trial_wait(struct trial *trial, bool (*is_done)(void *), void *conte
     struct rig *rig = trial->rig;
     bool stalls = may_stall || trial->holds.count;
     struct waiting waiting = {trial, is_done, context};
-    struct wait wait = {serve_and_ask, &waiting, rig->world->timeout_ms,
-                        stalls ? patience_ms(trial) : INT32_MAX, 0};
+    /* Watching the world sleep costs time. A trace needs it, to learn how long a write idles. */
+    bool is_traced = rig->saboteur.target && rig->saboteur.aim.fault == FAULT_TRACE;
+    int64_t patience = stalls ? patience_ms(trial) : is_traced ? INT32_MAX : 0;
+    struct wait wait = {serve_and_ask, &waiting, rig->world->timeout_ms, patience, 0};
     enum waited waited = loop_wait(rig->loop, &wait);
     trial->idle_ms = wait.idle_ms;
     if (waited == WAIT_STOPPED)

@@ -201,10 +201,26 @@ static enum step_fate watch(void *context, struct family *family, const struct s
     return fate;
 }
 
+static bool has_hold_on(const struct saboteur *saboteur, const struct family *family)
+{
+    list_foreach (struct hold, hold, &saboteur->holds)
+        if (hold->family == family)
+            return true;
+    return false;
+}
+
+static bool attends(const void *context, const struct family *family)
+{
+    const struct saboteur *saboteur = context;
+    return family == saboteur->target || has_hold_on(saboteur, family) || saboteur->lost_call ||
+           saboteur->outage || saboteur->contacts || json_object_size(saboteur->background);
+}
+
 void saboteur_watch(struct saboteur *saboteur, struct family *family)
 {
     if (family && !family->dying) {
         family->watcher = watch;
+        family->attends = attends;
         family->context = saboteur;
     }
 }

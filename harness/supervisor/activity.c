@@ -8,6 +8,8 @@
 #include <string.h>
 #include <unistd.h>
 
+enum { HIGHEST_KEPT_DESCRIPTOR = 512 }; /* half of the usual limit */
+
 static void read_small_file(int folder, const char *path, char *text, size_t capacity)
 {
     int file = openat(folder, path, O_RDONLY | O_CLOEXEC);
@@ -48,6 +50,22 @@ static bool is_still_reaping(struct task *task)
     return task->may_be_reaping;
 }
 
+/* Opening costs several times what reading does, so the file stays open if there is room. */
+static void read_stat(struct task *task, char *text, size_t capacity)
+{
+    if (task->stat < 0) {
+        char path[64];
+        snprintf(path, sizeof path, "/proc/%d/task/%d/stat", task->thread, task->thread);
+        task->stat = open(path, O_RDONLY | O_CLOEXEC);
+    }
+    ssize_t size = pread(task->stat, text, capacity - 1, 0);
+    text[size > 0 ? size : 0] = '\0';
+    if (task->stat > HIGHEST_KEPT_DESCRIPTOR) {
+        close(task->stat);
+        task->stat = -1;
+    }
+}
+
 /* One that waits for the disk, or for us, is still at work. */
 static bool is_asleep(struct task *task)
 {
@@ -56,7 +74,7 @@ static bool is_asleep(struct task *task)
         return true;
     if (is_still_reaping(task))
         return false;
-    thread_read_file(task->thread, "stat", stat, sizeof stat);
+    read_stat(task, stat, sizeof stat);
     const char *name_end = strrchr(stat, ')');
     return name_end && (text_starts(name_end, ") S") || text_starts(name_end, ") Z"));
 }
@@ -83,8 +101,8 @@ enum activity supervisor_activity(const struct supervisor *supervisor)
 {
     /* Work handed from a thread not yet looked at to one already passed shows as time used. */
     int64_t used = processor_time(supervisor);
-    list_foreach (struct task, task, &supervisor->tasks)
-        if (!is_asleep(task))
+    for (size_t i = supervisor->tasks.count; i--;) /* the youngest is the likeliest to be awake */
+        if (!is_asleep(supervisor->tasks.items[i]))
             return AT_WORK;
     return processor_time(supervisor) == used ? ASLEEP : DOZING;
 }

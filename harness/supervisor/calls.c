@@ -194,6 +194,11 @@ static void carry_out(struct task *task, struct call *call, const struct step *s
     }
 }
 
+static bool is_watched(const struct family *family)
+{
+    return family->watcher && (!family->attends || family->attends(family->context, family));
+}
+
 void calls_serve(struct task *task, struct call *call)
 {
     struct step step;
@@ -205,7 +210,7 @@ void calls_serve(struct task *task, struct call *call)
     enum finding finding = NO_STEP;
     if (call->number == SYS_connect)
         finding = sockets_describe_connect(task, call, &step);
-    else if (task->family->watcher)
+    else if (is_watched(task->family))
         finding = describe(task, call, &step);
 
     if (finding == IS_STEP && task->family->watcher)

@@ -24,16 +24,24 @@ static struct task *task_find(const struct supervisor *supervisor, pid_t thread)
 struct task *task_add(struct family *family, pid_t thread)
 {
     struct task *task = allocate(sizeof *task);
-    *task = (struct task){.thread = thread, .process = thread, .family = family};
+    *task = (struct task){.thread = thread, .process = thread, .family = family, .stat = -1};
     list_append(&family->supervisor->tasks, task);
     return task;
+}
+
+static void task_free(void *item)
+{
+    struct task *task = item;
+    if (task && task->stat >= 0)
+        close(task->stat);
+    free(task);
 }
 
 static void task_forget(struct supervisor *supervisor, pid_t thread)
 {
     struct task *task = task_find(supervisor, thread);
     list_remove(&supervisor->tasks, task);
-    free(task);
+    task_free(task);
 }
 
 void task_go(struct task *task)
@@ -267,7 +275,7 @@ void supervisor_free(struct supervisor *supervisor)
     /* The children of each one killed become ours, so this reaches every descendant. */
     while (kill_children() && supervisor_serve_one(supervisor))
         continue;
-    list_release(&supervisor->tasks, free);
+    list_release(&supervisor->tasks, task_free);
     list_release(&supervisor->families, NULL);
     list_release(&supervisor->jumps, free);
     free(supervisor->filter.filter);

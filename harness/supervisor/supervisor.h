@@ -33,6 +33,8 @@ struct family {
     int port;            /* a write to a connection accepted here is an answer; 0 for any port */
     ino_t answer_socket; /* and so is one to this socket, if it is not 0 */
     enum step_fate (*watcher)(void *context, struct family *family, const struct step *step);
+    /* Optional. Steps cost time to read, so none is shown while this says no. */
+    bool (*attends)(const void *context, const struct family *family);
     void *context;
 
     /* The supervisor's own. */

@@ -23,6 +23,7 @@ struct task {
     struct family *family;
     bool held;
     bool may_be_reaping; /* a child has died since it was last known to sleep */
+    int stat;            /* its file of that name in /proc, or -1 */
 
     return_hook *on_return;
     struct call entered; /* the call as the thread made it, while on_return is set */
