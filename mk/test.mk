@@ -6,7 +6,8 @@ SYSTEM_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/system/*.c))
 CLI_TESTS := $(wildcard tests/cli/test_*.py)
 SUPPORT_OBJECTS := $(call objects,$(wildcard tests/support/*.c))
 
-RUN_TESTS = $(OUTSIDE_MAKE) IDEMRIG='$(abspath $(BUILD)/idemrig)' scripts/run-tests.sh
+RUN_TESTS = $(OUTSIDE_MAKE) IDEMRIG='$(abspath $(BUILD)/idemrig)' JOBS=$(JOBS) \
+            scripts/run-tests.sh
 
 $(UNIT_TESTS) $(SYSTEM_TESTS): %: %.o $(SUPPORT_OBJECTS) $(ARCHIVES)
 	$(call step,link,$@) $(LINK) -o $@ $^ -lcmocka $(LIBRARY_LDLIBS)
@@ -18,7 +19,7 @@ test:
 	@$(MAKE) $(AGAIN) test-all
 
 test-all: $(UNIT_TESTS) $(SYSTEM_TESTS) all examples test-tools
-	@$(RUN_TESTS) $(UNIT_TESTS) $(SYSTEM_TESTS) $(CLI_TESTS)
+	@$(RUN_TESTS) $(SYSTEM_TESTS) $(CLI_TESTS) $(UNIT_TESTS)
 
 test-unit: $(UNIT_TESTS)
 	@$(RUN_TESTS) $(UNIT_TESTS)
