@@ -39,3 +39,16 @@ class ChargesOnReplay(Notes):
     def replay(self, record: Record) -> Answer:
         self.journal.put(f"charge {fresh_id()}", record["text"])
         return super().replay(record)
+
+
+class AnswersFirst(Notes):
+    """Writes only after it has answered. A retry of a lost write would give the same answer."""
+
+    def complete(self, key: str, token: str, text: Any) -> Answer:
+        def write() -> None:
+            super(AnswersFirst, self).complete(key, token, text)
+
+        return Answer(201, {"text": text}, afterwards=write)
+
+    def replay(self, record: Record) -> Answer:
+        return Answer(201, {"text": record["text"]})

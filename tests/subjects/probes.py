@@ -5,6 +5,7 @@ import errno
 import fcntl
 import os
 import select
+import signal
 import socket
 import sys
 import threading
@@ -142,6 +143,10 @@ def poll_sleep() -> None:
 
 def epoll_sleep() -> None:
     hours_across(lambda: select.epoll().poll(HOUR))
+
+
+def signal_sleep() -> None:
+    hours_across(lambda: signal.sigtimedwait([signal.SIGUSR1], HOUR))
 
 
 def child_sleep() -> None:

@@ -136,6 +136,15 @@ static void another_status_on_replay_comes_with_its_setting(void **state)
         "replay");
 }
 
+static void a_success_is_not_excused_by_a_retry_that_nobody_would_send(void **state)
+{
+    (void)state;
+    const struct run *run =
+        RUN(.yaml = HABITS, .traits = "AnswersFirst", .only = "kill-anywhere,failure-release");
+    assert_caught(run, "kill-anywhere", "success-applied");
+    assert_caught(run, "failure-release", "success-applied");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -153,6 +162,7 @@ int main(void)
         cmocka_unit_test(a_pass_says_where_a_mutex_hid_the_claim),
         cmocka_unit_test(a_burst_may_overflow_the_backlog),
         cmocka_unit_test(another_status_on_replay_comes_with_its_setting),
+        cmocka_unit_test(a_success_is_not_excused_by_a_retry_that_nobody_would_send),
     };
     return RUN_SYSTEM_TESTS(tests);
 }

@@ -60,9 +60,9 @@ static void short_sleeps_stay_short_after_a_jump(void **state)
 static void a_jump_ends_each_kind_of_sleep_that_it_outlasts(void **state)
 {
     (void)state;
-    static const char *const sleeps[] = {PROBE("absolute_sleep"), PROBE("futex_sleep"),
-                                         PROBE("select_sleep"),   PROBE("poll_sleep"),
-                                         PROBE("epoll_sleep"),    PROBE("child_sleep")};
+    static const char *const sleeps[] = {
+        PROBE("absolute_sleep"), PROBE("futex_sleep"),  PROBE("select_sleep"), PROBE("poll_sleep"),
+        PROBE("epoll_sleep"),    PROBE("signal_sleep"), PROBE("child_sleep")};
     for (size_t i = 0; i < sizeof sleeps / sizeof *sleeps; i++) {
         struct family *family = start_until_ready(sleeps[i]);
         release_until_asleep(family);

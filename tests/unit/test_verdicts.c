@@ -1,14 +1,10 @@
 #include "harness/base/json.h"
 #include "mutants/judge.h"
 #include "runner/status.h"
+#include "tests/support/typed_files.h"
 
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
-
-#include <cmocka.h>
 
 static json_t *scenario(const char *id, const char *verdict)
 {
@@ -108,6 +104,21 @@ static void a_scenario_that_never_goes_red_is_a_violation(void **state)
     assert_judged(result, "killed", EXIT_VIOLATION);
 }
 
+static void an_expectation_is_never_red_until_a_mutant_breaks_that_very_one(void **state)
+{
+    (void)state;
+    json_t *baseline = json_pack("{s{sss{sbsb}}s{sss{sb}}}", "replay", "verdict", "pass",
+                                 "expectations", "7 expect", false, "8 expect", false, "skipped",
+                                 "verdict", "skip", "expectations", "6 expect", false);
+    json_t *mutants = json_pack("[{s{s{s{sbsb}}}}]", "scenarios", "replay", "expectations",
+                                "7 expect", true, "8 expect", false);
+    json_t *judged = judge_expectations(mutants, baseline);
+    assert_value_is(judged, "{tested: 2, neverRed: ['replay:8 expect']}");
+    json_decref(judged);
+    json_decref(mutants);
+    json_decref(baseline);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -116,6 +127,7 @@ int main(void)
         cmocka_unit_test(a_scenario_that_fails_unmutated_cannot_kill),
         cmocka_unit_test(a_further_killer_is_excused_only_where_it_skips),
         cmocka_unit_test(a_scenario_that_never_goes_red_is_a_violation),
+        cmocka_unit_test(an_expectation_is_never_red_until_a_mutant_breaks_that_very_one),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
