@@ -190,6 +190,9 @@ bool study_phases(struct rig *rig, struct error *error)
 {
     json_t *path = json_object_get(rig->facts, "path");
     json_object_set_new(rig->facts, "surveyed", json_true());
-    return survey_with_holds(rig, path, error) &&
-           (member_flag(rig->facts, "forgets") || fill_gaps(rig, path, error));
+    bool is_whole = survey_with_holds(rig, path, error) &&
+                    (member_flag(rig->facts, "forgets") || fill_gaps(rig, path, error));
+    if (!is_whole)
+        json_object_del(rig->facts, "surveyed"); /* or half a map would make scenarios skip */
+    return is_whole;
 }

@@ -58,6 +58,14 @@ static void one_hang_costs_one_scenario_and_its_log_is_kept(void **state)
     offspring_run("test -e run/logs/world-1/004-server.log"); /* two for each world */
 }
 
+static void a_map_of_the_steps_that_was_cut_short_skips_nothing(void **state)
+{
+    (void)state;
+    const struct run *run =
+        run_broken("crash", "later", BROKEN, "replay,reuse,in-flight,stale-release");
+    assert_exactly(run, "inconclusive", "reuse in-flight stale-release");
+}
+
 static void a_crash_at_the_start(void **state)
 {
     (void)state;
@@ -142,9 +150,10 @@ static void a_flooded_log_takes_bounded_memory_and_disk(void **state)
     offspring_run("test $(grep -l 'the flood is over' run/logs/world-1/* | wc -l) = 6");
 }
 
-static void a_flood_without_end_hides_no_hang(void **state)
+static void a_flood_without_end_changes_no_verdict(void **state)
 {
     (void)state;
+    assert_clean(run_broken("flood_meanwhile", "start", BROKEN, "replay"), "replay");
     const struct run *run = run_broken("flood_forever", "write", BROKEN "timeout: 500ms", NULL);
     assert_nothing_checked(run, "the subject hung");
     assert_memory_below(run, ORDINARY_MB);
@@ -157,6 +166,7 @@ int main(void)
         cmocka_unit_test(a_hang_at_the_first_write),
         cmocka_unit_test(a_server_that_hangs_for_good_costs_three_timeouts),
         cmocka_unit_test(one_hang_costs_one_scenario_and_its_log_is_kept),
+        cmocka_unit_test(a_map_of_the_steps_that_was_cut_short_skips_nothing),
         cmocka_unit_test(a_crash_at_the_start),
         cmocka_unit_test(a_crash_half_way_is_neither_a_finding_nor_a_skip),
         cmocka_unit_test(a_store_that_crashes_is_not_held_against_the_server),
@@ -166,7 +176,7 @@ int main(void)
         cmocka_unit_test(forks_and_threads_without_end),
         cmocka_unit_test(forks_are_ended_without_ptrace_too),
         cmocka_unit_test(a_flooded_log_takes_bounded_memory_and_disk),
-        cmocka_unit_test(a_flood_without_end_hides_no_hang),
+        cmocka_unit_test(a_flood_without_end_changes_no_verdict),
     };
     return RUN_SYSTEM_TESTS(tests);
 }
