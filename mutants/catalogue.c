@@ -4,6 +4,7 @@
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
 #include "harness/input/nearest.h"
+#include "harness/input/paths.h"
 #include "harness/input/schema.h"
 #include "mutants/edit.h"
 #include "mutants/tree.h"
@@ -161,7 +162,7 @@ static bool read_mutant(const struct reading *reading, const char *file_name)
            check_ids(reading, "survives");
 }
 
-/* NAME.yaml and NAME.yml would share an id. */
+/* NAME.yaml and NAME.yml would share an id, as would one name in two folders. */
 static bool check_unique(const struct reading *reading, const struct list *mutants)
 {
     const char *id = member_text(reading->mutant->facts, "id");
@@ -193,27 +194,15 @@ static int is_yaml(const struct dirent *entry)
     return entry->d_name[0] != '.' && (text_is(extension, ".yaml") || text_is(extension, ".yml"));
 }
 
-/* Spelled from the target's path, so that messages name files as the user would. */
-static char *find_folder(const struct target *target)
+static bool load_folder(struct reading reading, const char *name, struct list *mutants)
 {
-    const char *folder = json_string_value(json_at(target->settings, "/mutate/mutants"));
-    if (!folder)
-        folder = "mutants";
-    int prefix = folder[0] == '/' ? 0 : (int)(basename(target->path) - target->path);
-    return text_format("%.*s%s", prefix, target->path, folder);
-}
-
-bool catalogue_load(const struct target *target, const struct list *roots, const json_t *scenarios,
-                    struct list *mutants, struct error *error)
-{
-    struct reading reading = {
-        .target = target, .roots = roots, .scenarios = scenarios, .error = error};
-    char *folder = find_folder(target);
+    const struct target *target = reading.target;
+    char *folder = path_beside(target->path, name);
     struct dirent **entries = NULL;
     int count = scandir(folder, &entries, is_yaml, alphasort);
     bool loaded = count > 0;
     if (!loaded)
-        error_set(error,
+        error_set(reading.error,
                   "no mutants in %s: %s\n"
                   "Write one NAME.yaml for each, and name their folder in %s:\n"
                   "  mutate: {mutants: mutants/, build: make}",
@@ -225,6 +214,18 @@ bool catalogue_load(const struct target *target, const struct list *roots, const
     free(entries);
     free(folder);
     return loaded;
+}
+
+bool catalogue_load(const struct target *target, const struct list *roots, const json_t *scenarios,
+                    struct list *mutants, struct error *error)
+{
+    struct reading reading = {
+        .target = target, .roots = roots, .scenarios = scenarios, .error = error};
+    const json_t *folders = json_at(target->settings, "/mutate/mutants");
+    for (size_t i = 0; i < json_array_size(folders); i++)
+        if (!load_folder(reading, json_string_value(json_array_get(folders, i)), mutants))
+            return false;
+    return json_array_size(folders) || load_folder(reading, "mutants", mutants);
 }
 
 void catalogue_release(struct list *mutants)

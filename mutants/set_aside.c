@@ -1,6 +1,7 @@
 #include "mutants/set_aside.h"
 
 #include "harness/base/json.h"
+#include "harness/input/paths.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -36,8 +37,7 @@ bool set_aside_load(const struct target *target, struct document **file, struct 
     *file = NULL;
     if (!name)
         return true;
-    int prefix = name[0] == '/' ? 0 : (int)(basename(target->path) - target->path);
-    char *path = text_format("%.*s%s", prefix, target->path, name);
+    char *path = path_beside(target->path, name);
     *file = document_load(path, error);
     free(path);
     return *file && check_entries(*file, error);

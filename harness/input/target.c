@@ -85,7 +85,8 @@ static json_t *read_mutate(struct node node)
 {
     json_t *mutate = json_deep_copy(node.value);
     node_foreach (member, node) {
-        if (text_is(member.name, "sources") || text_is(member.name, "also"))
+        if (text_is(member.name, "sources") || text_is(member.name, "also") ||
+            text_is(member.name, "mutants"))
             json_object_set_new(mutate, member.name, read_texts(member));
         if (text_is(member.name, "build"))
             json_object_set_new(mutate, member.name, read_text(member));
