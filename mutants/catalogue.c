@@ -4,7 +4,6 @@
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
 #include "harness/input/nearest.h"
-#include "harness/input/paths.h"
 #include "harness/input/schema.h"
 #include "mutants/edit.h"
 #include "mutants/tree.h"

@@ -1,7 +1,7 @@
 #include "mutants/set_aside.h"
 
+#include "harness/base/files.h"
 #include "harness/base/json.h"
-#include "harness/input/paths.h"
 
 #include <stdlib.h>
 #include <string.h>

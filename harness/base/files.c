@@ -92,3 +92,9 @@ void folder_remove(const char *path)
     }
     fts_close(walk);
 }
+
+char *path_beside(const char *file, const char *name)
+{
+    const char *slash = name[0] == '/' ? NULL : strrchr(file, '/');
+    return text_format("%.*s%s", slash ? (int)(slash + 1 - file) : 0, file, name);
+}

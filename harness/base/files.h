@@ -16,4 +16,7 @@ char *folder_make_scratch(struct error *error);
 /* Removes a folder and all in it, following no links. */
 void folder_remove(const char *path);
 
+/* `name` spelled from the path of `file`, as a user would in a message. The caller frees. */
+char *path_beside(const char *file, const char *name);
+
 #endif

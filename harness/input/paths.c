@@ -16,12 +16,6 @@ char *path_folder(const char *file)
     return absolute;
 }
 
-char *path_beside(const char *file, const char *name)
-{
-    const char *slash = name[0] == '/' ? NULL : strrchr(file, '/');
-    return text_format("%.*s%s", slash ? (int)(slash + 1 - file) : 0, file, name);
-}
-
 char *path_read(struct node node)
 {
     const char *typed = node_text(node);

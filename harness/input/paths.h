@@ -7,9 +7,6 @@
 /* The absolute folder of a file that exists. */
 char *path_folder(const char *file);
 
-/* `name` spelled from the path of `file`, so that a message names it as the user would. */
-char *path_beside(const char *file, const char *name);
-
 /* The absolute path that a setting names. Rejects it, and returns NULL, if nothing is there. */
 char *path_read(struct node node);
 
