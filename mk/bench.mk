@@ -21,6 +21,11 @@ $(BENCH)/readings: %: %.o
 $(BENCH)/supervise $(BENCH)/mutation: %: %.o $(ARCHIVES)
 	$(call step,link,$@) $(LINK) -o $@ $^ $(LIBRARY_LDLIBS)
 
+# Like the command, it looks for the finder of mutants beside itself.
+$(BENCH)/mutation: | $(BENCH)/idemrig-sites
+$(BENCH)/idemrig-sites: $(BUILD)/idemrig-sites
+	$(call step,ln,$@) ln -srf $< $@
+
 bench_option = $(if $($(2)),--$(1) '$($(2))')
 BENCH_PYTHON = @$(OUTSIDE_MAKE) IDEMRIG_BUILD='$(abspath $(BUILD))' /usr/bin/python3 -B -m
 BENCH_CHOICE = $(call bench_option,only,ONLY) $(call bench_option,skip,SKIP) \
