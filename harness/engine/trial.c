@@ -280,6 +280,16 @@ static void judge(struct trial *trial)
     findings_release(&expected);
 }
 
+/* With a finding in hand and nothing to follow, one that waits for an editor need not be heard. */
+static bool await_the_rest(struct trial *trial)
+{
+    if (!trial->rig->is_hasty || !trial->findings.count)
+        return trial_await_all(trial);
+    enum waited waited = trial_wait(trial, trial_is_answered, trial, true);
+    trial_settle(trial);
+    return waited == WAIT_DONE || waited == WAIT_STALLED;
+}
+
 static void count_and_judge(struct trial *trial)
 {
     /* From here on the trial runs again, so that only what goes wrong now can stop it. */
@@ -289,7 +299,7 @@ static void count_and_judge(struct trial *trial)
     /* Until `control` has shown that effects can be seen, a count that it doubts proves nothing. */
     bool is_blind =
         ended.state == TRIAL_INCONCLUSIVE && !json_object_get(trial->rig->facts, "weights");
-    if (trial_await_all(trial) && !is_blind && tally_count(trial) && doubt_absent_effects(trial)) {
+    if (await_the_rest(trial) && !is_blind && tally_count(trial) && doubt_absent_effects(trial)) {
         judge(trial);
         doubt_the_clock(trial);
     } else {
