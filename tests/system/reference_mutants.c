@@ -1,24 +1,25 @@
-/* Every named mutant of the reference dies, and every scenario has been red. */
+/* Every named mutant of the reference dies, and every single expectation has been red. */
 #include "tests/support/verdicts.h"
 
-static void assert_every_scenario_goes_red(const char *target)
+static void assert_every_expectation_goes_red(const char *target)
 {
     const struct run *run = RUN(.command = "mutate", .target = target);
-    assert_all_killed(run, 40);
+    assert_all_killed(run, 60);
     assert_reports(run, "/schemaVersion", "'2'");
     assert_reports(run, "/config/neverRed", "[]");
+    assert_reports(run, "/config/expectations/neverRed", "[]");
 }
 
 static void on_sqlite(void **state)
 {
     (void)state;
-    assert_every_scenario_goes_red("fixtures/subjects/leased/idemrig.yaml");
+    assert_every_expectation_goes_red("fixtures/subjects/leased/idemrig.yaml");
 }
 
 static void on_postgresql(void **state)
 {
     (void)state;
-    assert_every_scenario_goes_red("fixtures/subjects/leased/postgres.idemrig.yaml");
+    assert_every_expectation_goes_red("fixtures/subjects/leased/postgres.idemrig.yaml");
 }
 
 int main(void)
