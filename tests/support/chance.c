@@ -24,7 +24,7 @@ static size_t number_from(const char *variable, size_t usual)
 
 size_t chance_cases(size_t usual)
 {
-    return number_from("IDEMRIG_TEST_CASES", usual);
+    return (usual * number_from("IDEMRIG_TEST_PERCENT", 100) + 99) / 100;
 }
 
 void chance_begin(const char *property, size_t number)

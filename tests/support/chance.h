@@ -1,6 +1,6 @@
 /*
  * Seeded choices for tests that generate their cases. IDEMRIG_TEST_SEED replaces the fixed seed,
- * and IDEMRIG_TEST_CASES the number of cases in each property.
+ * and IDEMRIG_TEST_PERCENT scales the number of cases.
  */
 #ifndef IDEMRIG_TESTS_CHANCE_H
 #define IDEMRIG_TESTS_CHANCE_H
@@ -8,7 +8,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* `usual`, unless the environment says otherwise. */
+/* `usual`, scaled as the environment says and rounded up. */
 size_t chance_cases(size_t usual);
 
 /* The choices that follow depend only on the seed and these two. */

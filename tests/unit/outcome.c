@@ -70,6 +70,47 @@ static void safety_comes_before_dialect_and_repeats_are_counted(void **state)
     assert_null(json_at(result, "/findings/2"));
 }
 
+static void a_result_has_every_member(void **state)
+{
+    (void)state;
+    struct outcome outcome = {.trials = 3, .counted = 2, .landed = 1, .points = json_array()};
+    assert_value_is(concluded(outcome),
+                    "{id: s, title: T, verdict: pass, reason: '', seconds: 0.0, trials: 3, "
+                    "untried: 0, findings: [], landed: 1, points: []}");
+    assert_value_is(kept(outcome_declare(yaml("{id: s, title: T}"), "skip", "why\nmore", "add")),
+                    "{id: s, title: T, verdict: skip, reason: why, details: more, advice: add, "
+                    "seconds: 0.0, trials: 0, untried: 0, findings: []}");
+}
+
+static void a_skipped_case_shows_in_the_verdict(void **state)
+{
+    (void)state;
+    struct outcome outcome = {0};
+    remark_give(&outcome.skip, "needs `other`", "other: x");
+    assert_value_is(json_at(concluded(outcome), "/advice"), "'other: x'");
+    outcome.counted = 1;
+    assert_string_equal(member_text(concluded(outcome), "reason"), "in part: needs `other`");
+}
+
+static bool leads(struct outcome *outcome, const char *rule)
+{
+    return outcome_add_finding(outcome, json_pack("{ssss}", "rule", rule, "message", "broken"));
+}
+
+static void only_the_leading_finding_chooses_the_advice(void **state)
+{
+    (void)state;
+    struct outcome outcome = {.findings_advice = "ignore: x"};
+    assert_true(leads(&outcome, "dialect"));
+    assert_false(leads(&outcome, "dialect"));
+    assert_true(leads(&outcome, "fenced"));
+    assert_false(leads(&outcome, "recovers"));
+    const json_t *result = concluded(outcome);
+    assert_value_is(json_at(result, "/findings/1/rule"), "recovers");
+    assert_value_is(json_at(result, "/fix"), "F");
+    assert_value_is(json_at(result, "/advice"), "'ignore: x'");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -77,6 +118,9 @@ int main(void)
         cmocka_unit_test(one_doubt_or_untried_trial_spoils_a_pass),
         cmocka_unit_test(a_finding_outweighs_any_doubt),
         cmocka_unit_test(safety_comes_before_dialect_and_repeats_are_counted),
+        cmocka_unit_test(a_result_has_every_member),
+        cmocka_unit_test(a_skipped_case_shows_in_the_verdict),
+        cmocka_unit_test(only_the_leading_finding_chooses_the_advice),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

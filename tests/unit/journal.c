@@ -1,0 +1,55 @@
+/* What the journal of a store's, client's or editor's case keeps. */
+#include "harness/judge/journal.h"
+#include "tests/support/values.h"
+
+static void columns_go_on_the_last_line_and_any_bytes_are_text(void **state)
+{
+    (void)state;
+    struct journal journal;
+    journal_init(&journal);
+    journal_add(&journal, NULL, "clock");
+    journal_add(&journal, "A", "POST /%s", "\xff");
+    journal_set(&journal, "answer", "%d", 201);
+    assert_value_is(journal.timeline,
+                    "[{text: clock}, {actor: A, text: POST /\uFFFD, answer: '201'}]");
+    journal_release(&journal);
+}
+
+static void the_first_finding_of_each_rule_stands(void **state)
+{
+    (void)state;
+    struct journal journal;
+    journal_init(&journal);
+    assert_false(journal_find(&journal, "bounded", "retry %d", 3));
+    assert_false(journal_find(&journal, "bounded", "retry %d", 4));
+    assert_false(journal_find(&journal, "dialect", "no quotes"));
+    journal_add(&journal, NULL, "ends");
+    assert_value_is(journal.findings,
+                    "- {rule: bounded, message: retry 3, trials: 1, timeline: [text: ends]}\n"
+                    "- {rule: dialect, message: no quotes, trials: 1, timeline: [text: ends]}");
+    journal_release(&journal);
+}
+
+static void the_first_doubt_and_the_first_skip_stand(void **state)
+{
+    (void)state;
+    struct journal journal;
+    journal_init(&journal);
+    for (int number = 1; number <= 2; number++) {
+        assert_false(journal_doubt(&journal, "doubt %d", number));
+        assert_false(journal_skip(&journal, "skip %d", number));
+    }
+    assert_string_equal(journal.doubt, "doubt 1");
+    assert_string_equal(journal.skip, "skip 1");
+    journal_release(&journal);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(columns_go_on_the_last_line_and_any_bytes_are_text),
+        cmocka_unit_test(the_first_finding_of_each_rule_stands),
+        cmocka_unit_test(the_first_doubt_and_the_first_skip_stand),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
