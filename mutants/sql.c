@@ -47,6 +47,8 @@ static const char *token_end(const char *at)
         return strchr(at + 1, '\'') ? strchr(at + 1, '\'') + 1 : at + strlen(at);
     if (text_starts(at, "\\\""))
         return strstr(at + 2, "\\\"") ? strstr(at + 2, "\\\"") + 2 : at + strlen(at);
+    if (at[0] == '\\' && at[1])
+        return at + 2;
     if (*at && strchr("<>=!-", *at))
         return at + 1 + strspn(at + 1, "<>=");
     if (!is_word(*at))

@@ -3,6 +3,7 @@
 #include "harness/base/json.h"
 #include "harness/base/text.h"
 
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -55,9 +56,16 @@ static void add_diagnosis(json_t *result, const char *text)
 {
     text += strspn(text, "# ");
     if (member_is(result, "reason", "not ok") && *text)
-        json_object_set_new(result, "reason", json_from_bytes(text, strlen(text)));
+        json_object_set_new(result, "reason", json_from_text(text));
     if (member_text(result, "symptom") && strstr(text, cmocka_crash))
         json_object_set_new(result, "symptom", json_string("crashed"));
+}
+
+/* Never negative, so that no line of output can cancel another's plan. */
+static long read_plan(const char *count)
+{
+    long planned = strtol(count, NULL, 10);
+    return planned < 0 ? 0 : planned > INT_MAX ? INT_MAX : planned;
 }
 
 json_t *tap_read(const char *output, long *missing)
@@ -72,7 +80,7 @@ json_t *tap_read(const char *output, long *missing)
         if (text_is(word, "ok") || text_starts(word, "ok "))
             latest = add_test(tests, word + strlen("ok"), !negated);
         else if (text_starts(line, "1.."))
-            planned += (int)strtol(line + strlen("1.."), NULL, 10);
+            planned += read_plan(line + strlen("1.."));
         else if (*line == '#')
             add_diagnosis(latest, line);
     }

@@ -1,13 +1,14 @@
 #include "runner/curl_command.h"
 
+#include "harness/base/base64.h"
 #include "harness/base/files.h"
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
 #include "harness/input/source.h"
 
+#include <ctype.h>
 #include <curl/curl.h>
 #include <getopt.h>
-#include <openssl/evp.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -54,9 +55,13 @@ struct reading {
     struct error *error;
 };
 
-static json_t *as_text(const char *text)
+/* What HTTP allows as a method or a header's name. */
+static bool is_token(const char *text)
 {
-    return json_from_bytes(text, strlen(text));
+    const char *at = text;
+    while (*at && (isalnum((unsigned char)*at) || strchr("!#$%&'*+-.^_`|~", *at)))
+        at++;
+    return at > text && !*at;
 }
 
 /* What a browser adds to "copy as cURL", and what the driver sets for itself. */
@@ -70,27 +75,38 @@ static bool is_noise(const char *name)
     return strncasecmp(name, "sec-", strlen("sec-")) == 0;
 }
 
+static bool set_header(struct reading *reading, const char *name, const char *value)
+{
+    if (!is_token(name) || strpbrk(value, "\r\n"))
+        return error_set(reading->error, "idemrig: HTTP cannot carry curl's header \"%s\"", name);
+    value += strspn(value, " \t");
+    if (strcasecmp(name, "content-type") == 0)
+        reading->content_type = value;
+    else if (*value && !is_noise(name))
+        json_object_set_new(reading->headers, name, json_from_text(value));
+    return true;
+}
+
 static bool take_header(struct reading *reading, const char *line)
 {
     const char *colon = strchr(line, ':');
     if (!colon)
         return error_set(reading->error, "idemrig: curl's -H takes \"Name: value\"");
     char *name = text_format("%.*s", (int)(colon - line), line);
-    const char *value = colon + 1 + strspn(colon + 1, " \t");
-    if (strcasecmp(name, "content-type") == 0)
-        reading->content_type = value;
-    else if (*value && !is_noise(name))
-        json_object_set_new(reading->headers, name, as_text(value));
+    bool taken = set_header(reading, name, colon + 1);
     free(name);
-    return true;
+    return taken;
 }
 
-static void take_user(struct reading *reading, const char *user)
+static bool take_credential(struct reading *reading, int option, const char *credential)
 {
-    unsigned char *encoded = allocate(2 * strlen(user) + 5);
-    EVP_EncodeBlock(encoded, (const unsigned char *)user, (int)strlen(user));
-    json_object_set_new(reading->headers, "Authorization", json_sprintf("Basic %s", encoded));
+    char *encoded = option == BEARER ? NULL : base64_encode(credential, strlen(credential));
+    char *value =
+        text_format("%s %s", encoded ? "Basic" : "Bearer", encoded ? encoded : credential);
+    bool taken = set_header(reading, "Authorization", value);
+    free(value);
     free(encoded);
+    return taken;
 }
 
 /* As in curl, -d drops a file's line ends. */
@@ -136,19 +152,15 @@ static bool take_option(struct reading *reading, int option, const char *value)
         return take_data(reading, option, value);
     case 'X':
         reading->method = value;
-        break;
+        return is_token(value) || error_set(reading->error, "idemrig: curl's -X takes a method");
     case URL:
         reading->url = value;
         break;
     case 'u':
-        take_user(reading, value);
-        break;
     case BEARER:
-        json_object_set_new(reading->headers, "Authorization", json_sprintf("Bearer %s", value));
-        break;
+        return take_credential(reading, option, value);
     case 'b':
-        json_object_set_new(reading->headers, "Cookie", as_text(value));
-        break;
+        return set_header(reading, "Cookie", value);
     default:
         break;
     }
@@ -158,8 +170,9 @@ static bool take_option(struct reading *reading, int option, const char *value)
 static bool take_words(struct reading *reading, char **words)
 {
     int count = 0;
-    while (words[count])
-        count++;
+    for (; words[count]; count++)
+        if (!text_is_utf8(words[count]))
+            return error_set(reading->error, "idemrig: the curl command is not UTF-8 text");
     optind = 0;
     for (int option; (option = getopt_long(count, words, letters, known, NULL)) != -1;) {
         if (option == ':')
@@ -190,7 +203,8 @@ static bool add_address(json_t *request, const char *text, struct error *error)
     if (valid) {
         curl_url_get(url, CURLUPART_QUERY, &query, 0);
         char *whole = text_format("%s%s%s", path, query ? "?" : "", query ? query : "");
-        json_object_update_new(request, json_pack("{ssso}", "port", port, "path", as_text(whole)));
+        json_object_update_new(request,
+                               json_pack("{ssso}", "port", port, "path", json_from_text(whole)));
         free(whole);
     }
     curl_free(port);
@@ -200,17 +214,19 @@ static bool add_address(json_t *request, const char *text, struct error *error)
     return valid || error_set(error, "idemrig: the curl command's URL is not valid");
 }
 
+/* NULL if what it stands for is not text. */
 static json_t *form_decode(char *text)
 {
     for (char *plus = strchr(text, '+'); plus; plus = strchr(plus, '+'))
         *plus = ' ';
-    char *decoded = must(curl_easy_unescape(NULL, text, 0, NULL));
-    json_t *value = as_text(decoded);
+    int size = 0;
+    char *decoded = must(curl_easy_unescape(NULL, text, 0, &size));
+    json_t *value = strlen(decoded) == (size_t)size ? json_string(decoded) : NULL;
     curl_free(decoded);
     return value;
 }
 
-/* NULL unless the text is fields with different names. */
+/* NULL unless the text is fields of text with different names. */
 static json_t *read_form(const char *text)
 {
     json_t *form = json_object();
@@ -218,9 +234,8 @@ static json_t *read_form(const char *text)
     for (char *rest = copy; rest && form;) {
         char *value = strsep(&rest, "&");
         json_t *name = form_decode(strsep(&value, "="));
-        if (value && !json_object_get(form, json_string_value(name))) {
-            json_object_set_new(form, json_string_value(name), form_decode(value));
-        } else {
+        if (!value || json_object_get(form, json_string_value(name)) ||
+            json_object_set_new(form, json_string_value(name), form_decode(value)) != 0) {
             json_decref(form);
             form = NULL;
         }
@@ -246,9 +261,9 @@ static bool add_body(json_t *request, const struct reading *reading)
     if (json || form)
         json_object_set_new(request, json ? "json" : "form", json ? json : form);
     else if (*data)
-        json_object_set_new(request, "body", as_text(data));
+        json_object_set_new(request, "body", json_from_text(data));
     if (type && !form && !(json && text_starts(type, "application/json")))
-        json_object_set_new(reading->headers, "Content-Type", as_text(type));
+        json_object_set_new(reading->headers, "Content-Type", json_from_text(type));
     return true;
 }
 
@@ -258,7 +273,8 @@ json_t *curl_command_read(char **words, struct error *error)
     json_t *request = json_pack("{so}", "headers", reading.headers);
     if (take_words(&reading, words) && add_address(request, reading.url, error) &&
         add_body(request, &reading)) {
-        json_object_set_new(request, "method", as_text(reading.method ? reading.method : "POST"));
+        json_object_set_new(request, "method",
+                            json_from_text(reading.method ? reading.method : "POST"));
     } else {
         json_decref(request);
         request = NULL;

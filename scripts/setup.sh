@@ -24,6 +24,14 @@ packages_of() {
         echo nodejs npm
         sed 's/#.*//' /dev/null examples/*/packages.txt
         ;;
+    fuzz)
+        packages_of build
+        echo clang libclang-rt-dev
+        ;;
+    mutate)
+        packages_of build
+        echo libclang-14-dev libcmocka-dev
+        ;;
     lint) echo clang-format clang-tidy shellcheck mypy flake8 python3-typeshed ;;
     coverage) echo gcovr ;;
     *) usage ;;
@@ -31,7 +39,7 @@ packages_of() {
 }
 
 usage() {
-    echo "usage: scripts/setup.sh build|demo|package|test|lint|coverage..." >&2
+    echo "usage: scripts/setup.sh build|demo|package|test|fuzz|mutate|lint|coverage..." >&2
     exit 2
 }
 

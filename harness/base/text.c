@@ -2,6 +2,7 @@
 
 #include "harness/base/memory.h"
 
+#include <jansson.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -81,6 +82,14 @@ char *text_format(const char *format, ...)
 bool text_is(const char *text, const char *other)
 {
     return text && other && strcmp(text, other) == 0;
+}
+
+bool text_is_utf8(const char *text)
+{
+    json_t *string = json_string(text);
+    bool is_valid = string;
+    json_decref(string);
+    return is_valid;
 }
 
 bool text_starts(const char *text, const char *prefix)

@@ -36,6 +36,7 @@ char *text_vformat(const char *format, va_list arguments);
 /* NULL equals nothing, itself included. */
 bool text_is(const char *text, const char *other);
 bool text_starts(const char *text, const char *prefix);
+bool text_is_utf8(const char *text);
 
 /* Whether `word` is one of `words`, which have spaces between them. */
 bool text_has_word(const char *words, const char *word);

@@ -4,11 +4,14 @@
 
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 
-enum context { BARE, SINGLE_QUOTES, DOUBLE_QUOTES, UNQUOTABLE };
+enum context { BARE, AFTER_DOLLAR, SINGLE_QUOTES, DOUBLE_QUOTES, UNQUOTABLE };
+
+enum { DEEPEST = 64 };
 
 /* The constructs open at a point in a command, each as the character that closes it. */
 struct nesting {
-    char closers[64];
+    char closers[DEEPEST];
+    bool is_expansion[DEEPEST]; /* and so part of a word */
     size_t depth;
 };
 
@@ -21,8 +24,13 @@ static char innermost(const struct nesting *open)
     return open->closers[open->depth - 1];
 }
 
+static bool is_open(const struct nesting *open, char closer)
+{
+    return memchr(open->closers, closer, open->depth);
+}
+
 /* What closes the construct that opens at `at`, or NUL if none does. */
-static char closer_for(const char *command, const char *at, char inside)
+static char closer_for(const struct nesting *open, const char *at, bool starts_word)
 {
     if (text_starts(at, "$(("))
         return END_OF_SUM;
@@ -32,43 +40,71 @@ static char closer_for(const char *command, const char *at, char inside)
         return '}';
     if (*at == '`')
         return '`';
-    if (inside == '"')
+    bool is_in_quoted_braces =
+        innermost(open) == '}' && open->depth > 1 && open->closers[open->depth - 2] == '"';
+    if (innermost(open) == '"' || (is_in_quoted_braces && *at != '"'))
         return '\0';
     if (*at == '"' || *at == '\'')
         return *at;
     if (*at == '(')
         return ')';
-    bool starts_word = at == command || strchr(" \t\n;&|(", at[-1]);
     return *at == '#' && starts_word ? '\n' : '\0';
+}
+
+/* A here-document, or a `case` within parentheses, whose patterns end in ones that close nothing.
+ */
+static bool defeats_us(const struct nesting *open, const char *at, bool starts_word)
+{
+    if (open->depth == DEEPEST)
+        return true;
+    if (innermost(open) != ')' || is_open(open, END_OF_SUM))
+        return false;
+    return text_starts(at, "<<") ||
+           (open->depth && starts_word && text_starts(at, "case") && strspn(at + 4, " \t"));
+}
+
+static enum context context_within(const struct nesting *open, bool is_after_dollar)
+{
+    for (size_t i = 0; i < open->depth; i++)
+        if (!strchr(")'\"", open->closers[i]))
+            return UNQUOTABLE;
+    if (innermost(open) == ')')
+        return is_after_dollar ? AFTER_DOLLAR : BARE;
+    return innermost(open) == '"' ? DOUBLE_QUOTES : SINGLE_QUOTES;
 }
 
 static enum context context_at_end(const char *command)
 {
     struct nesting open = {0};
+    const char *word = command; /* where the latest word may start */
     for (const char *at = command; *at; at++) {
         char inside = innermost(&open);
-        bool literal = inside == '\'' || inside == '\n';
-        char closer = closer_for(command, at, inside);
+        char closer = closer_for(&open, at, at == word);
         if (open.depth && *at == (inside == END_OF_SUM ? ')' : inside)) {
             open.depth--;
-        } else if (literal) {
+            if (inside == '\n' || (inside == ')' && !open.is_expansion[open.depth]))
+                word = at + 1;
+        } else if (inside == '\'' || inside == '\n') {
             continue;
-        } else if (*at == '\\') {
+        } else if (*at == '\\' || text_starts(at, "$$")) {
+            if (at == word && text_starts(at, "\\\n"))
+                word += 2;
             if (!*++at)
                 return UNQUOTABLE;
-        } else if ((inside == ')' && text_starts(at, "<<")) || open.depth == sizeof open.closers) {
+        } else if (defeats_us(&open, at, at == word)) {
             return UNQUOTABLE;
         } else if (closer) {
+            open.is_expansion[open.depth] = *at == '$';
             open.closers[open.depth++] = closer;
             at += *at == '$';
+            word = *at == '(' ? at + 1 : word;
+        } else if (text_is(at, "$")) {
+            return context_within(&open, true);
+        } else if (strchr(" \t\n;&|", *at)) {
+            word = at + 1;
         }
     }
-    for (size_t i = 0; i < open.depth; i++)
-        if (!strchr(")'\"", open.closers[i]))
-            return UNQUOTABLE;
-    return innermost(&open) == '\''  ? SINGLE_QUOTES
-           : innermost(&open) == '"' ? DOUBLE_QUOTES
-                                     : BARE;
+    return context_within(&open, false);
 }
 
 /* Whether more letters would be read as part of a $NAME. */
@@ -99,7 +135,9 @@ bool shell_quote_add(struct buffer *command, const char *value)
     }
     if (context == UNQUOTABLE)
         return false;
-    buffer_printf(command, context == DOUBLE_QUOTES ? "\"'" : "'");
+    /* Some shells read $'...' as quotes with escapes, so the dollar moves inside. */
+    command->size -= context == AFTER_DOLLAR;
+    buffer_printf(command, context == DOUBLE_QUOTES ? "\"'" : context == AFTER_DOLLAR ? "'$" : "'");
     add_within_single_quotes(command, value);
     buffer_printf(command, context == DOUBLE_QUOTES ? "'\"" : "'");
     return true;

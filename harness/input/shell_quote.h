@@ -7,7 +7,7 @@
 /*
  * Adds `value` to `command`, quoted to suit the quotes that are open at its end. Fails where no
  * quoting is safe for a value that needs some: in `backquotes`, ${braces}, $((sums)) and comments,
- * after a backslash, and from a here-document on.
+ * after a backslash, and from a here-document, or a `case` within parentheses, on.
  */
 bool shell_quote_add(struct buffer *command, const char *value);
 

@@ -88,6 +88,9 @@ static void places_with_no_safe_quoting_are_refused(void **state)
     assert_refused("cat <<END\nit's {{v}}\nEND", "a b", LANDS_SHELL, "cannot be quoted");
     assert_refused("echo `echo {{v}}`", "a b", LANDS_SHELL, "cannot be quoted");
     assert_refused("echo \\{{v}}", "a b", LANDS_SHELL, "cannot be quoted");
+    assert_refused("echo \"$(case a in a) echo {{v}};; esac)\"", "a b", LANDS_SHELL,
+                   "cannot be quoted");
+    assert_fills("echo ${{v}}", "5", LANDS_SHELL, "echo '$5'");
     assert_fills("echo $(({{db.port}} + 1))", "", LANDS_SHELL, "echo $((5432 + 1))");
 }
 
