@@ -95,7 +95,9 @@ static void compare_outputs(const char *plain, const char *command, const char *
     char *script = text_format("PATH=/dev/null e=; set -f\n%s\nprintf '\\0'\n%s", plain, command);
     FILE *shell = must(popen(script, "r"));
     char printed[4096] = {0};
-    REQUIRE(fread(printed, 1, sizeof printed - 2, shell) > 0);
+    /* libFuzzer's alarm can cut a read short. */
+    for (size_t size = 0; !feof(shell) && size < sizeof printed - 2;)
+        size += fread(printed + size, 1, sizeof printed - 2 - size, shell);
     REQUIRE(pclose(shell) == 0);
     struct buffer expected = {0};
     for (const char *at = printed; *at; at++) {

@@ -4,7 +4,7 @@ set -uo pipefail
 cd "$(dirname "$0")" || exit
 
 case $2 in
-judge) names=(rules claim_rules rule_properties meaning history journal outcome) ;;
+judge) names=(rules claim_rules rule_properties meaning history journal outcome expectations) ;;
 engine) names=(facts needs path plan outcome) ;;
 esac
 

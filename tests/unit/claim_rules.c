@@ -246,6 +246,137 @@ static void a_stale_writer_is_not_blamed_for_a_later_commit(void **state)
     assert_breaks("");
 }
 
+static void without_a_lease_a_living_holder_keeps_its_claim_for_ever(void **state)
+{
+    (void)state;
+    struct operation *write = begin("lease: none");
+    struct attempt *holder = story_hold(write);
+    story_ask(write, 409, "");
+    story_wait(600);
+    story_run(write, "1");
+    assert_breaks("exclusive");
+    assert_mentions(story_finding()->message, "ran 10m into the lease");
+    holder->freed = holder->held;
+    assert_breaks("");
+}
+
+static void others_who_were_turned_away_do_not_excuse_a_stuck_key(void **state)
+{
+    (void)state;
+    struct operation *write = begin("{}");
+    story_kill(story_hold(write));
+    story_wait(60);
+    story_ask(write, 409, "");
+    story_wait(8);
+    story_ask(write, 409, "");
+    story_hold(write);
+    assert_breaks("recovers");
+    assert_string_equal(story_finding()->message,
+                        "the key is still in flight 68s after its request ended");
+}
+
+static void a_rival_that_may_be_alive_excuses_a_key_in_flight(void **state)
+{
+    (void)state;
+    struct operation *write = begin("{}");
+    struct attempt *slow = story_send(write);
+    story_wait(600);
+    story_ask(write, 409, "");
+    assert_breaks("");
+    story_answer(slow, 400, "");
+    assert_breaks("");
+
+    write = begin("{}");
+    struct attempt *answered_and_held = story_hold(write);
+    story_answer(answered_and_held, 500, "");
+    story_wait(600);
+    story_ask(write, 409, "");
+    assert_breaks("");
+}
+
+static void a_held_request_that_was_turned_away_may_have_left_a_claim(void **state)
+{
+    (void)state;
+    for (int status = 400; status <= 409; status += 9) {
+        struct operation *write = begin("{}");
+        struct attempt *held = story_hold(write);
+        story_release(held);
+        story_answer(held, status, "");
+        story_ask(write, 409, "");
+        assert_breaks("");
+        story_wait(68);
+        story_ask(write, 409, "");
+        assert_breaks("recovers");
+    }
+}
+
+static const char *judge_a_witness_after_a_death(const char *settings, int seconds)
+{
+    struct operation *write = begin(settings);
+    struct attempt *earlier = story_hold(write);
+    story_wait(seconds);
+    story_kill(earlier);
+    story_hold(write);
+    story_ask(write, 409, "");
+    story_run(write, "1");
+    return story_broken_rules();
+}
+
+static void a_dead_claim_is_not_taken_for_the_holders_until_it_has_lapsed(void **state)
+{
+    (void)state;
+    assert_string_equal(judge_a_witness_after_a_death("{}", 67), "");
+    assert_string_equal(judge_a_witness_after_a_death("{}", 68), "exclusive");
+    assert_string_equal(judge_a_witness_after_a_death("lease: none", 68), "");
+}
+
+static void a_witness_must_come_between_the_hold_and_the_run(void **state)
+{
+    (void)state;
+    struct operation *write = begin("{}");
+    story_ask(write, 409, "");
+    story_hold(write);
+    story_ask(story_operation("L", "B"), 409, "");
+    struct attempt *duplicate = story_send(write);
+    story_answer(duplicate, 201, "1");
+    duplicate->new_effects = 1;
+    story_ask(write, 409, "");
+    assert_breaks("");
+}
+
+/* Another request was sent before the stale writer's commit was counted. */
+static const char *judge_a_commit_beside(const char *key, int status)
+{
+    struct attempt *stale = begin_with_a_takeover(true);
+    struct operation *write = stale->operation;
+    struct attempt *other = story_send(text_is(key, "K") ? write : story_operation(key, "B"));
+    story_release(stale);
+    story_answer(stale, 201, "1");
+    story_answer(other, status, "");
+    story_count(write, 1);
+    story_send(write);
+    return story_broken_rules();
+}
+
+static void only_a_possible_writer_clears_the_stale_one(void **state)
+{
+    (void)state;
+    assert_string_equal(judge_a_commit_beside("K", 500), "");
+    assert_string_equal(judge_a_commit_beside("K", 409), "fenced");
+    assert_string_equal(judge_a_commit_beside("L", 500), "fenced");
+}
+
+static void a_commit_before_the_release_is_not_the_stale_writers(void **state)
+{
+    (void)state;
+    struct attempt *stale = begin_with_a_takeover(true);
+    story_count(stale->operation, 1);
+    story_release(stale);
+    story_answer(stale, 201, "1");
+    story_count(stale->operation, 1);
+    assert_breaks("");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -264,6 +395,14 @@ int main(void)
         cmocka_unit_test(a_late_claim_is_not_taken_for_the_holders),
         cmocka_unit_test(a_writer_that_never_claimed_may_take_over_in_its_turn),
         cmocka_unit_test(a_stale_writer_is_not_blamed_for_a_later_commit),
+        cmocka_unit_test(without_a_lease_a_living_holder_keeps_its_claim_for_ever),
+        cmocka_unit_test(others_who_were_turned_away_do_not_excuse_a_stuck_key),
+        cmocka_unit_test(a_rival_that_may_be_alive_excuses_a_key_in_flight),
+        cmocka_unit_test(a_held_request_that_was_turned_away_may_have_left_a_claim),
+        cmocka_unit_test(a_dead_claim_is_not_taken_for_the_holders_until_it_has_lapsed),
+        cmocka_unit_test(a_witness_must_come_between_the_hold_and_the_run),
+        cmocka_unit_test(only_a_possible_writer_clears_the_stale_one),
+        cmocka_unit_test(a_commit_before_the_release_is_not_the_stale_writers),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

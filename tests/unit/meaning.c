@@ -111,6 +111,24 @@ static void a_dialect_is_put_in_words(void **state)
                         "422 or 5xx used, or an answer matching \"again\" with Why");
 }
 
+static enum meaning meaning_of_failed_call(const char *body)
+{
+    struct answer answer = answer_of(200, body);
+    answer.is_failed_call = true;
+    return answer_meaning(yaml(PLAIN), &answer);
+}
+
+static void a_failed_call_is_a_refusal_unless_the_error_is_internal(void **state)
+{
+    (void)state;
+    const char *internal = "{\"error\": {\"code\": -32603}}";
+    assert_int_equal(meaning_of_failed_call(internal), MEANS_ERROR);
+    assert_int_equal(meaning_of_failed_call("{\"error\": {\"code\": -32602}}"), MEANS_REFUSED);
+    assert_int_equal(meaning_of(PLAIN, 400, internal), MEANS_REFUSED);
+    struct answer broken = {.status = 200, .breaks_protocol = true};
+    assert_int_equal(answer_meaning(yaml(PLAIN), &broken), MEANS_UNCLEAR);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -123,6 +141,7 @@ int main(void)
         cmocka_unit_test(a_mistyped_pointer_does_not_make_all_answers_the_same),
         cmocka_unit_test(the_status_counts_unless_it_is_ignored),
         cmocka_unit_test(a_dialect_is_put_in_words),
+        cmocka_unit_test(a_failed_call_is_a_refusal_unless_the_error_is_internal),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

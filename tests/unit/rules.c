@@ -168,6 +168,69 @@ static void only_a_variant_or_a_deleted_write_may_be_refused_later(void **state)
     assert_breaks("");
 }
 
+static const char *remedy_for(int status, int new_effects, bool first_is_held, bool is_held)
+{
+    story_begin("{}");
+    struct operation *write = story_operation("K", "A");
+    story_answer(first_is_held ? story_hold(write) : story_send(write), 201, "1");
+    struct attempt *retry = is_held ? story_hold(write) : story_send(write);
+    story_answer(retry, status, "2");
+    retry->new_effects = new_effects;
+    assert_breaks("same-answer");
+    return story_finding()->remedy ? story_finding()->remedy : "none";
+}
+
+static void ignore_is_advised_only_for_a_plain_replay(void **state)
+{
+    (void)state;
+    assert_string_equal(remedy_for(201, 0, false, false), "ignore");
+    assert_string_equal(remedy_for(200, 0, false, false), "ignore status");
+    assert_string_equal(remedy_for(400, 0, false, false), "none");
+    assert_string_equal(remedy_for(201, 1, false, false), "none");
+    assert_string_equal(remedy_for(201, 0, true, false), "none");
+    assert_string_equal(remedy_for(201, 0, false, true), "none");
+}
+
+static void a_plain_retry_of_a_variant_may_be_refused(void **state)
+{
+    (void)state;
+    story_begin("{}");
+    struct operation *write = story_operation("K", "A");
+    story_run(write, "1")->is_variant = true;
+    story_ask(write, 422, "");
+    assert_breaks("");
+}
+
+static void a_finding_says_what_happened(void **state)
+{
+    (void)state;
+    struct operation *write = begin_with_a_write("{}");
+    write->deleted = true;
+    assert_breaks("");
+    story_count(write, 2);
+    assert_breaks("at-most-once");
+    assert_string_equal(story_finding()->message, "a retry created again what had been deleted");
+
+    write = begin_with_a_write("{}");
+    story_count(write, 0);
+    assert_breaks("success-applied");
+    assert_string_equal(story_finding()->message,
+                        "a write was answered 201, but was never applied");
+
+    write = begin_with_a_write("{}");
+    struct operation *other = echo(NULL, "B");
+    assert_breaks("isolated success-applied");
+    assert_string_equal(story_finding()->message, "one key got another's answer");
+    other->key = write->key;
+    write->key = NULL;
+    assert_breaks("isolated success-applied");
+    assert_string_equal(story_finding()->message, "one key got another's answer");
+    json_decref(other->key);
+    other->key = NULL;
+    assert_breaks("isolated success-applied");
+    assert_string_equal(story_finding()->message, "one request got another's answer");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -182,6 +245,9 @@ int main(void)
         cmocka_unit_test(a_duplicate_is_not_blamed_for_the_winners_effect),
         cmocka_unit_test(a_retry_must_get_the_first_answer),
         cmocka_unit_test(only_a_variant_or_a_deleted_write_may_be_refused_later),
+        cmocka_unit_test(ignore_is_advised_only_for_a_plain_replay),
+        cmocka_unit_test(a_plain_retry_of_a_variant_may_be_refused),
+        cmocka_unit_test(a_finding_says_what_happened),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
