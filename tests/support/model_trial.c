@@ -12,7 +12,7 @@ enum { MOST_AT_ONCE = 3, RETENTION = 86400 };
 static const char *const route_names[MODEL_ROUTES] = {"write", "other"};
 static const char *const key_names[MODEL_KEYS] = {"K", "L", "M"};
 static const char *const request_names[MODEL_REQUESTS] = {"first", "second", "refused"};
-static const char *const phase_names[] = {"claim", "commit", "answer"};
+static const char *const phase_names[] = {"claim", "commit", "answer", "end"};
 
 struct tally {
     struct operation *operation;

@@ -75,7 +75,7 @@ static void replay(void **state)
         start_from(list_last(&corpus));
         fuzzer->run(&input);
     }
-    for (size_t number = 0; number < chance_cases(fuzzer->replays); number++) {
+    for (size_t number = 0; corpus.count && number < chance_cases(fuzzer->replays); number++) {
         chance_begin(fuzzer->name, number);
         origin = chance_label();
         start_from(corpus.items[chance_below(corpus.count)]);
