@@ -61,6 +61,7 @@ static void the_reference_passes_and_its_mutants_are_killed_over_stdio(void **st
     assert_exits(0, "\"$IDEMRIG\" check \"$ROOT/" LEASED "/store.idemrig.yaml\" --strict --jobs 2");
     assert_printed("17 passed");
     assert_exits(0, "\"$IDEMRIG\" mutate \"$ROOT/" LEASED "/store.idemrig.yaml\"");
+    assert_printed("expectations has been red.");
 }
 
 static void the_python_store_passes_and_its_mutants_are_killed(void **state)
