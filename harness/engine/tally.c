@@ -3,7 +3,7 @@
  * tenants may send the same request, and a balance has no marker at all; so what is read is always
  * a counter, and its growth goes to the operations that were attempted since it was last read.
  */
-#include "harness/engine/trial.h"
+#include "harness/engine/counters.h"
 
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
@@ -13,7 +13,6 @@
 #include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #define TOLERANCE 1e-6
 
@@ -23,16 +22,6 @@ struct account {
     double credited; /* in effects */
 };
 
-struct counter {
-    const char *name;
-    const json_t *effect;
-    struct view view; /* with only those values that the effect uses */
-    char *marker;     /* NULL for a number */
-    double last;
-    double fresh; /* while counting */
-    struct list accounts;
-};
-
 static void drop_counter(struct trial *trial, struct counter *counter)
 {
     list_remove(&trial->counters, counter);
@@ -40,77 +29,6 @@ static void drop_counter(struct trial *trial, struct counter *counter)
     free(counter->marker);
     json_decref(counter->view.values);
     free(counter);
-}
-
-static bool is_digit_at(const struct buffer *data, const char *at)
-{
-    return at >= data->data && isdigit((unsigned char)*at);
-}
-
-/* A number must stand whole, though it may be padded with zeros after its point. */
-static double count_marker(const struct buffer *data, const char *marker)
-{
-    size_t length = strlen(marker);
-    bool is_number = !isalpha((unsigned char)marker[0]);
-    const char *end = buffer_text(data) + data->size;
-    double count = 0;
-    for (const char *at = buffer_text(data); (at = memmem(at, end - at, marker, length));
-         at += length) {
-        const char *after = at + length + (strchr(marker, '.') ? strspn(at + length, "0") : 0);
-        count += !is_number || (!is_digit_at(data, at - 1) && !is_digit_at(data, after));
-    }
-    return count;
-}
-
-static bool measure(struct trial *trial, struct counter *counter, const struct buffer *data)
-{
-    if (counter->marker) {
-        counter->fresh = count_marker(data, counter->marker);
-        return true;
-    }
-    char *end = NULL;
-    counter->fresh = strtod(buffer_text(data), &end) /
-                     json_number_value(json_object_get(counter->effect, "each"));
-    return end[strspn(end, " \t\r\n")] == '\0' ||
-           trial_stop(trial, TRIAL_INCONCLUSIVE, "`%s` gave \"%.60s\", which is not a number",
-                      counter->name, buffer_text(data));
-}
-
-static bool share_view(const struct counter *one, const struct counter *other)
-{
-    return one->effect == other->effect && one->view.tenant == other->view.tenant &&
-           json_equal(one->view.values, other->view.values);
-}
-
-static bool share_marker(const struct counter *one, const struct counter *other)
-{
-    return one->marker ? text_is(one->marker, other->marker) : !other->marker;
-}
-
-static bool is_first_of_view(const struct trial *trial, const struct counter *counter)
-{
-    list_foreach (struct counter, other, &trial->counters)
-        if (share_view(counter, other))
-            return other == counter;
-    return false;
-}
-
-/* Sets every counter's `fresh`, reading each view once. */
-static bool read_all(struct trial *trial)
-{
-    if (trial->rig->saboteur.outage || !session_refresh(trial) || !effects_settle(trial))
-        return false;
-    bool read = true;
-    list_foreach (struct counter, counter, &trial->counters) {
-        if (!read || !is_first_of_view(trial, counter))
-            continue;
-        struct buffer data = {0};
-        read = effects_fetch(trial, counter->effect, counter->view, &data);
-        list_foreach (struct counter, sharer, &trial->counters)
-            read = read && (!share_view(counter, sharer) || measure(trial, sharer, &data));
-        buffer_release(&data);
-    }
-    return read;
 }
 
 /* Whether any attempt of it could have had an effect since the last count. */
@@ -232,7 +150,7 @@ static void record(struct trial *trial, struct operation *operation)
 
 bool tally_count(struct trial *trial)
 {
-    if (!trial->counters.count || !read_all(trial))
+    if (!trial->counters.count || !counters_read(trial))
         return trial->state == TRIAL_RUNNING;
     list_foreach (struct counter, counter, &trial->counters)
         if (!book(trial, counter))
@@ -245,7 +163,7 @@ bool tally_count(struct trial *trial)
 
 bool tally_rebase(struct trial *trial)
 {
-    if (!read_all(trial))
+    if (!counters_read(trial))
         return trial_yield_to(trial, "`effects`");
     list_foreach (struct counter, counter, &trial->counters)
         counter->last = counter->fresh;
@@ -266,10 +184,15 @@ static bool may_be_above_zero(const struct trial *trial, const struct counter *c
     return false;
 }
 
+static bool share_marker(const struct counter *one, const struct counter *other)
+{
+    return one->marker ? text_is(one->marker, other->marker) : !other->marker;
+}
+
 static struct counter *find_counter(struct trial *trial, struct counter *wanted, bool *needs_base)
 {
     list_foreach (struct counter, counter, &trial->counters) {
-        if (share_view(counter, wanted) && share_marker(counter, wanted)) {
+        if (counters_share_view(counter, wanted) && share_marker(counter, wanted)) {
             free(wanted->marker);
             json_decref(wanted->view.values);
             return counter;
@@ -321,7 +244,7 @@ bool tally_open(struct trial *trial, struct operation *operation, const json_t *
     }
     if (!needs_base)
         return true;
-    if (!read_all(trial)) {
+    if (!counters_read(trial)) {
         while (trial->counters.count > first_new)
             drop_counter(trial, list_last(&trial->counters));
         return trial_yield_to(trial, "`effects`");

@@ -1,9 +1,8 @@
-/* A trial's beginning and end, and how it waits. */
+/* A trial's beginning and end. */
 #include "harness/engine/trial.h"
 
 #include "harness/base/duration.h"
 #include "harness/base/json.h"
-#include "harness/engine/advice.h"
 #include "harness/engine/doubts.h"
 #include "harness/engine/editors.h"
 #include "harness/world/provider.h"
@@ -11,12 +10,7 @@
 #include <stdarg.h>
 #include <stdlib.h>
 
-enum {
-    PATIENCE_MS = 25,
-    PATIENCE_AT_LOCK_MS = 3,
-    WARM_UP_TRIES = 6,
-    LEAST_LEASE_MS = 1000,
-};
+enum { LEAST_LEASE_MS = 1000 };
 
 bool trial_stop(struct trial *trial, enum trial_state state, const char *format, ...)
 {
@@ -39,7 +33,7 @@ bool trial_abandon(struct trial *trial, const struct error *error)
     return trial_stop(trial, TRIAL_INCONCLUSIVE, "%s", error->text);
 }
 
-static bool stop_as_hung(struct trial *trial)
+bool trial_stop_as_hung(struct trial *trial)
 {
     struct error error;
     error_set(&error, "the subject hung: no whole answer within %s, the `timeout`",
@@ -49,46 +43,6 @@ static bool stop_as_hung(struct trial *trial)
             member_blame(instance, error.text, &error);
     trial->rig->is_wedged = true;
     return trial_abandon(trial, &error);
-}
-
-static bool fill(struct trial *trial, size_t instances)
-{
-    struct world *world = trial->rig->world;
-    struct error error;
-    if (!world_is_whole(world, &error) || !world_fill(world, instances, &error)) {
-        trial->rig->is_wedged = true;
-        return trial_abandon(trial, &error);
-    }
-    list_foreach (struct member, instance, &world->instances)
-        saboteur_watch(&trial->rig->saboteur, instance->family);
-    return true;
-}
-
-static struct member *find_free_instance(const struct trial *trial, bool fresh)
-{
-    const struct list *instances = &trial->rig->world->instances;
-    size_t first = 0;
-    for (size_t i = 0; i < instances->count; i++)
-        if (instances->items[i] == trial->last_instance)
-            first = i + fresh;
-    for (size_t i = 0; i < instances->count; i++) {
-        struct member *instance = instances->items[(first + i) % instances->count];
-        if (member_is_alive(instance) && !saboteur_blocks(&trial->rig->saboteur, instance))
-            return instance;
-    }
-    return NULL;
-}
-
-struct member *trial_choose_instance(struct trial *trial, bool fresh)
-{
-    struct member *instance = find_free_instance(trial, fresh);
-    if (!instance && trial->holds.count)
-        trial_stop(trial, TRIAL_MISSED, "an instance died while another was held");
-    else if (!instance && fill(trial, 1))
-        instance = find_free_instance(trial, fresh);
-    if (instance)
-        saboteur_watch(&trial->rig->saboteur, instance->family);
-    return instance;
 }
 
 static void init(struct trial *trial, struct rig *rig, json_t *values)
@@ -103,151 +57,16 @@ void trial_init_aside(struct trial *aside, const struct trial *trial)
     aside->is_aside = true;
 }
 
-/* A first request connects, compiles and opens files, which would throw an aim off. */
-static void warm_up(const struct trial *trial, struct member *instance)
-{
-    for (int i = 0; i < WARM_UP_TRIES && !instance->warm && member_is_alive(instance); i++) {
-        struct trial aside;
-        trial_init_aside(&aside, trial);
-        aside.last_instance = instance;
-        const struct attempt *attempt =
-            trial_send(&aside, &(struct order){.same_instance = true, .unobserved = true});
-        instance->warm = attempt && attempt->meaning == MEANS_SUCCESS;
-        bool gave_up = aside.state != TRIAL_RUNNING;
-        trial_release(&aside);
-        if (gave_up)
-            return;
-    }
-}
-
-/* One that an injected failure has left unable to write is replaced, once. */
-static bool warm_all(struct trial *trial, size_t instances)
-{
-    const struct list *all = &trial->rig->world->instances;
-    for (int round = 0; fill(trial, instances); round++) {
-        struct member *broken = NULL;
-        for (size_t i = 0; i < all->count && !broken; i++) {
-            warm_up(trial, all->items[i]);
-            broken = ((struct member *)all->items[i])->warm ? NULL : all->items[i];
-        }
-        if (!broken)
-            return true;
-        if (trial->rig->is_wedged && (!trial->rig->was_disturbed || round))
-            return stop_as_hung(trial);
-        trial->rig->is_wedged = false; /* what hung is about to be replaced */
-        if (round == (int)instances + 1 || !broken->family) {
-            member_blame(broken, "the server no longer accepts a plain write", &trial->reason);
-            return trial_abandon(trial, &trial->reason);
-        }
-        family_kill(broken->family);
-    }
-    return false;
-}
-
 bool trial_begin(struct trial *trial, struct rig *rig, size_t instances, bool warm)
 {
     init(trial, rig, json_pack("{so}", "trial.uuid", dice_uuid(&rig->dice)));
     const json_t *before_each = json_object_get(rig->settings, "before_each");
-    bool ready = fill(trial, instances) && session_refresh(trial) &&
+    bool ready = trial_fill(trial, instances) && session_refresh(trial) &&
                  session_run(trial, "before_each", before_each, (struct view){0}, trial->values);
     struct dice trunk = dice_branch(&rig->dice); /* who is cold depends on this worker's past */
-    ready = ready && (!(warm || rig->was_disturbed) || warm_all(trial, instances));
+    ready = ready && (!(warm || rig->was_disturbed) || trial_warm_all(trial, instances));
     rig->dice = trunk;
     return ready;
-}
-
-static int64_t patience_ms(const struct trial *trial)
-{
-    int64_t margin_ms = trial_holds_lock(trial) ? PATIENCE_AT_LOCK_MS : PATIENCE_MS;
-    return (2 * member_integer(trial->rig->facts, "idle_ms") + margin_ms) << trial->rig->caution;
-}
-
-struct waiting {
-    struct trial *trial;
-    bool (*is_done)(void *);
-    void *context;
-};
-
-/* What we wait for may itself be waiting for one of our editors. */
-static bool serve_and_ask(void *context)
-{
-    const struct waiting *waiting = context;
-    editors_serve(waiting->trial);
-    return waiting->is_done(waiting->context);
-}
-
-enum waited trial_wait(struct trial *trial, bool (*is_done)(void *), void *context, bool may_stall)
-{
-    struct rig *rig = trial->rig;
-    bool stalls = may_stall || trial->holds.count;
-    struct waiting waiting = {trial, is_done, context};
-    /* Watching the world sleep costs time. A trace needs it, to learn how long a write idles. */
-    bool is_traced = rig->saboteur.target && rig->saboteur.aim.fault == FAULT_TRACE;
-    int64_t patience = stalls ? patience_ms(trial) : is_traced ? INT32_MAX : 0;
-    struct wait wait = {serve_and_ask, &waiting, rig->world->timeout_ms, patience, 0};
-    enum waited waited = loop_wait(rig->loop, &wait);
-    trial->idle_ms = wait.idle_ms;
-    if (waited == WAIT_STOPPED)
-        trial_stop(trial, TRIAL_INCONCLUSIVE, "the run was stopped");
-    if (waited == WAIT_TIMED_OUT)
-        stop_as_hung(trial);
-    return waited;
-}
-
-static void record_answer(struct trial *trial, struct attempt *attempt)
-{
-    const struct answer *answer = &attempt->exchange->answer;
-    enum meaning meaning = answer_meaning(trial->rig->settings, answer);
-    /* SDKs turn any exception into isError, so after a failed call that is no definite refusal. */
-    if (meaning == MEANS_REFUSED && answer->is_failed_call && trial->broke_calls)
-        meaning = MEANS_ERROR;
-    history_add_answer(&trial->history, attempt, meaning, world_now_ms(trial->rig->world));
-    if (answer->breaks_protocol)
-        trial_stop(trial, TRIAL_INCONCLUSIVE, "%s", answer->failure);
-    if (meaning == MEANS_UNCLEAR && trial->state != TRIAL_INCONCLUSIVE) {
-        trial->advice = advice_for("retryable");
-        trial_stop(trial, TRIAL_INCONCLUSIVE,
-                   "a write got %d, and the target does not say what that means", answer->status);
-    }
-}
-
-static void idle_for(const struct rig *rig, int64_t ms)
-{
-    if (ms)
-        loop_wait(rig->loop, &(struct wait){.limit_ms = rig->world->timeout_ms, .patience_ms = ms});
-}
-
-void trial_let_finish(struct trial *trial)
-{
-    idle_for(trial->rig, 2 * member_integer(trial->rig->facts, "idle_ms"));
-    trial_settle(trial);
-}
-
-void trial_settle(struct trial *trial)
-{
-    struct rig *rig = trial->rig;
-    idle_for(rig, member_integer(rig->facts, "tail_ms"));
-    world_settle(rig->world);
-    editors_serve(trial);
-    list_foreach (struct attempt, attempt, &trial->history.attempts)
-        if (!attempt->answered && attempt->exchange->done)
-            record_answer(trial, attempt);
-}
-
-bool trial_is_answered(void *context)
-{
-    const struct trial *trial = context;
-    list_foreach (struct attempt, attempt, &trial->history.attempts)
-        if (!attempt->exchange->done)
-            return false;
-    return true;
-}
-
-bool trial_await_all(struct trial *trial)
-{
-    enum waited waited = trial_wait(trial, trial_is_answered, trial, false);
-    trial_settle(trial);
-    return waited == WAIT_STALLED ? trial_yield_to(trial, "a duplicate") : waited == WAIT_DONE;
 }
 
 static void end_faults(struct trial *trial)
@@ -327,7 +146,7 @@ void trial_finish(struct trial *trial)
         trial->rig->is_wedged = true;
     }
     if (trial->rig->is_wedged)
-        stop_as_hung(trial); /* it may have been a trial aside that hung */
+        trial_stop_as_hung(trial); /* it may have been a trial aside that hung */
 }
 
 void trial_release(struct trial *trial)

@@ -123,11 +123,24 @@ bool trial_stop(struct trial *trial, enum trial_state state, const char *format,
 /* Stops as inconclusive with the error's text. */
 bool trial_abandon(struct trial *trial, const struct error *error);
 
+/* The same for a subject that has not answered in time, whose world is then started again. */
+bool trial_stop_as_hung(struct trial *trial);
+
 /* A trial beside `trial`, for writes that are no part of its history. */
 void trial_init_aside(struct trial *aside, const struct trial *trial);
 
+/* instances.c */
+
+/* Replaces the dead until `instances` are up. */
+bool trial_fill(struct trial *trial, size_t instances);
+
+/* The same, each having made a write. One that an injected failure has left unable is replaced. */
+bool trial_warm_all(struct trial *trial, size_t instances);
+
 /* An instance that is free to serve; `fresh` prefers one other than the last attempt's. */
 struct member *trial_choose_instance(struct trial *trial, bool fresh);
+
+/* waits.c */
 
 /* Stalls only if something is held or `may_stall`. Stops the trial on a time-out. */
 enum waited trial_wait(struct trial *trial, bool (*is_done)(void *), void *context, bool may_stall);
