@@ -3,6 +3,5 @@ mutate:
   sources: [../../harness/judge/*.c]
   build: ./unit-tests.sh build judge
   tests: ./unit-tests.sh run judge
-  set_aside: judge.set-aside.yaml
   also: [../../Makefile, ../../mk, ../../scripts, ../../harness, ../../fixtures/scenarios,
          ../../fixtures/profiles, ../../fixtures/schemas, ../support, ../unit]
