@@ -7,9 +7,9 @@
     "replay-shapes replay-other replay-restart reuse-route reuse-in-flight equivalent-request "    \
     "key-absent key-distinct key-invalid keys-independent claim-race disconnect failure-release "  \
     "claim-ack-lost expiry dead-claim failed-start first-line-wins refusals-named failures-named " \
-    "no-key inside-window"
+    "no-key inside-window one-runner"
 
-enum { NAMED_MUTANTS = 28 };
+enum { NAMED_MUTANTS = 29 };
 
 static void assert_lane_is_clean(const char *target, const char *passing)
 {
