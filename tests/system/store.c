@@ -59,7 +59,7 @@ static void the_reference_passes_and_its_mutants_are_killed_over_stdio(void **st
 {
     (void)state;
     assert_exits(0, "\"$IDEMRIG\" check \"$ROOT/" LEASED "/store.idemrig.yaml\" --strict --jobs 2");
-    assert_printed("17 passed");
+    assert_printed("18 passed");
     assert_exits(0, "\"$IDEMRIG\" mutate \"$ROOT/" LEASED "/store.idemrig.yaml\"");
     assert_printed("expectations has been red.");
 }
