@@ -64,7 +64,7 @@ static size_t add_harmless(struct buffer *shown, const unsigned char *at)
 
 char *screen_harmless(const char *text)
 {
-    json_t *valid = json_from_bytes(text, strlen(text));
+    json_t *valid = json_from_text(text);
     struct buffer shown = {0};
     for (const unsigned char *at = (const unsigned char *)json_string_value(valid); *at;)
         at += add_harmless(&shown, at);

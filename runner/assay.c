@@ -36,7 +36,7 @@ const char *assay_own_tests(const struct target *target)
 static void note_mishap(const struct sitting *sitting, const char *status, const char *reason)
 {
     json_object_update_new(sitting->answer, json_pack("{s:s, s:o}", "status", status, "reason",
-                                                      json_from_bytes(reason, strlen(reason))));
+                                                      json_from_text(reason)));
 }
 
 /* mutants/instrument reads these. */

@@ -15,7 +15,7 @@ enum { MOST_MARKER_PLACES = 4, SHORTEST_VARIABLE = 8, ONE_VALUE_MS = 3000 };
 
 static json_t *as_text(const char *text)
 {
-    return json_from_bytes(text, strlen(text));
+    return json_from_text(text);
 }
 
 /* The command, with {{port}} wherever it names the port that curl wrote to. */

@@ -16,7 +16,6 @@
 #include "runner/workshop.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 /* A mutant has hung once it takes this much longer than the unmutated copy did. */
 enum { LIMIT_FACTOR = 5, LIMIT_MARGIN_MS = 2000 };
@@ -44,7 +43,7 @@ static bool fail(struct screening *screening, enum exit_status status)
 static bool note_problem(struct screening *screening, const char *what, const char *details)
 {
     char *problem = text_format("%s\n%s", what, details);
-    json_object_set_new(screening->result, "problem", json_from_bytes(problem, strlen(problem)));
+    json_object_set_new(screening->result, "problem", json_from_text(problem));
     free(problem);
     return false;
 }
@@ -204,7 +203,9 @@ static bool test_covered(struct screening *screening)
 
 static bool build_switched(struct screening *screening)
 {
-    static const char problem[] = "The copy that holds the mutants fails with all switched off.";
+    static const char problem[] =
+        "The copy that holds the mutants fails with all switched off. "
+        "Is all that it builds within the target's folder or `mutate.also`?";
     json_t *answer = run_errand(screening, workshop_build_switched, NULL, problem);
     if (!answer)
         return false;

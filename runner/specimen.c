@@ -32,7 +32,7 @@ struct examination {
 static bool give_up(const struct examination *exam, const char *status, const char *reason)
 {
     json_object_set_new(exam->answer, "status", json_string(status));
-    json_object_set_new(exam->answer, "reason", json_from_bytes(reason, strlen(reason)));
+    json_object_set_new(exam->answer, "reason", json_from_text(reason));
     return false;
 }
 

@@ -20,8 +20,7 @@ enum { LONGEST_BUILD_LOG = 64 << 20 };
 
 static json_t *mishap(const char *status, const struct error *error)
 {
-    return json_pack("{s:s, s:o}", "status", status, "reason",
-                     json_from_bytes(error->text, strlen(error->text)));
+    return json_pack("{s:s, s:o}", "status", status, "reason", json_from_text(error->text));
 }
 
 /* Steals the answer. */
@@ -92,7 +91,7 @@ static bool weed_out(const struct workshop *workshop, struct list *mutants, json
         char *complaint = weave_find_error(mutant, buffer_text(&output));
         if (complaint) {
             json_object_set_new(unbuilt, member_text(mutant->facts, "id"),
-                                json_from_bytes(complaint, strlen(complaint)));
+                                json_from_text(complaint));
             list_remove(mutants, mutant);
         }
         free(complaint);
@@ -133,7 +132,17 @@ static bool build_alone(const struct bench *bench, const struct tree_copy *copy,
     return built;
 }
 
-/* A server keeps its data in {{dir}}, but the user's tests may write where they run. */
+/*
+ * A server keeps its data in {{dir}}, but the user's tests may write where they run. The run with
+ * all switched off gets a copy too, or whatever a copy lacks would count as each mutant's crash.
+ */
+static bool needs_own_copy(const struct errand *errand, const struct assay *assay)
+{
+    bool is_switched = assay->copy == errand->workshop->switched;
+    return (is_switched && assay_own_tests(assay->bench->invocation->target)) ||
+           (errand->mutant && errand->workshop->plain);
+}
+
 static json_t *test_own_copy(const struct errand *errand, struct assay assay)
 {
     char *own = text_format("%s/copy", assay.scratch);
@@ -143,7 +152,8 @@ static json_t *test_own_copy(const struct errand *errand, struct assay assay)
     assay.copy = own;
     if (!tree_copy(&copy, &error))
         answer = mishap("inconclusive", &error);
-    else if (errand->workshop->plain && !build_alone(assay.bench, &copy, errand->mutant, &error))
+    else if (errand->mutant && errand->workshop->plain &&
+             !build_alone(assay.bench, &copy, errand->mutant, &error))
         answer = mishap("unbuilt", &error);
     else
         answer = assay_run(&assay);
@@ -173,8 +183,7 @@ static json_t *test_as(const char *name, const struct errand *errand, struct ass
         (logs && errand->mutant &&
          !save_log(logs, "mutant.diff", member_text(errand->mutant->facts, "diff"), &error)))
         answer = mishap("inconclusive", &error);
-    else if (errand->mutant &&
-             (errand->workshop->plain || assay_own_tests(bench->invocation->target)))
+    else if (needs_own_copy(errand, &assay))
         answer = test_own_copy(errand, assay);
     else
         answer = assay_run(&assay);

@@ -9,7 +9,6 @@
 #include "harness/judge/outcome.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #define PAST_BUDGET "the budget ran out before it could start"
 
@@ -344,8 +343,7 @@ json_t *plan_report(const struct plan *plan)
     json_array_foreach (plan->scenarios, i, scenario)
         json_array_append(results, json_object_get(plan->results, member_text(scenario, "id")));
     return json_pack(
-        "{sisosOsIsfsO*soso}", "format", 1, "target",
-        json_from_bytes(target->path, strlen(target->path)), "profile",
+        "{sisosOsIsfsO*soso}", "format", 1, "target", json_from_text(target->path), "profile",
         json_object_get(target->settings, "profile"), "seed", (json_int_t)plan->options.seed,
         "seconds", (double)(monotonic_ms() - plan->started_ms) / 1000, "problem", plan->problem,
         "learned", learned_from_facts(target->settings, plan->facts), "scenarios", results);

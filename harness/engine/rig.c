@@ -13,7 +13,6 @@
 
 #include <poll.h>
 #include <stdlib.h>
-#include <string.h>
 
 struct rig *rig_new(const struct target *target, const char *scratch, const char *logs)
 {
@@ -193,7 +192,7 @@ static void do_job(struct rig *rig, const json_t *job, json_t *reply)
     if (done && rig->target->kind->play)
         done = world_is_whole(rig->world, &error);
     if (!done)
-        json_object_set_new(reply, "failure", json_from_bytes(error.text, strlen(error.text)));
+        json_object_set_new(reply, "failure", json_from_text(error.text));
     rig->saboteur.background = NULL;
 }
 

@@ -24,7 +24,7 @@ static json_t *name_step(const struct step *step, const char *object)
     else
         name = text_format("%s %.*s%s", step_kind_name(step->kind), LONGEST_NAME, shown,
                            strlen(shown) > LONGEST_NAME ? "…" : "");
-    json_t *value = json_from_bytes(name, strlen(name));
+    json_t *value = json_from_text(name);
     free(name);
     return value;
 }
@@ -36,7 +36,7 @@ json_t *step_to_json(const struct step *step, const char *dir)
     if (inside)
         object = object[strlen(dir)] ? object + strlen(dir) + 1 : ".";
     return json_pack("{sssosssosbsb}", "kind", step_kind_name(step->kind), "object",
-                     json_from_bytes(object, strlen(object)), "detail", step->detail, "name",
+                     json_from_text(object), "detail", step->detail, "name",
                      name_step(step, object), "foreign", step->foreign, "outside",
                      step_kind_is_on_file(step->kind) && !inside);
 }

@@ -38,19 +38,9 @@ static size_t count_words(const char *list)
     return count;
 }
 
-static json_t *find_by(const json_t *objects, const char *member, const char *text)
-{
-    size_t i;
-    json_t *object;
-    json_array_foreach (objects, i, object)
-        if (member_is(object, member, text))
-            return object;
-    return NULL;
-}
-
 json_t *scenario_of(const struct run *run, const char *id)
 {
-    json_t *scenario = find_by(json_object_get(run->report, "scenarios"), "id", id);
+    json_t *scenario = json_find_where(json_object_get(run->report, "scenarios"), "id", id);
     expect(run, scenario, "a result for %s", id);
     return scenario;
 }
@@ -103,7 +93,7 @@ void assert_caught(const struct run *run, const char *id, const char *rules)
     const json_t *findings = json_object_get(scenario_of(run, id), "findings");
     assert_verdict(run, "fail", id);
     for (struct word rule; take_word(&rules, &rule);)
-        expect(run, find_by(findings, "rule", rule.text), "%s to break %s", id, rule.text);
+        expect(run, json_find_where(findings, "rule", rule.text), "%s to break %s", id, rule.text);
     assert_exit(run, 1);
 }
 
@@ -147,7 +137,7 @@ json_t *mutant_of(const struct run *run, const char *id)
     const char *name;
     json_t *file;
     json_object_foreach (json_object_get(run->report, "files"), name, file)
-        mutant = mutant ? mutant : find_by(json_object_get(file, "mutants"), "id", id);
+        mutant = mutant ? mutant : json_find_where(json_object_get(file, "mutants"), "id", id);
     expect(run, mutant, "a result for the mutant %s", id);
     return mutant;
 }

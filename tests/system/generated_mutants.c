@@ -203,6 +203,16 @@ static void a_bad_project_is_explained(void **state)
     assert_exits(2, "rm src/quota.c && \"$IDEMRIG\" mutate", "`src/*.c` matches no file");
 }
 
+static void a_build_that_leaves_the_copy_is_not_taken_for_crashes(void **state)
+{
+    (void)state;
+    assert_exits(
+        0,
+        "sed -i 's|build: make|& \\&\\& cp build/tests ..|; s|build/tests$|../tests|' idemrig.yaml",
+        "");
+    assert_exits(3, "\"$IDEMRIG\" mutate --sample 1", "fails with all switched off");
+}
+
 static void runaway_mutants_are_contained(void **state)
 {
     (void)state;
@@ -260,6 +270,7 @@ int main(void)
         project_test(since_mutates_only_changed_lines),
         project_test(a_mutant_is_set_aside_only_while_that_is_true),
         project_test(a_bad_project_is_explained),
+        project_test(a_build_that_leaves_the_copy_is_not_taken_for_crashes),
         project_test(runaway_mutants_are_contained),
         project_test(our_scenarios_name_the_killer_and_stop_there),
     };
