@@ -63,6 +63,8 @@ REFERENCE = (
     f"{LEASES} replay-headers replay-shapes replay-other replay-before-guard replay-after-delete "
     "replay-auth reuse-route reuse-query equivalent-request key-carriers key-absent key-distinct "
     "key-invalid tenant-scope claim-ack-lost lease-boundary purge export capability")
+PARTIES = ("unknown-same-editor unknown-editor-gone unknown-restart unknown-stale-writer "
+           "downstream-distinct downstream-kill downstream-lost-answer")
 CLIENT = ("control client-key-sent client-server-error client-lost-answer client-timeout "
           "client-refusal client-in-flight client-bounded client-new-key client-given-key")
 STORE = ("control store-claim store-complete store-replay store-mismatch store-scope "
@@ -70,7 +72,7 @@ STORE = ("control store-claim store-complete store-replay store-mismatch store-s
          "store-stale-writer-pending store-stale-writer-completed store-retention store-sweep")
 
 SUBJECTS = {
-    "leased": Subject(f"{LEASED}/idemrig.yaml", REFERENCE),
+    "leased": Subject(f"{LEASED}/idemrig.yaml", f"{REFERENCE} {PARTIES}"),
     "leased-postgres": Subject(f"{LEASED}/postgres.idemrig.yaml", f"{REFERENCE} outage"),
     "ledger": Subject(f"{LEDGER}/idemrig.yaml",
                       f"{CLAIMS} {RACES} expiry mcp-age dead-claim failed-start first-line-wins"),

@@ -41,13 +41,9 @@ def listed(name: str, whole: int, partial: int) -> dict[str, Share]:
 
 # The dearer a run, the fewer there are, so that 200 take about ten minutes on two cores.
 MIX = {
-    **listed("leased", 10, 16),
+    **listed("leased", 10, 20),
     **listed("leased-postgres", 4, 4),
     "leased-mcp": Share(Subject(f"{LEASED}/mcp.idemrig.yaml", f"{CORE} mcp-reuse mcp-hints"), 2, 4),
-    "leased-parties": Share(Subject(
-        f"{LEASED}/parties.idemrig.yaml",
-        "control unknown-same-editor unknown-editor-gone unknown-restart downstream-distinct "
-        "downstream-kill downstream-lost-answer"), 4),
     "leased-store": Share(Subject(f"{LEASED}/store.idemrig.yaml", STORE), 3),
     "leased-client": Share(Subject(f"{LEASED}/client.idemrig.yaml", CLIENT), 3),
     "leased-editor": Share(Subject(f"{LEASED}/editor.idemrig.yaml",

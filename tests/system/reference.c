@@ -6,6 +6,7 @@
 #define FAULTS                                                                           \
     "in-flight kill-takeover kill-anywhere stale-writer-completed stale-writer-pending " \
     "claim-race disconnect failure-release stale-release"
+#define PARTIES "unknown-same-editor unknown-stale-writer downstream-kill downstream-lost-answer"
 
 static void it_passes_everything_on_sqlite(void **state)
 {
@@ -13,7 +14,7 @@ static void it_passes_everything_on_sqlite(void **state)
     const struct run *run = RUN(.target = SQLITE);
     assert_clean(run, CORE);
     assert_exactly(run, "skip", "outage");
-    assert_landed(run, FAULTS);
+    assert_landed(run, FAULTS " " PARTIES);
     assert_reports(run, "/format", "1");
     assert_reports(run, "/learned/unobserved", "[]");
 }
