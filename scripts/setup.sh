@@ -12,15 +12,15 @@ packages_of() {
         ;;
     demo)
         packages_of build
-        echo libsqlite3-dev libpq-dev
+        echo libsqlite3-dev libpq-dev python3 curl
         ;;
     package) echo dpkg-dev libclang-14-dev ;;
     test)
         packages_of demo
         packages_of package
         echo git lintian chromium libxml2-utils python3-jsonschema python3-yaml
-        echo libcmocka-dev redis-server postgresql golang-go default-jdk-headless python3 \
-            gunicorn python3-flask curl libclang-14-dev
+        echo libcmocka-dev redis-server postgresql golang-go default-jdk-headless \
+            gunicorn python3-flask libclang-14-dev
         echo nodejs npm
         sed 's/#.*//' /dev/null examples/*/packages.txt
         ;;
