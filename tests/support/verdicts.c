@@ -158,3 +158,11 @@ void assert_all_killed(const struct run *run, size_t least)
     expect(run, killed >= least, "at least %zu mutants, not %zu", least, killed);
     assert_exit(run, 0);
 }
+
+const struct run *assert_survives_faults(const char *target, const char *only)
+{
+    const struct run *run = RUN(.target = target, .only = only);
+    assert_clean(run, "replay in-flight burst " KILLS " " STALE_WRITERS);
+    assert_landed(run, "in-flight " KILLS " " STALE_WRITERS);
+    return run;
+}

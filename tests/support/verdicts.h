@@ -10,6 +10,10 @@
     "control replay reuse refusal-release in-flight burst kill-takeover " \
     "kill-anywhere stale-writer-completed stale-writer-pending"
 
+#define KILLS "kill-takeover kill-anywhere"
+#define STALE_WRITERS "stale-writer-completed stale-writer-pending"
+#define ON_CLAIMS "replay,in-flight,burst,kill-*,stale-writer-*"
+
 /* Fails the test unless `holds`. */
 void expect(const struct run *run, bool holds, const char *format, ...) PRINTF_LIKE(3);
 
@@ -43,6 +47,9 @@ void assert_says(const struct run *run, const char *id, const char *member, cons
 
 /* Each of these scenarios brought at least one fault down on the server. */
 void assert_landed(const struct run *run, const char *ids);
+
+/* Checks a target, whose kills and holds must land and do no harm. `only` may be NULL. */
+const struct run *assert_survives_faults(const char *target, const char *only);
 
 /* The report holds this YAML value at the pointer, or nothing for NULL. */
 void assert_reports(const struct run *run, const char *pointer, const char *expected);

@@ -2,7 +2,7 @@
 #include "tests/support/notes.h"
 
 #define CLAIMS "in-flight kill-takeover kill-anywhere stale-writer-completed stale-writer-pending"
-#define ON_CLAIMS "replay,in-flight,burst,kill-*,stale-writer-*,claim-race,takeover-race,expiry"
+#define ON_LEASES "replay,in-flight,burst,kill-*,stale-writer-*,claim-race,takeover-race,expiry"
 #define WITHOUT_PROMISES NOTES_WRITE NOTES_EFFECTS NOTES_SERVER
 
 static void the_plain_subject_passes_everything(void **state)
@@ -16,7 +16,7 @@ static void the_plain_subject_passes_everything(void **state)
 static void one_transaction_has_no_claim_to_take_over(void **state)
 {
     (void)state;
-    const struct run *run = RUN(.yaml = NOTES, .traits = "OneTransaction", .only = ON_CLAIMS);
+    const struct run *run = RUN(.yaml = NOTES, .traits = "OneTransaction", .only = ON_LEASES);
     assert_clean(run, "in-flight burst kill-anywhere claim-race expiry");
     assert_verdict(run, "skip", "kill-takeover stale-writer-completed stale-writer-pending");
     assert_says(run, "kill-takeover", "reason", "no step lies between claim and write");
@@ -25,14 +25,14 @@ static void one_transaction_has_no_claim_to_take_over(void **state)
 static void a_dead_holder_may_be_noticed_early(void **state)
 {
     (void)state;
-    assert_clean(RUN(.yaml = NOTES, .traits = "NoticesDeath", .only = ON_CLAIMS), CLAIMS);
+    assert_clean(RUN(.yaml = NOTES, .traits = "NoticesDeath", .only = ON_LEASES), CLAIMS);
 }
 
 static void without_a_lease_a_dead_claim_stays_in_flight(void **state)
 {
     (void)state;
     const struct run *run = RUN(.yaml = WITHOUT_PROMISES "lease: none\nretention: 24h",
-                                .traits = "NoLease", .only = ON_CLAIMS);
+                                .traits = "NoLease", .only = ON_LEASES);
     assert_clean(run, "in-flight kill-takeover kill-anywhere");
     assert_verdict(run, "skip", "stale-writer-completed stale-writer-pending");
 }
@@ -57,14 +57,14 @@ static void a_declared_lack_of_a_lease_must_be_true(void **state)
 static void the_record_may_follow_the_answer(void **state)
 {
     (void)state;
-    assert_clean(RUN(.yaml = NOTES, .traits = "RecordsAfterAnswering", .only = ON_CLAIMS),
+    assert_clean(RUN(.yaml = NOTES, .traits = "RecordsAfterAnswering", .only = ON_LEASES),
                  "replay burst " CLAIMS);
 }
 
 static void time_may_be_kept_in_whole_seconds(void **state)
 {
     (void)state;
-    assert_clean(RUN(.yaml = NOTES, .traits = "WholeSeconds", .only = ON_CLAIMS), "expiry " CLAIMS);
+    assert_clean(RUN(.yaml = NOTES, .traits = "WholeSeconds", .only = ON_LEASES), "expiry " CLAIMS);
 }
 
 static void a_lease_may_be_a_files_age(void **state)

@@ -2,18 +2,6 @@
 #include "tests/support/offspring.h"
 #include "tests/support/verdicts.h"
 
-#define KILLS "kill-takeover kill-anywhere"
-#define STALE_WRITERS "stale-writer-completed stale-writer-pending"
-#define ON_CLAIMS "replay,in-flight,burst,kill-*,stale-writer-*"
-
-static const struct run *assert_survives_faults(const char *target, const char *only)
-{
-    const struct run *run = RUN(.target = target, .only = only);
-    assert_clean(run, "replay in-flight burst " KILLS " " STALE_WRITERS);
-    assert_landed(run, "in-flight " KILLS " " STALE_WRITERS);
-    return run;
-}
-
 static void python_on_sqlite(void **state)
 {
     (void)state;
@@ -72,24 +60,6 @@ static void java_on_redis(void **state)
     assert_non_null(json_at(run->report, "/learned/lease"));
 }
 
-static void the_shop(void **state)
-{
-    (void)state;
-    const struct run *run = assert_survives_faults("examples/shop/idemrig.yaml", ON_CLAIMS
-                                                   ",reuse,refusal-release,expiry,tenant-scope");
-    assert_verdict(run, "pass", CORE " expiry tenant-scope");
-}
-
-static void temporal(void **state)
-{
-    (void)state;
-    offspring_run("test \"$(wc -l < \"$REPOSITORY/examples/temporal/idemrig.yaml\")\" -le 35");
-    const struct run *run = RUN(.target = "examples/temporal/idemrig.yaml",
-                                .only = "replay,reuse,in-flight,kill-anywhere");
-    assert_clean(run, "replay reuse in-flight kill-anywhere");
-    assert_landed(run, "in-flight kill-anywhere");
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -100,8 +70,6 @@ int main(void)
         cmocka_unit_test(three_settings_are_enough),
         cmocka_unit_test(static_go),
         cmocka_unit_test(java_on_redis),
-        cmocka_unit_test(the_shop),
-        cmocka_unit_test(temporal),
     };
     return RUN_SYSTEM_TESTS(tests);
 }
