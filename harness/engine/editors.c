@@ -175,6 +175,9 @@ bool script_time_out(struct trial *trial, const struct script *script, const jso
     if (!attempt || !any_patch_came(trial))
         return trial_stop(trial, TRIAL_INCONCLUSIVE,
                           "the write sent no patch to the editor; is `editors.patch.id` right?");
+    if (!attempt->answered && trial->rig->world->clock == CLOCK_BY_FAKETIME)
+        return trial_stop(trial, TRIAL_INAPPLICABLE,
+                          "without ptrace a jump cannot end a wait that is under way");
     trial->landings++;
     bool waits_by_itself = attempt->answered || trial->rig->world->clock == CLOCK_IS_REAL;
     return (waits_by_itself || trial_jump(trial, ms + ms / 10, "no acknowledgement has come")) &&

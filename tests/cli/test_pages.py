@@ -65,7 +65,8 @@ class Pages(ProjectTest):
         self.assertEqual(browser.evaluate("document.querySelector('.red').title"), "replay")
         [line] = browser.texts(".covered.missed")
         self.assertIn("return None", line)
-        self.assertEqual(browser.texts("p:has(> .fail) code"), ["control"])
+        self.assertEqual(browser.texts("p:has(> .fail) code"),
+                         ["control", "control:8 expect", "control:9 expect", "replay:8 expect"])
 
         for key in ["Tab", "Tab", "Enter"]:
             browser.press(key)

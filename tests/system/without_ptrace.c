@@ -7,9 +7,12 @@
 static void plain_scenarios_run_and_the_rest_skip(void **state)
 {
     (void)state;
-    const struct run *run = RUN(.target = REFERENCE, .without_ptrace = true);
+    /* Those left out would each wait out the ack_timeout in real time. */
+    const struct run *run = RUN(.target = REFERENCE, .without_ptrace = true,
+                                .options = "--skip patch-*,unknown-same-editor,unknown-restart");
     assert_clean(run, "control replay reuse refusal-release burst replay-restart expiry");
     assert_verdict(run, "skip", "in-flight kill-takeover kill-anywhere stale-writer-pending");
+    assert_says(run, "unknown-editor-gone", "reason", "cannot end a wait");
     assert_says(run, "kill-anywhere", "reason", "ptrace is not allowed");
     assert_printed(run, "nothing was killed or held");
 }
