@@ -65,8 +65,8 @@ static void a_body_without_end_is_no_finding_wherever_it_comes(void **state)
 static void many_bodies_without_end_share_the_limit(void **state)
 {
     (void)state;
-    typed_file("crowd.yaml", "title: T\nwhy: W\nfix: F\nsteps: [{burst: 16, expect: [success, "
-                             "in-flight], rule: at-most-once}]");
+    typed_file("crowd.yaml", "title: T\nwhy: W\nfix: F\nsteps: [{send: A}, "
+                             "{burst: 16, expect: replay, rule: at-most-once}]");
     const struct run *run =
         run_broken("endless_body", "retry", BROKEN "scenarios: crowd.yaml", "crowd");
     assert_undecided(run, "crowd", "went past 64 MiB");
