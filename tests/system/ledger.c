@@ -9,7 +9,7 @@
     "claim-ack-lost expiry dead-claim failed-start first-line-wins refusals-named failures-named " \
     "no-key inside-window one-runner"
 
-enum { NAMED_MUTANTS = 29 };
+enum { NAMED_MUTANTS = 41 };
 
 static void assert_lane_is_clean(const char *target, const char *passing)
 {
