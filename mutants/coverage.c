@@ -8,11 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-bool coverage_snapshot(const char *counters, const char *snapshot, struct error *error)
-{
-    return tool_run("/", (const char *[]){"cp", "-R", "--", counters, snapshot, NULL}, NULL, error);
-}
-
 /* The member, made by `make` if it is missing. */
 static json_t *member_made(json_t *object, const char *name, json_t *(*make)(void))
 {
@@ -65,14 +60,20 @@ static json_t *read_counts(const char *copy, char *output)
     return counts;
 }
 
+static json_t *tests_at(struct coverage *coverage, const char *path, const char *place)
+{
+    if (!coverage->tests)
+        coverage->tests = json_object();
+    return member_made(member_made(coverage->tests, path, json_object), place, json_array);
+}
+
 static void credit(struct coverage *coverage, json_t *counts, const json_t *ids)
 {
     const char *path, *place;
     json_t *places, *count;
     json_object_foreach (counts, path, places) {
         json_object_foreach (places, place, count) {
-            json_t *tests =
-                member_made(member_made(coverage->tests, path, json_object), place, json_array);
+            json_t *tests = tests_at(coverage, path, place);
             if (json_integer_value(count) !=
                 member_integer(json_object_get(coverage->counts, path), place))
                 json_array_extend(tests, (json_t *)ids);
@@ -80,21 +81,28 @@ static void credit(struct coverage *coverage, json_t *counts, const json_t *ids)
     }
 }
 
-bool coverage_add(struct coverage *coverage, const char *snapshot, const json_t *ids,
+bool coverage_add(struct coverage *coverage, const char *counters, const json_t *ids,
                   struct error *error)
 {
     struct buffer output = {0};
-    const char *command[] = {"sh", "harvest.sh", snapshot, coverage->copy, NULL};
+    const char *command[] = {"sh", "harvest.sh", counters, coverage->copy, NULL};
     bool harvested = tool_run(coverage->tools, command, &output, error) ||
                      error_set(error, "cannot measure coverage: %s", error->text);
     json_t *counts = read_counts(coverage->copy, output.data);
-    if (!coverage->tests)
-        coverage->tests = json_object();
     credit(coverage, counts, ids);
     json_decref(coverage->counts);
     coverage->counts = counts;
     buffer_release(&output);
     return harvested;
+}
+
+void coverage_merge(struct coverage *coverage, const json_t *tests)
+{
+    const char *path, *place;
+    json_t *places, *ids;
+    json_object_foreach ((json_t *)tests, path, places)
+        json_object_foreach (places, place, ids)
+            json_array_extend(tests_at(coverage, path, place), ids);
 }
 
 void coverage_release(struct coverage *coverage)

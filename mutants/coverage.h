@@ -13,12 +13,15 @@ struct coverage {
     json_t *tests;     /* by path, then place: the ids of those that ran it */
 };
 
-/* Copies the live counters (instrument/counters.c) to the new folder `snapshot`. */
-bool coverage_snapshot(const char *counters, const char *snapshot, struct error *error);
-
-/* Credits the tests `ids` with whatever has run since the snapshot that was added before. */
-bool coverage_add(struct coverage *coverage, const char *snapshot, const json_t *ids,
+/*
+ * Credits the tests `ids` with whatever the folder of `counters` (instrument/counters.c) has
+ * counted since the last call. They should be at rest meanwhile.
+ */
+bool coverage_add(struct coverage *coverage, const char *counters, const json_t *ids,
                   struct error *error);
+
+/* Adds the `tests` of a coverage that was measured with other counters. */
+void coverage_merge(struct coverage *coverage, const json_t *tests);
 void coverage_release(struct coverage *coverage);
 
 struct lines {

@@ -62,20 +62,32 @@ static void insert_ranked(json_t *ids, json_t *ranks, const char *id, json_int_t
     json_object_set_new(ranks, id, json_integer(rank));
 }
 
+static struct lines statement_of(const struct generated *mutant)
+{
+    return (struct lines){generated_line(mutant, mutant->site, "from"),
+                          generated_line(mutant, mutant->site, "to")};
+}
+
+static struct lines function_of(const struct generated *mutant)
+{
+    return (struct lines){generated_line(mutant, mutant->function, "start") - 1,
+                          generated_line(mutant, mutant->function, "end")};
+}
+
+json_t *ranking_find_reaching(const struct coverage *coverage, const struct generated *mutant)
+{
+    const char *path = mutant->source->path;
+    json_t *reaching = coverage_within(coverage, path, statement_of(mutant), SIZE_MAX);
+    return reaching ? reaching : coverage_within(coverage, path, function_of(mutant), SIZE_MAX);
+}
+
 json_t *ranking_choose(const struct evidence *evidence, const struct generated *mutant)
 {
-    const struct c_source *source = mutant->source;
-    struct lines statement = {generated_line(mutant, mutant->site, "from"),
-                              generated_line(mutant, mutant->site, "to")};
-    struct lines function = {generated_line(mutant, mutant->function, "start") - 1,
-                             generated_line(mutant, mutant->function, "end")};
-    json_t *reaching = coverage_within(evidence->coverage, source->path, statement, SIZE_MAX);
-    if (!reaching)
-        reaching = coverage_within(evidence->coverage, source->path, function, SIZE_MAX);
+    json_t *reaching = ranking_find_reaching(evidence->coverage, mutant);
     json_t *signs = json_array();
     json_array_append(signs, reaching);
-    add_signs(signs, evidence, source, statement);
-    add_signs(signs, evidence, source, function);
+    add_signs(signs, evidence, mutant->source, statement_of(mutant));
+    add_signs(signs, evidence, mutant->source, function_of(mutant));
 
     /* `control` is credited with the server's start, which every scenario builds on. */
     bool is_common = json_has_text(reaching, "control");

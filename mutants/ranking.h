@@ -12,6 +12,9 @@ struct evidence {
     const struct list *named; /* of struct mutant (catalogue.h) */
 };
 
+/* All that were credited with the mutant's statement, with repeats, as a new array or NULL. */
+json_t *ranking_find_reaching(const struct coverage *coverage, const struct generated *mutant);
+
 /*
  * The ids that pass unmutated and reach the mutant, cheapest likely killer first, as a new array.
  * Nothing here is timed or learned from other mutants, so every shard picks the same killer.

@@ -5,27 +5,36 @@
 #ifndef IDEMRIG_RUNNER_ASSAY_H
 #define IDEMRIG_RUNNER_ASSAY_H
 
-#include "runner/specimen.h"
+#include "runner/bench.h"
+
+enum extent {
+    UNTIL_DETECTED,
+    UNTIL_LEARNED, /* all that the scenarios need to know of the subject */
+    TO_THE_END,
+};
 
 struct assay {
     const struct bench *bench;
     const char *copy;    /* see mutants/tree.h */
     const char *scratch; /* an existing folder for this assay alone */
     const char *logs;    /* likewise, or NULL */
+    const char *tools;   /* to measure coverage with (mutants/toolchain.h), or NULL */
     int mutant;          /* the number to switch on; 0 for none */
     const json_t *ids;   /* the scenarios, in the order to try them; NULL for all */
-    bool exhaustive;     /* go on after a detection */
-    bool quiet;          /* as the unmutated copy's answer said */
-    bool with_coverage;  /* save the counters after each test */
-    int64_t limit_ms;    /* for one answer, or for all of `mutate.tests`; 0 for the usual */
+    enum extent extent;
+    const json_t *borrowed; /* replies by the name of the job that they make needless, or NULL */
+    bool quiet;             /* as the unmutated copy's answer said */
+    int64_t limit_ms;       /* for one answer, or for all of `mutate.tests`; 0 for the usual */
+    int64_t overdue_ms;     /* see rig_skip_sleeps */
 };
 
 /*
  * A new object:
  *   "scenarios"         results by id, in running order, with their symptoms (mutants/fate.h)
  *   "status", "reason"  only after a mishap that no one test accounts for
- *   "snapshots"         with coverage: the ids to credit with each saved folder, in order
- *   "log", "many_worlds", "quiet"
+ *   "coverage"          if measured: the `tests` of a struct coverage, by the names of the jobs
+ *   "replies"           if UNTIL_LEARNED: by the name of the job, in running order
+ *   "log", "many_worlds", "quiet", "longest_wait_ms"
  */
 json_t *assay_run(const struct assay *assay);
 

@@ -46,7 +46,7 @@ static json_t *take_answer(struct campaign *campaign, struct child *child)
                               "the idemrig process that was checking it died");
 }
 
-/* Adds results to the baseline, in running order. Returns the child's answer, or NULL. */
+/* Adds results to the baseline. Returns the child's answer, or NULL. */
 static json_t *extend_baseline(struct campaign *campaign, const json_t *ids)
 {
     struct child *child = start_specimen(campaign, NULL, ids);
@@ -57,18 +57,7 @@ static json_t *extend_baseline(struct campaign *campaign, const json_t *ids)
         if (stop_requested())
             return NULL;
     json_t *answer = take_answer(campaign, child);
-    json_t *baseline = campaign->bench->baseline;
-    json_t *known = json_copy(baseline);
-    json_object_update_missing(known, json_object_get(answer, "scenarios"));
-    json_object_clear(baseline);
-    size_t index;
-    const json_t *scenario;
-    json_array_foreach (campaign->bench->invocation->scenarios, index, scenario) {
-        const char *id = member_text(scenario, "id");
-        if (json_object_get(known, id))
-            json_object_set(baseline, id, json_object_get(known, id));
-    }
-    json_decref(known);
+    bench_extend_baseline(campaign->bench, json_object_get(answer, "scenarios"));
     return answer;
 }
 

@@ -1,8 +1,8 @@
-/* The order of one `mutate --generated`: build, cover, generate, build again, and try each. */
+/* The order of one `mutate --generated`: build, generate, survey, and try each mutant. */
 #ifndef IDEMRIG_RUNNER_SCREENING_H
 #define IDEMRIG_RUNNER_SCREENING_H
 
-#include "runner/specimen.h"
+#include "runner/bench.h"
 
 /*
  * Fills in `result` (mutants/judge.h) and returns EXIT_CLEAN, whatever became of the mutants. Any

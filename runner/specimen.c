@@ -2,7 +2,6 @@
 
 #include "harness/base/files.h"
 #include "harness/base/json.h"
-#include "harness/kinds/load.h"
 #include "mutants/build.h"
 #include "mutants/judge.h"
 #include "mutants/tree.h"
@@ -15,7 +14,6 @@
 #include "runner/stop.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 static const char unmutated[] = "unmutated";
 
@@ -158,9 +156,7 @@ static void load_and_check(const struct examination *exam, const json_t *ids)
 {
     const struct invocation *invocation = exam->bench->invocation;
     struct error error;
-    char *path = text_format("%s/%s", exam->folder, basename(invocation->target->path));
-    struct target *target = target_load(path, &error);
-    free(path);
+    struct target *target = bench_load_target(exam->bench, exam->folder, &error);
     if (!target) {
         give_up(exam, "unbuilt", error.text);
         return;

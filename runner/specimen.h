@@ -10,17 +10,7 @@
 #define IDEMRIG_RUNNER_SPECIMEN_H
 
 #include "mutants/catalogue.h"
-#include "runner/commands.h"
-
-/* What all specimens of a run share. */
-struct bench {
-    const struct invocation *invocation;
-    struct list roots;  /* see tree.h */
-    struct list edited; /* the paths that any chosen mutant edits */
-    const char *scratch;
-    char *logs;       /* or NULL */
-    json_t *baseline; /* the unmutated copy's results so far, by id */
-};
+#include "runner/bench.h"
 
 struct specimen {
     const struct bench *bench;

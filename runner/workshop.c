@@ -198,14 +198,19 @@ static json_t *test_as(const char *name, const struct errand *errand, struct ass
 
 void workshop_test_covered(int socket, const void *context)
 {
-    const struct workshop *workshop = ((const struct errand *)context)->workshop;
+    const struct errand *errand = context;
+    const struct workshop *workshop = errand->workshop;
     struct progress clock = progress_start(NULL, 0);
     struct assay assay = {.bench = workshop->bench,
                           .copy = workshop->covered,
-                          .exhaustive = true,
-                          .with_coverage = !workshop->plain};
+                          .tools = workshop->plain ? NULL : workshop->tools,
+                          .ids = errand->ids,
+                          .extent = errand->part ? TO_THE_END : UNTIL_LEARNED,
+                          .borrowed = errand->borrowed};
+    char *name = errand->part ? text_format("unmutated-%zu", errand->part) : text_copy("unmutated");
     toolchain_enter(workshop->tools, true);
-    reply(socket, test_as("unmutated", context, assay), &clock);
+    reply(socket, test_as(name, errand, assay), &clock);
+    free(name);
 }
 
 void workshop_test_switched(int socket, const void *context)
@@ -213,14 +218,17 @@ void workshop_test_switched(int socket, const void *context)
     const struct errand *errand = context;
     const struct workshop *workshop = errand->workshop;
     struct progress clock = progress_start(NULL, 0);
+    bool runs_all = workshop->plain || workshop->bench->invocation->options->matrix;
     struct assay assay = {
         .bench = workshop->bench,
         .copy = workshop->switched,
         .mutant = errand->mutant ? errand->mutant->number : 0,
         .ids = errand->ids,
-        .exhaustive = workshop->plain || workshop->bench->invocation->options->matrix,
+        .extent = runs_all ? TO_THE_END : UNTIL_DETECTED,
+        .borrowed = errand->borrowed,
         .quiet = workshop->quiet && !workshop->plain,
         .limit_ms = workshop->limit_ms,
+        .overdue_ms = workshop->plain ? 0 : workshop->overdue_ms,
     };
     char *name = errand->mutant ? text_format("mutant-%s", member_text(errand->mutant->facts, "id"))
                                 : text_copy("switched-off");

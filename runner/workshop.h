@@ -7,7 +7,7 @@
 #define IDEMRIG_RUNNER_WORKSHOP_H
 
 #include "mutants/generate.h"
-#include "runner/specimen.h"
+#include "runner/bench.h"
 
 struct workshop {
     struct bench *bench;
@@ -15,6 +15,7 @@ struct workshop {
     struct list chosen; /* of struct generated */
     bool plain;         /* rebuild for each mutant and run every test, to compare with */
     int64_t limit_ms;   /* see assay.h */
+    int64_t overdue_ms; /* likewise */
     bool quiet;         /* likewise */
     char *tools;        /* see mutants/toolchain.h */
     char *covered;      /* the copy that measures coverage */
@@ -22,12 +23,17 @@ struct workshop {
 };
 
 struct errand {
+    void (*run)(int socket, const void *errand); /* one of those below */
     const struct workshop *workshop;
     const struct generated *mutant; /* NULL for none */
     const json_t *ids;              /* see assay.h */
+    const json_t *borrowed;         /* likewise */
+    size_t part;                    /* see workshop_test_covered */
 };
 
 void workshop_build_covered(int socket, const void *context);
+
+/* Part 0 stops once it has learned all. The others run their `ids` to the end. */
 void workshop_test_covered(int socket, const void *context);
 
 /* Leaves out the mutants that do not compile, and answers with their errors by id, as "unbuilt". */

@@ -21,7 +21,7 @@ static bool doubt_lateness(struct trial *trial)
     if (rig->sabotage)
         return true;
     for (int waited = 0; !rig->absence_was_real && waited < LATE_EFFECT_MS; waited += RECOUNT_MS) {
-        loop_wait(rig->loop, &(struct wait){.limit_ms = RECOUNT_MS});
+        trial_pause(trial, RECOUNT_MS);
         if (!tally_count(trial))
             return false;
         if (!rules_find_unapplied(&trial->history, rig->settings))

@@ -3,8 +3,8 @@
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
 #include "harness/engine/learned.h"
-#include "harness/engine/needs.h"
 #include "harness/engine/sweep.h"
+#include "harness/engine/syllabus.h"
 #include "harness/input/kind.h"
 #include "harness/judge/outcome.h"
 
@@ -16,20 +16,6 @@
  */
 enum { MOST_STUCK_JOBS = 3 };
 
-enum progress { WAITING, RUNNING, FINISHED };
-
-static const struct {
-    const char *name;
-    const char *setting; /* makes it needless */
-    unsigned rests_on;
-} studies[STUDIES] = {
-    [STUDY_RETENTION] = {"finding the retention", "retention", 0},
-    [STUDY_PHASES] = {"mapping the steps", NULL, 0},
-    [STUDY_LEASE] = {"finding the lease", "lease", 1U << STUDY_RETENTION | 1U << STUDY_PHASES},
-    [STUDY_TAKEOVER] = {"mapping a takeover", NULL,
-                        1U << STUDY_RETENTION | 1U << STUDY_PHASES | 1U << STUDY_LEASE},
-};
-
 struct plan {
     const struct target *target;
     const json_t *scenarios;
@@ -39,8 +25,7 @@ struct plan {
     json_t *results; /* by id: null while it runs */
     json_t *decided;
     json_t *problem;
-    enum progress study_progress[STUDIES];
-    json_t *study_failures[STUDIES];
+    struct syllabus syllabus;
     int running;
     int most_running;
     int stuck_jobs; /* in a row */
@@ -53,9 +38,7 @@ struct plan *plan_new(const struct target *target, const json_t *scenarios,
     struct plan *plan = allocate(sizeof *plan);
     *plan = (struct plan){target,        scenarios,     *options,     monotonic_ms(),
                           json_object(), json_object(), json_array(), .most_running = 1};
-    for (enum study study = 0; study < STUDIES; study++)
-        if (studies[study].setting && json_object_get(target->settings, studies[study].setting))
-            plan->study_progress[study] = FINISHED;
+    syllabus_init(&plan->syllabus, target->settings);
     if (options->quiet)
         json_object_set_new(plan->facts, "quiet", json_true());
     return plan;
@@ -63,8 +46,7 @@ struct plan *plan_new(const struct target *target, const json_t *scenarios,
 
 void plan_free(struct plan *plan)
 {
-    for (enum study study = 0; study < STUDIES; study++)
-        json_decref(plan->study_failures[study]);
+    syllabus_release(&plan->syllabus);
     json_decref(plan->facts);
     json_decref(plan->results);
     json_decref(plan->decided);
@@ -140,9 +122,7 @@ static bool find_studies(const struct plan *plan, const json_t *scenario, unsign
             *wanted |= case_studies(plan->target->settings, block);
         }
     }
-    for (enum study study = STUDIES; study--;)
-        if (*wanted & 1U << study && plan->study_progress[study] != FINISHED)
-            *wanted |= studies[study].rests_on;
+    *wanted = syllabus_complete(&plan->syllabus, *wanted);
     return applies;
 }
 
@@ -154,34 +134,14 @@ static json_t *new_job(struct plan *plan, const char *name)
                      json_deep_copy(plan->facts));
 }
 
-static unsigned unfinished_studies(const struct plan *plan)
-{
-    unsigned unfinished = 0;
-    for (enum study study = 0; study < STUDIES; study++)
-        unfinished |= plan->study_progress[study] == FINISHED ? 0 : 1U << study;
-    return unfinished;
-}
-
 static json_t *start_study(struct plan *plan, unsigned wanted)
 {
-    for (enum study study = 0; study < STUDIES; study++) {
-        if (wanted & 1U << study && plan->study_progress[study] == WAITING &&
-            !(studies[study].rests_on & unfinished_studies(plan))) {
-            json_t *job = new_job(plan, studies[study].name);
-            json_object_set_new(job, "study", json_integer(study));
-            plan->study_progress[study] = RUNNING;
-            return job;
-        }
-    }
-    return NULL;
-}
-
-static const char *find_failure(const struct plan *plan, unsigned wanted)
-{
-    for (enum study study = 0; study < STUDIES; study++)
-        if (wanted & 1U << study && plan->study_failures[study])
-            return json_string_value(plan->study_failures[study]);
-    return json_string_value(plan->why_given_up);
+    enum study study = syllabus_start(&plan->syllabus, wanted);
+    if (study == STUDIES)
+        return NULL;
+    json_t *job = new_job(plan, study_name(study));
+    json_object_set_new(job, "study", json_integer(study));
+    return job;
 }
 
 static int64_t budget_left_ms(const struct plan *plan)
@@ -248,8 +208,9 @@ static json_t *advance(struct plan *plan, json_t *scenario)
     json_array_foreach (json_object_get(scenario, "after"), i, id)
         if (!has_cleared(plan, scenario, json_string_value(id)))
             return NULL;
-    const char *failure = find_failure(plan, wanted);
-    bool is_waiting = wanted & unfinished_studies(plan);
+    const char *failure = syllabus_failure(&plan->syllabus, wanted);
+    failure = failure ? failure : json_string_value(plan->why_given_up);
+    bool is_waiting = wanted & ~plan->syllabus.finished;
     if (!failure && is_waiting && is_past_budget(plan))
         failure = PAST_BUDGET;
     if (failure) {
@@ -293,8 +254,7 @@ void plan_finish_job(struct plan *plan, const json_t *job, const json_t *reply)
     count_stuck_job(plan, reply);
     json_object_update(plan->facts, json_object_get(reply, "facts"));
     if (!scenario) {
-        plan->study_progress[member_integer(job, "study")] = FINISHED;
-        plan->study_failures[member_integer(job, "study")] = json_string(failure);
+        syllabus_finish(&plan->syllabus, member_integer(job, "study"), failure);
         return;
     }
     json_t *result = failure ? outcome_declare(scenario, "inconclusive", failure, NULL)
@@ -309,6 +269,20 @@ void plan_finish_job(struct plan *plan, const json_t *job, const json_t *reply)
         json_object_del(result, "details");
     }
     decide(plan, result);
+}
+
+bool plan_has_learned_all(const struct plan *plan)
+{
+    unsigned wanted = 0;
+    struct obstacle ignored;
+    size_t i;
+    json_t *scenario;
+    json_array_foreach (plan->scenarios, i, scenario)
+        if (!plan->target->kind->play &&
+            !json_object_get(plan->results, member_text(scenario, "id")))
+            find_studies(plan, scenario, &wanted, &ignored);
+    return json_is_object(json_object_get(plan->results, "control")) &&
+           !(wanted & ~plan->syllabus.finished);
 }
 
 bool plan_is_done(const struct plan *plan)

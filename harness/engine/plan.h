@@ -37,6 +37,9 @@ json_t *plan_take_job(struct plan *plan);
 /* Records a job's reply, or NULL if its worker died. Both are borrowed. */
 void plan_finish_job(struct plan *plan, const json_t *job, const json_t *reply);
 
+/* Whether `control` has run, and no scenario that is yet to start waits for a study. */
+bool plan_has_learned_all(const struct plan *plan);
+
 bool plan_is_done(const struct plan *plan);
 
 /* The results decided so far, in the order in which they were decided. Borrowed. */

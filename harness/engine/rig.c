@@ -44,6 +44,16 @@ void rig_free(struct rig *rig)
     free(rig);
 }
 
+int64_t rig_longest_wait_ms(const struct rig *rig)
+{
+    return rig->longest_wait_ms;
+}
+
+void rig_skip_sleeps(struct rig *rig, int64_t overdue_ms)
+{
+    rig->overdue_ms = overdue_ms;
+}
+
 static void note_readable(void *context, int fd, short events)
 {
     (void)fd;
@@ -91,6 +101,15 @@ static void add_salt(struct rig *rig, const json_t *job)
 {
     json_object_set_new(rig->facts, "salt", json_integer(arc4random()));
     seed_dice(rig, job);
+}
+
+json_t *rig_borrow_reply(const json_t *reply)
+{
+    json_t *copy = json_deep_copy(reply);
+    json_t *facts = json_object_get(copy, "facts");
+    if (json_object_get(facts, "salt"))
+        json_object_set_new(facts, "salt", json_integer(arc4random()));
+    return copy;
 }
 
 static json_t *run_control(struct rig *rig, const json_t *job)

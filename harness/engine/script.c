@@ -121,7 +121,7 @@ static bool play_send(struct trial *trial, const struct script *script, const js
     for (int64_t pause_ms = BRIEF_PAUSE_MS; attempt; attempt = trial_send(trial, &order)) {
         if (is_briefly_in_flight(trial, step, attempt)) {
             attempt->is_early = true;
-            loop_wait(trial->rig->loop, &(struct wait){.limit_ms = pause_ms});
+            trial_pause(trial, pause_ms);
             pause_ms *= 2;
         } else if (!may_retry(attempt) || --tries <= 0) {
             return expect_outcome(trial, step, attempt, script->any_counts);

@@ -27,6 +27,8 @@ struct rig {
     bool was_disturbed;    /* calls have been failed, so instances must show that they still work */
     bool met_old_marker;   /* the store holds what an earlier run with this seed wrote */
     bool is_wedged;        /* something hung, so the world must be started again */
+    int64_t overdue_ms;    /* see rig_skip_sleeps */
+    int64_t longest_wait_ms;
 
     /* Of the present job. */
     json_t *facts;
@@ -144,6 +146,9 @@ struct member *trial_choose_instance(struct trial *trial, bool fresh);
 
 /* Stalls only if something is held or `may_stall`. Stops the trial on a time-out. */
 enum waited trial_wait(struct trial *trial, bool (*is_done)(void *), void *context, bool may_stall);
+
+/* Lets the subject have this much time. */
+void trial_pause(const struct trial *trial, int64_t ms);
 
 /* Whether every attempt has its answer. Suits trial_wait. */
 bool trial_is_answered(void *context);

@@ -7,6 +7,8 @@
 
 #include <time.h>
 
+enum { ASLEEP_MS = 5, FIRST_SKIP_MS = 250 };
+
 static int64_t running_ms(const struct world *world)
 {
     struct timespec now;
@@ -41,6 +43,28 @@ void world_pin(struct world *world, int64_t unix_ms)
 {
     int64_t ms = unix_ms - running_ms(world);
     move(world, ms > 0 ? ms + 1 : 0, unix_ms);
+}
+
+void world_skip(struct world *world, int64_t ms)
+{
+    move(world, ms, world->pinned_ms);
+}
+
+enum waited world_hurry(struct world *world, struct wait wait, int64_t skip_ms)
+{
+    int64_t deadline = monotonic_ms() + wait.limit_ms;
+    for (int64_t skipped = 0; skipped < skip_ms;) {
+        struct wait nap = {wait.is_done, wait.context, deadline - monotonic_ms(), ASLEEP_MS, 0};
+        enum waited waited = loop_wait(world->loop, &nap);
+        if (waited != WAIT_STALLED)
+            return waited;
+        /* In proportion to the sleep so far, so as not to overshoot a deadline that lies beyond. */
+        int64_t ms = FIRST_SKIP_MS + skipped / 2;
+        world_skip(world, ms);
+        skipped += ms;
+    }
+    wait.limit_ms = deadline - monotonic_ms();
+    return loop_wait(world->loop, &wait);
 }
 
 static bool wait_out(struct world *world, int64_t ms, struct error *error)

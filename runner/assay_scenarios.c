@@ -1,0 +1,132 @@
+/* An assay of our scenarios: a plan and one rig, in this process. */
+#include "runner/sitting.h"
+
+#include "harness/base/json.h"
+#include "harness/engine/plan.h"
+#include "harness/engine/rig.h"
+#include "mutants/fate.h"
+
+#include <unistd.h>
+
+/* A mutant may take this many times as long to start as `control` took unmutated. */
+enum { START_FACTOR = 5 };
+
+static json_t *scenarios_in_order(const struct assay *assay)
+{
+    const json_t *all = assay->bench->invocation->scenarios;
+    if (!assay->ids)
+        return json_copy((json_t *)all);
+    json_t *scenarios = json_array();
+    size_t index;
+    json_t *scenario;
+    json_array_foreach (all, index, scenario)
+        if (member_is(scenario, "id", "control"))
+            json_array_append(scenarios, scenario);
+    for (size_t at = 0; at < json_array_size(assay->ids); at++) {
+        const char *id = json_string_value(json_array_get(assay->ids, at));
+        json_array_foreach (all, index, scenario)
+            if (member_is(scenario, "id", id) && !text_is(id, "control"))
+                json_array_append(scenarios, scenario);
+    }
+    return scenarios;
+}
+
+/* Takes the results that the plan has newly decided. True if one of them detected something. */
+static bool take_results(struct sitting *sitting, const struct plan *plan)
+{
+    json_t *results = json_object_get(sitting->answer, "scenarios");
+    const json_t *decided = plan_decided(plan);
+    bool detected = false;
+    for (size_t at = json_object_size(results); at < json_array_size(decided); at++) {
+        json_t *result = json_deep_copy(json_array_get(decided, at));
+        const char *id = member_text(result, "id");
+        bool ran = !member_is(result, "verdict", "blocked") &&
+                   (member_integer(result, "trials") || !member_is(result, "verdict", "skip"));
+        fate_diagnose(result, ran && unlink(sitting->crash_mark) == 0);
+        if (!json_object_get(sitting->assay->borrowed, id))
+            buffer_printf(&sitting->log, "%-12s %s  %s\n", member_text(result, "verdict"), id,
+                          member_text(result, "reason"));
+        detected |= member_text(result, "symptom") != NULL;
+        json_object_set_new(results, id, result);
+    }
+    return detected;
+}
+
+/* A new reference, or NULL if told to stop. */
+static json_t *get_reply(struct sitting *sitting, struct rig *rig, const json_t *job)
+{
+    const char *name = member_text(job, "name");
+    const json_t *borrowed = json_object_get(sitting->assay->borrowed, name);
+    if (borrowed)
+        return rig_borrow_reply(borrowed);
+    json_t *reply = rig_run(rig, job);
+    if (reply) {
+        sitting_credit(sitting, json_pack("[s]", name));
+        json_object_set_new(json_object_get(sitting->answer, "replies"), name,
+                            json_deep_copy(reply));
+    }
+    return reply;
+}
+
+static bool has_gone_far_enough(enum extent extent, const struct plan *plan, bool detected)
+{
+    return plan_is_done(plan) || (extent == UNTIL_DETECTED && detected) ||
+           (extent == UNTIL_LEARNED && plan_has_learned_all(plan));
+}
+
+static void follow_plan(struct sitting *sitting, struct plan *plan, struct rig *rig)
+{
+    for (bool going = true; going;) {
+        size_t decided = json_array_size(plan_decided(plan));
+        json_t *job = plan_take_job(plan);
+        json_t *reply = job ? get_reply(sitting, rig, job) : NULL;
+        if (reply)
+            plan_finish_job(plan, job, reply);
+        going = job ? reply != NULL : json_array_size(plan_decided(plan)) > decided;
+        going &= !has_gone_far_enough(sitting->assay->extent, plan, take_results(sitting, plan));
+        json_decref(reply);
+        json_decref(job);
+    }
+    if (json_object_get(sitting->assay->borrowed, "control"))
+        json_object_del(json_object_get(sitting->answer, "scenarios"), "control");
+}
+
+static void set_limits(struct target *target, const struct assay *assay)
+{
+    double control_s = json_number_value(json_at(assay->bench->baseline, "/control/seconds"));
+    json_put_at(target->settings, "/timeout", json_integer(assay->limit_ms));
+    if (json_object_get(target->settings, "server"))
+        json_put_at(target->settings, "/server/start_timeout",
+                    json_integer(assay->limit_ms + (json_int_t)(START_FACTOR * control_s * 1000)));
+}
+
+void sitting_run_scenarios(struct sitting *sitting)
+{
+    const struct assay *assay = sitting->assay;
+    struct error error;
+    struct target *target = bench_load_target(assay->bench, sitting->folder, &error);
+    if (!target) {
+        sitting_note_mishap(sitting, "inconclusive", error.text);
+        return;
+    }
+    if (assay->limit_ms)
+        set_limits(target, assay);
+    if (assay->extent == UNTIL_LEARNED)
+        json_object_set_new(sitting->answer, "replies", json_object());
+    json_t *scenarios = scenarios_in_order(assay);
+    struct plan_options options = {.seed = assay->bench->invocation->options->seed,
+                                   .hasty = assay->extent == UNTIL_DETECTED,
+                                   .quiet = assay->quiet};
+    struct plan *plan = plan_new(target, scenarios, &options);
+    struct rig *rig = rig_new(target, assay->scratch, assay->logs);
+    rig_skip_sleeps(rig, assay->overdue_ms);
+    follow_plan(sitting, plan, rig);
+    json_object_update_new(sitting->answer,
+                           json_pack("{s:b, s:b, s:I}", "many_worlds",
+                                     plan_allows_many_worlds(plan), "quiet", plan_found_quiet(plan),
+                                     "longest_wait_ms", (json_int_t)rig_longest_wait_ms(rig)));
+    rig_free(rig);
+    plan_free(plan);
+    json_decref(scenarios);
+    target_free(target);
+}
