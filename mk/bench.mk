@@ -10,7 +10,7 @@
 BENCH := $(BUILD)/tests/bench
 BENCH_TOOLS := $(BENCH)/meter.so $(BENCH)/supervise $(BENCH)/readings
 BENCH_TARGET ?= $(REFERENCE)/idemrig.yaml
-SAMPLE ?= 40
+SAMPLE ?= 100
 
 $(BENCH)/meter.so: tests/bench/meter.c
 	$(call step,cc,$<) $(COMPILE) -fPIC -shared -o $@ $<

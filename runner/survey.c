@@ -22,7 +22,7 @@ enum { OVERDUE_FACTOR = 2, OVERDUE_MARGIN_MS = 50 };
  * Code that runs once in a world is credited to the first test there that reaches it. So that
  * every shard sees the same coverage, the parts depend on neither `--jobs` nor timing.
  */
-enum { PARTS = 4 };
+enum { PARTS = 8 };
 
 struct surveying {
     struct survey *survey;
