@@ -111,19 +111,35 @@ void coverage_release(struct coverage *coverage)
     json_decref(coverage->tests);
 }
 
-json_t *coverage_within(const struct coverage *coverage, const char *path, struct lines lines,
-                        size_t most_tests)
+static bool lies_within(const char *place, struct lines lines)
+{
+    long line = strtol(place, NULL, 10);
+    return line >= lines.first && line <= lines.last;
+}
+
+json_t *coverage_within(const struct coverage *coverage, const char *path, struct lines lines)
 {
     json_t *ids = NULL;
     const char *place;
     json_t *tests;
     json_object_foreach (json_object_get(coverage->tests, path), place, tests) {
-        long line = strtol(place, NULL, 10);
-        if (line < lines.first || line > lines.last)
-            continue;
-        ids = ids ? ids : json_array();
-        if (json_array_size(tests) <= most_tests)
+        if (lies_within(place, lines)) {
+            ids = ids ? ids : json_array();
             json_array_extend(ids, tests);
+        }
     }
     return ids;
+}
+
+size_t coverage_rarest(const struct coverage *coverage, const char *path, struct lines lines,
+                       const char *id)
+{
+    size_t fewest = 0;
+    const char *place;
+    json_t *tests;
+    json_object_foreach (json_object_get(coverage->tests, path), place, tests)
+        if (lies_within(place, lines) && (!fewest || json_array_size(tests) < fewest) &&
+            json_has_text(tests, id))
+            fewest = json_array_size(tests);
+    return fewest;
 }

@@ -29,10 +29,13 @@ struct lines {
 };
 
 /*
- * The ids of the tests that run any place in those lines that at most `most_tests` run, with
- * repeats, as a new array. NULL if gcov knows no place there.
+ * The ids of the tests that run any place in those lines, with repeats, as a new array. NULL if
+ * gcov knows no place there.
  */
-json_t *coverage_within(const struct coverage *coverage, const char *path, struct lines lines,
-                        size_t most_tests);
+json_t *coverage_within(const struct coverage *coverage, const char *path, struct lines lines);
+
+/* How many tests run the rarest place in those lines that the test `id` runs. 0 if it runs none. */
+size_t coverage_rarest(const struct coverage *coverage, const char *path, struct lines lines,
+                       const char *id);
 
 #endif

@@ -60,6 +60,7 @@ enum waited world_hurry(struct world *world, struct wait wait, int64_t skip_ms)
             return waited;
         /* In proportion to the sleep so far, so as not to overshoot a deadline that lies beyond. */
         int64_t ms = FIRST_SKIP_MS + skipped / 2;
+        ms = ms < skip_ms - skipped ? ms : skip_ms - skipped;
         world_skip(world, ms);
         skipped += ms;
     }

@@ -85,8 +85,8 @@ void world_pin(struct world *world, int64_t unix_ms);
 void world_skip(struct world *world, int64_t ms);
 
 /*
- * As loop_wait, but whenever every process sleeps some time is skipped, `skip_ms` or a little more
- * in all. Only then does the wait's patience start to count.
+ * As loop_wait, but whenever every process sleeps some time is skipped, up to `skip_ms` in all.
+ * Only then does the wait's patience start to count.
  */
 enum waited world_hurry(struct world *world, struct wait wait, int64_t skip_ms);
 
