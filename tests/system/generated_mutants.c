@@ -13,6 +13,8 @@
 /* No mutant of the project loops, so only a loaded machine could reach a limit. */
 #define PATIENT "  timeout: 5m\n"
 
+#define LEASED "fixtures/subjects/leased/"
+
 #define VALIDATE                                                               \
     "/usr/bin/python3 -m jsonschema \"$ROOT/tests/report-schema/node_modules/" \
     "mutation-testing-report-schema/src/mutation-testing-report-schema.json\" --instance "
@@ -126,18 +128,23 @@ static void the_users_tests_are_judged_and_their_tree_is_untouched(void **state)
 
 static void forget_durations(json_t *report)
 {
+    const char *name;
     size_t index;
-    json_t *mutant;
-    json_array_foreach (json_at(report, "/files/src~1quota.c/mutants"), index, mutant)
-        json_object_del(mutant, "duration");
+    json_t *file, *mutant;
+    json_object_foreach (json_object_get(report, "files"), name, file)
+        json_array_foreach (json_object_get(file, "mutants"), index, mutant)
+            json_object_del(mutant, "duration");
 }
 
-static void merged_shards_equal_the_whole(void **state)
+/* The shards have fewer workers than the whole. `arguments` must choose `count` mutants. */
+static void assert_shards_equal_the_whole(const char *arguments, size_t count)
 {
-    (void)state;
-    append("idemrig.yaml", PATIENT);
-    shell("run() { \"$IDEMRIG\" mutate --sample 7 --seed 3 \"$@\"; }; run --json ../whole.json\n"
-          "run --shard 1/2 --json ../1.json; run --shard 2/2 --json ../2.json");
+    char *runs = text_format("run() { \"$IDEMRIG\" mutate %s --seed 3 \"$@\"; }\n"
+                             "run --jobs 2 --json ../whole.json\n"
+                             "for k in 1 2; do run --jobs 1 --shard $k/2 --json ../$k.json; done",
+                             arguments);
+    shell(runs);
+    free(runs);
     assert_exits(0, VALIDATE "../1.json", "");
     struct error error;
     json_t *shards = json_pack("[o]", load("../2.json"));
@@ -145,7 +152,7 @@ static void merged_shards_equal_the_whole(void **state)
     assert_mentions(error.text, "shard 1/2 is missing");
     json_array_append_new(shards, load("../1.json"));
     json_t *result = mutation_merge(shards, &error);
-    assert_int_equal(json_array_size(json_object_get(result, "mutants")), 7);
+    assert_int_equal(json_array_size(json_object_get(result, "mutants")), count);
     json_t *merged = mutation_json_new(result);
     json_t *whole = load("../whole.json");
     forget_durations(merged);
@@ -155,6 +162,13 @@ static void merged_shards_equal_the_whole(void **state)
     json_decref(merged);
     json_decref(result);
     json_decref(shards);
+}
+
+static void merged_shards_equal_the_whole(void **state)
+{
+    (void)state;
+    append("idemrig.yaml", PATIENT);
+    assert_shards_equal_the_whole("--sample 7", 7);
 }
 
 static void since_mutates_only_changed_lines(void **state)
@@ -232,21 +246,25 @@ static void runaway_mutants_are_contained(void **state)
                  "1 timed-out");
 }
 
+static void copy_the_reference(void)
+{
+    assert_exits(
+        0,
+        "here=$PWD && cd \"$ROOT\" && cp -a --parents fixtures/subjects/leased harness/include"
+        " build/library build/leased-store build/leased build/leased.objects \"$here\" &&"
+        " sed -i '/^mutate:/a\\  timeout: 5m' \"$here\"/" LEASED "*idemrig.yaml",
+        "");
+}
+
 /* The reference store, whose scenarios take a fraction of the time that the server's do. */
 static void our_scenarios_name_the_killer_and_stop_there(void **state)
 {
     (void)state;
-    assert_exits(
-        0,
-        "here=$PWD && cd \"$ROOT\" && cp -a --parents fixtures/subjects/leased harness/include"
-        " build/library build/leased-store \"$here\"",
-        "");
-    assert_exits(
-        0,
-        "target=fixtures/subjects/leased/store.idemrig.yaml\n"
-        "sed -i '/^mutate:/a\\  timeout: 1m' $target && \"$IDEMRIG\" mutate $target --generated"
-        " --seed 1 --only 'keys.c:judge:comparison:*' --json ../leased.json",
-        "Detected");
+    copy_the_reference();
+    assert_exits(0,
+                 "\"$IDEMRIG\" mutate " LEASED "store.idemrig.yaml --generated"
+                 " --seed 1 --only 'keys.c:judge:comparison:*' --json ../leased.json",
+                 "Detected");
     json_t *report = load("../leased.json");
     assert_value_is(json_at(report, "/config/problem"), NULL);
     const json_t *mutant = find(report, "keys.c:judge:", "`!=`");
@@ -254,6 +272,40 @@ static void our_scenarios_name_the_killer_and_stop_there(void **state)
     assert_int_equal(json_array_size(json_object_get(mutant, "killedBy")), 1);
     assert_true((size_t)member_integer(mutant, "testsCompleted") <
                 json_array_size(json_object_get(mutant, "coveredBy")));
+    json_decref(report);
+}
+
+static void shards_of_our_scenarios_name_the_same_killers(void **state)
+{
+    (void)state;
+    copy_the_reference();
+    assert_shards_equal_the_whole(
+        LEASED "store.idemrig.yaml --generated --only 'keys.c:judge:dropped-branch:*'", 4);
+}
+
+/* Only `capability` reaches the naps, and each mutant makes one of them last. */
+static void sleep_is_skipped_but_counts_against_the_timeout(void **state)
+{
+    (void)state;
+    copy_the_reference();
+    assert_exits(0,
+                 "cd " LEASED " && sed -i 's/^  sources: .*/  sources: reads.c/; /set_aside/d'"
+                 " idemrig.yaml && sed -i 's/^struct reply show_capabilities/"
+                 "#include <unistd.h>\\nenum { SLOW = 240, HUNG = 360 };\\n"
+                 "static void slow(void) { sleep(SLOW * 0); }\\n"
+                 "static void hung(void) { sleep(HUNG * 0); }\\n&/;"
+                 " s/^ *return .*\"capabilities\"/slow(); hung(); &/' reads.c",
+                 "");
+    assert_exits(1,
+                 "\"$IDEMRIG\" mutate " LEASED "idemrig.yaml --generated --json ../naps.json"
+                 " --only '*:slow:constant:*,*:hung:constant:*'",
+                 "1 timed-out");
+    json_t *report = load("../naps.json");
+    assert_outcome(find(report, "reads.c:hung:", "`0` becomes"), "Timeout", "within 5m",
+                   "[capability]");
+    const json_t *slow = find(report, "reads.c:slow:", "`0` becomes");
+    assert_outcome(slow, "Survived", "no test that reaches it fails", "[]");
+    assert_int_equal(member_integer(slow, "testsCompleted"), 1); /* not even `control` */
     json_decref(report);
 }
 
@@ -273,6 +325,8 @@ int main(void)
         project_test(a_build_that_leaves_the_copy_is_not_taken_for_crashes),
         project_test(runaway_mutants_are_contained),
         project_test(our_scenarios_name_the_killer_and_stop_there),
+        project_test(shards_of_our_scenarios_name_the_same_killers),
+        project_test(sleep_is_skipped_but_counts_against_the_timeout),
     };
     return cmocka_run_group_tests(tests, typed_files_enter, typed_files_leave);
 }

@@ -8,7 +8,8 @@
 #define SUPERVISED "facts: {supervised: true}, "
 #define CONTROL "control: {" SUPERVISED "result: {verdict: pass}}\n"
 
-static const char *jobs;
+/* The names of the jobs, and of those taken before the plan had learned all. */
+static const char *jobs, *jobs_to_learn;
 
 static json_t *select_scenarios(const struct target *target, const char *ids)
 {
@@ -31,6 +32,8 @@ static json_t *carry_out(const char *settings, const char *ids, const char *repl
     struct target *target = must(target_load("t.yaml", &error));
     struct plan *plan = plan_new(target, select_scenarios(target, ids), &(struct plan_options){0});
     struct buffer names = {0};
+    assert_false(plan_has_learned_all(plan));
+    jobs_to_learn = NULL;
     for (json_t *job; (job = kept(plan_take_job(plan)));) {
         const char *name = member_text(job, "name");
         json_t *reply = json_object_get(yaml(replies), name);
@@ -38,6 +41,8 @@ static json_t *carry_out(const char *settings, const char *ids, const char *repl
         json_object_set_new(json_object_get(reply, "result"), "id", json_string(name));
         plan_finish_job(plan, job, json_is_null(reply) ? NULL : reply);
         buffer_printf(&names, "%s%s", names.size ? ", " : "", name);
+        if (!jobs_to_learn && plan_has_learned_all(plan))
+            jobs_to_learn = kept_text(text_copy(names.data));
     }
     assert_true(plan_is_done(plan));
     json_t *report = kept(plan_report(plan));
@@ -57,6 +62,15 @@ static void only_what_is_needed_and_undeclared_is_studied(void **state)
                               "finding the lease, kill-takeover");
     carry_out("lease: 5s\nretention: 1h", "[control, kill-takeover]", CONTROL);
     assert_string_equal(jobs, "control, mapping the steps, kill-takeover");
+}
+
+static void all_is_learned_once_no_scenario_waits_for_a_study(void **state)
+{
+    (void)state;
+    carry_out("", "[control, replay, reuse]", CONTROL);
+    assert_string_equal(jobs_to_learn, "control");
+    carry_out("lease: 5s\nretention: 1h", "[control, replay, kill-takeover, key-absent]", CONTROL);
+    assert_string_equal(jobs_to_learn, "control, replay, mapping the steps");
 }
 
 static void control_blocks_all_and_its_failure_is_the_problem(void **state)
@@ -116,6 +130,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(only_what_is_needed_and_undeclared_is_studied),
+        cmocka_unit_test(all_is_learned_once_no_scenario_waits_for_a_study),
         cmocka_unit_test(control_blocks_all_and_its_failure_is_the_problem),
         cmocka_unit_test(a_wrong_dialect_blocks_nothing),
         cmocka_unit_test(only_a_missing_takeover_blocks_the_stale_writers),

@@ -1,0 +1,133 @@
+/* What coverage decides for a generated mutant: its tests, their order, and the jobs it is spared.
+ */
+#include "mutants/ranking.h"
+#include "harness/base/json.h"
+#include "harness/engine/rig.h"
+#include "mutants/catalogue.h"
+#include "runner/survey.h"
+#include "tests/support/values.h"
+
+#define PASSES "{verdict: pass, trials: 1}"
+#define BASELINE "{control: " PASSES ", a: " PASSES ", b: " PASSES ", c: " PASSES "}"
+
+/* The mutant is on line 3, in a function that takes lines 1 to 4. */
+static struct generated mutant_on_line_3(void)
+{
+    static char text[] = "f()\n{\nx;\n}\n";
+    static struct c_source source = {"f.c", "/f.c", {.data = text, .size = sizeof text - 1}, NULL};
+    return (struct generated){.source = &source,
+                              .function = yaml("{start: 4, end: 10}"),
+                              .site = yaml("{from: 6, to: 8}")};
+}
+
+/* `places` are those of f.c, each with the tests that run it. */
+static void add_coverage(struct coverage *coverage, const char *places)
+{
+    coverage_merge(coverage, kept(json_pack("{s:O}", "/f.c", yaml(places))));
+}
+
+static void assert_order(const char *places, const char *baseline, const char *named,
+                         const char *expected)
+{
+    struct coverage coverage = {0};
+    add_coverage(&coverage, places);
+    struct mutant hint = {.facts = yaml(named)};
+    struct list hints = {0};
+    list_append(&hints, &hint);
+    struct generated mutant = mutant_on_line_3();
+    struct evidence evidence = {&coverage, yaml(baseline), &hints};
+    assert_value_is(kept(ranking_choose(&evidence, &mutant)), expected);
+    list_release(&hints, NULL);
+    coverage_release(&coverage);
+}
+
+static void only_passing_tests_that_reach_the_statement_are_tried(void **state)
+{
+    (void)state;
+    assert_order("{'2': [a, b, c], '3': [a, c]}", BASELINE, "{}", "[a, c]");
+    assert_order("{'3': [a, b]}", "{a: {verdict: skip}, b: " PASSES "}", "{}", "[b]");
+    assert_order("{'2': [a], '3': []}", BASELINE, "{}", "[]");
+}
+
+static void the_function_stands_in_for_a_statement_that_gcov_does_not_know(void **state)
+{
+    (void)state;
+    assert_order("{'2': [b], '9': [a]}", BASELINE, "{}", "[b]");
+}
+
+static void what_control_reaches_meets_every_test(void **state)
+{
+    (void)state;
+    assert_order("{'3': [control, c]}", BASELINE, "{}", "[control, c, a, b]");
+}
+
+static void the_cheap_and_the_likely_come_first(void **state)
+{
+    (void)state;
+    assert_order("{'3': [a, b]}", "{a: {verdict: pass, trials: 1, landed: 1}, b: " PASSES "}", "{}",
+                 "[b, a]");
+    assert_order("{'3': [a, b, c], '4, branch 0': [b, c], '4, branch 1': [c]}", BASELINE, "{}",
+                 "[c, b, a]");
+    assert_order(
+        "{'3': [a, b]}", BASELINE,
+        "{killed_by: [b], edits: [{file: f.c, location: {start: {line: 2}, end: {line: 2}}}]}",
+        "[b, a]");
+    assert_order(
+        "{'3': [a, b]}", BASELINE,
+        "{killed_by: [b], edits: [{file: g.c, location: {start: {line: 2}, end: {line: 2}}}]}",
+        "[a, b]");
+}
+
+static void the_coverage_of_several_worlds_adds_up(void **state)
+{
+    (void)state;
+    struct coverage coverage = {0};
+    add_coverage(&coverage, "{'3': [a], '4': []}");
+    add_coverage(&coverage, "{'3': [b], '5': [b]}");
+    assert_value_is(coverage.tests, "/f.c: {'3': [a, b], '4': [], '5': [b]}");
+    coverage_release(&coverage);
+}
+
+static void assert_lends(const char *places, const char *expected)
+{
+    struct survey survey = {.replies = json_incref(yaml("{control: c, replay: r, study: s}"))};
+    add_coverage(&survey.coverage, places);
+    struct generated mutant = mutant_on_line_3();
+    assert_value_is(kept(survey_lend_replies(&survey, &mutant)), expected);
+    survey_release(&survey);
+}
+
+static void replies_are_lent_up_to_the_first_job_that_reaches_the_mutant(void **state)
+{
+    (void)state;
+    assert_lends("{'3': [later]}", "{control: c, replay: r, study: s}");
+    assert_lends("{'3': [study]}", "{control: c, replay: r}");
+    assert_lends("{'2': [control], '3': [replay]}", "{control: c}");
+    assert_lends("{'3': [control]}", "{}");
+    assert_lends("{}", "{}");
+}
+
+/* Or each mutant would meet the keys that the one before left in a shared store. */
+static void a_borrowed_reply_has_a_salt_of_its_own(void **state)
+{
+    (void)state;
+    const json_t *salted = kept(json_pack("{s:{s:i, s:b}}", "facts", "salt", -1, "quiet", true));
+    const json_t *borrowed = kept(rig_borrow_reply(salted));
+    assert_true(member_integer(json_object_get(borrowed, "facts"), "salt") >= 0);
+    assert_true(json_is_true(json_at(borrowed, "/facts/quiet")));
+    assert_value_is(kept(rig_borrow_reply(yaml("facts: {path: []}"))), "facts: {path: []}");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(only_passing_tests_that_reach_the_statement_are_tried),
+        cmocka_unit_test(the_function_stands_in_for_a_statement_that_gcov_does_not_know),
+        cmocka_unit_test(what_control_reaches_meets_every_test),
+        cmocka_unit_test(the_cheap_and_the_likely_come_first),
+        cmocka_unit_test(the_coverage_of_several_worlds_adds_up),
+        cmocka_unit_test(replies_are_lent_up_to_the_first_job_that_reaches_the_mutant),
+        cmocka_unit_test(a_borrowed_reply_has_a_salt_of_its_own),
+    };
+    return cmocka_run_group_tests(tests, typed_files_enter, typed_files_leave);
+}
