@@ -17,7 +17,7 @@ json_t *ranking_find_reaching(const struct coverage *coverage, const struct gene
 
 /*
  * The ids that pass unmutated and reach the mutant, cheapest likely killer first, as a new array.
- * Nothing here is timed or learned from other mutants, so every shard picks the same killer.
+ * Nothing here is timed or learned from other mutants, so equal coverage gives equal order.
  */
 json_t *ranking_choose(const struct evidence *evidence, const struct generated *mutant);
 

@@ -25,7 +25,7 @@ struct assay {
     const json_t *borrowed; /* replies by the name of the job that they make needless, or NULL */
     bool quiet;             /* as the unmutated copy's answer said */
     int64_t limit_ms;       /* for one answer, or for all of `mutate.tests`; 0 for the usual */
-    int64_t overdue_ms;     /* see rig_skip_sleeps */
+    bool skips_sleeps;      /* see rig_skip_sleeps */
 };
 
 /*
@@ -34,7 +34,7 @@ struct assay {
  *   "status", "reason"  only after a mishap that no one test accounts for
  *   "coverage"          if measured: the `tests` of a struct coverage, by the names of the jobs
  *   "replies"           if UNTIL_LEARNED: by the name of the job, in running order
- *   "log", "many_worlds", "quiet", "longest_wait_ms"
+ *   "log", "many_worlds", "quiet"
  */
 json_t *assay_run(const struct assay *assay);
 

@@ -58,7 +58,7 @@ static json_t *get_reply(struct sitting *sitting, struct rig *rig, const json_t 
     const char *name = member_text(job, "name");
     const json_t *borrowed = json_object_get(sitting->assay->borrowed, name);
     if (borrowed)
-        return rig_borrow_reply(borrowed);
+        return rig_borrow_reply(borrowed, sitting->assay->mutant);
     json_t *reply = rig_run(rig, job);
     if (reply) {
         sitting_credit(sitting, json_pack("[s]", name));
@@ -68,25 +68,34 @@ static json_t *get_reply(struct sitting *sitting, struct rig *rig, const json_t 
     return reply;
 }
 
-static bool has_gone_far_enough(enum extent extent, const struct plan *plan, bool detected)
+/* False if there was nothing to do, or if told to stop. */
+static bool advance(struct sitting *sitting, struct plan *plan, struct rig *rig)
 {
-    return plan_is_done(plan) || (extent == UNTIL_DETECTED && detected) ||
-           (extent == UNTIL_LEARNED && plan_has_learned_all(plan));
+    size_t decided = json_array_size(plan_decided(plan));
+    json_t *job = plan_take_job(plan);
+    if (!job)
+        return json_array_size(plan_decided(plan)) > decided;
+    json_t *reply = get_reply(sitting, rig, job);
+    bool has_reply = reply != NULL;
+    if (has_reply)
+        plan_finish_job(plan, job, reply);
+    json_decref(reply);
+    json_decref(job);
+    return has_reply;
 }
 
 static void follow_plan(struct sitting *sitting, struct plan *plan, struct rig *rig)
 {
-    for (bool going = true; going;) {
-        size_t decided = json_array_size(plan_decided(plan));
-        json_t *job = plan_take_job(plan);
-        json_t *reply = job ? get_reply(sitting, rig, job) : NULL;
-        if (reply)
-            plan_finish_job(plan, job, reply);
-        going = job ? reply != NULL : json_array_size(plan_decided(plan)) > decided;
-        going &= !has_gone_far_enough(sitting->assay->extent, plan, take_results(sitting, plan));
-        json_decref(reply);
-        json_decref(job);
+    enum extent extent = sitting->assay->extent;
+    while (!plan_is_done(plan) && advance(sitting, plan, rig)) {
+        bool detected = take_results(sitting, plan);
+        if ((extent == UNTIL_DETECTED && detected) ||
+            (extent == UNTIL_LEARNED && plan_has_learned_all(plan)))
+            break;
     }
+    /* A crash in a study is charged to the next scenario, and here none has followed. */
+    if (extent == UNTIL_LEARNED && unlink(sitting->crash_mark) == 0)
+        sitting_note_mishap(sitting, "crashed", "the subject died of a fatal signal");
     if (json_object_get(sitting->assay->borrowed, "control"))
         json_object_del(json_object_get(sitting->answer, "scenarios"), "control");
 }
@@ -119,12 +128,12 @@ void sitting_run_scenarios(struct sitting *sitting)
                                    .quiet = assay->quiet};
     struct plan *plan = plan_new(target, scenarios, &options);
     struct rig *rig = rig_new(target, assay->scratch, assay->logs);
-    rig_skip_sleeps(rig, assay->overdue_ms);
+    if (assay->skips_sleeps)
+        rig_skip_sleeps(rig);
     follow_plan(sitting, plan, rig);
     json_object_update_new(sitting->answer,
-                           json_pack("{s:b, s:b, s:I}", "many_worlds",
-                                     plan_allows_many_worlds(plan), "quiet", plan_found_quiet(plan),
-                                     "longest_wait_ms", (json_int_t)rig_longest_wait_ms(rig)));
+                           json_pack("{s:b, s:b}", "many_worlds", plan_allows_many_worlds(plan),
+                                     "quiet", plan_found_quiet(plan)));
     rig_free(rig);
     plan_free(plan);
     json_decref(scenarios);

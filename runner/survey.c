@@ -15,9 +15,6 @@
 /* A mutant has hung once it takes this much longer than the unmutated copy did. */
 enum { LIMIT_FACTOR = 5, LIMIT_MARGIN_MS = 2000 };
 
-/* Likewise, an answer is overdue. */
-enum { OVERDUE_FACTOR = 2, OVERDUE_MARGIN_MS = 50 };
-
 /*
  * Code that runs once in a world is credited to the first test there that reaches it. So that
  * every shard sees the same coverage, the parts depend on neither `--jobs` nor timing.
@@ -30,15 +27,12 @@ struct surveying {
     json_t *result;
     struct error *error;
     double own_tests_s;
-    int64_t longest_wait_ms;
 };
 
-static bool take_covered(struct surveying *surveying, const json_t *answer)
+static bool take_covered(const struct surveying *surveying, const json_t *answer)
 {
     bench_extend_baseline(surveying->workshop->bench, json_object_get(answer, "scenarios"));
     coverage_merge(&surveying->survey->coverage, json_object_get(answer, "coverage"));
-    if (member_integer(answer, "longest_wait_ms") > surveying->longest_wait_ms)
-        surveying->longest_wait_ms = member_integer(answer, "longest_wait_ms");
     return errand_succeeded(answer, surveying->result, COVERED_FAILS);
 }
 
@@ -49,7 +43,7 @@ static bool learn_and_build(struct surveying *surveying)
     struct workshop *workshop = surveying->workshop;
     const struct invocation *invocation = workshop->bench->invocation;
     size_t jobs = invocation->options->jobs;
-    const struct errand errands[] = {{.run = workshop_test_covered, .workshop = workshop},
+    const struct errand errands[] = {{.run = workshop_learn_covered, .workshop = workshop},
                                      {.run = workshop_build_switched, .workshop = workshop}};
     json_t *answers = errands_run(errands, COUNT_OF(errands), jobs, surveying->error);
     const json_t *tested = json_array_get(answers, 0);
@@ -175,7 +169,6 @@ bool survey_run(struct survey *survey, struct workshop *workshop, json_t *result
         !all_pass(workshop->bench->baseline, result, COVERED_FAILS) || !reaches_sources(&surveying))
         return false;
     workshop->limit_ms = find_limit_ms(&surveying);
-    workshop->overdue_ms = OVERDUE_MARGIN_MS + OVERDUE_FACTOR * surveying.longest_wait_ms;
     return passes_switched_off(&surveying);
 }
 

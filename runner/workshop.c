@@ -196,20 +196,31 @@ static json_t *test_as(const char *name, const struct errand *errand, struct ass
     return answer;
 }
 
-void workshop_test_covered(int socket, const void *context)
+static void test_covered(int socket, const struct errand *errand, const char *name,
+                         enum extent extent)
 {
-    const struct errand *errand = context;
     const struct workshop *workshop = errand->workshop;
     struct progress clock = progress_start(NULL, 0);
     struct assay assay = {.bench = workshop->bench,
                           .copy = workshop->covered,
                           .tools = workshop->plain ? NULL : workshop->tools,
                           .ids = errand->ids,
-                          .extent = errand->part ? TO_THE_END : UNTIL_LEARNED,
+                          .extent = extent,
                           .borrowed = errand->borrowed};
-    char *name = errand->part ? text_format("unmutated-%zu", errand->part) : text_copy("unmutated");
     toolchain_enter(workshop->tools, true);
     reply(socket, test_as(name, errand, assay), &clock);
+}
+
+void workshop_learn_covered(int socket, const void *context)
+{
+    test_covered(socket, context, "unmutated", UNTIL_LEARNED);
+}
+
+void workshop_test_covered(int socket, const void *context)
+{
+    const struct errand *errand = context;
+    char *name = text_format("unmutated-%zu", errand->part);
+    test_covered(socket, errand, name, TO_THE_END);
     free(name);
 }
 
@@ -228,7 +239,7 @@ void workshop_test_switched(int socket, const void *context)
         .borrowed = errand->borrowed,
         .quiet = workshop->quiet && !workshop->plain,
         .limit_ms = workshop->limit_ms,
-        .overdue_ms = workshop->plain ? 0 : workshop->overdue_ms,
+        .skips_sleeps = !workshop->plain,
     };
     char *name = errand->mutant ? text_format("mutant-%s", member_text(errand->mutant->facts, "id"))
                                 : text_copy("switched-off");

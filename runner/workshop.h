@@ -15,7 +15,6 @@ struct workshop {
     struct list chosen; /* of struct generated */
     bool plain;         /* rebuild for each mutant and run every test, to compare with */
     int64_t limit_ms;   /* see assay.h */
-    int64_t overdue_ms; /* likewise */
     bool quiet;         /* likewise */
     char *tools;        /* see mutants/toolchain.h */
     char *covered;      /* the copy that measures coverage */
@@ -28,12 +27,13 @@ struct errand {
     const struct generated *mutant; /* NULL for none */
     const json_t *ids;              /* see assay.h */
     const json_t *borrowed;         /* likewise */
-    size_t part;                    /* see workshop_test_covered */
+    size_t part; /* tells its folders from those of the same errand with other ids */
 };
 
 void workshop_build_covered(int socket, const void *context);
 
-/* Part 0 stops once it has learned all. The others run their `ids` to the end. */
+/* The first runs the tests only UNTIL_LEARNED, and the second its `ids` to the end. */
+void workshop_learn_covered(int socket, const void *context);
 void workshop_test_covered(int socket, const void *context);
 
 /* Leaves out the mutants that do not compile, and answers with their errors by id, as "unbuilt". */

@@ -44,14 +44,9 @@ void rig_free(struct rig *rig)
     free(rig);
 }
 
-int64_t rig_longest_wait_ms(const struct rig *rig)
+void rig_skip_sleeps(struct rig *rig)
 {
-    return rig->longest_wait_ms;
-}
-
-void rig_skip_sleeps(struct rig *rig, int64_t overdue_ms)
-{
-    rig->overdue_ms = overdue_ms;
+    rig->skips_sleeps = true;
 }
 
 static void note_readable(void *context, int fd, short events)
@@ -103,12 +98,13 @@ static void add_salt(struct rig *rig, const json_t *job)
     seed_dice(rig, job);
 }
 
-json_t *rig_borrow_reply(const json_t *reply)
+json_t *rig_borrow_reply(const json_t *reply, int borrower)
 {
     json_t *copy = json_deep_copy(reply);
     json_t *facts = json_object_get(copy, "facts");
-    if (json_object_get(facts, "salt"))
-        json_object_set_new(facts, "salt", json_integer(arc4random()));
+    json_int_t salt = member_integer(facts, "salt") + ((json_int_t)borrower << 32);
+    if (member_is(json_object_get(copy, "result"), "id", "control"))
+        json_object_set_new(facts, "salt", json_integer(salt));
     return copy;
 }
 

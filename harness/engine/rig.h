@@ -24,18 +24,13 @@ json_t *rig_run(struct rig *rig, const json_t *job);
 
 /*
  * The reply that another rig gave to a job, as a new reference that can stand in for running that
- * job here. The subject must not differ in anything that the job did.
+ * job here. The subject must not differ in anything that the job did. Each `borrower` gets keys of
+ * its own, in case the store is shared; 0 gets the lender's.
  */
-json_t *rig_borrow_reply(const json_t *reply);
+json_t *rig_borrow_reply(const json_t *reply, int borrower);
 
-/* The longest that any answer has taken so far, with nothing held. */
-int64_t rig_longest_wait_ms(const struct rig *rig);
-
-/*
- * From now on a pause, or an answer that takes more than `overdue_ms`, is not waited out while
- * every process sleeps: the clock is moved instead, where it can be. 0 turns that off.
- */
-void rig_skip_sleeps(struct rig *rig, int64_t overdue_ms);
+/* From now on, answers and pauses are waited for with world_wait_briskly. */
+void rig_skip_sleeps(struct rig *rig);
 
 /* Ends every process that the rig started, and all that those started. */
 void rig_free(struct rig *rig);

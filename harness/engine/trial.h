@@ -27,8 +27,7 @@ struct rig {
     bool was_disturbed;    /* calls have been failed, so instances must show that they still work */
     bool met_old_marker;   /* the store holds what an earlier run with this seed wrote */
     bool is_wedged;        /* something hung, so the world must be started again */
-    int64_t overdue_ms;    /* see rig_skip_sleeps */
-    int64_t longest_wait_ms;
+    bool skips_sleeps;     /* see rig_skip_sleeps */
 
     /* Of the present job. */
     json_t *facts;

@@ -17,7 +17,6 @@ struct waiting {
     struct trial *trial;
     bool (*is_done)(void *);
     void *context;
-    int64_t overdue_at_ms;
 };
 
 /* What we wait for may itself be waiting for one of our editors. */
@@ -28,63 +27,33 @@ static bool serve_and_ask(void *context)
     return waiting->is_done(waiting->context);
 }
 
-static bool is_done_or_overdue(void *context)
+static enum waited wait_for(const struct rig *rig, struct wait *wait)
 {
-    const struct waiting *waiting = context;
-    return serve_and_ask(context) || monotonic_ms() >= waiting->overdue_at_ms;
+    return rig->skips_sleeps && !wait->patience_ms ? world_wait_briskly(rig->world, *wait)
+                                                   : loop_wait(rig->loop, wait);
 }
 
-/* Whatever lies outside the world would not feel the time pass. */
-static bool may_skip_sleeps(const struct rig *rig)
+void trial_pause(const struct trial *trial, int64_t ms)
 {
-    return rig->overdue_ms && rig->world->clock == CLOCK_BY_SUPERVISOR &&
-           !json_object_get(rig->facts, "foreign");
-}
-
-/* Once the answer is overdue, time that all would only sleep through is skipped, and counts. */
-static enum waited wait_impatiently(struct rig *rig, struct waiting *waiting)
-{
-    int64_t limit_ms = rig->world->timeout_ms;
-    waiting->overdue_at_ms = monotonic_ms() + rig->overdue_ms;
-    enum waited waited =
-        loop_wait(rig->loop, &(struct wait){is_done_or_overdue, waiting, limit_ms, 0, 0});
-    if (waited != WAIT_DONE || serve_and_ask(waiting))
-        return waited;
-    limit_ms -= rig->overdue_ms;
-    struct wait rest = {serve_and_ask, waiting, limit_ms, .patience_ms = 1};
-    waited = world_hurry(rig->world, rest, limit_ms);
-    rest.limit_ms = 0; /* a stall has slept all of it away */
-    return waited == WAIT_STALLED ? loop_wait(rig->loop, &rest) : waited;
+    wait_for(trial->rig, &(struct wait){.limit_ms = ms});
 }
 
 enum waited trial_wait(struct trial *trial, bool (*is_done)(void *), void *context, bool may_stall)
 {
     struct rig *rig = trial->rig;
     bool stalls = may_stall || trial->holds.count;
-    struct waiting waiting = {trial, is_done, context, 0};
+    struct waiting waiting = {trial, is_done, context};
     /* Watching the world sleep costs time. A trace needs it, to learn how long a write idles. */
     bool is_traced = rig->saboteur.target && rig->saboteur.aim.fault == FAULT_TRACE;
     int64_t patience = stalls ? patience_ms(trial) : is_traced ? INT32_MAX : 0;
     struct wait wait = {serve_and_ask, &waiting, rig->world->timeout_ms, patience, 0};
-    int64_t started = monotonic_ms();
-    enum waited waited = !patience && may_skip_sleeps(rig) ? wait_impatiently(rig, &waiting)
-                                                           : loop_wait(rig->loop, &wait);
+    enum waited waited = wait_for(rig, &wait);
     trial->idle_ms = wait.idle_ms;
-    if (!patience && monotonic_ms() - started > rig->longest_wait_ms)
-        rig->longest_wait_ms = monotonic_ms() - started;
     if (waited == WAIT_STOPPED)
         trial_stop(trial, TRIAL_INCONCLUSIVE, "the run was stopped");
     if (waited == WAIT_TIMED_OUT)
         trial_stop_as_hung(trial);
     return waited;
-}
-
-void trial_pause(const struct trial *trial, int64_t ms)
-{
-    if (may_skip_sleeps(trial->rig))
-        world_skip(trial->rig->world, ms);
-    else
-        loop_wait(trial->rig->loop, &(struct wait){.limit_ms = ms});
 }
 
 static void record_answer(struct trial *trial, struct attempt *attempt)

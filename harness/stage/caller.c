@@ -3,11 +3,14 @@
 #include "harness/base/memory.h"
 #include "harness/drivers/command.h"
 #include "harness/input/template.h"
+#include "harness/supervisor/clock.h"
 
 #include <stdlib.h>
 #include <unistd.h>
 
 #define HOST "127.0.0.1"
+
+enum { ASLEEP_MS = 5, FIRST_SKIP_MS = 250 };
 
 void caller_check_address(struct node block, const char *command)
 {
@@ -75,10 +78,22 @@ bool caller_can_hurry(const struct caller *caller)
 
 enum waited caller_hurry(struct caller *caller, struct wait wait, int64_t skip_ms)
 {
-    if (caller_can_hurry(caller))
-        return world_hurry(caller->world, wait, skip_ms);
-    wait.patience_ms = 0;
-    return loop_wait(caller->world->loop, &wait);
+    struct loop *loop = caller->world->loop;
+    int64_t deadline = monotonic_ms() + wait.limit_ms;
+    for (int64_t skipped = 0; caller_can_hurry(caller) && skipped < skip_ms;) {
+        struct wait nap = {wait.is_done, wait.context, deadline - monotonic_ms(), ASLEEP_MS, 0};
+        enum waited waited = loop_wait(loop, &nap);
+        if (waited != WAIT_STALLED)
+            return waited;
+        /* In proportion to the sleep so far, so as not to overshoot a deadline that lies beyond. */
+        int64_t ms = FIRST_SKIP_MS + skipped / 2;
+        supervisor_jump(loop_supervisor(loop), ms, 0);
+        world_settle(caller->world);
+        skipped += ms;
+    }
+    wait.limit_ms = deadline - monotonic_ms();
+    wait.patience_ms = caller_can_hurry(caller) ? wait.patience_ms : 0;
+    return loop_wait(loop, &wait);
 }
 
 bool caller_doubt(struct caller *caller, const char *format, ...)

@@ -37,7 +37,10 @@ bool caller_has_ended(const struct caller *caller);
 /* Whether its sleeps can be skipped, as they can wherever ptrace is allowed. */
 bool caller_can_hurry(const struct caller *caller);
 
-/* As world_hurry. If it cannot be hurried, it is waited for with unlimited patience. */
+/*
+ * As loop_wait, but whenever every process sleeps the clock moves on, by `skip_ms` in all. Only
+ * then does the wait's patience start to count.
+ */
 enum waited caller_hurry(struct caller *caller, struct wait wait, int64_t skip_ms);
 
 /* Puts the case in doubt, adding how the command ended, and what it printed. Returns false. */

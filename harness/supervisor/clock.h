@@ -26,6 +26,13 @@ int supervisor_youngest_asleep(const struct supervisor *supervisor);
  */
 bool supervisor_wake(struct supervisor *supervisor, int generation);
 
+/*
+ * How long until any thread wakes, if we do nothing. 0 unless that is certain: each sleeps in a
+ * call whose limit can be read, and none has a timer or a peer that would not feel a jump. A limit
+ * that is relative counts in full, since nothing tells how much of it has passed.
+ */
+int64_t supervisor_sure_sleep_ms(const struct supervisor *supervisor);
+
 /* The threads that it has now will wake even while another thread of their process is held. */
 void family_note_bystanders(struct family *family);
 

@@ -90,8 +90,7 @@ void sleepers_shorten(struct task *task, struct call *call)
     }
 }
 
-/* The call in which a thread sleeps. One that is running has no number. */
-static struct call sleeping_call(const struct task *task)
+struct call sleepers_find_call(const struct task *task)
 {
     char text[256];
     char *at = text;
@@ -104,9 +103,19 @@ static struct call sleeping_call(const struct task *task)
     return call;
 }
 
+static long count_switches(const struct task *task)
+{
+    return thread_status_number(task->thread, "voluntary_ctxt_switches");
+}
+
+int64_t sleepers_owed_ns(const struct task *task)
+{
+    return task->owed_ns && count_switches(task) == task->owed_at_switch ? task->owed_ns : 0;
+}
+
 static bool is_outlasted(struct task *task, const struct call *call, int64_t jump_ns)
 {
-    long switches = thread_status_number(task->thread, "voluntary_ctxt_switches");
+    long switches = count_switches(task);
     task->owed_ns = jump_ns + (switches == task->owed_at_switch ? task->owed_ns : 0);
     task->owed_at_switch = switches;
     if (call->number == SYS_poll)
@@ -152,7 +161,7 @@ bool supervisor_wake(struct supervisor *supervisor, int generation)
     list_foreach (struct task, task, &supervisor->tasks) {
         if (task->generation != generation || !has_overslept(task))
             continue;
-        struct call call = sleeping_call(task);
+        struct call call = sleepers_find_call(task);
         enum sleep sleep = classify(&call);
         int64_t jump_ns = task->overslept_ns;
         task->overslept_ns = 0;

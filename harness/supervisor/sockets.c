@@ -88,16 +88,29 @@ static bool name_destination(struct family *family, const char *address, struct 
     return step->object[0] != '\0';
 }
 
+static bool is_for_datagrams(const char *link)
+{
+    char protocol[32] = "";
+    getxattr(link, "system.sockprotoname", protocol, sizeof protocol - 1);
+    return text_starts(protocol, "UDP");
+}
+
+bool sockets_may_lead_out(const struct task *task, const char *link)
+{
+    const char *destination = member_text(find_socket(task, link), "to");
+    struct step step;
+    return is_for_datagrams(link) ||
+           (destination && name_destination(task->family, destination, &step) && step.foreign);
+}
+
 enum finding sockets_describe_connect(struct task *task, const struct call *call, struct step *step)
 {
     struct address address = {.size = (socklen_t)call->arguments[2]};
     char text[PATH_MAX];
     char link[64];
-    char protocol[32] = "";
     json_t *socket = socket_of(task, call, link);
     /* Datagrams are name look-ups, metrics and logs: no store is reached that way. */
-    getxattr(link, "system.sockprotoname", protocol, sizeof protocol - 1);
-    if (text_starts(protocol, "UDP") || address.size >= sizeof address.storage ||
+    if (is_for_datagrams(link) || address.size >= sizeof address.storage ||
         !tracee_read(task->thread, call->arguments[1], &address.storage, address.size) ||
         !format_address(&address, text) || text_is(text, "/dev/log"))
         return NO_STEP;

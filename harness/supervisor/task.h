@@ -80,6 +80,9 @@ enum finding sockets_describe_connect(struct task *task, const struct call *call
                                       struct step *step);
 enum finding sockets_describe_write(struct task *task, const struct call *call, struct step *step);
 
+/* sockets.c: whether the socket behind this link in /proc may hear from outside the world. */
+bool sockets_may_lead_out(const struct task *task, const char *link);
+
 /* commands.c: fills the step's detail and label from its payload. */
 void commands_describe(struct step *step);
 
@@ -101,5 +104,11 @@ void file_times_note_jump(struct supervisor *supervisor);
 
 /* sleepers.c: shortens the sleep that was interrupted for a jump, if `call` is one. */
 void sleepers_shorten(struct task *task, struct call *call);
+
+/* sleepers.c: the call in which a thread sleeps. One that is running has no number. */
+struct call sleepers_find_call(const struct task *task);
+
+/* sleepers.c: how much of the thread's present sleep has been jumped over without ending it. */
+int64_t sleepers_owed_ns(const struct task *task);
 
 #endif

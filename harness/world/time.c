@@ -7,7 +7,8 @@
 
 #include <time.h>
 
-enum { ASLEEP_MS = 5, FIRST_SKIP_MS = 250 };
+/* A shorter sleep is waited out, as much of it has passed by the time that it is noticed. */
+enum { NOTICED_AFTER_MS = 2, LEAST_SKIP_MS = 50 };
 
 static int64_t running_ms(const struct world *world)
 {
@@ -45,27 +46,24 @@ void world_pin(struct world *world, int64_t unix_ms)
     move(world, ms > 0 ? ms + 1 : 0, unix_ms);
 }
 
-void world_skip(struct world *world, int64_t ms)
+enum waited world_wait_briskly(struct world *world, struct wait wait)
 {
-    move(world, ms, world->pinned_ms);
-}
-
-enum waited world_hurry(struct world *world, struct wait wait, int64_t skip_ms)
-{
-    int64_t deadline = monotonic_ms() + wait.limit_ms;
-    for (int64_t skipped = 0; skipped < skip_ms;) {
-        struct wait nap = {wait.is_done, wait.context, deadline - monotonic_ms(), ASLEEP_MS, 0};
+    if (world->clock != CLOCK_BY_SUPERVISOR)
+        return loop_wait(world->loop, &wait);
+    for (int64_t deadline = monotonic_ms() + wait.limit_ms;;) {
+        struct wait nap = {wait.is_done, wait.context, deadline - monotonic_ms(), NOTICED_AFTER_MS,
+                           0};
         enum waited waited = loop_wait(world->loop, &nap);
         if (waited != WAIT_STALLED)
             return waited;
-        /* In proportion to the sleep so far, so as not to overshoot a deadline that lies beyond. */
-        int64_t ms = FIRST_SKIP_MS + skipped / 2;
-        ms = ms < skip_ms - skipped ? ms : skip_ms - skipped;
-        world_skip(world, ms);
-        skipped += ms;
+        int64_t sure_ms = supervisor_sure_sleep_ms(loop_supervisor(world->loop));
+        int64_t left_ms = deadline - monotonic_ms();
+        int64_t ms = sure_ms < left_ms ? sure_ms : left_ms;
+        if (sure_ms >= LEAST_SKIP_MS && ms > 0) {
+            move(world, ms, world->pinned_ms);
+            deadline -= ms;
+        }
     }
-    wait.limit_ms = deadline - monotonic_ms();
-    return loop_wait(world->loop, &wait);
 }
 
 static bool wait_out(struct world *world, int64_t ms, struct error *error)

@@ -81,14 +81,11 @@ bool world_jump(struct world *world, int64_t ms, struct error *error);
 /* Jumps to a Unix time, where the wall clock stays until the next jump. Needs the supervisor's. */
 void world_pin(struct world *world, int64_t unix_ms);
 
-/* Lets `ms` pass at once, as if waited for: a pinned wall clock stays. Needs the supervisor's. */
-void world_skip(struct world *world, int64_t ms);
-
 /*
- * As loop_wait, but whenever every process sleeps some time is skipped, up to `skip_ms` in all.
- * Only then does the wait's patience start to count.
+ * As loop_wait with no patience. But time that every process is sure to sleep through is skipped
+ * where the clock can be moved, and counts against the limit as if it had been waited for.
  */
-enum waited world_hurry(struct world *world, struct wait wait, int64_t skip_ms);
+enum waited world_wait_briskly(struct world *world, struct wait wait);
 
 /* Lets everything do what it can do at once, catching up on jumps that it was held through. */
 void world_settle(struct world *world);

@@ -153,6 +153,31 @@ def child_sleep() -> None:
     hours_across(lambda: os.system(f"sleep {HOUR}"))
 
 
+def alarm_sleep() -> None:
+    signal.signal(signal.SIGALRM, lambda number, frame: None)
+    absolute_sleep()
+
+
+def timerfd_sleep() -> None:
+    ctypes.CDLL(None).timerfd_create(time.CLOCK_MONOTONIC, 0)
+    absolute_sleep()
+
+
+def datagram_sleep() -> None:
+    with socket.socket(type=socket.SOCK_DGRAM):
+        absolute_sleep()
+
+
+def read_sleep() -> None:
+    hours_across(lambda: os.read(os.pipe()[0], 1))
+
+
+def connected_sleep() -> None:
+    with socket.socket(socket.AF_UNIX) as call:
+        call.connect(os.environ["PEER"])
+        absolute_sleep()
+
+
 def file_ages() -> None:
     append("old")
     append("ready")

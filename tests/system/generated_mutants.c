@@ -252,7 +252,7 @@ static void copy_the_reference(void)
         0,
         "here=$PWD && cd \"$ROOT\" && cp -a --parents fixtures/subjects/leased harness/include"
         " build/library build/leased-store build/leased build/leased.objects \"$here\" &&"
-        " sed -i '/^mutate:/a\\  timeout: 5m' \"$here\"/" LEASED "*idemrig.yaml",
+        " sed -i '/^mutate:/a\\  timeout: 20h' \"$here\"/" LEASED "*idemrig.yaml",
         "");
 }
 
@@ -283,30 +283,67 @@ static void shards_of_our_scenarios_name_the_same_killers(void **state)
         LEASED "store.idemrig.yaml --generated --only 'keys.c:judge:dropped-branch:*'", 4);
 }
 
-/* Only `capability` reaches the naps, and each mutant makes one of them last. */
+/* Only `capability` reaches these, and each has a mutant that makes it last. */
+static const char delays[] =
+    "#include <time.h>\n#include <unistd.h>\n"
+    "enum { HOUR = 3600, SLOW = 16 * HOUR, HUNG = 24 * HOUR, NAP_US = 60000, NAPS = 40 };\n"
+    "void slow(void) { sleep(SLOW * 0); }\n"
+    "void hung(void) { sleep(HUNG * 0); }\n"
+    "void naps(void) { for (int left = NAPS * 0; left; left--) usleep(NAP_US); }\n"
+    "void works(void) { for (clock_t end = clock() + CLOCKS_PER_SEC * 0; clock() < end;) continue; "
+    "}\n";
+
+/* Gives the report on the mutants of `delays` that turn a 0 into 1. */
+static json_t *try_delays(void)
+{
+    typed_file(LEASED "delays.c", delays);
+    assert_exits(
+        0,
+        "cd " LEASED " && sed -i 's/^  sources: .*/  sources: delays.c/; /set_aside/d'"
+        " idemrig.yaml && sed -i 's/^ *return .*\"capabilities\"/void slow(void),"
+        " hung(void), naps(void), works(void); slow(); hung(); naps(); works(); &/' reads.c",
+        "");
+    assert_exits(1,
+                 "\"$IDEMRIG\" mutate " LEASED "idemrig.yaml --generated --json ../delays.json"
+                 " --only '*:constant:*'",
+                 "Detected");
+    return load("../delays.json");
+}
+
+static void assert_survives(const json_t *report, const char *id)
+{
+    const json_t *mutant = find(report, id, "`0` becomes");
+    assert_outcome(mutant, "Survived", "no test that reaches it fails", "[]");
+    assert_int_equal(member_integer(mutant, "testsCompleted"), 1); /* not even `control` */
+}
+
 static void sleep_is_skipped_but_counts_against_the_timeout(void **state)
 {
     (void)state;
     copy_the_reference();
+    json_t *report = try_delays();
+    assert_outcome(find(report, "delays.c:hung:", "`0` becomes"), "Timeout", "within 20h",
+                   "[capability]");
+    assert_survives(report, "delays.c:slow:");
+    assert_survives(report, "delays.c:naps:");
+    assert_survives(report, "delays.c:works:");
+    json_decref(report);
+}
+
+/* No setting says so: only the path of a write shows that the store outlives each world. */
+static void mutants_that_share_a_store_do_not_meet_each_others_keys(void **state)
+{
+    (void)state;
+    copy_the_reference();
     assert_exits(0,
-                 "cd " LEASED " && sed -i 's/^  sources: .*/  sources: reads.c/; /set_aside/d'"
-                 " idemrig.yaml && sed -i 's/^struct reply show_capabilities/"
-                 "#include <unistd.h>\\nenum { SLOW = 240, HUNG = 360 };\\n"
-                 "static void slow(void) { sleep(SLOW * 0); }\\n"
-                 "static void hung(void) { sleep(HUNG * 0); }\\n&/;"
-                 " s/^ *return .*\"capabilities\"/slow(); hung(); &/' reads.c",
+                 "cd " LEASED " && sed -i \"s|{{dir}}/leased.db|$PWD/../shared.db|; /set_aside/d;"
+                 " /^scenarios:/d; /^  mutants:/d\" idemrig.yaml",
                  "");
     assert_exits(1,
-                 "\"$IDEMRIG\" mutate " LEASED "idemrig.yaml --generated --json ../naps.json"
-                 " --only '*:slow:constant:*,*:hung:constant:*'",
-                 "1 timed-out");
-    json_t *report = load("../naps.json");
-    assert_outcome(find(report, "reads.c:hung:", "`0` becomes"), "Timeout", "within 5m",
-                   "[capability]");
-    const json_t *slow = find(report, "reads.c:slow:", "`0` becomes");
-    assert_outcome(slow, "Survived", "no test that reaches it fails", "[]");
-    assert_int_equal(member_integer(slow, "testsCompleted"), 1); /* not even `control` */
-    json_decref(report);
+                 "cd " LEASED
+                 " && leaks=$(grep '^provider.c.*leaks' set-aside.yaml | cut -d: -f1-4)"
+                 " && \"$IDEMRIG\" mutate --generated --only \"$(echo $leaks | tr ' ' ,)\"",
+                 "2 survived");
 }
 
 #define project_test(test) cmocka_unit_test_setup_teardown(test, enter_project, leave_project)
@@ -327,6 +364,7 @@ int main(void)
         project_test(our_scenarios_name_the_killer_and_stop_there),
         project_test(shards_of_our_scenarios_name_the_same_killers),
         project_test(sleep_is_skipped_but_counts_against_the_timeout),
+        project_test(mutants_that_share_a_store_do_not_meet_each_others_keys),
     };
     return cmocka_run_group_tests(tests, typed_files_enter, typed_files_leave);
 }

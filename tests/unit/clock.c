@@ -1,7 +1,18 @@
 #include "harness/supervisor/clock.h"
+#include "harness/base/memory.h"
 #include "tests/support/supervised.h"
 
+#include <stdlib.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <unistd.h>
+
 #define HOUR_MS INT64_C(3600000)
+
+/* Each lasts an hour. */
+static const char *const sleeps[] = {
+    PROBE("absolute_sleep"), PROBE("futex_sleep"),  PROBE("select_sleep"), PROBE("poll_sleep"),
+    PROBE("epoll_sleep"),    PROBE("signal_sleep"), PROBE("child_sleep")};
 
 static struct supervisor *supervisor(void)
 {
@@ -31,11 +42,16 @@ static const char *after_a_jump(const char *probe, int64_t ms, int64_t pinned_ms
     return supervised_finish();
 }
 
+static void await_sleep(void)
+{
+    while (supervisor_activity(supervisor()) != ASLEEP)
+        loop_turn(supervised_loop(), 1);
+}
+
 static void release_until_asleep(struct family *family)
 {
     family_release(family);
-    while (supervisor_activity(supervisor()) != ASLEEP)
-        loop_turn(supervised_loop(), 1);
+    await_sleep();
 }
 
 static void wall_and_monotonic_time_move_together(void **state)
@@ -60,10 +76,7 @@ static void short_sleeps_stay_short_after_a_jump(void **state)
 static void a_jump_ends_each_kind_of_sleep_that_it_outlasts(void **state)
 {
     (void)state;
-    static const char *const sleeps[] = {
-        PROBE("absolute_sleep"), PROBE("futex_sleep"),  PROBE("select_sleep"), PROBE("poll_sleep"),
-        PROBE("epoll_sleep"),    PROBE("signal_sleep"), PROBE("child_sleep")};
-    for (size_t i = 0; i < sizeof sleeps / sizeof *sleeps; i++) {
+    for (size_t i = 0; i < COUNT_OF(sleeps); i++) {
         struct family *family = start_until_ready(sleeps[i]);
         release_until_asleep(family);
         jump(HOUR_MS / 4, 0);
@@ -72,6 +85,40 @@ static void a_jump_ends_each_kind_of_sleep_that_it_outlasts(void **state)
         jump(HOUR_MS * 3 / 4, 0);
         assert_string_equal(supervised_finish(), "1 1\n");
     }
+}
+
+static int64_t sure_sleep_of(const char *probe)
+{
+    release_until_asleep(start_until_ready(probe));
+    return supervisor_sure_sleep_ms(supervisor());
+}
+
+static void each_kind_of_sleep_tells_what_is_left_of_it(void **state)
+{
+    (void)state;
+    for (size_t i = 0; i < COUNT_OF(sleeps); i++) {
+        assert_in_range(sure_sleep_of(sleeps[i]), HOUR_MS * 9 / 10, HOUR_MS + 1);
+        jump(HOUR_MS / 2, 0);
+        await_sleep();
+        assert_in_range(supervisor_sure_sleep_ms(supervisor()), HOUR_MS * 4 / 10, HOUR_MS / 2 + 1);
+    }
+}
+
+static void no_sleep_is_sure_beside_what_keeps_real_time(void **state)
+{
+    (void)state;
+    assert_int_equal(sure_sleep_of(PROBE("alarm_sleep")), 0);
+    assert_int_equal(sure_sleep_of(PROBE("timerfd_sleep")), 0);
+    assert_int_equal(sure_sleep_of(PROBE("datagram_sleep")), 0);
+    assert_int_equal(sure_sleep_of(PROBE("read_sleep")), 0);
+
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+    snprintf(address.sun_path, sizeof address.sun_path, "/proc/%d/cwd/peer", getpid());
+    int peer = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    assert_int_equal(bind(peer, (struct sockaddr *)&address, sizeof address) | listen(peer, 1), 0);
+    setenv("PEER", address.sun_path, 1);
+    assert_int_equal(sure_sleep_of(PROBE("connected_sleep")), 0);
+    close(peer);
 }
 
 static void files_age_with_the_clock(void **state)
@@ -105,6 +152,8 @@ int main(void)
         cmocka_unit_test(a_program_started_later_has_the_same_time),
         cmocka_unit_test(short_sleeps_stay_short_after_a_jump),
         cmocka_unit_test(a_jump_ends_each_kind_of_sleep_that_it_outlasts),
+        cmocka_unit_test(each_kind_of_sleep_tells_what_is_left_of_it),
+        cmocka_unit_test(no_sleep_is_sure_beside_what_keeps_real_time),
         cmocka_unit_test(files_age_with_the_clock),
         cmocka_unit_test(it_is_known_whether_the_clock_was_read),
         cmocka_unit_test(the_wall_clock_can_stand_still),

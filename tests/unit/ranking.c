@@ -108,14 +108,18 @@ static void replies_are_lent_up_to_the_first_job_that_reaches_the_mutant(void **
 }
 
 /* Or each mutant would meet the keys that the one before left in a shared store. */
-static void a_borrowed_reply_has_a_salt_of_its_own(void **state)
+static void each_borrower_has_a_salt_of_its_own(void **state)
 {
     (void)state;
-    const json_t *salted = kept(json_pack("{s:{s:i, s:b}}", "facts", "salt", -1, "quiet", true));
-    const json_t *borrowed = kept(rig_borrow_reply(salted));
-    assert_true(member_integer(json_object_get(borrowed, "facts"), "salt") >= 0);
-    assert_true(json_is_true(json_at(borrowed, "/facts/quiet")));
-    assert_value_is(kept(rig_borrow_reply(yaml("facts: {path: []}"))), "facts: {path: []}");
+    const json_t *control = kept(json_pack("{s:{s:s}, s:{}}", "result", "id", "control", "facts"));
+    const json_t *once = json_at(kept(rig_borrow_reply(control, 1)), "/facts/salt");
+    assert_true(json_integer_value(once) != 0);
+    assert_true(json_equal(once, json_at(kept(rig_borrow_reply(control, 1)), "/facts/salt")));
+    assert_false(json_equal(once, json_at(kept(rig_borrow_reply(control, 2)), "/facts/salt")));
+
+    json_object_set_new(json_object_get(control, "facts"), "salt", json_integer(7));
+    assert_false(json_equal(once, json_at(kept(rig_borrow_reply(control, 1)), "/facts/salt")));
+    assert_value_is(kept(rig_borrow_reply(yaml("facts: {path: []}"), 1)), "facts: {path: []}");
 }
 
 int main(void)
@@ -127,7 +131,7 @@ int main(void)
         cmocka_unit_test(the_cheap_and_the_likely_come_first),
         cmocka_unit_test(the_coverage_of_several_worlds_adds_up),
         cmocka_unit_test(replies_are_lent_up_to_the_first_job_that_reaches_the_mutant),
-        cmocka_unit_test(a_borrowed_reply_has_a_salt_of_its_own),
+        cmocka_unit_test(each_borrower_has_a_salt_of_its_own),
     };
     return cmocka_run_group_tests(tests, typed_files_enter, typed_files_leave);
 }
