@@ -304,8 +304,8 @@ static json_t *try_delays(void)
         " hung(void), naps(void), works(void); slow(); hung(); naps(); works(); &/' reads.c",
         "");
     assert_exits(1,
-                 "\"$IDEMRIG\" mutate " LEASED "idemrig.yaml --generated --json ../delays.json"
-                 " --only '*:constant:*'",
+                 "timeout 15m \"$IDEMRIG\" mutate " LEASED "idemrig.yaml --generated"
+                 " --json ../delays.json --only '*:constant:*'",
                  "Detected");
     return load("../delays.json");
 }
