@@ -10,7 +10,7 @@
 BENCH := $(BUILD)/tests/bench
 BENCH_TOOLS := $(BENCH)/meter.so $(BENCH)/supervise $(BENCH)/readings
 BENCH_TARGET ?= $(REFERENCE)/idemrig.yaml
-SAMPLE ?= 100
+SAMPLE ?= 150
 
 $(BENCH)/meter.so: tests/bench/meter.c
 	$(call step,cc,$<) $(COMPILE) -fPIC -shared -o $@ $<

@@ -8,7 +8,7 @@
 #include <time.h>
 
 /* A shorter sleep is waited out, as much of it has passed by the time that it is noticed. */
-enum { NOTICED_AFTER_MS = 2, LEAST_SKIP_MS = 50 };
+enum { SOON_MS = 15, NOTICED_AFTER_MS = 2, LEAST_SKIP_MS = 50 };
 
 static int64_t running_ms(const struct world *world)
 {
@@ -46,11 +46,23 @@ void world_pin(struct world *world, int64_t unix_ms)
     move(world, ms > 0 ? ms + 1 : 0, unix_ms);
 }
 
+/* Watching for sleep costs time, and most waits are over before any could be worth skipping. */
+static bool is_soon_done(struct loop *loop, const struct wait *wait)
+{
+    for (int64_t until = monotonic_ms() + SOON_MS; monotonic_ms() < until; loop_turn(loop, 1))
+        if (wait->is_done(wait->context))
+            return true;
+    return false;
+}
+
 enum waited world_wait_briskly(struct world *world, struct wait wait)
 {
     if (world->clock != CLOCK_BY_SUPERVISOR)
         return loop_wait(world->loop, &wait);
-    for (int64_t deadline = monotonic_ms() + wait.limit_ms;;) {
+    int64_t deadline = monotonic_ms() + wait.limit_ms;
+    if (wait.is_done && is_soon_done(world->loop, &wait))
+        return WAIT_DONE;
+    for (;;) {
         struct wait nap = {wait.is_done, wait.context, deadline - monotonic_ms(), NOTICED_AFTER_MS,
                            0};
         enum waited waited = loop_wait(world->loop, &nap);
