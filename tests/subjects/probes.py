@@ -178,6 +178,13 @@ def connected_sleep() -> None:
         absolute_sleep()
 
 
+def work_beside_sleep() -> None:
+    threading.Thread(target=time.sleep, args=(HOUR,), daemon=True).start()
+    append("ready")
+    while True:
+        os.getpid()
+
+
 def file_ages() -> None:
     append("old")
     append("ready")

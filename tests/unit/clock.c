@@ -121,6 +121,14 @@ static void no_sleep_is_sure_beside_what_keeps_real_time(void **state)
     close(peer);
 }
 
+static void no_sleep_is_sure_while_a_thread_computes(void **state)
+{
+    (void)state;
+    family_release(start_until_ready(PROBE("work_beside_sleep")));
+    loop_settle(supervised_loop());
+    assert_int_equal(supervisor_sure_sleep_ms(supervisor()), 0);
+}
+
 static void files_age_with_the_clock(void **state)
 {
     (void)state;
@@ -154,6 +162,7 @@ int main(void)
         cmocka_unit_test(a_jump_ends_each_kind_of_sleep_that_it_outlasts),
         cmocka_unit_test(each_kind_of_sleep_tells_what_is_left_of_it),
         cmocka_unit_test(no_sleep_is_sure_beside_what_keeps_real_time),
+        cmocka_unit_test(no_sleep_is_sure_while_a_thread_computes),
         cmocka_unit_test(files_age_with_the_clock),
         cmocka_unit_test(it_is_known_whether_the_clock_was_read),
         cmocka_unit_test(the_wall_clock_can_stand_still),
