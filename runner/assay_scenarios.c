@@ -17,16 +17,11 @@ static json_t *scenarios_in_order(const struct assay *assay)
     if (!assay->ids)
         return json_copy((json_t *)all);
     json_t *scenarios = json_array();
-    size_t index;
-    json_t *scenario;
-    json_array_foreach (all, index, scenario)
-        if (member_is(scenario, "id", "control"))
-            json_array_append(scenarios, scenario);
+    json_array_append(scenarios, json_find_where(all, "id", "control"));
     for (size_t at = 0; at < json_array_size(assay->ids); at++) {
         const char *id = json_string_value(json_array_get(assay->ids, at));
-        json_array_foreach (all, index, scenario)
-            if (member_is(scenario, "id", id) && !text_is(id, "control"))
-                json_array_append(scenarios, scenario);
+        if (!text_is(id, "control"))
+            json_array_append(scenarios, json_find_where(all, "id", id));
     }
     return scenarios;
 }
@@ -60,11 +55,12 @@ static json_t *get_reply(struct sitting *sitting, struct rig *rig, const json_t 
     if (borrowed)
         return rig_borrow_reply(borrowed, sitting->assay->mutant);
     json_t *reply = rig_run(rig, job);
-    if (reply) {
-        sitting_credit(sitting, json_pack("[s]", name));
-        json_object_set_new(json_object_get(sitting->answer, "replies"), name,
-                            json_deep_copy(reply));
-    }
+    if (!reply)
+        return NULL;
+    sitting_credit(sitting, json_pack("[s]", name));
+    json_t *kept = json_object_get(sitting->answer, "replies");
+    if (kept)
+        json_object_set_new(kept, name, json_deep_copy(reply));
     return reply;
 }
 

@@ -7,8 +7,10 @@
 
 #include <time.h>
 
+enum { SOON_MS = 15, NOTICED_AFTER_MS = 2 };
+
 /* A shorter sleep is waited out, as much of it has passed by the time that it is noticed. */
-enum { SOON_MS = 15, NOTICED_AFTER_MS = 2, LEAST_SKIP_MS = 50 };
+enum { LEAST_SKIP_MS = 50 };
 
 static int64_t running_ms(const struct world *world)
 {
