@@ -11,24 +11,24 @@ enum { KERNEL_VDSO_SIZE = 4 * CLOCK_PAGE_SIZE };
 
 static struct clock_setting setting_of(const struct supervisor *supervisor)
 {
-    return supervisor->clock.settings[supervisor->clock.current];
+    return supervisor->time.page.settings[supervisor->time.page.current];
 }
 
 void clock_tell(const struct task *task)
 {
-    const struct clock_page *page = &task->family->supervisor->clock;
+    const struct clock_page *page = &task->family->supervisor->time.page;
     const uint8_t switched[] = {page->current, false /* was_read */};
-    if (!task->clock_page)
+    if (!task->time.clock_page)
         return;
-    tracee_write(task->thread, task->clock_page + page->current * sizeof page->settings[0],
+    tracee_write(task->thread, task->time.clock_page + page->current * sizeof page->settings[0],
                  &page->settings[page->current], sizeof page->settings[0]);
-    tracee_write(task->thread, task->clock_page + offsetof(struct clock_page, current), switched,
-                 sizeof switched);
+    tracee_write(task->thread, task->time.clock_page + offsetof(struct clock_page, current),
+                 switched, sizeof switched);
 }
 
 void supervisor_jump(struct supervisor *supervisor, int64_t ms, int64_t pinned_ms)
 {
-    struct clock_page *page = &supervisor->clock;
+    struct clock_page *page = &supervisor->time.page;
     struct clock_setting next = {setting_of(supervisor).ahead_ns + ms * NS_PER_MS,
                                  pinned_ms * NS_PER_MS};
     page->current = !page->current;
@@ -36,17 +36,23 @@ void supervisor_jump(struct supervisor *supervisor, int64_t ms, int64_t pinned_m
     page->was_read = false;
     list_foreach (struct task, task, &supervisor->tasks) {
         clock_tell(task);
-        task->overslept_ns += ms * NS_PER_MS;
+        task->time.overslept_ns += ms * NS_PER_MS;
     }
     file_times_note_jump(supervisor);
 }
 
+void supervisor_reset_clock(struct supervisor *supervisor)
+{
+    timekeeping_release(supervisor);
+    supervisor->time = (struct supervisor_time){0};
+}
+
 bool supervisor_clock_was_read(const struct supervisor *supervisor)
 {
-    uint8_t was_read = supervisor->clock.was_read;
+    uint8_t was_read = supervisor->time.page.was_read;
     list_foreach (struct task, task, &supervisor->tasks)
-        if (!was_read && task->clock_page)
-            tracee_read(task->thread, task->clock_page + offsetof(struct clock_page, was_read),
+        if (!was_read && task->time.clock_page)
+            tracee_read(task->thread, task->time.clock_page + offsetof(struct clock_page, was_read),
                         &was_read, sizeof was_read);
     return was_read;
 }
@@ -63,12 +69,12 @@ static void tell_time(struct task *task, struct call *call)
     clockid_t clock = call->number == SYS_clock_gettime ? (clockid_t)arguments[0] : CLOCK_REALTIME;
     struct timespec now;
     /* Ours adds the offset to whatever the kernel's vDSO had to ask the kernel for. */
-    bool from_vdso = call_instruction(call) - task->kernel_vdso < KERNEL_VDSO_SIZE;
+    bool from_vdso = call_instruction(call) - task->time.kernel_vdso < KERNEL_VDSO_SIZE;
     if (from_vdso || !clock_is_moved(clock) || clock_gettime(clock, &now) < 0) {
         task_go(task);
         return;
     }
-    supervisor->clock.was_read = true;
+    supervisor->time.page.was_read = true;
     now = clock_setting_apply(setting_of(supervisor), clock, now);
     struct timeval coarse = {now.tv_sec, now.tv_nsec / 1000};
     if (call->number == SYS_clock_gettime)

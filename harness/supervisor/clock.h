@@ -10,6 +10,9 @@
  */
 void supervisor_jump(struct supervisor *supervisor, int64_t ms, int64_t pinned_ms);
 
+/* Goes back to real time, for a new world. No process may be alive: its timers would stall. */
+void supervisor_reset_clock(struct supervisor *supervisor);
+
 /* Whether any living process has read the time since the last jump. */
 bool supervisor_clock_was_read(const struct supervisor *supervisor);
 

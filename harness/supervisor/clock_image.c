@@ -43,10 +43,10 @@ static uint64_t find_vdso_entry(pid_t thread, uint64_t stack, Elf64_auxv_t *entr
 static uint64_t map_image(const struct task *task)
 {
     size_t size = (uintptr_t)vdso_image_end - (uintptr_t)vdso_image;
-    struct clock_page page = task->family->supervisor->clock;
+    struct clock_page page = task->family->supervisor->time.page;
     uint64_t offset = kernel_clock_offset();
     uint64_t address = offset ? tracee_map_at_exec(task->thread, CLOCK_PAGE_SIZE + size) : 0;
-    page.kernel_clock_gettime = task->kernel_vdso + offset;
+    page.kernel_clock_gettime = task->time.kernel_vdso + offset;
     bool mapped = address && tracee_write(task->thread, address, &page, sizeof page) &&
                   tracee_write(task->thread, address + CLOCK_PAGE_SIZE, vdso_image, size);
     return mapped ? address : 0;
@@ -56,16 +56,16 @@ void clock_image_install(struct task *task)
 {
     struct call call;
     Elf64_auxv_t entry;
-    task->clock_page = task->kernel_vdso = 0;
+    task->time.clock_page = task->time.kernel_vdso = 0;
     if (!tracee_get_call(task->thread, &call) || !call_is_native(&call))
         return;
     uint64_t entry_address = find_vdso_entry(task->thread, call_stack(&call), &entry);
     if (!entry_address)
         return;
-    task->kernel_vdso = entry.a_un.a_val;
-    task->clock_page = map_image(task);
+    task->time.kernel_vdso = entry.a_un.a_val;
+    task->time.clock_page = map_image(task);
     /* Where executable memory is refused the program gets no vDSO, and stops for the time. */
-    entry.a_type = task->clock_page ? AT_SYSINFO_EHDR : AT_IGNORE;
-    entry.a_un.a_val = task->clock_page + CLOCK_PAGE_SIZE;
+    entry.a_type = task->time.clock_page ? AT_SYSINFO_EHDR : AT_IGNORE;
+    entry.a_un.a_val = task->time.clock_page + CLOCK_PAGE_SIZE;
     tracee_write(task->thread, entry_address, &entry, sizeof entry);
 }

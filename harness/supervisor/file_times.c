@@ -25,8 +25,8 @@ void file_times_note_jump(struct supervisor *supervisor)
 {
     struct jump *jump = allocate(sizeof *jump);
     jump->real_ns = real_ns(CLOCK_REALTIME);
-    jump->ahead_ns = supervisor->clock.settings[supervisor->clock.current].ahead_ns;
-    list_append(&supervisor->jumps, jump);
+    jump->ahead_ns = supervisor->time.page.settings[supervisor->time.page.current].ahead_ns;
+    list_append(&supervisor->time.jumps, jump);
     /* Stamps come from the coarse clock. Until it ticks, a new one would seem to precede the jump.
      */
     while (real_ns(CLOCK_REALTIME_COARSE) <= jump->real_ns)
@@ -38,8 +38,8 @@ static struct timespec to_fake(const struct supervisor *supervisor, struct times
     /* A time in the real future was set by the program itself, from the fake clock. */
     if (stamp.tv_sec < 0 || stamp.tv_sec > real_ns(CLOCK_REALTIME) / NS_PER_SECOND)
         return stamp;
-    for (size_t i = supervisor->jumps.count; i--;) {
-        const struct jump *jump = supervisor->jumps.items[i];
+    for (size_t i = supervisor->time.jumps.count; i--;) {
+        const struct jump *jump = supervisor->time.jumps.items[i];
         if (timespec_to_ns(stamp) > jump->real_ns)
             return timespec_from_ns(timespec_to_ns(stamp) + jump->ahead_ns);
     }
@@ -80,7 +80,7 @@ bool file_times_serve(struct task *task, struct call *call)
     if (number != SYS_stat && number != SYS_lstat && number != SYS_fstat &&
         number != SYS_newfstatat && number != SYS_statx)
         return false;
-    if (task->family->supervisor->jumps.count)
+    if (task->family->supervisor->time.jumps.count)
         task_go_and_return(task, call, NULL, number == SYS_statx ? move_statx : move_stat);
     else
         task_go(task);

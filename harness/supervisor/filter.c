@@ -5,22 +5,19 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <linux/futex.h>
 #include <seccomp.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
-#include <sys/timerfd.h>
 #include <unistd.h>
 
 #define STOP SCMP_ACT_TRACE(0)
 
 static const int always[] = {
-    SYS_write,   SYS_writev,    SYS_pwrite64, SYS_pwritev,         SYS_pwritev2,     SYS_sendto,
-    SYS_sendmsg, SYS_sendfile,  SYS_connect,  SYS_copy_file_range, SYS_fsync,        SYS_fdatasync,
-    SYS_msync,   SYS_ftruncate, SYS_flock,    SYS_rename,          SYS_renameat,     SYS_renameat2,
-    SYS_link,    SYS_linkat,    SYS_symlink,  SYS_symlinkat,       SYS_unlink,       SYS_unlinkat,
-    SYS_mkdir,   SYS_mkdirat,   SYS_rmdir,    SYS_clock_gettime,   SYS_gettimeofday, SYS_time,
-    SYS_stat,    SYS_lstat,     SYS_fstat,    SYS_newfstatat,      SYS_statx,
+    SYS_write,   SYS_writev,    SYS_pwrite64, SYS_pwritev,         SYS_pwritev2, SYS_sendto,
+    SYS_sendmsg, SYS_sendfile,  SYS_connect,  SYS_copy_file_range, SYS_fsync,    SYS_fdatasync,
+    SYS_msync,   SYS_ftruncate, SYS_flock,    SYS_rename,          SYS_renameat, SYS_renameat2,
+    SYS_link,    SYS_linkat,    SYS_symlink,  SYS_symlinkat,       SYS_unlink,   SYS_unlinkat,
+    SYS_mkdir,   SYS_mkdirat,   SYS_rmdir,
 };
 
 /* Calls that stop when the masked bits of one argument have a value. */
@@ -30,17 +27,10 @@ static const struct {
     uint32_t mask;
     uint32_t value;
 } sometimes[] = {
-    {SYS_open, 1, O_CREAT, O_CREAT},
-    {SYS_open, 1, O_TRUNC, O_TRUNC},
-    {SYS_openat, 2, O_CREAT, O_CREAT},
-    {SYS_openat, 2, O_TRUNC, O_TRUNC},
-    {SYS_fcntl, 1, UINT32_MAX, F_SETLK},
-    {SYS_fcntl, 1, UINT32_MAX, F_SETLKW},
-    {SYS_fcntl, 1, UINT32_MAX, F_OFD_SETLK},
-    {SYS_fcntl, 1, UINT32_MAX, F_OFD_SETLKW},
-    {SYS_clock_nanosleep, 1, TIMER_ABSTIME, TIMER_ABSTIME},
-    {SYS_timer_settime, 1, TIMER_ABSTIME, TIMER_ABSTIME},
-    {SYS_timerfd_settime, 1, TFD_TIMER_ABSTIME, TFD_TIMER_ABSTIME},
+    {SYS_open, 1, O_CREAT, O_CREAT},         {SYS_open, 1, O_TRUNC, O_TRUNC},
+    {SYS_openat, 2, O_CREAT, O_CREAT},       {SYS_openat, 2, O_TRUNC, O_TRUNC},
+    {SYS_fcntl, 1, UINT32_MAX, F_SETLK},     {SYS_fcntl, 1, UINT32_MAX, F_SETLKW},
+    {SYS_fcntl, 1, UINT32_MAX, F_OFD_SETLK}, {SYS_fcntl, 1, UINT32_MAX, F_OFD_SETLKW},
 };
 
 static bool add_rules(scmp_filter_ctx rules)
@@ -52,13 +42,9 @@ static bool add_rules(scmp_filter_ctx rules)
         failures |= seccomp_rule_add(rules, STOP, sometimes[i].call, 1,
                                      SCMP_CMP(sometimes[i].argument, SCMP_CMP_MASKED_EQ,
                                               sometimes[i].mask, sometimes[i].value));
-    failures |=
-        seccomp_rule_add(rules, STOP, SYS_futex, 2,
-                         SCMP_A1(SCMP_CMP_MASKED_EQ, (uint32_t)FUTEX_CMD_MASK, FUTEX_WAIT_BITSET),
-                         SCMP_A3(SCMP_CMP_NE, 0));
     /* Work queued on a ring cannot be seen. Refused one, runtimes go back to plain calls. */
     failures |= seccomp_rule_add(rules, SCMP_ACT_ERRNO(ENOSYS), SYS_io_uring_setup, 0);
-    return !failures;
+    return !failures && timekeeping_add_rules(rules);
 }
 
 /* Compiled once, since every command that a world runs gets the same filter. */

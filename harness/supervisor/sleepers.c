@@ -60,7 +60,7 @@ static void cut_time_left(const struct task *task, const struct call *call)
     if (!tracee_read(task->thread, address, &left, sizeof left) || left.tv_sec > INT32_MAX)
         return;
     left.tv_nsec *= unit;
-    int64_t ns = timespec_to_ns(left) - task->waking_ns;
+    int64_t ns = timespec_to_ns(left) - task->time.waking_ns;
     left = timespec_from_ns(ns > 0 ? ns : 0);
     left.tv_nsec /= unit;
     tracee_write(task->thread, address, &left, sizeof left);
@@ -110,26 +110,28 @@ static long count_switches(const struct task *task)
 
 int64_t sleepers_owed_ns(const struct task *task)
 {
-    return task->owed_ns && count_switches(task) == task->owed_at_switch ? task->owed_ns : 0;
+    return task->time.owed_ns && count_switches(task) == task->time.owed_at_switch
+               ? task->time.owed_ns
+               : 0;
 }
 
 static bool is_outlasted(struct task *task, const struct call *call, int64_t jump_ns)
 {
     long switches = count_switches(task);
-    task->owed_ns = jump_ns + (switches == task->owed_at_switch ? task->owed_ns : 0);
-    task->owed_at_switch = switches;
+    task->time.owed_ns = jump_ns + (switches == task->time.owed_at_switch ? task->time.owed_ns : 0);
+    task->time.owed_at_switch = switches;
     if (call->number == SYS_poll)
-        return (int)call->arguments[2] * NS_PER_MS <= task->owed_ns;
+        return (int)call->arguments[2] * NS_PER_MS <= task->time.owed_ns;
     struct timespec length;
     return tracee_read(task->thread, call->arguments[call->number == SYS_nanosleep ? 0 : 2],
                        &length, sizeof length) &&
-           length.tv_sec <= INT32_MAX && timespec_to_ns(length) <= task->owed_ns;
+           length.tv_sec <= INT32_MAX && timespec_to_ns(length) <= task->time.owed_ns;
 }
 
 void family_note_bystanders(struct family *family)
 {
     list_foreach (struct task, task, &family->supervisor->tasks)
-        task->is_bystander |= task->family == family;
+        task->time.is_bystander |= task->family == family;
 }
 
 static bool has_held_sibling(const struct task *task)
@@ -142,8 +144,8 @@ static bool has_held_sibling(const struct task *task)
 
 static bool has_overslept(const struct task *task)
 {
-    return task->overslept_ns &&
-           (!family_is_held(task->family) || (task->is_bystander && has_held_sibling(task)));
+    return task->time.overslept_ns &&
+           (!family_is_held(task->family) || (task->time.is_bystander && has_held_sibling(task)));
 }
 
 int supervisor_youngest_asleep(const struct supervisor *supervisor)
@@ -163,10 +165,10 @@ bool supervisor_wake(struct supervisor *supervisor, int generation)
             continue;
         struct call call = sleepers_find_call(task);
         enum sleep sleep = classify(&call);
-        int64_t jump_ns = task->overslept_ns;
-        task->overslept_ns = 0;
+        int64_t jump_ns = task->time.overslept_ns;
+        task->time.overslept_ns = 0;
         if (sleep != NOT_TIMED && (sleep != FIXED || is_outlasted(task, &call, jump_ns))) {
-            task->waking_ns = jump_ns;
+            task->time.waking_ns = jump_ns;
             any |= ptrace(PTRACE_INTERRUPT, task->thread, 0, 0) == 0;
         }
     }

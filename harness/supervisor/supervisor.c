@@ -41,6 +41,8 @@ static void task_forget(struct supervisor *supervisor, pid_t thread)
 {
     struct task *task = task_find(supervisor, thread);
     list_remove(&supervisor->tasks, task);
+    if (task)
+        timekeeping_note_death(task);
     task_free(task);
 }
 
@@ -74,10 +76,7 @@ static struct task *adopt(const struct task *parent, pid_t thread)
         task->process = parent->process;
     task->parent = task->process == parent->process ? parent->parent : parent->process;
     task->generation = parent->generation + (task->process != parent->process);
-    task->clock_page = parent->clock_page;
-    task->kernel_vdso = parent->kernel_vdso;
-    if (task->process != parent->process)
-        clock_tell(task); /* it may have jumped since the fork */
+    timekeeping_note_birth(parent, task);
     if (task->family->dying || task->family->has_overrun)
         kill(task->process, SIGKILL);
     else
@@ -121,16 +120,14 @@ static void serve_exec(struct task *task)
         task_forget(task->family->supervisor, former);
     task->held = false;
     task->on_return = NULL;
-    clock_image_install(task);
+    timekeeping_note_exec(task);
     task_go(task);
 }
 
 static void serve_entry(struct task *task)
 {
     struct call call;
-    task->waking_ns = 0;
-    if (tracee_get_call(task->thread, &call) && !clock_serve(task, &call) &&
-        !file_times_serve(task, &call))
+    if (tracee_get_call(task->thread, &call) && !timekeeping_serve(task, &call))
         calls_serve(task, &call);
 }
 
@@ -138,15 +135,15 @@ static void serve_entry(struct task *task)
 static void serve_return(struct task *task)
 {
     struct call call;
-    if ((task->on_return || task->waking_ns) && tracee_get_call(task->thread, &call)) {
+    if ((task->on_return || timekeeping_has_interrupted(task)) &&
+        tracee_get_call(task->thread, &call)) {
         if (task->on_return)
             task->on_return(task, &call);
-        if (task->waking_ns)
-            sleepers_shorten(task, &call);
+        if (timekeeping_has_interrupted(task))
+            timekeeping_serve_interrupt(task, &call);
         tracee_set_call(task->thread, &call);
     }
     task->on_return = NULL;
-    task->waking_ns = 0;
     task_go(task);
 }
 
@@ -277,7 +274,7 @@ void supervisor_free(struct supervisor *supervisor)
         continue;
     list_release(&supervisor->tasks, task_free);
     list_release(&supervisor->families, NULL);
-    list_release(&supervisor->jumps, free);
+    timekeeping_release(supervisor);
     free(supervisor->filter.filter);
     free(supervisor->overrun);
     free(supervisor);

@@ -4,8 +4,8 @@
 
 #include "harness/base/list.h"
 #include "harness/supervisor/supervisor.h"
+#include "harness/supervisor/timekeeping.h"
 #include "harness/supervisor/tracee.h"
-#include "harness/supervisor/vdso/page.h"
 
 #include <linux/filter.h>
 
@@ -29,13 +29,7 @@ struct task {
     struct call entered; /* the call as the thread made it, while on_return is set */
     int forced_errno;
 
-    uint64_t clock_page;  /* 0 if the process has no vDSO of ours */
-    uint64_t kernel_vdso; /* where the kernel's own lies, hidden */
-    int64_t overslept_ns; /* jumps that it has not yet felt */
-    bool is_bystander;    /* it feels them even while another thread of its process is held */
-    int64_t waking_ns;    /* the jump for which its sleep is being interrupted */
-    int64_t owed_ns;      /* jumps that were each too short to end its present sleep */
-    long owed_at_switch;  /* tells that sleep from a later one */
+    struct task_time time;
 };
 
 struct supervisor {
@@ -47,8 +41,7 @@ struct supervisor {
     const char *own_name;
     char *overrun;
 
-    struct clock_page clock;
-    struct list jumps; /* for file_times.c */
+    struct supervisor_time time;
 };
 
 /* supervisor.c */
@@ -92,23 +85,5 @@ struct family *listeners_find(const struct supervisor *supervisor, const char *a
 /* activity.c: the start of a thread's file in /proc, and a number from its status, or -1. */
 void thread_read_file(pid_t thread, const char *name, char *text, size_t capacity);
 long thread_status_number(pid_t thread, const char *field);
-
-/* clock_image.c: at an exec, swaps the kernel's vDSO for ours. */
-void clock_image_install(struct task *task);
-
-/* clock.c, file_times.c: the first two are false for a call that is not theirs. */
-bool clock_serve(struct task *task, struct call *call);
-bool file_times_serve(struct task *task, struct call *call);
-void clock_tell(const struct task *task);
-void file_times_note_jump(struct supervisor *supervisor);
-
-/* sleepers.c: shortens the sleep that was interrupted for a jump, if `call` is one. */
-void sleepers_shorten(struct task *task, struct call *call);
-
-/* sleepers.c: the call in which a thread sleeps. One that is running has no number. */
-struct call sleepers_find_call(const struct task *task);
-
-/* sleepers.c: how much of the thread's present sleep has been jumped over without ending it. */
-int64_t sleepers_owed_ns(const struct task *task);
 
 #endif
