@@ -3,8 +3,10 @@
 #include "harness/base/json.h"
 #include "harness/drivers/event_stream.h"
 #include "harness/drivers/rpc.h"
+#include "harness/input/template.h"
 
 #include <stdlib.h>
+#include <strings.h>
 
 /* Takes the message if it is the response. Notifications and requests may come before it. */
 static bool take_message(struct exchange *exchange, const struct buffer *data, char **offence)
@@ -64,21 +66,46 @@ static struct exchange *post(const struct mcp_http *server, struct message *mess
     if (member_text(session, "version"))
         message_set_header(message, "MCP-Protocol-Version",
                            json_string(member_text(session, "version")));
-    struct exchange *exchange = http_send(server->http, server->origin, message);
-    exchange->call_id = message->call_id;
-    exchange->refine = message->call_id ? refine : NULL;
+    struct exchange *exchange = server->send(server->context, message);
+    if (exchange) {
+        exchange->call_id = message->call_id;
+        exchange->refine = message->call_id ? refine : NULL;
+    }
     return exchange;
 }
 
-static json_t *credentials_of(const struct message *call)
+/* Whether some request in `settings` declares the header, with a value that outlasts one write. */
+static bool is_lasting_header(json_t *settings, const char *header)
 {
-    json_t *credentials = json_object();
+    const char *name;
+    size_t index;
+    json_t *part;
+    json_object_foreach (json_object_get(settings, "headers"), name, part)
+        if (strcasecmp(name, header) == 0 && !template_uses(part, "marker") &&
+            !template_uses(part, "op"))
+            return true;
+    json_object_foreach (settings, name, part)
+        if (is_lasting_header(part, header))
+            return true;
+    json_array_foreach (settings, index, part)
+        if (is_lasting_header(part, header))
+            return true;
+    return false;
+}
+
+/*
+ * The headers that say who is calling, as a new object. Any header of the target's may do so,
+ * whatever its name. Those that idemrig adds, such as the key and trace headers, never do.
+ */
+static json_t *caller_of(const struct mcp_http *server, const struct message *call)
+{
+    json_t *caller = json_object();
     const char *name;
     json_t *value;
     json_object_foreach (call->headers, name, value)
-        if (header_is_credential(name))
-            json_object_set(credentials, name, value);
-    return credentials;
+        if (is_lasting_header((json_t *)server->settings, name))
+            json_object_set(caller, name, value);
+    return caller;
 }
 
 /* Steals `body`, and waits for the answer. */
@@ -88,27 +115,32 @@ static struct exchange *post_beside(const struct mcp_http *server, const struct 
     char *text = json_to_text(body);
     struct message message = {.method = text_copy("POST"),
                               .path = text_copy(call->path),
-                              .headers = credentials_of(call),
+                              .headers = caller_of(server, call),
                               .call_id = member_integer(body, "id"),
                               .has_body = true};
     buffer_printf(&message.body, "%s", text);
     message_set_header(&message, "Content-Type", json_string("application/json"));
     struct exchange *exchange = post(server, &message, session);
-    loop_wait(server->loop, &(struct wait){exchange_is_done, exchange, server->timeout_ms, 0, 0});
-    exchange_finish(exchange, "no answer to the MCP handshake");
+    if (exchange) {
+        loop_wait(server->loop,
+                  &(struct wait){exchange_is_done, exchange, server->timeout_ms, 0, 0});
+        exchange_finish(exchange, "no answer to the MCP handshake");
+    }
     message_release(&message);
     free(text);
     json_decref(body);
     return exchange;
 }
 
-/* Fills the session in, or returns the exchange that failed. */
-static struct exchange *shake_hands(const struct mcp_http *server, const struct message *call,
-                                    json_t *session)
+/* Fills the session in. Otherwise `failed` is the exchange that failed, if one was started. */
+static bool shake_hands(const struct mcp_http *server, const struct message *call, json_t *session,
+                        struct exchange **failed)
 {
     struct exchange *exchange = post_beside(server, call, NULL, rpc_initialize(rpc_new_id()));
-    if (!answer_is_ok(&exchange->answer))
-        return exchange;
+    if (!exchange || !answer_is_ok(&exchange->answer)) {
+        *failed = exchange;
+        return false;
+    }
     json_t *body = answer_json(&exchange->answer);
     json_object_update_new(session, json_pack("{ss*sO*sI}", "id",
                                               answer_header(&exchange->answer, "Mcp-Session-Id"),
@@ -119,21 +151,31 @@ static struct exchange *shake_hands(const struct mcp_http *server, const struct 
     exchange_free(
         post_beside(server, call, session, rpc_message(0, "notifications/initialized", NULL)));
     loop_settle(server->loop); /* so that none of its steps is taken for the call's */
-    return NULL;
+    return true;
+}
+
+/* The caller's session, which is empty if a handshake is due. Borrowed. */
+static json_t *find_session(const struct mcp_http *server, const struct message *call)
+{
+    json_t *caller = caller_of(server, call);
+    struct buffer name = {0};
+    const char *header;
+    json_t *value;
+    json_object_foreach (caller, header, value)
+        buffer_printf(&name, "%s: %s\n", header, json_string_value(value));
+    json_t *session = json_object_get(server->sessions, buffer_text(&name));
+    if (!session || (member_text(session, "id") && member_integer(session, "era") != server->era))
+        json_object_set_new_nocheck(server->sessions, buffer_text(&name), session = json_object());
+    buffer_release(&name);
+    json_decref(caller);
+    return session;
 }
 
 struct exchange *mcp_http_send(const struct mcp_http *server, struct message *message)
 {
-    json_t *credentials = credentials_of(message);
-    char *owner = json_to_text(credentials);
-    json_t *session = json_object_get(server->sessions, owner);
+    json_t *session = find_session(server, message);
     struct exchange *failed = NULL;
-    if (!json_object_size(session) ||
-        (member_text(session, "id") && member_integer(session, "era") != server->era)) {
-        json_object_set_new(server->sessions, owner, session = json_object());
-        failed = shake_hands(server, message, session);
-    }
-    free(owner);
-    json_decref(credentials);
-    return failed ? failed : post(server, message, session);
+    if (!json_object_size(session) && !shake_hands(server, message, session, &failed))
+        return failed;
+    return post(server, message, session);
 }

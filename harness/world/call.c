@@ -90,22 +90,37 @@ static bool sign(struct world *world, const struct member *member, struct messag
     return done;
 }
 
+struct destination {
+    struct world *world;
+    struct member *member;
+    struct error *error;
+};
+
+static struct exchange *sign_and_send(void *context, struct message *message)
+{
+    const struct destination *to = context;
+    if (!sign(to->world, to->member, message, to->error))
+        return NULL;
+    return http_send(to->world->http, to->member->origin, message);
+}
+
 struct exchange *call_send(struct world *world, struct member *member, struct message *message,
                            struct error *error)
 {
-    const char *mcp = member_text(member->settings, "mcp");
-    if (message->call_id && member->stdio)
-        return mcp_stdio_send(member->stdio, message);
-    if (message->call_id) {
-        free(message->path);
-        message->path = text_copy(mcp);
-    }
-    if (!sign(world, member, message, error))
-        return NULL;
+    struct destination to = {world, member, error};
     if (!message->call_id)
-        return http_send(world->http, member->origin, message);
-    struct mcp_http server = {world->loop,          world->http,     member->origin,
-                              member->mcp_sessions, world->ahead_ms, world->timeout_ms};
+        return sign_and_send(&to, message);
+    if (member->stdio)
+        return mcp_stdio_send(member->stdio, message);
+    free(message->path);
+    message->path = text_copy(member_text(member->settings, "mcp"));
+    struct mcp_http server = {.loop = world->loop,
+                              .settings = world->target->settings,
+                              .sessions = member->mcp_sessions,
+                              .era = world->ahead_ms,
+                              .timeout_ms = world->timeout_ms,
+                              .send = sign_and_send,
+                              .context = &to};
     return mcp_http_send(&server, message);
 }
 
