@@ -18,7 +18,7 @@ static void expect_marker(struct trial *trial, const json_t *step, const struct 
     const json_t *marker = json_object_get(trial->rig->settings, "replay_marker");
     const char *name = member_text(marker, "header");
     bool wanted = member_flag(step, "marked");
-    if (!marker)
+    if (!marker || (wanted && member_flag(marker, "optional")))
         return;
     bool is_marked = text_is(header_of(attempt, name), member_text(marker, "value"));
     if (!expectations_note(&trial->expectations, step, "marked", is_marked == wanted))

@@ -117,17 +117,19 @@ static json_t *read_setting(struct node node, const json_t *inherited)
     if (text_is(node.name, "key") || text_is(node.name, "other_key"))
         return read_carrier(node, inherited);
     if (text_is(node.name, "replay_marker"))
-        return json_pack("{ssss}", "header", member_text(node.value, "header"), "value",
-                         node_text(node_member(node, "value")));
+        return json_pack("{sssssO*}", "header", member_text(node.value, "header"), "value",
+                         node_text(node_member(node, "value")), "optional",
+                         json_object_get(node.value, "optional"));
     return json_deep_copy(node.value);
 }
 
 static void apply_layer(struct node layer, json_t *settings)
 {
-    static const char *const names[] = {
-        "key",      "other_key",  "longest_key", "lease", "retention", "expires",
-        "fenced",   "exact_time", "refusals",    "reuse", "compares",  "replay_marker",
-        "failures", "age",        "job",         "hint",  "retries",   "on_in_flight"};
+    static const char *const names[] = {"key",       "other_key",    "longest_key", "lease",
+                                        "retention", "expires",      "fenced",      "exact_time",
+                                        "refusals",  "reuse",        "compares",    "replay_marker",
+                                        "failures",  "age",          "job",         "hint",
+                                        "retries",   "on_in_flight", "keyless",     "key_scope"};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         struct node node = node_member(layer, names[i]);
         if (!node.value)
