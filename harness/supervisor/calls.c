@@ -2,6 +2,7 @@
 #include "harness/supervisor/task.h"
 
 #include "harness/base/memory.h"
+#include "harness/supervisor/delays.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -174,12 +175,24 @@ static void fail(struct task *task, struct call *call, enum step_kind kind)
     }
 }
 
+/* A send must not overtake bytes that are kept back on its socket. */
+static void let_go(struct task *task, struct call *call)
+{
+    if (delays_concern(task, call))
+        task->held = !delays_keep(task, call);
+    else
+        task_go(task);
+}
+
 static void carry_out(struct task *task, struct call *call, const struct step *step)
 {
     struct family *family = task->family;
     switch (family->watcher(family->context, family, step)) {
     case STEP_GOES:
-        task_go(task);
+        let_go(task, call);
+        break;
+    case STEP_IS_DELAYED:
+        task->held = step->kind != STEP_SEND || !delays_keep(task, call);
         break;
     case STEP_IS_HELD:
         task->held = true;
@@ -216,5 +229,5 @@ void calls_serve(struct task *task, struct call *call)
     if (finding == IS_STEP && task->family->watcher)
         carry_out(task, call, &step);
     else if (finding != STILL_ASKING)
-        task_go(task);
+        let_go(task, call);
 }

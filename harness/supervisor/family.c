@@ -3,6 +3,7 @@
 
 #include "harness/base/memory.h"
 #include "harness/base/text.h"
+#include "harness/supervisor/delays.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -135,6 +136,7 @@ bool family_is_held(const struct family *family)
 
 void family_release(struct family *family)
 {
+    delays_deliver(family);
     list_foreach (struct task, task, &family->supervisor->tasks) {
         struct call call;
         if (task->family != family || !task->held)
@@ -182,6 +184,21 @@ void supervisor_forget_overrun(struct supervisor *supervisor)
     supervisor->overrun = NULL;
 }
 
+const char *supervisor_unreadable(const struct supervisor *supervisor)
+{
+    list_foreach (struct task, task, &supervisor->tasks)
+        if (task->thread == task->process && !task->family->unreadable &&
+            tracee_is_unreadable(task->thread))
+            task->family->unreadable =
+                text_format("idemrig may not read a process of %s, which changed its user or made "
+                            "itself undumpable: that takes the capability CAP_SYS_PTRACE",
+                            task->family->name);
+    list_foreach (struct family, family, &supervisor->families)
+        if (family->unreadable)
+            return family->unreadable;
+    return NULL;
+}
+
 void family_terminate(struct family *family)
 {
     signal_all(family, SIGTERM);
@@ -194,6 +211,7 @@ void family_kill(struct family *family)
     signal_all(family, SIGKILL);
     while (family_is_alive(family) && supervisor_serve_one(family->supervisor))
         continue;
+    delays_drop(family);
 }
 
 void family_free(struct family *family)
@@ -204,6 +222,7 @@ void family_free(struct family *family)
     list_remove(&family->supervisor->families, family);
     json_decref(family->sockets);
     json_decref(family->destinations);
+    free(family->unreadable);
     free(family->name);
     free(family);
 }

@@ -40,6 +40,12 @@ enum step_fate {
     STEP_IS_HELD,      /* until family_release */
     STEP_FAILS,        /* as it really can: disk full, connection reset or refused */
     STEP_SEEMS_FAILED, /* it happens, and then reports an I/O error */
+    /*
+     * For a STEP_SEND. The call succeeds and the process runs on, but its bytes are kept back until
+     * family_release, and are lost if the family is killed. Later sends on that socket are still
+     * shown, and queue behind it. A send whose bytes cannot be kept back is held instead.
+     */
+    STEP_IS_DELAYED,
 };
 
 /* "write", "fsync", "send" and so on. */

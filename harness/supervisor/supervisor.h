@@ -8,6 +8,7 @@
 #define IDEMRIG_SUPERVISOR_SUPERVISOR_H
 
 #include "harness/base/error.h"
+#include "harness/base/list.h"
 #include "harness/supervisor/step.h"
 
 #include <jansson.h>
@@ -41,6 +42,8 @@ struct family {
     bool dying;
     json_t *sockets;      /* by inode: what is known of each */
     json_t *destinations; /* by address: the name of the family that listens there */
+    struct list delays;   /* the sockets whose bytes are kept back */
+    char *unreadable;     /* the sentence for supervisor_unreadable, once it is true */
 };
 
 struct launch {
@@ -71,6 +74,12 @@ void supervisor_name_port(struct supervisor *supervisor, int port, const char *n
 const char *supervisor_overrun(const struct supervisor *supervisor);
 void supervisor_forget_overrun(struct supervisor *supervisor);
 
+/*
+ * A sentence that names a program with a process whose memory we may not read, so that its steps
+ * cannot be seen and its clock cannot be moved; or NULL. Valid until that family is freed.
+ */
+const char *supervisor_unreadable(const struct supervisor *supervisor);
+
 /* Deals with stopped and ended threads, without waiting. True if more may be ready. */
 bool supervisor_serve(struct supervisor *supervisor);
 
@@ -92,7 +101,10 @@ struct family *family_start(struct supervisor *supervisor, const struct launch *
 bool family_is_alive(const struct family *family);
 bool family_is_held(const struct family *family);
 
-/* Shows each held step to the watcher again. */
+/* Whether any of its sends is kept back. That alone does not make it held. */
+bool family_is_delayed(const struct family *family);
+
+/* Delivers the delayed sends, and shows each held step to the watcher again. Not for a watcher. */
 void family_release(struct family *family);
 
 /* Asks every process to end, with SIGTERM. */

@@ -1,5 +1,6 @@
 #include "harness/supervisor/tracee.h"
 
+#include <errno.h>
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/ptrace.h>
@@ -60,6 +61,12 @@ bool tracee_write(pid_t thread, uint64_t address, const void *data, size_t size)
     struct iovec here = {(void *)data, size};
     struct iovec there = remote(address, size);
     return process_vm_writev(thread, &here, 1, &there, 1, 0) == (ssize_t)size;
+}
+
+bool tracee_is_unreadable(pid_t thread)
+{
+    char byte;
+    return read_some(thread, 0, &byte, 1) < 0 && errno == EPERM;
 }
 
 void tracee_read_text(pid_t thread, uint64_t address, char *text, size_t capacity)

@@ -27,6 +27,9 @@ bool tracee_set_call(pid_t thread, const struct call *call);
 bool tracee_read(pid_t thread, uint64_t address, void *data, size_t size);
 bool tracee_write(pid_t thread, uint64_t address, const void *data, size_t size);
 
+/* Whether the kernel denies us its memory, and with that its descriptors in /proc. */
+bool tracee_is_unreadable(pid_t thread);
+
 /* Always leaves a string, which is empty if none could be read. */
 void tracee_read_text(pid_t thread, uint64_t address, char *text, size_t capacity);
 

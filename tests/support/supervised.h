@@ -8,6 +8,9 @@
 /* Runs a function of tests/subjects/probes.py. */
 #define PROBE(name) "/usr/bin/python3 -BS \"$PROBES\" " name
 
+/* The same for tests/subjects/system_calls.py. */
+#define CALL(name) "/usr/bin/python3 -BS \"${PROBES%/*}/system_calls.py\" " name
+
 /* A group's set-up and tear-down: a loop, and a scratch folder to work in. */
 int supervised_enter(void **state);
 int supervised_leave(void **state);

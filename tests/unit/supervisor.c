@@ -1,7 +1,13 @@
 #include "tests/support/notes.h"
 #include "tests/support/supervised.h"
 
+#include <linux/capability.h>
+#include <string.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
+#include <sys/un.h>
+#include <unistd.h>
 
 static const char *output_of(const char *command, const char *victim, enum step_fate fate)
 {
@@ -114,6 +120,106 @@ static void a_step_can_happen_and_seem_to_fail(void **state)
     assert_string_equal(output_of(PROBE("disk"), "write a", STEP_SEEMS_FAILED), "EIO\ndone\n1\n");
 }
 
+static int listen_as_peer(void)
+{
+    struct sockaddr_un address = {AF_UNIX, "peer"};
+    int listener = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    unlink(address.sun_path);
+    assert_int_equal(bind(listener, (struct sockaddr *)&address, sizeof address), 0);
+    assert_int_equal(listen(listener, 1), 0);
+    return listener;
+}
+
+/* What has come from the probe so far, or "EOF" once it has hung up with nothing more. */
+static const char *received(int connection)
+{
+    static char text[64];
+    ssize_t size = recv(connection, text, sizeof text - 1, MSG_DONTWAIT);
+    text[size > 0 ? size : 0] = '\0';
+    return size ? text : "EOF";
+}
+
+static void delayed_sends_arrive_in_order_when_released_and_never_when_killed(void **state)
+{
+    (void)state;
+    for (int is_killed = 0; is_killed < 2; is_killed++) {
+        int listener = listen_as_peer();
+        struct family *family = supervised_start(CALL("send_each_way"), "send", STEP_IS_DELAYED);
+        assert_string_equal(supervised_finish(), "3 4 6\n");
+        assert_true(family_is_delayed(family));
+        int connection = accept(listener, NULL, NULL);
+        assert_string_equal(received(connection), "");
+        (is_killed ? family_kill : family_release)(family);
+        assert_false(family_is_delayed(family));
+        assert_string_equal(received(connection), is_killed ? "EOF" : "one two three");
+        close(connection);
+        close(listener);
+    }
+}
+
+static bool exists(void *path)
+{
+    return access(path, F_OK) == 0;
+}
+
+static void a_delayed_send_may_be_larger_than_the_socket_holds(void **state)
+{
+    (void)state;
+    unlink("peer");
+    struct launch launch = {.name = "store", .command = CALL("count_bytes"), .folder = "."};
+    struct exchange *store = command_start(supervised_loop(), launch, NULL);
+    supervised_await(exists, "listening");
+    struct family *family = supervised_start(CALL("send_much"), "send", STEP_IS_DELAYED);
+    supervised_finish();
+    family_release(family);
+    supervised_await(exchange_is_done, store);
+    assert_string_equal(buffer_text(&store->answer.body), "8000000\n");
+    exchange_free(store);
+}
+
+static void a_send_that_cannot_be_delayed_is_held(void **state)
+{
+    (void)state;
+    int listener = listen_as_peer();
+    struct family *family = supervised_start(CALL("send_file"), "send", STEP_IS_DELAYED);
+    supervised_await_hold();
+    assert_false(family_is_delayed(family));
+    family_release(family);
+    supervised_finish();
+    int connection = accept(listener, NULL, NULL);
+    assert_string_equal(received(connection), "file");
+    close(connection);
+    close(listener);
+}
+
+/* Root may read any process, so for this test it goes without the capability. */
+static void use_ptrace_capability(bool is_used)
+{
+    struct __user_cap_header_struct header = {_LINUX_CAPABILITY_VERSION_3, 0};
+    struct __user_cap_data_struct sets[2];
+    assert_int_equal(syscall(SYS_capget, &header, sets), 0);
+    sets[0].effective = sets[0].permitted & ~(is_used ? 0 : CAP_TO_MASK(CAP_SYS_PTRACE));
+    assert_int_equal(syscall(SYS_capset, &header, sets), 0);
+}
+
+static void a_process_that_may_not_be_read_is_named(void **state)
+{
+    (void)state;
+    const struct supervisor *supervisor = loop_supervisor(supervised_loop());
+    supervised_start(CALL("hide"), NULL, STEP_GOES);
+    supervised_await(exists, "work/shown");
+    loop_settle(supervised_loop());
+    if (geteuid() == 0)
+        assert_null(supervisor_unreadable(supervisor));
+    use_ptrace_capability(false);
+    const char *sentence = supervisor_unreadable(supervisor);
+    use_ptrace_capability(true);
+    assert_non_null(sentence);
+    assert_non_null(strstr(sentence, "a process of probe"));
+    supervised_start("true", NULL, STEP_GOES);
+    assert_null(supervisor_unreadable(supervisor));
+}
+
 static void io_uring_is_refused(void **state)
 {
     (void)state;
@@ -139,6 +245,10 @@ int main(void)
         cmocka_unit_test(closing_a_file_drops_its_lock),
         cmocka_unit_test(a_step_fails_as_it_really_can),
         cmocka_unit_test(a_step_can_happen_and_seem_to_fail),
+        cmocka_unit_test(delayed_sends_arrive_in_order_when_released_and_never_when_killed),
+        cmocka_unit_test(a_delayed_send_may_be_larger_than_the_socket_holds),
+        cmocka_unit_test(a_send_that_cannot_be_delayed_is_held),
+        cmocka_unit_test(a_process_that_may_not_be_read_is_named),
         cmocka_unit_test(io_uring_is_refused),
         cmocka_unit_test(signals_reach_the_subject),
     };

@@ -1,0 +1,18 @@
+/* Sends that seem to have been made, but whose bytes are kept back as by a slow network. */
+#ifndef IDEMRIG_SUPERVISOR_DELAYS_H
+#define IDEMRIG_SUPERVISOR_DELAYS_H
+
+#include "harness/supervisor/task.h"
+
+/* Whether the call sends on a socket whose earlier bytes are being kept back. */
+bool delays_concern(const struct task *task, const struct call *call);
+
+/* Keeps the call's bytes back and answers it. False, with nothing done, if that is impossible. */
+bool delays_keep(struct task *task, struct call *call);
+
+/* Sends all that the family has kept back. */
+void delays_deliver(struct family *family);
+
+void delays_drop(struct family *family);
+
+#endif
