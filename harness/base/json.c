@@ -1,5 +1,6 @@
 #include "harness/base/json.h"
 
+#include "harness/base/json_exact.h"
 #include "harness/base/memory.h"
 #include "harness/base/text.h"
 
@@ -195,6 +196,5 @@ char *json_to_text(const json_t *value)
 {
     if (!value || json_is_string(value))
         return text_copy(value ? json_string_value(value) : "");
-    /* 15 digits give back any decimal that a person typed: 19.9, not 19.899999999999999. */
-    return must(json_dumps(value, JSON_COMPACT | JSON_ENCODE_ANY | JSON_REAL_PRECISION(15)));
+    return json_dump_exact(value, JSON_COMPACT);
 }

@@ -1,5 +1,7 @@
 #include "harness/drivers/exchange.h"
 
+#include "harness/base/json_exact.h"
+
 #include <ctype.h>
 #include <regex.h>
 #include <stdio.h>
@@ -75,8 +77,7 @@ const char *answer_header(const struct answer *answer, const char *name)
 
 json_t *answer_json(const struct answer *answer)
 {
-    return json_loadb(buffer_text(&answer->body), answer->body.size,
-                      JSON_DECODE_ANY | JSON_ALLOW_NUL, NULL);
+    return json_load_exact(buffer_text(&answer->body), answer->body.size);
 }
 
 bool answer_matches(const struct answer *answer, const char *pattern)

@@ -56,7 +56,7 @@ bool answer_is_ok(const struct answer *answer);
 /* Borrowed, or NULL. */
 const char *answer_header(const struct answer *answer, const char *name);
 
-/* The body as a new value, or NULL if it is not JSON. */
+/* The body as a new value, or NULL if it is not JSON. json_exact.h tells of large numbers. */
 json_t *answer_json(const struct answer *answer);
 
 /* Whether the body holds a match for a POSIX extended expression. */

@@ -1,6 +1,7 @@
 #include "harness/drivers/rpc.h"
 
 #include "harness/base/json.h"
+#include "harness/base/json_exact.h"
 
 #include <stdlib.h>
 
@@ -34,7 +35,7 @@ bool rpc_is_response(const json_t *message)
 
 json_t *rpc_parse(const char *text, size_t size)
 {
-    json_t *message = json_loadb(text, size, JSON_ALLOW_NUL, NULL);
+    json_t *message = json_load_exact(text, size);
     if (member_is(message, "jsonrpc", "2.0") &&
         (rpc_is_response(message) || member_text(message, "method")))
         return message;

@@ -1,6 +1,7 @@
 #include "harness/judge/meaning.h"
 
 #include "harness/base/json.h"
+#include "harness/base/json_exact.h"
 #include "harness/base/memory.h"
 
 static int range_end(const json_t *range, size_t end)
@@ -18,6 +19,13 @@ static bool status_fits(const json_t *ranges, int status)
     return !ranges;
 }
 
+/* A target file cannot hold a number past 2^63, so it gives the digits of one as a string. */
+static bool is_wanted(const json_t *found, const json_t *wanted)
+{
+    return json_equal(found, wanted) ||
+           text_is(json_large_number(found), json_string_value(wanted));
+}
+
 static bool members_fit(const json_t *matcher, const json_t *body)
 {
     const char *present = member_text(matcher, "present");
@@ -25,7 +33,7 @@ static bool members_fit(const json_t *matcher, const json_t *body)
     const char *pointer;
     json_t *value;
     json_object_foreach (json_object_get(matcher, "equals"), pointer, value)
-        if (!json_equal(json_at(body, pointer), value))
+        if (!is_wanted(json_at(body, pointer), value))
             return false;
     /* Many servers write "errors": null where they mean that there are none. */
     const json_t *needed = present ? json_at(body, present) : json_true();

@@ -1,7 +1,9 @@
 #include "harness/base/json.h"
-#include "tests/support/typed_files.h"
+#include "harness/base/json_exact.h"
+#include "tests/support/values.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static void members_tolerate_null_and_other_types(void **state)
 {
@@ -70,6 +72,38 @@ static void decimals_print_as_typed(void **state)
     json_decref(value);
 }
 
+static json_t *load(const char *text)
+{
+    return json_load_exact(text, strlen(text));
+}
+
+static void numbers_too_large_for_jansson_come_back_as_written(void **state)
+{
+    (void)state;
+    const char *text = "{\"id\":18446744073709551615,\"s\":\"\\\" 99999999999999999999\\\\\","
+                       "\"all\":[-9223372036854775809,1.5E+999,9223372036854775807,true]}";
+    json_t *value = load(text);
+    assert_string_equal(json_large_number(json_at(value, "/id")), "18446744073709551615");
+    assert_string_equal(member_text(value, "s"), "\" 99999999999999999999\\");
+    assert_true(json_is_integer(json_at(value, "/all/2")));
+    assert_string_equal(kept_text(json_to_text(value)), text);
+    assert_string_equal(kept_text(json_to_text(json_at(value, "/all/1"))), "1.5E+999");
+    json_decref(value);
+
+    value = load("[1e400]");
+    assert_string_equal(kept_text(json_dump_exact(value, JSON_INDENT(1))), "[\n 1e400\n]");
+    json_decref(value);
+}
+
+static void a_large_number_does_not_excuse_bad_json(void **state)
+{
+    (void)state;
+    assert_null(load("[99999999999999999999-5]"));
+    assert_null(load("{99999999999999999999: 1}"));
+    assert_null(load("[99999999999999999999, \"open\\"));
+    assert_null(load("[1e999, 099999999999999999999]"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -78,6 +112,8 @@ int main(void)
         cmocka_unit_test(puts_and_removes),
         cmocka_unit_test(any_bytes_become_text),
         cmocka_unit_test(decimals_print_as_typed),
+        cmocka_unit_test(numbers_too_large_for_jansson_come_back_as_written),
+        cmocka_unit_test(a_large_number_does_not_excuse_bad_json),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

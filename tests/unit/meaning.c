@@ -129,6 +129,22 @@ static void a_failed_call_is_a_refusal_unless_the_error_is_internal(void **state
     assert_int_equal(answer_meaning(yaml(PLAIN), &broken), MEANS_UNCLEAR);
 }
 
+static void large_numbers_are_compared_exactly(void **state)
+{
+    (void)state;
+    const char *first = "{\"id\": 18446744073709551614, \"at\": 1e999}";
+    const char *again = "{\"at\": 2e999, \"id\": 18446744073709551614}";
+    assert_true(are_same("ignore: [/at]", first, again));
+    assert_true(are_same("same: [/id]", first, again));
+    assert_false(are_same("{}", first, again));
+    assert_false(are_same("same: [/id]", first, "{\"id\": 18446744073709551615}"));
+    assert_false(are_same("same: [/id]", first, "{\"id\": \"18446744073709551614\"}"));
+
+    const char *dialect = "answers: {reused: [equals: {/id: '18446744073709551614'}]}";
+    assert_int_equal(meaning_of(dialect, 409, first), MEANS_REUSED);
+    assert_int_equal(meaning_of(dialect, 409, "{\"id\": 18446744073709551615}"), MEANS_REFUSED);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -142,6 +158,7 @@ int main(void)
         cmocka_unit_test(the_status_counts_unless_it_is_ignored),
         cmocka_unit_test(a_dialect_is_put_in_words),
         cmocka_unit_test(a_failed_call_is_a_refusal_unless_the_error_is_internal),
+        cmocka_unit_test(large_numbers_are_compared_exactly),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
