@@ -1,6 +1,7 @@
 #include "harness/drivers/http_transfer.h"
 
 #include "harness/base/memory.h"
+#include "harness/process/port.h"
 
 #include <poll.h>
 #include <stdlib.h>
@@ -76,6 +77,8 @@ void http_free(struct http *http)
     curl_multi_cleanup(http->multi);
     loop_unwatch(http->loop, http->timer);
     close(http->timer);
+    if (http->shared_port)
+        port_free(http->shared_port);
     free(http);
 }
 
@@ -90,15 +93,17 @@ static void end(struct exchange *exchange)
     curl_multi_remove_handle(http->multi, transfer->easy);
     curl_easy_cleanup(transfer->easy);
     curl_slist_free_all(transfer->headers);
+    curl_slist_free_all(transfer->own_host_headers);
     buffer_release(&transfer->body);
     buffer_release(&transfer->preamble);
 }
 
-struct exchange *http_send(struct http *http, const char *origin, const struct message *message)
+struct exchange *http_send_under(struct http *http, const char *origin, enum host_use use,
+                                 const struct message *message)
 {
     struct transfer *transfer = allocate(sizeof *transfer);
     CURL *easy = must(curl_easy_init());
-    *transfer = (struct transfer){{.end = end}, http, easy, .socket = -1};
+    *transfer = (struct transfer){{.end = end}, http, easy, .socket = -1, .host_use = use};
     char *url = text_format("%s%s", origin, message->path);
     curl_easy_setopt(easy, CURLOPT_URL, url);
     free(url);
@@ -111,9 +116,15 @@ struct exchange *http_send(struct http *http, const char *origin, const struct m
     curl_easy_setopt(easy, CURLOPT_FORBID_REUSE, 1L);
     curl_easy_setopt(easy, CURLOPT_PRIVATE, transfer);
     transfer_set_request(transfer, message);
+    transfer_set_headers(transfer, origin, message->headers);
     transfer_await_answer(transfer);
     http->under_way++;
     curl_multi_add_handle(http->multi, easy);
     drive(http, CURL_SOCKET_TIMEOUT, 0);
     return &transfer->exchange;
+}
+
+struct exchange *http_send(struct http *http, const char *origin, const struct message *message)
+{
+    return http_send_under(http, origin, HOST_OWN, message);
 }

@@ -14,9 +14,30 @@ struct http *http_new(struct loop *loop);
 void http_free(struct http *http);
 
 /*
- * Starts sending to `origin`, such as "http://127.0.0.1:4100". The message is copied. No proxy is
- * used and no redirect followed. The caller frees the exchange.
+ * The Host that a request goes under, unless it names one itself. The instances of a server share
+ * one, as they would behind a load balancer, because a server may keep keys by Host or compare the
+ * whole URL of a retry. http_host.c says what happens when a server accepts only its own.
  */
+enum host_use {
+    HOST_OWN,              /* that of `origin` */
+    HOST_SHARED,           /* the same for every origin */
+    HOST_SHARED_FOR_WRITE, /* likewise; once a write is let in, the shared Host is trusted */
+};
+
+/*
+ * Starts sending to `origin`, such as "http://127.0.0.1:4100". The message is copied. No proxy is
+ * used and no redirect followed. A compressed answer is decoded. The caller frees the exchange.
+ */
+struct exchange *http_send_under(struct http *http, const char *origin, enum host_use use,
+                                 const struct message *message);
+
+/* The same under HOST_OWN. */
 struct exchange *http_send(struct http *http, const char *origin, const struct message *message);
+
+/*
+ * Nothing listens on the shared Host's port, so a program could not follow a link to it. This is
+ * `text` with such links pointing at `origin` instead. The caller frees.
+ */
+char *http_point_links_at(const struct http *http, const char *origin, const char *text);
 
 #endif

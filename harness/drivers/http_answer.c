@@ -5,10 +5,18 @@
 
 #include <ctype.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* Over interim answers and trailers too. libcurl takes quadratic time to hand headers back. */
 enum { MOST_HEADERS = 2000, HEADER_LIMIT = 1 << 20 };
 
+static void lower_case(char *text)
+{
+    for (; *text; text++)
+        *text = (char)tolower((unsigned char)*text);
+}
+
+/* libcurl has decoded these bytes, so the limit holds however well they were compressed. */
 static size_t take_body(char *data, size_t size, size_t count, void *context)
 {
     struct transfer *transfer = context;
@@ -18,6 +26,35 @@ static size_t take_body(char *data, size_t size, size_t count, void *context)
     return exchange_receive(&transfer->exchange, data, size * count, beside) ? size * count : 0;
 }
 
+static bool is_known_coding(const char *coding)
+{
+    int features = curl_version_info(CURLVERSION_NOW)->features;
+    return text_is(coding, "identity") ||
+           (features & CURL_VERSION_LIBZ && text_has_word("gzip x-gzip deflate", coding)) ||
+           (features & CURL_VERSION_BROTLI && text_is(coding, "br")) ||
+           (features & CURL_VERSION_ZSTD && text_is(coding, "zstd"));
+}
+
+/*
+ * Servers put such things as "utf-8" in Content-Encoding. Clients then take the body as it is,
+ * where libcurl would call the answer broken.
+ */
+static bool names_unknown_coding(const char *line, size_t size)
+{
+    static const char name[] = "content-encoding:";
+    if (size < strlen(name) || strncasecmp(line, name, strlen(name)) != 0)
+        return false;
+    char *codings = text_format("%.*s", (int)(size - strlen(name)), line + strlen(name));
+    lower_case(codings);
+    char *rest = NULL;
+    const char *coding = strtok_r(codings, ", \t\r\n", &rest);
+    while (coding && is_known_coding(coding))
+        coding = strtok_r(NULL, ", \t\r\n", &rest);
+    bool is_unknown = coding != NULL;
+    free(codings);
+    return is_unknown;
+}
+
 /* NOLINTNEXTLINE(readability-non-const-parameter): the type is libcurl's. */
 static size_t count_header(char *line, size_t size, size_t count, void *context)
 {
@@ -25,6 +62,8 @@ static size_t count_header(char *line, size_t size, size_t count, void *context)
     long status = 0;
     curl_easy_getinfo(transfer->easy, CURLINFO_RESPONSE_CODE, &status);
     transfer->has_whole_head |= status / 100 != 1 && (line[0] == '\r' || line[0] == '\n');
+    if (names_unknown_coding(line, size * count))
+        curl_easy_setopt(transfer->easy, CURLOPT_HTTP_CONTENT_DECODING, 0L);
     transfer->header_bytes += size * count;
     if (++transfer->header_lines <= MOST_HEADERS && transfer->header_bytes <= HEADER_LIMIT)
         return size * count;
@@ -35,6 +74,8 @@ static size_t count_header(char *line, size_t size, size_t count, void *context)
 
 void transfer_await_answer(struct transfer *transfer)
 {
+    /* This turns decoding on. Whether compression is asked for is left to the message. */
+    curl_easy_setopt(transfer->easy, CURLOPT_ACCEPT_ENCODING, "");
     curl_easy_setopt(transfer->easy, CURLOPT_WRITEFUNCTION, take_body);
     curl_easy_setopt(transfer->easy, CURLOPT_WRITEDATA, transfer);
     curl_easy_setopt(transfer->easy, CURLOPT_HEADERFUNCTION, count_header);
@@ -48,8 +89,7 @@ static void collect_headers(struct transfer *transfer)
     struct curl_header *header = NULL;
     while ((header = curl_easy_nextheader(transfer->easy, CURLH_HEADER, -1, header))) {
         char *name = text_copy(header->name);
-        for (char *at = name; *at; at++)
-            *at = (char)tolower((unsigned char)*at);
+        lower_case(name);
         const char *earlier = member_text(headers, name);
         char *value =
             text_format("%s%s%s", earlier ? earlier : "", earlier ? "\n" : "", header->value);
@@ -75,10 +115,26 @@ static char *describe_failure(const struct transfer *transfer, CURLcode code)
     return text_format("%s (%s)", what, is_detailed ? transfer->cause : curl_easy_strerror(code));
 }
 
+/* Forgets the answer, and has libcurl make the request again on a new connection. */
+static void start_again(struct transfer *transfer)
+{
+    transfer->http->received -= transfer->received;
+    transfer->received = transfer->header_lines = transfer->header_bytes = transfer->sent = 0;
+    transfer->has_whole_head = false;
+    buffer_release(&transfer->exchange.answer.body);
+    curl_multi_remove_handle(transfer->http->multi, transfer->easy);
+    curl_easy_setopt(transfer->easy, CURLOPT_HTTP_CONTENT_DECODING, 1L);
+    curl_multi_add_handle(transfer->http->multi, transfer->easy);
+}
+
 void transfer_complete(struct transfer *transfer, CURLcode code)
 {
     long status = 0;
     curl_easy_getinfo(transfer->easy, CURLINFO_RESPONSE_CODE, &status);
+    if (!transfer->exchange.answer.breaks_protocol && transfer_falls_back(transfer, status)) {
+        start_again(transfer);
+        return;
+    }
     transfer->exchange.answer.status = (int)status;
     collect_headers(transfer);
     char *failure = describe_failure(transfer, code);

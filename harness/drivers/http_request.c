@@ -55,31 +55,32 @@ static void add_raw_header(struct transfer *transfer, const struct message *mess
     curl_easy_setopt(transfer->easy, CURLOPT_PREREQDATA, transfer);
 }
 
-static void add_header_line(struct transfer *transfer, const char *line)
+static bool holds_nul(const json_t *value)
 {
-    transfer->headers = must(curl_slist_append(transfer->headers, line));
+    return strlen(json_string_value(value)) < json_string_length(value);
 }
 
-static void set_headers(struct transfer *transfer, const struct message *message)
+struct curl_slist *header_lines(json_t *headers)
 {
+    /*
+     * When the server closes, an answer shorter than its stated length shows at once. A name with
+     * no value keeps libcurl from adding that header itself.
+     */
+    static const char *const ours[] = {"Connection: close",
+                                       "Expect:", "Content-Type:", "Accept-Encoding:"};
+    struct curl_slist *lines = NULL;
     const char *name;
     json_t *value;
-    json_object_foreach (message->headers, name, value) {
+    json_object_foreach (headers, name, value) {
         const char *text = json_string_value(value);
         char *line = text_format(*text ? "%s: %s" : "%s;%s", name, text);
-        if (strlen(text) < json_string_length(value))
-            add_raw_header(transfer, message, name, value);
-        else
-            add_header_line(transfer, line);
-        if (strcasecmp(name, "Accept-Encoding") == 0)
-            curl_easy_setopt(transfer->easy, CURLOPT_ACCEPT_ENCODING, "");
+        if (!holds_nul(value))
+            lines = must(curl_slist_append(lines, line));
         free(line);
     }
-    /* When the server closes, an answer shorter than its stated length shows at once. */
-    add_header_line(transfer, "Connection: close");
-    add_header_line(transfer, "Expect:");
-    add_header_line(transfer, "Content-Type:"); /* ours, if any, and never libcurl's guess */
-    curl_easy_setopt(transfer->easy, CURLOPT_HTTPHEADER, transfer->headers);
+    for (size_t i = 0; i < COUNT_OF(ours); i++)
+        lines = must(curl_slist_append(lines, ours[i]));
+    return lines;
 }
 
 static void set_body(struct transfer *transfer, const struct message *message)
@@ -110,7 +111,11 @@ void transfer_set_request(struct transfer *transfer, const struct message *messa
 {
     curl_easy_setopt(transfer->easy, CURLOPT_CUSTOMREQUEST, message->method);
     curl_easy_setopt(transfer->easy, CURLOPT_NOBODY, (long)text_is(message->method, "HEAD"));
-    set_headers(transfer, message);
+    const char *name;
+    json_t *value;
+    json_object_foreach (message->headers, name, value)
+        if (holds_nul(value))
+            add_raw_header(transfer, message, name, value);
     set_body(transfer, message);
     transfer->exchange.send_rest = send_rest;
     transfer->exchange.poised = !transfer->holds_back;

@@ -6,12 +6,17 @@
 
 #include <curl/curl.h>
 
+enum shared_host_state { SHARED_HOST_UNTRIED, SHARED_HOST_ACCEPTED, SHARED_HOST_DROPPED };
+
 struct http {
     struct loop *loop;
     CURLM *multi;
     int timer;
     size_t under_way; /* transfers */
     size_t received;  /* by those, and by any that overflowed beside them */
+
+    struct port *shared_port; /* of the shared Host, reserved when it is first used */
+    enum shared_host_state shared_host;
 };
 
 struct transfer {
@@ -26,6 +31,9 @@ struct transfer {
     bool holds_back;
     struct buffer preamble; /* see add_raw_header */
     int socket;
+    enum host_use host_use;
+    struct curl_slist *own_host_headers; /* to send if the shared Host is turned away, or NULL */
+    bool is_second_try;
 
     /* The answer. */
     size_t received;
@@ -34,8 +42,13 @@ struct transfer {
     char cause[CURL_ERROR_SIZE];
 };
 
-/* http_request.c */
+/* http_request.c. The second gives a new list of lines for libcurl. */
 void transfer_set_request(struct transfer *transfer, const struct message *message);
+struct curl_slist *header_lines(json_t *headers);
+
+/* http_host.c. The second is true if the request is to go again, and has set its headers for it. */
+void transfer_set_headers(struct transfer *transfer, const char *origin, json_t *headers);
+bool transfer_falls_back(struct transfer *transfer, long status);
 
 /* http_answer.c: the first comes before libcurl starts, and the second when it has done. */
 void transfer_await_answer(struct transfer *transfer);

@@ -93,6 +93,7 @@ static bool sign(struct world *world, const struct member *member, struct messag
 struct destination {
     struct world *world;
     struct member *member;
+    enum host_use host_use;
     struct error *error;
 };
 
@@ -101,13 +102,20 @@ static struct exchange *sign_and_send(void *context, struct message *message)
     const struct destination *to = context;
     if (!sign(to->world, to->member, message, to->error))
         return NULL;
-    return http_send(to->world->http, to->member->origin, message);
+    return http_send_under(to->world->http, to->member->origin, to->host_use, message);
 }
 
-struct exchange *call_send(struct world *world, struct member *member, struct message *message,
-                           struct error *error)
+static bool is_started_instance(const struct world *world, const struct member *member)
 {
-    struct destination to = {world, member, error};
+    return member->settings == world->server && !world_is_attached(world);
+}
+
+static struct exchange *send_message(struct world *world, struct member *member,
+                                     struct message *message, enum host_use host_use,
+                                     struct error *error)
+{
+    struct destination to = {world, member,
+                             is_started_instance(world, member) ? host_use : HOST_OWN, error};
     if (!message->call_id)
         return sign_and_send(&to, message);
     if (member->stdio)
@@ -124,6 +132,12 @@ struct exchange *call_send(struct world *world, struct member *member, struct me
     return mcp_http_send(&server, message);
 }
 
+struct exchange *call_send(struct world *world, struct member *member, struct message *message,
+                           struct error *error)
+{
+    return send_message(world, member, message, HOST_SHARED_FOR_WRITE, error);
+}
+
 struct exchange *call_poke(struct world *world, const struct member *member)
 {
     struct message message = {.method = "OPTIONS", .path = "/"};
@@ -137,13 +151,21 @@ struct exchange *call_start(struct world *world, struct member *member, const js
     struct exchange *exchange = NULL;
     if (member_text(call, "run")) {
         char *command = template_fill(member_text(call, "run"), values, LANDS_SHELL, error);
+        if (command && is_started_instance(world, member)) {
+            char *pointed = http_point_links_at(world->http, member->origin, command);
+            free(command);
+            command = pointed;
+        }
         exchange = command ? start_command(world, command, NULL, NULL) : NULL;
         free(command);
         return exchange;
     }
+    /* Like a load balancer's health check, `ready` asks one instance by its own address. */
+    bool is_ready_check = call == json_object_get(member->settings, "ready");
     struct message message;
     if (message_init(&message, call, values, NULL, error))
-        exchange = call_send(world, member, &message, error);
+        exchange =
+            send_message(world, member, &message, is_ready_check ? HOST_OWN : HOST_SHARED, error);
     message_release(&message);
     return exchange;
 }

@@ -8,7 +8,8 @@
 
 /*
  * Starts a request to `member`, or a command. Both return NULL if it cannot be filled in or
- * signed; otherwise the caller frees the exchange.
+ * signed; otherwise the caller frees the exchange. call_send is for the target's writes. Instances
+ * that idemrig started are addressed by one Host, as http.h describes.
  */
 struct exchange *call_start(struct world *world, struct member *member, const json_t *call,
                             const json_t *values, struct error *error);
