@@ -14,8 +14,11 @@ static void add_summary(struct buffer *page, const json_t *result)
     enum standing worst = standing_count(result, STANDING_FAIL) || json_array_size(stale)
                               ? STANDING_FAIL
                               : STANDING_PASS;
-    if (worst == STANDING_PASS && standing_count(result, STANDING_INCONCLUSIVE))
-        worst = STANDING_INCONCLUSIVE;
+    size_t index;
+    const json_t *item;
+    json_array_foreach (json_object_get(result, "scenarios"), index, item)
+        if (worst == STANDING_PASS && scenario_is_undecided(item))
+            worst = STANDING_INCONCLUSIVE;
     char *tally = standing_tally(result);
     markup_add(page, "<p class=\"tally %s\">%s</p>\n<p class=\"skip\">Profile %s, seed %lld</p>\n",
                standing_words[worst].name, tally, member_text(result, "profile"),
@@ -24,12 +27,12 @@ static void add_summary(struct buffer *page, const json_t *result)
     if (member_text(result, "problem"))
         markup_add(page, "<h2>Nothing could be checked</h2>\n<pre>%s</pre>\n",
                    member_text(result, "problem"));
-    size_t index;
-    const json_t *entry;
-    json_array_foreach (stale, index, entry)
+    json_array_foreach (stale, index, item) {
+        char *name = finding_name(item);
         markup_add(page, "<p><b class=\"fail\">Stale in the baseline:</b> %s, %s: %s.</p>\n",
-                   member_text(entry, "scenario"), member_text(entry, "rule"),
-                   member_text(entry, "why"));
+                   member_text(item, "scenario"), name, member_text(item, "why"));
+        free(name);
+    }
 }
 
 static void add_verdict(struct buffer *page, const json_t *scenario)
@@ -41,8 +44,10 @@ static void add_verdict(struct buffer *page, const json_t *scenario)
         markup_add(page, "<a href=\"#scenario-%s\">%s</a>", id, id);
     else
         markup_add(page, "%s", id);
+    char *summary = scenario_summary(scenario);
     markup_add(page, "<td>%s <div class=\"skip\">%s</div>", member_text(scenario, "title"),
-               member_text(scenario, "reason"));
+               summary);
+    free(summary);
     const json_t *proof = json_object_get(scenario, "proof");
     if (member_text(proof, "by"))
         markup_add(page, "<div>Proved: %s, by %s</div>", member_text(proof, "rule"),
@@ -66,43 +71,83 @@ static void add_verdicts(struct buffer *page, const json_t *result, const json_t
     for (size_t at = 0; at < json_array_size(sorted);) {
         enum standing standing = standing_of(json_array_get(sorted, at));
         size_t count = standing_count(result, standing);
+        bool is_open = standing == STANDING_FAIL || scenario_is_open(json_array_get(sorted, at));
         markup_add(
             page,
             "<details%s><summary class=\"%s\">%zu %s</summary>\n<div class=\"scroll\"><table>"
             "<tr><th>Verdict<th>Scenario<th>Checks that<th>Trials\n",
-            standing == STANDING_FAIL || standing == STANDING_INCONCLUSIVE ? " open" : "",
-            standing_words[standing].name, count, standing_words[standing].counted_as);
+            is_open ? " open" : "", standing_words[standing].name, count,
+            standing_words[standing].counted_as);
         for (; count; count--)
             add_verdict(page, json_array_get(sorted, at++));
         markup_add(page, "</table></div></details>\n");
     }
 }
 
-static void add_rule(struct buffer *page, const json_t *finding)
+static void add_rule(struct buffer *page, const char *name, const json_t *finding)
 {
     const char *known = member_text(finding, "known");
-    markup_add(page, "<p><b class=\"%s\">%s</b> %s", known ? "known" : "fail",
-               member_text(finding, "rule"), member_text(finding, "message"));
+    markup_add(page, "<b class=\"%s\">%s</b> %s", known ? "known" : "fail", name,
+               member_text(finding, "message"));
+    if (member_flag(finding, "chance"))
+        markup_add(page, " <span class=\"skip\">(by chance: a rerun may miss it)</span>");
     if (known)
         markup_add(page, " <span class=\"skip\">(known: %s)</span>", known);
-    markup_add(page, "</p>\n");
+}
+
+static void add_timeline(struct buffer *page, const json_t *finding)
+{
+    markup_add(page, "<p class=\"skip\">%s</p>\n", finding_where(finding));
+    diagram_add_sequence(page, json_object_get(finding, "timeline"));
+}
+
+static void add_log(struct buffer *page, const json_t *finding)
+{
+    if (*member_text_or(finding, "log", ""))
+        markup_add(page, "<p>The end of the server's log:</p>\n<pre class=\"log\">%s</pre>\n",
+                   member_text(finding, "log"));
+}
+
+static void add_group(struct buffer *page, const json_t *group)
+{
+    size_t index;
+    const json_t *finding;
+    json_array_foreach (group, index, finding) {
+        markup_add(page, "<p>");
+        add_rule(page, member_text(finding, "rule"), finding);
+        markup_add(page, "</p>\n");
+    }
+    add_timeline(page, json_array_get(group, 0));
+    json_array_foreach (group, index, finding)
+        add_log(page, finding);
+}
+
+static void add_folded(struct buffer *page, const json_t *findings)
+{
+    size_t index;
+    const json_t *finding;
+    json_array_foreach (findings, index, finding) {
+        char *name = finding_name(finding);
+        markup_add(page, "<details><summary>");
+        add_rule(page, name, finding);
+        markup_add(page, "</summary>\n");
+        add_timeline(page, finding);
+        add_log(page, finding);
+        markup_add(page, "</details>\n");
+        free(name);
+    }
 }
 
 static void add_failure(struct buffer *page, const json_t *result, const json_t *scenario)
 {
     const char *id = member_text(scenario, "id");
     markup_add(page, "<section id=\"scenario-%s\">\n<h3>%s</h3>\n", id, id);
-    json_t *groups = findings_group(scenario);
-    size_t i, j;
-    const json_t *group, *finding;
-    json_array_foreach (groups, i, group) {
-        json_array_foreach (group, j, finding)
-            add_rule(page, finding);
-        finding = json_array_get(group, 0);
-        markup_add(page, "<p class=\"skip\">%s</p>\n", member_text(finding, "where"));
-        diagram_add_sequence(page, json_object_get(finding, "timeline"));
-    }
-    json_decref(groups);
+    struct findings_layout layout = findings_lay_out(scenario);
+    for (size_t i = 0; i < json_array_size(layout.groups); i++)
+        add_group(page, json_array_get(layout.groups, i));
+    add_folded(page, layout.others);
+    add_folded(page, layout.known);
+    findings_layout_release(&layout);
     char *rerun = rerun_command("check", result, id);
     markup_add(page, "<dl><dt>Fix<dd>%s<dt>Rerun<dd><code>%s</code></dl>\n</section>\n",
                member_text(scenario, "fix"), rerun);
@@ -135,7 +180,7 @@ char *check_page(const json_t *result)
     markup_open_page(&page, "check", member_text(result, "target"));
     add_summary(&page, result);
     add_verdicts(&page, result, sorted);
-    if (standing_count(result, STANDING_FAIL) || standing_count(result, STANDING_KNOWN))
+    if (json_find_where(sorted, "verdict", "fail"))
         markup_add(&page, "<h2>Findings</h2>\n");
     size_t index;
     const json_t *scenario;

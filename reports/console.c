@@ -83,9 +83,20 @@ static void print_advice(struct screen *screen, const json_t *scenario)
     screen_block(screen, STYLE_DIM, "  + ", member_text(scenario, "advice"));
 }
 
+static void print_caveat(struct screen *screen, const json_t *scenario)
+{
+    char *caveat = scenario_caveat(scenario);
+    screen_prose(screen, caveat);
+    free(caveat);
+}
+
 static void print_failure(struct screen *screen, const json_t *result, const json_t *scenario)
 {
     findings_print(screen, scenario);
+    if (scenario_is_undecided(scenario)) {
+        screen_put(screen, STYLE_BOLD, "  note:   ");
+        print_caveat(screen, scenario);
+    }
     if (member_text(scenario, "fix")) {
         screen_put(screen, STYLE_BOLD, "  fix:    ");
         screen_prose(screen, member_text(scenario, "fix"));
@@ -96,7 +107,7 @@ static void print_failure(struct screen *screen, const json_t *result, const jso
 
 static void print_explanation(struct screen *screen, const json_t *scenario)
 {
-    screen_prose(screen, member_text(scenario, "reason"));
+    print_caveat(screen, scenario);
     screen_block(screen, STYLE_PLAIN, "  ", member_text(scenario, "details"));
     print_advice(screen, scenario);
 }
@@ -124,39 +135,67 @@ static void print_failures(struct screen *screen, const json_t *result)
     json_decref(sorted);
 }
 
+static bool share_entry(const json_t *one, const json_t *other)
+{
+    return member_is(one, "rule", member_text(other, "rule")) &&
+           member_is(one, "known", member_text(other, "known"));
+}
+
+/* One line for the findings that have the rule and the reason of the one at `leader`. */
+static void print_known(struct screen *screen, const json_t *scenario, size_t leader)
+{
+    const json_t *findings = json_object_get(scenario, "findings");
+    const json_t *first = json_array_get(findings, leader);
+    size_t count = 0;
+    for (size_t at = 0; at < json_array_size(findings); at++) {
+        if (!share_entry(first, json_array_get(findings, at)))
+            continue;
+        if (at < leader)
+            return;
+        count++;
+    }
+    screen_put(screen, STYLE_DOUBT, "known  ");
+    screen_put(screen, STYLE_PLAIN, "%s, %s: %s", member_text(scenario, "id"),
+               member_text(first, "rule"), member_text(first, "known"));
+    if (count > 1)
+        screen_put(screen, STYLE_DIM, "  (%zu findings)", count);
+    screen_end_line(screen);
+}
+
 static void print_baseline(struct screen *screen, const json_t *result)
 {
-    size_t i, j;
-    const json_t *scenario, *item;
-    json_array_foreach (json_object_get(result, "scenarios"), i, scenario) {
-        if (standing_of(scenario) != STANDING_KNOWN)
+    bool any = json_at(result, "/baseline/stale/0");
+    size_t index;
+    const json_t *item;
+    json_array_foreach (json_object_get(result, "scenarios"), index, item) {
+        if (standing_of(item) != STANDING_KNOWN && standing_of(item) != STANDING_PARTLY_KNOWN)
             continue;
-        json_array_foreach (json_object_get(scenario, "findings"), j, item) {
-            screen_put(screen, STYLE_DOUBT, "known  ");
-            screen_line(screen, STYLE_PLAIN, "%s, %s: %s", member_text(scenario, "id"),
-                        member_text(item, "rule"), member_text(item, "known"));
-        }
+        any = true;
+        for (size_t at = 0; at < json_array_size(json_object_get(item, "findings")); at++)
+            print_known(screen, item, at);
     }
-    json_array_foreach (json_at(result, "/baseline/stale"), i, item) {
+    json_array_foreach (json_at(result, "/baseline/stale"), index, item) {
+        char *name = finding_name(item);
         screen_put(screen, STYLE_BAD, "STALE  ");
         screen_line(screen, STYLE_PLAIN, "%s, %s: %s; remove it from the baseline",
-                    member_text(item, "scenario"), member_text(item, "rule"),
-                    member_text(item, "why"));
+                    member_text(item, "scenario"), name, member_text(item, "why"));
+        free(name);
     }
-    if (standing_count(result, STANDING_KNOWN) || json_at(result, "/baseline/stale/0"))
+    if (any)
         screen_end_line(screen);
 }
 
 static bool share_cause(const json_t *one, const json_t *other)
 {
-    static const char *const members[] = {"verdict", "reason", "details", "advice"};
-    for (size_t i = 0; i < COUNT_OF(members); i++) {
-        const json_t *mine = json_object_get(one, members[i]);
-        const json_t *theirs = json_object_get(other, members[i]);
-        if (mine != theirs && !json_equal(mine, theirs))
-            return false;
-    }
-    return true;
+    char *mine = scenario_caveat(one);
+    char *theirs = scenario_caveat(other);
+    bool shared =
+        standing_of(one) == standing_of(other) && text_is(mine, theirs) &&
+        text_is(member_text_or(one, "details", ""), member_text_or(other, "details", "")) &&
+        text_is(member_text_or(one, "advice", ""), member_text_or(other, "advice", ""));
+    free(mine);
+    free(theirs);
+    return shared;
 }
 
 /* Prints all that share a cause with the scenario at `leader`, unless an earlier one does. */
@@ -184,12 +223,22 @@ static void print_cause(struct screen *screen, const json_t *scenarios, size_t l
     print_explanation(screen, first);
 }
 
-static void print_causes(struct screen *screen, const json_t *scenarios, const char *verdict)
+/* Whatever went unchecked in the scenarios of that standing, be it only a part of one. */
+static void print_causes(struct screen *screen, const json_t *scenarios, enum standing standing)
 {
-    for (size_t i = 0; i < json_array_size(scenarios); i++)
-        if (member_is(json_array_get(scenarios, i), "verdict", verdict))
-            print_cause(screen, scenarios, i);
-    if (count_where(scenarios, "verdict", verdict))
+    bool any = false;
+    size_t index;
+    const json_t *scenario;
+    json_array_foreach (scenarios, index, scenario) {
+        char *caveat = scenario_caveat(scenario);
+        bool is_judged = standing == STANDING_PASS || standing == STANDING_KNOWN;
+        if (standing_of(scenario) == standing && (*caveat || !is_judged)) {
+            print_cause(screen, scenarios, index);
+            any = true;
+        }
+        free(caveat);
+    }
+    if (any)
         screen_end_line(screen);
 }
 
@@ -259,9 +308,11 @@ void console_print_check(struct screen *screen, const json_t *result)
     print_failures(screen, result);
     print_baseline(screen, result);
     print_proofs(screen, scenarios);
-    print_causes(screen, scenarios, "inconclusive");
-    print_causes(screen, scenarios, "blocked");
-    print_causes(screen, scenarios, "skip");
+    static const enum standing caveats[] = {
+        STANDING_INCONCLUSIVE, STANDING_PARTLY_KNOWN, STANDING_BLOCKED, STANDING_ACCEPTED,
+        STANDING_KNOWN,        STANDING_PASS,         STANDING_SKIP};
+    for (size_t i = 0; i < COUNT_OF(caveats); i++)
+        print_causes(screen, scenarios, caveats[i]);
     print_advice_key(screen, scenarios);
     console_print_problem(screen, result);
     print_tally(screen, result);

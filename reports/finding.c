@@ -13,14 +13,45 @@ static bool is_dialect(const json_t *finding)
     return member_is(finding, "rule", "dialect");
 }
 
+const json_t *findings_first_new(const json_t *scenario)
+{
+    size_t index;
+    const json_t *finding;
+    json_array_foreach (json_object_get(scenario, "findings"), index, finding)
+        if (!member_text(finding, "known"))
+            return finding;
+    return NULL;
+}
+
+static bool is_shown(const json_t *scenario, const json_t *finding)
+{
+    return !member_text(finding, "known") || !findings_first_new(scenario);
+}
+
 bool findings_are_unsafe(const json_t *scenario)
 {
     size_t index;
     const json_t *finding;
     json_array_foreach (json_object_get(scenario, "findings"), index, finding)
-        if (!is_dialect(finding))
+        if (is_shown(scenario, finding) && !is_dialect(finding))
             return true;
     return false;
+}
+
+char *finding_name(const json_t *finding)
+{
+    struct buffer name = {0};
+    buffer_printf(&name, "%s", member_text(finding, "rule"));
+    if (member_text(finding, "about"))
+        buffer_printf(&name, " (%s)", member_text(finding, "about"));
+    if (member_text(finding, "place"))
+        buffer_printf(&name, ", %s", member_text(finding, "place"));
+    return buffer_take(&name);
+}
+
+const char *finding_where(const json_t *finding)
+{
+    return member_text_or(finding, "where", member_text(finding, "place"));
 }
 
 static size_t column_width(const json_t *timeline, const char *member, size_t limit)
@@ -67,37 +98,62 @@ static json_t *find_group(const json_t *groups, const char *where)
     size_t index;
     json_t *group;
     json_array_foreach (groups, index, group) {
-        const char *other = member_text(json_array_get(group, 0), "where");
+        const char *other = finding_where(json_array_get(group, 0));
         if (text_is(where, other) || (!where && !other))
             return group;
     }
     return NULL;
 }
 
-json_t *findings_group(const json_t *scenario)
+struct findings_layout findings_lay_out(const json_t *scenario)
 {
-    json_t *groups = json_array();
+    struct findings_layout layout = {json_array(), json_array(), json_array()};
+    json_t *rules = json_array(); /* those that have a timeline already */
     size_t index;
     json_t *finding;
     json_array_foreach (json_object_get(scenario, "findings"), index, finding) {
-        json_t *group = find_group(groups, member_text(finding, "where"));
-        if (group)
+        json_t *group = find_group(layout.groups, finding_where(finding));
+        if (!is_shown(scenario, finding)) {
+            json_array_append(layout.known, finding);
+        } else if (json_has_text(rules, member_text(finding, "rule"))) {
+            json_array_append(layout.others, finding);
+        } else {
+            json_array_append(rules, json_object_get(finding, "rule"));
+            if (!group)
+                json_array_append_new(layout.groups, group = json_array());
             json_array_append(group, finding);
-        else
-            json_array_append_new(groups, json_pack("[O]", finding));
+        }
     }
-    return groups;
+    json_decref(rules);
+    return layout;
 }
 
-static void print_rule(struct screen *screen, const json_t *finding)
+void findings_layout_release(struct findings_layout *layout)
 {
-    screen_put(screen, STYLE_PLAIN, "%s: %s", member_text(finding, "rule"),
-               member_text(finding, "message"));
+    json_decref(layout->groups);
+    json_decref(layout->others);
+    json_decref(layout->known);
+}
+
+static void print_finding(struct screen *screen, const char *name, const json_t *finding)
+{
+    screen_put(screen, STYLE_PLAIN, "%s: %s", name, member_text(finding, "message"));
     json_int_t trials = member_integer(finding, "trials");
     if (trials > 1)
         screen_put(screen, STYLE_DIM, "  (in %lld trials)", trials);
+    if (member_flag(finding, "chance"))
+        screen_put(screen, STYLE_DIM, "  (by chance: a rerun may miss it)");
     if (member_text(finding, "known"))
         screen_put(screen, STYLE_DIM, "  (known)");
+    screen_end_line(screen);
+}
+
+static void print_log(struct screen *screen, const char *log)
+{
+    if (!log || !*log)
+        return;
+    screen_line(screen, STYLE_BOLD, "  the end of the server's log:");
+    screen_block(screen, STYLE_PLAIN, "    ", log);
     screen_end_line(screen);
 }
 
@@ -107,24 +163,42 @@ static void print_group(struct screen *screen, const char *id, const json_t *gro
     screen_put(screen, is_dialect(first) ? STYLE_DOUBT : STYLE_BAD, "FAIL  ");
     screen_put(screen, STYLE_BOLD, "%s   ", id);
     size_t margin = screen->column;
-    for (size_t i = 0; i < json_array_size(group); i++) {
+    size_t index;
+    const json_t *finding;
+    json_array_foreach (group, index, finding) {
         screen_pad(screen, margin);
-        print_rule(screen, json_array_get(group, i));
+        print_finding(screen, member_text(finding, "rule"), finding);
     }
-    screen_block(screen, STYLE_DIM, "      ", member_text(first, "where"));
+    screen_block(screen, STYLE_DIM, "      ", finding_where(first));
     screen_end_line(screen);
     if (json_at(first, "/timeline/0")) {
         print_timeline(screen, json_object_get(first, "timeline"));
         screen_end_line(screen);
     }
+    json_array_foreach (group, index, finding)
+        print_log(screen, member_text(finding, "log"));
 }
 
 void findings_print(struct screen *screen, const json_t *scenario)
 {
-    json_t *groups = findings_group(scenario);
-    for (size_t i = 0; i < json_array_size(groups); i++)
-        print_group(screen, member_text(scenario, "id"), json_array_get(groups, i));
-    json_decref(groups);
+    struct findings_layout layout = findings_lay_out(scenario);
+    size_t index;
+    const json_t *item;
+    json_array_foreach (layout.groups, index, item)
+        print_group(screen, member_text(scenario, "id"), item);
+    json_array_foreach (layout.others, index, item) {
+        char *name = finding_name(item);
+        screen_put(screen, STYLE_BOLD, "  also:   ");
+        print_finding(screen, name, item);
+        free(name);
+    }
+    size_t known = json_array_size(layout.known);
+    if (known) {
+        screen_put(screen, STYLE_BOLD, "  known:  ");
+        screen_line(screen, STYLE_DIM, "%zu more finding%s, which the baseline lists", known,
+                    plural(known));
+    }
+    findings_layout_release(&layout);
 }
 
 static void add_shell_word(struct buffer *command, const char *word)

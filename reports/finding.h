@@ -6,13 +6,36 @@
 
 #include <jansson.h>
 
-/* Whether any of the scenario's findings is of a safety rule, rather than of `dialect`. */
+/* The first of the scenario's findings that no baseline lists, or NULL. */
+const json_t *findings_first_new(const json_t *scenario);
+
+/*
+ * Whether any finding that is to be shown is of a safety rule, rather than of `dialect`. Those to
+ * be shown are the new ones, or all if none is new.
+ */
 bool findings_are_unsafe(const json_t *scenario);
 
-/* The scenario's findings as a new array of arrays, one for each place at which some happened. */
-json_t *findings_group(const json_t *scenario);
+/* A scenario's findings, by how much room a report gives them. Each member is an array. */
+struct findings_layout {
+    json_t
+        *groups; /* of arrays: the first to be shown of each rule, grouped by where they happened */
+    json_t *others; /* the rest of those to be shown */
+    json_t *known;  /* those that give way to new ones */
+};
 
-/* Every finding, and a timeline for each group. */
+struct findings_layout findings_lay_out(const json_t *scenario);
+void findings_layout_release(struct findings_layout *layout);
+
+/*
+ * A finding or a baseline's entry in words, such as "at-most-once (mails), killed after the write".
+ * The caller frees.
+ */
+char *finding_name(const json_t *finding);
+
+/* The step at which its fault was injected, or else its place; may be NULL. */
+const char *finding_where(const json_t *finding);
+
+/* A timeline for each group, a line for each of the others, and the number of known ones. */
 void findings_print(struct screen *screen, const json_t *scenario);
 
 /* The command that repeats `id` alone, with the "target" and "seed" of `result`. The caller frees.

@@ -1,6 +1,7 @@
 /* JUnit XML: a finding is a failure, a doubt is an error, and what was not judged is skipped. */
 #include "harness/base/json.h"
 #include "reports/console.h"
+#include "reports/finding.h"
 #include "reports/formats.h"
 #include "reports/markup.h"
 #include "reports/standing.h"
@@ -10,16 +11,29 @@
 static void add_outcome(struct buffer *xml, const json_t *result, const json_t *scenario)
 {
     enum standing standing = standing_of(scenario);
-    const char *reason = member_text(scenario, "reason");
+    char *summary = scenario_summary(scenario);
     char *account = console_account(result, scenario);
     if (standing == STANDING_FAIL)
         markup_add(xml, "<failure type=\"%s\" message=\"%s\">%s</failure>",
-                   member_text(json_at(scenario, "/findings/0"), "rule"), reason, account);
-    else if (standing == STANDING_INCONCLUSIVE)
-        markup_add(xml, "<error type=\"inconclusive\" message=\"%s\">%s</error>", reason, account);
+                   member_text(findings_first_new(scenario), "rule"), summary, account);
+    else if (standing == STANDING_INCONCLUSIVE || standing == STANDING_PARTLY_KNOWN)
+        markup_add(xml, "<error type=\"inconclusive\" message=\"%s\">%s</error>", summary, account);
     else if (standing != STANDING_PASS)
-        markup_add(xml, "<skipped>%s: %s</skipped>", standing_words[standing].counted_as, reason);
+        markup_add(xml, "<skipped>%s: %s</skipped>", standing_words[standing].counted_as, summary);
+    else if (*summary)
+        markup_add(xml, "<system-out>%s</system-out>", summary);
     free(account);
+    free(summary);
+}
+
+static void add_stale(struct buffer *xml, const json_t *entry)
+{
+    char *name = finding_name(entry);
+    markup_add(xml,
+               "    <testcase classname=\"baseline\" name=\"%s %s\"><failure type=\"stale\" "
+               "message=\"%s\">Remove this entry from the baseline.</failure></testcase>\n",
+               member_text(entry, "scenario"), name, member_text(entry, "why"));
+    free(name);
 }
 
 char *junit_report(const json_t *result)
@@ -36,9 +50,11 @@ char *junit_report(const json_t *result)
                "<property name=\"seed\" value=\"%lld\"/></properties>\n",
                target, json_array_size(scenarios) + json_array_size(stale),
                standing_count(result, STANDING_FAIL) + json_array_size(stale),
-               standing_count(result, STANDING_INCONCLUSIVE),
+               standing_count(result, STANDING_INCONCLUSIVE) +
+                   standing_count(result, STANDING_PARTLY_KNOWN),
                standing_count(result, STANDING_SKIP) + standing_count(result, STANDING_BLOCKED) +
-                   standing_count(result, STANDING_KNOWN),
+                   standing_count(result, STANDING_KNOWN) +
+                   standing_count(result, STANDING_ACCEPTED),
                json_number_value(json_object_get(result, "seconds")),
                member_text(result, "profile"), member_integer(result, "seed"));
     size_t index;
@@ -50,11 +66,7 @@ char *junit_report(const json_t *result)
         markup_add(&xml, "</testcase>\n");
     }
     json_array_foreach (stale, index, item)
-        markup_add(&xml,
-                   "    <testcase classname=\"baseline\" name=\"%s %s\"><failure type=\"stale\" "
-                   "message=\"%s\">Remove this entry from the baseline.</failure></testcase>\n",
-                   member_text(item, "scenario"), member_text(item, "rule"),
-                   member_text(item, "why"));
+        add_stale(&xml, item);
     if (member_text(result, "problem"))
         markup_add(&xml, "    <system-err>%s</system-err>\n", member_text(result, "problem"));
     markup_add(&xml, "  </testsuite>\n</testsuites>\n");

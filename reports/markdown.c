@@ -1,6 +1,7 @@
 /* Markdown in GitHub's and GitLab's dialect, for a job summary or a comment. */
 #include "harness/base/json.h"
 #include "reports/console.h"
+#include "reports/finding.h"
 #include "reports/formats.h"
 #include "reports/markup.h"
 #include "reports/standing.h"
@@ -36,7 +37,9 @@ static void add_table(struct buffer *page, const json_t *sorted, bool unremarkab
         has_heading = true;
         add_inline(page, "| ", standing_words[standing].label, " | ");
         add_inline(page, "", member_text(scenario, "id"), " | ");
-        add_inline(page, "", member_text(scenario, "reason"), " |\n");
+        char *summary = scenario_summary(scenario);
+        add_inline(page, "", summary, " |\n");
+        free(summary);
     }
     buffer_printf(page, "%s", has_heading ? "\n" : "");
 }
@@ -47,7 +50,9 @@ static void add_stale(struct buffer *page, const json_t *stale)
     const json_t *entry;
     json_array_foreach (stale, index, entry) {
         add_inline(page, "- **Stale in the baseline:** ", member_text(entry, "scenario"), ", ");
-        add_inline(page, "", member_text(entry, "rule"), ": ");
+        char *name = finding_name(entry);
+        add_inline(page, "", name, ": ");
+        free(name);
         add_inline(page, "", member_text(entry, "why"), ".\n");
     }
     buffer_printf(page, "%s", json_array_size(stale) ? "\n" : "");

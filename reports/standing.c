@@ -4,31 +4,78 @@
 #include "harness/base/memory.h"
 #include "reports/finding.h"
 
+#include <stdlib.h>
+
 const struct standing_words standing_words[STANDINGS] = {
     [STANDING_PASS] = {"pass", "pass", "passed", STYLE_GOOD},
     [STANDING_FAIL] = {"fail", "FAIL", "failed", STYLE_BAD},
     [STANDING_KNOWN] = {"known", "known", "known to fail", STYLE_DOUBT},
+    [STANDING_PARTLY_KNOWN] = {"inconclusive", "undecided", "known to fail and partly undecided",
+                               STYLE_DOUBT},
+    [STANDING_ACCEPTED] = {"accepted", "accepted", "accepted as unchecked", STYLE_DOUBT},
     [STANDING_SKIP] = {"skip", "skip", "skipped", STYLE_DIM},
     [STANDING_BLOCKED] = {"blocked", "blocked", "blocked", STYLE_DOUBT},
     [STANDING_INCONCLUSIVE] = {"inconclusive", "inconclusive", "inconclusive", STYLE_DOUBT},
 };
 
-static bool is_all_known(const json_t *findings)
+bool scenario_is_undecided(const json_t *scenario)
 {
-    for (size_t i = 0; i < json_array_size(findings); i++)
-        if (!member_text(json_array_get(findings, i), "known"))
-            return false;
-    return json_array_size(findings) > 0;
+    if (member_is(scenario, "verdict", "fail"))
+        return member_text(scenario, "undecided");
+    return !member_is(scenario, "verdict", "pass") && !member_is(scenario, "verdict", "skip");
+}
+
+bool scenario_is_open(const json_t *scenario)
+{
+    return scenario_is_undecided(scenario) && !member_text(scenario, "accepted");
+}
+
+const char *scenario_code(const json_t *scenario)
+{
+    return member_text_or(scenario, "code", member_text(scenario, "verdict"));
+}
+
+char *scenario_caveat(const json_t *scenario)
+{
+    struct buffer line = {0};
+    if (!member_is(scenario, "verdict", "fail"))
+        buffer_printf(&line, "%s", member_text_or(scenario, "reason", ""));
+    else if (member_text(scenario, "undecided"))
+        buffer_printf(&line, "in part undecided: %s", member_text(scenario, "undecided"));
+    if (member_text(scenario, "code"))
+        buffer_printf(&line, " [%s]", member_text(scenario, "code"));
+    if (member_text(scenario, "accepted"))
+        buffer_printf(&line, "; accepted as unchecked: %s", member_text(scenario, "accepted"));
+    return buffer_take(&line);
+}
+
+char *scenario_summary(const json_t *scenario)
+{
+    char *caveat = scenario_caveat(scenario);
+    const json_t *finding = findings_first_new(scenario);
+    if (!finding)
+        finding = json_at(scenario, "/findings/0");
+    if (!finding)
+        return caveat;
+    char *line = text_format("%s: %s%s%s", member_text(finding, "rule"),
+                             member_text(finding, "message"), *caveat ? "; " : "", caveat);
+    free(caveat);
+    return line;
 }
 
 enum standing standing_of(const json_t *scenario)
 {
-    if (member_is(scenario, "verdict", "fail"))
-        return is_all_known(json_object_get(scenario, "findings")) ? STANDING_KNOWN : STANDING_FAIL;
+    if (member_is(scenario, "verdict", "fail")) {
+        if (findings_first_new(scenario) || !json_at(scenario, "/findings/0"))
+            return STANDING_FAIL;
+        return scenario_is_open(scenario) ? STANDING_PARTLY_KNOWN : STANDING_KNOWN;
+    }
     if (member_is(scenario, "verdict", "pass"))
         return STANDING_PASS;
     if (member_is(scenario, "verdict", "skip"))
         return STANDING_SKIP;
+    if (member_text(scenario, "accepted"))
+        return STANDING_ACCEPTED;
     return member_is(scenario, "verdict", "blocked") ? STANDING_BLOCKED : STANDING_INCONCLUSIVE;
 }
 
@@ -53,8 +100,9 @@ static void add_those(json_t *sorted, const json_t *result, enum standing standi
 
 json_t *standing_sort(const json_t *result)
 {
-    static const enum standing order[] = {STANDING_FAIL,    STANDING_INCONCLUSIVE, STANDING_KNOWN,
-                                          STANDING_BLOCKED, STANDING_SKIP,         STANDING_PASS};
+    static const enum standing order[STANDINGS] = {
+        STANDING_FAIL,    STANDING_INCONCLUSIVE, STANDING_PARTLY_KNOWN, STANDING_KNOWN,
+        STANDING_BLOCKED, STANDING_ACCEPTED,     STANDING_SKIP,         STANDING_PASS};
     json_t *sorted = json_array();
     for (size_t i = 0; i < COUNT_OF(order); i++) {
         add_those(sorted, result, order[i], true);

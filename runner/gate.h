@@ -16,7 +16,7 @@ struct gate {
 bool gate_prepare(struct gate *gate, struct error *error);
 void gate_release(struct gate *gate);
 
-/* `chosen` are the ids that the user selected. Marks the result's known findings. */
+/* `chosen` are the ids that the user selected. Marks the result by the baseline. */
 enum exit_status gate_conclude(struct gate *gate, json_t *result, const json_t *chosen);
 
 #endif

@@ -16,13 +16,14 @@ static const char overview[] =
     "TARGET is the file that describes the server, idemrig.yaml by default.\n"
     "`idemrig COMMAND --help` shows a command's options.\n";
 
-#define GATE_OPTIONS                                                                            \
-    "  --baseline FILE     let the findings that it lists through, and fail on a stale entry\n" \
-    "  --write-baseline FILE\n"                                                                 \
-    "                      list this run's findings there, keeping the reasons that it has\n"   \
-    "  --json FILE         write the result as JSON\n"                                          \
-    "  --junit FILE        write it as JUnit XML\n"                                             \
-    "  --markdown FILE     write a summary for a CI job's page\n"                               \
+#define GATE_OPTIONS                                                                               \
+    "  --baseline FILE     let through what it lists, and fail on a stale entry\n"                 \
+    "  --write-baseline FILE\n"                                                                    \
+    "                      list this run's findings there, keeping the reasons that it has, and\n" \
+    "                      accept the scenarios that this set-up can never decide\n"               \
+    "  --json FILE         write the result as JSON\n"                                             \
+    "  --junit FILE        write it as JUnit XML\n"                                                \
+    "  --markdown FILE     write a summary for a CI job's page\n"                                  \
     "  --html FILE         write one page that needs no other file\n"
 
 static const char init[] =
@@ -50,7 +51,7 @@ static const char check[] =
     "  --seed N            repeat an earlier run's choices (default: random)\n"
     "  --jobs N            worlds to run side by side (default: the cores, at most 4)\n"
     "  --shard K/N         run part K of N; `idemrig merge` joins the parts' JSON reports\n"
-    "  --strict            count a skipped scenario as undecided\n"
+    "  --strict            count a skipped or accepted scenario as undecided\n"
     "  --prove             spoil our own requests to show that each pass can go red here\n"
     "  --budget DURATION   try what fits in this time, such as 5m, and say what was left\n"
     "  --logs DIR          keep the logs, in a subfolder for each world\n"
@@ -85,7 +86,7 @@ static const char merge[] =
     "Joins the JSON reports of every shard of one `check` or `mutate`, and judges the whole. For\n"
     "`mutate`, only --json and --html apply.\n"
     "\n"
-    "  --strict            count a skipped scenario as undecided\n" GATE_OPTIONS "\n"
+    "  --strict            count a skipped or accepted scenario as undecided\n" GATE_OPTIONS "\n"
     "Exit: as for the whole run, or 2 if a shard is missing, repeated or of another run.\n";
 
 static const char list[] = "Usage: idemrig list [TARGET] [OPTIONS]\n"

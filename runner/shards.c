@@ -2,6 +2,7 @@
 
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
+#include "harness/judge/outcome.h"
 
 static void add_with_blockers(json_t *ids, json_t *id, const json_t *scenarios,
                               const json_t *chosen)
@@ -82,11 +83,25 @@ static size_t gravity(const json_t *scenario)
     static const char *const verdicts[] = {"skip", "pass", "blocked", "inconclusive", "fail"};
     for (size_t i = 0; i < COUNT_OF(verdicts); i++)
         if (member_is(scenario, "verdict", verdicts[i]))
-            return i + 1;
+            return i + 1 + (member_text(scenario, "undecided") != NULL);
     return 0;
 }
 
-/* Blockers run in several shards. A finding in any of them stands. */
+/* The findings that any shard has for the scenario, each once. A new array, or NULL for none. */
+static json_t *all_findings(const json_t *shards, const char *id)
+{
+    struct outcome outcome = {0};
+    size_t i, j;
+    const json_t *shard, *finding;
+    json_array_foreach (shards, i, shard) {
+        const json_t *scenario = json_find_where(json_object_get(shard, "scenarios"), "id", id);
+        json_array_foreach (json_object_get(scenario, "findings"), j, finding)
+            outcome_add_finding(&outcome, json_deep_copy(finding));
+    }
+    return outcome.findings;
+}
+
+/* Blockers run in several shards. The gravest verdict stands, with the findings of them all. */
 static json_t *gravest(const json_t *shards, const char *id, const json_t *steps)
 {
     json_t *worst = NULL;
@@ -102,6 +117,12 @@ static json_t *gravest(const json_t *shards, const char *id, const json_t *steps
         if (!json_equal(json_at(shard, "/learned/steps"), steps))
             json_object_del(worst, "points");
     }
+    json_t *findings = all_findings(shards, id);
+    const json_t *first = json_array_get(findings, 0);
+    if (first)
+        json_object_update_new(worst,
+                               json_pack("{ss++so}", "reason", member_text(first, "rule"), ": ",
+                                         member_text(first, "message"), "findings", findings));
     return worst;
 }
 

@@ -8,7 +8,7 @@
 
 enum exit_status { EXIT_CLEAN, EXIT_VIOLATION, EXIT_BAD_INPUT, EXIT_UNDECIDED };
 
-/* `chosen` are the ids that the user selected, of which at least one has to pass. */
+/* `chosen` are the ids that the user selected, of which at least one has to be judged. */
 enum exit_status status_of_check(const json_t *result, const json_t *chosen, bool strict);
 enum exit_status status_of_mutation(const json_t *result);
 

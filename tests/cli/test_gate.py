@@ -66,11 +66,14 @@ class Baselines(ProjectTest):
 
         self.idemrig("check", "--only", "replay", "--write-baseline", "known.yaml")
         self.assertIn("reason: ours", self.read("known.yaml"))
-        self.assertIn("1 known to fail, 1 blocked", self.gate(0))
+        self.assertIn("1 known to fail, 1 blocked", self.gate(3))
+
+        self.idemrig("check", "--only", "replay,replay-restart", "--write-baseline", "known.yaml")
+        self.assertIn("1 known to fail, 1 accepted as unchecked", self.gate(0))
         self.gate(3, "--strict")
 
         self.write("idemrig.yaml", TARGET)
-        self.assertIn("replay, at-most-once: the scenario now passes", self.gate(1))
+        self.assertRegex(self.gate(1), "replay, at-most-once.*: the scenario now passes")
 
     def test_an_entry_must_name_a_scenario_but_need_not_be_selected(self) -> None:
         self.write("idemrig.yaml", TARGET)
