@@ -1,6 +1,5 @@
 #include "runner/curl_command.h"
 
-#include "harness/base/base64.h"
 #include "harness/base/files.h"
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
@@ -78,7 +77,8 @@ static bool is_noise(const char *name)
 static bool set_header(struct reading *reading, const char *name, const char *value)
 {
     if (!is_token(name) || strpbrk(value, "\r\n"))
-        return error_set(reading->error, "idemrig: HTTP cannot carry curl's header \"%s\"", name);
+        return error_set(reading->error, "idemrig: HTTP cannot carry curl's header \"%.*s\"",
+                         (int)strcspn(name, " ="), name);
     value += strspn(value, " \t");
     if (strcasecmp(name, "content-type") == 0)
         reading->content_type = value;
@@ -98,14 +98,14 @@ static bool take_header(struct reading *reading, const char *line)
     return taken;
 }
 
+/* A user and a password stay apart and readable here. The driver encodes them. */
 static bool take_credential(struct reading *reading, int option, const char *credential)
 {
-    char *encoded = option == BEARER ? NULL : base64_encode(credential, strlen(credential));
-    char *value =
-        text_format("%s %s", encoded ? "Basic" : "Bearer", encoded ? encoded : credential);
+    bool lacks_colon = option != BEARER && !strchr(credential, ':');
+    char *value = text_format("%s %s%s", option == BEARER ? "Bearer" : "Basic", credential,
+                              lacks_colon ? ":" : "");
     bool taken = set_header(reading, "Authorization", value);
     free(value);
-    free(encoded);
     return taken;
 }
 
@@ -180,8 +180,8 @@ static bool take_words(struct reading *reading, char **words)
         if (option == '?' && optopt)
             return error_set(reading->error, "idemrig: init does not read curl's -%c", optopt);
         if (option == '?')
-            return error_set(reading->error, "idemrig: init does not read curl's %s",
-                             words[optind - 1]);
+            return error_set(reading->error, "idemrig: init does not read curl's %.*s",
+                             (int)strcspn(words[optind - 1], "="), words[optind - 1]);
         if (!take_option(reading, option, optarg))
             return false;
     }
@@ -191,13 +191,33 @@ static bool take_words(struct reading *reading, char **words)
            error_set(reading->error, "idemrig: the curl command needs exactly one URL");
 }
 
-static bool add_address(json_t *request, const char *text, struct error *error)
+/* As in curl, USER:PASSWORD@ in the URL is Basic authentication unless an option gave some. */
+static bool take_userinfo(struct reading *reading, CURLU *url)
+{
+    const char *name;
+    json_t *value;
+    json_object_foreach (reading->headers, name, value)
+        if (strcasecmp(name, "Authorization") == 0)
+            return true;
+    char *user = NULL;
+    char *password = NULL;
+    curl_url_get(url, CURLUPART_USER, &user, CURLU_URLDECODE);
+    curl_url_get(url, CURLUPART_PASSWORD, &password, CURLU_URLDECODE);
+    char *pair = text_format("%s:%s", user ? user : "", password ? password : "");
+    bool taken = text_is(pair, ":") || take_credential(reading, 'u', pair);
+    free(pair);
+    curl_free(user);
+    curl_free(password);
+    return taken;
+}
+
+static bool add_address(json_t *request, struct reading *reading)
 {
     CURLU *url = must(curl_url());
     char *port = NULL;
     char *path = NULL;
     char *query = NULL;
-    bool valid = !curl_url_set(url, CURLUPART_URL, text, CURLU_GUESS_SCHEME) &&
+    bool valid = !curl_url_set(url, CURLUPART_URL, reading->url, CURLU_GUESS_SCHEME) &&
                  !curl_url_get(url, CURLUPART_PORT, &port, CURLU_DEFAULT_PORT) &&
                  !curl_url_get(url, CURLUPART_PATH, &path, 0);
     if (valid) {
@@ -210,8 +230,10 @@ static bool add_address(json_t *request, const char *text, struct error *error)
     curl_free(port);
     curl_free(path);
     curl_free(query);
+    bool added = valid ? take_userinfo(reading, url)
+                       : error_set(reading->error, "idemrig: the curl command's URL is not valid");
     curl_url_cleanup(url);
-    return valid || error_set(error, "idemrig: the curl command's URL is not valid");
+    return added;
 }
 
 /* NULL if what it stands for is not text. */
@@ -253,6 +275,10 @@ static bool add_body(json_t *request, const struct reading *reading)
     json_error_t flaw;
     json_t *json = json_loads(data, JSON_REJECT_DUPLICATES, &flaw);
     bool is_meant_as_json = text_starts(type, "application/json") && *data && !strstr(data, "{{");
+    /* jansson quotes the text at the mistake, which may be part of a secret. */
+    char *quotation = json ? NULL : strstr(flaw.text, " near ");
+    if (quotation)
+        *quotation = '\0';
     if (!json && (is_meant_as_json || json_error_code(&flaw) == json_error_duplicate_key))
         return error_set(reading->error,
                          "idemrig: the curl command's body is not JSON: line %d, column %d: %s",
@@ -271,7 +297,7 @@ json_t *curl_command_read(char **words, struct error *error)
 {
     struct reading reading = {.headers = json_object(), .error = error};
     json_t *request = json_pack("{so}", "headers", reading.headers);
-    if (take_words(&reading, words) && add_address(request, reading.url, error) &&
+    if (take_words(&reading, words) && add_address(request, &reading) &&
         add_body(request, &reading)) {
         json_object_set_new(request, "method",
                             json_from_text(reading.method ? reading.method : "POST"));

@@ -3,15 +3,15 @@
 #include "harness/base/duration.h"
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
+#include "harness/input/credentials.h"
 #include "harness/input/template.h"
-#include "harness/process/secrets.h"
+#include "runner/draft_secrets.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
-enum { MOST_MARKER_PLACES = 4, SHORTEST_VARIABLE = 8, ONE_VALUE_MS = 3000 };
+enum { MOST_MARKER_PLACES = 4, ONE_VALUE_MS = 3000 };
 
 static json_t *as_text(const char *text)
 {
@@ -34,7 +34,7 @@ static json_t *with_port_placeholder(const char *command, const char *port)
     return run;
 }
 
-static void add_programs(json_t *draft, const struct options *options, const char *port)
+static void add_programs(json_t *draft, const struct options *options)
 {
     list_foreach (const char, service, &options->services) {
         char *name = text_format("%.*s", (int)strcspn(service, "="), service);
@@ -43,36 +43,15 @@ static void add_programs(json_t *draft, const struct options *options, const cha
         free(pointer);
         free(name);
     }
-    json_put_at(draft, "/server/run", with_port_placeholder(options->run, port));
+    json_put_at(draft, "/server/run", as_text(options->run));
+}
+
+static void add_port(json_t *draft, const char *port)
+{
+    const char *command = json_string_value(json_at(draft, "/server/run"));
+    json_put_at(draft, "/server/run", with_port_placeholder(command, port));
     if (!template_uses(json_at(draft, "/server/run"), "port"))
         json_put_at(draft, "/server/env/PORT", json_string("{{port}}"));
-}
-
-/* The shell has expanded $TOKEN by now. The file should name the variable, not hold its value. */
-static void restore_variable(json_t *credential)
-{
-    const char *text = json_string_value(credential);
-    for (char **variable = environ; *variable; variable++) {
-        const char *value = strchr(*variable, '=');
-        const char *found =
-            value && strlen(++value) >= SHORTEST_VARIABLE ? strstr(text, value) : NULL;
-        if (!found || found[strlen(value)])
-            continue;
-        char *restored = text_format("%.*s{{env.%.*s}}", (int)(found - text), text,
-                                     (int)strcspn(*variable, "="), *variable);
-        json_string_set(credential, restored);
-        free(restored);
-        return;
-    }
-}
-
-static bool names_key(const char *name)
-{
-    static const char *const names[] = {"op_key", "requestid", "request_id", "clienttoken"};
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        if (strcasecmp(name, names[i]) == 0)
-            return true;
-    return strcasestr(name, "idempoten");
 }
 
 /* Moves the key out of the request, since each trial brings its own. NULL if it shows none. */
@@ -84,7 +63,7 @@ static json_t *take_key(json_t *request)
         const char *name;
         json_t *value;
         json_object_foreach (members, name, value) {
-            if (!names_key(name) || !json_is_string(value))
+            if (name_kind_of(name, strlen(name)) != NAME_IDEMPOTENCY_KEY || !json_is_string(value))
                 continue;
             json_t *key = i == 0   ? json_pack("{sssb}", "header", name, "quoted",
                                                *json_string_value(value) == '"')
@@ -97,17 +76,12 @@ static json_t *take_key(json_t *request)
     return NULL;
 }
 
-json_t *draft_new(const struct options *options, json_t *request)
+json_t *draft_new(const struct options *options, json_t *request, json_t **variables)
 {
     json_t *draft = json_object();
     json_object_set_new(draft, "key", take_key(request));
-    add_programs(draft, options, member_text(request, "port"));
+    add_programs(draft, options);
     json_t *headers = json_object_get(request, "headers");
-    const char *name;
-    json_t *value;
-    json_object_foreach (headers, name, value)
-        if (secrets_is_telling_name(name))
-            restore_variable(value);
     json_object_set_new(draft, "write",
                         json_pack("{ss++sO*sO*sO*sO*}", "request", member_text(request, "method"),
                                   " ", member_text(request, "path"), "headers",
@@ -115,6 +89,9 @@ json_t *draft_new(const struct options *options, json_t *request)
                                   json_object_get(request, "json"), "form",
                                   json_object_get(request, "form"), "body",
                                   json_object_get(request, "body")));
+    /* Before the port is looked for, since a secret may hold its digits. */
+    *variables = draft_hide_secrets(draft);
+    add_port(draft, member_text(request, "port"));
     return draft;
 }
 
@@ -138,7 +115,8 @@ static void mark_each(json_t *copies, json_t *root, json_t *value, const char *n
         mark_each(copies, root, part, name);
     json_object_foreach (value, member, part)
         mark_each(copies, root, part, member);
-    if (!json_is_string(value) || secrets_is_telling_name(name))
+    if (!json_is_string(value) ||
+        credential_sign_of(FIELD_BODY, name, json_string_value(value)) == SIGN_CERTAIN)
         return;
     char *typed = text_copy(json_string_value(value));
     json_string_set(value, "{{marker}}");
@@ -148,6 +126,19 @@ static void mark_each(json_t *copies, json_t *root, json_t *value, const char *n
     free(typed);
 }
 
+/* A raw body is replaced by the marker, unless that would lose a value that the server needs. */
+static void mark_raw_body(json_t *copies, const json_t *root)
+{
+    const json_t *body = json_at(root, "/write/body");
+    if (!body)
+        return;
+    json_t *copy = json_deep_copy(root);
+    const char *kept = template_uses(body, "env") ? json_string_value(body) : NULL;
+    json_put_at(copy, "/write/body",
+                kept ? json_sprintf("%s {{marker}}", kept) : json_string("{{marker}}"));
+    json_array_append_new(copies, copy);
+}
+
 static json_t *marked_drafts(const json_t *draft)
 {
     json_t *copies = json_array();
@@ -155,12 +146,29 @@ static json_t *marked_drafts(const json_t *draft)
     if (!template_uses(json_object_get(root, "write"), "marker")) {
         mark_each(copies, root, json_at(root, "/write/json"), "");
         mark_each(copies, root, json_at(root, "/write/form"), "");
-        mark_each(copies, root, json_at(root, "/write/body"), "");
+        mark_raw_body(copies, root);
     }
     if (!json_array_size(copies))
         json_array_append(copies, root);
     json_decref(root);
     return copies;
+}
+
+/* Adds those parameters of the path's query that say who calls, which a read needs too. */
+static void add_query_credentials(struct buffer *line, const char *path)
+{
+    char *copy = text_copy(path);
+    char *rest = copy;
+    strsep(&rest, "?");
+    for (char separator = '?'; rest;) {
+        char *value = strsep(&rest, "&");
+        const char *name = strsep(&value, "=");
+        if (value && credential_sign_of(FIELD_QUERY, name, value)) {
+            buffer_printf(line, "%c%s=%s", separator, name, value);
+            separator = '&';
+        }
+    }
+    free(copy);
 }
 
 /* A GET of the write's path, or for `parent` of the path above it. NULL if that is the root. */
@@ -172,9 +180,13 @@ static json_t *reading_back(const json_t *write, bool parent)
         continue;
     json_t *headers = json_deep_copy(json_object_get(write, "headers"));
     json_object_del(headers, "Content-Type");
-    json_t *effects = size ? json_pack("{ss+%sO*}", "request", "GET ", path, size, "headers",
+    struct buffer line = {0};
+    buffer_printf(&line, "GET %.*s", (int)size, path);
+    add_query_credentials(&line, path);
+    json_t *effects = size ? json_pack("{sssO*}", "request", line.data, "headers",
                                        json_object_size(headers) ? headers : NULL)
                            : NULL;
+    buffer_release(&line);
     json_decref(headers);
     return effects;
 }

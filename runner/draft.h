@@ -6,8 +6,11 @@
 
 #include <jansson.h>
 
-/* A new object, from the options of `init` and a request of curl_command.h, which it changes. */
-json_t *draft_new(const struct options *options, json_t *request);
+/*
+ * A new object, from the options of `init` and a request of curl_command.h, which it changes. It
+ * holds no secret. `variables` gets the new object that draft_hide_secrets returns.
+ */
+json_t *draft_new(const struct options *options, json_t *request, json_t **variables);
 
 /*
  * The draft with each likely way of marking a write, reading it back and spelling its key, the

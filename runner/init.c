@@ -2,6 +2,7 @@
 #include "harness/base/files.h"
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
+#include "harness/input/template.h"
 #include "harness/kinds/load.h"
 #include "harness/process/secrets.h"
 #include "runner/commands.h"
@@ -171,8 +172,29 @@ static void print_proposal(struct screen *screen, const char *path, const json_t
                 "Fill in `refused`, `other` and `tenants` for more scenarios.");
 }
 
+/* Names the variables that stand for credentials which were typed out. Never shows their values. */
+static void print_variables(struct screen *screen, const json_t *draft, json_t *variables)
+{
+    bool is_first = true;
+    const char *name;
+    json_t *origin;
+    json_object_foreach (variables, name, origin) {
+        char *placeholder = text_format("env.%s", name);
+        bool is_used = template_uses(draft, placeholder);
+        free(placeholder);
+        if (is_used && is_first)
+            screen_line(screen, STYLE_DOUBT,
+                        "The credentials that you typed are not in the file. Before you check, "
+                        "export each:");
+        if (is_used)
+            screen_line(screen, STYLE_PLAIN, "  export %s=...   # %s", name,
+                        json_string_value(origin));
+        is_first &= !is_used;
+    }
+}
+
 static enum exit_status conclude(const struct invocation *invocation, const json_t *draft,
-                                 const struct error *obstacle)
+                                 json_t *variables, const struct error *obstacle)
 {
     struct screen *screen = invocation->screen;
     const char *path = invocation->options->target;
@@ -188,13 +210,15 @@ static enum exit_status conclude(const struct invocation *invocation, const json
     } else {
         print_proposal(screen, path, draft);
     }
+    print_variables(screen, draft, variables);
     bool is_default = text_is(path, "idemrig.yaml");
     screen_line(screen, STYLE_BOLD, "Next: idemrig check%s%s", is_default ? "" : " ",
                 is_default ? "" : path);
     return obstacle ? EXIT_UNDECIDED : EXIT_CLEAN;
 }
 
-static enum exit_status fit_and_write(const struct invocation *invocation, const json_t *variants)
+static enum exit_status fit_and_write(const struct invocation *invocation, const json_t *variants,
+                                      json_t *variables)
 {
     struct error error;
     struct scratch scratch;
@@ -210,8 +234,10 @@ static enum exit_status fit_and_write(const struct invocation *invocation, const
     free(path);
     scratch_close(&scratch);
     stop_obey();
-    return draft ? conclude(invocation, draft, NULL)
-                 : conclude(invocation, json_array_get(variants, 0), &error);
+    if (draft)
+        return conclude(invocation, draft, variables, NULL);
+    secrets_mask_error(&error);
+    return conclude(invocation, json_array_get(variants, 0), variables, &error);
 }
 
 static bool check_free(const char *path, struct error *error)
@@ -228,12 +254,16 @@ enum exit_status command_init(const struct invocation *invocation)
     struct error error;
     json_t *request =
         check_free(options->target, &error) ? curl_command_read(options->words, &error) : NULL;
-    if (!request)
+    if (!request) {
+        secrets_mask_error(&error);
         return status_explained(EXIT_BAD_INPUT, &error);
-    json_t *draft = draft_new(options, request);
+    }
+    json_t *variables = NULL;
+    json_t *draft = draft_new(options, request, &variables);
     json_object_set_new(draft, "profile", json_string("ietf"));
     json_t *variants = draft_variants(draft);
-    enum exit_status status = fit_and_write(invocation, variants);
+    enum exit_status status = fit_and_write(invocation, variants, variables);
+    json_decref(variables);
     json_decref(variants);
     json_decref(draft);
     json_decref(request);

@@ -15,17 +15,24 @@ static enum exit_status (*const commands[])(const struct invocation *) = {
     [COMMAND_EXPLAIN] = command_explain,
 };
 
+/* An error may quote the command line or a line of the target file. */
+static enum exit_status refuse(struct error *error)
+{
+    secrets_mask_error(error);
+    return status_explained(EXIT_BAD_INPUT, error);
+}
+
 static enum exit_status run_on(const struct target *target, const struct options *options)
 {
     struct error error;
     json_t *scenarios = scenarios_load(target, &error);
     if (!scenarios)
-        return status_explained(EXIT_BAD_INPUT, &error);
+        return refuse(&error);
     if (options->command == COMMAND_CHECK && !json_array_size(scenarios)) {
         json_decref(scenarios);
         error_set(&error, "%s has no subject to check. `idemrig mutate` runs its tests.",
                   options->target);
-        return status_explained(EXIT_BAD_INPUT, &error);
+        return refuse(&error);
     }
     struct screen screen = screen_open(stdout);
     struct invocation invocation = {options, target, scenarios, &screen};
@@ -43,6 +50,8 @@ static bool reads_target(const struct options *options)
 
 static enum exit_status run(const struct options *options)
 {
+    if (!options->show_secrets)
+        secrets_guard(NULL);
     if (!reads_target(options))
         return run_on(NULL, options);
     struct error error;
@@ -50,7 +59,7 @@ static enum exit_status run(const struct options *options)
     if (!target && !options->target_given && access(options->target, F_OK) != 0)
         error_set(&error, "%s\n`idemrig init` writes one.", error.text);
     if (!target)
-        return status_explained(EXIT_BAD_INPUT, &error);
+        return refuse(&error);
     if (!options->show_secrets)
         secrets_guard(target->settings);
     enum exit_status status = run_on(target, options);
@@ -66,7 +75,8 @@ int main(int count, char **arguments)
     if (!options_parse(&options, count, arguments, &error)) {
         error_set(&error, "idemrig: %s\nTry `idemrig %s%s--help`.", error.text,
                   options.command ? arguments[1] : "", options.command ? " " : "");
-        status = status_explained(EXIT_BAD_INPUT, &error);
+        secrets_guard(NULL);
+        status = refuse(&error);
     } else if (options.version) {
         printf("idemrig %s\n", version);
     } else if (options.help) {

@@ -138,6 +138,8 @@ bool pool_run(const struct target *target, const json_t *scenarios,
     child_end_all(&pool.workers);
     if (finished)
         *result = (struct pool_result){plan_report(pool.plan), plan_allows_many_worlds(pool.plan)};
+    if (finished)
+        secrets_mask_result(result->report); /* for the sentences that the plan itself wrote */
     plan_free(pool.plan);
     return finished;
 }

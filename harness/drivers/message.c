@@ -1,8 +1,11 @@
 #include "harness/drivers/message.h"
 
+#include "harness/base/base64.h"
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
+#include "harness/drivers/anonymous.h"
 #include "harness/drivers/rpc.h"
+#include "harness/input/credentials.h"
 #include "harness/input/template.h"
 
 #include <curl/curl.h>
@@ -58,27 +61,28 @@ static char *fill_path(const char *template, const json_t *values, struct error 
     return path;
 }
 
-bool header_is_credential(const char *name)
+/* Base64 has no colon, so `Basic USER:PASSWORD` has yet to be encoded. A new reference. */
+static json_t *header_value(const char *name, const char *value)
 {
-    static const char *const signs[] = {"authorization", "cookie", "api-key", "apikey", "token"};
-    for (size_t i = 0; i < COUNT_OF(signs); i++)
-        if (strcasestr(name, signs[i]))
-            return true;
-    return false;
+    if (!header_takes_basic(name, value) || !strchr(value, ':'))
+        return json_string_nocheck(value);
+    const char *pair = value + credential_scheme_size(value);
+    char *encoded = base64_encode(pair, strlen(pair));
+    json_t *basic = json_sprintf("Basic %s", encoded);
+    free(encoded);
+    return basic;
 }
 
 static bool fill_headers(struct message *message, json_t *headers, const json_t *values,
-                         bool anonymous, struct error *error)
+                         struct error *error)
 {
     const char *name;
     json_t *template;
     json_object_foreach (headers, name, template) {
-        if (anonymous && (header_is_credential(name) || template_uses(template, "tenant")))
-            continue;
         char *value = template_fill(json_string_value(template), values, LANDS_HEADER, error);
         if (!value)
             return false;
-        message_set_header(message, name, json_string_nocheck(value));
+        message_set_header(message, name, header_value(name, value));
         free(value);
     }
     return true;
@@ -165,7 +169,6 @@ static bool fill_structured_body(struct message *message, const json_t *request,
         json_put_at(body, place, json_deep_copy(options->key));
 
     if (member_flag(request, "is_tool")) {
-        message->tool = json_string_value(json_at(request, "/json/params/name"));
         message->call_id = rpc_new_id();
         json_object_set_new(body, "id", json_integer(message->call_id));
     }
@@ -206,22 +209,33 @@ static void add_trace_headers(struct message *message)
     message_set_header(message, "User-Agent", json_string("idemrig (retry 1)"));
 }
 
-bool message_init(struct message *message, const json_t *request, const json_t *values,
-                  const struct message_options *options, struct error *error)
+static bool fill(struct message *message, const json_t *request, const json_t *values,
+                 const struct message_options *options, struct error *error)
 {
-    static const struct message_options plain;
-    options = options ? options : &plain;
     *message = (struct message){.method = text_copy(member_text(request, "method")),
                                 .path = fill_path(member_text(request, "path"), values, error),
                                 .headers = json_pack("{ss}", "User-Agent", "idemrig")};
-    if (!message->path || !fill_headers(message, json_object_get(request, "headers"), values,
-                                        options->anonymous, error))
+    if (!message->path ||
+        !fill_headers(message, json_object_get(request, "headers"), values, error))
         return false;
     if (options->key && member_text(options->carrier, "header"))
         add_key_header(message, options);
     if (options->style == STYLE_TRACED)
         add_trace_headers(message);
     return fill_body(message, request, values, options, error);
+}
+
+bool message_init(struct message *message, const json_t *request, const json_t *values,
+                  const struct message_options *options, struct error *error)
+{
+    static const struct message_options plain;
+    options = options ? options : &plain;
+    json_t *stripped = options->anonymous ? request_without_credentials(request) : NULL;
+    bool filled = fill(message, stripped ? stripped : request, values, options, error);
+    json_decref(stripped);
+    if (message->call_id)
+        message->tool = json_string_value(json_at(request, "/json/params/name"));
+    return filled;
 }
 
 void message_release(struct message *message)

@@ -13,7 +13,7 @@ struct message_options {
     const json_t *key;     /* a string, which may hold a NUL; or NULL */
     const json_t *carrier; /* where the key travels: the target's `key` or `other_key` */
     enum style style;
-    bool anonymous; /* leave out every header that carries a credential */
+    bool anonymous; /* leave out every credential, as anonymous.h says */
 };
 
 struct message {
@@ -34,9 +34,6 @@ void message_release(struct message *message);
 
 /* Replaces any header of that name, whatever its case. Steals `value`. */
 void message_set_header(struct message *message, const char *name, json_t *value);
-
-/* Going by its name. */
-bool header_is_credential(const char *name);
 
 /* The path and query of a link, be it a whole URL or relative to `base`; NULL if it is neither. */
 char *link_to_path(const char *link, const char *base);

@@ -94,6 +94,10 @@ void quote_last_lines(const char *text, size_t size, struct buffer *message)
 {
     size_t kept = size < KEPT_BYTES ? size : KEPT_BYTES;
     struct buffer end = {0};
+    /* A text this long may have lost its start, and with it the name before a secret. */
+    const char *line_end = kept == KEPT_BYTES ? memchr(text + size - kept, '\n', kept / 2) : NULL;
+    if (line_end)
+        kept = (size_t)(text + size - line_end - 1);
     if (kept)
         buffer_add(&end, text + size - kept, kept);
     secrets_mask(&end);

@@ -1,27 +1,33 @@
 /*
- * The credentials that this process knows of, and their removal from whatever a person will read.
- * There is one set for the whole process: a worker inherits its parent's and adds what it captures.
- * Until secrets_guard has been called, nothing is masked.
+ * Removes credentials from whatever a person will read. Two kinds are masked: values that this
+ * process knows to be secret, wherever they stand, and whatever credential_find recognises.
+ *
+ * There is one set of known values for the whole process: a worker inherits its parent's and adds
+ * what it captures. Until secrets_guard has been called, nothing is masked.
  */
 #ifndef IDEMRIG_PROCESS_SECRETS_H
 #define IDEMRIG_PROCESS_SECRETS_H
 
-#include "harness/base/text.h"
+#include "harness/base/error.h"
 
 #include <jansson.h>
 
-/* Starts masking, with what a target's settings hold or read from the environment. */
+/* Starts masking afresh, with what the environment and a target's settings, if any, hold. */
 void secrets_guard(const json_t *settings);
 
 /* A value that turned up in the run, kept if its capture's or header's name marks a credential. */
 void secrets_notice(const char *name, const char *value);
 
-/* Whether a header or a setting of this name is taken to hold a credential. */
-bool secrets_is_telling_name(const char *name);
+/* Keeps the tokens that a text such as an answer names, in case they are printed without a name. */
+void secrets_notice_text(const struct buffer *text);
 
+/* The labels of an earlier masking stay as they are. */
 void secrets_mask(struct buffer *text);
+void secrets_mask_error(struct error *error);
 
-/* Masks the prose in a result. Ids, verdicts and rules, which programs compare, stay as they are.
+/*
+ * Masks every string in a result or in a worker's reply, except the ids, verdicts, rules and codes
+ * that programs compare.
  */
 void secrets_mask_result(json_t *result);
 

@@ -72,6 +72,18 @@ class Outputs(ProjectTest):
         self.assert_masked(outputs, "issued-")
         self.assertIn("logged in with [tenant 1]", outputs["logs"])
 
+    def test_what_a_server_prints_of_its_environment(self) -> None:
+        self.environment.update(MAIL_TOKEN="inherited-one", BROKER="amqp://:inherited-two@mq/jobs",
+                                SSH_AUTH_SOCK="/tmp/ssh-k2/agent.41", XDG_SESSION_TYPE="wayland")
+        dying = ("echo Bearer tenant-planted $MAIL_TOKEN $BROKER $STORE ${STORE##*:} "
+                 "$SSH_AUTH_SOCK $XDG_SESSION_TYPE; exit 1")
+        target = TARGET.replace("/usr/bin/python3 server.py", dying).replace(
+            "env: {", 'env: {STORE: "pg://app:set-in-target@db", ')
+        outputs = self.check(target, status=3)
+        self.assert_masked(outputs, "inherited-", "set-in-target")
+        self.assertIn("amqp://:[masked]@mq/jobs pg://app:[masked]@db [masked]@db "
+                      "/tmp/ssh-k2/agent.41 wayland", outputs["logs"])
+
     def test_the_secrets_are_there_to_be_masked(self) -> None:
         outputs = self.check(TARGET, "--show-secrets")
         for name, text in outputs.items():

@@ -89,6 +89,44 @@ static void an_anonymous_request_has_no_credential(void **state)
         "{User-Agent: idemrig, Accept: c}");
 }
 
+static const struct message_options anonymous = {.anonymous = true};
+
+static void an_anonymous_request_has_none_in_its_query_or_body(void **state)
+{
+    (void)state;
+    assert_string_equal(
+        part("{method: GET, path: '/n?api_key=a&draft=1&as={{tenant}}&flag'}", anonymous, "/path"),
+        "/n?draft=1&flag");
+    assert_string_equal(part("{method: POST, path: /, json: {n: 1, auth: {u: a}, m: {token: b}}}",
+                             anonymous, "/body"),
+                        "{\"n\":1,\"m\":{}}");
+    assert_string_equal(
+        part("{method: POST, path: /, form: {n: '1', password: pw}}", anonymous, "/body"),
+        "n=1&password=not-the-credential");
+    assert_string_equal(
+        part("{method: POST, path: /, body: 'by {{tenant}} secret=abc n=1'}", anonymous, "/body"),
+        "by not-the-credential secret=not-the-credential n=1");
+}
+
+static void a_nested_token_is_data_once_a_header_names_the_caller(void **state)
+{
+    (void)state;
+    const char *request =
+        "{method: POST, path: /, headers: {Authorization: a}, json: {pay: {token: t1}}}";
+    assert_string_equal(part(request, anonymous, "/body"), "{\"pay\":{\"token\":\"t1\"}}");
+}
+
+static void basic_authentication_is_encoded_once(void **state)
+{
+    (void)state;
+    assert_string_equal(part("{method: GET, path: /, headers: {Authorization: 'Basic ann:pw'}}",
+                             plain, "/headers/Authorization"),
+                        "Basic YW5uOnB3");
+    assert_string_equal(part("{method: GET, path: /, headers: {Authorization: Basic YW5uOnB3}}",
+                             plain, "/headers/Authorization"),
+                        "Basic YW5uOnB3");
+}
+
 static void a_link_never_leaves_the_server(void **state)
 {
     (void)state;
@@ -114,6 +152,9 @@ int main(void)
         cmocka_unit_test(the_key_travels_in_its_carrier),
         cmocka_unit_test(a_style_changes_the_bytes_and_not_the_value),
         cmocka_unit_test(an_anonymous_request_has_no_credential),
+        cmocka_unit_test(an_anonymous_request_has_none_in_its_query_or_body),
+        cmocka_unit_test(a_nested_token_is_data_once_a_header_names_the_caller),
+        cmocka_unit_test(basic_authentication_is_encoded_once),
         cmocka_unit_test(a_link_never_leaves_the_server),
         cmocka_unit_test(an_answer_is_described_on_one_line),
     };
