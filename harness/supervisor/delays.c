@@ -5,6 +5,7 @@
 #include "harness/supervisor/delays.h"
 
 #include "harness/base/memory.h"
+#include "harness/supervisor/syscalls.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -22,14 +23,13 @@ struct delay {
     ino_t inode;
     struct buffer bytes;
     size_t delivered;
+    bool is_finished; /* the process has shut its side down, which must follow the bytes */
 };
 
 static struct delay *find_delay(const struct task *task, int descriptor)
 {
     char link[64];
     struct stat facts;
-    if (!task->family->delays.count)
-        return NULL;
     snprintf(link, sizeof link, "/proc/%d/fd/%d", task->thread, descriptor);
     if (stat(link, &facts) < 0 || !S_ISSOCK(facts.st_mode))
         return NULL;
@@ -75,47 +75,46 @@ static bool copy_bytes(const struct task *task, uint64_t address, size_t size, s
     return whole;
 }
 
-static bool copy_parts(const struct task *task, uint64_t address, size_t count,
-                       struct buffer *bytes)
-{
-    for (size_t i = 0; i < count; i++) {
-        struct iovec part;
-        if (!tracee_read(task->thread, address + i * sizeof part, &part, sizeof part) ||
-            !copy_bytes(task, (uint64_t)part.iov_base, part.iov_len, bytes))
-            return false;
-    }
-    return true;
-}
-
+/* Descriptors that travel with a message cannot be copied, nor can a batch of messages. */
 static bool copy_message(const struct task *task, const struct call *call, struct buffer *bytes)
 {
-    const uint64_t *arguments = call->arguments;
     struct msghdr message;
-    switch (call->number) {
-    case SYS_write:
-    case SYS_sendto:
-        return copy_bytes(task, arguments[1], arguments[2], bytes);
-    case SYS_writev:
-        return copy_parts(task, arguments[1], arguments[2], bytes);
-    case SYS_sendmsg:
-        return tracee_read(task->thread, arguments[1], &message, sizeof message) &&
-               !message.msg_controllen &&
-               copy_parts(task, (uint64_t)message.msg_iov, message.msg_iovlen, bytes);
-    default:
+    if (syscalls_find(call->number)->verb != WRITES || call->number == SYS_sendmmsg ||
+        (call->number == SYS_sendmsg &&
+         (!tracee_read(task->thread, call->arguments[1], &message, sizeof message) ||
+          message.msg_controllen)))
         return false;
-    }
+    struct iovec parts[IOV_MAX];
+    size_t count = syscall_find_bytes(task->thread, call, parts);
+    for (size_t i = 0; i < count; i++)
+        if (!copy_bytes(task, (uint64_t)parts[i].iov_base, parts[i].iov_len, bytes))
+            return false;
+    return count > 0;
 }
 
 bool delays_concern(const struct task *task, const struct call *call)
 {
-    long number = call->number;
-    return (number == SYS_write || number == SYS_writev || number == SYS_sendto ||
-            number == SYS_sendmsg || number == SYS_sendfile) &&
-           find_delay(task, (int)call->arguments[0]);
+    const struct syscall *syscall = task->family->delays.count ? syscalls_find(call->number) : NULL;
+    return syscall &&
+           (syscall->verb == WRITES || syscall->verb == COPIES || syscall->verb == SHUTS_DOWN) &&
+           find_delay(task, (int)call->arguments[syscall->object.descriptor]);
+}
+
+static bool keep_shutdown(struct task *task, struct call *call)
+{
+    struct delay *delay = find_delay(task, (int)call->arguments[0]);
+    int how = (int)call->arguments[1];
+    if (!delay)
+        return false;
+    delay->is_finished |= how != SHUT_RD;
+    task_answer(task, call, how == SHUT_WR ? 0 : shutdown(delay->socket, SHUT_RD));
+    return true;
 }
 
 bool delays_keep(struct task *task, struct call *call)
 {
+    if (call->number == SYS_shutdown)
+        return keep_shutdown(task, call);
     int descriptor = (int)call->arguments[0];
     struct buffer bytes = {0};
     struct delay *delay = NULL;
@@ -152,6 +151,8 @@ static void deliver(struct supervisor *supervisor, struct delay *delay)
             poll(&(struct pollfd){.fd = delay->socket, .events = POLLOUT}, 1, 1);
         }
     }
+    if (delay->is_finished)
+        shutdown(delay->socket, SHUT_WR);
 }
 
 void delays_deliver(struct family *family)

@@ -4,7 +4,7 @@
 
 #include "harness/supervisor/task.h"
 
-/* Whether the call sends on a socket whose earlier bytes are being kept back. */
+/* Whether the call sends on, or shuts down, a socket whose earlier bytes are being kept back. */
 bool delays_concern(const struct task *task, const struct call *call);
 
 /* Keeps the call's bytes back and answers it. False, with nothing done, if that is impossible. */

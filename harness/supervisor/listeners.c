@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 enum { MOST_COLUMNS = 10 };
@@ -82,6 +83,21 @@ static struct family *find_on_path(const struct supervisor *supervisor, const ch
             family = find_holder(supervisor, columns[6]);
     fclose(file);
     return family;
+}
+
+bool unix_socket_is_for_datagrams(ino_t inode)
+{
+    FILE *file = fopen("/proc/net/unix", "re");
+    if (!file)
+        return false;
+    long type = 0;
+    char line[512];
+    char *columns[MOST_COLUMNS];
+    while (!type && fgets(line, sizeof line, file))
+        if (split_columns(line, columns) >= 7 && strtoull(columns[6], NULL, 10) == inode)
+            type = strtol(columns[4], NULL, 16);
+    fclose(file);
+    return type == SOCK_DGRAM;
 }
 
 struct family *listeners_find(const struct supervisor *supervisor, const char *address)

@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/un.h>
 #include <sys/xattr.h>
@@ -59,9 +60,9 @@ static json_t *find_socket(const struct task *task, const char *link)
     return json_object_get(task->family->sockets, name);
 }
 
-static json_t *socket_of(const struct task *task, const struct call *call, char link[64])
+static json_t *socket_of(const struct task *task, int descriptor, char link[64])
 {
-    snprintf(link, 64, "/proc/%d/fd/%d", task->thread, (int)call->arguments[0]);
+    snprintf(link, 64, "/proc/%d/fd/%d", task->thread, descriptor);
     return find_socket(task, link);
 }
 
@@ -88,18 +89,35 @@ static bool name_destination(struct family *family, const char *address, struct 
     return step->object[0] != '\0';
 }
 
-static bool is_for_datagrams(const char *link)
+static bool has_protocol(const char *link, const char *name)
 {
     char protocol[32] = "";
     getxattr(link, "system.sockprotoname", protocol, sizeof protocol - 1);
-    return text_starts(protocol, "UDP");
+    return text_is(protocol, name);
+}
+
+static bool is_udp(const char *link)
+{
+    return has_protocol(link, "UDP") || has_protocol(link, "UDPv6");
+}
+
+/* Datagrams are name look-ups, metrics and logs: no store is reached that way. */
+static bool is_for_datagrams(json_t *socket, const char *link)
+{
+    struct stat facts;
+    if (!json_object_get(socket, "datagrams"))
+        json_object_set_new(socket, "datagrams",
+                            json_boolean(is_udp(link) || has_protocol(link, "NETLINK") ||
+                                         (has_protocol(link, "UNIX") && stat(link, &facts) == 0 &&
+                                          unix_socket_is_for_datagrams(facts.st_ino))));
+    return member_flag(socket, "datagrams");
 }
 
 bool sockets_may_lead_out(const struct task *task, const char *link)
 {
     const char *destination = member_text(find_socket(task, link), "to");
     struct step step;
-    return is_for_datagrams(link) ||
+    return is_udp(link) ||
            (destination && name_destination(task->family, destination, &step) && step.foreign);
 }
 
@@ -108,9 +126,8 @@ enum finding sockets_describe_connect(struct task *task, const struct call *call
     struct address address = {.size = (socklen_t)call->arguments[2]};
     char text[PATH_MAX];
     char link[64];
-    json_t *socket = socket_of(task, call, link);
-    /* Datagrams are name look-ups, metrics and logs: no store is reached that way. */
-    if (is_for_datagrams(link) || address.size >= sizeof address.storage ||
+    json_t *socket = socket_of(task, (int)call->arguments[0], link);
+    if (is_for_datagrams(socket, link) || address.size >= sizeof address.storage ||
         !tracee_read(task->thread, call->arguments[1], &address.storage, address.size) ||
         !format_address(&address, text) || text_is(text, "/dev/log"))
         return NO_STEP;
@@ -126,7 +143,7 @@ static void note_port(struct task *task, struct call *call)
     bool known = call->result == 0 &&
                  tracee_read(task->thread, call_scratch(call), &address, sizeof address) &&
                  is_internet(&address);
-    json_object_set_new(socket_of(task, call, link),
+    json_object_set_new(socket_of(task, (int)call->arguments[0], link),
                         call->number == SYS_getsockname ? "here" : "there",
                         json_integer(known ? ntohs(address.inet.sin_port) : 0));
     *call = task->entered;
@@ -134,20 +151,23 @@ static void note_port(struct task *task, struct call *call)
 }
 
 /* The thread asks on our behalf: taking its socket would need a privilege that containers lack. */
-static enum finding ask_port(struct task *task, const struct call *call, long question)
+static enum finding ask_port(struct task *task, int descriptor, const struct call *call,
+                             long question)
 {
     struct address blank = {.size = sizeof blank.storage};
     struct call ask = *call;
     if (!tracee_write(task->thread, call_scratch(call), &blank, sizeof blank))
         return NO_STEP;
     ask.number = question;
+    ask.arguments[0] = descriptor;
     ask.arguments[1] = call_scratch(call) + offsetof(struct address, storage);
     ask.arguments[2] = call_scratch(call) + offsetof(struct address, size);
     task_go_and_return(task, call, &ask, note_port);
     return STILL_ASKING;
 }
 
-enum finding sockets_describe_write(struct task *task, const struct call *call, struct step *step)
+enum finding sockets_describe_write(struct task *task, int descriptor, const struct call *call,
+                                    struct step *step)
 {
     if (task->family->answer_socket == strtoull(step->object + strlen("socket:["), NULL, 10)) {
         step->kind = STEP_ANSWER;
@@ -155,10 +175,12 @@ enum finding sockets_describe_write(struct task *task, const struct call *call, 
         return IS_STEP;
     }
     char link[64];
-    const json_t *socket = socket_of(task, call, link);
+    json_t *socket = socket_of(task, descriptor, link);
+    if (is_for_datagrams(socket, link))
+        return NO_STEP;
     const char *destination = member_text(socket, "to");
     if (!json_object_get(socket, "here"))
-        return ask_port(task, call, SYS_getsockname);
+        return ask_port(task, descriptor, call, SYS_getsockname);
     int here = (int)member_integer(socket, "here");
     if (destination) {
         step->kind = STEP_SEND;
@@ -169,7 +191,7 @@ enum finding sockets_describe_write(struct task *task, const struct call *call, 
     if (task->family->port && task->family->port != here)
         return NO_STEP;
     if (!json_object_get(socket, "there"))
-        return ask_port(task, call, SYS_getpeername);
+        return ask_port(task, descriptor, call, SYS_getpeername);
     step->kind = STEP_ANSWER;
     step->caller_port = (int)member_integer(socket, "there");
     step->object[0] = '\0';

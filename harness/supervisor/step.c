@@ -10,12 +10,13 @@ static const struct {
     const char *name;
     int error;
 } kinds[] = {
-    [STEP_WRITE] = {"write", ENOSPC},   [STEP_SYNC] = {"fsync", EIO},
-    [STEP_CREATE] = {"create", ENOSPC}, [STEP_TRUNCATE] = {"truncate", 0},
-    [STEP_RENAME] = {"rename", ENOSPC}, [STEP_LINK] = {"link", ENOSPC},
-    [STEP_REMOVE] = {"remove", 0},      [STEP_LOCK] = {"lock", 0},
-    [STEP_UNLOCK] = {"unlock", 0},      [STEP_CONNECT] = {"connect", ECONNREFUSED},
-    [STEP_SEND] = {"send", ECONNRESET}, [STEP_ANSWER] = {"answer", ECONNRESET},
+    [STEP_WRITE] = {"write", ENOSPC},       [STEP_SYNC] = {"fsync", EIO},
+    [STEP_CREATE] = {"create", ENOSPC},     [STEP_TRUNCATE] = {"truncate", 0},
+    [STEP_RENAME] = {"rename", ENOSPC},     [STEP_LINK] = {"link", ENOSPC},
+    [STEP_REMOVE] = {"remove", 0},          [STEP_LOCK] = {"lock", 0},
+    [STEP_UNLOCK] = {"unlock", 0},          [STEP_CONNECT] = {"connect", ECONNREFUSED},
+    [STEP_ATTRIBUTE] = {"set", 0},          [STEP_SEND] = {"send", ECONNRESET},
+    [STEP_ANSWER] = {"answer", ECONNRESET},
 };
 
 const char *step_kind_name(enum step_kind kind)

@@ -14,6 +14,7 @@ enum step_kind {
     STEP_RENAME,
     STEP_LINK,
     STEP_REMOVE,
+    STEP_ATTRIBUTE, /* a file's mode, owner, times or extended attributes */
     STEP_LOCK,
     STEP_UNLOCK,
     STEP_CONNECT,
@@ -27,7 +28,7 @@ struct step {
     pid_t process;
     pid_t thread;
     char object[PATH_MAX]; /* a file's path; or who is called: a family's name, else an address */
-    char detail[24];       /* which lock, or which command; the same for every request */
+    char detail[24];       /* which lock, attribute or command; the same for every request */
     char label[48];        /* how the command starts, for people */
     bool foreign;          /* it calls something that we did not start */
     int caller_port;       /* the same at both ends of one TCP connection */

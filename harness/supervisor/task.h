@@ -71,7 +71,8 @@ void calls_serve(struct task *task, struct call *call);
 enum finding { NO_STEP, IS_STEP, STILL_ASKING };
 enum finding sockets_describe_connect(struct task *task, const struct call *call,
                                       struct step *step);
-enum finding sockets_describe_write(struct task *task, const struct call *call, struct step *step);
+enum finding sockets_describe_write(struct task *task, int descriptor, const struct call *call,
+                                    struct step *step);
 
 /* sockets.c: whether the socket behind this link in /proc may hear from outside the world. */
 bool sockets_may_lead_out(const struct task *task, const char *link);
@@ -81,6 +82,9 @@ void commands_describe(struct step *step);
 
 /* listeners.c: the family that listens at "127.0.0.1:6379" or at a socket's path, or NULL. */
 struct family *listeners_find(const struct supervisor *supervisor, const char *address);
+
+/* listeners.c: whether the Unix socket with this inode is one for datagrams. */
+bool unix_socket_is_for_datagrams(ino_t inode);
 
 /* activity.c: the start of a thread's file in /proc, and a number from its status, or -1. */
 void thread_read_file(pid_t thread, const char *name, char *text, size_t capacity);

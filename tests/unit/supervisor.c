@@ -120,12 +120,18 @@ static void a_step_can_happen_and_seem_to_fail(void **state)
     assert_string_equal(output_of(PROBE("disk"), "write a", STEP_SEEMS_FAILED), "EIO\ndone\n1\n");
 }
 
-static int listen_as_peer(void)
+static int bind_peer(int type)
 {
     struct sockaddr_un address = {AF_UNIX, "peer"};
-    int listener = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    int listener = socket(AF_UNIX, type | SOCK_CLOEXEC, 0);
     unlink(address.sun_path);
     assert_int_equal(bind(listener, (struct sockaddr *)&address, sizeof address), 0);
+    return listener;
+}
+
+static int listen_as_peer(void)
+{
+    int listener = bind_peer(SOCK_STREAM);
     assert_int_equal(listen(listener, 1), 0);
     return listener;
 }
@@ -192,6 +198,43 @@ static void a_send_that_cannot_be_delayed_is_held(void **state)
     close(listener);
 }
 
+static void rarer_calls_on_files_are_steps_too(void **state)
+{
+    (void)state;
+    assert_string_equal(steps_of(CALL("rare_creations")),
+                        "create a, create b, create c, create work");
+    assert_string_equal(steps_of(CALL("rare_writes")),
+                        "create a, write a, write a, truncate a, truncate a, fsync a");
+}
+
+static void an_attribute_is_a_step_where_it_changes_and_can_be_looked_up(void **state)
+{
+    (void)state;
+    assert_string_equal(steps_of(CALL("attributes")),
+                        "create a, set a, set a, set a, set a, remove a");
+}
+
+static void rarer_sends_are_steps_too(void **state)
+{
+    (void)state;
+    int listener = listen_as_peer();
+    assert_string_equal(steps_of(CALL("rare_sends")), "connect, send, send");
+    int connection = accept(listener, NULL, NULL);
+    assert_string_equal(received(connection), "one two");
+    close(connection);
+    close(listener);
+}
+
+static void unix_datagrams_are_not_steps(void **state)
+{
+    (void)state;
+    int daemon = bind_peer(SOCK_DGRAM);
+    assert_string_equal(steps_of(CALL("datagrams")), "");
+    assert_string_equal(received(daemon), "one");
+    assert_string_equal(received(daemon), "two");
+    close(daemon);
+}
+
 /* Root may read any process, so for this test it goes without the capability. */
 static void use_ptrace_capability(bool is_used)
 {
@@ -220,10 +263,11 @@ static void a_process_that_may_not_be_read_is_named(void **state)
     assert_null(supervisor_unreadable(supervisor));
 }
 
-static void io_uring_is_refused(void **state)
+static void queues_in_the_kernel_are_refused(void **state)
 {
     (void)state;
     assert_string_equal(output_of(PROBE("io_uring"), NULL, STEP_GOES), "-1\n");
+    assert_string_equal(output_of(CALL("native_aio"), NULL, STEP_GOES), "-1\n");
 }
 
 static void signals_reach_the_subject(void **state)
@@ -249,7 +293,11 @@ int main(void)
         cmocka_unit_test(a_delayed_send_may_be_larger_than_the_socket_holds),
         cmocka_unit_test(a_send_that_cannot_be_delayed_is_held),
         cmocka_unit_test(a_process_that_may_not_be_read_is_named),
-        cmocka_unit_test(io_uring_is_refused),
+        cmocka_unit_test(rarer_calls_on_files_are_steps_too),
+        cmocka_unit_test(an_attribute_is_a_step_where_it_changes_and_can_be_looked_up),
+        cmocka_unit_test(rarer_sends_are_steps_too),
+        cmocka_unit_test(unix_datagrams_are_not_steps),
+        cmocka_unit_test(queues_in_the_kernel_are_refused),
         cmocka_unit_test(signals_reach_the_subject),
     };
     return cmocka_run_group_tests(tests, supervised_enter, supervised_leave);
