@@ -54,10 +54,16 @@ void exchange_free(struct exchange *exchange)
     if (!exchange)
         return;
     exchange_finish(exchange, NULL);
-    json_decref(exchange->answer.headers);
-    buffer_release(&exchange->answer.body);
-    free(exchange->answer.failure);
+    answer_release(&exchange->answer);
     free(exchange);
+}
+
+void answer_release(struct answer *answer)
+{
+    json_decref(answer->headers);
+    buffer_release(&answer->body);
+    free(answer->failure);
+    *answer = (struct answer){0};
 }
 
 bool answer_is_ok(const struct answer *answer)

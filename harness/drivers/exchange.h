@@ -51,6 +51,9 @@ bool exchange_is_done(void *exchange);
 /* Hangs up if it is still under way. */
 void exchange_free(struct exchange *exchange);
 
+/* Frees what it holds, and zeroes it. */
+void answer_release(struct answer *answer);
+
 bool answer_is_ok(const struct answer *answer);
 
 /* Borrowed, or NULL. */

@@ -94,6 +94,7 @@ static void end(struct exchange *exchange)
     curl_easy_cleanup(transfer->easy);
     curl_slist_free_all(transfer->headers);
     curl_slist_free_all(transfer->own_host_headers);
+    answer_release(&transfer->refusal);
     buffer_release(&transfer->body);
     buffer_release(&transfer->preamble);
 }

@@ -115,13 +115,12 @@ static char *describe_failure(const struct transfer *transfer, CURLcode code)
     return text_format("%s (%s)", what, is_detailed ? transfer->cause : curl_easy_strerror(code));
 }
 
-/* Forgets the answer, and has libcurl make the request again on a new connection. */
+/* Has libcurl make the request again on a new connection. */
 static void start_again(struct transfer *transfer)
 {
     transfer->http->received -= transfer->received;
     transfer->received = transfer->header_lines = transfer->header_bytes = transfer->sent = 0;
     transfer->has_whole_head = false;
-    buffer_release(&transfer->exchange.answer.body);
     curl_multi_remove_handle(transfer->http->multi, transfer->easy);
     curl_easy_setopt(transfer->easy, CURLOPT_HTTP_CONTENT_DECODING, 1L);
     curl_multi_add_handle(transfer->http->multi, transfer->easy);
@@ -131,13 +130,13 @@ void transfer_complete(struct transfer *transfer, CURLcode code)
 {
     long status = 0;
     curl_easy_getinfo(transfer->easy, CURLINFO_RESPONSE_CODE, &status);
-    if (!transfer->exchange.answer.breaks_protocol && transfer_falls_back(transfer, status)) {
-        start_again(transfer);
-        return;
-    }
-    transfer->exchange.answer.status = (int)status;
+    struct answer *answer = &transfer->exchange.answer;
+    answer->status = (int)status;
     collect_headers(transfer);
-    char *failure = describe_failure(transfer, code);
-    exchange_finish(&transfer->exchange, failure);
-    free(failure);
+    if (!answer->failure)
+        answer->failure = describe_failure(transfer, code);
+    if (transfer_falls_back(transfer))
+        start_again(transfer);
+    else
+        exchange_finish(&transfer->exchange, NULL);
 }

@@ -118,22 +118,44 @@ static bool may_refuse_host(long status)
     return false;
 }
 
-bool transfer_falls_back(struct transfer *transfer, long status)
+static void swap_answers(struct transfer *transfer)
+{
+    struct answer latest = transfer->exchange.answer;
+    transfer->exchange.answer = transfer->refusal;
+    transfer->refusal = latest;
+}
+
+static void conclude_second_try(struct transfer *transfer)
+{
+    int status = transfer->exchange.answer.status;
+    if (may_refuse_host(status))
+        return;
+    if (status && status < 400) {
+        transfer->http->shared_host = SHARED_HOST_DROPPED;
+        return;
+    }
+    /* This one may be an answer to the repeat, as from a server whose refusal left the key taken.
+     */
+    swap_answers(transfer);
+}
+
+bool transfer_falls_back(struct transfer *transfer)
 {
     struct http *http = transfer->http;
-    if (!transfer->own_host_headers || !status || http->shared_host == SHARED_HOST_ACCEPTED)
-        return false;
-    if (transfer->is_second_try) {
-        if (status < 400 && !may_refuse_host(status))
-            http->shared_host = SHARED_HOST_DROPPED;
+    const struct answer *answer = &transfer->exchange.answer;
+    if (transfer->refusal.status) {
+        conclude_second_try(transfer);
         return false;
     }
-    if (!may_refuse_host(status)) {
+    if (!transfer->own_host_headers || !answer->status || answer->breaks_protocol ||
+        http->shared_host == SHARED_HOST_ACCEPTED)
+        return false;
+    if (!may_refuse_host(answer->status)) {
         if (transfer->host_use == HOST_SHARED_FOR_WRITE && http->shared_host == SHARED_HOST_UNTRIED)
             http->shared_host = SHARED_HOST_ACCEPTED;
         return false;
     }
-    transfer->is_second_try = true;
+    swap_answers(transfer);
     curl_easy_setopt(transfer->easy, CURLOPT_HTTPHEADER, transfer->own_host_headers);
     return true;
 }

@@ -33,7 +33,7 @@ struct transfer {
     int socket;
     enum host_use host_use;
     struct curl_slist *own_host_headers; /* to send if the shared Host is turned away, or NULL */
-    bool is_second_try;
+    struct answer refusal; /* what the shared Host got, while that second try is under way */
 
     /* The answer. */
     size_t received;
@@ -46,9 +46,12 @@ struct transfer {
 void transfer_set_request(struct transfer *transfer, const struct message *message);
 struct curl_slist *header_lines(json_t *headers);
 
-/* http_host.c. The second is true if the request is to go again, and has set its headers for it. */
+/*
+ * http_host.c. The second looks at an answer that has ended. If it is true, it has set the answer
+ * aside and changed the headers, and the request is to go again.
+ */
 void transfer_set_headers(struct transfer *transfer, const char *origin, json_t *headers);
-bool transfer_falls_back(struct transfer *transfer, long status);
+bool transfer_falls_back(struct transfer *transfer);
 
 /* http_answer.c: the first comes before libcurl starts, and the second when it has done. */
 void transfer_await_answer(struct transfer *transfer);

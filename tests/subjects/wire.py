@@ -42,6 +42,13 @@ class OwnHostOnly(Notes):
         return super().write(request)
 
 
+class RefusesAndKeepsKey(Notes):
+    """Faulty: every write is refused after its claim, which stays."""
+
+    def complete(self, key: str, token: str, text: Any) -> Answer:
+        return Answer(400, {"error": "a title is required"})
+
+
 class AbsoluteLinks(Notes):
     def handle(self, request: Request) -> Answer:
         base = f"http://{request.headers['Host']}/notes"

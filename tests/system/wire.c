@@ -43,6 +43,14 @@ static void a_server_that_wants_its_own_port_gets_it(void **state)
                  "replay replay-restart burst");
 }
 
+static void a_refusal_that_is_not_about_the_host_is_what_is_shown(void **state)
+{
+    (void)state;
+    assert_printed(RUN(.yaml = WIRE NOTES_WRITE NOTES_EFFECTS, .traits = "RefusesAndKeepsKey",
+                       .only = "control"),
+                   "a title is required");
+}
+
 static void links_to_the_shared_host_can_be_followed(void **state)
 {
     (void)state;
@@ -102,6 +110,7 @@ int main(void)
         cmocka_unit_test(a_raw_header_goes_under_the_same_host),
         cmocka_unit_test(the_host_that_a_target_names_is_kept),
         cmocka_unit_test(a_server_that_wants_its_own_port_gets_it),
+        cmocka_unit_test(a_refusal_that_is_not_about_the_host_is_what_is_shown),
         cmocka_unit_test(links_to_the_shared_host_can_be_followed),
         cmocka_unit_test(answers_are_decoded_unasked),
         cmocka_unit_test(the_limit_of_an_answer_holds_after_decoding),
