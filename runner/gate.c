@@ -3,6 +3,7 @@
 #include "harness/base/json.h"
 #include "reports/console.h"
 #include "runner/baseline.h"
+#include "runner/known.h"
 #include "runner/outputs.h"
 #include "runner/undecided.h"
 
@@ -45,6 +46,19 @@ static void tell_written(struct gate *gate, const json_t *newly_accepted)
                     member_text(entry, "reason"), member_text(entry, "code"));
 }
 
+/* These entries are never stale, so nothing else would point a misspelt scenario out. */
+static void tell_misspelt(struct gate *gate, const json_t *result, const char *list)
+{
+    size_t index;
+    const json_t *entry;
+    json_array_foreach (json_object_get(gate->baseline, list), index, entry)
+        if ((member_flag(entry, "sometimes") || member_text(entry, "code")) &&
+            !entry_names_a_scenario(entry, result))
+            screen_line(gate->screen, STYLE_DOUBT,
+                        "The baseline lists `%s` as %s, but there is no such scenario.",
+                        member_text(entry, "scenario"), list);
+}
+
 enum exit_status gate_conclude(struct gate *gate, json_t *result, const json_t *chosen)
 {
     const struct options *options = gate->options;
@@ -54,6 +68,8 @@ enum exit_status gate_conclude(struct gate *gate, json_t *result, const json_t *
     baseline_apply(result, gate->baseline);
     bool saved = outputs_save_check(options, result, &error) && (written || !added);
     console_print_check(gate->screen, result);
+    tell_misspelt(gate, result, "known");
+    tell_misspelt(gate, result, "accepted");
     if (written)
         tell_written(gate, added);
     json_decref(added);

@@ -47,6 +47,13 @@ static const json_t *scenario_of(const json_t *entry, const json_t *result)
                            member_text(entry, "scenario"));
 }
 
+bool entry_names_a_scenario(const json_t *entry, const json_t *result)
+{
+    const char *id = member_text(entry, "scenario");
+    return scenario_of(entry, result) || json_has_text(json_object_get(result, "left_out"), id) ||
+           json_has_text(json_at(result, "/shard/whole"), id);
+}
+
 static bool covers_any(const json_t *entry, const json_t *scenario)
 {
     size_t index;
@@ -59,15 +66,11 @@ static bool covers_any(const json_t *entry, const json_t *scenario)
 
 const char *known_why_stale(const json_t *entry, const json_t *result)
 {
-    const char *id = member_text(entry, "scenario");
     const json_t *scenario = scenario_of(entry, result);
     if (member_flag(entry, "sometimes"))
         return NULL;
     if (!scenario)
-        return json_has_text(json_object_get(result, "left_out"), id) ||
-                       json_has_text(json_at(result, "/shard/whole"), id)
-                   ? NULL
-                   : "there is no such scenario";
+        return entry_names_a_scenario(entry, result) ? NULL : "there is no such scenario";
     if (member_is(scenario, "verdict", "pass"))
         return "the scenario now passes";
     if (member_is(scenario, "verdict", "skip"))

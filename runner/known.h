@@ -7,9 +7,13 @@
 #define IDEMRIG_RUNNER_KNOWN_H
 
 #include <jansson.h>
+#include <stdbool.h>
 
 /* The entry that covers a finding of the scenario most closely, or NULL. Borrowed. */
 json_t *known_find(const json_t *entries, const json_t *scenario, const json_t *finding);
+
+/* Whether the target has the scenario of a baseline's entry, be it in this run or not. */
+bool entry_names_a_scenario(const json_t *entry, const json_t *result);
 
 /* NULL if the entry still stands, or if this run cannot tell. */
 const char *known_why_stale(const json_t *entry, const json_t *result);

@@ -68,7 +68,7 @@ static void explain_codes(struct screen *screen, json_t *groups)
         has_lasting |= undecided_lasting_reason(code) != NULL;
     }
     screen_line(screen, STYLE_PLAIN,
-                "Or leave them unchecked, by naming each in the file that --baseline reads:");
+                "Or leave them unchecked: name each in the file that --baseline reads, like this:");
     screen_line(screen, STYLE_PLAIN, "  accepted:");
     json_object_foreach (groups, code, group)
         screen_line(screen, STYLE_PLAIN, "    - {scenario: %s, code: %s, reason: say why}",
