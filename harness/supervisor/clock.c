@@ -5,13 +5,44 @@
 
 #include <errno.h>
 #include <sys/syscall.h>
+#include <sys/sysinfo.h>
 #include <sys/time.h>
+#include <sys/timex.h>
+#include <unistd.h>
 
 enum { KERNEL_VDSO_SIZE = 4 * CLOCK_PAGE_SIZE };
+
+/* About 190 years. In nanoseconds, any nearer time can have the clock's offset added to it. */
+#define FARTHEST_SECOND INT64_C(6000000000)
 
 static struct clock_setting setting_of(const struct supervisor *supervisor)
 {
     return supervisor->time.page.settings[supervisor->time.page.current];
+}
+
+int64_t clock_ahead_ns(const struct task *task)
+{
+    return setting_of(task->family->supervisor).ahead_ns;
+}
+
+int64_t clock_real_ns(clockid_t clock)
+{
+    struct timespec now = {0};
+    clock_gettime(clock, &now);
+    return timespec_to_ns(now);
+}
+
+int64_t clock_fake_ns(const struct task *task, clockid_t clock)
+{
+    return clock_real_ns(clock) + clock_ahead_ns(task);
+}
+
+int64_t clock_parse(struct timespec time, int64_t unit_ns)
+{
+    if (time.tv_sec < 0 || time.tv_nsec < 0 || time.tv_nsec >= NS_PER_SECOND / unit_ns)
+        return -1;
+    return time.tv_sec > FARTHEST_SECOND ? NEVER
+                                         : time.tv_sec * NS_PER_SECOND + time.tv_nsec * unit_ns;
 }
 
 void clock_tell(const struct task *task)
@@ -31,12 +62,15 @@ void supervisor_jump(struct supervisor *supervisor, int64_t ms, int64_t pinned_m
     struct clock_page *page = &supervisor->time.page;
     struct clock_setting next = {setting_of(supervisor).ahead_ns + ms * NS_PER_MS,
                                  pinned_ms * NS_PER_MS};
+    /* Sleeps that did not stop as they began are noted now, to tell them from any that follow. */
+    list_foreach (struct task, task, &supervisor->tasks)
+        sleepers_look(task);
     page->current = !page->current;
     page->settings[page->current] = next;
     page->was_read = false;
     list_foreach (struct task, task, &supervisor->tasks) {
         clock_tell(task);
-        task->time.overslept_ns += ms * NS_PER_MS;
+        task->time.has_overslept |= ms > 0;
     }
     file_times_note_jump(supervisor);
 }
@@ -76,7 +110,7 @@ static void tell_time(struct task *task, struct call *call)
     }
     supervisor->time.page.was_read = true;
     now = clock_setting_apply(setting_of(supervisor), clock, now);
-    struct timeval coarse = {now.tv_sec, now.tv_nsec / 1000};
+    struct timeval coarse = {now.tv_sec, now.tv_nsec / NS_PER_US};
     if (call->number == SYS_clock_gettime)
         task_answer(task, call, put(task, arguments[1], &now, sizeof now));
     else if (call->number == SYS_gettimeofday)
@@ -86,37 +120,42 @@ static void tell_time(struct task *task, struct call *call)
                     put(task, arguments[0], &now.tv_sec, sizeof now.tv_sec) ? -EFAULT : now.tv_sec);
 }
 
-static void restore_deadline(struct task *task, struct call *call)
+static void move_ticks(struct task *task, struct call *call)
 {
-    long result = call->result;
-    *call = task->entered;
-    /* Restarted from the top, the call stops here again and meets the offset of that moment. */
-    call->result = result == RESTART_WHERE_LEFT ? RESTART_UNLESS_HANDLED : result;
+    if (call->result != -EFAULT)
+        call->result += clock_ahead_ns(task) / (NS_PER_SECOND / sysconf(_SC_CLK_TCK));
 }
 
-/* The argument points to `count` times, of which the last is a deadline on the fake clock. */
-static void translate_deadline(struct task *task, struct call *call, int argument, size_t count)
+static void move_uptime(struct task *task, struct call *call)
 {
-    struct timespec ahead = timespec_from_ns(setting_of(task->family->supervisor).ahead_ns);
-    struct timespec times[2];
-    struct timespec *deadline = &times[count - 1];
-    size_t size = count * sizeof times[0];
-    if (!timespec_to_ns(ahead) ||
-        !tracee_read(task->thread, call->arguments[argument], times, size) ||
-        (!deadline->tv_sec && !deadline->tv_nsec)) {
-        task_go(task);
-        return;
-    }
-    bool borrows = deadline->tv_nsec < ahead.tv_nsec;
-    deadline->tv_nsec += (borrows ? NS_PER_SECOND : 0) - ahead.tv_nsec;
-    deadline->tv_sec -= ahead.tv_sec + borrows;
-    if (deadline->tv_sec < 0)
-        *deadline = (struct timespec){0, 1}; /* long past, but not zero, which disarms a timer */
+    long uptime =
+        clock_fake_ns(task, CLOCK_BOOTTIME) / NS_PER_SECOND + 1; /* the kernel rounds up */
+    if (call->result == 0)
+        put(task, call->arguments[0] + offsetof(struct sysinfo, uptime), &uptime, sizeof uptime);
+}
 
-    struct call changed = *call;
-    if (tracee_write(task->thread, call_scratch(call), times, size))
-        changed.arguments[argument] = call_scratch(call);
-    task_go_and_return(task, call, &changed, restore_deadline);
+static void move_ntp_time(struct task *task, struct call *call)
+{
+    bool names_clock = call->number == SYS_clock_adjtime;
+    uint64_t address = call->arguments[names_clock];
+    struct timex state;
+    if (call->result < 0 || (names_clock && (clockid_t)call->arguments[0] != CLOCK_REALTIME) ||
+        !tracee_read(task->thread, address, &state, sizeof state))
+        return;
+    struct timespec now = clock_setting_apply(setting_of(task->family->supervisor), CLOCK_REALTIME,
+                                              timespec_from_ns(clock_real_ns(CLOCK_REALTIME)));
+    state.time =
+        (struct timeval){now.tv_sec, now.tv_nsec / (state.status & STA_NANO ? 1 : NS_PER_US)};
+    put(task, address, &state, sizeof state);
+}
+
+/* For calls that give the time among other things, so that the kernel has to make them. */
+static void correct_on_return(struct task *task, const struct call *call, return_hook *correct)
+{
+    if (task->family->supervisor->time.jumps.count)
+        task_go_and_return(task, call, NULL, correct);
+    else
+        task_go(task);
 }
 
 bool clock_serve(struct task *task, struct call *call)
@@ -127,15 +166,15 @@ bool clock_serve(struct task *task, struct call *call)
     case SYS_time:
         tell_time(task, call);
         return true;
-    case SYS_futex:
-        translate_deadline(task, call, 3, 1);
+    case SYS_times:
+        correct_on_return(task, call, move_ticks);
         return true;
-    case SYS_clock_nanosleep:
-        translate_deadline(task, call, 2, 1);
+    case SYS_sysinfo:
+        correct_on_return(task, call, move_uptime);
         return true;
-    case SYS_timer_settime:
-    case SYS_timerfd_settime:
-        translate_deadline(task, call, 2, 2);
+    case SYS_adjtimex:
+    case SYS_clock_adjtime:
+        correct_on_return(task, call, move_ntp_time);
         return true;
     default:
         return false;

@@ -24,19 +24,20 @@ bool supervisor_clock_was_read(const struct supervisor *supervisor);
 int supervisor_youngest_asleep(const struct supervisor *supervisor);
 
 /*
- * Ends the sleeps that jumps have outlasted, and says whether there were any. A family that is
+ * Takes the jumps off sleeps and timers, and says whether there were any. A family that is
  * held is left until it is not, but for its bystanders.
  */
 bool supervisor_wake(struct supervisor *supervisor, int generation);
 
 /*
- * How long until any thread wakes, if we do nothing. 0 unless that is certain: each sleeps in a
- * call whose limit can be read, and none has a timer or a peer that would not feel a jump. A limit
- * that is relative counts in full, since nothing tells how much of it has passed.
+ * How long until any thread wakes or timer rings, if we do nothing. 0 unless that is certain: each
+ * thread sleeps in a call whose limit can be read, and none has a peer that would not feel a jump.
+ * A sleep whose start was not seen counts from when it was first looked at.
  */
 int64_t supervisor_sure_sleep_ms(const struct supervisor *supervisor);
 
-/* The threads that it has now will wake even while another thread of their process is held. */
+/* The threads and timers that it has now feel jumps even while another thread of their process is
+ * held. */
 void family_note_bystanders(struct family *family);
 
 #endif

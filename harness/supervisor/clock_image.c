@@ -12,11 +12,11 @@ __asm__(".pushsection .rodata\n"
 extern const char vdso_image[] __attribute__((visibility("hidden")));
 extern const char vdso_image_end[] __attribute__((visibility("hidden")));
 
-/* Every process gets the same vDSO from the kernel, so our own shows where the function lies. */
-static uint64_t kernel_clock_offset(void)
+/* Every process gets the same vDSO from the kernel, so our own shows where a function lies. */
+static uint64_t kernel_offset_of(const char *name)
 {
     void *vdso = dlopen("linux-vdso.so.1", RTLD_LAZY | RTLD_NOLOAD);
-    void *function = vdso ? dlvsym(vdso, "__vdso_clock_gettime", "LINUX_2.6") : NULL;
+    void *function = vdso ? dlvsym(vdso, name, "LINUX_2.6") : NULL;
     return function ? (uint64_t)function - getauxval(AT_SYSINFO_EHDR) : 0;
 }
 
@@ -44,9 +44,13 @@ static uint64_t map_image(const struct task *task)
 {
     size_t size = (uintptr_t)vdso_image_end - (uintptr_t)vdso_image;
     struct clock_page page = task->family->supervisor->time.page;
-    uint64_t offset = kernel_clock_offset();
+    uint64_t offset = kernel_offset_of("__vdso_clock_gettime");
+    uint64_t getcpu_offset = kernel_offset_of("__vdso_getcpu");
     uint64_t address = offset ? tracee_map_at_exec(task->thread, CLOCK_PAGE_SIZE + size) : 0;
     page.kernel_clock_gettime = task->time.kernel_vdso + offset;
+    page.kernel_getcpu = getcpu_offset ? task->time.kernel_vdso + getcpu_offset : 0;
+    page.system_call[0] = 0x0f;
+    page.system_call[1] = 0x05;
     bool mapped = address && tracee_write(task->thread, address, &page, sizeof page) &&
                   tracee_write(task->thread, address + CLOCK_PAGE_SIZE, vdso_image, size);
     return mapped ? address : 0;

@@ -14,29 +14,22 @@ struct jump {
     int64_t ahead_ns;
 };
 
-static int64_t real_ns(clockid_t clock)
-{
-    struct timespec now;
-    clock_gettime(clock, &now);
-    return timespec_to_ns(now);
-}
-
 void file_times_note_jump(struct supervisor *supervisor)
 {
     struct jump *jump = allocate(sizeof *jump);
-    jump->real_ns = real_ns(CLOCK_REALTIME);
+    jump->real_ns = clock_real_ns(CLOCK_REALTIME);
     jump->ahead_ns = supervisor->time.page.settings[supervisor->time.page.current].ahead_ns;
     list_append(&supervisor->time.jumps, jump);
     /* Stamps come from the coarse clock. Until it ticks, a new one would seem to precede the jump.
      */
-    while (real_ns(CLOCK_REALTIME_COARSE) <= jump->real_ns)
+    while (clock_real_ns(CLOCK_REALTIME_COARSE) <= jump->real_ns)
         nanosleep(&(struct timespec){.tv_nsec = NS_PER_MS / 4}, NULL);
 }
 
 static struct timespec to_fake(const struct supervisor *supervisor, struct timespec stamp)
 {
     /* A time in the real future was set by the program itself, from the fake clock. */
-    if (stamp.tv_sec < 0 || stamp.tv_sec > real_ns(CLOCK_REALTIME) / NS_PER_SECOND)
+    if (stamp.tv_sec < 0 || stamp.tv_sec > clock_real_ns(CLOCK_REALTIME) / NS_PER_SECOND)
         return stamp;
     for (size_t i = supervisor->time.jumps.count; i--;) {
         const struct jump *jump = supervisor->time.jumps.items[i];

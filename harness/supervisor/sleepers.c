@@ -1,96 +1,116 @@
-/* Makes sleeps that are under way feel a jump of the clock, so that sweepers and reapers run. */
-#include "harness/supervisor/clock.h"
-
-#include "harness/base/memory.h"
+/*
+ * Makes sleeps feel a jump of the clock, so that sweepers and reapers run.
+ *
+ * A sleep that a jump has shortened is interrupted. The kernel then resumes it by the call
+ * restart_syscall, which stops, and there it is turned back into the call that it was, with the
+ * limit that is left on the fake clock. So the kernel itself times it out, in that call's own way.
+ */
 #include "harness/supervisor/task.h"
 
+#include "harness/base/memory.h"
+#include "harness/supervisor/sleep_calls.h"
+
 #include <errno.h>
-#include <linux/futex.h>
 #include <stdlib.h>
-#include <sys/ptrace.h>
+#include <string.h>
 #include <sys/syscall.h>
-#include <sys/time.h>
 
-enum sleep {
-    NOT_TIMED,
-    UNTIL_DEADLINE, /* made again, it meets the new offset */
-    RECHECKED,      /* may end early at any time, so its caller looks at the clock */
-    COUNTED_DOWN,   /* the kernel writes back the time left, which we can cut */
-    FIXED,          /* can only be ended as a whole */
-};
-
-static enum sleep classify(const struct call *call)
+static bool has_arguments_of(const struct call *call, const struct sleep *sleep)
 {
-    const uint64_t *arguments = call->arguments;
-    switch (call->number) {
-    case SYS_futex:
-        if (!arguments[3])
-            return NOT_TIMED;
-        if (((int)arguments[1] & FUTEX_CMD_MASK) == FUTEX_WAIT_BITSET)
-            return UNTIL_DEADLINE;
-        return ((int)arguments[1] & FUTEX_CMD_MASK) == FUTEX_WAIT ? RECHECKED : NOT_TIMED;
-    case SYS_epoll_wait:
-    case SYS_epoll_pwait:
-        return (int)arguments[3] > 0 ? RECHECKED : NOT_TIMED;
-    case SYS_epoll_pwait2:
-        return arguments[3] ? RECHECKED : NOT_TIMED;
-    case SYS_select:
-    case SYS_pselect6:
-        return arguments[4] ? COUNTED_DOWN : NOT_TIMED;
-    case SYS_ppoll:
-        return arguments[2] ? COUNTED_DOWN : NOT_TIMED;
-    case SYS_poll:
-        return (int)arguments[2] > 0 ? FIXED : NOT_TIMED;
-    case SYS_clock_nanosleep:
-        return arguments[1] & TIMER_ABSTIME ? UNTIL_DEADLINE : FIXED;
-    case SYS_nanosleep:
-        return FIXED;
-    case SYS_rt_sigtimedwait:
-        return arguments[2] ? FIXED : NOT_TIMED;
-    default:
-        return NOT_TIMED;
-    }
+    return sleep->kind && memcmp(call->arguments, sleep->arguments, sizeof call->arguments) == 0;
 }
 
-static void cut_time_left(const struct task *task, const struct call *call)
+static bool is_call_of(const struct call *call, const struct sleep *sleep)
 {
-    uint64_t address = call->arguments[call->number == SYS_ppoll ? 2 : 4];
-    int64_t unit = call->number == SYS_select ? 1000 : 1; /* a timeval counts microseconds */
-    struct timespec left;
-    if (!tracee_read(task->thread, address, &left, sizeof left) || left.tv_sec > INT32_MAX)
+    return has_arguments_of(call, sleep) && call->number == sleep->kind->number;
+}
+
+/* A length is counted from now, which is too late unless the call is only just being made. */
+static void note_sleep(struct task *task, const struct sleep_call *kind, const struct call *call)
+{
+    struct sleep *sleep = &task->time.sleep;
+    *sleep = (struct sleep){.kind = kind, .ahead_ns = clock_ahead_ns(task)};
+    memcpy(sleep->arguments, call->arguments, sizeof sleep->arguments);
+    if (kind->limit == DEADLINE)
         return;
-    left.tv_nsec *= unit;
-    int64_t ns = timespec_to_ns(left) - task->time.waking_ns;
-    left = timespec_from_ns(ns > 0 ? ns : 0);
-    left.tv_nsec /= unit;
-    tracee_write(task->thread, address, &left, sizeof left);
+    int64_t length_ns = sleep_call_read_limit(kind, task, call);
+    sleep->due_ns = length_ns == NEVER || length_ns < 0
+                        ? length_ns
+                        : clock_fake_ns(task, CLOCK_MONOTONIC) + length_ns;
 }
 
-void sleepers_shorten(struct task *task, struct call *call)
+static int64_t left_ns(const struct task *task)
 {
-    if (call->number == SYS_rt_sigtimedwait && call->result == -EINTR)
-        call->result = -EAGAIN; /* its word for a time-out; the kernel never restarts it */
-    if (call->result != RESTART_WHERE_LEFT && call->result != RESTART_UNLESS_HANDLED)
-        return;
-    switch (classify(call)) {
-    case UNTIL_DEADLINE:
-        call->result = RESTART_UNLESS_HANDLED;
-        break;
-    case RECHECKED:
-        call->result = -EINTR;
-        break;
-    case COUNTED_DOWN:
-        cut_time_left(task, call);
-        break;
-    case FIXED:
-        call->result = 0;
-        break;
-    case NOT_TIMED:
-        break;
+    const struct sleep *sleep = &task->time.sleep;
+    int64_t end_ns = sleep->due_ns;
+    clockid_t clock = CLOCK_MONOTONIC;
+    if (sleep->kind->limit == DEADLINE) {
+        struct call call = {.number = sleep->kind->number};
+        memcpy(call.arguments, sleep->arguments, sizeof call.arguments);
+        end_ns = sleep_call_read_limit(sleep->kind, task, &call);
+        clock = sleep_call_clock(&call);
     }
+    return end_ns == NEVER ? NEVER : end_ns - clock_fake_ns(task, clock);
 }
 
-struct call sleepers_find_call(const struct task *task)
+static void restore_call(struct task *task, struct call *call)
+{
+    long result = call->result;
+    *call = task->entered;
+    call->result = result;
+    task->time.sleep.is_resuming = result == RESTART_WHERE_LEFT;
+}
+
+static void go_with_limit(struct task *task, const struct call *call, int64_t limit_ns)
+{
+    struct call changed = *call;
+    if (limit_ns != NEVER)
+        sleep_call_write_limit(task->time.sleep.kind, task, &changed, call_scratch(call), limit_ns);
+    task->time.sleep.ahead_ns = clock_ahead_ns(task);
+    task_go_and_return(task, call, &changed, restore_call);
+}
+
+/* The kernel is given a deadline on its own clock. */
+static int64_t real_deadline_ns(const struct task *task, const struct call *call)
+{
+    int64_t deadline_ns = sleep_call_read_limit(task->time.sleep.kind, task, call);
+    return deadline_ns == NEVER || deadline_ns < 0 ? NEVER : deadline_ns - clock_ahead_ns(task);
+}
+
+static void resume(struct task *task, struct call *call)
+{
+    struct sleep *sleep = &task->time.sleep;
+    if (!has_arguments_of(call, sleep) || !(sleep->has_stopped || sleep->is_resuming) ||
+        sleep->due_ns < 0) {
+        task_go(task);
+        return;
+    }
+    call->number = sleep->kind->number;
+    go_with_limit(task, call,
+                  sleep->kind->limit == DEADLINE ? real_deadline_ns(task, call) : left_ns(task));
+}
+
+bool sleepers_serve(struct task *task, struct call *call)
+{
+    if (call->number == SYS_restart_syscall) {
+        resume(task, call);
+        return true;
+    }
+    task->time.sleep.is_resuming = false;
+    const struct sleep_call *kind = sleep_call_find(task, call);
+    if (!kind || (kind->limit != DEADLINE && kind->limit != LENGTH))
+        return false;
+    note_sleep(task, kind, call);
+    task->time.sleep.has_stopped = true;
+    if (kind->limit == DEADLINE && clock_ahead_ns(task))
+        go_with_limit(task, call, real_deadline_ns(task, call));
+    else
+        task_go(task);
+    return true;
+}
+
+/* The call in which a thread sleeps. One that is running has no number. */
+static struct call find_call(const struct task *task)
 {
     char text[256];
     char *at = text;
@@ -108,69 +128,96 @@ static long count_switches(const struct task *task)
     return thread_status_number(task->thread, "voluntary_ctxt_switches");
 }
 
-int64_t sleepers_owed_ns(const struct task *task)
+enum sight { NO_SLEEP, KNOWN_SLEEP, RESUMED_SLEEP /* of a call that was never seen */ };
+
+/* For a KNOWN_SLEEP, `task->time.sleep` then describes it. */
+static enum sight look_at(struct task *task)
 {
-    return task->time.owed_ns && count_switches(task) == task->time.owed_at_switch
-               ? task->time.owed_ns
-               : 0;
+    struct sleep *sleep = &task->time.sleep;
+    if (task->on_return == restore_call)
+        return KNOWN_SLEEP;
+    if (task->held || task->time.loan.is_open)
+        return NO_SLEEP;
+    struct call call = find_call(task);
+    if (call.number == SYS_restart_syscall)
+        return RESUMED_SLEEP;
+    /* If this call stopped once it stops every time, so the note is of the latest. */
+    if (is_call_of(&call, sleep) && (sleep->has_stopped || sleep->switches == count_switches(task)))
+        return KNOWN_SLEEP;
+    const struct sleep_call *kind = sleep_call_find(task, &call);
+    if (!kind)
+        return NO_SLEEP;
+    note_sleep(task, kind, &call);
+    sleep->switches = sleep->due_ns == NEVER ? -1 : count_switches(task);
+    return KNOWN_SLEEP;
 }
 
-static bool is_outlasted(struct task *task, const struct call *call, int64_t jump_ns)
+bool sleepers_look(struct task *task)
 {
-    long switches = count_switches(task);
-    task->time.owed_ns = jump_ns + (switches == task->time.owed_at_switch ? task->time.owed_ns : 0);
-    task->time.owed_at_switch = switches;
-    if (call->number == SYS_poll)
-        return (int)call->arguments[2] * NS_PER_MS <= task->time.owed_ns;
-    struct timespec length;
-    return tracee_read(task->thread, call->arguments[call->number == SYS_nanosleep ? 0 : 2],
-                       &length, sizeof length) &&
-           length.tv_sec <= INT32_MAX && timespec_to_ns(length) <= task->time.owed_ns;
+    return look_at(task) == KNOWN_SLEEP;
 }
 
-void family_note_bystanders(struct family *family)
+int64_t sleepers_left_ns(struct task *task)
 {
-    list_foreach (struct task, task, &family->supervisor->tasks)
-        task->time.is_bystander |= task->family == family;
+    return sleepers_look(task) ? left_ns(task) : 0;
 }
 
-static bool has_held_sibling(const struct task *task)
+bool sleepers_is_behind(struct task *task)
 {
-    list_foreach (struct task, other, &task->family->supervisor->tasks)
-        if (other != task && other->process == task->process && other->held)
-            return true;
-    return false;
+    const struct sleep *sleep = &task->time.sleep;
+    enum sight sight = look_at(task);
+    if (sight != KNOWN_SLEEP)
+        return sight == RESUMED_SLEEP;
+    if (sleep->due_ns == NEVER)
+        return false;
+    if (sleep->kind->limit == SOCKET_TIMEOUT)
+        return left_ns(task) <= 0; /* it can only be ended as a whole */
+    /* Even one that began after the jump may have been worked out from the time before it. */
+    return sleep->kind->limit == LONGEST || sleep->ahead_ns != clock_ahead_ns(task);
 }
 
-static bool has_overslept(const struct task *task)
+static void cut_time_left(struct task *task, struct call *call)
 {
-    return task->time.overslept_ns &&
-           (!family_is_held(task->family) || (task->time.is_bystander && has_held_sibling(task)));
+    const struct sleep *sleep = &task->time.sleep;
+    int64_t limit_ns = sleep_call_read_limit(sleep->kind, task, call);
+    if (limit_ns != NEVER)
+        sleep_call_write_limit(sleep->kind, task, call, call->arguments[sleep->kind->argument],
+                               limit_ns - (clock_ahead_ns(task) - sleep->ahead_ns));
 }
 
-int supervisor_youngest_asleep(const struct supervisor *supervisor)
+static void arrange_to_resume(struct task *task, struct call *call)
 {
-    int youngest = -1;
-    list_foreach (struct task, task, &supervisor->tasks)
-        if (task->generation > youngest && has_overslept(task))
-            youngest = task->generation;
-    return youngest;
+    /* If a signal's handler runs first there is no resuming, and the caller reads this instead. */
+    uint64_t remainder = sleep_call_remainder(call);
+    struct call unused = *call;
+    if (remainder)
+        sleep_call_write_limit(task->time.sleep.kind, task, &unused, remainder, left_ns(task));
+    call->result = RESTART_WHERE_LEFT;
+    task->time.sleep.is_resuming = true;
 }
 
-bool supervisor_wake(struct supervisor *supervisor, int generation)
+void sleepers_serve_interrupt(struct task *task, struct call *call)
 {
-    bool any = false;
-    list_foreach (struct task, task, &supervisor->tasks) {
-        if (task->generation != generation || !has_overslept(task))
-            continue;
-        struct call call = sleepers_find_call(task);
-        enum sleep sleep = classify(&call);
-        int64_t jump_ns = task->time.overslept_ns;
-        task->time.overslept_ns = 0;
-        if (sleep != NOT_TIMED && (sleep != FIXED || is_outlasted(task, &call, jump_ns))) {
-            task->time.waking_ns = jump_ns;
-            any |= ptrace(PTRACE_INTERRUPT, task->thread, 0, 0) == 0;
-        }
+    struct sleep *sleep = &task->time.sleep;
+    if (call->number < 0 || (call->result != -EINTR && call->result != RESTART_WHERE_LEFT &&
+                             call->result != RESTART_UNLESS_HANDLED))
+        return;
+    if (call->number == SYS_restart_syscall) {
+        call->result = -EINTR; /* its caller is left to look at the clock */
+        return;
     }
-    return any;
+    bool is_timed = is_call_of(call, sleep) && sleep->due_ns != NEVER;
+    enum sleep_limit limit = is_timed ? sleep->kind->limit : NO_LIMIT;
+    if (limit == COUNTED_DOWN) {
+        cut_time_left(task, call);
+        sleep->kind = NULL;
+    } else if (limit == LENGTH || (limit == LONGEST && left_ns(task) <= 0)) {
+        arrange_to_resume(task, call);
+    } else if (limit == LONGEST) {
+        call->result = -EINTR;
+    } else if (limit == SOCKET_TIMEOUT && left_ns(task) <= 0) {
+        call->result = -EAGAIN;
+    } else if (call->result == -EINTR) {
+        call->result = RESTART_UNLESS_HANDLED; /* the kernel would not restart it by itself */
+    }
 }

@@ -153,16 +153,6 @@ def child_sleep() -> None:
     hours_across(lambda: os.system(f"sleep {HOUR}"))
 
 
-def alarm_sleep() -> None:
-    signal.signal(signal.SIGALRM, lambda number, frame: None)
-    absolute_sleep()
-
-
-def timerfd_sleep() -> None:
-    ctypes.CDLL(None).timerfd_create(time.CLOCK_MONOTONIC, 0)
-    absolute_sleep()
-
-
 def datagram_sleep() -> None:
     with socket.socket(type=socket.SOCK_DGRAM):
         absolute_sleep()

@@ -20,7 +20,9 @@ SECTIONS {
 
 VERSION {
     LINUX_2.6 {
-        global: __vdso_clock_gettime; __vdso_gettimeofday; __vdso_time;
+        global:
+            __vdso_clock_gettime; __vdso_gettimeofday; __vdso_time; __vdso_clock_getres;
+            __vdso_getcpu; clock_gettime; gettimeofday; time; clock_getres; getcpu;
         local: *;
     };
 }

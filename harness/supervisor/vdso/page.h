@@ -10,6 +10,7 @@ enum { CLOCK_PAGE_SIZE = 4096 };
 
 #define NS_PER_SECOND INT64_C(1000000000)
 #define NS_PER_MS INT64_C(1000000)
+#define NS_PER_US INT64_C(1000)
 
 struct clock_setting {
     int64_t ahead_ns;  /* added to wall and monotonic time alike */
@@ -18,9 +19,12 @@ struct clock_setting {
 
 struct clock_page {
     struct clock_setting settings[2]; /* written in turn, so that no reader sees half of one */
-    uint64_t kernel_clock_gettime;    /* the function's address in the kernel's own vDSO */
+    uint64_t kernel_clock_gettime;    /* addresses in the kernel's own vDSO */
+    uint64_t kernel_getcpu;
     uint8_t current;
     uint8_t was_read;
+    uint8_t system_call[2];    /* the instruction, for a thread that the supervisor borrows */
+    struct itimerspec scratch; /* and the argument of its call */
 };
 
 static inline int64_t timespec_to_ns(struct timespec time)

@@ -1,0 +1,55 @@
+/*
+ * Borrows a thread to make system calls of ours, and gives it back as it was. Only a process itself
+ * can set its timers. Nothing here waits for the thread, which may be killed at any point.
+ */
+#include "harness/supervisor/task.h"
+
+#include <sys/ptrace.h>
+
+static void open_loan(struct task *task, const struct call *registers)
+{
+    struct loan *loan = &task->time.loan;
+    uint64_t everything = UINT64_MAX;
+    *loan = (struct loan){.is_open = true, .registers = *registers};
+    ptrace(PTRACE_GETSIGMASK, task->thread, sizeof loan->blocked_signals, &loan->blocked_signals);
+    ptrace(PTRACE_SETSIGMASK, task->thread, sizeof everything, &everything);
+}
+
+void loan_open_at_interrupt(struct task *task, struct call *call, long number)
+{
+    open_loan(task, call);
+    call->registers.rip = task->time.clock_page + offsetof(struct clock_page, system_call);
+    call->number = -1; /* so that the kernel restarts nothing yet */
+    call->result = number;
+}
+
+void loan_open_at_entry(struct task *task, const struct call *call)
+{
+    struct call again = *call;
+    call_rewind(&again);
+    again.number = -1;
+    open_loan(task, &again);
+}
+
+uint64_t loan_scratch(const struct task *task, const struct call *call)
+{
+    /* A goroutine that was interrupted outside a system call may have no stack to spare. */
+    uint64_t page = task->time.clock_page;
+    return page ? page + offsetof(struct clock_page, scratch) : call_scratch(call);
+}
+
+void loan_continue(const struct task *task, struct call *call)
+{
+    *call = task->entered;
+    call_rewind(call);
+}
+
+void loan_close(struct task *task, struct call *call)
+{
+    struct loan *loan = &task->time.loan;
+    loan->is_open = false;
+    *call = loan->registers;
+    ptrace(PTRACE_SETSIGMASK, task->thread, sizeof loan->blocked_signals, &loan->blocked_signals);
+    /* The kernel restarts an interrupted call only on its way out of a signal or such a stop. */
+    ptrace(PTRACE_INTERRUPT, task->thread, 0, 0);
+}
