@@ -8,7 +8,8 @@ SHARED_OBJECTS := $(SHARED).objects
 SONAME := libidemrig.so.1
 SHARED_PACKAGES := jansson yaml-0.1 libcrypto
 SHARED_SCENARIOS := $(sort $(wildcard fixtures/scenarios/store/*.yaml))
-SHARED_SOURCES := $(wildcard harness/base/*.c harness/input/yaml_*.c) harness/judge/journal.c harness/judge/expectations.c \
+SHARED_SOURCES := $(wildcard harness/base/*.c harness/input/yaml_*.c) \
+                  $(patsubst %,harness/judge/%.c,expectations journal remark) \
                   $(patsubst %,harness/input/%.c,document source) \
                   $(patsubst %,harness/store/%.c,arguments check dispatch play serve verbs wire)
 SHARED_COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(LIBRARY_CFLAGS) $(CPPFLAGS) $(CFLAGS) -fPIC

@@ -148,7 +148,8 @@ static void judge_too_few(const struct run *run, int least)
         journal_find(run->caller.journal, "recovers",
                      "it gave up with the outcome unknown; retries made: %d, due: %d", made, least);
     else if (!made && run->write->told == TOLD_NOTHING)
-        journal_skip(run->caller.journal, "it made no retry, which `retries` allows");
+        journal_remark(run->caller.journal, CODE_OTHER_DESIGN,
+                       "it made no retry, which `retries` allows");
 }
 
 static void judge_in_flight(const struct run *run)
@@ -205,7 +206,7 @@ static bool judge(struct run *run)
     if (member_integer(run->client, "refusal_exit") && !run->next_write)
         judge_refusal_exit(run, (int)member_integer(run->client, "refusal_exit"));
     if (member_is(run->step, "expect", "own-key") && !run->write->key)
-        journal_skip(run->caller.journal, "it sends no key");
+        journal_remark(run->caller.journal, CODE_OTHER_DESIGN, "it sends no key");
     return true;
 }
 
@@ -215,13 +216,14 @@ static bool can_play(const struct run *run, const char *command)
     size_t i;
     json_t *answer;
     if (!member_text(run->client, command))
-        return journal_skip(journal, "needs `client.%s`", command);
+        return journal_remark(journal, CODE_NEEDS_SETTING, "needs `client.%s`", command);
     json_array_foreach (json_object_get(run->step, "answers"), i, answer) {
         const char *name = name_of(answer);
         if (text_is(name, "silence") && !caller_can_hurry(&run->caller))
-            return journal_skip(journal, "without ptrace the client's time-out cannot be skipped");
+            return journal_remark(journal, CODE_NO_PTRACE,
+                                  "without ptrace the client's time-out cannot be skipped");
         if ((text_is(name, "in_flight") || text_is(name, "reused")) && !served(run, name))
-            return journal_skip(journal, "needs `answers.%s`", name);
+            return journal_remark(journal, CODE_NEEDS_SETTING, "needs `answers.%s`", name);
     }
     return true;
 }

@@ -132,7 +132,7 @@ static bool deliver(struct session *session, struct patch *patch)
     patch->is_acknowledged = false;
     for (int copy = 0; copy <= member_flag(session->step, "twice"); copy++)
         if (!wire_send_patch(session->editor, session->stream, patch->values, &error))
-            return journal_doubt(session->caller.journal, "%s", error.text);
+            return journal_remark(session->caller.journal, CODE_CALL_FAILED, "%s", error.text);
     if (!await_ack(session, is_repeat))
         return false;
     if (member_is(session->step, "ack", "silence")) {
@@ -170,7 +170,8 @@ static bool read_edited(struct session *session)
     loop_settle(world->loop);
     return edited_read(world, json_object_get(session->editor, "effects"), &session->edited,
                        &error) ||
-           journal_doubt(session->caller.journal, "`effects` failed: %s", error.text);
+           journal_remark(session->caller.journal, CODE_EFFECTS_UNSEEN, "`effects` failed: %s",
+                          error.text);
 }
 
 /* An editor may save a moment after it acknowledges. */
@@ -199,7 +200,8 @@ static bool judge_effects(struct session *session, bool is_last)
     if (!surplus)
         return true;
     if (!session->has_shown_effect)
-        return journal_doubt(journal, "`effects` does not show a patch that was acknowledged");
+        return journal_remark(journal, CODE_EFFECTS_UNSEEN,
+                              "`effects` does not show a patch that was acknowledged");
     journal_set(journal, "note", surplus > 0 ? "applied again" : "not applied");
     return surplus > 0
                ? journal_find(journal, "at-most-once", "one patch id, %d effects", surplus + 1)
@@ -252,8 +254,8 @@ static bool play_step(struct session *session, const json_t *step, bool is_last)
     bool is_repeat = first_of(session, batch);
     session->step = step;
     if (member_is(step, "ack", "silence") && !caller_can_hurry(&session->caller))
-        return journal_skip(session->caller.journal,
-                            "without ptrace the editor's time-out cannot be skipped");
+        return journal_remark(session->caller.journal, CODE_NO_PTRACE,
+                              "without ptrace the editor's time-out cannot be skipped");
     if (!is_repeat)
         add_batch(session, step);
     add_line(session, batch, is_repeat);

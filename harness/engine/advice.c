@@ -3,6 +3,9 @@
 #include "harness/base/memory.h"
 #include "harness/base/text.h"
 
+#include <stdio.h>
+#include <string.h>
+
 static const struct {
     const char *setting;
     const char *lines;
@@ -29,13 +32,17 @@ static const struct {
     {"exact_time", "exact_time: true"},
     {"retention", "retention: 24h"},
     {"expires", "expires: true"},
-    {"retryable", "answers: {retryable: {status: 429}}\n"
+    {"retryable", "answers: {retryable: {status: NNN}}\n"
                   "before_each: COMMAND   # if it is a rate limit: what lifts it"},
     {"before_each", "before_each: COMMAND   # what lifts a rate limit"},
-    {"reused", "answers: {reused: {status: 409, matches: TEXT}}   # if that answer is intended"},
+    {"reused", "answers: {reused: {status: NNN, matches: TEXT}}   # if that answer is intended"},
     {"in_flight",
-     "answers: {in_flight: {status: 503, matches: TEXT}}   # if that answer is intended\n"
-     "answers: {retryable: {status: 503}}                  # or if it means \"busy, try again\""},
+     "answers: {in_flight: {status: NNN}}   # if that is how a duplicate is told to wait\n"
+     "answers: {retryable: {status: NNN}}   # or if any request may be told so, when busy"},
+    {"run", "server: {run: COMMAND, env: {PORT: \"{{port}}\"}}   # in place of `url`"},
+    {"own services", "services:\n"
+                     "  store: {run: COMMAND --port {{port}}}   # in place of `external`"},
+    {"two instances", "server: {instances: 2}   # if two can share their data"},
     {"ignore", "ignore: [/updated_at]   # what a replay is meant to render afresh"},
     {"ignore status", "ignore: [status]   # if a replay is meant to have another status"},
     {"settle", "settle: {request: GET /jobs/pending, matches: '^0$'}   # or `run:` a command"},
@@ -57,4 +64,15 @@ const char *advice_for(const char *setting)
         if (text_is(advice[i].setting, setting))
             return advice[i].lines;
     return NULL;
+}
+
+struct advice advice_with_status(const char *setting, int status)
+{
+    struct advice made;
+    char digits[16];
+    snprintf(made.text, sizeof made.text, "%s", advice_for(setting) ? advice_for(setting) : "");
+    snprintf(digits, sizeof digits, "%03d", status);
+    for (char *at = made.text; (at = strstr(at, "NNN"));)
+        memcpy(at, digits, strlen("NNN"));
+    return made;
 }

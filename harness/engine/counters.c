@@ -36,8 +36,9 @@ static bool measure(struct trial *trial, struct counter *counter, const struct b
     counter->fresh = strtod(buffer_text(data), &end) /
                      json_number_value(json_object_get(counter->effect, "each"));
     return end[strspn(end, " \t\r\n")] == '\0' ||
-           trial_stop(trial, TRIAL_INCONCLUSIVE, "`%s` gave \"%.60s\", which is not a number",
-                      counter->name, buffer_text(data));
+           trial_give_up(trial, CODE_EFFECTS_UNSEEN, NULL,
+                         "`%s` gave \"%.60s\", which is not a number", counter->name,
+                         buffer_text(data));
 }
 
 bool counters_share_view(const struct counter *one, const struct counter *other)

@@ -4,14 +4,11 @@
 #include "harness/engine/advice.h"
 #include "harness/world/provider.h"
 
-#include <stdlib.h>
-
 enum { LATE_EFFECT_MS = 1500, RECOUNT_MS = 250 };
 
 static bool give_up(struct trial *trial, const char *setting, const char *reason)
 {
-    trial->advice = advice_for(setting);
-    return trial_stop(trial, TRIAL_INCONCLUSIVE, "%s", reason);
+    return trial_give_up(trial, CODE_EFFECTS_UNSEEN, advice_for(setting), "%s", reason);
 }
 
 /* Nothing tells when a job that we do not know of has run, so this can only wait a while. */
@@ -78,19 +75,18 @@ bool doubt_the_effects(struct trial *trial, const struct attempt *attempt)
     list_foreach (struct attempt, earlier, &trial->history.attempts)
         is_repeat |=
             earlier != attempt && text_is(earlier->operation->request, attempt->operation->request);
-    trial->advice = seen == 0 ? advice_for("next") : advice_for("select");
     if (seen == 0 && !is_repeat)
-        return trial_stop(trial, TRIAL_INCONCLUSIVE,
-                          "a write was answered %d, but `%s` does not show its marker",
-                          attempt->exchange->answer.status, effect);
+        return trial_give_up(trial, CODE_EFFECTS_UNSEEN, advice_for("next"),
+                             "a write was answered %d, but `%s` does not show its marker",
+                             attempt->exchange->answer.status, effect);
     if (seen != 0)
-        return trial_stop(trial, TRIAL_INCONCLUSIVE, "`%s` showed one write as %g of them", effect,
-                          seen);
-    trial->advice = NULL;
-    return trial_stop(trial, TRIAL_INCONCLUSIVE,
-                      "`%s` cannot see a duplicate: the same write under a new key added nothing. "
-                      "Choose a write that adds something each time it runs",
-                      effect);
+        return trial_give_up(trial, CODE_EFFECTS_UNSEEN, advice_for("select"),
+                             "`%s` showed one write as %g of them", effect, seen);
+    return trial_give_up(
+        trial, CODE_EFFECTS_UNSEEN, NULL,
+        "`%s` cannot see a duplicate: the same write under a new key added nothing. "
+        "Choose a write that adds something each time it runs",
+        effect);
 }
 
 /* A write that ran after its key had been in use shows by itself that a lease or retention passed.
@@ -108,19 +104,9 @@ static bool shows_time_passing(const struct history *history)
     return false;
 }
 
-static bool drop_timed_findings(struct trial *trial)
+static bool rests_on_clock(const struct finding *finding)
 {
-    bool any = false;
-    for (size_t i = trial->findings.count; i--;) {
-        struct finding *finding = trial->findings.items[i];
-        if (finding->rests_on_clock) {
-            list_remove(&trial->findings, finding);
-            free(finding->message);
-            free(finding);
-            any = true;
-        }
-    }
-    return any;
+    return finding->rests_on_clock;
 }
 
 void doubt_the_clock(struct trial *trial)
@@ -129,16 +115,15 @@ void doubt_the_clock(struct trial *trial)
     const char *foreign = member_text(trial->rig->facts, "foreign");
     if (!trial->jumped || clock == CLOCK_IS_REAL || (!foreign && !trial->clock_unread))
         return;
-    bool dropped = drop_timed_findings(trial);
+    bool dropped = findings_drop(&trial->findings, rests_on_clock);
     /* Under the supervisor every reading is ours, so a server that takes none does not use time. */
     bool harmless =
         (!foreign && clock == CLOCK_BY_SUPERVISOR) || shows_time_passing(&trial->history);
     if (harmless && !dropped)
         return;
-    trial->advice = foreign ? advice_for("services") : NULL;
     if (foreign)
-        trial_stop(trial, TRIAL_INCONCLUSIVE, FOREIGN_STORE, foreign);
+        trial_give_up(trial, CODE_REAL_CLOCK, advice_for("services"), FOREIGN_STORE, foreign);
     else
-        trial_stop(trial, TRIAL_INCONCLUSIVE,
-                   "the server did not read the clock after it was moved");
+        trial_give_up(trial, CODE_CLOCK_UNREAD, NULL,
+                      "the server did not read the clock after it was moved");
 }

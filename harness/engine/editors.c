@@ -33,7 +33,7 @@ static struct exchange *start(struct trial *trial, const struct editor *editor, 
                    json_object_get(party_of(trial->rig->settings), call), values, &error);
     json_decref(values);
     if (!exchange)
-        trial_abandon(trial, &error);
+        trial_abandon(trial, CODE_CALL_FAILED, &error);
     return exchange;
 }
 
@@ -122,7 +122,7 @@ static bool connect_editor(struct trial *trial, const char *name, bool is_silent
     if (!editor->stream->done)
         return true;
     char *seen = answer_describe(&editor->stream->answer);
-    trial_stop(trial, TRIAL_INCONCLUSIVE, "`editors.connect` did not stay open: %s", seen);
+    trial_give_up(trial, CODE_CALL_FAILED, NULL, "`editors.connect` did not stay open: %s", seen);
     free(seen);
     return false;
 }
@@ -144,7 +144,7 @@ bool script_editor(struct trial *trial, const struct script *script, const json_
     if (text_starts(deed, "connect"))
         return connect_editor(trial, name, text_is(deed, "connect-in-silence"));
     if (!editor || editor->stream->done)
-        return trial_stop(trial, TRIAL_INCONCLUSIVE, "editor %s is not connected", name);
+        return trial_give_up(trial, CODE_NOT_REACHED, NULL, "editor %s is not connected", name);
     if (text_is(deed, "disconnect")) {
         history_tell(&trial->history, name, "disconnects");
         exchange_finish(editor->stream, NULL);
@@ -173,11 +173,11 @@ bool script_time_out(struct trial *trial, const struct script *script, const jso
     int64_t ms = member_integer(party_of(trial->rig->settings), "ack_timeout");
     trial_settle(trial);
     if (!attempt || !any_patch_came(trial))
-        return trial_stop(trial, TRIAL_INCONCLUSIVE,
-                          "the write sent no patch to the editor; is `editors.patch.id` right?");
+        return trial_give_up(trial, CODE_NOT_REACHED, NULL,
+                             "the write sent no patch to the editor; is `editors.patch.id` right?");
     if (!attempt->answered && trial->rig->world->clock == CLOCK_BY_FAKETIME)
-        return trial_stop(trial, TRIAL_INAPPLICABLE,
-                          "without ptrace a jump cannot end a wait that is under way");
+        return trial_give_up(trial, CODE_NO_PTRACE, NULL,
+                             "without ptrace a jump cannot end a wait that is under way");
     trial->landings++;
     bool waits_by_itself = attempt->answered || trial->rig->world->clock == CLOCK_IS_REAL;
     return (waits_by_itself || trial_jump(trial, ms + ms / 10, "no acknowledgement has come")) &&

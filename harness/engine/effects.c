@@ -31,9 +31,9 @@ bool effects_settle(struct trial *trial)
             return settled;
         rig->is_wedged |= spent >= limit_ms;
         if (spent >= limit_ms)
-            return trial_stop(trial, TRIAL_INCONCLUSIVE,
-                              "jobs had not settled after %s, the `timeout`: %s",
-                              duration_format(limit_ms).text, why.text);
+            return trial_give_up(trial, CODE_HANG, NULL,
+                                 "jobs had not settled after %s, the `timeout`: %s",
+                                 duration_format(limit_ms).text, why.text);
         int64_t pause_ms = 2 + spent / 4;
         loop_wait(
             rig->loop,
@@ -60,8 +60,9 @@ static bool add_page(struct trial *trial, const json_t *effect, const struct ans
     json_decref(body);
     /* A list is often left out while it is empty, but a balance never is. */
     return part || (body && !number) ||
-           trial_stop(trial, TRIAL_INCONCLUSIVE, "`effects` gave \"%.120s\", with nothing at %s",
-                      buffer_text(&page->body), pointer);
+           trial_give_up(trial, CODE_EFFECTS_UNSEEN, NULL,
+                         "`effects` gave \"%.120s\", with nothing at %s", buffer_text(&page->body),
+                         pointer);
 }
 
 static bool read_file(struct trial *trial, const json_t *effect, struct view view,
@@ -78,8 +79,9 @@ static bool read_file(struct trial *trial, const json_t *effect, struct view vie
     char *path = text_format("%s%s%s", is_relative ? trial->rig->target->folder : "",
                              is_relative ? "/" : "", name ? name : "");
     bool found = name && file_read(path, ANSWER_LIMIT, &page.body, &error);
-    bool read = found ? add_page(trial, effect, &page, data)
-                      : (name && errno == ENOENT) || trial_abandon(trial, &error);
+    bool read =
+        found ? add_page(trial, effect, &page, data)
+              : (name && errno == ENOENT) || trial_abandon(trial, CODE_EFFECTS_UNSEEN, &error);
     buffer_release(&page.body);
     free(path);
     free(name);
@@ -138,7 +140,8 @@ static bool take_page(struct trial *trial, const json_t *effect, const struct an
     if (call_succeeded(effect, page, &error))
         return add_page(trial, effect, page, data);
     bool excused = trial->holds.count || (trial->broke_calls && !trial->is_ending);
-    return !excused && trial_stop(trial, TRIAL_INCONCLUSIVE, "`effects` failed: %s", error.text);
+    return !excused &&
+           trial_give_up(trial, CODE_EFFECTS_UNSEEN, NULL, "`effects` failed: %s", error.text);
 }
 
 static bool read_pages(struct trial *trial, json_t *call, const json_t *effect, struct view view,
@@ -154,8 +157,9 @@ static bool read_pages(struct trial *trial, json_t *call, const json_t *effect, 
         turn_page(call, effect, next, trial->values);
         free(next);
     }
-    return trial_stop(trial, TRIAL_INCONCLUSIVE, "`effects` went on past %d pages or %d MiB",
-                      MOST_PAGES, ANSWER_LIMIT >> 20);
+    return trial_give_up(trial, CODE_EFFECTS_UNSEEN, NULL,
+                         "`effects` went on past %d pages or %d MiB", MOST_PAGES,
+                         ANSWER_LIMIT >> 20);
 }
 
 bool effects_fetch(struct trial *trial, const json_t *effect, struct view view, struct buffer *data)

@@ -23,6 +23,9 @@ static const struct ending {
     {"reused", MEANING(REUSED), "be refused as reuse"},
     {"invalid", MEANING(REFUSED), "be refused as invalid"},
     {"refused", MEANING(REFUSED) | MEANING(REUSED), "be refused"},
+    {"turned-away",
+     MEANING(IN_FLIGHT) | MEANING(REFUSED) | MEANING(REUSED) | MEANING(RETRYABLE) | MEANING(ERROR),
+     "be turned away"},
     {"error", MEANING(RETRYABLE) | MEANING(ERROR) | MEANING(NOTHING), "fail retryably"},
     {"dropped", MEANING(NOTHING), "be cut off"},
     {"waits", MEANING(PENDING), "wait"},
@@ -111,37 +114,24 @@ static void report_dialect(struct trial *trial, const struct attempt *attempt, c
 {
     char *seen = describe_seen(attempt);
     char *proper = dialect_describe(trial->rig->settings, class);
-    findings_add(&trial->findings, "dialect", attempt->line, "not the profile's answer",
-                 "%s %s; the profile says %s",
-                 text_is(class, "reused") ? "another request under a used key"
-                                          : "a duplicate in flight",
-                 seen, *proper ? proper : "nothing of it");
-    trial->advice = advice_for(class);
+    struct finding *finding = findings_add(
+        &trial->findings, "dialect", class, attempt->line, "not the profile's answer",
+        "%s %s; the profile says %s",
+        text_is(class, "reused") ? "another request under a used key" : "a duplicate in flight",
+        seen, *proper ? proper : "nothing of it");
+    if (finding) {
+        finding->remedy = class;
+        finding->status = attempt->exchange->answer.status;
+    }
     free(proper);
     free(seen);
 }
 
-static struct member *find_the_dead(const struct trial *trial)
-{
-    list_foreach (struct member, instance, &trial->rig->world->instances)
-        if (instance == trial->last_instance && !member_is_alive(instance))
-            return instance;
-    return NULL;
-}
-
-/* A server that gave no answer may have died, and its last words say why. */
-static void blame_the_server(struct trial *trial)
+/* For an answer from which nothing follows about keys, such as none at all. */
+static bool give_up_on_answer(struct trial *trial, const char *advice, const struct error *seen)
 {
     trial->rig->was_misanswered |= !trial->broke_calls;
-    if (find_the_dead(trial))
-        member_blame(find_the_dead(trial), trial->reason.text, &trial->reason);
-}
-
-/* Whether the server died over this request with no fault of ours, which is no answer to judge. */
-static bool has_crashed(const struct trial *trial, const struct attempt *attempt)
-{
-    return attempt->exchange->answer.failure && !trial->landings && !trial->broke_calls &&
-           find_the_dead(trial);
+    return trial_give_up(trial, CODE_UNEXPECTED_ANSWER, advice, "%s", seen->text);
 }
 
 static bool report_unmet(struct trial *trial, const json_t *step, const struct attempt *attempt)
@@ -151,11 +141,12 @@ static bool report_unmet(struct trial *trial, const json_t *step, const struct a
     char *wanted = describe_wanted(json_object_get(step, "expect"));
     char *seen = describe_seen(attempt);
     if (attempt->meaning == MEANS_NOTHING || attempt->meaning == MEANS_RETRYABLE) {
-        trial->advice = attempt->meaning == MEANS_RETRYABLE ? advice_for("before_each") : NULL;
-        trial_stop(trial, TRIAL_INCONCLUSIVE, "%s should %s, but %s", name, wanted, seen);
-        blame_the_server(trial);
+        struct error error;
+        error_set(&error, "%s should %s, but %s", name, wanted, seen);
+        give_up_on_answer(
+            trial, attempt->meaning == MEANS_RETRYABLE ? advice_for("before_each") : NULL, &error);
     } else {
-        struct finding *finding = findings_add(&trial->findings, rule, attempt->line, NULL,
+        struct finding *finding = findings_add(&trial->findings, rule, NULL, attempt->line, NULL,
                                                "%s should %s, but %s", name, wanted, seen);
         if (finding)
             finding->rests_on_clock = trial->jumped && text_is(rule, "recovers");
@@ -200,22 +191,20 @@ bool expect_outcome(struct trial *trial, const json_t *step, const struct attemp
                     bool any_counts)
 {
     const char *because = member_text(step, "because");
-    if (trial->state == TRIAL_INCONCLUSIVE)
-        return false; /* one answer of a burst could not be read */
-    bool crashed = has_crashed(trial, attempt);
-    if (crashed || (sets_scene(step) && attempt->meaning != MEANS_SUCCESS)) {
+    if (trial->state != TRIAL_RUNNING)
+        return false; /* one answer of a burst could not be read, or crashed the server */
+    if (sets_scene(step) && attempt->meaning != MEANS_SUCCESS) {
+        struct error error;
         char *seen = describe_seen(attempt);
-        bool may_be_wrong_write = !crashed && text_is(attempt->operation->route, "write");
-        trial->advice = may_be_wrong_write ? advice_for("write") : NULL;
-        trial_stop(trial, TRIAL_INCONCLUSIVE, "`%s` %s", attempt->operation->route, seen);
-        blame_the_server(trial);
+        error_set(&error, "`%s` %s", attempt->operation->route, seen);
         free(seen);
-        return false;
+        bool may_be_wrong_write = text_is(attempt->operation->route, "write");
+        return give_up_on_answer(trial, may_be_wrong_write ? advice_for("write") : NULL, &error);
     }
     if (!meet_expectation(trial, step, attempt))
         return false;
     if (is_unmet(trial, step, "given", attempt))
-        return trial_stop(trial, TRIAL_INAPPLICABLE, "%s", because);
+        return trial_give_up(trial, CODE_OTHER_DESIGN, NULL, "%s", because);
     if (!any_counts && is_unmet(trial, step, "counts", attempt))
         return trial_stop(trial, TRIAL_UNCOUNTED, "%s", because);
     if (outcome_is_among(trial, attempt, json_object_get(step, "done")))

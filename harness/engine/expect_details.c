@@ -22,8 +22,9 @@ static void expect_marker(struct trial *trial, const json_t *step, const struct 
         return;
     bool is_marked = text_is(header_of(attempt, name), member_text(marker, "value"));
     if (!expectations_note(&trial->expectations, step, "marked", is_marked == wanted))
-        findings_add(&trial->findings, "dialect", attempt->line, wanted ? "not marked" : "marked",
-                     "%s `%s: %s`", wanted ? "a replay lacks" : "a first answer carries", name,
+        findings_add(&trial->findings, "dialect", "replay_marker", attempt->line,
+                     wanted ? "not marked" : "marked", "%s `%s: %s`",
+                     wanted ? "a replay lacks" : "a first answer carries", name,
                      member_text(marker, "value"));
 }
 
@@ -33,8 +34,9 @@ static bool expect_kept(struct trial *trial, const struct attempt *first,
     const char *given = header_of(replay, name);
     if (text_is(given, header_of(first, name)))
         return true;
-    findings_add(&trial->findings, "same-answer", replay->line, "not the first answer's headers",
-                 "the replay %s %s", given ? "has another" : "lost its", name);
+    findings_add(&trial->findings, "same-answer", name, replay->line,
+                 "not the first answer's headers", "the replay %s %s",
+                 given ? "has another" : "lost its", name);
     return false;
 }
 
@@ -46,7 +48,7 @@ static bool expect_renewed(struct trial *trial, const struct attempt *first,
     list_foreach (struct attempt, other, &trial->history.attempts) {
         if (other->operation != first->operation && other->meaning == MEANS_SUCCESS &&
             text_is(old, header_of(replay, name)) && !text_is(old, header_of(other, name))) {
-            findings_add(&trial->findings, "same-answer", replay->line, "stale",
+            findings_add(&trial->findings, "same-answer", name, replay->line, "stale",
                          "the replay carries the first answer's %s", name);
             return false;
         }
@@ -79,7 +81,7 @@ static bool expect_headers(struct trial *trial, const json_t *step, const struct
         }
     }
     return !named || present ||
-           trial_stop(trial, TRIAL_INAPPLICABLE, "%s", member_text(step, "because"));
+           trial_give_up(trial, CODE_OTHER_DESIGN, NULL, "%s", member_text(step, "because"));
 }
 
 /* The member that a setting such as `age` points to, as a new reference; or NULL. */
@@ -106,14 +108,15 @@ static void expect_member(struct trial *trial, const json_t *step, const struct 
     bool differs = now && before &&
                    (grows ? json_number_value(now) < json_number_value(before) + LEAST_GROWTH
                           : !json_equal(now, before));
-    expectations_note(&trial->expectations, step, "reads", now && !differs);
-    if (!now) {
-        findings_add(&trial->findings, rule, attempt->line, NULL, "%s's answer gives no %s",
-                     attempt->name, setting);
+    const struct attempt *lacking = !now ? attempt : before ? NULL : other;
+    expectations_note(&trial->expectations, step, "reads", !lacking && !differs);
+    if (lacking) {
+        findings_add(&trial->findings, rule, setting, lacking->line, NULL,
+                     "%s's answer gives no %s", lacking->name, setting);
     } else if (differs) {
         char *first = json_to_text(before);
         char *second = json_to_text(now);
-        findings_add(&trial->findings, rule, attempt->line, NULL,
+        findings_add(&trial->findings, rule, setting, attempt->line, NULL,
                      "the %s was \"%s\" for %s, and \"%s\" for %s", setting, first, other->name,
                      second, attempt->name);
         free(first);
@@ -131,7 +134,7 @@ void expect_words(struct trial *trial, const json_t *step, const char *speaker,
         expectations_note(&trial->expectations, step, "says", answer_matches(answer, pattern)))
         return;
     char *seen = answer_describe(answer);
-    findings_add(&trial->findings, member_text(step, "rule"), line, NULL,
+    findings_add(&trial->findings, member_text(step, "rule"), NULL, line, NULL,
                  "%s got %s, with no match for \"%s\"", speaker, seen, pattern);
     free(seen);
 }
@@ -142,7 +145,7 @@ bool expect_details(struct trial *trial, const json_t *step, const struct attemp
         expect_words(trial, step, attempt->name ? attempt->name : "a duplicate",
                      &attempt->exchange->answer, attempt->line);
     else if (member_text(step, "says"))
-        return trial_stop(trial, TRIAL_INCONCLUSIVE, "`says` has no answer to read");
+        return trial_give_up(trial, CODE_NOT_REACHED, NULL, "`says` has no answer to read");
     if (member_text(step, "reads"))
         expect_member(trial, step, attempt);
     return expect_headers(trial, step, attempt);

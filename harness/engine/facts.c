@@ -37,6 +37,11 @@ bool facts_is_busy(const json_t *facts)
     return json_object_size(json_object_get(facts, "background"));
 }
 
+const json_t *facts_timer_steps(const json_t *facts)
+{
+    return member_flag(facts, "timer_threads") ? json_object_get(facts, "background") : NULL;
+}
+
 long facts_anchor(const json_t *facts)
 {
     long anchor = NO_INDEX;
@@ -73,12 +78,25 @@ struct span facts_retention(const json_t *settings, const json_t *facts)
     return range ? span_of(range) : (struct span){0, LONGEST_JUMP_MS, LONGEST_JUMP_MS};
 }
 
+bool facts_lease_is_retention(const json_t *settings, const json_t *facts)
+{
+    const json_t *lease = find_range(settings, facts, "lease");
+    const json_t *retention = find_range(settings, facts, "retention");
+    return lease && retention && member_integer(lease, "max") >= member_integer(retention, "min");
+}
+
+int64_t facts_longest_lease_ms(const json_t *settings, const json_t *facts)
+{
+    int64_t kept_ms = facts_retention(settings, facts).inside_ms;
+    return kept_ms < 30 * DAY_MS ? kept_ms : 30 * DAY_MS;
+}
+
 struct span facts_lease(const json_t *settings, const json_t *facts)
 {
     const json_t *range = find_range(settings, facts, "lease");
     int64_t kept_ms = facts_retention(settings, facts).inside_ms;
     if (!range)
-        return (struct span){0, 0, kept_ms < 30 * DAY_MS ? kept_ms : 30 * DAY_MS};
+        return (struct span){0, 0, facts_longest_lease_ms(settings, facts)};
     struct span lease = span_of(range);
     /* Where a reaper frees claims, the one lease that was timed ended at a chance point of its
      * round, and the next may last a whole round longer. */

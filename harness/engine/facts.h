@@ -1,13 +1,17 @@
 /*
  * What has been learned of the subject: a JSON object that the plan hands out with each job.
  *
- * From `control`: supervised, forgets, forgets_logins, weights, path, quiet, background,
- * timer_threads, idle_ms, tail_ms, foreign, shares_store, unobserved, salt, boot_ms and write_ms.
+ * From `control`: supervised or else unsupervised (a remark), forgets, forgets_logins, weights,
+ * path, quiet, background, timer_threads, idle_ms, tail_ms, foreign, hidden_steps (a remark),
+ * shares_store, unobserved, salt, boot_ms and write_ms.
  *
- * From studies: surveyed (each step of the path then has "phase" and "blocks"), retention, lease
- * and takeover.
+ * From `replay`: replays, or else odd_replay.
  *
- * Facts choose where faults go and how long to wait. No finding rests on one.
+ * From studies: surveyed (each step of the path then has "phase", "blocks" and "stalls"),
+ * claim_unseen (a remark), slow_stores, retention, lease and takeover.
+ *
+ * Facts choose where faults go and how long to wait. One that turns a scenario off has been
+ * confirmed in a second way.
  */
 #ifndef IDEMRIG_ENGINE_FACTS_H
 #define IDEMRIG_ENGINE_FACTS_H
@@ -27,13 +31,25 @@ const char *phase_in_words(enum phase phase);
 
 enum { NO_INDEX = -1 };
 
+/* Timers that fire at least this often are told from a request's steps. */
+enum { IDLE_SPELL_MS = 1100 };
+
 #define FOREIGN_STORE                                                                          \
     "the server calls %s, which idemrig did not start and so cannot move in time; declare it " \
     "under `services`"
+#define LONE_INSTANCE                                                                            \
+    "with `instances: 1`, the server serves no rival while a request is held, so none could be " \
+    "tried"
 #define NO_CLAIMED_STEP "no step lies between claim and write, so there is no claim to take over"
 
 /* Whether the server takes steps with no request to serve. */
 bool facts_is_busy(const json_t *facts);
+
+/* The signatures of those steps, if they have threads of their own. Otherwise NULL. */
+const json_t *facts_timer_steps(const json_t *facts);
+
+/* Whether a dead claim blocks its key for as long as the key is kept at all. */
+bool facts_lease_is_retention(const json_t *settings, const json_t *facts);
 
 /* The step between claim and write that is least in a rival's way, or NO_INDEX. */
 long facts_anchor(const json_t *facts);
@@ -48,7 +64,10 @@ struct span {
 /* One that is endless or unknown is tried for a very long time. */
 struct span facts_retention(const json_t *settings, const json_t *facts);
 
-/* One that is endless or unknown is given most of the retention. */
+/* Most of the retention: as long as a claim can be waited for while its key is sure to be kept. */
+int64_t facts_longest_lease_ms(const json_t *settings, const json_t *facts);
+
+/* One that is endless or unknown is given that long. */
 struct span facts_lease(const json_t *settings, const json_t *facts);
 
 #define DAY_MS INT64_C(86400000)

@@ -3,8 +3,8 @@
 
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
+#include "harness/engine/advice.h"
 #include "harness/faults/path.h"
-#include "harness/world/call.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -13,6 +13,7 @@ struct held {
     struct attempt *attempt;
     struct member *instance;
     json_t *step;
+    struct aim landed;
     bool has_lock;
 };
 
@@ -62,14 +63,22 @@ static char *describe_fault(enum fault fault, const json_t *step)
 
 static void tell_fault(struct trial *trial, const struct attempt *attempt, struct aim aim)
 {
+    static const char *const deeds[] = {[FAULT_HOLD] = "held",
+                                        [FAULT_KILL] = "killed",
+                                        [FAULT_FAIL] = "a call fails",
+                                        [FAULT_LOSE] = "a call seems to fail"};
     const char *phase = phase_in_words(phase_of(json_array_get(aim.path, aim.index)));
     char *fault = describe_fault(aim.fault, trial->rig->saboteur.landed);
     tell_milestones(trial, attempt, aim);
     history_tell(&trial->history, attempt->name, "%s", fault);
-    if (!trial->where)
+    if (!trial->where) {
         trial->where = text_format("%s%s%s", fault, phase ? ", " : "", phase ? phase : "");
+        trial->place =
+            text_format("%s%s%s", deeds[aim.fault], phase ? " " : "", phase ? phase : "");
+    }
     trial->landings++;
     trial->broke_calls |= aim.fault == FAULT_FAIL || aim.fault == FAULT_LOSE;
+    trial->has_failure |= trial->broke_calls;
     free(fault);
 }
 
@@ -86,7 +95,7 @@ static bool keep_held(struct trial *trial, struct attempt *attempt, struct membe
                       struct aim aim)
 {
     struct held *held = allocate(sizeof *held);
-    *held = (struct held){attempt, instance, json_incref(trial->rig->saboteur.landed),
+    *held = (struct held){attempt, instance, json_incref(trial->rig->saboteur.landed), aim,
                           step_holds_lock(aim.path, trial->rig->saboteur.landed)};
     list_append(&trial->holds, held);
     attempt->held = ++trial->history.now;
@@ -95,12 +104,12 @@ static bool keep_held(struct trial *trial, struct attempt *attempt, struct membe
         return trial_stop(trial, TRIAL_MISSED, "the hold did not stall the request");
     if (aim.fault == FAULT_KILL) {
         family_kill(instance->family);
-        attempt->was_killed = true;
+        attempt->was_killed = trial->has_killed = true;
         forget(trial, held);
         trial_wait(trial, exchange_is_done, attempt->exchange, false);
         trial_settle(trial);
     }
-    if (!trial_holds_lock(trial))
+    if (!trial_holds_lock(trial) && trial->state == TRIAL_RUNNING)
         tally_count(trial);
     return trial->state == TRIAL_RUNNING;
 }
@@ -114,23 +123,80 @@ static bool await_landing(struct trial *trial, const struct attempt *attempt)
     if (waited == WAIT_DONE && !rig->saboteur.landed)
         loop_wait(rig->loop,
                   &(struct wait){has_landed, &landing, rig->world->timeout_ms,
-                                 member_integer(rig->facts, "tail_ms") + (2 << rig->caution), 0});
+                                 member_integer(rig->facts, "tail_ms") + rig_stretch_ms(rig, 2),
+                                 0});
     if (rig->saboteur.lost_call)
-        trial_stop(trial, TRIAL_INAPPLICABLE, "the call gets no reply that could be lost");
+        trial_give_up(trial, CODE_NO_WINDOW, NULL, "the call gets no reply that could be lost");
     saboteur_disarm(&rig->saboteur);
     return rig->saboteur.landed || (waited == WAIT_STALLED && trial_yield_to(trial, attempt->name));
+}
+
+/* Whether a step before the claim showed changed what this one is about to. */
+static bool is_at_key_store(const json_t *path, const json_t *step)
+{
+    size_t i;
+    json_t *earlier;
+    json_array_foreach (path, i, earlier)
+        if (phase_of(earlier) == PHASE_UNCLAIMED &&
+            json_equal(json_object_get(earlier, "object"), json_object_get(step, "object")))
+            return true;
+    return false;
+}
+
+/*
+ * A living request that has failed must free its key. Only where it is the store of keys that
+ * failed may it leave that to its lease, and then it needs a lease worth the name, unless its
+ * connection to that store is broken.
+ */
+static bool owes_release(const struct rig *rig, struct aim landed)
+{
+    const json_t *step = json_array_get(landed.path, landed.index);
+    if (!process_is_alive((pid_t)member_integer(rig->saboteur.landed, "process")))
+        return false;
+    if (member_is(rig->settings, "lease", "none") || member_is(rig->facts, "lease", "endless"))
+        return true;
+    if (phase_of(step) == PHASE_CLAIMED && !is_at_key_store(landed.path, step))
+        return true;
+    return step_kind_of(step) != STEP_SEND && (member_is(rig->settings, "failures", "release") ||
+                                               facts_lease_is_retention(rig->settings, rig->facts));
+}
+
+static bool see_failure_through(struct trial *trial, struct attempt *attempt, struct aim landed)
+{
+    if (!trial_await(trial, attempt, true) || !tally_count(trial))
+        return false;
+    attempt->owes_release = landed.fault == FAULT_FAIL && owes_release(trial->rig, landed);
+    return true;
+}
+
+/* A timer that was stopped in the middle of a transaction would make every rival wait. */
+static bool met_interference(const struct rig *rig, struct aim aim)
+{
+    return aim.fault == FAULT_HOLD && rig_avoids_interference(rig) &&
+           !member_flag(json_array_get(aim.path, aim.index), "locked") &&
+           step_holds_lock(aim.path, rig->saboteur.landed);
 }
 
 bool trial_land(struct trial *trial, struct attempt *attempt, struct member *instance,
                 struct aim aim)
 {
+    const struct saboteur *saboteur = &trial->rig->saboteur;
+    const char *aimed_at = member_text(json_array_get(aim.path, aim.index), "name");
     if (!await_landing(trial, attempt))
-        return trial_stop(trial, TRIAL_MISSED, "the request did not reach %s",
-                          member_text(json_array_get(aim.path, aim.index), "name"));
-    tell_fault(trial, attempt, aim);
+        return trial_stop(trial, TRIAL_MISSED, "the request did not reach %s", aimed_at);
+    if (saboteur->may_have_overshot)
+        trial_stop(trial, TRIAL_MISSED, "no step of the request could be told to be %s", aimed_at);
+    if (met_interference(trial->rig, aim))
+        trial_stop(trial, TRIAL_INTERFERED, "other work held a lock at %s", aimed_at);
+
+    struct aim landed = aim;
+    landed.index = saboteur->passed - 1;
+    if (aim.is_swept)
+        trial->swept_at = (long)landed.index;
+    tell_fault(trial, attempt, landed);
     if (aim.fault == FAULT_HOLD || aim.fault == FAULT_KILL)
-        return keep_held(trial, attempt, instance, aim);
-    return trial_await(trial, attempt, true) && tally_count(trial);
+        return keep_held(trial, attempt, instance, landed);
+    return see_failure_through(trial, attempt, landed);
 }
 
 static struct held *find_held(const struct trial *trial, const struct attempt *attempt)
@@ -146,7 +212,7 @@ bool trial_let_go(struct trial *trial, struct attempt *attempt, bool fail_write)
     struct held *held = find_held(trial, attempt);
     struct aim failure = {.fault = FAULT_FAIL};
     if (!held)
-        return trial_stop(trial, TRIAL_INCONCLUSIVE, "%s is not held", attempt->name);
+        return trial_give_up(trial, CODE_NOT_REACHED, NULL, "%s is not held", attempt->name);
     if (fail_write)
         saboteur_arm(&trial->rig->saboteur, held->instance, failure);
     history_tell(&trial->history, attempt->name, "released");
@@ -170,6 +236,10 @@ bool trial_let_go(struct trial *trial, struct attempt *attempt, bool fail_write)
 
 void trial_let_all_go(struct trial *trial)
 {
+    size_t alive = 0;
+    list_foreach (struct attempt, attempt, &trial->history.attempts)
+        alive += !attempt->answered;
+    trial->has_race |= alive > 1;
     while (trial->holds.count) {
         struct held *held = trial->holds.items[0];
         history_tell(&trial->history, held->attempt->name, "released");
@@ -185,19 +255,24 @@ bool trial_holds_lock(const struct trial *trial)
     return false;
 }
 
-/* With one instance, the held thread may be the only one that the server has. */
-bool trial_can_serve(struct trial *trial)
+bool trial_wait_is_genuine(struct trial *trial)
 {
-    struct world *world = trial->rig->world;
-    const struct member *instance = world->instances.items[0];
-    if (member_integer(world->server, "instances") > 1)
+    const struct held *held = list_last(&trial->holds);
+    if (!held || trial_holds_lock(trial) ||
+        member_integer(trial->rig->world->server, "instances") > 1)
         return true;
-    struct exchange *exchange = call_poke(world, instance);
-    bool answered = trial_wait(trial, exchange_is_done, exchange, true) == WAIT_DONE;
-    exchange_free(exchange);
-    return answered ||
-           trial_stop(trial, TRIAL_INAPPLICABLE,
-                      "with `instances: 1`, the server serves nothing while a request is held");
+    /* The map has seen other keys served beside this step, so the wait is for this key. */
+    if (json_is_false(
+            json_object_get(json_array_get(held->landed.path, held->landed.index), "stalls")))
+        return true;
+    struct remark why;
+    if (path_only_answers(held->landed.path, held->landed.index)) {
+        remark_set(&why, CODE_NO_WINDOW, NULL,
+                   "a write takes no step but its answer at which it could be held");
+        return trial_stop_with(trial, TRIAL_UNCOUNTED, &why);
+    }
+    remark_set(&why, CODE_LONE_INSTANCE, advice_for("two instances"), LONE_INSTANCE);
+    return trial_stop_with(trial, TRIAL_UNTRIED, &why);
 }
 
 bool trial_yield_to(struct trial *trial, const char *who)
@@ -205,6 +280,6 @@ bool trial_yield_to(struct trial *trial, const char *who)
     if (trial->state != TRIAL_RUNNING)
         return false;
     history_tell(&trial->history, NULL, "%s waits for the held request", who ? who : "a write");
-    return trial_can_serve(trial) &&
+    return trial_wait_is_genuine(trial) &&
            trial_stop(trial, TRIAL_WAITED, "a rival waits for the held request at every step");
 }

@@ -1,17 +1,45 @@
-/* Moves the clock within a trial, and ends the operations whose retention that passes. */
+/* Moves the clock within a trial. */
 #include "harness/engine/trial.h"
 
 #include "harness/base/duration.h"
+#include "harness/base/json.h"
+#include "harness/engine/advice.h"
+
+/* What a spell for the server's timers is cut to where it has to be waited for. */
+enum { REAL_SPELL_MS = 250 };
 
 static void note_jump(struct trial *trial)
 {
-    const struct rig *rig = trial->rig;
-    int64_t kept_ms = facts_retention(rig->settings, rig->facts).least_ms;
     trial->jumped = true;
-    list_foreach (struct operation, operation, &trial->history.operations)
-        if (kept_ms && world_now_ms(rig->world) - operation->began_ms >= kept_ms)
-            operation->ended = true;
     trial_settle(trial);
+}
+
+static bool give_up_on_clock(struct trial *trial, const char *reason)
+{
+    const struct world *world = trial->rig->world;
+    if (world_is_attached(world))
+        return trial_give_up(trial, CODE_ATTACHED, advice_for("run"), "%s", reason);
+    if (target_external_service(world->target))
+        return trial_give_up(trial, CODE_REAL_CLOCK, advice_for("own services"), "%s", reason);
+    return trial_give_up(trial, CODE_NO_PTRACE, NULL, "%s", reason);
+}
+
+/* No part of the world may be left behind in real time. */
+static bool all_feel_the_clock(struct trial *trial)
+{
+    struct remark unreadable = remark_from_json(json_object_get(trial->rig->facts, "unsupervised"));
+    return unreadable.code != CODE_UNREADABLE_PROCESS ||
+           trial_stop_with(trial, TRIAL_INCONCLUSIVE, &unreadable);
+}
+
+void rig_let_time_pass(struct rig *rig, int64_t ms)
+{
+    struct error ignored;
+    if (rig->world->clock == CLOCK_BY_SUPERVISOR && member_flag(rig->facts, "supervised") &&
+        world_jump(rig->world, ms, &ignored))
+        return;
+    loop_wait(rig->loop, &(struct wait){.limit_ms = ms < REAL_SPELL_MS ? ms : REAL_SPELL_MS});
+    world_settle(rig->world);
 }
 
 bool trial_jump(struct trial *trial, int64_t ms, const char *meaning)
@@ -21,14 +49,10 @@ bool trial_jump(struct trial *trial, int64_t ms, const char *meaning)
     if (ms <= 0)
         return true;
     /* An instance started after the jump would have a reaper that has not felt it. */
-    if (!trial->holds.count && !trial_choose_instance(trial, false))
+    if (!all_feel_the_clock(trial) || (!trial->holds.count && !trial_choose_instance(trial, false)))
         return false;
-    if (!world_jump(world, ms, &error)) {
-        /* An external store was the user's choice; the rest is just not to be had here. */
-        bool by_choice = target_external_service(world->target) && !world_is_attached(world);
-        return trial_stop(trial, by_choice ? TRIAL_INCONCLUSIVE : TRIAL_INAPPLICABLE, "%s",
-                          error.text);
-    }
+    if (!world_jump(world, ms, &error))
+        return give_up_on_clock(trial, error.text);
     history_tell(&trial->history, NULL, "%s%s%s%s",
                  world->clock == CLOCK_IS_REAL ? "wait " : "clock +", duration_format(ms).text,
                  meaning ? ", " : "", meaning ? meaning : "");
@@ -40,7 +64,9 @@ bool trial_pin(struct trial *trial, int64_t ms_after_second)
 {
     struct world *world = trial->rig->world;
     if (world->clock != CLOCK_BY_SUPERVISOR)
-        return trial_stop(trial, TRIAL_INAPPLICABLE, "only the supervisor's clock can stand still");
+        return give_up_on_clock(trial, "only the supervisor's clock can stand still");
+    if (!all_feel_the_clock(trial))
+        return false;
     if (!trial->pin_ms)
         trial->pin_ms = (world_now_ms(world) / 1000 + 1) * 1000;
     world_pin(world, trial->pin_ms + ms_after_second);

@@ -38,11 +38,13 @@ static json_t *write_notes(const json_t *settings, const json_t *facts)
 {
     json_t *notes = json_array();
     bool attached = member_text(json_object_get(settings, "server"), "url");
-    if (json_is_false(json_object_get(facts, "supervised")))
-        json_array_append_new(
-            notes,
-            json_string(attached ? "The server is attached, so nothing was killed or held."
-                                 : "ptrace is not allowed here, so nothing was killed or held."));
+    if (member_flag(facts, "forgets"))
+        json_array_append_new(notes, json_string("The server lives in memory: a restart loses its "
+                                                 "data and its keys, so it was not killed."));
+    if (json_object_get(facts, "lease") && facts_lease_is_retention(settings, facts))
+        json_array_append_new(notes,
+                              json_string("A claim lasts as long as its key, so after a crash "
+                                          "a write is blocked until its key expires."));
     if (member_flag(facts, "shares_store") && !attached)
         json_array_append_new(notes,
                               json_string("A write reaches outside {{dir}} and the services that "

@@ -2,21 +2,23 @@
 #ifndef IDEMRIG_ENGINE_NEEDS_H
 #define IDEMRIG_ENGINE_NEEDS_H
 
-#include "harness/base/error.h"
-
-#include <jansson.h>
+#include "harness/judge/remark.h"
 
 /* In an order in which they can run. */
 enum study { STUDY_RETENTION, STUDY_PHASES, STUDY_LEASE, STUDY_TAKEOVER, STUDIES };
 
-struct obstacle {
-    struct error reason;
-    const char *advice; /* lines for the target that would remove it, or NULL */
-};
-
-/* False if the case cannot apply, as far as `facts` tell so far. */
+/* False if the case does not apply or cannot be tried, as far as `facts` tell so far. */
 bool case_applies(const json_t *settings, const json_t *facts, const json_t *block,
-                  struct obstacle *obstacle);
+                  struct remark *obstacle);
+
+/*
+ * Says why a write has no step for some case: `reason`, which is a skip, unless such a step may be
+ * there and could not be seen. Always returns false.
+ */
+bool explain_no_step(const json_t *facts, const char *reason, struct remark *obstacle);
+
+/* Whether it kills or holds a request, and so can only be as thorough as its steps are visible. */
+bool case_stops_requests(const json_t *settings, const json_t *block);
 
 /* The studies that the case rests on, a bit for each. */
 unsigned case_studies(const json_t *settings, const json_t *block);

@@ -140,9 +140,12 @@ struct operation *operation_for(struct trial *trial, const struct order *order)
                                .request = order->request ? order->request : "A"};
     if (order->anonymous)
         wanted.tenant = ANONYMOUS;
+    int64_t kept_ms = facts_retention(trial->rig->settings, trial->rig->facts).least_ms;
     list_foreach (struct operation, operation, &trial->history.operations) {
         if (!is_same(trial->rig->settings, operation, &wanted))
             continue;
+        operation->ended |= kept_ms && history_has_outlived(&trial->history, operation, kept_ms,
+                                                            world_now_ms(trial->rig->world));
         if (!operation->ended) {
             json_decref(wanted.key);
             return operation;

@@ -10,7 +10,8 @@
 
 #include <stdlib.h>
 
-#define PAST_BUDGET "the budget ran out before it could start"
+static const struct remark past_budget = {
+    CODE_BUDGET, {"the budget ran out before it could start"}, ""};
 
 /* Each may cost a whole `timeout` and a start, and a subject that is stuck for good fails them all.
  */
@@ -28,8 +29,8 @@ struct plan {
     struct syllabus syllabus;
     int running;
     int most_running;
-    int stuck_jobs; /* in a row */
-    json_t *why_given_up;
+    int stuck_jobs;         /* in a row */
+    struct remark given_up; /* on the whole subject */
 };
 
 struct plan *plan_new(const struct target *target, const json_t *scenarios,
@@ -46,12 +47,10 @@ struct plan *plan_new(const struct target *target, const json_t *scenarios,
 
 void plan_free(struct plan *plan)
 {
-    syllabus_release(&plan->syllabus);
     json_decref(plan->facts);
     json_decref(plan->results);
     json_decref(plan->decided);
     json_decref(plan->problem);
-    json_decref(plan->why_given_up);
     free(plan);
 }
 
@@ -71,25 +70,23 @@ static void decide(struct plan *plan, json_t *result)
     json_array_append_new(plan->decided, result);
 }
 
-static bool has_finding(const json_t *result, const char *rule, bool is_that_rule)
+static bool breaks(const json_t *result, const char *rule)
 {
-    size_t i;
-    json_t *finding;
-    json_array_foreach (json_object_get(result, "findings"), i, finding)
-        if (member_is(finding, "rule", rule) == is_that_rule)
-            return true;
-    return false;
+    return json_find_where(json_object_get(result, "findings"), "rule", rule);
 }
 
-/* The wrong status code stands in nobody's way, and neither does a takeover that happens unsafely.
+/*
+ * Only what would fail every later scenario in the same way blocks them: keys that do not work at
+ * all, or a claim that is never taken over. Effects can be counted whatever a replay says.
  */
 static bool blocks(const json_t *result)
 {
     if (!member_is(result, "verdict", "fail"))
         return !member_is(result, "verdict", "pass") && !member_is(result, "verdict", "skip");
     if (member_is(result, "id", "kill-takeover"))
-        return has_finding(result, "recovers", true);
-    return member_is(result, "id", "control") || has_finding(result, "dialect", false);
+        return breaks(result, "recovers");
+    return member_is(result, "id", "control") || breaks(result, "at-most-once") ||
+           breaks(result, "available");
 }
 
 /* True once `id` no longer holds the scenario up, which it may have done by blocking it. */
@@ -100,26 +97,30 @@ static bool has_cleared(struct plan *plan, const json_t *scenario, const char *i
         return true;
     if (!json_is_object(result) || !blocks(result))
         return json_is_object(result);
-    char *reason = member_is(result, "verdict", "blocked")
-                       ? text_copy(member_text(result, "reason"))
-                       : text_format("%s did not pass", id);
-    decide(plan, outcome_declare(scenario, "blocked", reason, NULL));
-    free(reason);
+    struct remark why;
+    if (member_is(result, "verdict", "blocked"))
+        remark_set(&why, CODE_BLOCKED, NULL, "%s", member_text(result, "reason"));
+    else
+        remark_set(&why, CODE_BLOCKED, NULL, "%s did not pass", id);
+    decide(plan, outcome_declare(scenario, &why));
     return false;
 }
 
-/* False, with the first case's obstacle, if no case applies. */
+/* False, with the gravest obstacle, if no case can be played. */
 static bool find_studies(const struct plan *plan, const json_t *scenario, unsigned *wanted,
-                         struct obstacle *first)
+                         struct remark *gravest)
 {
     bool applies = false;
     size_t i;
     json_t *block;
+    gravest->code = CODE_NONE;
     json_array_foreach (json_object_get(scenario, "cases"), i, block) {
-        struct obstacle later;
-        if (case_applies(plan->target->settings, plan->facts, block, i ? &later : first)) {
+        struct remark obstacle;
+        if (case_applies(plan->target->settings, plan->facts, block, &obstacle)) {
             applies = true;
             *wanted |= case_studies(plan->target->settings, block);
+        } else {
+            remark_add(gravest, &obstacle);
         }
     }
     *wanted = syllabus_complete(&plan->syllabus, *wanted);
@@ -167,11 +168,10 @@ static json_t *scenario_job(struct plan *plan, json_t *scenario)
 /* Kinds other than servers need no studies, and a scenario of theirs runs whole or not at all. */
 static json_t *start_play(struct plan *plan, json_t *scenario)
 {
-    const char *failure =
-        is_past_budget(plan) ? PAST_BUDGET : json_string_value(plan->why_given_up);
-    if (!failure || member_is(scenario, "id", "control"))
+    const struct remark *failure = is_past_budget(plan) ? &past_budget : &plan->given_up;
+    if (!failure->code || member_is(scenario, "id", "control"))
         return scenario_job(plan, scenario);
-    decide(plan, outcome_declare(scenario, "inconclusive", failure, NULL));
+    decide(plan, outcome_declare(scenario, failure));
     return NULL;
 }
 
@@ -193,7 +193,7 @@ static json_t *start_scenario(struct plan *plan, json_t *scenario)
 /* The job that brings the scenario nearer, or NULL. It may turn out to need none. */
 static json_t *advance(struct plan *plan, json_t *scenario)
 {
-    struct obstacle obstacle;
+    struct remark obstacle;
     unsigned wanted = 0;
     size_t i;
     json_t *id;
@@ -202,19 +202,19 @@ static json_t *advance(struct plan *plan, json_t *scenario)
     if (plan->target->kind->play)
         return start_play(plan, scenario);
     if (!find_studies(plan, scenario, &wanted, &obstacle)) {
-        decide(plan, outcome_declare(scenario, "skip", obstacle.reason.text, obstacle.advice));
+        decide(plan, outcome_declare(scenario, &obstacle));
         return NULL;
     }
     json_array_foreach (json_object_get(scenario, "after"), i, id)
         if (!has_cleared(plan, scenario, json_string_value(id)))
             return NULL;
-    const char *failure = syllabus_failure(&plan->syllabus, wanted);
-    failure = failure ? failure : json_string_value(plan->why_given_up);
+    const struct remark *failure = syllabus_failure(&plan->syllabus, wanted);
+    failure = failure ? failure : &plan->given_up;
     bool is_waiting = wanted & ~plan->syllabus.finished;
-    if (!failure && is_waiting && is_past_budget(plan))
-        failure = PAST_BUDGET;
-    if (failure) {
-        decide(plan, outcome_declare(scenario, "inconclusive", failure, NULL));
+    if (!failure->code && is_waiting && is_past_budget(plan))
+        failure = &past_budget;
+    if (failure->code) {
+        decide(plan, outcome_declare(scenario, failure));
         return NULL;
     }
     return is_waiting ? start_study(plan, wanted) : start_scenario(plan, scenario);
@@ -237,32 +237,34 @@ static void count_stuck_job(struct plan *plan, const json_t *reply)
 {
     const json_t *result = json_object_get(reply, "result");
     bool is_undecided =
-        member_text(reply, "failure") || member_is(result, "verdict", "inconclusive");
+        json_object_get(reply, "failure") || member_is(result, "verdict", "inconclusive");
     bool is_stuck = member_is(reply, "trouble", "hang") || member_is(reply, "trouble", "down");
     plan->stuck_jobs = is_undecided && is_stuck ? plan->stuck_jobs + 1 : 0;
-    if (plan->stuck_jobs == MOST_STUCK_JOBS && !plan->why_given_up)
-        plan->why_given_up = json_sprintf(
-            "not run: the subject hung or could not be kept up %d times in a row", MOST_STUCK_JOBS);
+    if (plan->stuck_jobs == MOST_STUCK_JOBS)
+        remark_set(&plan->given_up, CODE_NOT_RUN, NULL,
+                   "not run: the subject hung or could not be kept up %d times in a row",
+                   MOST_STUCK_JOBS);
 }
 
 void plan_finish_job(struct plan *plan, const json_t *job, const json_t *reply)
 {
     const json_t *scenario = json_object_get(job, "scenario");
-    const char *failure =
-        reply ? member_text(reply, "failure") : "its worker died, which is a bug in idemrig";
+    struct remark failure = remark_from_json(json_object_get(reply, "failure"));
+    if (!reply)
+        remark_set(&failure, CODE_NOT_RUN, NULL, "its worker died, which is a bug in idemrig");
     plan->running--;
     count_stuck_job(plan, reply);
     json_object_update(plan->facts, json_object_get(reply, "facts"));
     if (!scenario) {
-        syllabus_finish(&plan->syllabus, member_integer(job, "study"), failure);
+        syllabus_finish(&plan->syllabus, member_integer(job, "study"), &failure);
         return;
     }
-    json_t *result = failure ? outcome_declare(scenario, "inconclusive", failure, NULL)
-                             : json_deep_copy(json_object_get(reply, "result"));
+    json_t *result = failure.code ? outcome_declare(scenario, &failure)
+                                  : json_deep_copy(json_object_get(reply, "result"));
     json_object_set_new(result, "seconds", json_real((double)member_integer(reply, "ms") / 1000));
     if (member_is(result, "verdict", "inconclusive"))
         json_object_set(result, "trouble", json_object_get(reply, "trouble"));
-    if (member_is(scenario, "id", "control") && (failure || member_text(result, "details"))) {
+    if (member_is(scenario, "id", "control") && (failure.code || member_text(result, "details"))) {
         const char *details = member_text(result, "details");
         plan->problem = json_sprintf("%s%s%s", member_text(result, "reason"), details ? "\n" : "",
                                      details ? details : "");
@@ -274,7 +276,7 @@ void plan_finish_job(struct plan *plan, const json_t *job, const json_t *reply)
 bool plan_has_learned_all(const struct plan *plan)
 {
     unsigned wanted = 0;
-    struct obstacle ignored;
+    struct remark ignored;
     size_t i;
     json_t *scenario;
     json_array_foreach (plan->scenarios, i, scenario)

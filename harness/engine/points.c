@@ -1,6 +1,7 @@
 #include "harness/engine/points.h"
 
 #include "harness/base/json.h"
+#include "harness/engine/needs.h"
 #include "harness/engine/script.h"
 #include "harness/faults/path.h"
 
@@ -8,7 +9,9 @@ enum rank { AT_BOUNDARY, FREE_OF_LOCKS, ANY_OTHER, RANKS };
 
 static bool is_unlocked(const json_t *step)
 {
-    return !member_flag(step, "locked") && !member_flag(step, "blocks");
+    /* Where a lone instance stalls, another would not, so the step must show as untried. */
+    return !member_flag(step, "locked") &&
+           (!member_flag(step, "blocks") || member_flag(step, "stalls"));
 }
 
 static bool begins_phase(const json_t *path, size_t index)
@@ -49,7 +52,8 @@ static json_t *choose(const json_t *path, const json_t *step, enum fault fault, 
         json_t *point;
         json_array_foreach (path, i, point)
             if (rank_of(path, i) == rank && suits(path, i, fault) &&
-                (anywhere || json_has_text(where, phase_name(phase_of(point)))) &&
+                (anywhere || phase_of(point) == PHASE_UNKNOWN ||
+                 json_has_text(where, phase_name(phase_of(point)))) &&
                 (!member_flag(step, "unlocked") || is_unlocked(point)) &&
                 (!member_flag(step, "answered") || path_follows_answer(path, i)))
                 json_array_append_new(points, json_integer((json_int_t)i));
@@ -70,14 +74,16 @@ json_t *points_choose(const json_t *path, const json_t *step, bool *is_fallback)
     return choose(path, step, fault, otherwise);
 }
 
-const char *points_explain_none(const json_t *step)
+void points_explain_none(const json_t *facts, const json_t *step, struct remark *why)
 {
     const json_t *where;
-    enum fault fault = step_fault(step, &where);
-    if (fault == FAULT_LOSE)
-        return "a write makes no fsync, and no call to a service that idemrig started";
-    if (!json_has_text(where, "claimed"))
-        return "a write takes no step at which this can be tried";
-    return member_flag(step, "unlocked") ? "no step between claim and write is free of locks"
-                                         : NO_CLAIMED_STEP;
+    if (step_fault(step, &where) == FAULT_LOSE)
+        remark_set(why, CODE_NO_WINDOW, NULL,
+                   "a write makes no fsync, and no call to a service that idemrig started");
+    else if (!json_has_text(where, "claimed") || member_flag(step, "answered"))
+        remark_set(why, CODE_NO_WINDOW, NULL, "a write takes no step at which this can be tried");
+    else if (facts_anchor(facts) != NO_INDEX)
+        remark_set(why, CODE_NO_WINDOW, NULL, "no step between claim and write is free of locks");
+    else
+        explain_no_step(facts, NO_CLAIMED_STEP, why);
 }

@@ -2,8 +2,7 @@
 #ifndef IDEMRIG_ENGINE_POINTS_H
 #define IDEMRIG_ENGINE_POINTS_H
 
-#include <jansson.h>
-#include <stdbool.h>
+#include "harness/judge/remark.h"
 
 /*
  * Their indexes as a new array, the most telling first. `is_fallback` is set if the step's
@@ -11,7 +10,7 @@
  */
 json_t *points_choose(const json_t *path, const json_t *step, bool *is_fallback);
 
-/* Why a step has none. */
-const char *points_explain_none(const json_t *step);
+/* Says why a step has none. */
+void points_explain_none(const json_t *facts, const json_t *step, struct remark *why);
 
 #endif

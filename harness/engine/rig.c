@@ -2,6 +2,7 @@
 
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
+#include "harness/engine/advice.h"
 #include "harness/engine/needs.h"
 #include "harness/engine/proof.h"
 #include "harness/engine/studies.h"
@@ -25,20 +26,9 @@ struct rig *rig_new(const struct target *target, const char *scratch, const char
     return rig;
 }
 
-static void close_world(struct rig *rig)
-{
-    world_free(rig->world);
-    saboteur_release(&rig->saboteur);
-    json_decref(rig->captured);
-    json_decref(rig->setup_runs);
-    rig->world = NULL;
-    rig->captured = rig->setup_runs = NULL;
-    rig->is_wedged = rig->was_disturbed = false;
-}
-
 void rig_free(struct rig *rig)
 {
-    close_world(rig);
+    rig_close_world(rig);
     loop_free(rig->loop);
     json_decref(rig->weights);
     free(rig);
@@ -66,25 +56,6 @@ bool rig_wait_for(struct rig *rig, int fd)
     return !loop_is_stopping(rig->loop);
 }
 
-static bool open_world(struct rig *rig, bool moves_clock, struct error *error)
-{
-    bool with_faketime = moves_clock && !supervisor_traces(loop_supervisor(rig->loop)) &&
-                         !member_text(json_object_get(rig->settings, "server"), "url");
-    if (rig->world && (rig->is_wedged || with_faketime != rig->options.with_faketime ||
-                       !world_is_whole(rig->world, error)))
-        close_world(rig);
-    if (!rig->world) {
-        rig->options.with_faketime = with_faketime;
-        rig->world = world_start(rig->loop, rig->target, &rig->options, error);
-        rig->captured = json_object();
-        rig->setup_runs = json_array();
-        saboteur_init(&rig->saboteur, rig->world);
-    }
-    if (!rig->world)
-        close_world(rig);
-    return rig->world;
-}
-
 static void seed_dice(struct rig *rig, const json_t *job)
 {
     uint64_t seed = (uint64_t)member_integer(job, "seed") + member_integer(rig->facts, "salt");
@@ -108,14 +79,32 @@ json_t *rig_borrow_reply(const json_t *reply, int borrower)
     return copy;
 }
 
+/* Notes whether steps can be seen and faults injected, and if not, why. */
+static void note_supervision(struct rig *rig)
+{
+    const struct supervisor *supervisor = loop_supervisor(rig->loop);
+    struct remark why = {0};
+    if (world_is_attached(rig->world))
+        remark_set(&why, CODE_ATTACHED, advice_for("run"),
+                   "an attached server cannot be killed, held or restarted");
+    else if (!supervisor_traces(supervisor))
+        remark_set(
+            &why, CODE_NO_PTRACE, NULL,
+            "ptrace is not allowed here, so the server cannot be killed or held; run idemrig "
+            "where a process may trace its own children");
+    else if (supervisor_unreadable(supervisor))
+        remark_set(&why, CODE_UNREADABLE_PROCESS, NULL, "%s", supervisor_unreadable(supervisor));
+    json_object_set_new(rig->facts, "supervised", json_boolean(!why.code));
+    if (why.code)
+        json_object_set_new(rig->facts, "unsupervised", remark_to_json(&why));
+}
+
 static json_t *run_control(struct rig *rig, const json_t *job)
 {
     const json_t *control = json_object_get(job, "scenario");
-    bool attached = world_is_attached(rig->world);
-    bool shares_store = attached || target_external_service(rig->target);
-    bool supervised = !attached && supervisor_traces(loop_supervisor(rig->loop));
-    json_object_update_new(
-        rig->facts, json_pack("{sbsb}", "supervised", supervised, "shares_store", shares_store));
+    bool shares_store = world_is_attached(rig->world) || target_external_service(rig->target);
+    json_object_set_new(rig->facts, "shares_store", json_boolean(shares_store));
+    note_supervision(rig);
     if (shares_store)
         add_salt(rig, job);
     json_t *result = sweep_scenario(rig, control);
@@ -125,14 +114,25 @@ static json_t *run_control(struct rig *rig, const json_t *job)
         add_salt(rig, job);
         result = sweep_scenario(rig, control);
     }
-    struct error error;
+    struct remark why;
     if (!member_is(result, "verdict", "pass"))
         return result;
+    note_supervision(rig); /* a process may change its user as late as its first request */
     json_object_set_new(rig->facts, "weights", json_copy(rig->weights));
-    if (tracing_get_acquainted(rig, &error))
+    if (tracing_get_acquainted(rig, &why))
         return result;
     json_decref(result);
-    return outcome_declare(control, "inconclusive", error.text, NULL);
+    return outcome_declare(control, &why);
+}
+
+static json_t *run_replay(struct rig *rig, const json_t *scenario)
+{
+    json_t *result = sweep_scenario(rig, scenario);
+    if (member_is(result, "verdict", "pass"))
+        json_object_set_new(rig->facts, "replays", json_true());
+    else if (json_find_where(json_object_get(result, "findings"), "rule", "same-answer"))
+        study_odd_replay(rig);
+    return result;
 }
 
 /* A subject that is not a server. Nothing shows where it keeps its data, so its keys are salted. */
@@ -153,8 +153,10 @@ static json_t *run_scenario(struct rig *rig, const json_t *job)
     const json_t *scenario = json_object_get(job, "scenario");
     if (rig->target->kind->play)
         return run_on_stage(rig, job);
-    return member_is(scenario, "id", "control") ? run_control(rig, job)
-                                                : sweep_scenario(rig, scenario);
+    if (member_is(scenario, "id", "control"))
+        return run_control(rig, job);
+    return member_is(scenario, "id", "replay") ? run_replay(rig, scenario)
+                                               : sweep_scenario(rig, scenario);
 }
 
 static json_t *run_and_prove(struct rig *rig, const json_t *job)
@@ -169,10 +171,14 @@ static json_t *run_and_prove(struct rig *rig, const json_t *job)
     return result;
 }
 
-static bool moves_clock(const struct rig *rig, const json_t *job)
+/* libfaketime upsets some runtimes, so only a job that moves the clock gets it. */
+static bool needs_faketime(const struct rig *rig, const json_t *job)
 {
     size_t i;
     json_t *block;
+    if (rig->target->kind->play || supervisor_traces(loop_supervisor(rig->loop)) ||
+        member_text(json_object_get(rig->settings, "server"), "url"))
+        return false;
     json_array_foreach (json_object_get(json_object_get(job, "scenario"), "cases"), i, block)
         if (case_moves_clock(rig->settings, block))
             return true;
@@ -193,22 +199,20 @@ static json_t *new_facts(json_t *facts, const json_t *told)
 
 static void do_job(struct rig *rig, const json_t *job, json_t *reply)
 {
-    static bool (*const studies[STUDIES])(struct rig *, struct error *) = {
+    static bool (*const studies[STUDIES])(struct rig *, struct remark *) = {
         study_retention, study_phases, study_lease, study_takeover};
     const json_t *scenario = json_object_get(job, "scenario");
-    struct error error;
-    bool done = open_world(rig, !rig->target->kind->play && moves_clock(rig, job), &error);
-    if (member_flag(rig->facts, "timer_threads"))
-        rig->saboteur.background = json_object_get(rig->facts, "background");
+    struct remark why;
+    bool done = rig_open_world(rig, needs_faketime(rig, job), &why);
     if (done && !scenario)
-        done = studies[member_integer(job, "study")](rig, &error);
+        done = studies[member_integer(job, "study")](rig, &why);
     else if (done)
         json_object_set_new(reply, "result", run_and_prove(rig, job));
     if (done && rig->target->kind->play)
-        done = world_is_whole(rig->world, &error);
+        done = rig_world_is_whole(rig, &why);
     if (!done)
-        json_object_set_new(reply, "failure", json_from_text(error.text));
-    rig->saboteur.background = NULL;
+        json_object_set_new(reply, "failure", remark_to_json(&why));
+    rig->saboteur.background = rig->saboteur.slow_stores = NULL;
 }
 
 /* What the subject did wrong in this job short of a finding, as docs/results.md names it; or NULL.

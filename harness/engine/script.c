@@ -49,10 +49,8 @@ static struct aim aim_of(const struct rig *rig, const struct script *script, con
     if (is_sweep(where))
         return script->sweep;
     if (json_has_text(where, "anchor"))
-        return (struct aim){fault, json_object_get(rig->facts, "path"), facts_anchor(rig->facts),
-                            false};
-    return (struct aim){fault, json_object_get(takeover, "path"), member_integer(takeover, "point"),
-                        false};
+        return aim_at(fault, json_object_get(rig->facts, "path"), facts_anchor(rig->facts));
+    return aim_at(fault, json_object_get(takeover, "path"), member_integer(takeover, "point"));
 }
 
 static enum style style_of(const json_t *step)
@@ -62,6 +60,12 @@ static enum style style_of(const json_t *step)
         if (member_is(step, "style", names[i]))
             return (enum style)i;
     return STYLE_PLAIN;
+}
+
+static bool may_wait(const json_t *step)
+{
+    return json_has_text(json_object_get(step, "expect"), "waits") ||
+           json_has_text(json_object_get(step, "counts"), "waits");
 }
 
 static struct order order_of(const struct rig *rig, const struct script *script, const json_t *step)
@@ -79,27 +83,32 @@ static struct order order_of(const struct rig *rig, const struct script *script,
         .other_carrier = member_is(step, "carrier", "other"),
         .style = style_of(step),
         .same_instance = member_is(step, "on", "same"),
-        .may_wait = json_has_text(json_object_get(step, "expect"), "waits"),
+        .may_wait = may_wait(step),
         .aim = aim_of(rig, script, step),
     };
 }
 
 /*
  * A server may record its answer just after sending it, later than we trace or where we cannot.
- * After a fault only a success promises a record.
+ * It may free its key just after an error in the same way. After a fault, only a success promises a
+ * record.
  */
 static bool is_briefly_in_flight(const struct trial *trial, const json_t *step,
                                  const struct attempt *attempt)
 {
     const json_t *wanted = json_object_get(step, "expect");
-    if (attempt->meaning != MEANS_IN_FLIGHT || !wanted || outcome_is_among(trial, attempt, wanted))
+    bool is_unwanted = wanted && !outcome_is_among(trial, attempt, wanted);
+    if (attempt->meaning != MEANS_IN_FLIGHT)
         return false;
-    list_foreach (struct attempt, earlier, &trial->history.attempts)
+    list_foreach (struct attempt, earlier, &trial->history.attempts) {
+        bool owes_record = trial->landings ? earlier->meaning == MEANS_SUCCESS
+                                           : earlier->meaning != MEANS_IN_FLIGHT;
+        bool owes_release = earlier->owes_release && effects_most(earlier->operation->effects) == 0;
         if (operations_share_key(earlier->operation, attempt->operation) &&
-            (trial->landings ? earlier->meaning == MEANS_SUCCESS
-                             : earlier->meaning != MEANS_IN_FLIGHT) &&
+            ((is_unwanted && owes_record) || owes_release) &&
             attempt->sent_ms - earlier->answered_ms < BRIEF_IN_FLIGHT_MS)
             return true;
+    }
     return false;
 }
 
@@ -144,7 +153,7 @@ static struct attempt *named(struct trial *trial, const json_t *step, const char
 {
     struct attempt *attempt = history_find_attempt(&trial->history, member_text(step, verb));
     if (!attempt)
-        trial_stop(trial, TRIAL_INCONCLUSIVE, "%s was never sent", member_text(step, verb));
+        trial_give_up(trial, CODE_NOT_REACHED, NULL, "%s was never sent", member_text(step, verb));
     return attempt;
 }
 
@@ -158,8 +167,7 @@ static bool play_release(struct trial *trial, const struct script *script, const
 static bool play_answer(struct trial *trial, const struct script *script, const json_t *step)
 {
     struct attempt *attempt = named(trial, step, "answer");
-    bool may_wait = json_has_text(json_object_get(step, "expect"), "waits");
-    return attempt && (attempt->answered || trial_await(trial, attempt, may_wait)) &&
+    return attempt && (attempt->answered || trial_await(trial, attempt, may_wait(step))) &&
            expect_outcome(trial, step, attempt, script->any_counts);
 }
 
@@ -170,6 +178,7 @@ static bool play_hang_up(struct trial *trial, const struct script *script, const
     if (attempt && !attempt->answered) {
         history_tell(&trial->history, attempt->name, "the caller hangs up");
         exchange_finish(attempt->exchange, "the caller hung up");
+        trial->has_failure = true;
         trial_settle(trial);
     }
     return attempt;
@@ -199,6 +208,9 @@ static bool play_clock(struct trial *trial, const struct script *script, const j
     struct span lease = facts_lease(rig->settings, rig->facts);
     struct span retention = facts_retention(rig->settings, rig->facts);
     int64_t ms = 0;
+    int64_t held_ms = member_integer(json_object_get(rig->facts, "takeover"), "after_ms");
+    if (trial->holds.count && held_ms > lease.past_ms)
+        lease.past_ms = held_ms;
     if (text_is(to, "inside-lease"))
         return trial_jump(trial, lease.inside_ms - passed_ms, "still inside the lease");
     if (text_is(to, "past-lease"))
@@ -231,12 +243,16 @@ static bool play_effects(struct trial *trial, const struct script *script, const
     (void)script;
     int wanted = (int)member_integer(step, "effects");
     int total = 0;
+    moment before = trial->counted;
     if (!tally_count(trial))
         return false;
+    if (trial->counters.count && trial->counted == before)
+        return trial_stop(trial, TRIAL_UNTRIED,
+                          "`effects` could not be read where it was expected");
     list_foreach (struct operation, operation, &trial->history.operations)
         total += operation->effects ? effects_most(operation->effects) : 0;
     if (!expectations_note(&trial->expectations, step, "effects", total == wanted))
-        findings_add(&trial->findings, member_text(step, "rule"),
+        findings_add(&trial->findings, member_text(step, "rule"), NULL,
                      history_last_line(&trial->history), NULL,
                      "%d effects in all, where there should be %d", total, wanted);
     return true;
@@ -268,9 +284,54 @@ static bool play_step(struct trial *trial, const struct script *script, const js
     return true;
 }
 
+static void leave_unchecked(struct trial *trial, const char *reason)
+{
+    trial->state = TRIAL_RUNNING; /* so that this reason replaces the one for which it ended */
+    trial_stop(trial, TRIAL_UNTRIED, "%s", reason);
+}
+
+/* A request that meets a fault is answered during some later step, if at all. */
+static void check_late_answer(struct trial *trial, const json_t *step)
+{
+    const json_t *where;
+    if (step_fault(step, &where) == FAULT_NONE || !json_object_get(step, "marked") ||
+        !conditions_hold(trial->rig->settings, step))
+        return;
+    const struct attempt *attempt =
+        history_find_attempt(&trial->history, member_text(step, "send"));
+    if (attempt && attempt->meaning == MEANS_SUCCESS)
+        expect_details(trial, step, attempt);
+    else
+        leave_unchecked(trial, "`marked` had no successful answer to read");
+}
+
+/* The scenario ends where a rival waits, so its answer is all that can still be expected of it. */
+static void check_waiting_rival(struct trial *trial, const json_t *step)
+{
+    const json_t *wanted = json_object_get(step, "expect");
+    const struct attempt *rival = history_find_attempt(&trial->history, member_text(step, "send"));
+    if (!rival || !wanted || !rival->answered || outcome_is_among(trial, rival, wanted) ||
+        rival->meaning != MEANS_SUCCESS)
+        return;
+    leave_unchecked(trial, "a request waits for the held one, so what it is expected to get beside "
+                           "it was never checked");
+}
+
+void script_check_the_rest(struct trial *trial, const struct script *script)
+{
+    size_t i;
+    json_t *step;
+    if (trial->state != TRIAL_RUNNING && trial->state != TRIAL_DONE && trial->state != TRIAL_WAITED)
+        return;
+    json_array_foreach (script->steps, i, step)
+        check_late_answer(trial, step);
+    if (trial->state == TRIAL_WAITED)
+        check_waiting_rival(trial, trial->last_step);
+}
+
 void script_play(struct trial *trial, struct rig *rig, const struct script *script)
 {
-    size_t declared = member_integer(rig->world->server, "instances");
+    size_t declared = member_integer(json_object_get(rig->settings, "server"), "instances");
     size_t out_of_action = 0;
     bool has_faults = false;
     size_t i;
@@ -283,7 +344,10 @@ void script_play(struct trial *trial, struct rig *rig, const struct script *scri
     }
     size_t instances = has_faults ? (out_of_action ? out_of_action : 1) + 1 : declared;
     bool going = trial_begin(trial, rig, instances, has_faults);
-    json_array_foreach (script->steps, i, step)
-        if (going && conditions_hold(rig->settings, step))
-            going = play_step(trial, script, step) && trial->state == TRIAL_RUNNING;
+    json_array_foreach (script->steps, i, step) {
+        if (!going || !conditions_hold(rig->settings, step))
+            continue;
+        trial->last_step = step;
+        going = play_step(trial, script, step) && trial->state == TRIAL_RUNNING;
+    }
 }

@@ -14,6 +14,10 @@ struct script {
 /* Begins the trial and plays the steps. The caller finishes and releases it. */
 void script_play(struct trial *trial, struct rig *rig, const struct script *script);
 
+/* For a trial that has finished: checks what its steps expect of answers that came only at its end.
+ */
+void script_check_the_rest(struct trial *trial, const struct script *script);
+
 /* Whether a case's or a step's `when` and `unless` let it run. */
 bool conditions_hold(const json_t *settings, const json_t *block);
 

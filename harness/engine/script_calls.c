@@ -23,7 +23,7 @@ static bool call_delete(struct trial *trial, const json_t *calls, const struct a
     struct error error;
     if (!call_capture(json_object_get(trial->rig->settings, "write"), &first->exchange->answer,
                       operation->values, &error))
-        return trial_abandon(trial, &error);
+        return trial_abandon(trial, CODE_CALL_FAILED, &error);
     operation->deleted = true;
     history_tell(&trial->history, NULL, "what %s created is deleted", first->name);
     struct view view = {operation->tenant, operation->values};
@@ -43,11 +43,11 @@ static void inspect_export(struct trial *trial, const struct answer *answer,
                            const struct operation *operation)
 {
     if (shows(answer, operation->key))
-        findings_add(&trial->findings, "isolated", history_last_line(&trial->history),
+        findings_add(&trial->findings, "isolated", NULL, history_last_line(&trial->history),
                      "holds the key", "the export gives away an idempotency key");
     else if (!shows(answer, json_object_get(operation->values, "marker")))
-        trial_stop(trial, TRIAL_INCONCLUSIVE,
-                   "`export` does not show the write either, so a key could hide in it");
+        trial_give_up(trial, CODE_CALL_FAILED, NULL,
+                      "`export` does not show the write either, so a key could hide in it");
 }
 
 static bool call_and_inspect(struct trial *trial, const char *name, const json_t *call,
@@ -60,10 +60,10 @@ static bool call_and_inspect(struct trial *trial, const char *name, const json_t
     history_tell(&trial->history, NULL, "`%s` is read", name);
     bool succeeded = call_succeeded(call, &exchange->answer, &error);
     if (!succeeded && text_is(name, "capability") && answer_is_ok(&exchange->answer))
-        findings_add(&trial->findings, "dialect", history_last_line(&trial->history), NULL,
+        findings_add(&trial->findings, "dialect", NULL, history_last_line(&trial->history), NULL,
                      "the feature is not advertised: %s", error.text);
     else if (!succeeded)
-        trial_stop(trial, TRIAL_INCONCLUSIVE, "`%s` failed: %s", name, error.text);
+        trial_give_up(trial, CODE_CALL_FAILED, NULL, "`%s` failed: %s", name, error.text);
     else if (first)
         inspect_export(trial, &exchange->answer, first->operation);
     exchange_free(exchange);
@@ -83,14 +83,13 @@ static bool call_own(struct trial *trial, const json_t *step, const json_t *call
     if (is_judged || call_succeeded(call, &exchange->answer, &error))
         expect_words(trial, step, name, &exchange->answer, history_last_line(&trial->history));
     else
-        trial_stop(trial, TRIAL_INCONCLUSIVE, "`%s` failed: %s", name, error.text);
+        trial_give_up(trial, CODE_CALL_FAILED, NULL, "`%s` failed: %s", name, error.text);
     exchange_free(exchange);
     return true;
 }
 
-bool script_call(struct trial *trial, const struct script *script, const json_t *step)
+static bool make_call(struct trial *trial, const json_t *step)
 {
-    (void)script;
     const char *name = member_text(step, "call");
     const json_t *call = json_object_get(trial->rig->settings, name);
     const struct attempt *first =
@@ -104,9 +103,18 @@ bool script_call(struct trial *trial, const struct script *script, const json_t 
     if (text_is(name, "capability"))
         return call_and_inspect(trial, name, call, NULL);
     if (!first)
-        return trial_stop(trial, TRIAL_INCONCLUSIVE, "`call: %s` must follow a write", name);
+        return trial_give_up(trial, CODE_NOT_REACHED, NULL, "`call: %s` must follow a write", name);
     return text_is(name, "delete") ? call_delete(trial, call, first)
                                    : call_and_inspect(trial, name, call, first);
+}
+
+bool script_call(struct trial *trial, const struct script *script, const json_t *step)
+{
+    (void)script;
+    trial->is_in_call = true;
+    bool going = make_call(trial, step);
+    trial->is_in_call = false;
+    return going;
 }
 
 bool script_restart(struct trial *trial, const struct script *script, const json_t *step)
@@ -115,12 +123,15 @@ bool script_restart(struct trial *trial, const struct script *script, const json
     const json_t *env = json_object_get(step, "env");
     struct error error;
     if (trial->holds.count)
-        return trial_stop(trial, TRIAL_INCONCLUSIVE,
-                          "`restart` cannot follow a hold that is not released");
+        return trial_give_up(trial, CODE_NOT_REACHED, NULL,
+                             "`restart` cannot follow a hold that is not released");
     history_tell(&trial->history, NULL, "every instance is killed and started again%s%s",
                  member_text(env, "TZ") ? ", with TZ=" : "",
                  member_text(env, "TZ") ? member_text(env, "TZ") : "");
-    return world_restart(trial->rig->world, 1, env, &error) || trial_abandon(trial, &error);
+    trial->has_killed = true;
+    return world_restart(trial->rig->world, 1, env, &error)
+               ? tally_count(trial)
+               : trial_abandon(trial, CODE_DOWN, &error);
 }
 
 bool script_outage(struct trial *trial, const struct script *script, const json_t *step)
@@ -130,13 +141,13 @@ bool script_outage(struct trial *trial, const struct script *script, const json_
     bool begins = member_is(step, "outage", "begins");
     history_tell(&trial->history, NULL, "%s is %s", destination, begins ? "out of reach" : "back");
     saboteur->outage = begins ? destination : NULL;
-    trial->broke_calls = true;
+    trial->broke_calls = trial->has_failure = true;
     if (begins) {
         saboteur->outage_hits = 0;
         return true;
     }
     if (!saboteur->outage_hits)
-        return trial_stop(trial, TRIAL_INAPPLICABLE, "a retry does not call %s", destination);
+        return trial_give_up(trial, CODE_NO_WINDOW, NULL, "a retry does not call %s", destination);
     trial->landings++;
     return trial_await_all(trial) && tally_count(trial);
 }
@@ -152,6 +163,7 @@ bool script_provider(struct trial *trial, const struct script *script, const jso
         history_tell(&trial->history, NULL,
                      "the provider will apply the next call, and drop its answer");
     provider_answer_next(trial->rig->world->provider, status ? status : PROVIDER_DROPS);
+    trial->has_failure = true;
     trial->landings++;
     return true;
 }

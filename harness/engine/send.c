@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { KEY_START = 4, KEY_STEM = 36, LOOSE_FROM_CAUTION = 3, QUEUE_IS_FULL_MS = 300 };
+enum { KEY_START = 4, KEY_STEM = 36, QUEUE_IS_FULL_MS = 300 };
 
 static void describe_key(const json_t *key, struct buffer *line)
 {
@@ -91,7 +91,7 @@ static bool write_message(struct trial *trial, const struct order *order,
                        json_string_value(wire.marker));
     json_decref(values);
     json_decref(request);
-    return written || trial_abandon(trial, &error);
+    return written || trial_abandon(trial, CODE_CALL_FAILED, &error);
 }
 
 static struct operation *prepare(struct trial *trial, const struct order *order)
@@ -115,7 +115,7 @@ static struct attempt *launch(struct trial *trial, const struct order *order,
         message.holds_back = copies != 1;
         exchange = call_send(world, instance, &message, &error);
         if (!exchange)
-            trial_abandon(trial, &error);
+            trial_abandon(trial, CODE_CALL_FAILED, &error);
     }
     if (exchange && copies)
         tell_request(trial, order, operation, &message, copies);
@@ -125,6 +125,7 @@ static struct attempt *launch(struct trial *trial, const struct order *order,
     trial->last_instance = instance;
     struct attempt *attempt = history_add_attempt(&trial->history, copies == 1 ? order->name : NULL,
                                                   operation, exchange, world_now_ms(world));
+    attempt->instance = instance->family ? instance->family->leader : 0;
     attempt->is_variant = order->style == STYLE_REORDERED || order->style == STYLE_SPACED ||
                           (order->request && !text_is(order->request, operation->request));
     return attempt;
@@ -146,8 +147,9 @@ bool trial_await(struct trial *trial, struct attempt *attempt, bool may_wait)
     int64_t idle_ms = trial->idle_ms;
     if (waited == WAIT_STALLED && !may_wait)
         return trial_yield_to(trial, attempt->name);
-    if (waited == WAIT_STALLED && trial->holds.count && !trial_can_serve(trial))
+    if (waited == WAIT_STALLED && !trial_wait_is_genuine(trial))
         return false;
+    trial->has_race |= waited == WAIT_STALLED;
     if (waited == WAIT_STALLED)
         history_annotate(&trial->history, "answer", "waits");
     if (waited != WAIT_DONE)
@@ -178,7 +180,9 @@ struct attempt *trial_send(struct trial *trial, const struct order *order)
     if (!attempt)
         return NULL;
     struct aim aim = order->aim;
-    aim.loosely |= trial->rig->caution >= LOOSE_FROM_CAUTION;
+    aim.loosely = rig_aims_loosely(trial->rig);
+    /* A request that does not await the reply to a call runs on past a delay. */
+    aim.stops_thread = trial->rig->repeats.misses;
     /* The instance cannot take a step before the loop turns, so this is in time. */
     if (aim.fault != FAULT_NONE)
         saboteur_arm(&trial->rig->saboteur, instance, aim);
@@ -218,6 +222,7 @@ bool trial_burst(struct trial *trial, const struct order *order, size_t size)
 {
     size_t first = trial->history.attempts.count;
     struct operation *operation = prepare(trial, order);
+    trial->has_race = true;
     for (size_t i = 0; i < size; i++) {
         struct member *instance = operation ? trial_choose_instance(trial, true) : NULL;
         if (!instance || !launch(trial, order, operation, instance, i ? 0 : size))

@@ -35,6 +35,15 @@ json_t *session_values(struct trial *trial, const struct member *instance, struc
     return values;
 }
 
+/* A slow call cannot be told from one that waits for the hold, except by waiting for it. */
+static bool await_call(struct trial *trial, struct exchange *exchange)
+{
+    if (!trial->is_in_call || !trial->holds.count)
+        return trial_wait(trial, exchange_is_done, exchange, false) == WAIT_DONE;
+    return trial_wait_in_full(trial, exchange_is_done, exchange) == WAIT_DONE ||
+           trial_stop(trial, TRIAL_UNTRIED, "a `call` does not end while a request is held");
+}
+
 static struct exchange *ask_once(struct trial *trial, const json_t *call, struct view view)
 {
     struct rig *rig = trial->rig;
@@ -46,12 +55,12 @@ static struct exchange *ask_once(struct trial *trial, const json_t *call, struct
     struct exchange *exchange = call_start(rig->world, instance, call, values, &error);
     json_decref(values);
     if (!exchange) {
-        trial_abandon(trial, &error);
+        trial_abandon(trial, CODE_CALL_FAILED, &error);
         return NULL;
     }
     if (rig->saboteur.contacts && member_text(call, "run"))
         saboteur_watch(&rig->saboteur, command_family(exchange));
-    if (trial_wait(trial, exchange_is_done, exchange, false) == WAIT_DONE)
+    if (await_call(trial, exchange))
         return exchange;
     exchange_free(exchange);
     return NULL;
@@ -80,8 +89,8 @@ static bool run_one(struct trial *trial, const char *setting, const json_t *call
     bool done = call_succeeded(call, &exchange->answer, &error) &&
                 call_capture(call, &exchange->answer, captures, &error);
     exchange_free(exchange);
-    return done ||
-           trial_stop(trial, TRIAL_INCONCLUSIVE, "a `%s` step failed: %s", setting, error.text);
+    return done || trial_give_up(trial, CODE_CALL_FAILED, NULL, "a `%s` step failed: %s", setting,
+                                 error.text);
 }
 
 bool session_run(struct trial *trial, const char *setting, const json_t *calls, struct view view,

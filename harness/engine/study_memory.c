@@ -3,6 +3,9 @@
 
 #include "harness/base/json.h"
 
+/* Longer than any delay after which a server would save what it has answered for. */
+enum { SAVED_AFTER_MS = 60 * 60 * 1000 };
+
 /* A server whose data lasts may still keep its sessions in memory. */
 static void study_logins(const struct trial *trial)
 {
@@ -22,20 +25,38 @@ static bool key_is_kept(struct trial *trial)
     return retry && retry->meaning == MEANS_SUCCESS && retry->new_effects == 0;
 }
 
-bool study_memory(struct rig *rig, struct error *error)
+/* Restarts the server `wait_ms` after a write, and sees whether the write and its key are gone. */
+static bool restart_after_write(struct rig *rig, int64_t wait_ms, bool *forgot, struct remark *why)
+{
+    struct trial trial;
+    struct error error;
+    const struct attempt *write =
+        trial_begin(&trial, rig, 1, false) ? trial_send(&trial, &(struct order){0}) : NULL;
+    if (write && wait_ms)
+        rig_let_time_pass(rig, wait_ms);
+    bool restarted = write && (world_restart(rig->world, 1, NULL, &error) ||
+                               trial_abandon(&trial, CODE_DOWN, &error));
+    *why = trial.why;
+    trial.has_killed = true;
+    if (restarted)
+        study_logins(&trial);
+    *forgot = restarted && (!tally_count(&trial) || effects_most(write->operation->effects) == 0) &&
+              !key_is_kept(&trial);
+    if (*forgot)
+        json_array_clear(rig->setup_runs); /* what `setup` made is gone too */
+    trial_release(&trial);
+    return restarted;
+}
+
+bool study_memory(struct rig *rig, struct remark *why)
 {
     if (world_is_attached(rig->world) || member_integer(rig->world->server, "instances") > 1)
         return true;
-    struct trial trial;
-    bool restarted = trial_begin(&trial, rig, 1, false) && trial_send(&trial, &(struct order){0}) &&
-                     (world_restart(rig->world, 1, NULL, error) || trial_abandon(&trial, error));
-    *error = trial.reason;
-    if (restarted)
-        study_logins(&trial);
-    if (restarted && !tally_count(&trial) && !key_is_kept(&trial)) {
+    bool forgot;
+    /* A server that saves a little late forgets only at the first restart. */
+    bool restarted = restart_after_write(rig, 0, &forgot, why) &&
+                     (!forgot || restart_after_write(rig, SAVED_AFTER_MS, &forgot, why));
+    if (restarted && forgot)
         json_object_set_new(rig->facts, "forgets", json_true());
-        json_array_clear(rig->setup_runs); /* what `setup` made is gone too */
-    }
-    trial_release(&trial);
     return restarted;
 }

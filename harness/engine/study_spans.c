@@ -6,7 +6,7 @@
 
 #include <stdio.h>
 
-enum { MINUTE = 60, HOUR = 3600, DAY = 86400, MARGIN_MS = 1500, MOST_TRIES = 4 };
+enum { MINUTE = 60, HOUR = 3600, DAY = 86400, MARGIN_MS = 1500, MOST_LOOKS = 3 };
 
 static const int64_t round_seconds[] = {
     1,           5,           10,           15,           20,
@@ -46,7 +46,7 @@ static bool can_move_clock(const struct rig *rig)
 }
 
 /* Each rung has a key of its own, since some stores keep a key longer each time it is used. */
-bool study_retention(struct rig *rig, struct error *error)
+bool study_retention(struct rig *rig, struct remark *why)
 {
     if (!can_move_clock(rig))
         return true;
@@ -71,15 +71,16 @@ bool study_retention(struct rig *rig, struct error *error)
     }
     if (rung == RUNGS && !trial.clock_unread)
         json_object_set_new(rig->facts, "retention", json_string("endless"));
-    return study_end_trial(&trial, error);
+    return study_end_trial(&trial, why);
 }
 
 /* The first rung at which a retry gets past the claim, or RUNGS. */
 static size_t find_takeover(struct trial *trial, const struct attempt *holder)
 {
     struct span retention = facts_retention(trial->rig->settings, trial->rig->facts);
-    int64_t limit_ms = retention.least_ms ? retention.least_ms - MARGIN_MS : LONGEST_JUMP_MS;
-    for (size_t rung = 0; rung < RUNGS && rung_ms(rung) < limit_ms; rung++) {
+    /* One rung past the retention, since one expiry may serve for both the claim and the record. */
+    for (size_t rung = 0; rung < RUNGS && (!rung || rung_ms(rung - 1) < retention.past_ms);
+         rung++) {
         struct order order = {.may_wait = true, .unobserved = true};
         const struct attempt *retry =
             climb_to(trial, holder, rung) ? trial_send(trial, &order) : NULL;
@@ -89,24 +90,28 @@ static size_t find_takeover(struct trial *trial, const struct attempt *holder)
     return RUNGS;
 }
 
-static bool time_claim(struct rig *rig, enum fault fault, size_t *rung, struct error *error)
+static bool time_claim(struct rig *rig, enum fault fault, size_t *rung, struct remark *why)
 {
-    struct aim aim = {fault, json_object_get(rig->facts, "path"), facts_anchor(rig->facts), false};
+    struct aim aim = aim_at(fault, json_object_get(rig->facts, "path"), facts_anchor(rig->facts));
     *rung = 0;
     /* A retry that runs at once may only mean that the fault landed before the claim. */
-    for (int tries = 0; *rung == 0 && tries < MOST_TRIES; tries++) {
+    for (int looks = 0; *rung == 0 && looks < MOST_LOOKS;) {
         struct trial trial;
         const struct attempt *holder = trial_begin(&trial, rig, 2, true)
                                            ? trial_send(&trial, &(struct order){.aim = aim})
                                            : NULL;
         *rung = holder ? find_takeover(&trial, holder) : 0;
-        if (!study_end_trial(&trial, error))
+        looks += !trial_is_worth_repeating(&trial, false);
+        if (trial.state == TRIAL_MISSED &&
+            looks) /* no lease follows from a fault that never lands */
+            trial_give_up(&trial, CODE_FAULT_MISSED, NULL, "%s", trial.why.reason.text);
+        if (!study_end_trial(&trial, why))
             return false;
     }
     return true;
 }
 
-bool study_lease(struct rig *rig, struct error *error)
+bool study_lease(struct rig *rig, struct remark *why)
 {
     long anchor = facts_anchor(rig->facts);
     if (!can_move_clock(rig) || anchor == NO_INDEX)
@@ -114,11 +119,11 @@ bool study_lease(struct rig *rig, struct error *error)
     /* A hold comes first: a server that notices a death does not wait for its lease. */
     size_t rung = RUNGS;
     const json_t *step = json_array_get(json_object_get(rig->facts, "path"), anchor);
-    if (!member_flag(step, "blocks") && !time_claim(rig, FAULT_HOLD, &rung, error))
+    if (!member_flag(step, "blocks") && !time_claim(rig, FAULT_HOLD, &rung, why))
         return false;
     if (rung == RUNGS && member_flag(rig->facts, "forgets"))
         return true;
-    if (rung == RUNGS && !time_claim(rig, FAULT_KILL, &rung, error))
+    if (rung == RUNGS && !time_claim(rig, FAULT_KILL, &rung, why))
         return false;
     if (rung == RUNGS)
         json_object_set_new(rig->facts, "lease", json_string("endless"));

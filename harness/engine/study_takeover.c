@@ -5,16 +5,28 @@
 #include "harness/engine/studies.h"
 
 #include "harness/base/json.h"
+#include "harness/engine/needs.h"
 #include "harness/engine/tracing.h"
+#include "harness/faults/path.h"
+
+#define NO_POINT                                                                                 \
+    "the retry cannot be held between its claim and its write without the stale writer waiting " \
+    "for it"
+
+static int64_t lapse_ms(const struct rig *rig)
+{
+    int64_t after_ms = member_integer(json_object_get(rig->facts, "takeover"), "after_ms");
+    return after_ms ? after_ms : facts_lease(rig->settings, rig->facts).past_ms;
+}
 
 /* Leaves a writer held past its lease, and sends the retry. */
 static struct attempt *take_over(struct trial *trial, struct rig *rig, struct aim at_retry)
 {
-    struct aim at_anchor = {FAULT_HOLD, json_object_get(rig->facts, "path"),
-                            facts_anchor(rig->facts), false};
+    struct aim at_anchor =
+        aim_at(FAULT_HOLD, json_object_get(rig->facts, "path"), facts_anchor(rig->facts));
     bool lapsed = trial_begin(trial, rig, at_retry.fault == FAULT_HOLD ? 3 : 2, true) &&
                   trial_send(trial, &(struct order){.name = "A", .aim = at_anchor}) &&
-                  trial_jump(trial, facts_lease(rig->settings, rig->facts).past_ms, NULL);
+                  trial_jump(trial, lapse_ms(rig), NULL);
     struct order retry = {
         .name = "B", .aim = at_retry, .unobserved = at_retry.fault == FAULT_TRACE};
     return lapsed ? trial_send(trial, &retry) : NULL;
@@ -25,63 +37,93 @@ static void play_takeover(struct trial *trial, struct rig *rig, const void *cont
     (void)context;
     const struct attempt *retry = take_over(trial, rig, (struct aim){.fault = FAULT_TRACE});
     if (retry && retry->meaning != MEANS_SUCCESS)
-        trial_stop(trial, TRIAL_INAPPLICABLE,
-                   "a claim is not taken over while its holder is alive, so no writer goes stale");
+        trial_give_up(
+            trial, CODE_OTHER_DESIGN, NULL,
+            "a claim is not taken over while its holder is alive, so no writer goes stale");
 }
 
-static bool try_point(struct rig *rig, const json_t *path, size_t index, bool *suits,
-                      struct error *error)
+/* `untried` gains the reason if a lone instance did not let the step be tried. */
+static bool try_point(struct rig *rig, struct aim aim, bool *suits, struct remark *untried,
+                      struct remark *why)
 {
-    struct trial trial;
-    const struct attempt *retry =
-        take_over(&trial, rig, (struct aim){FAULT_HOLD, path, index, false});
-    const struct count *count = list_last(&trial.history.counts);
-    *suits = retry && count && count->at > retry->held && effects_most(count->effects) == 0 &&
-             trial_send(&trial, &(struct order){.name = "C", .unobserved = true}) &&
-             trial_let_go(&trial, history_find_attempt(&trial.history, "A"), false);
-    return study_end_trial(&trial, error);
+    bool sound = true;
+    *suits = false;
+    for (bool again = true; sound && again;) {
+        struct trial trial;
+        const struct attempt *retry = take_over(&trial, rig, aim);
+        const struct count *count = list_last(&trial.history.counts);
+        *suits = retry && count && count->at > retry->held && effects_most(count->effects) == 0 &&
+                 trial_send(&trial, &(struct order){.name = "C", .unobserved = true}) &&
+                 trial_let_go(&trial, history_find_attempt(&trial.history, "A"), false);
+        again = trial_is_worth_repeating(&trial,
+                                         trial.state == TRIAL_WAITED && facts_is_busy(rig->facts));
+        if (!again && (trial.state == TRIAL_UNTRIED || trial.state == TRIAL_MISSED))
+            remark_add(untried, &trial.why);
+        sound = study_end_trial(&trial, why);
+    }
+    return sound;
 }
 
-static bool find_point(struct rig *rig, json_t *takeover, struct error *error)
+static bool find_point(struct rig *rig, json_t *takeover, struct remark *why)
 {
     const json_t *path = json_object_get(takeover, "path");
-    int looks = facts_is_busy(rig->facts) ? 3 : 1;
+    struct remark none;
+    remark_set(&none, CODE_NO_WINDOW, NULL, NO_POINT);
     for (size_t i = json_array_size(path); i--;) {
-        json_t *step = json_array_get(path, i);
-        int votes = 0;
-        for (int look = 0; look < looks && !member_flag(step, "locked"); look++) {
-            bool suits;
-            if (!try_point(rig, path, i, &suits, error))
-                return false;
-            votes += suits;
-        }
-        if (2 * votes > looks) {
+        bool suits = false;
+        if (!member_flag(json_array_get(path, i), "locked") && !path_only_answers(path, i) &&
+            !try_point(rig, aim_at(FAULT_HOLD, path, i), &suits, &none, why))
+            return false;
+        if (suits) {
             json_object_set_new(takeover, "point", json_integer((json_int_t)i));
-            break;
+            return true;
         }
     }
+    json_object_set_new(takeover, "no_point", remark_to_json(&none));
     return true;
 }
 
-bool study_takeover(struct rig *rig, struct error *error)
+/* A server may give a holder that it can see to be alive far longer than a dead one. */
+static json_t *learn_takeover_path(struct rig *rig, json_t *takeover, struct trial *failed)
+{
+    json_t *path = tracing_learn_path(rig, play_takeover, NULL, failed);
+    int64_t longest_ms = facts_longest_lease_ms(rig->settings, rig->facts);
+    if (path || failed->state != TRIAL_INAPPLICABLE || longest_ms <= lapse_ms(rig) ||
+        rig->world->clock == CLOCK_IS_REAL)
+        return path;
+    json_object_set_new(takeover, "after_ms", json_integer(longest_ms));
+    return tracing_learn_path(rig, play_takeover, NULL, failed);
+}
+
+bool study_takeover(struct rig *rig, struct remark *why)
 {
     json_t *takeover = json_object();
-    struct trial failed = {.state = TRIAL_INAPPLICABLE, .reason = {NO_CLAIMED_STEP}};
     json_object_set_new(rig->facts, "takeover", takeover);
-    bool has_claim = facts_anchor(rig->facts) != NO_INDEX;
-    json_t *path = has_claim ? tracing_learn_path(rig, play_takeover, NULL, &failed) : NULL;
+    if (facts_anchor(rig->facts) == NO_INDEX) {
+        explain_no_step(rig->facts, NO_CLAIMED_STEP, why);
+        json_object_set_new(takeover, "none", remark_to_json(why));
+        return true;
+    }
+    struct trial failed;
+    json_t *path = learn_takeover_path(rig, takeover, &failed);
     if (path) {
         json_object_set_new(takeover, "path", path);
-        return find_point(rig, takeover, error);
+        return find_point(rig, takeover, why);
     }
-    /* Where the retry always waits for the holder's lock, scenarios can still judge safety. */
-    if (failed.state == TRIAL_WAITED)
+    *why = failed.why;
+    /* Where the retry waits at this step, scenarios can still look for another at which it does
+     * not. */
+    if (failed.state == TRIAL_WAITED || failed.state == TRIAL_UNTRIED) {
+        if (failed.state == TRIAL_WAITED)
+            remark_set(why, CODE_NO_WINDOW, NULL, NO_POINT);
+        json_object_set_new(takeover, "no_point", remark_to_json(why));
         return true;
+    }
     const char *foreign = member_text(rig->facts, "foreign");
-    if (failed.state != TRIAL_INAPPLICABLE)
-        return error_set(error, "%s", failed.reason.text);
-    if (has_claim && foreign)
-        return error_set(error, FOREIGN_STORE, foreign);
-    json_object_set_new(takeover, "none", json_string(failed.reason.text));
+    if (!code_is_skip(why->code))
+        return false;
+    if (foreign)
+        return remark_set(why, CODE_REAL_CLOCK, NULL, FOREIGN_STORE, foreign);
+    json_object_set_new(takeover, "none", remark_to_json(why));
     return true;
 }

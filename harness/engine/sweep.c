@@ -7,65 +7,103 @@
 #include "harness/engine/tracing.h"
 #include "harness/engine/trial_outcome.h"
 
-/* A fault that did not land as aimed is injected again. A finding never is: it stands. */
-enum { MOST_INJECTIONS = 5, MOST_UNEXPECTED = 3 };
+#include <stdlib.h>
+
+/* What some cases have contributed towards a pass. */
+struct worth {
+    int counted;
+    int waited;
+    struct remark remark; /* on the first that contributed nothing */
+};
+
+/* What the trials of one case have shown at the steps of one phase. */
+struct evidence {
+    bool is_wanted; /* the case has points there */
+    int landed;
+    int counted;
+    struct remark untried;
+};
 
 struct sweep {
     struct rig *rig;
     struct outcome *outcome;
     const json_t *block;
+    char *name; /* the case's, for its findings; or NULL */
     struct script script;
-    bool has_counted;
-    int counted_at_claim, waited_at_claim; /* trials, at steps between claim and write */
+    struct evidence phases[PHASE_UNKNOWN + 1];
+    int counted;
+    int waited;
     struct remark uncounted;
     bool gave_up;
 };
 
-/* Whether a trial that ended so was probably thrown off by something else that the server did. */
-static bool is_worth_repeating(const struct sweep *sweep, enum trial_state state, int injections)
+/* Where the trial's fault was seen to land. Where it was aimed proves nothing. */
+static const json_t *point_of(const struct sweep *sweep, const struct trial *trial)
 {
     const struct aim *aim = &sweep->script.sweep;
-    const json_t *point = json_array_get(aim->path, aim->index);
-    bool should_be_free = !member_flag(point, "locked") && !member_flag(point, "blocks");
-    bool is_surveyed = !point || phase_of(point) != PHASE_UNKNOWN;
-    if (state == TRIAL_MISSED)
-        return injections < MOST_INJECTIONS;
-    if (state == TRIAL_WAITED)
-        return should_be_free && is_surveyed && injections < MOST_UNEXPECTED;
-    return state == TRIAL_UNCOUNTED && (!point || phase_of(point) == PHASE_CLAIMED) &&
-           injections < MOST_UNEXPECTED;
+    return json_array_get(aim->path,
+                          trial->swept_at == NO_INDEX ? aim->index : (size_t)trial->swept_at);
+}
+
+/* Whether a trial that ended so was probably thrown off by something else that the server did. */
+static bool is_surprise(const struct sweep *sweep, const struct trial *trial)
+{
+    const json_t *point = point_of(sweep, trial);
+    /* Among timers, the map may itself have taken a chance wait for a lasting one. */
+    bool should_be_free = !member_flag(point, "locked") &&
+                          (!member_flag(point, "blocks") || facts_is_busy(sweep->rig->facts));
+    if (trial->state == TRIAL_WAITED)
+        return should_be_free && (!point || phase_of(point) != PHASE_UNKNOWN);
+    return trial->state == TRIAL_UNCOUNTED && trial->why.code == CODE_OTHER_DESIGN &&
+           (!point || phase_of(point) == PHASE_CLAIMED);
+}
+
+static bool has_odd_replay(const struct history *history)
+{
+    list_foreach (struct attempt, attempt, &history->attempts)
+        if (attempt->is_odd_replay)
+            return true;
+    return false;
 }
 
 static void account_for(struct sweep *sweep, const struct trial *trial)
 {
     struct outcome *outcome = sweep->outcome;
-    const struct aim *aim = &sweep->script.sweep;
-    bool at_claim = phase_of(json_array_get(aim->path, aim->index)) == PHASE_CLAIMED;
+    struct evidence *evidence = &sweep->phases[phase_of(point_of(sweep, trial))];
     outcome->trials++;
     outcome->landed += trial->landings > 0;
+    evidence->landed++;
+    if (has_odd_replay(&trial->history))
+        outcome->caveat = "`replay` fails, so replays were not held to the first answer again";
     switch (trial->state) {
     case TRIAL_RUNNING:
     case TRIAL_DONE:
-        outcome->counted++;
-        sweep->counted_at_claim += at_claim;
-        sweep->has_counted = true;
+        evidence->counted++;
+        sweep->counted++;
         break;
     case TRIAL_WAITED:
-        outcome->waited++;
-        sweep->waited_at_claim += at_claim;
+        /* A rival that waits has not got past the claim, so it shows nothing of a takeover. */
+        if (json_has_text(json_object_get(sweep->block, "needs"), "takeover"))
+            remark_add(&sweep->uncounted, &trial->why);
+        else
+            sweep->waited++;
+        break;
+    case TRIAL_UNTRIED:
+        remark_add(&evidence->untried, &trial->why);
         break;
     case TRIAL_UNCOUNTED:
-        remark_give(&sweep->uncounted, trial->reason.text, NULL);
+        remark_add(&sweep->uncounted, &trial->why);
         break;
     case TRIAL_INAPPLICABLE:
-        remark_give(&sweep->uncounted, trial->reason.text, trial->advice);
+        remark_add(&sweep->uncounted, &trial->why);
         sweep->gave_up = !sweep->script.sweep.path;
         break;
     case TRIAL_MISSED:
-        remark_give(&outcome->inconclusive, trial->reason.text, NULL);
+    case TRIAL_INTERFERED:
+        remark_add(&outcome->remark, &trial->why);
         break;
     case TRIAL_INCONCLUSIVE:
-        remark_give(&outcome->inconclusive, trial->reason.text, trial->advice);
+        remark_add(&outcome->remark, &trial->why);
         sweep->gave_up = true;
         break;
     }
@@ -85,18 +123,18 @@ static void run_trial(struct sweep *sweep)
     }
     bool again = !sweep->gave_up && !rig->is_wedged && !has_seen_enough(rig, sweep->outcome);
     struct dice trunk = dice_branch(&rig->dice);
-    for (int injections = 1; again; injections++) {
+    while (again) {
         struct trial trial;
         script_play(&trial, rig, &sweep->script);
         trial_finish(&trial);
-        outcome_add_findings(sweep->outcome, &trial, member_text(sweep->block, "name"));
+        script_check_the_rest(&trial, &sweep->script);
+        outcome_add_findings(sweep->outcome, &trial, sweep->name);
         outcome_add_point(sweep->outcome, &trial, sweep->script.sweep);
         rig->met_old_marker |= trial.met_old_marker;
-        again = !trial.findings.count && is_worth_repeating(sweep, trial.state, injections);
+        again = trial_is_worth_repeating(&trial, is_surprise(sweep, &trial));
         if (!again)
             account_for(sweep, &trial);
         trial_release(&trial);
-        rig->caution = again ? injections : 0;
     }
     rig->dice = trunk;
 }
@@ -136,34 +174,51 @@ static void run_points(struct sweep *sweep, const json_t *step)
     json_t *points = points_choose(path, step, &sweep->script.any_counts);
     size_t i;
     json_t *index;
-    if (!json_array_size(points))
-        remark_give(&sweep->uncounted, points_explain_none(step), NULL);
+    if (path && !json_array_size(points))
+        points_explain_none(sweep->rig->facts, step, &sweep->uncounted);
     json_array_foreach (points, i, index) {
-        sweep->script.sweep = (struct aim){fault, path, json_integer_value(index), false};
+        sweep->script.sweep = aim_at(fault, path, json_integer_value(index));
+        sweep->script.sweep.is_swept = true;
+        sweep->phases[phase_of(json_array_get(path, json_integer_value(index)))].is_wanted = true;
         run_rounds(sweep);
     }
     json_decref(points);
     json_decref(path);
 }
 
-static void remark_on_gaps(const struct sweep *sweep)
+/* What went well in one phase says nothing of another, so each needs a trial that ran through. */
+static void weigh_phase(const struct sweep *sweep, enum phase phase)
 {
-    struct remark *skip = &sweep->outcome->skip;
-    bool is_alone = member_integer(sweep->rig->world->server, "instances") == 1;
-    if (!sweep->has_counted && sweep->uncounted.given)
-        remark_give(skip, sweep->uncounted.reason.text, sweep->uncounted.advice);
-    /* A held thread keeps the mutexes of its process, which another process would not meet. */
-    else if (is_alone && sweep->waited_at_claim && !sweep->counted_at_claim)
-        remark_give(
-            skip, "with `instances: 1`, a rival waits at every step between claim and write", NULL);
+    const struct evidence *evidence = &sweep->phases[phase];
+    struct outcome *outcome = sweep->outcome;
+    struct remark why = evidence->untried;
+    if (why.code && evidence->counted) {
+        outcome->caveat = "at some steps it could not be played to its end";
+        return;
+    }
+    bool was_cut_short = sweep->gave_up || outcome->untried || json_array_size(outcome->findings);
+    if (evidence->is_wanted && !evidence->landed && !was_cut_short)
+        remark_set(&why, CODE_FAULT_MISSED, NULL, "no fault landed %s",
+                   phase_in_words(phase) ? phase_in_words(phase) : "where it was aimed");
+    remark_add(&outcome->remark, &why);
 }
 
+static char *name_case(const json_t *block, const json_t *each)
+{
+    const char *name = member_text(block, "name");
+    if (json_is_string(each))
+        return text_format("%s%s%s", name ? name : "", name ? ", " : "", json_string_value(each));
+    return name ? text_copy(name) : NULL;
+}
+
+/* Adds its trials to `outcome`, and what they are worth for a pass to `worth`. */
 static void run_case(struct rig *rig, const json_t *block, const json_t *each,
-                     struct outcome *outcome)
+                     struct outcome *outcome, struct worth *worth)
 {
     struct sweep sweep = {.rig = rig,
                           .outcome = outcome,
                           .block = block,
+                          .name = name_case(block, each),
                           .script = {.steps = json_object_get(block, "steps"), .each = each}};
     const json_t *step = case_sweeping_step(rig->settings, block);
     bool is_late = rig->deadline_ms && monotonic_ms() >= rig->deadline_ms;
@@ -171,28 +226,54 @@ static void run_case(struct rig *rig, const json_t *block, const json_t *each,
         run_points(&sweep, step);
     else
         run_rounds(&sweep);
-    if (!member_flag(block, "optional"))
-        remark_on_gaps(&sweep);
+    for (enum phase phase = PHASE_UNCLAIMED; phase <= PHASE_UNKNOWN; phase++)
+        weigh_phase(&sweep, phase);
+    worth->counted += sweep.counted;
+    worth->waited += sweep.waited;
+    if (!sweep.counted)
+        remark_add(&worth->remark, &sweep.uncounted);
+    free(sweep.name);
+}
+
+static void run_block(struct rig *rig, const json_t *block, struct outcome *outcome,
+                      struct worth *worth)
+{
+    struct remark obstacle;
+    if (!case_applies(rig->settings, rig->facts, block, &obstacle)) {
+        remark_add(&worth->remark, &obstacle);
+        return;
+    }
+    size_t i;
+    json_t *each;
+    json_t *range = case_range(rig->settings, rig->facts, block);
+    json_array_foreach (range, i, each)
+        if (!has_seen_enough(rig, outcome))
+            run_case(rig, block, each, outcome, worth);
+    json_decref(range);
+    struct remark hidden = remark_from_json(json_object_get(rig->facts, "hidden_steps"));
+    if (case_stops_requests(rig->settings, block))
+        remark_add(&outcome->remark, &hidden);
 }
 
 json_t *sweep_scenario(struct rig *rig, const json_t *scenario)
 {
     struct outcome outcome = {0};
-    size_t i, j;
-    json_t *block, *each;
+    struct worth required = {0};
+    struct worth optional = {0};
+    bool has_required = false;
+    size_t i;
+    json_t *block;
     json_array_foreach (json_object_get(scenario, "cases"), i, block) {
-        struct obstacle obstacle;
-        if (!case_applies(rig->settings, rig->facts, block, &obstacle)) {
-            if (!member_flag(block, "optional"))
-                remark_give(&outcome.skip, obstacle.reason.text, obstacle.advice);
-            continue;
-        }
-        json_t *range = case_range(rig->settings, rig->facts, block);
-        json_array_foreach (range, j, each)
-            if (!has_seen_enough(rig, &outcome))
-                run_case(rig, block, each, &outcome);
-        json_decref(range);
+        has_required |= !member_flag(block, "optional");
+        run_block(rig, block, &outcome, member_flag(block, "optional") ? &optional : &required);
     }
+    /* Optional cases add to what the scenario names. They cannot make a pass in its stead. */
+    bool may_pass = !has_required || required.counted || required.waited;
+    outcome.counted = may_pass ? required.counted + optional.counted : 0;
+    outcome.waited = may_pass ? required.waited + optional.waited : 0;
+    remark_add(&outcome.remark, &required.remark);
+    if (remark_is_doubt(&optional.remark) || !(outcome.counted || outcome.waited))
+        remark_add(&outcome.remark, &optional.remark);
     return outcome_conclude(&outcome, scenario);
 }
 
@@ -225,7 +306,7 @@ int64_t sweep_estimate_ms(const json_t *settings, const json_t *facts, const jso
     size_t i;
     json_t *block;
     json_array_foreach (json_object_get(scenario, "cases"), i, block) {
-        struct obstacle obstacle;
+        struct remark obstacle;
         if (case_applies(settings, facts, block, &obstacle))
             total_ms += estimate_case_ms(settings, facts, block);
     }

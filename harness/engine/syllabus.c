@@ -1,9 +1,5 @@
 #include "harness/engine/syllabus.h"
 
-#include "harness/base/text.h"
-
-#include <stdlib.h>
-
 static const struct {
     const char *name;
     const char *setting; /* makes it needless */
@@ -23,12 +19,6 @@ void syllabus_init(struct syllabus *syllabus, const json_t *settings)
         if (studies[study].setting && json_object_get(settings, studies[study].setting))
             syllabus->finished |= 1U << study;
     syllabus->started = syllabus->finished;
-}
-
-void syllabus_release(struct syllabus *syllabus)
-{
-    for (enum study study = 0; study < STUDIES; study++)
-        free(syllabus->failures[study]);
 }
 
 unsigned syllabus_complete(const struct syllabus *syllabus, unsigned wanted)
@@ -51,17 +41,17 @@ enum study syllabus_start(struct syllabus *syllabus, unsigned wanted)
     return STUDIES;
 }
 
-void syllabus_finish(struct syllabus *syllabus, enum study study, const char *failure)
+void syllabus_finish(struct syllabus *syllabus, enum study study, const struct remark *failure)
 {
     syllabus->finished |= 1U << study;
-    syllabus->failures[study] = failure ? text_copy(failure) : NULL;
+    syllabus->failures[study] = *failure;
 }
 
-const char *syllabus_failure(const struct syllabus *syllabus, unsigned wanted)
+const struct remark *syllabus_failure(const struct syllabus *syllabus, unsigned wanted)
 {
     for (enum study study = 0; study < STUDIES; study++)
-        if (wanted & 1U << study && syllabus->failures[study])
-            return syllabus->failures[study];
+        if (wanted & 1U << study && syllabus->failures[study].code)
+            return &syllabus->failures[study];
     return NULL;
 }
 

@@ -10,12 +10,11 @@
 struct syllabus {
     unsigned started;
     unsigned finished;
-    char *failures[STUDIES];
+    struct remark failures[STUDIES];
 };
 
 /* What the target's settings declare needs no study, and counts as finished. */
 void syllabus_init(struct syllabus *syllabus, const json_t *settings);
-void syllabus_release(struct syllabus *syllabus);
 
 /* `wanted`, and all that its unfinished studies rest on. */
 unsigned syllabus_complete(const struct syllabus *syllabus, unsigned wanted);
@@ -23,11 +22,11 @@ unsigned syllabus_complete(const struct syllabus *syllabus, unsigned wanted);
 /* Marks as started the first of `wanted` that can start now. STUDIES if there is none. */
 enum study syllabus_start(struct syllabus *syllabus, unsigned wanted);
 
-/* `failure` is NULL, or is copied. */
-void syllabus_finish(struct syllabus *syllabus, enum study study, const char *failure);
+/* `failure` has no code if the study went well. */
+void syllabus_finish(struct syllabus *syllabus, enum study study, const struct remark *failure);
 
 /* Why the first of `wanted` failed, or NULL. */
-const char *syllabus_failure(const struct syllabus *syllabus, unsigned wanted);
+const struct remark *syllabus_failure(const struct syllabus *syllabus, unsigned wanted);
 
 /* Such as "finding the lease". */
 const char *study_name(enum study study);

@@ -16,6 +16,8 @@
 
 #define TOLERANCE 1e-6
 
+enum { RECOVERY_MS = 2000, RECOUNT_MS = 250 };
+
 /* One operation's share of a counter. */
 struct account {
     struct operation *operation;
@@ -104,17 +106,32 @@ static double weight_of(struct trial *trial, const struct counter *counter, doub
     return weight ? (double)weight : 1;
 }
 
+/* The latest writes are the likeliest to have been lost. */
+static void debit(struct counter *counter, double loss)
+{
+    for (size_t i = counter->accounts.count; i--;) {
+        struct account *account = counter->accounts.items[i];
+        double share = fmin(loss, account->credited);
+        account->credited -= share;
+        loss -= share;
+    }
+}
+
 static bool book(struct trial *trial, struct counter *counter)
 {
     double growth = counter->fresh - counter->last;
     counter->last = counter->fresh;
+    if (growth < -TOLERANCE && trial->has_killed) {
+        debit(counter, counter->marker ? -growth / weight_of(trial, counter, growth) : -growth);
+        return true;
+    }
     if (growth < -TOLERANCE) {
         bool is_alone = member_integer(trial->rig->world->server, "instances") == 1;
-        trial->advice = advice_for(is_alone ? "next" : "instances");
-        return trial_stop(trial, TRIAL_INCONCLUSIVE,
-                          "a write that `%s` had shown is gone from it: a paged list, or data that "
-                          "is kept only in memory?",
-                          counter->name);
+        return trial_give_up(
+            trial, CODE_EFFECTS_UNSEEN, advice_for(is_alone ? "next" : "instances"),
+            "a write that `%s` had shown is gone from it: a paged list, or data that "
+            "is kept only in memory?",
+            counter->name);
     }
     credit(trial, counter, counter->marker ? growth / weight_of(trial, counter, growth) : growth);
     return true;
@@ -148,9 +165,29 @@ static void record(struct trial *trial, struct operation *operation)
         json_decref(counts);
 }
 
+static bool has_shrunk(const struct trial *trial)
+{
+    list_foreach (struct counter, counter, &trial->counters)
+        if (counter->fresh < counter->last - TOLERANCE)
+            return true;
+    return false;
+}
+
+/* A server may take requests while it is still reading its data back in. */
+static bool read_once_recovered(struct trial *trial)
+{
+    bool read = counters_read(trial);
+    for (int waited = 0; read && trial->has_killed && has_shrunk(trial) && waited < RECOVERY_MS;
+         waited += RECOUNT_MS) {
+        rig_let_time_pass(trial->rig, RECOUNT_MS);
+        read = counters_read(trial);
+    }
+    return read;
+}
+
 bool tally_count(struct trial *trial)
 {
-    if (!trial->counters.count || !counters_read(trial))
+    if (!trial->counters.count || !read_once_recovered(trial))
         return trial->state == TRIAL_RUNNING;
     list_foreach (struct counter, counter, &trial->counters)
         if (!book(trial, counter))
@@ -158,6 +195,7 @@ bool tally_count(struct trial *trial)
     list_foreach (struct operation, operation, &trial->history.operations)
         record(trial, operation);
     trial->counted = ++trial->history.now;
+    trial->has_killed = false;
     return true;
 }
 

@@ -6,13 +6,7 @@
 
 #include <stdlib.h>
 
-enum {
-    TRACES = 3,
-    TRACES_IF_BUSY = 5,
-    IDLE_SPELL_MS = 250,
-    LONGEST_TAIL_MS = 80,
-    TAIL_MARGIN_MS = 10
-};
+enum { TRACES = 3, TRACES_IF_BUSY = 5, IDLE_SPELLS = 3, LONGEST_TAIL_MS = 80, TAIL_MARGIN_MS = 10 };
 
 static bool is_in(const json_t *signatures, const json_t *step)
 {
@@ -48,47 +42,55 @@ static json_t *without_chatter(const json_t *trace, const json_t *recurring)
     return kept;
 }
 
-static json_t *path_of(const json_t *traces)
+/*
+ * A timer's step can look just like the request's, except that it lacks the request's marks. But
+ * which of a transaction's pages holds a mark is a matter of chance.
+ */
+static json_t *path_of(const struct rig *rig, const json_t *traces)
 {
     json_t *path = path_from_traces(traces);
     size_t i;
     json_t *step;
     json_array_foreach (path, i, step) {
         json_object_del(step, "thread");
-        json_object_del(step, "marked");
+        if (!facts_is_busy(rig->facts) || member_flag(step, "locked"))
+            json_object_del(step, "marked");
     }
     return path;
 }
 
-static json_t *collect_traces(struct rig *rig, traced_play *play, const void *context,
-                              struct trial *failed)
+static size_t traces_wanted(const struct rig *rig)
+{
+    return facts_is_busy(rig->facts) ? TRACES_IF_BUSY : TRACES;
+}
+
+/* Adds to `traces` until it has `wanted`. */
+static bool collect_traces(struct rig *rig, traced_play *play, const void *context, json_t *traces,
+                           size_t wanted, struct trial *failed)
 {
     const json_t *recurring = json_object_get(rig->facts, "background");
-    size_t wanted = json_object_size(recurring) ? TRACES_IF_BUSY : TRACES;
-    json_t *traces = json_array();
-    for (size_t tries = 0; json_array_size(traces) < wanted; tries++) {
+    while (json_array_size(traces) < wanted) {
         struct trial trial;
         play(&trial, rig, context);
         bool traced = trial.state == TRIAL_RUNNING || trial.state == TRIAL_DONE;
         if (traced)
             json_array_append_new(traces, without_chatter(rig->saboteur.trace, recurring));
-        *failed =
-            (struct trial){.state = trial.state, .reason = trial.reason, .advice = trial.advice};
+        *failed = (struct trial){.state = trial.state, .why = trial.why, .swept_at = NO_INDEX};
+        findings_release(&trial.findings); /* the trials with faults will show them again */
+        bool again = trial_is_worth_repeating(&trial, !traced && trial.state != TRIAL_INCONCLUSIVE);
         trial_release(&trial);
-        if (!traced &&
-            (failed->state == TRIAL_INCONCLUSIVE || tries >= json_array_size(traces) + 2)) {
-            json_decref(traces);
-            return NULL;
-        }
+        if (!traced && !again)
+            return false;
     }
-    return traces;
+    return true;
 }
 
 json_t *tracing_learn_path(struct rig *rig, traced_play *play, const void *context,
                            struct trial *failed)
 {
-    json_t *traces = collect_traces(rig, play, context, failed);
-    json_t *path = traces ? path_of(traces) : NULL;
+    json_t *traces = json_array();
+    bool is_whole = collect_traces(rig, play, context, traces, traces_wanted(rig), failed);
+    json_t *path = is_whole ? path_of(rig, traces) : NULL;
     json_decref(traces);
     return path;
 }
@@ -99,15 +101,25 @@ static void raise_fact(struct rig *rig, const char *name, int64_t value)
         json_object_set_new(rig->facts, name, json_integer(value));
 }
 
-/* With any `context`, nothing is counted and the trace goes on. */
+struct plain_write {
+    const json_t *traces; /* so far, which says whose turn it is; or NULL */
+    bool goes_on;         /* nothing is counted, and the trace goes on after the answer */
+};
+
+/* Instances take turns, so that a name that is new at each start shows as one that changes. */
 static void play_plain_write(struct trial *trial, struct rig *rig, const void *context)
 {
-    struct order order = {.aim = {.fault = FAULT_TRACE}, .unobserved = context};
-    const struct attempt *attempt =
-        trial_begin(trial, rig, 1, true) ? trial_send(trial, &order) : NULL;
+    const struct plain_write *write = context;
+    struct order order = {
+        .aim = {.fault = FAULT_TRACE}, .unobserved = write->goes_on, .same_instance = true};
+    if (!trial_begin(trial, rig, 2, true))
+        return;
+    const struct list *instances = &rig->world->instances;
+    trial->last_instance = instances->items[json_array_size(write->traces) % instances->count];
+    const struct attempt *attempt = trial_send(trial, &order);
     if (attempt && attempt->meaning != MEANS_SUCCESS)
-        trial_stop(trial, TRIAL_INCONCLUSIVE, "a plain write got %d",
-                   attempt->exchange->answer.status);
+        trial_give_up(trial, CODE_UNEXPECTED_ANSWER, NULL, "a plain write got %d",
+                      attempt->exchange->answer.status);
     raise_fact(rig, "idle_ms", trial->idle_ms);
 }
 
@@ -117,7 +129,8 @@ static json_t *trace_idle_spell(struct trial *trial)
     struct rig *rig = trial->rig;
     saboteur_arm(&rig->saboteur, rig->world->instances.items[0],
                  (struct aim){.fault = FAULT_TRACE});
-    loop_wait(rig->loop, &(struct wait){.limit_ms = IDLE_SPELL_MS});
+    for (int spell = 0; spell < IDLE_SPELLS; spell++)
+        rig_let_time_pass(rig, IDLE_SPELL_MS);
     saboteur_disarm(&rig->saboteur);
     return json_incref(rig->saboteur.trace);
 }
@@ -155,9 +168,10 @@ static bool has_new_step(void *context)
 static int64_t measure_tail_ms(struct rig *rig)
 {
     struct trial trial;
-    play_plain_write(&trial, rig, "goes on");
+    play_plain_write(&trial, rig, &(struct plain_write){.goes_on = true});
     struct tail tail = {rig, json_array_size(rig->saboteur.trace)};
-    struct wait wait = {has_new_step, &tail, rig->world->timeout_ms, LONGEST_TAIL_MS, 0};
+    struct wait wait = {has_new_step, &tail, member_integer(rig->settings, "timeout"),
+                        LONGEST_TAIL_MS, 0};
     bool has_tail = loop_wait(rig->loop, &wait) == WAIT_DONE;
     trial_release(&trial);
     return has_tail ? wait.idle_ms + TAIL_MARGIN_MS : 0;
@@ -167,12 +181,11 @@ static int64_t measure_tail_ms(struct rig *rig)
 static bool stays_quiet(struct rig *rig)
 {
     struct trial trial;
-    play_plain_write(&trial, rig, "goes on");
+    play_plain_write(&trial, rig, &(struct plain_write){.goes_on = true});
     struct tail tail = {rig, json_array_size(rig->saboteur.trace)};
     bool is_quiet = trial.state == TRIAL_RUNNING;
     if (is_quiet) {
-        loop_wait(rig->loop, &(struct wait){.limit_ms = IDLE_SPELL_MS});
-        world_settle(rig->world);
+        rig_let_time_pass(rig, IDLE_SPELL_MS);
         is_quiet = !has_new_step(&tail);
     }
     trial_release(&trial);
@@ -214,55 +227,72 @@ static void note_stores(struct rig *rig, const json_t *path)
     }
 }
 
-static bool learn_plain_path(struct rig *rig, const json_t *idle, struct error *error)
+static bool trace_plain_writes(struct rig *rig, json_t *traces, size_t wanted, struct remark *why)
 {
     struct trial failed;
-    json_t *traces = collect_traces(rig, play_plain_write, NULL, &failed);
-    if (traces && json_array_size(idle) && !threads_are_shared(idle, traces)) {
+    if (collect_traces(rig, play_plain_write, &(struct plain_write){.traces = traces}, traces,
+                       wanted, &failed))
+        return true;
+    *why = failed.why;
+    return false;
+}
+
+/* Threads of timers can be told apart only once some traces have shown that there are such. */
+static bool note_timer_threads(struct rig *rig, const json_t *idle, struct remark *why)
+{
+    json_t *traces = json_array();
+    bool traced = !json_array_size(idle) || trace_plain_writes(rig, traces, TRACES, why);
+    if (traced && json_array_size(idle) && !threads_are_shared(idle, traces))
         json_object_set_new(rig->facts, "timer_threads", json_true());
-        rig->saboteur.background = json_object_get(rig->facts, "background");
-        loop_wait(rig->loop, &(struct wait){.limit_ms = IDLE_SPELL_MS}); /* to see which they are */
-        json_decref(traces);
-        traces = collect_traces(rig, play_plain_write, NULL, &failed);
-    }
-    if (!traces)
-        return error_set(error, "%s", failed.reason.text);
-    json_object_set_new(rig->facts, "path", path_of(traces));
+    rig->saboteur.background = facts_timer_steps(rig->facts);
+    json_decref(traces);
+    return traced;
+}
+
+/* A lone instance is restarted between traces, for the same reason that two take turns. */
+static bool learn_plain_path(struct rig *rig, struct remark *why)
+{
+    json_t *traces = json_array();
+    bool traced = trace_plain_writes(rig, traces, 1, why) && study_memory(rig, why) &&
+                  trace_plain_writes(rig, traces, traces_wanted(rig), why);
+    if (traced)
+        json_object_set_new(rig->facts, "path", path_of(rig, traces));
     json_decref(traces);
     note_stores(rig, json_object_get(rig->facts, "path"));
-    return true;
+    return traced;
 }
 
 /* Times one whole write with its count, and sees what it touches that the count does not. */
-static bool observe_write(struct rig *rig, struct error *error)
+static bool observe_write(struct rig *rig, struct remark *why)
 {
     struct trial trial;
     json_t *touched = json_object();
     const json_t *workers = json_object_get(rig->settings, "workers");
-    bool going = trial_begin(&trial, rig, 1, true);
+    if (!trial_begin(&trial, rig, 1, true))
+        return study_end_trial(&trial, why);
     list_foreach (struct member, member, &rig->world->services)
         if (json_object_get(workers, member->family->name) == member->settings)
             saboteur_watch(&rig->saboteur, member->family);
     int64_t started = monotonic_ms();
     rig->saboteur.contacts = touched;
-    going = going && trial_send(&trial, &(struct order){0});
+    bool going = trial_send(&trial, &(struct order){0});
     rig->saboteur.contacts = NULL;
     raise_fact(rig, "write_ms", monotonic_ms() - started + 1);
     list_foreach (struct member, member, &rig->world->services)
         member->family->watcher = NULL;
     if (going && member_flag(rig->facts, "supervised"))
         json_object_set_new(rig->facts, "unobserved", unobserved_find(&trial, touched));
-    *error = trial.reason;
+    *why = trial.why;
     trial_release(&trial);
     json_decref(touched);
     return going;
 }
 
-static bool learn_path_among_timers(struct rig *rig, struct error *error)
+static bool learn_timers(struct rig *rig, struct remark *why)
 {
     struct trial trial;
     json_t *idle = trial_begin(&trial, rig, 1, true) ? trace_idle_spell(&trial) : NULL;
-    *error = trial.reason;
+    *why = trial.why;
     trial_release(&trial);
     if (!idle)
         return false;
@@ -271,20 +301,18 @@ static bool learn_path_among_timers(struct rig *rig, struct error *error)
     int64_t tail_ms = measure_tail_ms(rig);
     if (tail_ms && measure_tail_ms(rig) && measure_tail_ms(rig))
         raise_fact(rig, "tail_ms", tail_ms);
-    bool learned = learn_plain_path(rig, idle, error);
+    bool learned = note_timer_threads(rig, idle, why);
     json_decref(idle);
     return learned;
 }
 
-bool tracing_get_acquainted(struct rig *rig, struct error *error)
+bool tracing_get_acquainted(struct rig *rig, struct remark *why)
 {
     raise_fact(rig, "boot_ms", rig->world->boot_ms);
-    if (!study_memory(rig, error))
-        return false;
     if (!member_flag(rig->facts, "supervised"))
-        return observe_write(rig, error);
+        return study_memory(rig, why) && observe_write(rig, why);
     bool is_quiet = member_flag(rig->facts, "quiet") || stays_quiet(rig);
     json_object_set_new(rig->facts, "quiet", json_boolean(is_quiet));
-    return (is_quiet ? learn_plain_path(rig, NULL, error) : learn_path_among_timers(rig, error)) &&
-           observe_write(rig, error);
+    return (is_quiet || learn_timers(rig, why)) && learn_plain_path(rig, why) &&
+           study_mappings(rig, why) && observe_write(rig, why);
 }

@@ -15,7 +15,7 @@ json_t *tracing_learn_path(struct rig *rig, traced_play *play, const void *conte
                            struct trial *failed);
 
 /* Adds to the facts what plain writes and an idle spell show of the subject. */
-bool tracing_get_acquainted(struct rig *rig, struct error *error);
+bool tracing_get_acquainted(struct rig *rig, struct remark *why);
 
 /* unobserved.c: what a write touched and no effect read, as a new array of phrases. */
 json_t *unobserved_find(struct trial *trial, json_t *marked);

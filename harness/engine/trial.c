@@ -1,7 +1,6 @@
 /* A trial's beginning and end. */
 #include "harness/engine/trial.h"
 
-#include "harness/base/duration.h"
 #include "harness/base/json.h"
 #include "harness/engine/doubts.h"
 #include "harness/engine/editors.h"
@@ -12,43 +11,62 @@
 
 enum { LEAST_LEASE_MS = 1000 };
 
-bool trial_stop(struct trial *trial, enum trial_state state, const char *format, ...)
+bool trial_stop_with(struct trial *trial, enum trial_state state, const struct remark *why)
 {
-    if (trial->state == TRIAL_INCONCLUSIVE ||
-        (trial->state != TRIAL_RUNNING && state != TRIAL_INCONCLUSIVE))
-        return false;
-    struct buffer reason = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    buffer_vprintf(&reason, format, arguments);
-    va_end(arguments);
-    trial->state = state;
-    error_set(&trial->reason, "%s", buffer_text(&reason));
-    buffer_release(&reason);
+    if (trial->state == TRIAL_RUNNING ||
+        (state == TRIAL_INCONCLUSIVE && trial->state != TRIAL_INCONCLUSIVE)) {
+        trial->state = state;
+        trial->why = *why;
+    }
     return false;
 }
 
-bool trial_abandon(struct trial *trial, const struct error *error)
+static bool stop(struct trial *trial, enum trial_state state, enum code code, const char *advice,
+                 const char *format, va_list arguments)
 {
-    return trial_stop(trial, TRIAL_INCONCLUSIVE, "%s", error->text);
+    struct remark why;
+    char *reason = text_vformat(format, arguments);
+    remark_set(&why, code, advice, "%s", reason);
+    free(reason);
+    return trial_stop_with(trial, state, &why);
 }
 
-bool trial_stop_as_hung(struct trial *trial)
+bool trial_stop(struct trial *trial, enum trial_state state, const char *format, ...)
 {
-    struct error error;
-    error_set(&error, "the subject hung: no whole answer within %s, the `timeout`",
-              duration_format(trial->rig->world->timeout_ms).text);
-    list_foreach (struct member, instance, &trial->rig->world->instances)
-        if (instance == trial->last_instance)
-            member_blame(instance, error.text, &error);
-    trial->rig->is_wedged = true;
-    return trial_abandon(trial, &error);
+    static const enum code codes[TRIAL_INCONCLUSIVE] = {[TRIAL_WAITED] = CODE_NO_WINDOW,
+                                                        [TRIAL_MISSED] = CODE_FAULT_MISSED,
+                                                        [TRIAL_INTERFERED] = CODE_FAULT_MISSED,
+                                                        [TRIAL_UNTRIED] = CODE_NOT_REACHED,
+                                                        [TRIAL_UNCOUNTED] = CODE_OTHER_DESIGN};
+    va_list arguments;
+    va_start(arguments, format);
+    stop(trial, state, codes[state], NULL, format, arguments);
+    va_end(arguments);
+    return false;
+}
+
+bool trial_give_up(struct trial *trial, enum code code, const char *advice, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    stop(trial, code_is_skip(code) ? TRIAL_INAPPLICABLE : TRIAL_INCONCLUSIVE, code, advice, format,
+         arguments);
+    va_end(arguments);
+    return false;
+}
+
+bool trial_abandon(struct trial *trial, enum code code, const struct error *error)
+{
+    return trial_give_up(trial, code, NULL, "%s", error->text);
 }
 
 static void init(struct trial *trial, struct rig *rig, json_t *values)
 {
-    *trial = (struct trial){
-        .rig = rig, .values = values, .keys = json_object(), .markers = json_object()};
+    *trial = (struct trial){.rig = rig,
+                            .values = values,
+                            .keys = json_object(),
+                            .markers = json_object(),
+                            .swept_at = NO_INDEX};
 }
 
 void trial_init_aside(struct trial *aside, const struct trial *trial)
@@ -60,13 +78,7 @@ void trial_init_aside(struct trial *aside, const struct trial *trial)
 bool trial_begin(struct trial *trial, struct rig *rig, size_t instances, bool warm)
 {
     init(trial, rig, json_pack("{so}", "trial.uuid", dice_uuid(&rig->dice)));
-    const json_t *before_each = json_object_get(rig->settings, "before_each");
-    bool ready = trial_fill(trial, instances) && session_refresh(trial) &&
-                 session_run(trial, "before_each", before_each, (struct view){0}, trial->values);
-    struct dice trunk = dice_branch(&rig->dice); /* who is cold depends on this worker's past */
-    ready = ready && (!(warm || rig->was_disturbed) || trial_warm_all(trial, instances));
-    rig->dice = trunk;
-    return ready;
+    return trial_prepare_instances(trial, instances, warm);
 }
 
 static void end_faults(struct trial *trial)
@@ -90,13 +102,7 @@ static void judge(struct trial *trial)
     struct list expected = trial->findings;
     trial->findings = (struct list){0};
     rules_judge(&trial->history, &terms, &trial->findings);
-    list_foreach (struct finding, unmet, &expected) {
-        struct finding *copy = findings_add(&trial->findings, unmet->rule, unmet->line, unmet->note,
-                                            "%s", unmet->message);
-        if (copy)
-            copy->rests_on_clock = unmet->rests_on_clock;
-    }
-    findings_release(&expected);
+    findings_append(&trial->findings, &expected);
 }
 
 /* With a finding in hand and nothing to follow, one that waits for an editor need not be heard. */
@@ -109,69 +115,81 @@ static bool await_the_rest(struct trial *trial)
     return waited == WAIT_DONE || waited == WAIT_STALLED;
 }
 
+static bool may_rest_on_effects(const struct finding *finding)
+{
+    return !finding->log;
+}
+
 static void count_and_judge(struct trial *trial)
 {
     /* From here on the trial runs again, so that only what goes wrong now can stop it. */
-    struct trial ended = *trial;
+    enum trial_state state = trial->state;
+    struct remark why = trial->why;
     trial->state = TRIAL_RUNNING;
     trial->is_ending = true;
     /* Until `control` has shown that effects can be seen, a count that it doubts proves nothing. */
-    bool is_blind =
-        ended.state == TRIAL_INCONCLUSIVE && !json_object_get(trial->rig->facts, "weights");
+    bool is_blind = state == TRIAL_INCONCLUSIVE && !json_object_get(trial->rig->facts, "weights");
     if (await_the_rest(trial) && !is_blind && tally_count(trial) && doubt_absent_effects(trial)) {
         judge(trial);
         doubt_the_clock(trial);
     } else {
-        findings_release(&trial->findings);
+        findings_drop(&trial->findings, may_rest_on_effects);
     }
-    if (trial->state == TRIAL_RUNNING || ended.state == TRIAL_INCONCLUSIVE) {
-        trial->state = ended.state;
-        trial->reason = ended.reason;
-        trial->advice = ended.advice;
+    if (trial->state == TRIAL_RUNNING || state == TRIAL_INCONCLUSIVE) {
+        trial->state = state;
+        trial->why = why;
     }
 }
 
 void trial_finish(struct trial *trial)
 {
-    struct error error;
+    struct remark why;
+    if (!trial->rig->world)
+        return; /* it could not be replaced */
     end_faults(trial);
     if (trial->state != TRIAL_INAPPLICABLE && !trial->rig->is_wedged)
         count_and_judge(trial);
     /* What a server does once its store has died is not what the scenario asked about. */
-    if (!world_is_whole(trial->rig->world, &error)) {
+    if (!rig_world_is_whole(trial->rig, &why)) {
         findings_release(&trial->findings);
         trial->state = TRIAL_INCONCLUSIVE;
-        trial->reason = error;
-        trial->advice = NULL;
+        trial->why = why;
         trial->rig->is_wedged = true;
     }
     if (trial->rig->is_wedged)
         trial_stop_as_hung(trial); /* it may have been a trial aside that hung */
 }
 
+/* Puts the clock and the instances' environment back as the next trial expects them. */
+static void restore_world(const struct trial *trial)
+{
+    struct world *world = trial->rig->world;
+    struct error ignored;
+    if (trial->pin_ms)
+        world_jump(world, 0, &ignored);
+    if (trial->landings)
+        world_settle(world);
+    if (world->instance_env)
+        world_restart(world, 0, NULL, &ignored);
+}
+
 void trial_release(struct trial *trial)
 {
-    struct rig *rig = trial->rig;
-    if (!trial->is_aside)
+    bool has_own_world = !trial->is_aside && trial->rig->world;
+    if (has_own_world) {
         end_faults(trial);
+        trial_suspect_instances(trial);
+    }
     editors_release(trial);
     tally_release(trial);
     history_release(&trial->history);
     findings_release(&trial->findings);
-    if (trial->pin_ms)
-        world_jump(rig->world, 0, &trial->reason);
-    if (trial->landings)
-        world_settle(rig->world);
-    if (rig->world->instance_env && !trial->is_aside)
-        world_restart(rig->world, 0, NULL, &trial->reason);
-    if (trial->broke_calls) {
-        rig->was_disturbed = true;
-        list_foreach (struct member, instance, &rig->world->instances)
-            instance->warm = false;
-    }
+    if (has_own_world)
+        restore_world(trial);
     json_decref(trial->expectations);
     json_decref(trial->values);
     json_decref(trial->keys);
     json_decref(trial->markers);
     free(trial->where);
+    free(trial->place);
 }

@@ -11,7 +11,15 @@
 #include "harness/engine/facts.h"
 #include "harness/faults/saboteur.h"
 #include "harness/judge/expectations.h"
+#include "harness/judge/remark.h"
 #include "harness/judge/rules.h"
+
+/* Why the present trial has had to be made again so far. See trial_is_worth_repeating. */
+struct repeats {
+    int misses;
+    int interferences;
+    int surprises;
+};
 
 struct rig {
     const struct target *target;
@@ -24,7 +32,8 @@ struct rig {
     json_t *setup_runs;    /* when each of its calls last ran, and how far the clock was ahead */
     json_t *weights;       /* how often one effect shows its marker, by effect */
     bool absence_was_real; /* a missing effect was waited for once, and never came */
-    bool was_disturbed;    /* calls have been failed, so instances must show that they still work */
+    bool was_disturbed;    /* calls have been failed, so some connections may still be broken */
+    bool may_be_spoilt;    /* by an earlier trial, so instances must show that they still work */
     bool met_old_marker;   /* the store holds what an earlier run with this seed wrote */
     bool is_wedged;        /* something hung, so the world must be started again */
     bool skips_sleeps;     /* see rig_skip_sleeps */
@@ -36,15 +45,17 @@ struct rig {
     bool is_hasty;                   /* a scenario ends at its first finding */
     bool was_misanswered;            /* with no call failed, a request got no usable answer */
     int64_t deadline_ms;             /* 0 for none */
-    int caution; /* how often this trial has been tried: each time doubles our patience */
+    struct repeats repeats;
 };
 
 enum trial_state {
     TRIAL_RUNNING,
-    TRIAL_DONE,         /* it has seen enough */
-    TRIAL_WAITED,       /* a rival waited for a held request, so all were let go */
-    TRIAL_MISSED,       /* the fault did not land */
-    TRIAL_UNCOUNTED,    /* it landed, but not on what the scenario is about */
+    TRIAL_DONE,       /* it has seen enough */
+    TRIAL_WAITED,     /* a rival waited for a held request, so all were let go */
+    TRIAL_MISSED,     /* the fault did not land */
+    TRIAL_INTERFERED, /* it landed while other work of the server had a lock */
+    TRIAL_UNTRIED,    /* the case could not be played to its end at this step; it may at another */
+    TRIAL_UNCOUNTED,  /* it landed, but not on what the scenario is about */
     TRIAL_INAPPLICABLE, /* the case does not fit this subject */
     TRIAL_INCONCLUSIVE,
 };
@@ -55,8 +66,7 @@ struct trial {
     struct list findings; /* from expectations; trial_finish puts the rules' before them */
     json_t *expectations; /* see judge/expectations.h */
     enum trial_state state;
-    struct error reason;
-    const char *advice; /* lines to add to the target, or NULL */
+    struct remark why; /* it has stopped */
 
     json_t *values;  /* {{trial.uuid}}, and what `before_each` captured */
     json_t *keys;    /* by name */
@@ -67,12 +77,19 @@ struct trial {
     struct list holds;
     struct list editors;
     const struct member *last_instance;
-    char *where;      /* the first fault, in words */
+    const json_t *last_step; /* of a scenario: the one at which the trial ended */
+    char *where;             /* the first fault, in words */
+    char *place;      /* the same without the step's name, so that it is the same in every run */
+    long swept_at;    /* the step on which the swept fault landed, or NO_INDEX */
     int landings;     /* how many faults landed */
     bool broke_calls; /* a call was failed, so errors are to be expected for a while */
+    bool has_failure; /* that, or the caller or the provider let the server down */
+    bool has_killed;  /* an instance, since effects were last counted */
+    bool has_race;    /* attempts ran side by side, in an order that we did not choose */
     bool jumped;
     bool clock_unread; /* after some jump */
     bool is_ending;
+    bool is_in_call; /* one of the scenario's own, which is waited for in full even beside a hold */
     bool is_aside;
     int64_t idle_ms; /* how long everything slept during the last wait */
     int64_t pin_ms;  /* the whole second from which pinned times count */
@@ -117,26 +134,72 @@ bool trial_begin(struct trial *trial, struct rig *rig, size_t instances, bool wa
 void trial_finish(struct trial *trial);
 void trial_release(struct trial *trial);
 
-/* Always returns false. The first reason stands, except that inconclusive overrides. */
+/*
+ * These always return false. The first reason stands, except that inconclusive overrides.
+ * trial_give_up stops as inapplicable or as inconclusive, whichever the code means; `advice` may be
+ * NULL.
+ */
 bool trial_stop(struct trial *trial, enum trial_state state, const char *format, ...)
     PRINTF_LIKE(3);
+bool trial_give_up(struct trial *trial, enum code code, const char *advice, const char *format, ...)
+    PRINTF_LIKE(4);
+bool trial_stop_with(struct trial *trial, enum trial_state state, const struct remark *why);
 
-/* Stops as inconclusive with the error's text. */
-bool trial_abandon(struct trial *trial, const struct error *error);
+/* Gives up with the error's text. */
+bool trial_abandon(struct trial *trial, enum code code, const struct error *error);
 
-/* The same for a subject that has not answered in time, whose world is then started again. */
-bool trial_stop_as_hung(struct trial *trial);
+/*
+ * Whether the trial's fault should be injected again, in a new trial, because it did not land as
+ * aimed. `is_surprise` says that it ended otherwise than the map of steps suggests. A trial with a
+ * finding is never repeated. Keeps count in the rig, so call it once for each trial.
+ */
+bool trial_is_worth_repeating(const struct trial *trial, bool is_surprise);
+
+/* What the repeats so far have changed: each doubles our patience, up to a limit. */
+int64_t rig_stretch_ms(const struct rig *rig, int64_t ms);
+bool rig_aims_loosely(const struct rig *rig);
+bool rig_avoids_interference(const struct rig *rig);
 
 /* A trial beside `trial`, for writes that are no part of its history. */
 void trial_init_aside(struct trial *aside, const struct trial *trial);
+
+/* worlds.c */
+
+/* Starts the world, unless one runs that is whole and has the clock that is wanted. */
+bool rig_open_world(struct rig *rig, bool with_faketime, struct remark *why);
+void rig_close_world(struct rig *rig);
+
+/* False if the world cannot go on, for instance because a service has died. */
+bool rig_world_is_whole(const struct rig *rig, struct remark *why);
+
+/* availability.c */
+
+/* Notes each instance that has died without our killing it: as a finding, if we provoked that. */
+void trial_notice_crashes(struct trial *trial);
+
+/*
+ * Deals with a wait that has timed out. True if it has ended after all, once the server was given
+ * its restart or more time. Otherwise the trial stops, with a finding if we provoked the hang.
+ */
+bool trial_outlast_hang(struct trial *trial, struct wait wait);
+
+/* Gives up on a subject that has not answered in time, whose world is then started again. */
+bool trial_stop_as_hung(struct trial *trial);
 
 /* instances.c */
 
 /* Replaces the dead until `instances` are up. */
 bool trial_fill(struct trial *trial, size_t instances);
 
-/* The same, each having made a write. One that an injected failure has left unable is replaced. */
-bool trial_warm_all(struct trial *trial, size_t instances);
+/*
+ * The same, with logins and `before_each` done. With `warm`, and after any trial that may have
+ * done harm, the instances must show that they work. What does not is replaced: first the
+ * instance, then the whole world.
+ */
+bool trial_prepare_instances(struct trial *trial, size_t instances, bool warm);
+
+/* Makes the instances that this trial may have harmed show, before the next, that they work. */
+void trial_suspect_instances(const struct trial *trial);
 
 /* An instance that is free to serve; `fresh` prefers one other than the last attempt's. */
 struct member *trial_choose_instance(struct trial *trial, bool fresh);
@@ -145,6 +208,9 @@ struct member *trial_choose_instance(struct trial *trial, bool fresh);
 
 /* Stalls only if something is held or `may_stall`. Stops the trial on a time-out. */
 enum waited trial_wait(struct trial *trial, bool (*is_done)(void *), void *context, bool may_stall);
+
+/* Waits for the whole `timeout`, even beside a hold, and leaves a time-out to the caller. */
+enum waited trial_wait_in_full(struct trial *trial, bool (*is_done)(void *), void *context);
 
 /* Lets the subject have this much time. */
 void trial_pause(const struct trial *trial, int64_t ms);
@@ -215,8 +281,11 @@ bool trial_let_go(struct trial *trial, struct attempt *attempt, bool fail_write)
 /* Releases all that is held, without waiting. */
 void trial_let_all_go(struct trial *trial);
 
-/* Stops the trial as inapplicable unless the server answers something beside what is held. */
-bool trial_can_serve(struct trial *trial);
+/*
+ * Whether a rival that waits would do so beside any slow request. If not, it only waits because we
+ * hold a thread of the one process that could serve it, and the trial stops as untried.
+ */
+bool trial_wait_is_genuine(struct trial *trial);
 
 /* Stops the trial because `who` is waiting for a held request. */
 bool trial_yield_to(struct trial *trial, const char *who);
@@ -227,6 +296,9 @@ bool trial_holds_lock(const struct trial *trial);
 /* jumps.c */
 bool trial_jump(struct trial *trial, int64_t ms, const char *meaning);
 bool trial_pin(struct trial *trial, int64_t ms_after_second);
+
+/* Lets `ms` pass for the server's timers, by a jump where that is possible. */
+void rig_let_time_pass(struct rig *rig, int64_t ms);
 
 /* tally.c */
 

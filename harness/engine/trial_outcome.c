@@ -3,7 +3,8 @@
 #include "harness/base/json.h"
 #include "harness/engine/advice.h"
 
-#include <stdlib.h>
+#include <stdio.h>
+#include <string.h>
 
 /* The trial's timeline, with what each of its findings says of a line. */
 static json_t *noted_timeline(const struct trial *trial)
@@ -17,22 +18,67 @@ static json_t *noted_timeline(const struct trial *trial)
     return timeline;
 }
 
+static void add_part(struct buffer *text, const char *separator, const char *part)
+{
+    if (part)
+        buffer_printf(text, "%s%s", text->size ? separator : "", part);
+}
+
+/* A write with several effects has several places "after the write". */
+static void add_effects_so_far(struct buffer *place, const struct history *history)
+{
+    const struct attempt *struck = history->attempts.count ? history->attempts.items[0] : NULL;
+    const struct count *first = history->counts.count ? history->counts.items[0] : NULL;
+    const struct attempt *next = history->attempts.count > 1 ? history->attempts.items[1] : NULL;
+    const char *name;
+    json_t *number;
+    if (!struck || !first || json_object_size(first->effects) < 2 ||
+        (next && next->sent < first->at))
+        return;
+    const char *separator = " to ";
+    json_object_foreach (first->effects, name, number) {
+        if (json_integer_value(number) > 0) {
+            add_part(place, separator, name);
+            separator = ", ";
+        }
+    }
+}
+
+static json_t *describe_where(const struct trial *trial, const char *name)
+{
+    struct buffer where = {0};
+    add_part(&where, "", name);
+    add_part(&where, ": ", trial->where);
+    json_t *text = json_from_text(where.data);
+    buffer_release(&where);
+    return text;
+}
+
+static json_t *describe_place(const struct trial *trial, const char *name)
+{
+    struct buffer place = {0};
+    add_part(&place, "", name);
+    add_part(&place, ": ", trial->place);
+    if (trial->place && strstr(trial->place, phase_in_words(PHASE_WRITTEN)))
+        add_effects_so_far(&place, &trial->history);
+    json_t *text = json_from_text(place.size ? place.data : NO_FAULT);
+    buffer_release(&place);
+    return text;
+}
+
 void outcome_add_findings(struct outcome *outcome, const struct trial *trial, const char *name)
 {
-    char *where = text_format("%s%s%s", name ? name : "", name && trial->where ? ": " : "",
-                              trial->where ? trial->where : "");
     list_foreach (struct finding, finding, &trial->findings) {
-        json_t *entry =
-            json_pack("{sssosiso*so}", "rule", finding->rule, "message",
-                      json_from_text(finding->message), "trials", 1, "where",
-                      json_from_text(*where ? where : NULL), "timeline", noted_timeline(trial));
-        if (!outcome_add_finding(outcome, entry))
-            continue;
-        bool has_own_advice =
-            text_is(finding->rule, "dialect") && trial->state != TRIAL_INCONCLUSIVE;
-        outcome->findings_advice = has_own_advice ? trial->advice : advice_for(finding->remedy);
+        json_t *entry = json_pack("{sssosiso*soso*so*so*so}", "rule", finding->rule, "message",
+                                  json_from_text(finding->message), "trials", 1, "where",
+                                  describe_where(trial, name), "place", describe_place(trial, name),
+                                  "about", json_from_text(finding->about), "chance",
+                                  trial->has_race ? json_true() : NULL, "log",
+                                  json_from_text(finding->log), "timeline", noted_timeline(trial));
+        if (outcome_add_finding(outcome, entry))
+            snprintf(outcome->findings_advice, sizeof outcome->findings_advice, "%s",
+                     advice_with_status(finding->remedy, finding->status).text);
     }
-    free(where);
     /* What a doubt was cast on has lost its finding, and is neither met nor red. */
     if (trial->findings.count || trial->state != TRIAL_INCONCLUSIVE)
         expectations_add(&outcome->expectations, trial->expectations);
@@ -46,11 +92,11 @@ void outcome_add_point(struct outcome *outcome, const struct trial *trial, struc
     bool was_judged = worst || trial->state == TRIAL_RUNNING || trial->state == TRIAL_DONE ||
                       trial->state == TRIAL_WAITED;
     bool is_plain = aim.path && aim.path == json_object_get(trial->rig->facts, "path");
-    if (!trial->landings || !was_judged || !is_plain)
+    if (trial->swept_at == NO_INDEX || !was_judged || !is_plain)
         return;
     if (!outcome->points)
         outcome->points = json_array();
     json_array_append_new(outcome->points,
-                          json_pack("{sIssss*}", "step", (json_int_t)aim.index, "fault",
+                          json_pack("{sIssss*}", "step", (json_int_t)trial->swept_at, "fault",
                                     faults[aim.fault], "broke", worst ? worst->rule : NULL));
 }

@@ -5,7 +5,7 @@
 #include "harness/engine/trial.h"
 #include "harness/judge/outcome.h"
 
-/* `name` is the case's, or NULL. */
+/* `name` is the case's, with what its `for_each` stands for in this trial; or NULL. */
 void outcome_add_findings(struct outcome *outcome, const struct trial *trial, const char *name);
 
 /* Notes what came of a fault at one step of a plain write, for the map of its steps. */

@@ -10,11 +10,6 @@
 #include <sys/inotify.h>
 #include <unistd.h>
 
-static char *full_path(const struct world *world, const char *object)
-{
-    return object[0] == '/' ? text_copy(object) : text_format("%s/%s", world->dir, object);
-}
-
 /* Beyond where its marks went, a write touches every lasting file and destination on its path. */
 static json_t *all_touched(const struct rig *rig, json_t *marked)
 {
@@ -38,7 +33,7 @@ static int watch_folders(const struct world *world, json_t *touched)
     const char *object;
     json_t *step;
     json_object_foreach (touched, object, step) {
-        char *path = full_path(world, object);
+        char *path = step_full_path(step, world->dir);
         if (step_kind_of(step) == STEP_WRITE)
             inotify_add_watch(reads, dirname(path), IN_ACCESS | IN_OPEN);
         free(path);
@@ -80,7 +75,7 @@ static json_t *describe_unread(const struct world *world, json_t *touched, json_
     const char *object;
     json_t *step;
     json_object_foreach (touched, object, step) {
-        char *path = full_path(world, object);
+        char *path = step_full_path(step, world->dir);
         if (step_kind_of(step) != STEP_WRITE && !json_object_get(called, object))
             json_array_append_new(
                 phrases, json_sprintf("%s %s", member_flag(step, "foreign") ? "address" : "service",

@@ -5,12 +5,17 @@
 #include "harness/engine/advice.h"
 #include "harness/engine/editors.h"
 
-enum { PATIENCE_MS = 25, PATIENCE_AT_LOCK_MS = 3 };
+enum {
+    PATIENCE_MS = 25,
+    PATIENCE_AT_LOCK_MS = 3,
+    LONGEST_BACK_OFF_MS = 250,
+    SLOW_ANSWER_MS = 1000, /* after this long, time that all would sleep through is skipped */
+};
 
 static int64_t patience_ms(const struct trial *trial)
 {
     int64_t margin_ms = trial_holds_lock(trial) ? PATIENCE_AT_LOCK_MS : PATIENCE_MS;
-    return (2 * member_integer(trial->rig->facts, "idle_ms") + margin_ms) << trial->rig->caution;
+    return rig_stretch_ms(trial->rig, 2 * member_integer(trial->rig->facts, "idle_ms") + margin_ms);
 }
 
 struct waiting {
@@ -27,15 +32,59 @@ static bool serve_and_ask(void *context)
     return waiting->is_done(waiting->context);
 }
 
-static enum waited wait_for(const struct rig *rig, struct wait *wait)
+static bool can_skip_sleeps(const struct rig *rig)
 {
-    return rig->skips_sleeps && !wait->patience_ms ? world_wait_briskly(rig->world, *wait)
-                                                   : loop_wait(rig->loop, wait);
+    return member_flag(rig->facts, "supervised") && json_object_get(rig->facts, "path");
+}
+
+static enum waited wait_to_the_end(const struct rig *rig, struct wait wait)
+{
+    if (rig->skips_sleeps)
+        return world_wait_briskly(rig->world, wait);
+    if (!can_skip_sleeps(rig))
+        return loop_wait(rig->loop, &wait);
+    int64_t until = monotonic_ms() + SLOW_ANSWER_MS;
+    while (monotonic_ms() < until && !loop_is_stopping(rig->loop)) {
+        if (wait.is_done(wait.context))
+            return WAIT_DONE;
+        loop_turn(rig->loop, 2);
+    }
+    wait.limit_ms -= SLOW_ANSWER_MS;
+    return world_wait_briskly(rig->world, wait);
+}
+
+/*
+ * A request that has met a timer's lock backs off for longer each time, and may then sleep on after
+ * the lock is free: for about as long as it had been kept waiting.
+ */
+static enum waited wait_with_patience(const struct trial *trial, struct wait *wait)
+{
+    const struct rig *rig = trial->rig;
+    int64_t started = monotonic_ms();
+    enum waited waited = loop_wait(rig->loop, wait);
+    if (waited != WAIT_STALLED || !facts_is_busy(rig->facts) || trial_holds_lock(trial))
+        return waited;
+    int64_t spent_ms = monotonic_ms() - started;
+    struct wait longer = *wait;
+    longer.idle_ms = 0;
+    longer.patience_ms = spent_ms < LONGEST_BACK_OFF_MS ? spent_ms : LONGEST_BACK_OFF_MS;
+    return loop_wait(rig->loop, &longer);
 }
 
 void trial_pause(const struct trial *trial, int64_t ms)
 {
-    wait_for(trial->rig, &(struct wait){.limit_ms = ms});
+    struct wait wait = {.limit_ms = ms};
+    if (trial->rig->skips_sleeps)
+        world_wait_briskly(trial->rig->world, wait);
+    else
+        loop_wait(trial->rig->loop, &wait);
+}
+
+enum waited trial_wait_in_full(struct trial *trial, bool (*is_done)(void *), void *context)
+{
+    struct waiting waiting = {trial, is_done, context};
+    return wait_to_the_end(
+        trial->rig, (struct wait){serve_and_ask, &waiting, trial->rig->world->timeout_ms, 0, 0});
 }
 
 enum waited trial_wait(struct trial *trial, bool (*is_done)(void *), void *context, bool may_stall)
@@ -47,30 +96,59 @@ enum waited trial_wait(struct trial *trial, bool (*is_done)(void *), void *conte
     bool is_traced = rig->saboteur.target && rig->saboteur.aim.fault == FAULT_TRACE;
     int64_t patience = stalls ? patience_ms(trial) : is_traced ? INT32_MAX : 0;
     struct wait wait = {serve_and_ask, &waiting, rig->world->timeout_ms, patience, 0};
-    enum waited waited = wait_for(rig, &wait);
+    enum waited waited = patience ? wait_with_patience(trial, &wait) : wait_to_the_end(rig, wait);
     trial->idle_ms = wait.idle_ms;
     if (waited == WAIT_STOPPED)
-        trial_stop(trial, TRIAL_INCONCLUSIVE, "the run was stopped");
-    if (waited == WAIT_TIMED_OUT)
-        trial_stop_as_hung(trial);
-    return waited;
+        trial_give_up(trial, CODE_NOT_RUN, NULL, "the run was stopped");
+    wait.patience_ms = 0;
+    return waited == WAIT_TIMED_OUT && trial_outlast_hang(trial, wait) ? WAIT_DONE : waited;
+}
+
+/* Whether the answer is what this server gives for a replay, which `replay` has found wrong. */
+static bool is_odd_replay(const struct trial *trial, const struct attempt *attempt,
+                          enum meaning meaning)
+{
+    const json_t *odd = json_object_get(trial->rig->facts, "odd_replay");
+    const struct answer *answer = &attempt->exchange->answer;
+    const struct attempt *first = history_first_success(&trial->history, attempt->operation);
+    if (!odd || answer->failure || answer->status != member_integer(odd, "status") ||
+        !history_has_rival(&trial->history, attempt))
+        return false;
+    if (first && member_flag(odd, "keeps_body"))
+        return buffers_are_equal(&first->exchange->answer.body, &answer->body);
+    return first || meaning == MEANS_SUCCESS || effects_most(attempt->operation->effects) > 0;
+}
+
+static enum meaning read_answer(const struct trial *trial, struct attempt *attempt)
+{
+    const struct answer *answer = &attempt->exchange->answer;
+    enum meaning meaning = answer_meaning(trial->rig->settings, answer);
+    attempt->is_odd_replay = is_odd_replay(trial, attempt, meaning);
+    if (attempt->is_odd_replay)
+        return MEANS_SUCCESS;
+    /* SDKs turn any exception into isError, so after a failed call that is no definite refusal. */
+    if (meaning == MEANS_REFUSED && answer->is_failed_call && trial->broke_calls)
+        return MEANS_ERROR;
+    /* A 429 to the one duplicate of a request that we stopped is no rate limit. */
+    bool is_turned_away = meaning == MEANS_UNCLEAR && !answer->breaks_protocol && trial->landings &&
+                          !trial->has_race && history_has_rival(&trial->history, attempt) &&
+                          !attempt->held &&
+                          !history_first_success(&trial->history, attempt->operation);
+    return is_turned_away ? MEANS_REFUSED : meaning;
 }
 
 static void record_answer(struct trial *trial, struct attempt *attempt)
 {
     const struct answer *answer = &attempt->exchange->answer;
-    enum meaning meaning = answer_meaning(trial->rig->settings, answer);
-    /* SDKs turn any exception into isError, so after a failed call that is no definite refusal. */
-    if (meaning == MEANS_REFUSED && answer->is_failed_call && trial->broke_calls)
-        meaning = MEANS_ERROR;
+    enum meaning meaning = read_answer(trial, attempt);
     history_add_answer(&trial->history, attempt, meaning, world_now_ms(trial->rig->world));
     if (answer->breaks_protocol)
-        trial_stop(trial, TRIAL_INCONCLUSIVE, "%s", answer->failure);
-    if (meaning == MEANS_UNCLEAR && trial->state != TRIAL_INCONCLUSIVE) {
-        trial->advice = advice_for("retryable");
-        trial_stop(trial, TRIAL_INCONCLUSIVE,
-                   "a write got %d, and the target does not say what that means", answer->status);
-    }
+        trial_give_up(trial, CODE_UNEXPECTED_ANSWER, NULL, "%s", answer->failure);
+    const char *remedy = history_has_rival(&trial->history, attempt) ? "in_flight" : "retryable";
+    if (meaning == MEANS_UNCLEAR)
+        trial_give_up(
+            trial, CODE_UNEXPECTED_ANSWER, advice_with_status(remedy, answer->status).text,
+            "a write got %d, and the target does not say what that means", answer->status);
 }
 
 static void idle_for(const struct rig *rig, int64_t ms)
@@ -94,6 +172,7 @@ void trial_settle(struct trial *trial)
     list_foreach (struct attempt, attempt, &trial->history.attempts)
         if (!attempt->answered && attempt->exchange->done)
             record_answer(trial, attempt);
+    trial_notice_crashes(trial);
 }
 
 bool trial_is_answered(void *context)

@@ -29,12 +29,23 @@ static json_t *name_step(const struct step *step, const char *object)
     return value;
 }
 
+const char *path_within(const char *file, const char *dir)
+{
+    if (!text_starts(file, dir))
+        return file;
+    return file[strlen(dir)] ? file + strlen(dir) + 1 : ".";
+}
+
+char *step_full_path(const json_t *step, const char *dir)
+{
+    const char *object = member_text(step, "object");
+    return object[0] == '/' ? text_copy(object) : text_format("%s/%s", dir, object);
+}
+
 json_t *step_to_json(const struct step *step, const char *dir)
 {
-    const char *object = step->object;
-    bool inside = text_starts(object, dir);
-    if (inside)
-        object = object[strlen(dir)] ? object + strlen(dir) + 1 : ".";
+    const char *object = path_within(step->object, dir);
+    bool inside = object != step->object;
     return json_pack("{sssosssosbsb}", "kind", step_kind_name(step->kind), "object",
                      json_from_text(object), "detail", step->detail, "name",
                      name_step(step, object), "foreign", step->foreign, "outside",
@@ -81,7 +92,17 @@ static size_t count_touching(const json_t *traces, const json_t *object)
     return count;
 }
 
-/* A copy of one trace, in which what no other trace touches is "*" and lock counts are flags. */
+/*
+ * A file must be in every trace to keep its name: one of a few, chosen by the key or the instance,
+ * is still the same step. A destination is named wherever it recurs.
+ */
+static bool has_lasting_name(const json_t *traces, const json_t *step)
+{
+    size_t least = step_kind_is_on_file(step_kind_of(step)) ? json_array_size(traces) : 2;
+    return count_touching(traces, json_object_get(step, "object")) >= least;
+}
+
+/* A copy of one trace, in which names that change are "*" and lock counts are flags. */
 static json_t *generalise(const json_t *traces, const json_t *trace)
 {
     json_t *copy = json_deep_copy(trace);
@@ -92,7 +113,7 @@ static json_t *generalise(const json_t *traces, const json_t *trace)
         if (member_integer(step, "locks") < lasting_locks)
             lasting_locks = member_integer(step, "locks");
     json_array_foreach (copy, i, step) {
-        if (count_touching(traces, json_object_get(step, "object")) < 2)
+        if (!has_lasting_name(traces, step))
             json_object_set_new(step, "object", json_string("*"));
         json_object_set_new(step, "locked",
                             json_boolean(member_integer(step, "locks") > lasting_locks));
@@ -108,7 +129,13 @@ static uint32_t worth_of(const json_t *step)
     return step_kind_of(step) == STEP_ANSWER ? UINT16_MAX : 1;
 }
 
-/* Their longest common subsequence, as a new array of `one`'s steps, locked only if both are. */
+static void keep_flag_if_shared(json_t *step, const json_t *other, const char *flag)
+{
+    json_object_set_new(step, flag,
+                        json_boolean(member_flag(step, flag) && member_flag(other, flag)));
+}
+
+/* Their longest common subsequence, as a new array of `one`'s steps. */
 static json_t *in_common(const json_t *one, const json_t *other)
 {
     size_t rows = json_array_size(one);
@@ -124,8 +151,8 @@ static json_t *in_common(const json_t *one, const json_t *other)
     json_t *common = json_array();
     for (size_t r = 0, c = 0; r < rows && c < columns;) {
         if (are_alike(json_array_get(one, r), json_array_get(other, c))) {
-            if (!member_flag(json_array_get(other, c++), "locked"))
-                json_object_set_new(json_array_get(one, r), "locked", json_false());
+            keep_flag_if_shared(json_array_get(one, r), json_array_get(other, c), "locked");
+            keep_flag_if_shared(json_array_get(one, r), json_array_get(other, c++), "marked");
             json_array_append(common, json_array_get(one, r++));
         } else if (longest[r + 1][c] > longest[r][c + 1]) {
             r++;
@@ -167,15 +194,39 @@ static bool is_about_locks(const json_t *step)
     return step_kind_of(step) == STEP_LOCK || step_kind_of(step) == STEP_UNLOCK;
 }
 
+/* The length of the decimal or hexadecimal number that `text` starts with, or 0. */
+static size_t number_length(const char *text)
+{
+    size_t length = strspn(text, "0123456789abcdefABCDEF");
+    return strcspn(text, "0123456789") < length ? length : 0;
+}
+
+/* As a log's name does when it is rotated, or a day has passed. */
+static bool differ_only_in_numbers(const char *one, const char *other)
+{
+    while (*one && *other) {
+        bool are_numbers = number_length(one) && number_length(other);
+        if (!are_numbers && *one != *other)
+            return false;
+        one += are_numbers ? number_length(one) : 1;
+        other += are_numbers ? number_length(other) : 1;
+    }
+    return *one == *other;
+}
+
 static bool matches(const json_t *path, size_t index, const json_t *step)
 {
     const json_t *wanted = json_array_get(path, index);
-    if (is_about_locks(step) && member_flag(wanted, "locked") != step_holds_lock(path, step))
+    if (!agree_on(wanted, step, "kind") || !agree_on(wanted, step, "detail") ||
+        (is_about_locks(step) && member_flag(wanted, "locked") != step_holds_lock(path, step)) ||
+        (member_flag(wanted, "marked") && !member_flag(step, "marked")))
         return false;
-    if (!member_is(wanted, "object", "*"))
-        return are_alike(wanted, step);
-    return agree_on(wanted, step, "kind") && agree_on(wanted, step, "detail") &&
-           !touches(path, json_object_get(step, "object"));
+    if (agree_on(wanted, step, "object"))
+        return true;
+    return !touches(path, json_object_get(step, "object")) &&
+           (member_is(wanted, "object", "*") ||
+            (step_kind_is_on_file(step_kind_of(step)) &&
+             differ_only_in_numbers(member_text(wanted, "object"), member_text(step, "object"))));
 }
 
 static bool is_locked_at(const json_t *path, size_t index)
@@ -187,7 +238,7 @@ static bool is_locked_at(const json_t *path, size_t index)
  * How a store takes its locks, and which pages it writes under one, depend on what it did before.
  * That it changes something in each transaction does not.
  */
-static bool may_be_missing(const json_t *path, size_t index)
+bool path_may_leave_out(const json_t *path, size_t index)
 {
     if (is_about_locks(json_array_get(path, index)))
         return true;
@@ -207,7 +258,7 @@ size_t path_advance(const json_t *path, size_t passed, const json_t *step, bool 
         if (matches(path, i, step))
             return i + 1;
         if (!loosely &&
-            (!may_be_missing(path, i) || (stays_in_transaction && !is_locked_at(path, i))))
+            (!path_may_leave_out(path, i) || (stays_in_transaction && !is_locked_at(path, i))))
             break;
     }
     return passed;
@@ -265,6 +316,14 @@ bool path_is_loss_point(const json_t *path, size_t index)
     const json_t *step = json_array_get(path, index);
     return step_kind_of(step) == STEP_SYNC ||
            (step_kind_of(step) == STEP_SEND && !member_flag(step, "foreign"));
+}
+
+bool path_only_answers(const json_t *path, size_t index)
+{
+    for (size_t i = index; i < json_array_size(path); i++)
+        if (step_kind_of(json_array_get(path, i)) != STEP_ANSWER)
+            return false;
+    return true;
 }
 
 bool path_follows_answer(const json_t *path, size_t index)

@@ -1,8 +1,9 @@
 /*
  * A path is the steps that a request takes every time, as a JSON array, so that it can travel
  * between workers. Each step has "kind", "object", "detail" and "name", and where true "locked"
- * (a file lock is held), "foreign" and "outside" (the world's folder). A file whose name changes
- * from one request to the next is the object "*".
+ * (a file lock is held), "marked" (it always carries the request's key or marker), "foreign" and
+ * "outside" (the world's folder). A file whose name changes from one request or one start to the
+ * next is the object "*". Any other is also known when only the numbers in its name have changed.
  */
 #ifndef IDEMRIG_FAULTS_PATH_H
 #define IDEMRIG_FAULTS_PATH_H
@@ -13,6 +14,10 @@
 
 /* A step as it is traced, with a file's name made relative to `dir`. A new object. */
 json_t *step_to_json(const struct step *step, const char *dir);
+
+/* A file's name as steps have it, borrowed from `file`; and the inverse, which the caller frees. */
+const char *path_within(const char *file, const char *dir);
+char *step_full_path(const json_t *step, const char *dir);
 
 /* What a traced step does, as text that is equal for equal steps. The caller frees. */
 char *step_signature(const json_t *step);
@@ -32,6 +37,10 @@ json_t *path_from_traces(const json_t *traces);
  */
 size_t path_advance(const json_t *path, size_t passed, const json_t *step, bool loosely);
 
+/* Whether requests are known to leave out such steps: those about locks, and a transaction's pages.
+ */
+bool path_may_leave_out(const json_t *path, size_t index);
+
 /* Whether a step with "locks" holds more than the server always does. */
 bool step_holds_lock(const json_t *path, const json_t *step);
 
@@ -47,6 +56,9 @@ bool path_is_failure_point(const json_t *path, size_t index);
 
 /* Whether the step can take effect and still seem to have failed. */
 bool path_is_loss_point(const json_t *path, size_t index);
+
+/* Whether nothing but answering is left to do from that step on. */
+bool path_only_answers(const json_t *path, size_t index);
 
 /* Whether the caller has been answered by the time of that step. */
 bool path_follows_answer(const json_t *path, size_t index);

@@ -14,18 +14,25 @@ enum { SHORTEST_MARK = 7 };
 struct hold {
     const json_t *step;
     struct family *family;
-    pid_t thread; /* 0 holds them all, as a long pause would */
+    pid_t thread; /* or one of the two below */
+};
+
+enum {
+    EVERY_THREAD = 0, /* as a long pause would hold them */
+    NO_THREAD = -2,   /* only the call is delayed, as a slow store would */
 };
 
 void saboteur_init(struct saboteur *saboteur, struct world *world)
 {
-    *saboteur = (struct saboteur){.world = world, .threads = json_object()};
+    *saboteur = (struct saboteur){
+        .world = world, .threads = json_object(), .timed_families = json_object()};
 }
 
 void saboteur_release(struct saboteur *saboteur)
 {
     saboteur_set_marks(saboteur, NULL, NULL);
     json_decref(saboteur->threads);
+    json_decref(saboteur->timed_families);
     json_decref(saboteur->last_written);
     json_decref(saboteur->trace);
     json_decref(saboteur->landed);
@@ -82,10 +89,12 @@ static enum step_fate hold(struct saboteur *saboteur, struct family *family,
                            const struct step *step, json_t *seen)
 {
     struct hold *hold = allocate(sizeof *hold);
-    *hold = (struct hold){seen, family, has_one_instance(saboteur) ? step->thread : 0};
+    bool delays = saboteur->aim.fault == FAULT_HOLD && !saboteur->aim.stops_thread &&
+                  step->kind == STEP_SEND && member_flag(saboteur->slow_stores, step->object);
+    pid_t thread = delays ? NO_THREAD : has_one_instance(saboteur) ? step->thread : EVERY_THREAD;
+    *hold = (struct hold){seen, family, thread};
     list_append(&saboteur->holds, hold);
-    json_object_set_new(seen, "process", json_integer(step->process));
-    return land(saboteur, seen, STEP_IS_HELD);
+    return land(saboteur, seen, delays ? STEP_IS_DELAYED : STEP_IS_HELD);
 }
 
 static enum step_fate lose_reply(void *context, struct family *family, const struct step *step)
@@ -118,9 +127,16 @@ static bool is_aimed_at(struct saboteur *saboteur, const struct step *step, cons
     const struct aim *aim = &saboteur->aim;
     if (!aim->path)
         return step->kind != STEP_ANSWER && step_kind_errno(step->kind);
-    saboteur->passed = path_advance(aim->path, saboteur->passed, seen, aim->loosely);
+    size_t before = saboteur->passed;
+    bool had_strayed = saboteur->has_strayed;
+    saboteur->passed = path_advance(aim->path, before, seen, aim->loosely);
+    saboteur->has_strayed = saboteur->passed == before &&
+                            (had_strayed || (step->kind != STEP_LOCK && step->kind != STEP_UNLOCK));
     if (saboteur->passed <= aim->index)
         return false;
+    saboteur->may_have_overshot |= had_strayed && before <= aim->index &&
+                                   saboteur->passed > aim->index + 1 &&
+                                   !path_may_leave_out(aim->path, aim->index);
     /* If the step was left out, the next will do for a hold, but cannot fail in its stead. */
     return aim->fault < FAULT_FAIL ||
            step->kind == step_kind_of(json_array_get(aim->path, aim->index));
@@ -137,8 +153,8 @@ static enum step_fate follow(struct saboteur *saboteur, struct family *family,
     saboteur->last_written =
         step->kind == STEP_WRITE ? json_incref(json_object_get(seen, "object")) : NULL;
     json_object_set_new(seen, "locks", json_integer(saboteur->locks));
+    json_object_set_new(seen, "marked", json_boolean(is_marked(saboteur, step)));
     if (saboteur->aim.fault == FAULT_TRACE) {
-        json_object_set_new(seen, "marked", json_boolean(is_marked(saboteur, step)));
         json_object_set_new(seen, "thread", json_integer(step->thread));
         if (json_array_size(saboteur->trace) < LONGEST_TRACE)
             json_array_append(saboteur->trace, seen);
@@ -146,6 +162,7 @@ static enum step_fate follow(struct saboteur *saboteur, struct family *family,
     }
     if (!is_aimed_at(saboteur, step, seen))
         return STEP_GOES;
+    json_object_set_new(seen, "process", json_integer(step->process));
     if (saboteur->aim.fault == FAULT_FAIL)
         return land(saboteur, seen, STEP_FAILS);
     if (saboteur->aim.fault != FAULT_LOSE)
@@ -157,7 +174,7 @@ static enum step_fate follow(struct saboteur *saboteur, struct family *family,
 static bool is_held(const struct saboteur *saboteur, const struct family *family, pid_t thread)
 {
     list_foreach (struct hold, hold, &saboteur->holds)
-        if (hold->family == family && (!hold->thread || hold->thread == thread))
+        if (hold->family == family && (hold->thread == EVERY_THREAD || hold->thread == thread))
             return true;
     return false;
 }
@@ -175,6 +192,45 @@ static void note_contact(struct saboteur *saboteur, const struct step *step, boo
     json_decref(seen);
 }
 
+struct id {
+    char text[16];
+};
+
+static struct id id_of(pid_t thread)
+{
+    struct id id;
+    snprintf(id.text, sizeof id.text, "%d", thread);
+    return id;
+}
+
+bool saboteur_knows_timers(const struct saboteur *saboteur, const struct family *family)
+{
+    if (!json_object_size(saboteur->background) || !family)
+        return true;
+    size_t i;
+    json_t *thread;
+    json_array_foreach (json_object_get(saboteur->timed_families, id_of(family->leader).text), i,
+                        thread)
+        if (json_is_false(json_object_get(saboteur->threads, json_string_value(thread))))
+            return true;
+    return false;
+}
+
+static void note_thread(struct saboteur *saboteur, const struct family *family, const char *thread,
+                        bool marked)
+{
+    bool is_new = family != saboteur->target && !json_object_get(saboteur->threads, thread);
+    if (marked || is_new)
+        json_object_set_new(saboteur->threads, thread, json_boolean(marked));
+    if (marked || !is_new)
+        return;
+    struct id leader = id_of(family->leader);
+    if (!json_object_get(saboteur->timed_families, leader.text))
+        json_object_set_new(saboteur->timed_families, leader.text, json_array());
+    json_array_append_new(json_object_get(saboteur->timed_families, leader.text),
+                          json_string(thread));
+}
+
 static enum step_fate watch(void *context, struct family *family, const struct step *step)
 {
     struct saboteur *saboteur = context;
@@ -184,13 +240,12 @@ static enum step_fate watch(void *context, struct family *family, const struct s
         saboteur->outage_hits++;
         return STEP_FAILS;
     }
-    char thread[16];
-    snprintf(thread, sizeof thread, "%d", step->thread);
+    struct id id = id_of(step->thread);
+    const char *thread = id.text;
     bool marked = is_marked(saboteur, step);
     note_contact(saboteur, step, marked);
-    if (json_object_size(saboteur->background) &&
-        (marked || (family != saboteur->target && !json_object_get(saboteur->threads, thread))))
-        json_object_set_new(saboteur->threads, thread, json_boolean(marked));
+    if (json_object_size(saboteur->background))
+        note_thread(saboteur, family, thread, marked);
     if (family != saboteur->target || step->kind == STEP_CONNECT)
         return STEP_GOES;
 
@@ -235,6 +290,7 @@ void saboteur_arm(struct saboteur *saboteur, const struct member *instance, stru
     saboteur->aim = aim;
     saboteur->target = instance->family;
     saboteur->passed = 0;
+    saboteur->has_strayed = saboteur->may_have_overshot = false;
     /* Its reaper must go on beside a held request. A heartbeat that the request starts need not. */
     if (aim.fault == FAULT_HOLD && has_one_instance(saboteur))
         family_note_bystanders(instance->family);

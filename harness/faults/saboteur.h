@@ -17,24 +17,35 @@ struct aim {
     enum fault fault;
     const json_t *path; /* borrowed; without one, the next step that can fail */
     size_t index;
-    bool loosely; /* as path_advance takes it */
+    bool loosely;      /* as path_advance takes it */
+    bool stops_thread; /* even at a call to one of the `slow_stores` */
+    bool is_swept;     /* it is one of many, at each of which its case is tried */
 };
+
+static inline struct aim aim_at(enum fault fault, const json_t *path, size_t index)
+{
+    return (struct aim){.fault = fault, .path = path, .index = index};
+}
 
 enum { MARKS = 2, LONGEST_TRACE = 2000 };
 
 struct saboteur {
     struct world *world;
-    const json_t *background; /* borrowed: the signatures of steps that recur with no request */
-    json_t *threads;          /* by id: whether a thread has ever done a request's work */
-    char *marks[MARKS];       /* text that shows a step to be the latest request's */
+    const json_t *background;  /* borrowed: the signatures of steps that recur with no request */
+    json_t *threads;           /* by id: whether a thread has ever done a request's work */
+    json_t *timed_families;    /* by leader: those in which a timer's thread has been seen */
+    const json_t *slow_stores; /* borrowed: a hold at a call to one of these delays the call */
+    char *marks[MARKS];        /* text that shows a step to be the latest request's */
 
     struct aim aim;
     const struct family *target;
-    size_t passed;        /* of the path's steps */
-    int locks;            /* as last counted */
-    json_t *last_written; /* the file, if the last step was a write */
-    json_t *trace;        /* while tracing: the steps, with "locks", "marked" and "thread" added */
-    json_t *landed;       /* the step on which the fault came down, or NULL; held, with "process" */
+    size_t passed;          /* of the path's steps, the one that a fault has landed on included */
+    bool has_strayed;       /* since the last of those, it took a step that is not on the path */
+    bool may_have_overshot; /* that stray step may have been the one aimed at, under another name */
+    int locks;              /* as last counted */
+    json_t *last_written;   /* the file, if the last step was a write */
+    json_t *trace;  /* while tracing: the steps, with "locks", "marked" and "thread" added */
+    json_t *landed; /* the step on which the fault came down, or NULL; with "process" */
 
     struct list holds;
     int lost_port;      /* the connection whose next reply is to be lost */
@@ -49,6 +60,9 @@ void saboteur_release(struct saboteur *saboteur);
 
 /* Shows it the steps of a family from now on. */
 void saboteur_watch(struct saboteur *saboteur, struct family *family);
+
+/* False while the family may have a timer's thread that has not been seen to be one. */
+bool saboteur_knows_timers(const struct saboteur *saboteur, const struct family *family);
 
 /* Either mark may be NULL. */
 void saboteur_set_marks(struct saboteur *saboteur, const char *key, const char *marker);

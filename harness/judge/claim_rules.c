@@ -28,6 +28,18 @@ static bool is_within_lease(const struct terms *terms, const struct attempt *hol
     return has_no_lease(terms) || now_ms - holder->sent_ms < terms->live_ms;
 }
 
+/* After a write, a key that stays in flight is all that keeps a retry from making it again. */
+static bool failed_unwritten(const struct history *history, const struct attempt *attempt,
+                             moment by)
+{
+    int effects = UNCOUNTED;
+    list_foreach (struct count, count, &history->counts)
+        if (count->operation == attempt->operation && attempt->answered < count->at &&
+            count->at < by)
+            effects = effects_most(count->effects);
+    return attempt->owes_release && attempt->meaning != MEANS_SUCCESS && effects == 0;
+}
+
 static void judge_recovers(const struct history *history, const struct terms *terms,
                            const struct attempt *stuck, struct list *findings)
 {
@@ -48,11 +60,14 @@ static void judge_recovers(const struct history *history, const struct terms *te
         return;
     int64_t waited_ms = stuck->sent_ms - claimant->answered_ms;
     if (all_refused) {
-        findings_add(findings, "recovers", stuck->line, "stuck",
+        findings_add(findings, "recovers", NULL, stuck->line, "stuck",
                      "the key is still in flight after its request was refused");
+    } else if (failed_unwritten(history, claimant, stuck->sent)) {
+        findings_add(findings, "recovers", NULL, stuck->line, "stuck",
+                     "the key is still in flight after its request failed and wrote nothing");
     } else if (!has_no_lease(terms) && waited_ms >= terms->lapsed_ms) {
         struct finding *finding =
-            findings_add(findings, "recovers", stuck->line, "stuck",
+            findings_add(findings, "recovers", NULL, stuck->line, "stuck",
                          "the key is still in flight %s after its request ended",
                          duration_format(waited_ms).text);
         if (finding)
@@ -110,11 +125,11 @@ static void judge_exclusive(const struct history *history, const struct terms *t
             continue;
         if (attempt_is_held_at(holder, duplicate->answered) &&
             is_within_lease(terms, holder, duplicate->answered_ms))
-            findings_add(findings, "exclusive", duplicate->line, "ran",
+            findings_add(findings, "exclusive", NULL, duplicate->line, "ran",
                          "a duplicate ran %s into the lease of a request that was still alive",
                          duration_format(duplicate->answered_ms - holder->sent_ms).text);
         else if (has_no_lease(terms) && holder->was_killed && duplicate->sent > holder->answered)
-            findings_add(findings, "exclusive", duplicate->line, "ran",
+            findings_add(findings, "exclusive", NULL, duplicate->line, "ran",
                          "a dead claim was taken over, though the target says `lease: none`");
     }
 }
@@ -158,7 +173,7 @@ static void judge_fenced(const struct history *history, const struct terms *term
             unwritten = effects_most(count->effects) == 0 ? count->at : 0;
         else if (unwritten && effects_most(count->effects) > 0 &&
                  !has_other_writer(history, stale, unwritten, count->at))
-            findings_add(findings, "fenced", count->line, "the stale writer committed",
+            findings_add(findings, "fenced", NULL, count->line, "the stale writer committed",
                          "a writer committed after its claim had been taken over");
     }
 }

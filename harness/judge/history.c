@@ -144,6 +144,33 @@ const struct attempt *history_first_success(const struct history *history,
     return first;
 }
 
+bool history_has_rival(const struct history *history, const struct attempt *attempt)
+{
+    list_foreach (struct attempt, other, &history->attempts)
+        if (other != attempt && operations_share_key(other->operation, attempt->operation) &&
+            (!attempt->answered || other->sent < attempt->answered))
+            return true;
+    return false;
+}
+
+bool history_has_outlived(const struct history *history, const struct operation *operation,
+                          int64_t kept_ms, int64_t now_ms)
+{
+    int64_t since_ms = operation->began_ms;
+    bool is_in_flight = false;
+    list_foreach (struct attempt, attempt, &history->attempts) {
+        if (attempt->operation != operation)
+            continue;
+        if (!attempt->answered && effects_most(operation->effects) == 0)
+            return false;
+        is_in_flight = attempt->meaning == MEANS_IN_FLIGHT;
+        since_ms =
+            attempt->new_effects > 0 && attempt->sent_ms > since_ms ? attempt->sent_ms : since_ms;
+    }
+    return now_ms - since_ms >= kept_ms &&
+           (!is_in_flight || history_first_success(history, operation));
+}
+
 const struct attempt *history_find_echo(const struct history *history, const json_t *settings,
                                         const struct attempt *attempt)
 {

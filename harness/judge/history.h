@@ -33,8 +33,11 @@ struct attempt {
     enum meaning meaning;
     int new_effects; /* or UNCOUNTED */
     bool was_killed;
-    bool is_variant; /* differs from the first in a way that a server may refuse */
-    bool is_early;   /* came in the instant between an answer and its record, so was made again */
+    bool is_variant;   /* differs from the first in a way that a server may refuse */
+    bool is_early;     /* came in the instant between an answer and its record, so was made again */
+    bool owes_release; /* a call of its failed, and it lived and was able to free its key */
+    bool is_odd_replay; /* differs from the first answer just as `replay` has reported already */
+    int instance;       /* the process id of the instance that it went to; 0 if that is attached */
 
     moment sent, held, freed, answered;
     int64_t sent_ms, answered_ms; /* as the subject saw them */
@@ -85,6 +88,17 @@ struct attempt *history_find_attempt(const struct history *history, const char *
 /* The operation's earliest success, or NULL. */
 const struct attempt *history_first_success(const struct history *history,
                                             const struct operation *operation);
+
+/* Whether an attempt under the same key was sent before this one had ended. */
+bool history_has_rival(const struct history *history, const struct attempt *attempt);
+
+/*
+ * Whether the operation's retention, `kept_ms`, has passed. It runs from the attempt that made the
+ * write. It does not pass while the operation is unfinished: an attempt is alive and has not
+ * written, or the server's last word on it is "in flight".
+ */
+bool history_has_outlived(const struct history *history, const struct operation *operation,
+                          int64_t kept_ms, int64_t now_ms);
 
 /* Another operation's success with the very same answer, or NULL. */
 const struct attempt *history_find_echo(const struct history *history, const json_t *settings,

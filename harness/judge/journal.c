@@ -14,8 +14,6 @@ void journal_release(struct journal *journal)
     json_decref(journal->timeline);
     json_decref(journal->findings);
     json_decref(journal->expectations);
-    free(journal->doubt);
-    free(journal->skip);
 }
 
 void journal_add(struct journal *journal, const char *actor, const char *format, ...)
@@ -49,26 +47,15 @@ bool journal_find(struct journal *journal, const char *rule, const char *format,
     return false;
 }
 
-static void set_once(char **reason, const char *format, va_list arguments)
+bool journal_remark(struct journal *journal, enum code code, const char *format, ...)
 {
-    if (!*reason)
-        *reason = text_vformat(format, arguments);
-}
-
-bool journal_doubt(struct journal *journal, const char *format, ...)
-{
+    struct remark remark;
     va_list arguments;
     va_start(arguments, format);
-    set_once(&journal->doubt, format, arguments);
+    char *reason = text_vformat(format, arguments);
     va_end(arguments);
-    return false;
-}
-
-bool journal_skip(struct journal *journal, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    set_once(&journal->skip, format, arguments);
-    va_end(arguments);
+    remark_set(&remark, code, NULL, "%s", reason);
+    remark_add(&journal->remark, &remark);
+    free(reason);
     return false;
 }

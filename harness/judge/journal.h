@@ -5,16 +5,13 @@
 #ifndef IDEMRIG_JUDGE_JOURNAL_H
 #define IDEMRIG_JUDGE_JOURNAL_H
 
-#include "harness/base/text.h"
-
-#include <jansson.h>
+#include "harness/judge/remark.h"
 
 struct journal {
     json_t *timeline; /* both in the form of docs/results.md */
     json_t *findings;
     json_t *expectations; /* see expectations.h */
-    char *doubt;          /* why the case is inconclusive; lines after the first are details */
-    char *skip;           /* why it does not apply */
+    struct remark remark; /* why the case does not apply, or is inconclusive */
 };
 
 void journal_init(struct journal *journal);
@@ -28,10 +25,11 @@ void journal_add(struct journal *journal, const char *actor, const char *format,
 void journal_set(struct journal *journal, const char *column, const char *format, ...)
     PRINTF_LIKE(3);
 
-/* These three always return false. Of doubts, skips and each rule's findings, the first stands. */
+/* These always return false. Of each rule's findings the first stands; for remarks, see remark_add.
+ */
 bool journal_find(struct journal *journal, const char *rule, const char *format, ...)
     PRINTF_LIKE(3);
-bool journal_doubt(struct journal *journal, const char *format, ...) PRINTF_LIKE(2);
-bool journal_skip(struct journal *journal, const char *format, ...) PRINTF_LIKE(2);
+bool journal_remark(struct journal *journal, enum code code, const char *format, ...)
+    PRINTF_LIKE(3);
 
 #endif

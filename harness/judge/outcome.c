@@ -1,81 +1,133 @@
 #include "harness/judge/outcome.h"
 
 #include "harness/base/json.h"
-#include "harness/base/text.h"
+#include "harness/judge/expectations.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-void remark_give(struct remark *remark, const char *reason, const char *advice)
+static bool agree_on(const json_t *one, const json_t *other, const char *member)
 {
-    if (remark->given)
-        return;
-    remark->given = true;
-    remark->advice = advice;
-    error_set(&remark->reason, "%s", reason);
+    return text_is(member_text_or(one, member, ""), member_text_or(other, member, ""));
+}
+
+static json_t *find_same(const json_t *findings, const json_t *finding)
+{
+    size_t i;
+    json_t *known;
+    json_array_foreach (findings, i, known)
+        if (agree_on(known, finding, "rule") && agree_on(known, finding, "about") &&
+            agree_on(known, finding, "place"))
+            return known;
+    return NULL;
 }
 
 bool outcome_add_finding(struct outcome *outcome, json_t *finding)
 {
     if (!outcome->findings)
         outcome->findings = json_array();
-    json_t *known = json_find_where(outcome->findings, "rule", member_text(finding, "rule"));
+    json_t *known = find_same(outcome->findings, finding);
     if (known) {
-        json_object_set_new(known, "trials", json_integer(member_integer(known, "trials") + 1));
+        json_int_t trials = member_integer(known, "trials") + 1;
+        /* A timeline that repeats in every run is worth more than one that needed luck. */
+        if (member_flag(known, "chance") && !member_flag(finding, "chance")) {
+            json_object_clear(known);
+            json_object_update(known, finding);
+        }
+        json_object_set_new(known, "trials", json_integer(trials));
         json_decref(finding);
         return false;
     }
-    size_t place = json_array_size(outcome->findings);
-    if (json_find_where(outcome->findings, "rule", "dialect"))
-        place--;
-    json_array_insert_new(outcome->findings, place, finding);
-    return place == 0;
+    size_t at = json_array_size(outcome->findings);
+    while (!member_is(finding, "rule", "dialect") && at &&
+           member_is(json_array_get(outcome->findings, at - 1), "rule", "dialect"))
+        at--;
+    json_array_insert_new(outcome->findings, at, finding);
+    return at == 0;
 }
 
-json_t *outcome_declare(const json_t *scenario, const char *verdict, const char *reason,
-                        const char *advice)
+void outcome_add_journal(struct outcome *outcome, const struct journal *journal, const char *name)
+{
+    size_t i;
+    json_t *finding;
+    json_array_foreach (journal->findings, i, finding) {
+        json_object_update_new(
+            finding, json_pack("{ss*ss}", "where", name, "place", name ? name : NO_FAULT));
+        outcome_add_finding(outcome, json_incref(finding));
+    }
+    expectations_add(&outcome->expectations, journal->expectations);
+    remark_add(&outcome->remark, &journal->remark);
+    outcome->trials++;
+    outcome->counted += !journal->remark.code;
+}
+
+static json_t *first_line_of(const char *text)
+{
+    return json_from_bytes(text, strcspn(text, "\n"));
+}
+
+static json_t *declare(const json_t *scenario, const char *verdict, const char *reason,
+                       const char *advice)
 {
     /* A reason is one line. The rest, such as the end of a log, goes beside it. */
-    size_t first_line = strcspn(reason, "\n");
-    return json_pack("{sOsOsssoso*ss*sfsisis[]}", "id", json_object_get(scenario, "id"), "title",
+    const char *line_end = strchr(reason, '\n');
+    return json_pack("{sOsOsssoso*so*sfsisis[]}", "id", json_object_get(scenario, "id"), "title",
                      json_object_get(scenario, "title"), "verdict", verdict, "reason",
-                     json_from_bytes(reason, first_line), "details",
-                     json_from_text(reason[first_line] ? reason + first_line + 1 : NULL), "advice",
-                     advice, "seconds", 0.0, "trials", 0, "untried", 0, "findings");
+                     first_line_of(reason), "details",
+                     json_from_text(line_end ? line_end + 1 : NULL), "advice",
+                     json_from_text(*advice ? advice : NULL), "seconds", 0.0, "trials", 0,
+                     "untried", 0, "findings");
+}
+
+json_t *outcome_declare(const json_t *scenario, const struct remark *remark)
+{
+    json_t *result =
+        declare(scenario, code_verdict(remark->code), remark->reason.text, remark->advice);
+    json_object_set_new(result, "code", json_string(code_name(remark->code)));
+    return result;
 }
 
 static json_t *declare_failure(const struct outcome *outcome, const json_t *scenario)
 {
     const json_t *worst = json_array_get(outcome->findings, 0);
     char *reason = text_format("%s: %s", member_text(worst, "rule"), member_text(worst, "message"));
-    json_t *result = outcome_declare(scenario, "fail", reason, outcome->findings_advice);
+    json_t *result = declare(scenario, "fail", reason, outcome->findings_advice);
     json_object_set(result, "findings", outcome->findings);
     json_object_set(result, "fix", json_object_get(scenario, "fix"));
+    /* Or a baseline that lists the finding would also let through what was never tried. */
+    if (remark_is_doubt(&outcome->remark))
+        json_object_update_new(result,
+                               json_pack("{ssso}", "code", code_name(outcome->remark.code),
+                                         "undecided", first_line_of(outcome->remark.reason.text)));
     free(reason);
     return result;
 }
 
-static json_t *declare_verdict(const struct outcome *outcome, const json_t *scenario)
+static json_t *declare_pass(const struct outcome *outcome, const json_t *scenario)
 {
-    const struct remark *doubt = &outcome->inconclusive;
-    const struct remark *skip = &outcome->skip;
-    struct error remark = {""};
+    struct error caveat = {""};
+    if (!outcome->counted)
+        error_set(&caveat, "a rival waits at every step, so only safety was judged");
+    else if (outcome->caveat || outcome->remark.code)
+        error_set(&caveat, "in part: %s",
+                  outcome->caveat ? outcome->caveat : outcome->remark.reason.text);
+    return declare(scenario, "pass", caveat.text, "");
+}
+
+static json_t *declare_verdict(struct outcome *outcome, const json_t *scenario)
+{
+    bool was_tried = outcome->counted || outcome->waited;
+    if (outcome->untried && !remark_is_doubt(&outcome->remark))
+        remark_set(&outcome->remark, CODE_BUDGET, NULL,
+                   "the budget ran out with %d of %d trials left", outcome->untried,
+                   outcome->untried + outcome->trials);
     if (json_array_size(outcome->findings))
         return declare_failure(outcome, scenario);
-    if (doubt->given)
-        return outcome_declare(scenario, "inconclusive", doubt->reason.text, doubt->advice);
-    if (outcome->untried) {
-        error_set(&remark, "the budget ran out with %d of %d trials left", outcome->untried,
-                  outcome->untried + outcome->trials);
-        return outcome_declare(scenario, "inconclusive", remark.text, NULL);
-    }
-    if (!outcome->counted && !outcome->waited)
-        return outcome_declare(scenario, "skip", skip->reason.text, skip->advice);
-    if (!outcome->counted)
-        error_set(&remark, "a rival waits at every step, so only safety was judged");
-    else if (skip->given)
-        error_set(&remark, "in part: %s", skip->reason.text);
-    return outcome_declare(scenario, "pass", remark.text, NULL);
+    if (!was_tried && !outcome->remark.code)
+        remark_set(&outcome->remark, CODE_NOT_REACHED, NULL, "no trial showed what it is about");
+    return was_tried && !remark_is_doubt(&outcome->remark)
+               ? declare_pass(outcome, scenario)
+               : outcome_declare(scenario, &outcome->remark);
 }
 
 json_t *outcome_conclude(struct outcome *outcome, const json_t *scenario)

@@ -2,46 +2,40 @@
 #ifndef IDEMRIG_JUDGE_OUTCOME_H
 #define IDEMRIG_JUDGE_OUTCOME_H
 
-#include "harness/base/error.h"
-
-#include <jansson.h>
-
-/* A verdict with its reason and advice. Zeroed, it is not given. */
-struct remark {
-    bool given;
-    struct error reason;
-    const char *advice;
-};
+#include "harness/judge/journal.h"
+#include "harness/judge/remark.h"
 
 /* Zeroed, nothing has been tried. */
 struct outcome {
     json_t *findings;
     json_t *points;
     json_t *expectations; /* see expectations.h */
-    const char *findings_advice;
-    struct remark inconclusive;
-    struct remark skip;
+    char findings_advice[sizeof((struct remark *)0)->advice];
+    struct remark remark; /* on the first part that did not apply, or could not be tried */
+    const char *caveat;   /* what a pass leaves unsaid apart from that, or NULL */
     int trials;
-    int counted;
-    int waited;
+    int counted; /* those whose history shows the situation that the scenario is about */
+    int waited;  /* those in which a rival waited for a held request, as it may */
     int landed;
     int untried;
 };
 
-/* The first of a kind stands. */
-void remark_give(struct remark *remark, const char *reason, const char *advice);
-
 /*
- * Steals `finding`. The first of each rule stands and counts the trials that broke it, and those of
- * safety come before `dialect`. True if this one now leads the list.
+ * Steals `finding`. Those with the same "rule", "about" and "place" are one, which counts the
+ * trials that showed it. Safety comes before `dialect`. True if this one now leads the list.
  */
 bool outcome_add_finding(struct outcome *outcome, json_t *finding);
+
+/* Adds one case of a subject that is not a server. `name` is the case's, or NULL. */
+void outcome_add_journal(struct outcome *outcome, const struct journal *journal, const char *name);
 
 /* Releases the outcome. A new object. */
 json_t *outcome_conclude(struct outcome *outcome, const json_t *scenario);
 
 /* A result that needed no trial. A new object. */
-json_t *outcome_declare(const json_t *scenario, const char *verdict, const char *reason,
-                        const char *advice);
+json_t *outcome_declare(const json_t *scenario, const struct remark *remark);
+
+/* The "place" of a finding in a case that has no name and injects nothing. */
+#define NO_FAULT "with no fault"
 
 #endif

@@ -7,27 +7,65 @@
 #include <stdarg.h>
 #include <stdlib.h>
 
-struct finding *findings_add(struct list *findings, const char *rule, size_t line, const char *note,
-                             const char *format, ...)
+static bool is_reported(const struct list *findings, const char *rule, const char *about)
 {
     list_foreach (struct finding, earlier, findings)
-        if (text_is(earlier->rule, rule))
-            return NULL;
+        if (text_is(earlier->rule, rule) && (!about || text_is(earlier->about, about)))
+            return true;
+    return false;
+}
+
+struct finding *findings_add(struct list *findings, const char *rule, const char *about,
+                             size_t line, const char *note, const char *format, ...)
+{
+    if (is_reported(findings, rule, about))
+        return NULL;
     va_list arguments;
     va_start(arguments, format);
     char *message = text_vformat(format, arguments);
     va_end(arguments);
     struct finding *finding = allocate(sizeof *finding);
-    *finding = (struct finding){.rule = rule, .message = message, .note = note, .line = line};
+    *finding = (struct finding){
+        .rule = rule, .about = about, .message = message, .note = note, .line = line};
     list_append(findings, finding);
     return finding;
 }
 
+static void finding_free(void *item)
+{
+    struct finding *finding = item;
+    free(finding->message);
+    free(finding->log);
+    free(finding);
+}
+
+void findings_append(struct list *findings, struct list *more)
+{
+    list_foreach (struct finding, finding, more) {
+        if (is_reported(findings, finding->rule, finding->about))
+            finding_free(finding);
+        else
+            list_append(findings, finding);
+    }
+    list_release(more, NULL);
+}
+
+bool findings_drop(struct list *findings, bool (*is_doubted)(const struct finding *))
+{
+    size_t count = findings->count;
+    for (size_t i = count; i--;) {
+        struct finding *finding = findings->items[i];
+        if (is_doubted(finding)) {
+            list_remove(findings, finding);
+            finding_free(finding);
+        }
+    }
+    return findings->count < count;
+}
+
 void findings_release(struct list *findings)
 {
-    list_foreach (struct finding, finding, findings)
-        free(finding->message);
-    list_release(findings, free);
+    list_release(findings, finding_free);
 }
 
 /* The name of an effect whose count lies in a range, or NULL. */
@@ -43,16 +81,38 @@ static const char *find_effect(json_t *effects, json_int_t least, json_int_t mos
 
 static void judge_at_most_once(const struct history *history, struct list *findings)
 {
+    const char *name;
+    json_t *number;
     list_foreach (struct count, count, &history->counts) {
-        const char *name = find_effect(count->effects, 2, INT32_MAX);
         bool named = json_object_size(count->effects) > 1;
-        if (name && count->operation->deleted)
-            findings_add(findings, "at-most-once", count->line, "created again",
-                         "a retry created again what had been deleted");
-        else if (name)
-            findings_add(findings, "at-most-once", count->line, "applied twice",
-                         "one key, %d effects%s%s", (int)member_integer(count->effects, name),
-                         named ? " on " : "", named ? name : "");
+        json_object_foreach (count->effects, name, number) {
+            if (json_integer_value(number) > 1 && count->operation->deleted)
+                findings_add(findings, "at-most-once", name, count->line, "created again",
+                             "a retry created again what had been deleted");
+            else if (json_integer_value(number) > 1)
+                findings_add(findings, "at-most-once", name, count->line, "applied twice",
+                             "one key, %d effects%s%s", (int)json_integer_value(number),
+                             named ? " on " : "", named ? name : "");
+        }
+    }
+}
+
+/* A retry may make a lost write again, and so hide the loss from the last count. */
+static void judge_lost_writes(const struct history *history, const struct count *earlier,
+                              struct list *findings)
+{
+    const struct attempt *success = history_first_success(history, earlier->operation);
+    const char *name;
+    json_t *number;
+    list_foreach (struct count, later, &history->counts) {
+        if (later->operation != earlier->operation || later->at < earlier->at || !success ||
+            success->answered > later->at)
+            continue;
+        json_object_foreach (later->effects, name, number)
+            if (!json_integer_value(number) && member_integer(earlier->effects, name) > 0)
+                findings_add(findings, "success-applied", name, later->line, "lost",
+                             "a write was answered %d, and was gone after a restart",
+                             success->exchange->answer.status);
     }
 }
 
@@ -101,15 +161,19 @@ static void judge_success_applied(const struct history *history, const json_t *s
     const char *other = echo ? name_difference(success->operation, echo->operation) : NULL;
     int status = success->exchange->answer.status;
     if (other)
-        findings_add(findings, "isolated", success->line, "not its own answer",
+        findings_add(findings, "isolated", NULL, success->line, "not its own answer",
                      "one %s got another's answer", other);
-    if (json_object_size(effects) > 1)
-        findings_add(findings, "success-applied", success->line, "never applied",
-                     "answered %d, with no effect on %s", status, find_effect(effects, 0, 0));
-    else
-        findings_add(findings, "success-applied", success->line, "never applied",
-                     "%s %d, but was never applied",
-                     echo ? "a write got another's" : "a write was answered", status);
+    const char *name;
+    json_t *number;
+    json_object_foreach (effects, name, number) {
+        if (!json_integer_value(number) && json_object_size(effects) > 1)
+            findings_add(findings, "success-applied", name, success->line, "never applied",
+                         "answered %d, with no effect on %s", status, name);
+        else if (!json_integer_value(number))
+            findings_add(findings, "success-applied", name, success->line, "never applied",
+                         "%s %d, but was never applied",
+                         echo ? "a write got another's" : "a write was answered", status);
+    }
 }
 
 static void judge_refusal_unapplied(const struct history *history,
@@ -123,16 +187,20 @@ static void judge_refusal_unapplied(const struct history *history,
             return;
         last = attempt;
     }
-    if (last && effects_most(operation->effects) > 0)
-        findings_add(findings, "refusal-unapplied", last->line, "applied all the same",
-                     "a write was refused with %d, but was applied", last->exchange->answer.status);
+    const char *name;
+    json_t *number;
+    json_object_foreach (operation->effects, name, number)
+        if (last && json_integer_value(number) > 0)
+            findings_add(findings, "refusal-unapplied", name, last->line, "applied all the same",
+                         "a write was refused with %d, but was applied",
+                         last->exchange->answer.status);
 }
 
 static void judge_same_answer(const struct history *history, const json_t *settings,
                               const struct attempt *attempt, struct list *findings)
 {
     const struct attempt *first = history_first_success(history, attempt->operation);
-    if (!first || first == attempt)
+    if (!first || first == attempt || first->is_odd_replay || attempt->is_odd_replay)
         return;
     const struct answer *kept = &first->exchange->answer;
     const struct answer *given = &attempt->exchange->answer;
@@ -144,8 +212,9 @@ static void judge_same_answer(const struct history *history, const json_t *setti
         return;
     char *before = answer_describe(kept);
     char *after = answer_describe(given);
+    const char *part = kept->status == given->status ? "body" : "status";
     struct finding *finding =
-        findings_add(findings, "same-answer", attempt->line, "not the first answer",
+        findings_add(findings, "same-answer", part, attempt->line, "not the first answer",
                      "one request got %s, then %s", before, after);
     if (finding && differs && attempt->new_effects == 0 && !attempt->held && !first->held)
         finding->remedy = kept->status == given->status ? "ignore" : "ignore status";
@@ -156,6 +225,8 @@ static void judge_same_answer(const struct history *history, const json_t *setti
 void rules_judge(const struct history *history, const struct terms *terms, struct list *findings)
 {
     judge_at_most_once(history, findings);
+    list_foreach (struct count, count, &history->counts)
+        judge_lost_writes(history, count, findings);
     judge_success_applied(history, terms->settings, findings);
     list_foreach (struct operation, operation, &history->operations)
         judge_refusal_unapplied(history, operation, findings);

@@ -13,16 +13,28 @@ struct terms {
 
 struct finding {
     const char *rule;
+    const char *about; /* the effect or the part of an answer that it concerns, or NULL */
     char *message;
     const char *note; /* a few words for the timeline, or NULL */
     size_t line;
+    char *log;           /* of a server that crashed or hung: its end. Otherwise NULL */
     const char *remedy;  /* names the advice for a server that means to do this, or NULL */
+    int status;          /* of the answer that this advice would declare */
     bool rests_on_clock; /* true only if the subject's time really moved */
 };
 
-/* Adds to a list of findings, unless it has one under that rule. Returns the new one, or NULL. */
-struct finding *findings_add(struct list *findings, const char *rule, size_t line, const char *note,
-                             const char *format, ...) PRINTF_LIKE(5);
+/*
+ * Adds to a list of findings, and returns the new one. But a rule is reported once for each thing
+ * that it is `about`, so this gives NULL if the list says as much already.
+ */
+struct finding *findings_add(struct list *findings, const char *rule, const char *about,
+                             size_t line, const char *note, const char *format, ...) PRINTF_LIKE(6);
+
+/* Moves `more` to the end of `findings`, on the same terms. */
+void findings_append(struct list *findings, struct list *more);
+
+/* Removes those that `is_doubted` picks, and says whether there were any. */
+bool findings_drop(struct list *findings, bool (*is_doubted)(const struct finding *));
 void findings_release(struct list *findings);
 
 void rules_judge(const struct history *history, const struct terms *terms, struct list *findings);

@@ -44,14 +44,14 @@ bool caller_start(struct caller *caller, const char *command, const json_t *valu
     struct error error;
     caller->mock = mock_start(caller->world->loop, 0, caller->handler, caller->context, &error);
     if (!caller->mock)
-        return journal_doubt(caller->journal, "%s", error.text);
+        return journal_remark(caller->journal, CODE_DOWN, "%s", error.text);
     int port = mock_port(caller->mock);
     json_t *known = json_pack("{sosssi}", "url", json_sprintf("http://" HOST ":%d", port), "host",
                               HOST, "port", port);
     json_object_update(known, (json_t *)values);
     bool launched = launch(caller, command, known, &error);
     json_decref(known);
-    return launched || journal_doubt(caller->journal, "%s", error.text);
+    return launched || journal_remark(caller->journal, CODE_DOWN, "%s", error.text);
 }
 
 void caller_stop(struct caller *caller)
@@ -61,8 +61,9 @@ void caller_stop(struct caller *caller)
         log_close(&caller->log);
     }
     if (caller->mock && mock_has_overflowed(caller->mock))
-        journal_doubt(caller->journal, "it sent more than %d requests or %d MiB",
-                      MOCK_MOST_REQUESTS, MOCK_MOST_BYTES >> 20);
+        journal_remark(caller->journal, CODE_UNEXPECTED_ANSWER,
+                       "it sent more than %d requests or %d MiB", MOCK_MOST_REQUESTS,
+                       MOCK_MOST_BYTES >> 20);
     mock_free(caller->mock);
 }
 
@@ -109,7 +110,7 @@ bool caller_doubt(struct caller *caller, const char *format, ...)
     char *ending = caller_has_ended(caller) ? describe_exit(caller->family->status) : NULL;
     buffer_printf(&text, "\nIt %s:", ending ? ending : "was still running");
     log_quote(&caller->log, &text);
-    journal_doubt(caller->journal, "%s", buffer_text(&text));
+    journal_remark(caller->journal, CODE_UNEXPECTED_ANSWER, "%s", buffer_text(&text));
     free(ending);
     buffer_release(&text);
     return false;

@@ -7,7 +7,6 @@
 #include "harness/input/requests.h"
 #include "harness/input/scope.h"
 #include "harness/input/template.h"
-#include "harness/judge/expectations.h"
 #include "harness/judge/journal.h"
 #include "harness/judge/outcome.h"
 #include "harness/world/call.h"
@@ -75,25 +74,6 @@ struct family *stage_start(const struct world *world, const char *command, const
     return family;
 }
 
-static void add_case(struct outcome *outcome, const json_t *block, const struct journal *journal)
-{
-    size_t i;
-    json_t *finding;
-    json_array_foreach (journal->findings, i, finding) {
-        if (member_text(block, "name"))
-            json_object_set(finding, "where", json_object_get(block, "name"));
-        outcome_add_finding(outcome, json_incref(finding));
-    }
-    expectations_add(&outcome->expectations, journal->expectations);
-    outcome->trials++;
-    if (journal->doubt)
-        remark_give(&outcome->inconclusive, journal->doubt, NULL);
-    else if (journal->skip)
-        remark_give(&outcome->skip, journal->skip, NULL);
-    else
-        outcome->counted++;
-}
-
 json_t *stage_play(struct stage *stage, const json_t *scenario)
 {
     struct outcome outcome = {0};
@@ -103,9 +83,9 @@ json_t *stage_play(struct stage *stage, const json_t *scenario)
         struct journal journal;
         journal_init(&journal);
         stage->world->target->kind->play(stage, block, &journal);
-        add_case(&outcome, block, &journal);
+        outcome_add_journal(&outcome, &journal, member_text(block, "name"));
         journal_release(&journal);
-        if (outcome.inconclusive.given || loop_is_stopping(stage->world->loop))
+        if (remark_is_doubt(&outcome.remark) || loop_is_stopping(stage->world->loop))
             break;
     }
     return outcome_conclude(&outcome, scenario);

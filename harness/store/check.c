@@ -77,14 +77,14 @@ static enum idemrig_verdict judge(const struct journal *journal, const json_t *s
         fprintf(report, "  fix:  %s\n", member_text(scenario, "fix"));
         return IDEMRIG_FAIL;
     }
-    if (journal->doubt) {
-        fprintf(report, "inconclusive  %s   %s\n", id, journal->doubt);
+    if (remark_is_doubt(&journal->remark)) {
+        fprintf(report, "inconclusive  %s   %s\n", id, journal->remark.reason.text);
         print_timeline(report, journal->timeline);
         return IDEMRIG_INCONCLUSIVE;
     }
-    if (journal->skip)
-        fprintf(report, "skip  %s   %s\n", id, journal->skip);
-    return journal->skip ? IDEMRIG_SKIP : IDEMRIG_PASS;
+    if (journal->remark.code)
+        fprintf(report, "skip  %s   %s\n", id, journal->remark.reason.text);
+    return journal->remark.code ? IDEMRIG_SKIP : IDEMRIG_PASS;
 }
 
 static enum idemrig_verdict check_case(const struct idemrig_subject *subject,

@@ -49,9 +49,10 @@ static bool move_clock(struct play *play, const json_t *step)
     if (less)
         duration_parse(less, &less_ms);
     if (less_ms > ms)
-        return journal_skip(play->journal, "the %s is under %s", span, less);
+        return journal_remark(play->journal, CODE_RULED_OUT, "the %s is under %s", span, less);
     if (ms - less_ms > START_MS + LONGEST_CASE_MS - play->now)
-        return journal_skip(play->journal, "the store keeps keys for longer than can be tried");
+        return journal_remark(play->journal, CODE_RULED_OUT,
+                              "the store keeps keys for longer than can be tried");
     play->now += ms - less_ms;
     journal_add(play->journal, NULL, "clock + %s%s%s", span, less ? " - " : "", less ? less : "");
     return true;
@@ -87,8 +88,8 @@ static json_t *call(struct play *play, const json_t *actor, const json_t *reques
     if (reply && !member_is(reply, "result", "failed"))
         return reply;
     const char *why = reply ? member_text(reply, "error") : error.text;
-    journal_doubt(play->journal, "`%s` failed%s%s", member_text(request, "op"), why ? ": " : "",
-                  why ? why : "");
+    journal_remark(play->journal, CODE_CALL_FAILED, "`%s` failed%s%s", member_text(request, "op"),
+                   why ? ": " : "", why ? why : "");
     json_decref(reply);
     return NULL;
 }
@@ -97,9 +98,9 @@ static bool call_plain(struct play *play, const json_t *actor, const char *funct
 {
     json_t *request = json_pack("{ss}", "op", function);
     json_t *reply = call(play, actor, request);
-    bool done =
-        reply && (member_is(reply, "result", "ok") ||
-                  journal_doubt(play->journal, "`%s` gave %s", function, outcome_of(reply)));
+    bool done = reply && (member_is(reply, "result", "ok") ||
+                          journal_remark(play->journal, CODE_CALL_FAILED, "`%s` gave %s", function,
+                                         outcome_of(reply)));
     json_decref(reply);
     json_decref(request);
     return done;
@@ -111,7 +112,7 @@ static json_t *call_in_transaction(struct play *play, const json_t *actor, const
     json_t *reply = call_plain(play, actor, "begin") ? call(play, actor, request) : NULL;
     if (!member_is(reply, "result", "ok") || !call_plain(play, actor, "commit"))
         call_plain(play, actor, "rollback");
-    if (!play->journal->doubt)
+    if (!remark_is_doubt(&play->journal->remark))
         return reply;
     json_decref(reply);
     return NULL;
@@ -224,12 +225,12 @@ static bool is_usable(const struct idemrig_store *store, struct journal *journal
     if (!store->claim || !store->look_up || !store->complete || !store->release ||
         !store->record_unknown || !store->sweep || !store->purge || !store->begin ||
         !store->commit || !store->rollback)
-        return journal_doubt(journal, "a function in the store's table is NULL");
+        return journal_remark(journal, CODE_CALL_FAILED, "a function in the store's table is NULL");
     return (store->lease > 0 && store->retention > store->lease) ||
-           journal_doubt(journal,
-                         "the lease (%" PRId64
-                         " ms) must be positive, and under the retention (%" PRId64 " ms)",
-                         store->lease, store->retention);
+           journal_remark(journal, CODE_CALL_FAILED,
+                          "the lease (%" PRId64
+                          " ms) must be positive, and under the retention (%" PRId64 " ms)",
+                          store->lease, store->retention);
 }
 
 static bool open_handles(struct play *play)
@@ -237,7 +238,7 @@ static bool open_handles(struct play *play)
     for (size_t i = 0; i < STORE_HANDLES; i++) {
         play->handles[i] = play->subject->open(play->subject->context);
         if (!play->handles[i])
-            return journal_doubt(play->journal, "the store could not be opened");
+            return journal_remark(play->journal, CODE_DOWN, "the store could not be opened");
     }
     return true;
 }

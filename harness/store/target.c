@@ -45,7 +45,7 @@ static void *open_remote(void *context)
     *remote = (struct remote){adapter_start(adapters->stage), world->timeout_ms, NULL};
     if (remote_greet(remote, member_integer(world->server, "start_timeout"), &adapters->store))
         return remote;
-    journal_doubt(adapters->journal, "%s", adapter_problem(remote->adapter));
+    journal_remark(adapters->journal, CODE_DOWN, "%s", adapter_problem(remote->adapter));
     return NULL;
 }
 
@@ -57,10 +57,10 @@ void store_target_play(struct stage *stage, const json_t *block, struct journal 
     store_play_steps(&subject, json_object_get(block, "steps"), dice_roll(stage->dice), journal);
     for (size_t i = 0; i < adapters.count; i++) {
         struct adapter *adapter = adapters.remotes[i].adapter;
-        if (!journal->doubt)
+        if (!remark_is_doubt(&journal->remark))
             adapter_finish(adapter, stage->world->timeout_ms);
         if (adapter_problem(adapter))
-            journal_doubt(journal, "%s", adapter_problem(adapter));
+            journal_remark(journal, CODE_DOWN, "%s", adapter_problem(adapter));
         adapter_free(adapter);
     }
 }

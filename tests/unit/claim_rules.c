@@ -56,6 +56,23 @@ static void a_refusal_must_not_leave_its_key_in_flight(void **state)
     assert_breaks("");
 }
 
+static const char *rules_after_failure(bool owes_release, int effects)
+{
+    struct operation *write = begin("lease: none");
+    story_ask(write, 500, "")->owes_release = owes_release;
+    story_count(write, effects);
+    story_ask(write, 409, "");
+    return story_broken_rules();
+}
+
+static void a_living_request_that_wrote_nothing_must_free_its_key(void **state)
+{
+    (void)state;
+    assert_string_equal(rules_after_failure(true, 0), "recovers");
+    assert_string_equal(rules_after_failure(true, 1), "");
+    assert_string_equal(rules_after_failure(false, 0), "");
+}
+
 static void another_tenants_key_is_no_rival(void **state)
 {
     (void)state;
@@ -384,6 +401,7 @@ int main(void)
         cmocka_unit_test(without_a_lease_it_must_not),
         cmocka_unit_test(a_living_holder_may_keep_its_claim),
         cmocka_unit_test(a_refusal_must_not_leave_its_key_in_flight),
+        cmocka_unit_test(a_living_request_that_wrote_nothing_must_free_its_key),
         cmocka_unit_test(another_tenants_key_is_no_rival),
         cmocka_unit_test(no_duplicate_runs_inside_a_living_holders_lease),
         cmocka_unit_test(a_hold_alone_does_not_prove_a_claim),

@@ -21,6 +21,31 @@ static void an_answer_and_its_count_share_the_requests_line(void **state)
                     "{" POST ", answer: '201', effects: '1'}");
 }
 
+static bool has_outlived(const struct operation *operation, int now_s)
+{
+    return history_has_outlived(story_history(), operation, 30000,
+                                operation->began_ms + now_s * INT64_C(1000));
+}
+
+static void a_retention_does_not_pass_while_the_operation_is_unfinished(void **state)
+{
+    (void)state;
+    struct operation *write = begin();
+    struct attempt *slow = story_hold(write);
+    story_count(write, 0);
+    assert_false(has_outlived(write, 35));
+    story_kill(slow);
+    assert_false(has_outlived(write, 29));
+    assert_true(has_outlived(write, 30));
+    story_ask(write, 409, "");
+    assert_false(has_outlived(write, 35));
+
+    story_wait(35);
+    story_run(write, "1");
+    assert_false(has_outlived(write, 60));
+    assert_true(has_outlived(write, 66));
+}
+
 static void a_late_answer_gets_a_line_of_its_own(void **state)
 {
     (void)state;
@@ -137,6 +162,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_answer_and_its_count_share_the_requests_line),
+        cmocka_unit_test(a_retention_does_not_pass_while_the_operation_is_unfinished),
         cmocka_unit_test(a_late_answer_gets_a_line_of_its_own),
         cmocka_unit_test(a_crowd_has_one_line),
         cmocka_unit_test(a_count_out_of_place_is_told_only_if_it_changed),

@@ -30,17 +30,17 @@ static void the_first_finding_of_each_rule_stands(void **state)
     journal_release(&journal);
 }
 
-static void the_first_doubt_and_the_first_skip_stand(void **state)
+static void the_first_doubt_outranks_any_skip(void **state)
 {
     (void)state;
     struct journal journal;
     journal_init(&journal);
     for (int number = 1; number <= 2; number++) {
-        assert_false(journal_doubt(&journal, "doubt %d", number));
-        assert_false(journal_skip(&journal, "skip %d", number));
+        assert_false(journal_remark(&journal, CODE_NEEDS_SETTING, "skip %d", number));
+        assert_false(journal_remark(&journal, CODE_DOWN, "doubt %d", number));
     }
-    assert_string_equal(journal.doubt, "doubt 1");
-    assert_string_equal(journal.skip, "skip 1");
+    assert_string_equal(journal.remark.reason.text, "doubt 1");
+    assert_int_equal(journal.remark.code, CODE_DOWN);
     journal_release(&journal);
 }
 
@@ -49,7 +49,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(columns_go_on_the_last_line_and_any_bytes_are_text),
         cmocka_unit_test(the_first_finding_of_each_rule_stands),
-        cmocka_unit_test(the_first_doubt_and_the_first_skip_stand),
+        cmocka_unit_test(the_first_doubt_outranks_any_skip),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

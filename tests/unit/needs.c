@@ -7,17 +7,23 @@
 
 #define STUDY(name) (1U << STUDY_##name)
 #define APPLIES NULL
+#define NO_PTRACE "unsupervised: {code: no-ptrace, reason: no ptrace}"
+#define ATTACHED "unsupervised: {code: attached, reason: attached}"
+#define CLAIM_UNSEEN "{surveyed: true, claim_unseen: {code: lone-instance, reason: lone}}"
 
 /* A target that is supervised and writes a marker as text in JSON, unless a row says otherwise. */
 static const struct {
     const char *block, *settings, *facts, *obstacle;
 } cases[] = {
     {"steps: [{send: A, hold: [each]}]", "{}", "{}", APPLIES},
-    {"steps: [{send: A, hold: [each]}]", "{}", "supervised: false", "ptrace"},
-    {"steps: [{send: A, kill: [each]}]", "server: {url: http://a}", "{}", "starts itself"},
-    {"steps: [outage: start]", "{}", "supervised: false", "ptrace"},
-    {"steps: [restart: all]", "{}", "supervised: false", APPLIES},
-    {"steps: [restart: all]", "server: {url: http://a}", "{}", "starts itself"},
+    {"steps: [{send: A, hold: [each]}]", "{}", NO_PTRACE, "ptrace"},
+    {"steps: [{send: A, kill: [each]}]", "server: {url: http://a}", ATTACHED, "attached"},
+    {"steps: [outage: start]", "{}", NO_PTRACE, "ptrace"},
+    {"for_each: destinations", "{}", NO_PTRACE, "ptrace"},
+    {"steps: [{send: A, hold: [each]}, call: purge]", "{}", NO_PTRACE, "needs `purge`"},
+    {"steps: [restart: all]", "{}", NO_PTRACE, APPLIES},
+    {"steps: [restart: all]", "server: {url: http://a}", ATTACHED, "attached"},
+    {"steps: [{send: A, hold: [anchor]}]", "{}", CLAIM_UNSEEN, "lone"},
     {"steps: [restart: all]", "{}", "forgets: true", "loses its data"},
     {"steps: [{send: A, kill: [each]}]", "{}", "forgets: true", "loses its data"},
     {"steps: [{send: A, hold: [each]}]", "{}", "forgets: true", APPLIES},
@@ -53,7 +59,8 @@ static const struct {
     {"steps: [{send: A, hold: [anchor]}]", "{}", "surveyed: true", "no claim to take over"},
     {"steps: [{send: A, hold: [each]}]", "{}", "{surveyed: true, takeover: {}}", APPLIES},
     {"steps: [{send: A, hold: [taken-over]}]", "{}", "{}", APPLIES},
-    {"steps: [{send: A, hold: [taken-over]}]", "{}", "takeover: {}", "cannot be held"},
+    {"steps: [{send: A, hold: [taken-over]}]", "{}",
+     "takeover: {no_point: {code: no-window, reason: cannot be held}}", "cannot be held"},
     {"steps: [{send: A, hold: [taken-over]}]", "{}", "takeover: {point: 1}", APPLIES},
     {"steps: [{call: purge, when: {fenced: true}}]", "{}", "{}", APPLIES},
     {"when: {fenced: true}", "{}", "{}", "needs `fenced: true`"},
@@ -63,7 +70,8 @@ static const struct {
     {"needs: [destinations]", "{}", "path: [{kind: send, object: db}]", APPLIES},
     {"needs: [takeover]", "{}", "{}", APPLIES},
     {"needs: [takeover]", "lease: none", "{}", "ever taken over"},
-    {"needs: [takeover]", "{}", "takeover: {none: it waits}", "it waits"},
+    {"needs: [takeover]", "{}", "takeover: {none: {code: other-design, reason: it waits}}",
+     "it waits"},
     {"for_each: destinations", "{}", "{}", "no store over a socket"},
     {"for_each: shapes", "{}", "{}", "needs `shapes`"},
 };
@@ -79,7 +87,7 @@ static void a_case_applies_only_where_it_can_show_something(void **state)
 {
     (void)state;
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        struct obstacle obstacle = {0};
+        struct remark obstacle = {0};
         const json_t *settings =
             overlaid("{write: {json: '{{marker}}'}, marker: {type: text}}", cases[i].settings);
         bool applies = case_applies(settings, overlaid("supervised: true", cases[i].facts),
@@ -93,9 +101,9 @@ static void a_case_applies_only_where_it_can_show_something(void **state)
 
 static const char *advice_on(const char *block)
 {
-    struct obstacle obstacle = {.advice = "left from another case"};
+    struct remark obstacle = {.advice = "left from another case"};
     assert_false(case_applies(yaml("expires: false"), yaml("{}"), yaml(block), &obstacle));
-    return obstacle.advice ? obstacle.advice : "none";
+    return kept_text(text_copy(*obstacle.advice ? obstacle.advice : "none"));
 }
 
 static void advice_is_given_where_a_setting_would_help(void **state)

@@ -1,5 +1,6 @@
 /* How trials add up to a verdict. */
 #include "harness/base/json.h"
+#include "harness/base/memory.h"
 #include "harness/engine/trial_outcome.h"
 #include "tests/support/values.h"
 
@@ -17,7 +18,7 @@ static void add_finding(struct outcome *outcome, const char *rule)
 {
     struct trial trial = {0};
     history_tell(&trial.history, "A", "POST /notes");
-    findings_add(&trial.findings, rule, 0, "here", "broken");
+    findings_add(&trial.findings, rule, NULL, 0, "here", "broken");
     outcome_add_findings(outcome, &trial, NULL);
     findings_release(&trial.findings);
     history_release(&trial.history);
@@ -27,7 +28,7 @@ static void a_pass_needs_a_trial_that_counted(void **state)
 {
     (void)state;
     assert_string_equal(verdict_of((struct outcome){.trials = 3, .counted = 1}), "pass");
-    assert_string_equal(verdict_of((struct outcome){.trials = 3}), "skip");
+    assert_string_equal(verdict_of((struct outcome){.trials = 3}), "inconclusive");
     assert_mentions(member_text(concluded((struct outcome){.trials = 3, .waited = 3}), "reason"),
                     "only safety was judged");
 }
@@ -40,8 +41,10 @@ static void one_doubt_or_untried_trial_spoils_a_pass(void **state)
     assert_mentions(member_text(concluded(outcome), "reason"), "1 of 10 trials left");
 
     outcome.untried = 0;
-    remark_give(&outcome.inconclusive, "it hung\nthe log", NULL);
-    remark_give(&outcome.inconclusive, "a later doubt", NULL);
+    remark_add(&outcome.remark, &(struct remark){CODE_NEEDS_SETTING, {"a skip"}, ""});
+    remark_add(&outcome.remark, &(struct remark){CODE_HANG, {"it hung\nthe log"}, ""});
+    remark_add(&outcome.remark, &(struct remark){CODE_DOWN, {"a later doubt"}, ""});
+    assert_string_equal(member_text(concluded(outcome), "code"), "hang");
     assert_string_equal(verdict_of(outcome), "inconclusive");
     assert_string_equal(member_text(concluded(outcome), "reason"), "it hung");
 }
@@ -50,9 +53,40 @@ static void a_finding_outweighs_any_doubt(void **state)
 {
     (void)state;
     struct outcome outcome = {.untried = 5};
-    remark_give(&outcome.inconclusive, "it hung", NULL);
+    remark_set(&outcome.remark, CODE_HANG, NULL, "it hung\nthe log");
     add_finding(&outcome, "fenced");
-    assert_string_equal(verdict_of(outcome), "fail");
+    const json_t *result = concluded(outcome);
+    assert_value_is(json_at(result, "/verdict"), "fail");
+    assert_value_is(json_at(result, "/code"), "hang");
+    assert_value_is(json_at(result, "/undecided"), "it hung");
+}
+
+static void each_effect_and_place_has_a_finding_of_its_own(void **state)
+{
+    (void)state;
+    static const char *const findings[] = {
+        "{rule: r, message: lucky, about: notes, place: held, trials: 1, chance: true}",
+        "{rule: r, message: m, about: mails, place: held, trials: 1}",
+        "{rule: r, message: m, about: notes, place: killed, trials: 1}",
+        "{rule: r, message: sure, about: notes, place: held, trials: 1}",
+    };
+    struct outcome outcome = {0};
+    for (size_t i = 0; i < COUNT_OF(findings); i++)
+        outcome_add_finding(&outcome, json_deep_copy(yaml(findings[i])));
+    const json_t *result = concluded(outcome);
+    assert_int_equal(json_array_size(json_at(result, "/findings")), 3);
+    assert_value_is(json_at(result, "/findings/0"),
+                    "{rule: r, message: sure, about: notes, place: held, trials: 2}");
+}
+
+static void every_code_has_a_name_and_one_verdict(void **state)
+{
+    (void)state;
+    for (enum code code = CODE_NONE + 1; code < CODES; code++)
+        assert_int_equal(code_named(code_name(code)), code);
+    assert_string_equal(code_verdict(CODE_NO_WINDOW), "skip");
+    assert_string_equal(code_verdict(CODE_BLOCKED), "blocked");
+    assert_string_equal(code_verdict(CODE_NO_PTRACE), "inconclusive");
 }
 
 static void safety_comes_before_dialect_and_repeats_are_counted(void **state)
@@ -77,8 +111,10 @@ static void a_result_has_every_member(void **state)
     assert_value_is(concluded(outcome),
                     "{id: s, title: T, verdict: pass, reason: '', seconds: 0.0, trials: 3, "
                     "untried: 0, findings: [], landed: 1, points: []}");
-    assert_value_is(kept(outcome_declare(yaml("{id: s, title: T}"), "skip", "why\nmore", "add")),
-                    "{id: s, title: T, verdict: skip, reason: why, details: more, advice: add, "
+    struct remark skip = {CODE_NO_WINDOW, {"why\nmore"}, "add"};
+    assert_value_is(kept(outcome_declare(yaml("{id: s, title: T}"), &skip)),
+                    "{id: s, title: T, verdict: skip, code: no-window, reason: why, details: more, "
+                    "advice: add, "
                     "seconds: 0.0, trials: 0, untried: 0, findings: []}");
 }
 
@@ -86,7 +122,7 @@ static void a_skipped_case_shows_in_the_verdict(void **state)
 {
     (void)state;
     struct outcome outcome = {0};
-    remark_give(&outcome.skip, "needs `other`", "other: x");
+    remark_set(&outcome.remark, CODE_NEEDS_SETTING, "other: x", "needs `other`");
     assert_value_is(json_at(concluded(outcome), "/advice"), "'other: x'");
     outcome.counted = 1;
     assert_string_equal(member_text(concluded(outcome), "reason"), "in part: needs `other`");
@@ -118,6 +154,8 @@ int main(void)
         cmocka_unit_test(one_doubt_or_untried_trial_spoils_a_pass),
         cmocka_unit_test(a_finding_outweighs_any_doubt),
         cmocka_unit_test(safety_comes_before_dialect_and_repeats_are_counted),
+        cmocka_unit_test(each_effect_and_place_has_a_finding_of_its_own),
+        cmocka_unit_test(every_code_has_a_name_and_one_verdict),
         cmocka_unit_test(a_result_has_every_member),
         cmocka_unit_test(a_skipped_case_shows_in_the_verdict),
         cmocka_unit_test(only_the_leading_finding_chooses_the_advice),

@@ -84,6 +84,23 @@ static void a_file_with_a_new_name_each_time_is_one_object(void **state)
     assert_int_equal(path_advance(path, 0, json_array_get(trace_of("create log"), 0), false), 0);
 }
 
+static void a_file_is_known_again_when_the_numbers_in_its_name_change(void **state)
+{
+    (void)state;
+    const char *path = "write 000009.log, write keys-2027-01-01, answer c";
+    assert_string_equal(progress(path, "write 00000A.log, write keys-2027-02-28", false), "12");
+    assert_string_equal(progress(path, "write 000009.tmp, write keys-2027-02-28", false), "00");
+}
+
+static void one_of_a_few_files_is_still_the_same_step(void **state)
+{
+    (void)state;
+    const json_t *traces =
+        kept(json_pack("[OOO]", trace_of("write even, answer c"), trace_of("write odd, answer c"),
+                       trace_of("write even, answer c")));
+    assert_string_equal(spelled(kept(path_from_traces(traces))), "write *, answer c");
+}
+
 static void a_lock_that_is_always_held_does_not_count(void **state)
 {
     (void)state;
@@ -185,6 +202,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_path_is_what_every_request_does),
         cmocka_unit_test(a_file_with_a_new_name_each_time_is_one_object),
+        cmocka_unit_test(a_file_is_known_again_when_the_numbers_in_its_name_change),
+        cmocka_unit_test(one_of_a_few_files_is_still_the_same_step),
         cmocka_unit_test(a_lock_that_is_always_held_does_not_count),
         cmocka_unit_test(steps_off_the_path_change_nothing),
         cmocka_unit_test(a_transaction_may_write_more_or_fewer_pages),

@@ -77,14 +77,15 @@ static void control_blocks_all_and_its_failure_is_the_problem(void **state)
 {
     (void)state;
     const json_t *report =
-        carry_out("", "[control, replay, purge]", "control: {failure: \"no start\\nthe log\"}");
+        carry_out("", "[control, replay, purge]",
+                  "control: {failure: {code: down, reason: \"no start\\nthe log\"}}");
     assert_string_equal(jobs, "control");
     assert_string_equal(member_text(report, "problem"), "no start\nthe log");
     assert_value_is(json_at(report, "/scenarios/0/verdict"), "inconclusive");
     assert_value_is(json_at(report, "/scenarios/2/verdict"), "blocked");
 }
 
-static void a_wrong_dialect_blocks_nothing(void **state)
+static void only_keys_that_do_not_work_block_what_builds_on_replay(void **state)
 {
     (void)state;
     carry_out("", "[control, replay, reuse]",
@@ -92,6 +93,9 @@ static void a_wrong_dialect_blocks_nothing(void **state)
     assert_string_equal(jobs, "control, replay, reuse");
     carry_out("", "[control, replay, reuse, key-absent]",
               CONTROL "replay: {result: {verdict: fail, findings: [rule: same-answer]}}");
+    assert_string_equal(jobs, "control, replay, reuse, key-absent");
+    carry_out("", "[control, replay, reuse, key-absent]",
+              CONTROL "replay: {result: {verdict: fail, findings: [rule: at-most-once]}}");
     assert_string_equal(jobs, "control, replay, key-absent");
 }
 
@@ -112,7 +116,8 @@ static void a_fault_of_the_harness_is_never_a_failure(void **state)
     (void)state;
     const json_t *report = carry_out("", "[control, replay]", CONTROL "replay: null");
     assert_value_is(json_at(report, "/scenarios/1/verdict"), "inconclusive");
-    report = carry_out("", "[control, claim-race]", CONTROL "mapping the steps: {failure: hung}");
+    report = carry_out("", "[control, claim-race]",
+                       CONTROL "mapping the steps: {failure: {code: hang, reason: hung}}");
     assert_value_is(json_at(report, "/scenarios/1/verdict"), "inconclusive");
     assert_value_is(json_at(report, "/scenarios/1/reason"), "hung");
 }
@@ -120,7 +125,11 @@ static void a_fault_of_the_harness_is_never_a_failure(void **state)
 static void what_cannot_apply_costs_no_job(void **state)
 {
     (void)state;
-    const json_t *report = carry_out("", "[control, in-flight, purge]", "{}");
+    const json_t *report = carry_out("", "[control, in-flight, purge]",
+                                     "control: {result: {verdict: pass}, facts: {unsupervised: "
+                                     "{code: no-ptrace, reason: no ptrace}}}");
+    assert_value_is(json_at(report, "/scenarios/1/verdict"), "inconclusive");
+    assert_value_is(json_at(report, "/scenarios/2/verdict"), "skip");
     assert_string_equal(jobs, "control");
     assert_mentions(member_text(json_at(report, "/scenarios/1"), "reason"), "ptrace");
     assert_mentions(member_text(json_at(report, "/scenarios/2"), "advice"), "purge: ");
@@ -132,7 +141,7 @@ int main(void)
         cmocka_unit_test(only_what_is_needed_and_undeclared_is_studied),
         cmocka_unit_test(all_is_learned_once_no_scenario_waits_for_a_study),
         cmocka_unit_test(control_blocks_all_and_its_failure_is_the_problem),
-        cmocka_unit_test(a_wrong_dialect_blocks_nothing),
+        cmocka_unit_test(only_keys_that_do_not_work_block_what_builds_on_replay),
         cmocka_unit_test(only_a_missing_takeover_blocks_the_stale_writers),
         cmocka_unit_test(a_fault_of_the_harness_is_never_a_failure),
         cmocka_unit_test(what_cannot_apply_costs_no_job),

@@ -201,6 +201,18 @@ static void a_plain_retry_of_a_variant_may_be_refused(void **state)
     assert_breaks("");
 }
 
+static void each_effect_that_is_doubled_is_a_finding(void **state)
+{
+    (void)state;
+    story_begin("{}");
+    struct operation *write = story_operation("K", "A");
+    story_ask(write, 201, "1");
+    story_count_each(write, "{notes: 1, mails: 2}");
+    story_count_each(write, "{notes: 2, mails: 2}");
+    assert_breaks("at-most-once at-most-once");
+    assert_string_equal(story_finding()->about, "mails");
+}
+
 static void a_finding_says_what_happened(void **state)
 {
     (void)state;
@@ -212,6 +224,15 @@ static void a_finding_says_what_happened(void **state)
     assert_string_equal(story_finding()->message, "a retry created again what had been deleted");
 
     write = begin_with_a_write("{}");
+    story_count(write, 0);
+    story_count(write, 1); /* a retry has made it again */
+    assert_breaks("success-applied");
+    assert_string_equal(story_finding()->message,
+                        "a write was answered 201, and was gone after a restart");
+
+    story_begin("{}");
+    write = story_operation("K", "A");
+    story_ask(write, 201, "1");
     story_count(write, 0);
     assert_breaks("success-applied");
     assert_string_equal(story_finding()->message,
@@ -247,6 +268,7 @@ int main(void)
         cmocka_unit_test(only_a_variant_or_a_deleted_write_may_be_refused_later),
         cmocka_unit_test(ignore_is_advised_only_for_a_plain_replay),
         cmocka_unit_test(a_plain_retry_of_a_variant_may_be_refused),
+        cmocka_unit_test(each_effect_that_is_doubled_is_a_finding),
         cmocka_unit_test(a_finding_says_what_happened),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,0 +1,156 @@
+/*
+ * A server that crashes or hangs. That is a finding if the trial provoked it, with a duplicate or a
+ * failure. Otherwise it has nothing to do with keys, and only leaves the trial undecided.
+ */
+#include "harness/engine/trial.h"
+
+#include "harness/base/duration.h"
+#include "harness/drivers/command.h"
+
+#include <stdlib.h>
+
+/* Long enough for the time-outs of drivers and pools. Each round lets one more of them end. */
+enum { GRACE_MS = 10 * 60 * 1000, GRACE_ROUNDS = 3, WAKING_MS = 50 };
+
+static struct member *instance_of(const struct trial *trial, const struct attempt *attempt)
+{
+    list_foreach (struct member, instance, &trial->rig->world->instances)
+        if (attempt ? instance->family && instance->family->leader == attempt->instance
+                    : instance == trial->last_instance)
+            return instance;
+    return NULL;
+}
+
+/* Adds a line to the timeline, and a finding on it. */
+static void report(struct trial *trial, const char *about, struct member *instance,
+                   const char *what)
+{
+    history_tell(&trial->history, NULL, "the server %s", what);
+    struct finding *finding = findings_add(
+        &trial->findings, "available", about, history_last_line(&trial->history), about,
+        "after %s, the server %s", trial->has_failure ? "a failure" : "a duplicate", what);
+    if (!finding)
+        return;
+    struct buffer log = {0};
+    if (instance)
+        log_quote(&instance->log, &log);
+    finding->log = text_copy(buffer_text(&log) + (log.size > 0)); /* past its first line feed */
+    buffer_release(&log);
+}
+
+static bool was_cut_off(const struct attempt *attempt)
+{
+    return !attempt->answered || attempt->exchange->answer.failure;
+}
+
+/* What the instance was last busy with: an attempt that it never answered, or else its latest. */
+static const struct attempt *last_served(const struct trial *trial, const struct member *instance)
+{
+    const struct attempt *last = NULL;
+    list_foreach (struct attempt, attempt, &trial->history.attempts)
+        if (attempt->instance == instance->family->leader &&
+            (!last || !was_cut_off(last) || was_cut_off(attempt)))
+            last = attempt;
+    return last;
+}
+
+static void judge_crash(struct trial *trial, struct member *instance)
+{
+    const struct attempt *last = last_served(trial, instance);
+    bool has_retired = instance->family->status == 0 && !(last && was_cut_off(last));
+    /* A watchdog may end a process that a long pause has cost its lease. */
+    bool was_paused = last && last->held && trial->jumped;
+    if (has_retired || (was_paused && !trial->has_failure))
+        return;
+    bool met_duplicate = last && history_has_rival(&trial->history, last) &&
+                         (was_cut_off(last) || last->answered > trial->counted);
+    if (!trial->has_failure && !met_duplicate) {
+        struct error error;
+        member_blame(instance, "the server crashed, with no fault of ours", &error);
+        trial->rig->was_misanswered = true;
+        trial_abandon(trial, CODE_DOWN, &error);
+        return;
+    }
+    char *ending = describe_exit(instance->family->status);
+    report(trial, "crash", instance, ending);
+    free(ending);
+    /* After a failure the scenario expects lost answers, and can go on to judge the retry. */
+    if (!trial->has_failure)
+        trial_stop(trial, TRIAL_DONE, "the server crashed");
+}
+
+void trial_notice_crashes(struct trial *trial)
+{
+    list_foreach (struct member, instance, &trial->rig->world->instances) {
+        struct family *family = instance->family;
+        if (family && !family->dying && !family->has_overrun && family->leader_ended &&
+            !member_is_alive(instance)) {
+            family_kill(family); /* which marks its death as known */
+            judge_crash(trial, instance);
+        }
+    }
+}
+
+bool trial_stop_as_hung(struct trial *trial)
+{
+    struct error error;
+    error_set(&error, "the subject hung: no whole answer within %s, the `timeout`",
+              duration_format(trial->rig->world->timeout_ms).text);
+    if (instance_of(trial, NULL))
+        member_blame(instance_of(trial, NULL), error.text, &error);
+    trial->rig->is_wedged = true;
+    return trial_abandon(trial, CODE_HANG, &error);
+}
+
+static const struct attempt *find_waiting_duplicate(const struct history *history)
+{
+    list_foreach (struct attempt, attempt, &history->attempts)
+        if (!attempt->exchange->done && history_has_rival(history, attempt))
+            return attempt;
+    return NULL;
+}
+
+/* A server may finish a dead instance's work only as another starts, as it would in production. */
+static bool ends_after_restart(struct trial *trial, struct wait wait)
+{
+    const struct list *instances = &trial->rig->world->instances;
+    bool has_dead = false;
+    list_foreach (struct member, instance, instances)
+        has_dead |= !member_is_alive(instance);
+    if (!has_dead)
+        return false;
+    history_tell(&trial->history, NULL, "another instance starts");
+    return trial_fill(trial, instances->count) &&
+           world_wait_briskly(trial->rig->world, wait) == WAIT_DONE;
+}
+
+static bool ends_in_time(struct trial *trial, struct wait wait)
+{
+    wait.patience_ms = WAKING_MS;
+    for (int round = 0; round < GRACE_ROUNDS; round++) {
+        wait.idle_ms = 0;
+        rig_let_time_pass(trial->rig, GRACE_MS);
+        if (loop_wait(trial->rig->loop, &wait) == WAIT_DONE)
+            return true;
+    }
+    return false;
+}
+
+bool trial_outlast_hang(struct trial *trial, struct wait wait)
+{
+    const struct attempt *duplicate = find_waiting_duplicate(&trial->history);
+    bool is_provoked = !trial->is_aside && !trial->holds.count && (duplicate || trial->has_failure);
+    if (is_provoked && ends_after_restart(trial, wait))
+        return true;
+    /* Only a clock that we can move shows that a hang lasts. */
+    if (!is_provoked || trial->rig->world->clock != CLOCK_BY_SUPERVISOR)
+        return trial_stop_as_hung(trial);
+    /* The steps still to come do not reckon with the time that this takes. */
+    if (ends_in_time(trial, wait))
+        return trial->is_ending || trial_stop_as_hung(trial);
+    char *what = text_format("still gives no answer %s later",
+                             duration_format((int64_t)GRACE_ROUNDS * GRACE_MS).text);
+    report(trial, "hang", instance_of(trial, duplicate), what);
+    free(what);
+    return trial_stop_as_hung(trial);
+}
