@@ -315,10 +315,36 @@ static void hide_in_fields(struct site site, enum field_place place, json_t *val
         hide_in_fields(site, place, part);
 }
 
+/* For NAME=VALUE in a command, where only the value's looks show that it is a secret. */
+static char *without_secret_assignments(const struct site *site, const char *text)
+{
+    struct buffer out = {0};
+    while (*text) {
+        size_t size = strcspn(text, " \t\n=");
+        const char *value = text + size + (text[size] != '\0');
+        value += text[size] == '=' && *value && strchr("'\"", *value);
+        struct credential typed = {value, value + strcspn(value, " \t\n'\";&|)"), text, size,
+                                   false};
+        char *name = text_format("%.*s", (int)size, text);
+        char *copy = text_format("%.*s", (int)(typed.end - value), value);
+        buffer_add(&out, text, (size_t)(value - text));
+        bool is_secret = text[size] == '=' && !name_is_credential(name) && !strchr(copy, '$') &&
+                         variable_is_secret(name, copy);
+        if (is_secret)
+            add_variable(&out, site, &typed);
+        text = is_secret ? typed.end : value;
+        free(copy);
+        free(name);
+    }
+    return buffer_take(&out);
+}
+
 static void add_text(struct buffer *out, const struct site *site, const char *typed)
 {
     char *text = with_exported(site, typed);
-    add_without_found(out, site, text);
+    char *command = site->syntax == SYNTAX_COMMAND ? without_secret_assignments(site, text) : NULL;
+    add_without_found(out, site, command ? command : text);
+    free(command);
     free(text);
 }
 

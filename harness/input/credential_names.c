@@ -16,6 +16,7 @@ struct word {
 struct words {
     struct word each[MOST_WORDS];
     size_t count;
+    bool is_phrase; /* written with spaces, as in a sentence */
 };
 
 static const char password_words[] = " pass pwd pw pin passcode requirepass masterauth ";
@@ -36,6 +37,7 @@ static const char ordinary_endings[] =
     " name user username email version mode method algorithm alg ttl timeout expiry expires at in"
     " age seconds ms time timestamp date count length size limit used enabled required header"
     " prefix scope scopes status state error exception failed provider region domain"
+    " sha commit revision hash digest"
     " c py js mjs ts go rb rs java php db log json jsonl yaml lock ";
 
 /* Headers of HTTP and of tracing, which a client sends whoever it is. */
@@ -47,7 +49,7 @@ static const char other_keys[] =
     " op operation request dedup dedupe deduplication unique cache primary foreign sort partition"
     " routing row object redis storage record event message job public publishable lock claim lease"
     " fence fencing owner page next continuation cursor sync card payment source max total other"
-    " empty no duplicate same one ";
+    " tx txn transaction retry correlation delivery order empty no duplicate same one ";
 
 static bool is_in(const char *list, const struct word *word)
 {
@@ -73,6 +75,7 @@ static bool starts_word(const char *at, const char *end)
 static void split(const char *at, const char *end, struct words *words)
 {
     words->count = 0;
+    words->is_phrase = memchr(at, ' ', (size_t)(end - at)) != NULL;
     while (at < end) {
         if (!isalpha((unsigned char)*at)) {
             at++;
@@ -105,7 +108,7 @@ static bool names_idempotency_key(const struct words *words)
     if (words->count == 1)
         return is_in(" requestid clienttoken ", &words->each[0]);
     return words->count == 2 &&
-           (is_pair(words, " op ", " key ") || is_pair(words, " request ", " id ") ||
+           (is_pair(words, " op idem ", " key ") || is_pair(words, " request ", " id ") ||
             is_pair(words, " client ", " token "));
 }
 
@@ -121,7 +124,8 @@ static enum name_kind kind_of_word(const struct words *words, size_t index)
         return NAME_CREDENTIAL;
     /* In this field a bare `key` is an idempotency key. */
     bool is_key = before && is_in(" key keys ", word) &&
-                  (is_last || is_in(" api access private signing encryption ", before));
+                  ((is_last && !words->is_phrase) ||
+                   is_in(" api access private secret signing encryption ", before));
     if (is_key || strstr(word->text, "token "))
         return before && is_in(other_keys, before) ? NAME_ORDINARY : NAME_CREDENTIAL;
     return is_last && is_in(" session ", word) ? NAME_CREDENTIAL : NAME_UNKNOWN;

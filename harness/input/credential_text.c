@@ -192,12 +192,14 @@ static const char *skip_separator(const char *floor, const char *name, const cha
     at += strspn(at, " ");
     if (text_starts(at, "=>"))
         at += 2;
+    else if (strncasecmp(at, "%3D", 3) == 0)
+        return at + 3;
     else if ((is_one_of(*at, "=:") && at[1] != at[0]) || (is_pair && *at == ','))
         at++;
     else
         return NULL;
     /* In `TOKEN= command` the value is empty. */
-    return at[-1] == '=' && !is_spaced ? at : at + strspn(at, " \t");
+    return at[-1] == '=' && !is_spaced ? at : at + strspn(at, quote ? " \t\r\n" : " \t");
 }
 
 static const char *end_of_quoted(const char *at, const char *quote, size_t size)
@@ -271,7 +273,8 @@ static bool find_value(const char *at, struct credential *found)
     size_t scheme = credential_scheme_size(at + quote);
     bool is_header = name_ends_in(found, "cookie") || name_ends_in(found, "authorization");
     found->start = at + quote + scheme;
-    if (is_stand_in(found->start) || (!quote && !scheme && !is_header && is_sentence(at)))
+    if (is_stand_in(found->start) ||
+        (!quote && !scheme && !is_header && !found->is_password && is_sentence(at)))
         return false;
     if (quote)
         found->end = end_of_quoted(found->start, at, quote);
@@ -284,29 +287,60 @@ static bool find_value(const char *at, struct credential *found)
     return !value_is_ordinary(found->start, (size_t)(found->end - found->start));
 }
 
-/* `Bearer TOKEN` needs no name before it, as long as what follows is no word of a sentence. */
-static bool find_after_scheme(const char *at, struct credential *found)
+/* `api key` is a credential's name and `claim token` is not, which their last words do not show. */
+static const char *start_of_name(const char *floor, const char *word, const char *after)
 {
-    if (!text_starts(at, "Bearer ") && !text_starts(at, "Basic "))
-        return false;
-    found->start = at + credential_scheme_size(at);
-    found->end = found->start + strspn(found->start, LETTERS "0123456789-._~+/=:");
-    return value_is_opaque(found->start, (size_t)(found->end - found->start));
+    size_t size = (size_t)(after - word);
+    bool is_vague = (size == strlen("key") && strncasecmp(word, "key", size) == 0) ||
+                    (size == strlen("token") && strncasecmp(word, "token", size) == 0);
+    if (!is_vague || word == floor || word[-1] != ' ')
+        return word;
+    const char *start = word - 1;
+    while (start > floor && word - start < LONGEST_NAME && isalpha((unsigned char)start[-1]))
+        start--;
+    return start < word - 1 ? start : word;
+}
+
+/*
+ * After a name that is followed only by a space or " is ", or that is one part of `a:b:c`, an
+ * ordinary word is far likelier than a credential. So the value has to look generated.
+ */
+static bool find_generated(const char *at, struct credential *found)
+{
+    found->start = at + is_one_of(*at, "\"'");
+    found->end = found->start + strspn(found->start, LETTERS "0123456789-._~+/=");
+    while (found->end > found->start && found->end[-1] == '.')
+        found->end--;
+    size_t size = (size_t)(found->end - found->start);
+    const char *equals = memchr(found->start, '=', size);
+    bool is_next_field = (equals && equals < found->end - 2) || *found->end == ':';
+    return !is_next_field && value_is_opaque(found->start, size);
 }
 
 static bool find_after_word(const char *floor, const char *word, const char *after,
                             struct credential *found)
 {
-    *found = (struct credential){.name = word, .name_size = (size_t)(after - word)};
+    const char *name = start_of_name(floor, word, after);
+    *found = (struct credential){.name = name, .name_size = (size_t)(after - name)};
     if (text_starts(after, "://"))
         return find_in_authority(after + strlen("://"), found);
-    if (*word == 'B' && find_after_scheme(word, found))
-        return true;
-    const char *value = after - word <= LONGEST_NAME ? skip_separator(floor, word, after) : NULL;
-    enum name_kind kind = value ? name_kind_of(word, found->name_size) : NAME_UNKNOWN;
+    if (text_starts(after, ":\\/\\/")) /* as PHP writes it in JSON */
+        return find_in_authority(after + strlen(":\\/\\/"), found);
+    if (after - word > LONGEST_NAME)
+        return false;
+    const char *value = skip_separator(floor, word, after);
+    bool is_loose = value ? value == after + 1 && *after == ':' && word > floor && word[-1] == ':'
+                          : *after == ' ';
+    if (is_loose && !value)
+        value = after + (text_starts(after, " is ") ? strlen(" is ") : 1);
+    if (!value || (is_loose && !find_generated(value, found)))
+        return *after == ':' && find_in_mysql_address(after, found);
+    enum name_kind kind = name_kind_of(name, found->name_size);
     found->is_password = kind == NAME_PASSWORD;
     if (kind >= NAME_CREDENTIAL)
-        return find_value(value, found);
+        return is_loose || find_value(value, found);
+    if (is_loose && after - word == (long)strlen("Basic") && text_starts(word, "Basic"))
+        return true;
     return *after == ':' && find_in_mysql_address(after, found);
 }
 

@@ -8,7 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { SHORTEST_OPAQUE = 12, LONGEST_PLAIN_WORD = 11, LONGEST_SMALL_NUMBER = 3 };
+enum { SHORTEST_OPAQUE = 12, SHORTEST_RANDOM_RUN = 16 };
+enum { LONGEST_PLAIN_WORD = 11, LONGEST_SMALL_NUMBER = 3 };
 
 bool value_is_opaque(const char *value, size_t size)
 {
@@ -55,6 +56,28 @@ bool value_is_ordinary(const char *value, size_t size)
         word);
 }
 
+/* Stricter than value_is_opaque, which a version or the name of a platform may satisfy. */
+static bool has_random_run(const char *value)
+{
+    for (const char *at = value; *at;) {
+        size_t size = 0;
+        while (isalnum((unsigned char)at[size]))
+            size++;
+        if (size >= SHORTEST_RANDOM_RUN && value_is_opaque(at, size))
+            return true;
+        at += size ? size : 1;
+    }
+    return false;
+}
+
+bool variable_is_secret(const char *name, const char *value)
+{
+    enum name_kind kind = name_kind_of(name, strlen(name));
+    bool looks_random = value_is_opaque(value, strlen(value)) && has_random_run(value);
+    return !variable_is_ordinary(name, value) &&
+           (kind >= NAME_CREDENTIAL || (kind == NAME_UNKNOWN && looks_random));
+}
+
 bool header_takes_basic(const char *name, const char *value)
 {
     return strcasestr(name, "authorization") && strncasecmp(value, "Basic ", strlen("Basic ")) == 0;
@@ -84,7 +107,7 @@ static enum credential_sign sign_of_placeholder(enum field_place place, const ch
         const char *value = getenv(variable);
         if (!value || variable_is_ordinary(variable, value))
             return SIGN_NONE;
-        if (name_is_credential(variable) || holds_credential(value))
+        if (variable_is_secret(variable, value) || holds_credential(value))
             return SIGN_CERTAIN;
         return place != FIELD_BODY || value_is_opaque(value, strlen(value)) ? SIGN_LIKELY
                                                                             : SIGN_NONE;

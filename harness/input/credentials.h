@@ -34,6 +34,9 @@ bool value_is_ordinary(const char *value, size_t size);
 /* Whether a variable describes the machine, as HOME and XDG_SESSION_ID do, or holds a path. */
 bool variable_is_ordinary(const char *name, const char *value);
 
+/* Whether a variable's name is a credential's, or says nothing while its value looks random. */
+bool variable_is_secret(const char *name, const char *value);
+
 /* A credential within some text. Each pointer is into that text. */
 struct credential {
     const char *start;

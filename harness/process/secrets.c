@@ -65,8 +65,9 @@ static void keep_spellings(const char *secret, const char *label)
     curl_free(encoded);
     curl_free(decoded);
     json_t *string = json_from_text(secret);
-    for (int ascii = 0; ascii < 2; ascii++) {
-        char *quoted = must(json_dumps(string, JSON_ENCODE_ANY | (ascii ? JSON_ENSURE_ASCII : 0)));
+    static const size_t escapes[] = {0, JSON_ENSURE_ASCII, JSON_ENSURE_ASCII | JSON_ESCAPE_SLASH};
+    for (size_t i = 0; i < COUNT_OF(escapes); i++) {
+        char *quoted = must(json_dumps(string, JSON_ENCODE_ANY | escapes[i]));
         keep_spelling(quoted + 1, strlen(quoted) - 2, label);
         free(quoted);
     }
@@ -125,7 +126,7 @@ static void learn_environment(void)
         const char *equals = strchr(*entry, '=');
         char *name = text_format("%.*s", (int)strcspn(*entry, "="), *entry);
         char *label = text_format("{{env.%s}}", name);
-        if (equals && name_is_credential(name) && !variable_is_ordinary(name, equals + 1))
+        if (equals && variable_is_secret(name, equals + 1))
             keep(equals + 1, label);
         else if (equals)
             keep_found(equals + 1, CREDENTIAL_MASK);
@@ -186,6 +187,13 @@ static void learn_key_name(const json_t *carrier)
     }
 }
 
+static bool is_secret_setting(const char *owner, const char *name, const char *text)
+{
+    if (text_is(owner, "headers"))
+        return credential_sign_of(FIELD_HEADER, name, text) != SIGN_NONE;
+    return text_is(owner, "env") ? variable_is_secret(name, text) : name_is_credential(name);
+}
+
 /* `owner` is the name of the member that holds `setting`. */
 static void learn_from(const json_t *setting, const char *owner, const char *label)
 {
@@ -203,9 +211,7 @@ static void learn_from(const json_t *setting, const char *owner, const char *lab
         learn_from(part, owner, label);
     json_object_foreach ((json_t *)setting, name, part) {
         const char *text = json_string_value(part);
-        bool is_secret = text && (text_is(owner, "headers")
-                                      ? credential_sign_of(FIELD_HEADER, name, text) != SIGN_NONE
-                                      : name_is_credential(name));
+        bool is_secret = text && is_secret_setting(owner, name, text);
         if (text && template_uses(part, "key"))
             json_array_append_new(guard.key_names, json_string(name));
         if (!text_is(name, "capture"))

@@ -70,7 +70,8 @@ class Credentials(ProjectTest):
         console = self.idemrig("check", "--only", "replay", *REPORTS,
                                "--write-baseline", "out.yaml")
         self.assert_clean(console)
-        self.assertIn('"client_secret": "[masked]"', console)
+        self.assertIn('"client_secret": "[masked]"',
+                      self.load("out.json")["scenarios"][1]["findings"][0]["message"])
 
     def test_a_typed_credential_gets_a_variable_that_makes_the_file_work(self) -> None:
         (self.folder / "start.py").write_text(
@@ -98,13 +99,13 @@ class Credentials(ProjectTest):
     def test_commands_keep_all_but_their_credentials(self) -> None:
         self.environment.update(MAILER="planted-1 x", PYTHON="/usr/bin/python3", MODE="on")
         run = ("DB=pg://app:planted-8000-a@db/app M='planted-1 x' MODE=on TOKEN=$TOKEN "
-               "/usr/bin/python3 -m nothing --api-key planted-3 -p 8000")
+               "SMS=planted-0c5e81d9a47b3f26 /usr/bin/python3 -m nothing --api-key planted-3 -p 8000")
         target = self.draft(f"localhost:8000/n {NOTE}", run,
                             "--service", "cache=false --requirepass planted-4")
         self.assertEqual(target["server"]["run"],
                          "DB=pg://app:{{env.IDEMRIG_PG_PASSWORD}}@db/app M='{{env.MAILER}}' "
-                         "MODE=on TOKEN=$TOKEN /usr/bin/python3 -m nothing "
-                         "--api-key {{env.IDEMRIG_API_KEY}} -p {{port}}")
+                         "MODE=on TOKEN=$TOKEN SMS={{env.IDEMRIG_SMS_SECRET}} /usr/bin/python3 "
+                         "-m nothing --api-key {{env.IDEMRIG_API_KEY}} -p {{port}}")
 
     def test_a_variable_is_found_however_the_request_spells_it(self) -> None:
         self.environment["SIGNING_KEY"] = "planted-a+b/c="

@@ -17,6 +17,8 @@ static int guard_a_target(void **state)
     setenv("QUEUE_URL", "amqp://:inherited%40two@queue/", 1);
     setenv("SSH_AUTH_SOCK", "/tmp/ssh-Xk29/agent.411", 1);
     setenv("XDG_SESSION_TYPE", "wayland", 1);
+    setenv("SMS", "6d1f09c47be2a385", 1);
+    setenv("GIT_COMMIT", "a385c47be26d1f09", 1);
     setenv("POSTGRES_PASSWORD", "postgres", 1);
     json_t *settings =
         json_loads("{\"tenants\": [\"Bearer one\", \"Bearer {{bob}}\", {\"id\": \"replay\"}],"
@@ -73,8 +75,9 @@ static void ordinary_words_stay(void **state)
 static void the_inherited_environment_is_known(void **state)
 {
     (void)state;
-    assert_masks("inherited-one inherited@two", "{{env.MAILER_TOKEN}} [masked]");
-    static const char open[] = "/tmp/ssh-Xk29/agent.411 wayland write to postgres";
+    assert_masks("inherited-one inherited@two 6d1f09c47be2a385",
+                 "{{env.MAILER_TOKEN}} [masked] {{env.SMS}}");
+    static const char open[] = "/tmp/ssh-Xk29/agent.411 wayland a385c47be26d1f09 write to postgres";
     assert_masks(open, open);
 }
 
@@ -96,7 +99,7 @@ static void credentials_show_by_their_surroundings(void **state)
 {
     (void)state;
     static const char *const texts[] = {
-        "pg://app:<<pw>>@db:5432/app and redis://:<<p@ss>>@cache, mq://u:<<p/w>>@mq "
+        "pg://app:<<pw>>@db:5432/app and redis://:<<p@ss>>@cache, mq://u:<<p/w>>@mq",
         "http://h:80/a@b",
         "https://<<0a1b2c3d4e5f67>>@errors.test/1 ssh://git@host app:<<pw1>>@tcp(db)/app",
         "cannot reach pg://app:<<hunt>>…",
@@ -113,6 +116,9 @@ static void credentials_show_by_their_surroundings(void **state)
         "Authorization: Bearer <<abc>>\nCookie: <<a=1; b=2>>\nsent Bearer <<Zk3mQ9xLp2Vt>>",
         "paid with <<sk_live_madeup>>, <<eyJhbGciOiJub25lIn0.e30.c2ln>>. as <<eyJhbGciOiJ>>…",
         "<<-----BEGIN EC PRIVATE KEY-----\nbWFkZSB1cA==\n-----END EC PRIVATE KEY----->>\nnext",
+        "api key: <<abc>>, claim token: abc, stored key: abc, idem_key=abc, INFO:auth:started",
+        "using token <<5be07c19d3a8f4>>. The API key is <<e4a19c07b2d5f8>>; a token expired",
+        "{\"db\":\"pg:\\/\\/u:<<pw>>@h\",\"secret\":\n  \"<<abc>>\"} ?to=%3Ftoken%3D<<abc>>",
         "bad token: signature has expired, token: null, token=7, TOKEN= run, SECRET=$SECRET",
         "X-Retry-Token: 7f3a41d07ab35e86 idempotency_key=7f3a41d07ab35e86 order_id=9f2c41d07ab3",
         "at login (/app/auth.js:12:3) key_file=/etc/k.pem secret: /run/secrets/db task-1 ",
