@@ -4,6 +4,7 @@
 #include "harness/base/json.h"
 #include "harness/engine/plan.h"
 #include "harness/engine/rig.h"
+#include "harness/process/secrets.h"
 #include "mutants/fate.h"
 
 #include <unistd.h>
@@ -57,6 +58,7 @@ static json_t *get_reply(struct sitting *sitting, struct rig *rig, const json_t 
     json_t *reply = rig_run(rig, job);
     if (!reply)
         return NULL;
+    secrets_mask_result(reply);
     sitting_credit(sitting, json_pack("[s]", name));
     json_t *kept = json_object_get(sitting->answer, "replies");
     if (kept)

@@ -134,8 +134,10 @@ static void mark_raw_body(json_t *copies, const json_t *root)
         return;
     json_t *copy = json_deep_copy(root);
     const char *kept = template_uses(body, "env") ? json_string_value(body) : NULL;
+    bool is_form = kept && strchr(kept, '=') && !strpbrk(kept, " \n");
     json_put_at(copy, "/write/body",
-                kept ? json_sprintf("%s {{marker}}", kept) : json_string("{{marker}}"));
+                kept ? json_sprintf("%s%s{{marker}}", kept, is_form ? "&note=" : " ")
+                     : json_string("{{marker}}"));
     json_array_append_new(copies, copy);
 }
 

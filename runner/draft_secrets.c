@@ -16,6 +16,11 @@
  */
 enum { SHORTEST_VALUE = 6, SHORTEST_COOKIE = 8, LONGEST_VARIABLE = 60 };
 
+/* A value this long is no accident even in the middle of a word, as in /botTOKEN/send. */
+enum { UNMISTAKABLE_VALUE = 12 };
+
+enum { SMALLEST_PIN = 1000 };
+
 /* How the text is read once its placeholders are filled, which decides what one may replace. */
 enum syntax { SYNTAX_PLAIN, SYNTAX_FORM, SYNTAX_PATH, SYNTAX_QUERY, SYNTAX_COMMAND };
 
@@ -94,7 +99,7 @@ static size_t match_variable(const struct site *site, const char *text, const ch
     if (size < SHORTEST_VALUE)
         return is_secret && !at[size] && (at == text || strchr(" :=", at[-1])) ? size : 0;
     bool is_address = text_is(value, "localhost") || !value[strspn(value, "0123456789.")];
-    return is_secret || (stands_alone && !is_address) ? size : 0;
+    return is_secret || ((stands_alone || size >= UNMISTAKABLE_VALUE) && !is_address) ? size : 0;
 }
 
 /* Adds the placeholder of the variable that best explains the text at `at`. Returns its size. */
@@ -153,7 +158,7 @@ static char *variable_name_for(const char *field, bool is_password, const char *
     for (const char *at = field; *at && stem.size < LONGEST_VARIABLE; at++)
         if (isalnum((unsigned char)*at) || stem.data[stem.size - 1] != '_')
             buffer_printf(&stem, "%c", isalnum((unsigned char)*at) ? toupper(*at) : '_');
-    if (!name_is_credential(stem.data))
+    if (!name_is_credential(stem.data) || text_is(stem.data, "IDEMRIG_KEY")) /* `sign` gets that */
         buffer_printf(&stem, "%s%s", stem.data[stem.size - 1] == '_' ? "" : "_",
                       is_password ? "PASSWORD" : "SECRET");
     char *name = text_copy(stem.data);
@@ -311,8 +316,13 @@ static void hide_in_fields(struct site site, enum field_place place, json_t *val
         add_field(&text, &site, place, json_string_value(value));
         set_text(value, &text);
     }
-    json_object_foreach (value, site.name, part)
-        hide_in_fields(site, place, part);
+    json_object_foreach (value, site.name, part) {
+        /* A variable gives text, so a secret number such as a PIN has to become a string. */
+        if (json_is_integer(part) && json_integer_value(part) >= SMALLEST_PIN &&
+            name_is_credential(site.name))
+            json_object_set_new(value, site.name, json_sprintf("%lld", json_integer_value(part)));
+        hide_in_fields(site, place, json_object_get(value, site.name));
+    }
 }
 
 /* For NAME=VALUE in a command, where only the value's looks show that it is a secret. */

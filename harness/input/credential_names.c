@@ -22,7 +22,7 @@ struct words {
 static const char password_words[] = " pass pwd pw pin passcode requirepass masterauth ";
 static const char credential_words[] =
     " auth oauth authentication authorization authorisation bearer jwt sid sig signature hmac otp"
-    " totp csrf xsrf salt pepper creds cookie cookies tokens cvc cvv ";
+    " totp csrf xsrf salt pepper creds cookie cookies cvc cvv ";
 
 /* These are also found inside a word, since names such as PGPASSWORD have no breaks. */
 static const char *const password_stems[] = {"passw", "passphrase"};

@@ -91,6 +91,8 @@ class Credentials(ProjectTest):
                   f"localhost/n -u {SECRET}: {NOTE}",
                   f"http://:{SECRET}@localhost/n {NOTE}",
                   f"""localhost/n --json '{{"text": "a", "login": {{"password": "{SECRET}"}}}}'""",
+                  """localhost/n --json '{"text": "a", "pin": 481516}'""",
+                  f"localhost/n -d 'tag=a&tag=b&token={SECRET}'",
                   f"localhost/n -H 'Content-Type: text/xml' -d '<n><token>{SECRET}</token></n>'"]
         for curl in [*CURLS.values(), *others]:
             with self.subTest(curl):
@@ -99,7 +101,8 @@ class Credentials(ProjectTest):
     def test_commands_keep_all_but_their_credentials(self) -> None:
         self.environment.update(MAILER="planted-1 x", PYTHON="/usr/bin/python3", MODE="on")
         run = ("DB=pg://app:planted-8000-a@db/app M='planted-1 x' MODE=on TOKEN=$TOKEN "
-               "SMS=planted-0c5e81d9a47b3f26 /usr/bin/python3 -m nothing --api-key planted-3 -p 8000")
+               "SMS=planted-0c5e81d9a47b3f26 /usr/bin/python3 -m nothing "
+               "--api-key planted-3 -p 8000")
         target = self.draft(f"localhost:8000/n {NOTE}", run,
                             "--service", "cache=false --requirepass planted-4")
         self.assertEqual(target["server"]["run"],
