@@ -1,38 +1,38 @@
 #include "runner/undecided.h"
 
 #include "harness/base/json.h"
-#include "harness/base/memory.h"
+#include "harness/judge/remark.h"
 #include "reports/standing.h"
 #include "runner/status.h"
 
 static const struct remedy {
-    const char *code;
     const char *settle;
     const char *lasting_reason;
-} remedies[] = {
-    {"blocked", "get the scenario that blocks to pass", "a scenario that it needs does not pass"},
-    {"no-ptrace", "allow ptrace, as with Docker's --cap-add SYS_PTRACE", "ptrace is not allowed"},
-    {"unreadable-process", "allow the process to be read, as with Docker's --cap-add SYS_PTRACE",
-     "the supervisor may not read the server's process"},
-    {"attached", "let idemrig start the server, with `run` in place of `url`",
-     "idemrig does not start the server"},
-    {"lone-instance", "let two instances run", "the only instance cannot serve a rival"},
-    {"mapped-store", "check it on a store that is written by system calls",
-     "the store is written through memory"},
-    {"real-clock", "let idemrig start the server and its stores, or shorten the times",
-     "the clock cannot be moved"},
-    {"budget", "give a larger --budget", NULL},
-    {"hang", "read the logs that --logs DIR keeps, or raise `timeout`", NULL},
-    {"down", "read the logs that --logs DIR keeps", NULL},
+} remedies[CODES] = {
+    [CODE_BLOCKED] = {"get the scenario that blocks to pass",
+                      "a scenario that it needs does not pass"},
+    [CODE_NO_PTRACE] = {"allow ptrace, as with Docker's --cap-add SYS_PTRACE",
+                        "ptrace is not allowed"},
+    [CODE_UNREADABLE_PROCESS] =
+        {"allow the process to be read, as with Docker's --cap-add SYS_PTRACE",
+         "the supervisor may not read the server's process"},
+    [CODE_ATTACHED] = {"let idemrig start the server, with `run` in place of `url`",
+                       "idemrig does not start the server"},
+    [CODE_LONE_INSTANCE] = {"let two instances run", "the only instance cannot serve a rival"},
+    [CODE_MAPPED_STORE] = {"check it on a store that is written by system calls",
+                           "the store is written through memory"},
+    [CODE_REAL_CLOCK] = {"let idemrig start the server and its stores, or shorten the times",
+                         "the clock cannot be moved"},
+    [CODE_BUDGET] = {"give a larger --budget", NULL},
+    [CODE_HANG] = {"read the logs that --logs DIR keeps, or raise `timeout`", NULL},
+    [CODE_DOWN] = {"read the logs that --logs DIR keeps", NULL},
 };
 
 static const struct remedy *find_remedy(const char *code)
 {
     static const struct remedy usual = {.settle = "remove the cause that is given above"};
-    for (size_t i = 0; i < COUNT_OF(remedies); i++)
-        if (text_is(remedies[i].code, code))
-            return &remedies[i];
-    return &usual;
+    const struct remedy *remedy = &remedies[code_named(code)];
+    return remedy->settle ? remedy : &usual;
 }
 
 const char *undecided_lasting_reason(const char *code)
