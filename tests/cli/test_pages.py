@@ -6,10 +6,11 @@ import re
 import unittest
 
 from browser import Browser
-from support import TARGET, ProjectTest
+from results import ResultTest, failed, finding, undecided
+from support import TARGET
 
 
-class Pages(ProjectTest):
+class Pages(ResultTest):
     browser: Browser
 
     @classmethod
@@ -39,7 +40,7 @@ class Pages(ProjectTest):
         browser = self.open_page()
         self.assertEqual(browser.texts("h1 code"), ["<img src=x>.yaml"])
         self.assertEqual(browser.texts(".tally"), ["2 passed, 1 failed"])
-        self.assertEqual(browser.texts(".lane")[:2], ["A", "B"])
+        self.assertLessEqual({"A", "B", "server"}, set(browser.texts(".lane")))
         self.assertIn("applied twice", browser.texts(".aside strong"))
         self.assertIn("write notes.jsonl", browser.texts(".steps tr:has(.harm) code"))
         self.assertNotIn("lock lock", browser.texts(".steps tr:has(.harm) code"))
@@ -48,6 +49,18 @@ class Pages(ProjectTest):
         browser.press("Tab")
         browser.press("Enter")
         self.assertEqual(browser.texts(":target h3"), ["stale-writer-completed"])
+
+    def test_only_the_first_new_finding_of_a_rule_starts_unfolded(self) -> None:
+        self.rewrite(0, failed("a", finding("old")), undecided("b", "attached"))
+        self.gate(1, failed("a", finding("old"), finding("new"), finding("newer"),
+                            finding("new", "available", log="<img src=x>\npanic")),
+                  undecided("b", "attached"), options="--html page.html")
+        browser = self.open_page()
+        self.assertEqual(browser.texts("section > .scroll .request"), ["timeline of new"])
+        self.assertEqual(browser.texts("section details:not([open]) .request"),
+                         ["timeline of newer", "timeline of old"])
+        self.assertEqual(browser.texts("section > .log"), ["<img src=x>\npanic"])
+        self.assertEqual(browser.texts("summary.accepted"), ["1 accepted as unchecked"])
 
     def test_mutate(self) -> None:
         self.write("idemrig.yaml",
