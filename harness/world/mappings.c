@@ -253,14 +253,19 @@ static bool are_near(uint64_t one, uint64_t other)
     return distance <= one >> 12 && distance <= UINT64_C(1) << 40;
 }
 
-/* A record stays as it was written, and is unlike what other writes left. */
+/*
+ * A record stays as it was written, and is unlike what other writes left. A later write may copy it
+ * exactly, though, as a tree does that never changes a page in place.
+ */
 static bool is_record(const struct area *area, const struct deposit *deposit)
 {
     if (deposit->page->words[deposit->index] != deposit->value)
         return false;
-    list_foreach (struct deposit, other, &area->deposits)
-        if (other->write != deposit->write && are_near(other->value, deposit->value))
+    list_foreach (struct deposit, other, &area->deposits) {
+        bool is_copy = other->write > deposit->write && other->value == deposit->value;
+        if (other->write != deposit->write && !is_copy && are_near(other->value, deposit->value))
             return false;
+    }
     return true;
 }
 

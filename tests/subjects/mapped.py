@@ -63,6 +63,14 @@ def hashes_in_removed_file() -> Write:
     return hash_table(memory)
 
 
+def hashes_in_copied_pages() -> Write:
+    memory = map_file("store")
+
+    def write(turn: int, key: bytes, marker: bytes) -> None:
+        put(memory, 4096 * (turn + 1), memory[4096 * turn:][:16 * turn] + hashlib.md5(key).digest())
+    return write
+
+
 def hashes_in_worker() -> Write:
     if os.fork():
         os.wait()
