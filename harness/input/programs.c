@@ -71,14 +71,32 @@ static char *url_part(CURLU *url, CURLUPart which)
     return copy;
 }
 
+/* A Unix socket is a host with no port. NULL if the address is not spelled as one. */
+static json_t *read_unix_socket(struct node node)
+{
+    struct error ignored; /* read_address reports it */
+    char *path = template_fill(node_text(node), NULL, LANDS_PLAIN, &ignored);
+    bool is_socket =
+        path && (*path == '@' || *path == '/' || (!strchr(path, ':') && strchr(path, '/')));
+    json_t *service = is_socket ? json_pack("{sb so si s{} s[]}", "external", true, "host",
+                                            json_from_text(path), "port", 0, "env", "ports")
+                                : NULL;
+    free(path);
+    return service;
+}
+
 static json_t *read_external(struct node node)
 {
+    json_t *unix_socket = read_unix_socket(node);
+    if (unix_socket)
+        return unix_socket;
     CURLU *url = read_address(node, "http://");
     char *host = url_part(url, CURLUPART_HOST);
     char *port = url_part(url, CURLUPART_PORT);
     int number = (int)strtol(port, NULL, 10);
     if (!*host || number == 0)
-        node_reject(node, "external: expected HOST:PORT, such as 127.0.0.1:6379");
+        node_reject(
+            node, "external: expected HOST:PORT, such as 127.0.0.1:6379, or a Unix socket's path");
     json_t *service = json_pack("{sb ss si s{} s[]}", "external", true, "host", host, "port",
                                 number, "env", "ports");
     free(port);

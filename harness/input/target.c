@@ -8,6 +8,7 @@
 #include "harness/input/profile.h"
 #include "harness/input/programs.h"
 #include "harness/input/requests.h"
+#include "harness/input/template.h"
 #include "harness/input/writes.h"
 
 enum { DEFAULT_TIMEOUT_MS = 20000 };
@@ -46,6 +47,25 @@ static json_t *read_commands(struct node list)
 static json_t *read_paths(struct node list)
 {
     return read_each(list, read_path);
+}
+
+/* Paths that need not exist yet. They are needed before anything starts, as an address is. */
+static json_t *read_place(struct node node)
+{
+    struct error cause;
+    char *path = template_fill(node_text(node), NULL, LANDS_PLAIN, &cause);
+    if (!path)
+        node_reject(node, "%s", cause.text);
+    else if (!*path)
+        node_reject(node, "may_change: this path is empty");
+    json_t *value = json_string_nocheck(path ? path : "");
+    free(path);
+    return value;
+}
+
+static json_t *read_places(struct node list)
+{
+    return read_each(list, read_place);
 }
 
 static json_t *read_tenant(struct node node)
@@ -100,13 +120,14 @@ static const struct {
     json_t *(*read)(struct node);
     bool empty_if_unset;
 } readers[] = {
-    {"scenarios", read_paths, true},   {"prepare", read_commands, true},
-    {"setup", calls_read, true},       {"before_each", calls_read, true},
-    {"tenants", read_tenants, true},   {"sign", command_read, false},
-    {"other_query", read_text, false}, {"delete", calls_read, false},
-    {"purge", calls_read, false},      {"export", call_read, false},
-    {"settle", call_read, false},      {"capability", read_capability, false},
-    {"mutate", read_mutate, false},    {"only", read_texts, false},
+    {"scenarios", read_paths, true},    {"prepare", read_commands, true},
+    {"setup", calls_read, true},        {"before_each", calls_read, true},
+    {"tenants", read_tenants, true},    {"sign", command_read, false},
+    {"other_query", read_text, false},  {"delete", calls_read, false},
+    {"purge", calls_read, false},       {"export", call_read, false},
+    {"settle", call_read, false},       {"capability", read_capability, false},
+    {"mutate", read_mutate, false},     {"only", read_texts, false},
+    {"may_change", read_places, false},
 };
 
 void target_read_server(struct node target, json_t *settings)

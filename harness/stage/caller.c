@@ -4,6 +4,7 @@
 #include "harness/drivers/command.h"
 #include "harness/input/template.h"
 #include "harness/supervisor/clock.h"
+#include "harness/supervisor/guard.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -46,6 +47,7 @@ bool caller_start(struct caller *caller, const char *command, const json_t *valu
     if (!caller->mock)
         return journal_remark(caller->journal, CODE_DOWN, "%s", error.text);
     int port = mock_port(caller->mock);
+    guard_allow_port(loop_supervisor(caller->world->loop), port);
     json_t *known = json_pack("{sosssi}", "url", json_sprintf("http://" HOST ":%d", port), "host",
                               HOST, "port", port);
     json_object_update(known, (json_t *)values);
@@ -74,7 +76,8 @@ bool caller_has_ended(const struct caller *caller)
 
 bool caller_can_hurry(const struct caller *caller)
 {
-    return supervisor_traces(loop_supervisor(caller->world->loop));
+    const struct supervisor *supervisor = loop_supervisor(caller->world->loop);
+    return supervisor_traces(supervisor) && !supervisor_unreadable(supervisor);
 }
 
 enum waited caller_hurry(struct caller *caller, struct wait wait, int64_t skip_ms)

@@ -67,6 +67,7 @@ struct family *stage_start(const struct world *world, const char *command, const
     launch.command = filled;
     launch.folder = target->folder;
     launch.env = env;
+    launch.role = ROLE_PROGRAM;
     struct family *family = env ? family_start(loop_supervisor(world->loop), &launch, error) : NULL;
     json_decref(env);
     free(filled);

@@ -2,6 +2,7 @@
 #include "harness/supervisor/task.h"
 
 #include "harness/supervisor/delays.h"
+#include "harness/supervisor/guarding.h"
 #include "harness/supervisor/syscalls.h"
 
 #include <errno.h>
@@ -163,6 +164,23 @@ static void carry_out(struct task *task, struct call *call, const struct step *s
     }
 }
 
+/* The watcher sees the attempt and may hold it, but nothing that it says lets it through. */
+static void bar(struct task *task, struct call *call, const struct step *step)
+{
+    struct family *family = task->family;
+    task->held = family->watcher && family->watcher(family->context, family, step) == STEP_IS_HELD;
+    if (!task->held)
+        task_answer(task, call, -ECONNREFUSED);
+}
+
+/* TCP Fast Open connects by sending. Told that it is not supported, a client calls connect. */
+static bool connects_by_sending(const struct call *call)
+{
+    return ((call->number == SYS_sendto || call->number == SYS_sendmmsg) &&
+            call->arguments[3] & MSG_FASTOPEN) ||
+           (call->number == SYS_sendmsg && call->arguments[2] & MSG_FASTOPEN);
+}
+
 static bool is_watched(const struct family *family)
 {
     return family->watcher && (!family->attends || family->attends(family->context, family));
@@ -175,6 +193,12 @@ void calls_serve(struct task *task, struct call *call)
         task_go(task);
         return;
     }
+    if (connects_by_sending(call)) {
+        task_answer(task, call, -EOPNOTSUPP);
+        return;
+    }
+    if (guard_serve_file_call(task, syscall, call))
+        return;
     struct step step;
     memset(&step, 0, offsetof(struct step, payload));
     step.process = task->process;
@@ -187,7 +211,9 @@ void calls_serve(struct task *task, struct call *call)
     else if (is_watched(task->family))
         finding = describe(task, syscall, call, &step);
 
-    if (finding == IS_STEP && task->family->watcher)
+    if (finding == IS_BARRED)
+        bar(task, call, &step);
+    else if (finding == IS_STEP && task->family->watcher)
         carry_out(task, call, &step);
     else if (finding != STILL_ASKING)
         let_go(task, call);

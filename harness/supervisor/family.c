@@ -4,6 +4,7 @@
 #include "harness/base/memory.h"
 #include "harness/base/text.h"
 #include "harness/supervisor/delays.h"
+#include "harness/supervisor/guarding.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -49,6 +50,11 @@ static void reset_signals(void)
     sigprocmask(SIG_SETMASK, &none, NULL);
 }
 
+static enum role find_role(const struct supervisor *supervisor, const struct launch *launch)
+{
+    return supervisor->guard->is_preparing ? ROLE_PREPARATION : launch->role;
+}
+
 static _Noreturn void become(const struct supervisor *supervisor, const struct launch *launch)
 {
     setsid();
@@ -58,6 +64,8 @@ static _Noreturn void become(const struct supervisor *supervisor, const struct l
     closefrom(STDERR_FILENO + 1);
     reset_signals();
     require(chdir(launch->folder) == 0, "enter the target's folder");
+    if (guard_is_confining(supervisor) && find_role(supervisor, launch) != ROLE_COMMAND)
+        require(confinement_enter(supervisor->guard), "confine it with Landlock");
     const char *name;
     json_t *value;
     json_object_foreach ((json_t *)launch->env, name, value)
@@ -106,6 +114,8 @@ struct family *family_start(struct supervisor *supervisor, const struct launch *
     struct family *family = allocate(sizeof *family);
     *family = (struct family){.supervisor = supervisor,
                               .name = text_copy(launch->name),
+                              .role = find_role(supervisor, launch),
+                              .command = text_copy(launch->command),
                               .leader = leader,
                               .task_limit = DEFAULT_TASK_LIMIT,
                               .sockets = json_object(),
@@ -223,6 +233,7 @@ void family_free(struct family *family)
     json_decref(family->sockets);
     json_decref(family->destinations);
     free(family->unreadable);
+    free(family->command);
     free(family->name);
     free(family);
 }

@@ -2,6 +2,7 @@
 #include "harness/supervisor/task.h"
 
 #include <dirent.h>
+#include <netdb.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -48,25 +49,32 @@ static struct family *find_holder(const struct supervisor *supervisor, const cha
 }
 
 /* Columns: slot, local address, remote address, state, ..., inode. Listeners come first. */
-static struct family *find_on_port(const struct supervisor *supervisor, const char *table,
-                                   long port)
+static struct listener find_on_port(const struct supervisor *supervisor, const char *table,
+                                    long port)
 {
     FILE *file = fopen(table, "re");
+    struct listener listener = {.is_missing = true};
     if (!file)
-        return NULL;
-    struct family *family = NULL;
+        return listener;
     char line[512];
     char *columns[MOST_COLUMNS];
-    while (!family && fgets(line, sizeof line, file)) {
+    while (!listener.family && fgets(line, sizeof line, file)) {
         if (split_columns(line, columns) < MOST_COLUMNS || !strchr(columns[1], ':'))
             continue;
         if (!text_is(columns[3], "0A"))
             break;
         if (strtol(strchr(columns[1], ':') + 1, NULL, 16) == port)
-            family = find_holder(supervisor, columns[9]);
+            listener = (struct listener){find_holder(supervisor, columns[9]), false};
     }
     fclose(file);
-    return family;
+    return listener;
+}
+
+/* The table has a path as it was bound, which may be from a folder that it does not give. */
+static bool is_same_socket(const char *bound, const char *called)
+{
+    return bound[0] == '/' && called[0] == '/' ? text_is(bound, called)
+                                               : text_is(basename(bound), basename(called));
 }
 
 /* Columns: slot, references, protocol, flags, type, state, inode, path. */
@@ -79,7 +87,7 @@ static struct family *find_on_path(const struct supervisor *supervisor, const ch
     char line[512];
     char *columns[MOST_COLUMNS];
     while (!family && fgets(line, sizeof line, file))
-        if (split_columns(line, columns) == 8 && text_is(columns[7], path))
+        if (split_columns(line, columns) == 8 && is_same_socket(columns[7], path))
             family = find_holder(supervisor, columns[6]);
     fclose(file);
     return family;
@@ -100,15 +108,34 @@ bool unix_socket_is_for_datagrams(ino_t inode)
     return type == SOCK_DGRAM;
 }
 
-struct family *listeners_find(const struct supervisor *supervisor, const char *address)
+/* Only an address of this machine can be bound. Binding sends nothing. */
+static bool is_local(const char *address)
 {
-    const char *colon = strrchr(address, ':');
-    if (address[0] == '/' || address[0] == '@' || !colon)
-        return find_on_path(supervisor, address);
-    if (!text_starts(address, "127.") && !text_starts(address, "[::1]") &&
-        !text_starts(address, "0.0.0.0:"))
-        return NULL;
-    long port = strtol(colon + 1, NULL, 10);
-    struct family *family = find_on_port(supervisor, "/proc/net/tcp", port);
-    return family ? family : find_on_port(supervisor, "/proc/net/tcp6", port);
+    const char *start = address + (address[0] == '[');
+    char *host = text_format("%.*s", (int)strcspn(start, start > address ? "]" : ":"), start);
+    struct addrinfo *found = NULL;
+    bool is_bound = false;
+    if (getaddrinfo(host, NULL, &(struct addrinfo){.ai_flags = AI_NUMERICHOST}, &found) == 0) {
+        int probe = socket(found->ai_family, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+        is_bound = probe >= 0 && bind(probe, found->ai_addr, found->ai_addrlen) == 0;
+        if (probe >= 0)
+            close(probe);
+        freeaddrinfo(found);
+    }
+    free(host);
+    return is_bound;
+}
+
+struct listener listeners_find(const struct supervisor *supervisor, const char *address)
+{
+    if (address_is_unix(address))
+        return (struct listener){find_on_path(supervisor, address), false};
+    if (!text_starts(address, "127.") && !text_starts(address, "[::1]") && !is_local(address))
+        return (struct listener){NULL, false};
+    long port = strtol(strrchr(address, ':') + 1, NULL, 10);
+    struct listener first = find_on_port(supervisor, "/proc/net/tcp", port);
+    if (first.family)
+        return first;
+    struct listener second = find_on_port(supervisor, "/proc/net/tcp6", port);
+    return (struct listener){second.family, first.is_missing && second.is_missing};
 }

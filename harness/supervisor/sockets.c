@@ -2,7 +2,9 @@
 #include "harness/supervisor/task.h"
 
 #include "harness/base/json.h"
+#include "harness/supervisor/guarding.h"
 
+#include <net/if.h>
 #include <netdb.h>
 #include <netinet/in.h>
 #include <stdio.h>
@@ -31,22 +33,28 @@ static bool is_internet(const struct address *address)
     return address->any.sa_family == AF_INET || address->any.sa_family == AF_INET6;
 }
 
-static bool format_address(const struct address *address, char text[PATH_MAX])
+bool sockets_format_address(const struct sockaddr *address, socklen_t size, char text[PATH_MAX])
 {
-    char host[INET6_ADDRSTRLEN];
+    char host[INET6_ADDRSTRLEN + IF_NAMESIZE];
     char port[8];
-    if (address->any.sa_family == AF_UNIX) {
-        const char *path = address->local.sun_path;
+    if (address->sa_family == AF_UNIX) {
+        const char *path = ((const struct sockaddr_un *)address)->sun_path;
         snprintf(text, PATH_MAX, "%s%s", path[0] ? "" : "@", path[0] ? path : path + 1);
         return true;
     }
-    if (!is_internet(address) || getnameinfo(&address->any, address->size, host, sizeof host, port,
-                                             sizeof port, NI_NUMERICHOST | NI_NUMERICSERV))
+    if (getnameinfo(address, size, host, sizeof host, port, sizeof port,
+                    NI_NUMERICHOST | NI_NUMERICSERV))
         return false;
     /* The JVM reaches an IPv4 address through an IPv6 socket. */
     const char *plain = host + (text_starts(host, "::ffff:") ? strlen("::ffff:") : 0);
     snprintf(text, PATH_MAX, strchr(plain, ':') ? "[%s]:%s" : "%s:%s", plain, port);
     return true;
+}
+
+bool address_is_unix(const char *address)
+{
+    const char *colon = strrchr(address, ':');
+    return !colon || address[0] == '@' || strchr(address, '/');
 }
 
 /* What is known of the socket behind a descriptor, borrowed. */
@@ -79,7 +87,8 @@ static bool name_destination(struct family *family, const char *address, struct 
     const char *owner = member_text(family->destinations, address);
     if (text_is(address, family->supervisor->own_address))
         owner = family->supervisor->own_name;
-    const struct family *listener = owner ? NULL : listeners_find(family->supervisor, address);
+    const struct family *listener =
+        owner ? NULL : listeners_find(family->supervisor, address).family;
     if (listener) {
         owner = listener == family ? "" : listener->name;
         json_object_set_new(family->destinations, address, json_string(owner));
@@ -127,13 +136,24 @@ enum finding sockets_describe_connect(struct task *task, const struct call *call
     char text[PATH_MAX];
     char link[64];
     json_t *socket = socket_of(task, (int)call->arguments[0], link);
-    if (is_for_datagrams(socket, link) || address.size >= sizeof address.storage ||
+    if (is_for_datagrams(socket, link) || address.size > sizeof address.storage ||
         !tracee_read(task->thread, call->arguments[1], &address.storage, address.size) ||
-        !format_address(&address, text) || text_is(text, "/dev/log"))
+        !sockets_format_address(&address.any, address.size, text))
         return NO_STEP;
-    json_object_set_new(socket, "to", json_from_text(text));
+    enum admission admission = guard_admit(task, text);
+    if (admission == SYSTEM_SERVICE)
+        return NO_STEP;
     step->kind = STEP_CONNECT;
-    return task->family->watcher && name_destination(task->family, text, step) ? IS_STEP : NO_STEP;
+    if (admission == ADMITTED) {
+        json_object_set_new(socket, "to", json_from_text(text));
+        return task->family->watcher && name_destination(task->family, text, step) ? IS_STEP
+                                                                                   : NO_STEP;
+    }
+    if (admission == NOT_ADMITTED)
+        guard_refuse_address(guard_of(task), task->family->name, text);
+    step->foreign = true;
+    snprintf(step->object, sizeof step->object, "%s", text);
+    return IS_BARRED;
 }
 
 static void note_port(struct task *task, struct call *call)

@@ -2,6 +2,7 @@
 #include "harness/supervisor/task.h"
 
 #include "harness/base/memory.h"
+#include "harness/supervisor/guarding.h"
 
 #include <signal.h>
 #include <stdio.h>
@@ -240,6 +241,7 @@ static bool ptrace_is_allowed(void)
 struct supervisor *supervisor_new(void)
 {
     struct supervisor *supervisor = allocate(sizeof *supervisor);
+    supervisor->guard = guard_new();
     prctl(PR_SET_CHILD_SUBREAPER, 1); /* daemons come to us, not to init */
     supervisor->traces = ptrace_is_allowed() && filter_build(&supervisor->filter);
     return supervisor;
@@ -276,6 +278,7 @@ void supervisor_free(struct supervisor *supervisor)
     list_release(&supervisor->families, NULL);
     timekeeping_release(supervisor);
     free(supervisor->filter.filter);
+    guard_free(supervisor->guard);
     free(supervisor->overrun);
     free(supervisor);
 }

@@ -19,6 +19,13 @@ struct supervisor;
 /* Processes and threads at once, in one family. */
 enum { DEFAULT_TASK_LIMIT = 2000 };
 
+/* How far the guard trusts a family. */
+enum role {
+    ROLE_COMMAND,     /* a call that the target spells out */
+    ROLE_PREPARATION, /* a `prepare` step */
+    ROLE_PROGRAM,     /* a server, service, worker or other subject */
+};
+
 /* A command with every thread and process that came of it, daemons included. */
 struct family {
     struct supervisor *supervisor;
@@ -30,6 +37,7 @@ struct family {
     bool has_overrun; /* it went past that, and was killed */
     void (*on_leader_end)(void *owner, int status); /* optional; must not free any family */
     void *owner;
+    bool is_starting; /* a program that is not yet ready may do to the user's files as it likes */
 
     int port;            /* a write to a connection accepted here is an answer; 0 for any port */
     ino_t answer_socket; /* and so is one to this socket, if it is not 0 */
@@ -39,6 +47,8 @@ struct family {
     void *context;
 
     /* The supervisor's own. */
+    enum role role;
+    char *command;
     bool dying;
     json_t *sockets;      /* by inode: what is known of each */
     json_t *destinations; /* by address: the name of the family that listens there */
@@ -55,6 +65,7 @@ struct launch {
     int output;
     int errors;
     bool unprivileged; /* as nobody, if we are root */
+    enum role role;
 };
 
 /* The caller blocks SIGCHLD, and calls supervisor_serve whenever it is pending. */

@@ -8,7 +8,9 @@
 #include "harness/supervisor/tracee.h"
 
 #include <linux/filter.h>
+#include <sys/socket.h>
 
+struct guard;
 struct task;
 
 /* Runs as a call returns, and may change `call`, which is then written back. */
@@ -40,6 +42,7 @@ struct supervisor {
     char own_address[32];
     const char *own_name;
     char *overrun;
+    struct guard *guard;
 
     struct supervisor_time time;
 };
@@ -68,11 +71,20 @@ bool filter_build(struct sock_fprog *filter);
 void calls_serve(struct task *task, struct call *call);
 
 /* sockets.c. While it is still asking the socket about itself, the call will stop again. */
-enum finding { NO_STEP, IS_STEP, STILL_ASKING };
+enum finding {
+    NO_STEP,
+    IS_STEP,
+    IS_BARRED, /* a connection that must not be made, which is a step all the same */
+    STILL_ASKING,
+};
 enum finding sockets_describe_connect(struct task *task, const struct call *call,
                                       struct step *step);
 enum finding sockets_describe_write(struct task *task, int descriptor, const struct call *call,
                                     struct step *step);
+
+/* sockets.c: "127.0.0.1:6379", "[::1]:80", a path, or "@name". False for any other family. */
+bool sockets_format_address(const struct sockaddr *address, socklen_t size, char text[PATH_MAX]);
+bool address_is_unix(const char *address);
 
 /* sockets.c: whether the socket behind this link in /proc may hear from outside the world. */
 bool sockets_may_lead_out(const struct task *task, const char *link);
@@ -80,8 +92,13 @@ bool sockets_may_lead_out(const struct task *task, const char *link);
 /* commands.c: fills the step's detail and label from its payload. */
 void commands_describe(struct step *step);
 
-/* listeners.c: the family that listens at "127.0.0.1:6379" or at a socket's path, or NULL. */
-struct family *listeners_find(const struct supervisor *supervisor, const char *address);
+struct listener {
+    struct family *family; /* NULL unless it is one of ours */
+    bool is_missing;       /* the address is of this machine, and nobody listens there */
+};
+
+/* listeners.c: who listens at "127.0.0.1:6379" or at a socket's path. */
+struct listener listeners_find(const struct supervisor *supervisor, const char *address);
 
 /* listeners.c: whether the Unix socket with this inode is one for datagrams. */
 bool unix_socket_is_for_datagrams(ino_t inode);

@@ -7,6 +7,7 @@
 #include "harness/drivers/mcp_stdio.h"
 #include "harness/input/template.h"
 #include "harness/process/port.h"
+#include "harness/supervisor/guard.h"
 #include "harness/world/call.h"
 #include "harness/world/faketime.h"
 
@@ -57,6 +58,8 @@ static bool launch(struct world *world, struct member *member, const char *name,
     if (env) {
         json_object_update(env, (json_t *)extra_env);
         faketime_add_to(world->faketime, env, settings == world->server);
+        list_foreach (struct port, port, &member->ports)
+            guard_allow_port(loop_supervisor(world->loop), port->number);
         int log = open_log(world, member, name);
         struct launch how = {name,
                              command,
@@ -65,10 +68,13 @@ static bool launch(struct world *world, struct member *member, const char *name,
                              -1,
                              log,
                              log,
-                             member_flag(settings, "unprivileged")};
+                             member_flag(settings, "unprivileged"),
+                             ROLE_PROGRAM};
         if (member_is(settings, "mcp", "stdio"))
             member->stdio = mcp_stdio_new(world->loop, &how.input, &how.output);
         member->family = family_start(loop_supervisor(world->loop), &how, error);
+        if (member->family)
+            member->family->is_starting = true;
         if (member->family && json_object_get(settings, "task_limit"))
             member->family->task_limit = (int)member_integer(settings, "task_limit");
         if (member->stdio)

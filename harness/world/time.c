@@ -3,6 +3,7 @@
 
 #include "harness/base/duration.h"
 #include "harness/supervisor/clock.h"
+#include "harness/supervisor/guard.h"
 #include "harness/world/faketime.h"
 
 #include <time.h>
@@ -33,11 +34,19 @@ void world_settle(struct world *world)
             loop_settle(world->loop);
 }
 
+/* The guard cannot see what such a process does, so a jump might have it purge the user's data. */
+static const char *find_unguarded(const struct world *world)
+{
+    return supervisor_unreadable(loop_supervisor(world->loop));
+}
+
 static void move(struct world *world, int64_t ms, int64_t pinned_ms)
 {
     loop_settle(world->loop);
     world->ahead_ms += ms;
     world->pinned_ms = pinned_ms;
+    if (ms || pinned_ms)
+        guard_note_jump(loop_supervisor(world->loop));
     supervisor_jump(loop_supervisor(world->loop), ms, pinned_ms);
     world_settle(world);
 }
@@ -45,7 +54,8 @@ static void move(struct world *world, int64_t ms, int64_t pinned_ms)
 void world_pin(struct world *world, int64_t unix_ms)
 {
     int64_t ms = unix_ms - running_ms(world);
-    move(world, ms > 0 ? ms + 1 : 0, unix_ms);
+    if (!find_unguarded(world))
+        move(world, ms > 0 ? ms + 1 : 0, unix_ms);
 }
 
 /* Watching for sleep costs time, and most waits are over before any could be worth skipping. */
@@ -73,7 +83,7 @@ enum waited world_wait_briskly(struct world *world, struct wait wait)
         int64_t sure_ms = supervisor_sure_sleep_ms(loop_supervisor(world->loop));
         int64_t left_ms = deadline - monotonic_ms();
         int64_t ms = sure_ms < left_ms ? sure_ms : left_ms;
-        if (sure_ms >= LEAST_SKIP_MS && ms > 0) {
+        if (sure_ms >= LEAST_SKIP_MS && ms > 0 && !find_unguarded(world)) {
             move(world, ms, world->pinned_ms);
             deadline -= ms;
         }
@@ -91,6 +101,11 @@ static bool wait_out(struct world *world, int64_t ms, struct error *error)
         error_set(error, "an attached server keeps real time");
     else if (external)
         error_set(error, "the external service %s keeps real time", external);
+    else if (find_unguarded(world))
+        error_set(error, "%s; so it keeps real time", find_unguarded(world));
+    else if (!guard_can_confine())
+        error_set(error,
+                  "with neither ptrace nor Landlock to guard your data the clock is not moved");
     else
         error_set(error, "with neither ptrace nor libfaketime the clock cannot be moved");
     return error_set(error, "%s, and %s is too long to wait (the limit is %s)", error->text,
@@ -99,7 +114,7 @@ static bool wait_out(struct world *world, int64_t ms, struct error *error)
 
 bool world_jump(struct world *world, int64_t ms, struct error *error)
 {
-    if (world->clock == CLOCK_IS_REAL)
+    if (world->clock == CLOCK_IS_REAL || (ms && find_unguarded(world)))
         return wait_out(world, ms, error);
     if (world->clock == CLOCK_BY_FAKETIME)
         return faketime_set(world->faketime, world->ahead_ms += ms, error);

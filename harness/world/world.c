@@ -6,8 +6,10 @@
 #include "harness/drivers/http.h"
 #include "harness/drivers/mcp_stdio.h"
 #include "harness/input/template.h"
+#include "harness/supervisor/clock.h"
 #include "harness/world/call.h"
 #include "harness/world/faketime.h"
+#include "harness/world/guard.h"
 #include "harness/world/provider.h"
 
 #include <errno.h>
@@ -63,10 +65,12 @@ static bool start_provider(struct world *world, struct error *error)
     if (!party)
         return true;
     world->provider = provider_start(world->loop, party, error);
-    if (world->provider)
-        json_object_set_new(world->values, "provider.url",
-                            json_sprintf("http://127.0.0.1:%d", provider_port(world->provider)));
-    return world->provider;
+    if (!world->provider)
+        return false;
+    int port = provider_port(world->provider);
+    json_object_set_new(world->values, "provider.url", json_sprintf("http://127.0.0.1:%d", port));
+    guard_allow_port(loop_supervisor(world->loop), port);
+    return true;
 }
 
 static bool start_services(struct world *world, struct error *error)
@@ -84,9 +88,19 @@ static bool start_services(struct world *world, struct error *error)
         list_append(&world->services, service);
         if (!member_await_ready(world, service, error))
             return false;
+        service->family->is_starting = false;
         publish(world, name, "127.0.0.1", member_port(service));
     }
     return true;
+}
+
+/* A start lasts until all is quiet, since a port may accept while its server is still loading. */
+static void finish_starts(struct world *world, const struct list *members)
+{
+    world_settle(world);
+    list_foreach (struct member, member, members)
+        if (member->family)
+            member->family->is_starting = false;
 }
 
 static bool start_workers(struct world *world, struct error *error)
@@ -99,6 +113,7 @@ static bool start_workers(struct world *world, struct error *error)
             return false;
         list_append(&world->services, worker);
     }
+    finish_starts(world, &world->services);
     return true;
 }
 
@@ -120,7 +135,9 @@ static bool prepare_one(struct world *world, const char *template, struct error 
 {
     char *command = template_fill(template, world->values, LANDS_SHELL, error);
     json_t *env = command ? prepare_environment(world, error) : NULL;
+    guard_set_preparing(loop_supervisor(world->loop), true);
     struct exchange *run = env ? call_command(world, command, env, NULL, PREPARE_LIMIT_MS) : NULL;
+    guard_set_preparing(loop_supervisor(world->loop), false);
     bool done =
         run && (!run->answer.failure || error_set(error, "the `prepare` step `%s` failed: %s",
                                                   template, run->answer.failure));
@@ -172,11 +189,10 @@ static void drop_dead_instances(struct world *world)
     }
 }
 
-bool world_fill(struct world *world, size_t wanted, struct error *error)
+static bool fill(struct world *world, size_t wanted, struct error *error)
 {
     size_t declared = (size_t)member_integer(world->server, "instances");
     size_t with_spares = declared + (size_t)member_integer(world->server, "spares");
-    drop_dead_instances(world);
     wanted = declared == 1 ? 1 : wanted;
     if (world->instances.count >= wanted)
         return true;
@@ -186,11 +202,21 @@ bool world_fill(struct world *world, size_t wanted, struct error *error)
     bool started = (world->instances.count || add_instances(world, 1, error)) &&
                    add_instances(world, wanted, error);
     if (started)
-        world_settle(world);
+        finish_starts(world, &world->instances);
     else if (declared > 1 && world->instances.count > 1)
         error_set(error, "%s\nIf only one can run at a time, set `instances: 1` under `server`.",
                   error->text);
     return started;
+}
+
+bool world_fill(struct world *world, size_t wanted, struct error *error)
+{
+    drop_dead_instances(world);
+    size_t before = world->instances.count;
+    bool is_filled = fill(world, wanted, error);
+    return is_filled && world->instances.count == before
+               ? world_is_harmless(world, error)
+               : world_conclude_start(world, is_filled, error);
 }
 
 static void free_instances(struct world *world)
@@ -211,7 +237,7 @@ bool world_restart(struct world *world, size_t wanted, const json_t *env, struct
 static bool start_first_instance(struct world *world, struct error *error)
 {
     int64_t started = monotonic_ms();
-    bool ready = world_fill(world, 1, error);
+    bool ready = fill(world, 1, error);
     world->boot_ms = monotonic_ms() - started;
     return ready;
 }
@@ -224,12 +250,20 @@ static bool choose_clock(struct world *world, const struct world_options *option
         return true;
     if (supervisor_traces(loop_supervisor(world->loop))) {
         world->clock = CLOCK_BY_SUPERVISOR;
-    } else if (options->with_faketime && faketime_is_installed()) {
+    } else if (options->with_faketime && faketime_is_installed() && guard_can_confine()) {
         world->clock = CLOCK_BY_FAKETIME;
         world->faketime = faketime_new(options->scratch, error);
         return world->faketime;
     }
     return true;
+}
+
+/* Once the user's data has been refused, nothing is started again. */
+static bool start_guard(struct world *world, const struct world_options *options,
+                        struct error *error)
+{
+    world_arm_guard(world, options->scratch);
+    return world_is_harmless(world, error);
 }
 
 struct world *world_start(struct loop *loop, const struct target *target,
@@ -243,9 +277,12 @@ struct world *world_start(struct loop *loop, const struct target *target,
                             .timeout_ms = member_integer(target->settings, "timeout"),
                             .logs = options->logs,
                             .values = json_object()};
-    if (make_dir(world, options->scratch, error) && choose_clock(world, options, error) &&
-        start_provider(world, error) && start_services(world, error) && prepare(world, error) &&
-        start_first_instance(world, error) && start_workers(world, error))
+    supervisor_reset_clock(loop_supervisor(loop));
+    bool started = make_dir(world, options->scratch, error) && start_guard(world, options, error) &&
+                   choose_clock(world, options, error) && start_provider(world, error) &&
+                   start_services(world, error) && prepare(world, error) &&
+                   start_first_instance(world, error) && start_workers(world, error);
+    if (world_conclude_start(world, started, error))
         return world;
     world_free(world);
     return NULL;
@@ -254,6 +291,8 @@ struct world *world_start(struct loop *loop, const struct target *target,
 bool world_is_whole(const struct world *world, struct error *error)
 {
     const char *overrun = supervisor_overrun(loop_supervisor(world->loop));
+    if (!world_is_harmless(world, error))
+        return false;
     if (overrun)
         return error_set(error, "%s", overrun);
     list_foreach (struct member, instance, &world->instances)
@@ -289,6 +328,7 @@ void world_free(struct world *world)
         stop_service(world, world->services.items[i]);
     list_release(&world->services, NULL);
     supervisor_forget_overrun(loop_supervisor(world->loop));
+    guard_disarm(loop_supervisor(world->loop));
     provider_free(world->provider);
     http_free(world->http);
     faketime_free(world->faketime);

@@ -43,7 +43,10 @@ struct world_options {
     bool with_faketime;
 };
 
-/* Starts the services, `prepare`, one instance and the workers. All arguments outlive the world. */
+/*
+ * Starts the services, `prepare`, one instance and the workers, on the real clock. All arguments
+ * outlive the world, and a loop has one world at a time.
+ */
 struct world *world_start(struct loop *loop, const struct target *target,
                           const struct world_options *options, struct error *error);
 void world_free(struct world *world);
@@ -65,7 +68,7 @@ bool world_restart(struct world *world, size_t wanted, const json_t *env, struct
 
 /*
  * False, with the end of its log, if a service or a worker has died; or if an instance broke its
- * protocol, or anything went past its `task_limit`.
+ * protocol, or anything went past its `task_limit`, or the guard has a verdict (guard.h).
  */
 bool world_is_whole(const struct world *world, struct error *error);
 
@@ -75,7 +78,8 @@ int64_t world_now_ms(const struct world *world);
 /* A clock that cannot be moved is waited for, but for no longer than this. */
 enum { LONGEST_REAL_WAIT_MS = 15000 };
 
-/* Lets `ms` pass, and sleepers wake. Fails if the clock is real and the wait too long. */
+/* Lets `ms` pass, and sleepers wake. Fails if the clock cannot be moved and the wait is too long.
+ */
 bool world_jump(struct world *world, int64_t ms, struct error *error);
 
 /* Jumps to a Unix time, where the wall clock stays until the next jump. Needs the supervisor's. */

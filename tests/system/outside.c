@@ -16,15 +16,17 @@ static void an_attached_server_runs_what_needs_no_supervisor(void **state)
     (void)state;
     notes_start("");
     const struct run *run = RUN(.yaml = ATTACHED);
-    assert_clean(run, "control replay reuse burst key-distinct key-invalid");
-    assert_verdict(run, "skip", "in-flight kill-takeover kill-anywhere replay-restart expiry");
-    assert_says(run, "kill-anywhere", "reason", "a server that idemrig starts itself");
+    assert_exit(run, 3);
+    assert_exactly(run, "fail", "");
+    assert_verdict(run, "pass", "control replay reuse burst key-distinct key-invalid");
+    assert_verdict(run, "inconclusive",
+                   "in-flight kill-takeover kill-anywhere replay-restart expiry");
+    assert_says(run, "kill-anywhere", "code", "attached");
     assert_says(run, "expiry", "reason", "real time");
-    assert_printed(run, "nothing was killed or held");
 
     /* The seed is the same, and the server remembers. */
     assert_clean(RUN(.yaml = ATTACHED, .only = "replay,reuse"), "replay reuse");
-    assert_exit(RUN(.yaml = ATTACHED, .only = "replay,expiry", .options = "--strict"), 3);
+    assert_exit(RUN(.yaml = ATTACHED, .only = "replay,expiry"), 3);
     assert_exit(RUN(.yaml = ATTACHED, .only = "kill-*"), 3);
 }
 
@@ -107,17 +109,16 @@ static void an_external_stores_long_lease_decides_nothing(void **state)
     assert_undecided(run, "expiry", "too long to wait");
 }
 
-static void an_undeclared_store_is_named_and_not_blamed(void **state)
+static void an_undeclared_store_decides_nothing(void **state)
 {
     (void)state;
     notes_start("TRAITS=Store");
     const struct run *run =
         RUN(.yaml = BEFORE_STORE "  env: {STORE_PORT: '{{env.OWN_PORT}}'}\nlease: 60s",
             .traits = "UsesStore", .only = "replay,kill-takeover,expiry");
-    assert_verdict(run, "pass", "replay");
-    assert_undecided(run, "kill-takeover", getenv("OWN_PORT"));
-    assert_undecided(run, "expiry", "declare it under `services`");
-    assert_says(run, "expiry", "advice", "services:");
+    assert_exit(run, 3);
+    assert_exactly(run, "fail", "");
+    assert_exactly(run, "pass", "");
 }
 
 int main(void)
@@ -131,7 +132,7 @@ int main(void)
         cmocka_unit_test(a_started_store_shares_the_clock),
         cmocka_unit_test(an_external_stores_short_lease_is_waited_out),
         cmocka_unit_test(an_external_stores_long_lease_decides_nothing),
-        cmocka_unit_test(an_undeclared_store_is_named_and_not_blamed),
+        cmocka_unit_test(an_undeclared_store_decides_nothing),
     };
     return RUN_SYSTEM_TESTS(tests);
 }

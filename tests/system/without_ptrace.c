@@ -4,17 +4,19 @@
 
 #define REFERENCE "fixtures/subjects/leased/idemrig.yaml"
 
-static void plain_scenarios_run_and_the_rest_skip(void **state)
+static void plain_scenarios_run_and_the_rest_are_undecided(void **state)
 {
     (void)state;
     /* Those left out would each wait out the ack_timeout in real time. */
     const struct run *run = RUN(.target = REFERENCE, .without_ptrace = true,
                                 .options = "--skip patch-*,unknown-same-editor,unknown-restart");
-    assert_clean(run, "control replay reuse refusal-release burst replay-restart expiry");
-    assert_verdict(run, "skip", "in-flight kill-takeover kill-anywhere stale-writer-pending");
+    assert_exit(run, 3);
+    assert_exactly(run, "fail", "");
+    assert_verdict(run, "pass", "control replay reuse refusal-release burst replay-restart expiry");
+    assert_verdict(run, "inconclusive",
+                   "in-flight kill-takeover kill-anywhere stale-writer-pending");
     assert_says(run, "unknown-editor-gone", "reason", "cannot end a wait");
     assert_says(run, "kill-anywhere", "reason", "ptrace is not allowed");
-    assert_printed(run, "nothing was killed or held");
 }
 
 static void faults_are_still_caught(void **state)
@@ -49,8 +51,10 @@ static void a_clock_that_did_not_move_decides_nothing(void **state)
 static void dev_shm_is_left_clean(void **state)
 {
     (void)state;
-    const char *yaml = NOTES_PROMISES NOTES_WRITE NOTES_EFFECTS
-        "server:\n  run: echo \"$FAKETIME_SHARED\" >> shared.txt; " NOTES_RUN;
+    const char *yaml =
+        NOTES_PROMISES NOTES_WRITE NOTES_EFFECTS "may_change: shared.txt\nserver:\n  run: echo "
+                                                 "\"$FAKETIME_SHARED\" >> shared.txt; " NOTES_RUN;
+    typed_file("shared.txt", "");
     assert_clean(RUN(.yaml = yaml, .only = "expiry", .without_ptrace = true), "expiry");
     offspring_run("grep -q faketime shared.txt");
     offspring_run("while read -r semaphore memory; do"
@@ -62,7 +66,7 @@ static void dev_shm_is_left_clean(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(plain_scenarios_run_and_the_rest_skip),
+        cmocka_unit_test(plain_scenarios_run_and_the_rest_are_undecided),
         cmocka_unit_test(faults_are_still_caught),
         cmocka_unit_test(redis_follows_libfaketime),
         cmocka_unit_test(a_clock_that_did_not_move_decides_nothing),

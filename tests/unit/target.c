@@ -133,6 +133,8 @@ static void services_are_run_or_external(void **state)
     assert_target_gives(
         TYPED_TARGET "services: {r: {external: 'localhost:{{env.TARGET_TEST_PORT}}'}}",
         "/services/r", "{external: true, host: localhost, port: 6379, env: {}, ports: []}");
+    assert_target_gives(TYPED_TARGET "services: {r: {external: run/redis.sock}}", "/services/r",
+                        "{external: true, host: run/redis.sock, port: 0, env: {}, ports: []}");
     assert_target_refused(TYPED_TARGET "services: {r: {external: localhost}}",
                           "expected HOST:PORT");
     assert_target_refused(TYPED_TARGET "services: {r: {run: sudo docker run redis}}",
@@ -140,6 +142,17 @@ static void services_are_run_or_external(void **state)
     assert_target_gives(WITH_SERVER("{run: ./docker-free --like docker, instances: 1}"),
                         "/server/spares", "0");
     assert_target_gives(TYPED_TARGET "start_timeout: 2m", "/server/start_timeout", "120000");
+}
+
+static void what_may_change_need_not_exist(void **state)
+{
+    (void)state;
+    setenv("TARGET_TEST_FILE", "absent.db", 1);
+    assert_target_gives(TYPED_TARGET "may_change: '{{env.TARGET_TEST_FILE}}'", "/may_change",
+                        "[absent.db]");
+    assert_target_refused(TYPED_TARGET "may_change: ['{{dir}}/notes']", "{{dir}}");
+    setenv("TARGET_TEST_FILE", "", 1);
+    assert_target_refused(TYPED_TARGET "may_change: '{{env.TARGET_TEST_FILE}}'", "is empty");
 }
 
 static void only_loopback_is_attached_to_unasked(void **state)
@@ -180,6 +193,7 @@ int main(void)
         cmocka_unit_test(calls_are_requests_or_commands),
         cmocka_unit_test(effects_have_names),
         cmocka_unit_test(services_are_run_or_external),
+        cmocka_unit_test(what_may_change_need_not_exist),
         cmocka_unit_test(only_loopback_is_attached_to_unasked),
         cmocka_unit_test(tenants_are_alike_and_distinct),
     };
