@@ -97,7 +97,7 @@ static void add_rule(struct buffer *page, const char *name, const json_t *findin
 
 static void add_timeline(struct buffer *page, const json_t *finding)
 {
-    markup_add(page, "<p class=\"skip\">%s</p>\n", finding_where(finding));
+    markup_add(page, "<p class=\"skip\">%s</p>\n", member_text(finding, "where"));
     diagram_add_sequence(page, json_object_get(finding, "timeline"));
 }
 

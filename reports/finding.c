@@ -49,11 +49,6 @@ char *finding_name(const json_t *finding)
     return buffer_take(&name);
 }
 
-const char *finding_where(const json_t *finding)
-{
-    return member_text_or(finding, "where", member_text(finding, "place"));
-}
-
 static size_t column_width(const json_t *timeline, const char *member, size_t limit)
 {
     size_t widest = 0;
@@ -98,7 +93,7 @@ static json_t *find_group(const json_t *groups, const char *where)
     size_t index;
     json_t *group;
     json_array_foreach (groups, index, group) {
-        const char *other = finding_where(json_array_get(group, 0));
+        const char *other = member_text(json_array_get(group, 0), "where");
         if (text_is(where, other) || (!where && !other))
             return group;
     }
@@ -112,7 +107,7 @@ struct findings_layout findings_lay_out(const json_t *scenario)
     size_t index;
     json_t *finding;
     json_array_foreach (json_object_get(scenario, "findings"), index, finding) {
-        json_t *group = find_group(layout.groups, finding_where(finding));
+        json_t *group = find_group(layout.groups, member_text(finding, "where"));
         if (!is_shown(scenario, finding)) {
             json_array_append(layout.known, finding);
         } else if (json_has_text(rules, member_text(finding, "rule"))) {
@@ -169,7 +164,7 @@ static void print_group(struct screen *screen, const char *id, const json_t *gro
         screen_pad(screen, margin);
         print_finding(screen, member_text(finding, "rule"), finding);
     }
-    screen_block(screen, STYLE_DIM, "      ", finding_where(first));
+    screen_block(screen, STYLE_DIM, "      ", member_text(first, "where"));
     screen_end_line(screen);
     if (json_at(first, "/timeline/0")) {
         print_timeline(screen, json_object_get(first, "timeline"));

@@ -32,9 +32,6 @@ void findings_layout_release(struct findings_layout *layout);
  */
 char *finding_name(const json_t *finding);
 
-/* The step at which its fault was injected, or else its place; may be NULL. */
-const char *finding_where(const json_t *finding);
-
 /* A timeline for each group, a line for each of the others, and the number of known ones. */
 void findings_print(struct screen *screen, const json_t *scenario);
 

@@ -103,7 +103,8 @@ static json_t *find_working(struct fitting *fitting, const json_t *variants, str
 static size_t count_misfits(struct fitting *fitting, const json_t *draft)
 {
     struct error error;
-    json_t *result = try(fitting, draft, json_pack("[ss]", "replay", "reuse"), &error);
+    json_t *telling = json_pack("[ssss]", "replay", "reuse", "equivalent-request", "key-absent");
+    json_t *result = try(fitting, draft, telling, &error);
     size_t misfits = result ? 0 : SIZE_MAX;
     size_t index;
     const json_t *scenario;

@@ -1,6 +1,7 @@
 #include "harness/drivers/exchange.h"
 
 #include "harness/base/json_exact.h"
+#include "harness/process/secrets.h"
 
 #include <ctype.h>
 #include <regex.h>
@@ -8,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { DESCRIBED_BYTES = 160 };
+enum { DESCRIBED_BYTES = 160, SEARCHED_FOR_SECRETS = 16384 };
 
 void exchange_finish(struct exchange *exchange, const char *failure)
 {
@@ -17,6 +18,9 @@ void exchange_finish(struct exchange *exchange, const char *failure)
         exchange->answer.failure = text_copy(failure);
     if (!exchange->done && exchange->refine && !exchange->answer.breaks_protocol)
         exchange->refine(exchange);
+    /* The server may log a secret of its answer with no name beside it. */
+    if (!exchange->done && exchange->answer.body.size <= SEARCHED_FOR_SECRETS)
+        secrets_notice_text(&exchange->answer.body);
     exchange->done = true;
     exchange->end = NULL;
     if (end)

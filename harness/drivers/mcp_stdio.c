@@ -240,11 +240,6 @@ static struct exchange *ask(struct mcp_stdio *stdio, json_t *request)
     return exchange;
 }
 
-struct exchange *mcp_stdio_ping(struct mcp_stdio *stdio)
-{
-    return ask(stdio, rpc_message(rpc_new_id(), "ping", NULL));
-}
-
 bool mcp_stdio_greet(struct mcp_stdio *stdio, int64_t limit_ms, struct error *error)
 {
     if (stdio->is_greeted)

@@ -18,9 +18,8 @@ void mcp_stdio_free(struct mcp_stdio *stdio);
 /* The handshake, which is made only once. */
 bool mcp_stdio_greet(struct mcp_stdio *stdio, int64_t limit_ms, struct error *error);
 
-/* Hanging up on one of these cancels the call. */
+/* Hanging up on it cancels the call. */
 struct exchange *mcp_stdio_send(struct mcp_stdio *stdio, const struct message *message);
-struct exchange *mcp_stdio_ping(struct mcp_stdio *stdio);
 
 /* True once the output is closed, or has broken the protocol. */
 bool mcp_stdio_has_ended(const struct mcp_stdio *stdio);

@@ -2,6 +2,7 @@
 
 #include "harness/base/base64.h"
 #include "harness/base/json.h"
+#include "harness/base/json_exact.h"
 #include "harness/base/memory.h"
 #include "harness/drivers/anonymous.h"
 #include "harness/drivers/rpc.h"
@@ -148,7 +149,7 @@ static void write_form(struct buffer *body, json_t *fields)
 static void write_json(struct buffer *body, const json_t *value, enum style style)
 {
     size_t layout = style == STYLE_SPACED ? JSON_INDENT(2) : JSON_COMPACT;
-    char *text = must(json_dumps(value, layout | JSON_ENCODE_ANY | JSON_REAL_PRECISION(15)));
+    char *text = json_dump_exact(value, layout);
     buffer_printf(body, "%s", text);
     free(text);
 }
@@ -233,6 +234,7 @@ bool message_init(struct message *message, const json_t *request, const json_t *
     json_t *stripped = options->anonymous ? request_without_credentials(request) : NULL;
     bool filled = fill(message, stripped ? stripped : request, values, options, error);
     json_decref(stripped);
+    message->is_anonymous = options->anonymous;
     if (message->call_id)
         message->tool = json_string_value(json_at(request, "/json/params/name"));
     return filled;

@@ -24,7 +24,8 @@ struct message {
     json_int_t call_id; /* of a tool call, new for each message; else 0 */
     const char *tool;   /* its name, borrowed from the request */
     bool has_body;
-    bool holds_back; /* keep the last byte until the exchange's send_rest */
+    bool is_anonymous; /* so it must not be signed either */
+    bool holds_back;   /* keep the last byte until the exchange's send_rest */
 };
 
 /* `options` may be NULL. Release the message whether or not this succeeds. */

@@ -60,7 +60,9 @@ static void judge_crash(struct trial *trial, struct member *instance)
     bool has_retired = instance->family->status == 0 && !(last && was_cut_off(last));
     /* A watchdog may end a process that a long pause has cost its lease. */
     bool was_paused = last && last->held && trial->jumped;
-    if (has_retired || (was_paused && !trial->has_failure))
+    /* A server on stdio has one caller, and nothing left to do once it has lost it. */
+    bool is_orphaned = instance->stdio && trial->broke_answer;
+    if (has_retired || is_orphaned || (was_paused && !trial->has_failure))
         return;
     bool met_duplicate = last && history_has_rival(&trial->history, last) &&
                          (was_cut_off(last) || last->answered > trial->counted);
@@ -152,5 +154,6 @@ bool trial_outlast_hang(struct trial *trial, struct wait wait)
                              duration_format((int64_t)GRACE_ROUNDS * GRACE_MS).text);
     report(trial, "hang", instance_of(trial, duplicate), what);
     free(what);
-    return trial_stop_as_hung(trial);
+    trial->rig->is_wedged = true;
+    return trial_give_up(trial, CODE_HANG, NULL, "nothing more was tried after the hang");
 }

@@ -1,6 +1,7 @@
 #include "harness/engine/editors.h"
 
 #include "harness/base/json.h"
+#include "harness/base/json_exact.h"
 #include "harness/base/memory.h"
 #include "harness/drivers/event_stream.h"
 #include "harness/engine/expect.h"
@@ -79,7 +80,7 @@ void editors_serve(struct trial *trial)
     struct buffer data = {0};
     list_foreach (struct editor, editor, &trial->editors) {
         while (event_stream_next(&editor->stream->answer.body, &editor->offset, &data)) {
-            json_t *message = json_loadb(data.data, data.size, JSON_ALLOW_NUL, NULL);
+            json_t *message = json_load_exact(buffer_text(&data), data.size);
             take_message(trial, editor, message);
             json_decref(message);
         }

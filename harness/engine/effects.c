@@ -4,6 +4,7 @@
 #include "harness/base/duration.h"
 #include "harness/base/files.h"
 #include "harness/base/json.h"
+#include "harness/base/json_exact.h"
 #include "harness/engine/editors.h"
 #include "harness/input/template.h"
 #include "harness/world/call.h"
@@ -111,7 +112,8 @@ static char *find_next(const json_t *next, const struct answer *page)
     json_t *body = answer_json(page);
     const char *pointer = member_text(next, member_text(next, "url") ? "url" : "cursor");
     const json_t *value = json_at(body, pointer);
-    char *text = json_string_length(value) || json_is_number(value) ? json_to_text(value) : NULL;
+    bool goes_on = json_string_length(value) || json_is_number(value) || json_large_number(value);
+    char *text = goes_on ? json_to_text(value) : NULL;
     json_decref(body);
     return text;
 }

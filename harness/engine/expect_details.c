@@ -61,6 +61,9 @@ static bool expect_headers(struct trial *trial, const json_t *step, const struct
     const struct attempt *first = history_first_success(&trial->history, attempt->operation);
     if (attempt->meaning != MEANS_SUCCESS)
         return true;
+    if (attempt->is_odd_replay && !answer_is_ok(&attempt->exchange->answer))
+        return !json_object_get(step, "keeps") ||
+               trial_give_up(trial, CODE_BLOCKED, NULL, "replay did not pass");
     if (json_object_get(step, "marked"))
         expect_marker(trial, step, attempt);
 

@@ -78,6 +78,7 @@ static void tell_fault(struct trial *trial, const struct attempt *attempt, struc
     }
     trial->landings++;
     trial->broke_calls |= aim.fault == FAULT_FAIL || aim.fault == FAULT_LOSE;
+    trial->broke_answer |= aim.fault == FAULT_FAIL && step_kind_of(trial->rig->saboteur.landed) == STEP_ANSWER;
     trial->has_failure |= trial->broke_calls;
     free(fault);
 }

@@ -6,7 +6,14 @@
 
 #include <stdlib.h>
 
-enum { TRACES = 3, TRACES_IF_BUSY = 5, IDLE_SPELLS = 3, LONGEST_TAIL_MS = 80, TAIL_MARGIN_MS = 10 };
+enum {
+    TRACES = 3,
+    TRACES_IF_BUSY = 5,
+    IDLE_SPELLS = 3,
+    BACK_OFF_MS = 25,
+    LONGEST_TAIL_MS = 80,
+    TAIL_MARGIN_MS = 10
+};
 
 static bool is_in(const json_t *signatures, const json_t *step)
 {
@@ -53,6 +60,7 @@ static json_t *path_of(const struct rig *rig, const json_t *traces)
     json_t *step;
     json_array_foreach (path, i, step) {
         json_object_del(step, "thread");
+        json_object_del(step, "serves");
         if (!facts_is_busy(rig->facts) || member_flag(step, "locked"))
             json_object_del(step, "marked");
     }
@@ -129,8 +137,12 @@ static json_t *trace_idle_spell(struct trial *trial)
     struct rig *rig = trial->rig;
     saboteur_arm(&rig->saboteur, rig->world->instances.items[0],
                  (struct aim){.fault = FAULT_TRACE});
-    for (int spell = 0; spell < IDLE_SPELLS; spell++)
+    for (int spell = 0; spell < IDLE_SPELLS; spell++) {
         rig_let_time_pass(rig, IDLE_SPELL_MS);
+        /* The timers of two instances have fired at once, and one may have backed off. */
+        loop_wait(rig->loop,
+                  &(struct wait){.limit_ms = rig->world->timeout_ms, .patience_ms = BACK_OFF_MS});
+    }
     saboteur_disarm(&rig->saboteur);
     return json_incref(rig->saboteur.trace);
 }
@@ -209,7 +221,7 @@ static bool threads_are_shared(const json_t *idle, const json_t *traces)
     json_t *trace, *step;
     json_array_foreach (traces, i, trace)
         json_array_foreach (trace, j, step)
-            if (member_flag(step, "marked") && shares_thread(idle, step))
+            if (member_flag(step, "serves") && shares_thread(idle, step))
                 return true;
     return false;
 }

@@ -180,6 +180,7 @@ void trial_release(struct trial *trial)
         end_faults(trial);
         trial_suspect_instances(trial);
     }
+    saboteur_set_marks(&trial->rig->saboteur, NULL, NULL);
     editors_release(trial);
     tally_release(trial);
     history_release(&trial->history);

@@ -83,7 +83,8 @@ struct trial {
     long swept_at;    /* the step on which the swept fault landed, or NO_INDEX */
     int landings;     /* how many faults landed */
     bool broke_calls; /* a call was failed, so errors are to be expected for a while */
-    bool has_failure; /* that, or the caller or the provider let the server down */
+    bool broke_answer; /* and that call was the answer */
+    bool has_failure; /* a call was failed, or the caller or the provider let the server down */
     bool has_killed;  /* an instance, since effects were last counted */
     bool has_race;    /* attempts ran side by side, in an order that we did not choose */
     bool jumped;

@@ -54,9 +54,12 @@ static json_t *describe_where(const struct trial *trial, const char *name)
     return text;
 }
 
-static json_t *describe_place(const struct trial *trial, const char *name)
+static json_t *describe_place(const struct trial *trial, const struct finding *finding,
+                              const char *name)
 {
     struct buffer place = {0};
+    if (text_is(finding->rule, "dialect") && finding->about)
+        return NULL; /* a class of answers is worded in one place, wherever it is met */
     add_part(&place, "", name);
     add_part(&place, ": ", trial->place);
     if (trial->place && strstr(trial->place, phase_in_words(PHASE_WRITTEN)))
@@ -69,12 +72,12 @@ static json_t *describe_place(const struct trial *trial, const char *name)
 void outcome_add_findings(struct outcome *outcome, const struct trial *trial, const char *name)
 {
     list_foreach (struct finding, finding, &trial->findings) {
-        json_t *entry = json_pack("{sssosiso*soso*so*so*so}", "rule", finding->rule, "message",
-                                  json_from_text(finding->message), "trials", 1, "where",
-                                  describe_where(trial, name), "place", describe_place(trial, name),
-                                  "about", json_from_text(finding->about), "chance",
-                                  trial->has_race ? json_true() : NULL, "log",
-                                  json_from_text(finding->log), "timeline", noted_timeline(trial));
+        json_t *entry = json_pack(
+            "{sssosiso*so*so*so*so*so}", "rule", finding->rule, "message",
+            json_from_text(finding->message), "trials", 1, "where", describe_where(trial, name),
+            "place", describe_place(trial, finding, name), "about", json_from_text(finding->about),
+            "chance", trial->has_race ? json_true() : NULL, "log", json_from_text(finding->log),
+            "timeline", noted_timeline(trial));
         if (outcome_add_finding(outcome, entry))
             snprintf(outcome->findings_advice, sizeof outcome->findings_advice, "%s",
                      advice_with_status(finding->remedy, finding->status).text);

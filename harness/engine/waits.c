@@ -129,11 +129,11 @@ static enum meaning read_answer(const struct trial *trial, struct attempt *attem
     /* SDKs turn any exception into isError, so after a failed call that is no definite refusal. */
     if (meaning == MEANS_REFUSED && answer->is_failed_call && trial->broke_calls)
         return MEANS_ERROR;
-    /* A 429 to the one duplicate of a request that we stopped is no rate limit. */
+    /* Beside a fault, a 429 to a rival of an unfinished request is its wording for "in flight". */
+    const struct attempt *first = history_first_success(&trial->history, attempt->operation);
     bool is_turned_away = meaning == MEANS_UNCLEAR && !answer->breaks_protocol && trial->landings &&
-                          !trial->has_race && history_has_rival(&trial->history, attempt) &&
-                          !attempt->held &&
-                          !history_first_success(&trial->history, attempt->operation);
+                          history_has_rival(&trial->history, attempt) &&
+                          (!first || first->answered > attempt->sent);
     return is_turned_away ? MEANS_REFUSED : meaning;
 }
 

@@ -24,13 +24,16 @@ enum {
 
 void saboteur_init(struct saboteur *saboteur, struct world *world)
 {
-    *saboteur = (struct saboteur){
-        .world = world, .threads = json_object(), .timed_families = json_object()};
+    *saboteur = (struct saboteur){.world = world,
+                                  .old_marks = json_object(),
+                                  .threads = json_object(),
+                                  .timed_families = json_object()};
 }
 
 void saboteur_release(struct saboteur *saboteur)
 {
     saboteur_set_marks(saboteur, NULL, NULL);
+    json_decref(saboteur->old_marks);
     json_decref(saboteur->threads);
     json_decref(saboteur->timed_families);
     json_decref(saboteur->last_written);
@@ -45,25 +48,39 @@ void saboteur_set_marks(struct saboteur *saboteur, const char *key, const char *
 {
     const char *marks[MARKS] = {key, marker};
     for (size_t i = 0; i < MARKS; i++) {
+        if (saboteur->marks[i])
+            json_object_set_new_nocheck(saboteur->old_marks, saboteur->marks[i], json_true());
         free(saboteur->marks[i]);
         bool telling = marks[i] && strlen(marks[i]) >= SHORTEST_MARK;
         saboteur->marks[i] = telling ? text_copy(marks[i]) : NULL;
     }
 }
 
-static bool is_marked(const struct saboteur *saboteur, const struct step *step)
+/* What a step shows of whose it is. */
+struct signs {
+    bool marked; /* it is an answer, or carries one of the latest request's marks */
+    bool serves; /* and is surely done for a request */
+};
+
+/* A timer that shares a page with a request's row writes its mark again, so only the first counts.
+ */
+static struct signs read_signs(struct saboteur *saboteur, const struct step *step)
 {
+    struct signs signs = {step->kind == STEP_ANSWER, step->kind == STEP_ANSWER};
     for (size_t i = 0; i < MARKS; i++) {
         const char *mark = saboteur->marks[i];
-        if (mark && memmem(step->payload, step->payload_size, mark, strlen(mark)))
-            return true;
+        if (!mark || !memmem(step->payload, step->payload_size, mark, strlen(mark)))
+            continue;
+        signs.marked = true;
+        signs.serves |= step->kind == STEP_SEND || !json_object_get(saboteur->old_marks, mark);
+        json_object_set_new_nocheck(saboteur->old_marks, mark, json_true());
     }
-    return step->kind == STEP_ANSWER;
+    return signs;
 }
 
 /*
- * A timer's thread is one that took steps before the request came, and has never answered or
- * written a mark. Only those of its steps are passed over that also recur in an idle spell.
+ * A timer's thread is one that took steps before the request came, and has never served one. Only
+ * those of its steps are passed over that also recur in an idle spell.
  */
 static bool is_background(const struct saboteur *saboteur, const char *thread, const json_t *step)
 {
@@ -153,7 +170,6 @@ static enum step_fate follow(struct saboteur *saboteur, struct family *family,
     saboteur->last_written =
         step->kind == STEP_WRITE ? json_incref(json_object_get(seen, "object")) : NULL;
     json_object_set_new(seen, "locks", json_integer(saboteur->locks));
-    json_object_set_new(seen, "marked", json_boolean(is_marked(saboteur, step)));
     if (saboteur->aim.fault == FAULT_TRACE) {
         json_object_set_new(seen, "thread", json_integer(step->thread));
         if (json_array_size(saboteur->trace) < LONGEST_TRACE)
@@ -217,12 +233,12 @@ bool saboteur_knows_timers(const struct saboteur *saboteur, const struct family 
 }
 
 static void note_thread(struct saboteur *saboteur, const struct family *family, const char *thread,
-                        bool marked)
+                        bool serves)
 {
     bool is_new = family != saboteur->target && !json_object_get(saboteur->threads, thread);
-    if (marked || is_new)
-        json_object_set_new(saboteur->threads, thread, json_boolean(marked));
-    if (marked || !is_new)
+    if (serves || is_new)
+        json_object_set_new(saboteur->threads, thread, json_boolean(serves));
+    if (serves || !is_new)
         return;
     struct id leader = id_of(family->leader);
     if (!json_object_get(saboteur->timed_families, leader.text))
@@ -242,14 +258,16 @@ static enum step_fate watch(void *context, struct family *family, const struct s
     }
     struct id id = id_of(step->thread);
     const char *thread = id.text;
-    bool marked = is_marked(saboteur, step);
-    note_contact(saboteur, step, marked);
+    struct signs signs = read_signs(saboteur, step);
+    note_contact(saboteur, step, signs.marked);
     if (json_object_size(saboteur->background))
-        note_thread(saboteur, family, thread, marked);
+        note_thread(saboteur, family, thread, signs.serves);
     if (family != saboteur->target || step->kind == STEP_CONNECT)
         return STEP_GOES;
 
     json_t *seen = step_to_json(step, saboteur->world->dir);
+    json_object_set_new(seen, "marked", json_boolean(signs.marked));
+    json_object_set_new(seen, "serves", json_boolean(signs.serves));
     enum step_fate fate =
         is_background(saboteur, thread, seen) ? STEP_GOES : follow(saboteur, family, step, seen);
     json_decref(seen);

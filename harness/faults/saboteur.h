@@ -35,6 +35,7 @@ struct saboteur {
     json_t *threads;           /* by id: whether a thread has ever done a request's work */
     json_t *timed_families;    /* by leader: those in which a timer's thread has been seen */
     const json_t *slow_stores; /* borrowed: a hold at a call to one of these delays the call */
+    json_t *old_marks;         /* those that have been written somewhere already, as keys */
     char *marks[MARKS];        /* text that shows a step to be the latest request's */
 
     struct aim aim;
@@ -44,7 +45,8 @@ struct saboteur {
     bool may_have_overshot; /* that stray step may have been the one aimed at, under another name */
     int locks;              /* as last counted */
     json_t *last_written;   /* the file, if the last step was a write */
-    json_t *trace;  /* while tracing: the steps, with "locks", "marked" and "thread" added */
+    json_t
+        *trace; /* while tracing: the steps, with "locks", "marked", "serves" and "thread" added */
     json_t *landed; /* the step on which the fault came down, or NULL; with "process" */
 
     struct list holds;

@@ -70,7 +70,7 @@ static bool sign(struct world *world, const struct member *member, struct messag
                  struct error *error)
 {
     const char *template = member_text(world->target->settings, "sign");
-    if (!template || member->settings != world->server)
+    if (!template || member->settings != world->server || message->is_anonymous)
         return true;
     char *command = template_fill(template, member->values, LANDS_SHELL, error);
     if (!command)
@@ -136,13 +136,6 @@ struct exchange *call_send(struct world *world, struct member *member, struct me
                            struct error *error)
 {
     return send_message(world, member, message, HOST_SHARED_FOR_WRITE, error);
-}
-
-struct exchange *call_poke(struct world *world, const struct member *member)
-{
-    struct message message = {.method = "OPTIONS", .path = "/"};
-    return member->stdio ? mcp_stdio_ping(member->stdio)
-                         : http_send(world->http, member->origin, &message);
 }
 
 struct exchange *call_start(struct world *world, struct member *member, const json_t *call,

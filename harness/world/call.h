@@ -16,9 +16,6 @@ struct exchange *call_start(struct world *world, struct member *member, const js
 struct exchange *call_send(struct world *world, struct member *member, struct message *message,
                            struct error *error);
 
-/* Starts a request that any server answers somehow, and that changes nothing. */
-struct exchange *call_poke(struct world *world, const struct member *member);
-
 /* Runs a filled-in command to its end, within `limit_ms`. `env` and `input` may be NULL. */
 struct exchange *call_command(struct world *world, const char *command, const json_t *env,
                               const struct buffer *input, int64_t limit_ms);

@@ -1,6 +1,7 @@
 #include "harness/world/provider.h"
 
 #include "harness/base/json.h"
+#include "harness/base/json_exact.h"
 #include "harness/base/memory.h"
 #include "harness/mock/mock.h"
 
@@ -18,7 +19,7 @@ struct provider {
 /* NULL for none. The caller frees. */
 static char *key_of(const struct mock_request *request, const json_t *carrier)
 {
-    json_t *body = json_loadb(buffer_text(&request->body), request->body.size, 0, NULL);
+    json_t *body = json_load_exact(buffer_text(&request->body), request->body.size);
     const json_t *key = member_text(carrier, "json")
                             ? json_at(body, member_text(carrier, "json"))
                             : json_object_get(request->form, member_text(carrier, "form"));

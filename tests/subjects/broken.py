@@ -4,7 +4,7 @@ Notes, broken. $BREAK names what goes wrong: one of the acts or wires below. $WH
     start   before it listens
     write   in place of the answer to every write, which is applied first
     retry   the same, but only for a key that it has seen before
-    later   at every write once a key has been reused, even after a restart
+    later   at every write under a new key, once a key has been reused, even after a restart
     once    at the first of those only
     store   it stands for a store, and crashes at any write
     read    in place of the answer to GET /notes
@@ -174,7 +174,7 @@ class Broken(Notes):
         if WHEN == "store":
             crash()
         is_retry = f"key {self.key_of(request)}" in self.journal.read()
-        is_later = os.path.exists(MARK)
+        is_later = os.path.exists(MARK) and not is_retry
         answer = super().write(request)
         if answer == self.reused():
             open(MARK, "a").close()

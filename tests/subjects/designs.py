@@ -25,6 +25,19 @@ class NoLease(Notes):
     def has_lapsed(self, record: Record) -> bool:
         return False
 
+    def has_expired(self, record: Record) -> bool:
+        return "answer" in record and super().has_expired(record)
+
+
+class OneExpiry(Notes):
+    """A claim lasts as long as a record does: 10 minutes."""
+
+    def has_lapsed(self, record: Record) -> bool:
+        return False
+
+    def has_expired(self, record: Record) -> bool:
+        return bool(self.now() - record["at"] >= 600)
+
 
 class RecordsAfterAnswering(Notes):
     """A key stays in flight until its answer has gone out, or its lease has lapsed."""

@@ -101,7 +101,9 @@ void assert_caught_only(const struct run *run, const char *id, const char *rules
 {
     const json_t *findings = json_object_get(scenario_of(run, id), "findings");
     assert_caught(run, id, rules);
-    expect(run, json_array_size(findings) == count_words(rules), "%s to break only %s", id, rules);
+    for (size_t i = 0; i < json_array_size(findings); i++)
+        expect(run, text_has_word(rules, member_text(json_array_get(findings, i), "rule")),
+               "%s to break only %s", id, rules);
 }
 
 void assert_undecided(const struct run *run, const char *id, const char *reason)

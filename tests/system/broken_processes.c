@@ -41,9 +41,9 @@ static void a_hang_at_the_first_write(void **state)
 static void a_server_that_hangs_for_good_costs_three_timeouts(void **state)
 {
     (void)state;
-    const struct run *run = run_broken("hang", "later", BROKEN "timeout: 2500ms", "re*,burst,key*");
-    assert_exactly(run, "pass", "control replay");
-    assert_undecided(run, "reuse", "the subject hung");
+    const struct run *run = run_broken("hang", "later", BROKEN "timeout: 2500ms", "re*,key*");
+    assert_exactly(run, "pass", "control replay reuse");
+    assert_undecided(run, "replay-headers", "the subject hung");
     assert_undecided(run, "key-distinct", "not run");
     assert_int_equal(count_reasons(run, "the subject hung: "), 3);
 }
@@ -52,9 +52,9 @@ static void one_hang_costs_one_scenario_and_its_log_is_kept(void **state)
 {
     (void)state;
     const struct run *run =
-        run_broken("hang", "once", BROKEN "timeout: 2500ms", "replay,reuse,burst");
-    assert_undecided(run, "reuse", "the subject hung");
-    assert_exactly(run, "pass", "control replay burst");
+        run_broken("hang", "once", BROKEN "timeout: 2500ms", "reuse,replay-restart,key-absent");
+    assert_undecided(run, "replay-restart", "the subject hung");
+    assert_exactly(run, "pass", "control reuse key-absent");
     offspring_run("test -e run/logs/world-1/004-server.log"); /* two for each world */
 }
 
@@ -63,7 +63,7 @@ static void a_map_of_the_steps_that_was_cut_short_skips_nothing(void **state)
     (void)state;
     const struct run *run =
         run_broken("crash", "later", BROKEN, "replay,reuse,in-flight,stale-release");
-    assert_exactly(run, "inconclusive", "reuse in-flight stale-release");
+    assert_exactly(run, "inconclusive", "in-flight stale-release");
 }
 
 static void a_crash_at_the_start(void **state)
@@ -80,12 +80,26 @@ static void a_crash_half_way_is_neither_a_finding_nor_a_skip(void **state)
     static const char *const crashes[] = {"crash", "crash_in_answer"};
     for (size_t i = 0; i < COUNT_OF(crashes); i++) {
         const struct run *run =
-            run_broken(crashes[i], "later", BROKEN, "replay,reuse,key-distinct");
-        assert_exactly(run, "pass", "control replay");
-        assert_undecided(run, "reuse", "SIGSEGV");
+            run_broken(crashes[i], "later", BROKEN, "reuse,key-absent,key-distinct");
+        assert_exactly(run, "pass", "control reuse");
+        assert_undecided(run, "key-absent", "SIGSEGV");
         assert_undecided(run, "key-distinct", "SIGSEGV");
         assert_printed(run, LAST_WORDS);
     }
+}
+
+static void a_crash_or_a_hang_that_a_duplicate_causes_is_a_finding(void **state)
+{
+    (void)state;
+    const struct run *run = run_broken("crash", "retry", BROKEN, "replay");
+    assert_caught_only(run, "replay", "available");
+    assert_reports(run, "/scenarios/1/findings/0/about", "crash");
+    assert_printed(run, "SIGSEGV");
+    assert_printed(run, LAST_WORDS);
+
+    run = run_broken("hang", "retry", BROKEN, "replay");
+    assert_caught_only(run, "replay", "available");
+    assert_reports(run, "/scenarios/1/findings/0/about", "hang");
 }
 
 static void a_store_that_crashes_is_not_held_against_the_server(void **state)
@@ -169,6 +183,7 @@ int main(void)
         cmocka_unit_test(a_map_of_the_steps_that_was_cut_short_skips_nothing),
         cmocka_unit_test(a_crash_at_the_start),
         cmocka_unit_test(a_crash_half_way_is_neither_a_finding_nor_a_skip),
+        cmocka_unit_test(a_crash_or_a_hang_that_a_duplicate_causes_is_a_finding),
         cmocka_unit_test(a_store_that_crashes_is_not_held_against_the_server),
         cmocka_unit_test(last_words_cannot_drive_the_terminal),
         cmocka_unit_test(a_port_that_is_taken_late),

@@ -107,8 +107,9 @@ static void without_ptrace_a_client_is_checked_in_real_time(void **state)
 {
     (void)state;
     const struct run *run = RUN(.target = REFERENCE, .without_ptrace = true);
-    assert_clean(run, "client-server-error client-lost-answer client-bounded");
-    assert_exactly(run, "skip", "client-timeout");
+    assert_verdict(run, "pass", "client-server-error client-lost-answer client-bounded");
+    assert_exactly(run, "inconclusive", "client-timeout");
+    assert_says(run, "client-timeout", "code", "no-ptrace");
 }
 
 static void answers_are_made_from_the_profile(void **state)

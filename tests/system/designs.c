@@ -54,6 +54,22 @@ static void a_declared_lack_of_a_lease_must_be_true(void **state)
     assert_caught(run, "kill-takeover", "exclusive");
 }
 
+#define ON_STORE(traits)                                                                         \
+    NOTES_WRITE NOTES_EFFECTS "services:\n  store:\n    run: TRAITS=Store," traits " " NOTES_RUN \
+                              "\n" NOTES_SERVER "  env: {STORE_PORT: '{{store.port}}'}\n"
+
+static void a_claim_may_expire_only_with_its_record(void **state)
+{
+    (void)state;
+    const char *only = "kill-*,stale-writer-*";
+    const struct run *run = RUN(.yaml = ON_STORE("OneExpiry"), .traits = "UsesStore", .only = only);
+    assert_clean(run, KILLS " " STALE_WRITERS);
+    assert_reports(run, "/learned/lease", "about 10m");
+    assert_printed(run, "blocked until its key expires");
+    assert_caught(RUN(.yaml = ON_STORE("OneExpiry,NoToken"), .traits = "UsesStore", .only = only),
+                  "stale-writer-completed", "at-most-once");
+}
+
 static void the_record_may_follow_the_answer(void **state)
 {
     (void)state;
@@ -104,6 +120,7 @@ int main(void)
         cmocka_unit_test(without_a_lease_a_dead_claim_stays_in_flight),
         cmocka_unit_test(having_no_lease_must_be_declared),
         cmocka_unit_test(a_declared_lack_of_a_lease_must_be_true),
+        cmocka_unit_test(a_claim_may_expire_only_with_its_record),
         cmocka_unit_test(the_record_may_follow_the_answer),
         cmocka_unit_test(time_may_be_kept_in_whole_seconds),
         cmocka_unit_test(a_lease_may_be_a_files_age),

@@ -21,8 +21,8 @@ static void a_server_that_lives_in_memory_is_not_killed(void **state)
 static void a_key_that_outlives_its_write_is_not_excused(void **state)
 {
     (void)state;
-    assert_undecided(RUN(.yaml = HABITS ALONE, .traits = "KeepsOnlyKeys", .only = "replay-restart"),
-                     "replay-restart", "is gone");
+    assert_caught(RUN(.yaml = HABITS ALONE, .traits = "KeepsOnlyKeys", .only = "replay-restart"),
+                  "replay-restart", "success-applied");
 }
 
 static void a_login_may_die_with_a_lone_instance(void **state)
@@ -107,13 +107,14 @@ static void a_held_request_may_meet_a_time_limit(void **state)
                  "in-flight");
 }
 
-static void a_pass_says_where_a_mutex_hid_the_claim(void **state)
+static void a_mutex_that_hides_the_claim_is_no_pass(void **state)
 {
     (void)state;
     const struct run *run =
         RUN(.yaml = HABITS ALONE, .traits = "SharesMutex", .only = "stale-writer-completed");
-    assert_clean(run, "stale-writer-completed");
-    assert_says(run, "stale-writer-completed", "reason", "a rival waits at every step");
+    assert_undecided(run, "stale-writer-completed", "serves no rival");
+    assert_says(run, "stale-writer-completed", "code", "lone-instance");
+    assert_says(run, "stale-writer-completed", "advice", "instances: 2");
 }
 
 static void a_burst_may_overflow_the_backlog(void **state)
@@ -121,8 +122,8 @@ static void a_burst_may_overflow_the_backlog(void **state)
     (void)state;
     const struct run *run =
         RUN(.yaml = HABITS ALONE, .traits = "OneAtATime", .only = "burst,in-flight");
-    assert_clean(run, "burst");
-    assert_verdict(run, "skip", "in-flight");
+    assert_verdict(run, "pass", "burst");
+    assert_undecided(run, "in-flight", "serves no rival");
 }
 
 static void another_status_on_replay_comes_with_its_setting(void **state)
@@ -159,7 +160,7 @@ int main(void)
         cmocka_unit_test(a_claim_file_made_without_o_excl_is_caught),
         cmocka_unit_test(a_duplicate_may_wait_but_not_then_run),
         cmocka_unit_test(a_held_request_may_meet_a_time_limit),
-        cmocka_unit_test(a_pass_says_where_a_mutex_hid_the_claim),
+        cmocka_unit_test(a_mutex_that_hides_the_claim_is_no_pass),
         cmocka_unit_test(a_burst_may_overflow_the_backlog),
         cmocka_unit_test(another_status_on_replay_comes_with_its_setting),
         cmocka_unit_test(a_success_is_not_excused_by_a_retry_that_nobody_would_send),

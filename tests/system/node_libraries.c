@@ -33,10 +33,11 @@ static void powertools_with_validation(void **state)
     const struct run *run = RUN(.target = TARGET, .env = "SERVER=powertools.js VALIDATE=1");
     assert_caught_only(run, "replay", "same-answer");
     assert_says(run, "replay", "reason", "422");
-    assert_verdict(run, "blocked",
-                   "replay-headers reuse tenant-scope in-flight burst claim-race kill-takeover "
-                   "kill-anywhere stale-writer-completed stale-writer-pending expiry");
-    assert_exactly(run, "fail", "replay");
+    assert_verdict(run, "pass", "reuse tenant-scope in-flight burst claim-race kill-takeover expiry");
+    assert_exactly(run, "fail",
+                   "replay kill-anywhere stale-writer-completed stale-writer-pending "
+                   "failure-release stale-release");
+    assert_exactly(run, "blocked", "replay-headers");
     assert_exactly(run, "inconclusive", "");
 }
 
@@ -59,9 +60,14 @@ static void express_idempotency(void **state)
     /* The check-then-insert of `claim-race`, met in two other ways. */
     assert_caught(run, "reuse-in-flight", "exclusive");
     assert_caught(run, "expiry-race", "at-most-once");
+
+    /* Its Redis adapter does not listen for errors, so Node ends the process at the first. */
+    assert_caught_only(run, "outage", "available");
+    assert_caught_only(run, "failure-release", "available recovers");
+    assert_caught_only(run, "claim-ack-lost", "available recovers");
     assert_exactly(run, "fail",
                    "replay-headers reuse tenant-scope burst claim-race kill-takeover "
-                   "kill-anywhere reuse-in-flight expiry-race");
+                   "kill-anywhere reuse-in-flight expiry-race outage failure-release claim-ack-lost");
     assert_exactly(run, "inconclusive", "");
 }
 

@@ -48,13 +48,15 @@ static void one_worker_sends_the_same_writes_in_the_same_order(void **state)
     offspring_run("diff first.writes again.writes");
 }
 
-/* A write that is sent only once may be one that warms an instance, and each world has its own. */
+/* A write that is sent once or twice may be an instance's health check, and each world has its own.
+ */
 static void two_workers_retry_the_same_writes_as_one(void **state)
 {
     (void)state;
     assert_same_schedule(witness("one", 7, 1), witness("two", 7, 2));
-    offspring_run("for run in one two; do sort $run.writes | uniq -cd >$run.retried; done && "
-                  "test -s one.retried && diff one.retried two.retried");
+    offspring_run(
+        "for run in one two; do sort $run.writes | uniq -c | awk '$1 > 2' >$run.retried; done && "
+        "test -s one.retried && diff one.retried two.retried");
 }
 
 static void another_seed_shares_no_key_and_no_marker(void **state)

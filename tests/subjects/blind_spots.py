@@ -1,0 +1,245 @@
+"""
+Notes with designs on which a map of the steps, a fault or a verdict could go astray. It runs like
+server.py, with the traits of this file, of designs.py and of faults.py.
+"""
+
+import asyncio
+import json
+import mmap
+import os
+import tempfile
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from glob import glob
+from typing import Any
+
+import designs
+import faults
+from journal import Journal
+from notes import CLAIMED, Notes, Record, fresh_id, in_folder
+from web import Answer, Request
+
+
+class NotesApart(Notes):
+    """Wrong: a note goes to a file of its own, and its answer is recorded afterwards."""
+
+    def notes_file(self) -> str:
+        return in_folder("notes")
+
+    def apply(self, text: Any) -> Record:
+        with open(self.notes_file(), "a") as file:
+            file.write(f"{text}\n")
+        return {"id": fresh_id(), "text": text}
+
+    def show(self, request: Request) -> Answer:
+        return Answer(200, [open(name).read() for name in glob(in_folder("notes*"))])
+
+
+class NamedAtStart(NotesApart):
+    """The file's name is new at each start, and need not have a digit in it."""
+
+    name = "".join(filter(str.isalpha, tempfile.mktemp(dir="")))
+
+    def notes_file(self) -> str:
+        return in_folder(f"notes-{self.name}")
+
+
+class NamedByMinute(NotesApart):
+    def notes_file(self) -> str:
+        return in_folder(f"notes-{int(self.now() // 60)}")
+
+
+class ReuseIs409(Notes):
+    def reused(self) -> Answer:
+        return self.in_flight()
+
+
+class BusyIs429(Notes):
+    def in_flight(self) -> Answer:
+        return Answer(429, {"error": "in progress"})
+
+
+class ReplaysWith409(Notes):
+    def replay(self, record: Record) -> Answer:
+        return Answer(409, record["answer"])
+
+
+class OneGate(Notes):
+    """Wrong: every write passes one gate, which a request that is killed inside leaves shut."""
+
+    def claim(self, key: str, text: Any) -> Answer:
+        try:
+            os.mkdir(in_folder("gate"))
+        except FileExistsError:
+            return Answer(503, {"error": "the gate is shut"})
+        try:
+            return super().claim(key, text)
+        finally:
+            os.rmdir(in_folder("gate"))
+
+
+class FreesKeyOnFailure(Notes):
+    def complete(self, key: str, token: str, text: Any) -> Answer:
+        try:
+            return super().complete(key, token, text)
+        except OSError:
+            self.journal.put(key, None)
+            raise
+
+
+class AsksFirst(Notes):
+    """Between claim and write it takes a step that has nothing to do with its store of keys."""
+
+    def apply(self, text: Any) -> Record:
+        with open(in_folder("draft"), "ab", buffering=0) as file:
+            file.write(b".")
+        return super().apply(text)
+
+
+class ExitsOnFailure(Notes):
+    def write(self, request: Request) -> Answer:
+        try:
+            return super().write(request)
+        except OSError as error:
+            print("giving up on", error, flush=True)
+            os._exit(70)
+
+
+class KeepsMutexOnFailure(Notes):
+    """Wrong: after an error no write of this process ever ends."""
+
+    mutex = threading.Lock()
+
+    def handle(self, request: Request) -> Answer:
+        self.mutex.acquire()
+        answer = super().handle(request)
+        self.mutex.release()
+        return answer
+
+
+class RecoversAtStart(Notes):
+    """A duplicate waits for its holder, and only a start frees the claims of the dead."""
+
+    def run(self) -> None:
+        for name, record in self.journal.read().items():
+            if name.startswith("key ") and record and "answer" not in record:
+                if not os.path.exists(f"/proc/{record['holder']}"):
+                    self.journal.put(name, None)
+        super().run()
+
+    def has_lapsed(self, record: Record) -> bool:
+        return False
+
+    def claim(self, key: str, text: Any) -> Answer:
+        while (claim := super().claim(key, text)).status == 409:
+            time.sleep(1)
+        return claim
+
+
+class PatientWithTheLiving(Notes):
+    """A holder that is alive keeps its claim for three hours."""
+
+    def has_lapsed(self, record: Record) -> bool:
+        is_alive = os.path.exists(f"/proc/{record['holder']}")
+        return bool(self.now() - record["at"] >= (3 * 3600 if is_alive else 60))
+
+
+class Snapshots(Journal):
+    """Wrong: it answers from memory, and saves a minute later."""
+
+    def __init__(self, path: str) -> None:
+        super().__init__(path)
+        self._values = json.load(open(path)) if os.path.exists(path) else {}
+
+    def read(self) -> dict[str, Any]:
+        return dict(self._values)
+
+    @contextmanager
+    def transaction(self) -> Iterator[dict[str, Any]]:
+        yield self._values
+        threading.Timer(60, self.save).start()
+
+    def save(self) -> None:
+        with self._reading, open(self.path, "w") as file:
+            json.dump(self.read(), file)
+
+
+class SavesLate(Notes):
+    def __init__(self) -> None:
+        self.journal = Snapshots(in_folder("snapshot"))
+
+
+class MapsItsNotes(Notes):
+    """Wrong, where no step shows it: a note is in the mapping before its answer is recorded."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        file = os.open(in_folder("notes.map"), os.O_RDWR | os.O_CREAT)
+        os.ftruncate(file, 1 << 20)
+        self.notes = mmap.mmap(file, 0)
+
+    def apply(self, text: Any) -> Record:
+        self.notes.seek(self.notes.find(b"\0", 0))
+        self.notes.write(f"{text}\n".encode())
+        return {"text": text}
+
+    def show(self, request: Request) -> Answer:
+        return Answer(200, self.notes[:self.notes.find(b"\0", 0)].decode())
+
+
+class Ticks(Notes):
+    """A timer takes the journal's lock and writes to it, just as a request does."""
+
+    def run(self) -> None:
+        threading.Thread(target=self.tick, daemon=True).start()
+        super().run()
+
+    def tick(self) -> None:
+        while True:
+            time.sleep(0.02)
+            self.journal.put("tick", self.now())
+
+
+class EventLoop(Notes):
+    """One thread serves all requests, and calls a Store on a connection of each call's own."""
+
+    def run(self) -> None:
+        asyncio.run(self.serve())
+
+    async def serve(self) -> None:
+        server = await asyncio.start_server(self.talk, "127.0.0.1", int(os.environ["PORT"]))
+        await server.serve_forever()
+
+    async def call(self, path: str, value: Any) -> Answer:
+        reader, writer = await asyncio.open_connection("127.0.0.1", int(os.environ["STORE_PORT"]))
+        body = json.dumps(value)
+        writer.write(f"POST {path} HTTP/1.0\r\nContent-Length: {len(body)}\r\n\r\n{body}".encode())
+        head, _, answer = (await reader.read()).partition(b"\r\n\r\n")
+        writer.close()
+        return Answer(int(head.split()[1]), json.loads(answer))
+
+    async def respond(self, head: str, reader: asyncio.StreamReader) -> Answer:
+        if head.startswith("GET"):
+            return await self.call("/notes", None)
+        headers = dict(line.split(": ", 1) for line in head.splitlines()[1:] if line)
+        text = json.loads(await reader.readexactly(int(headers["Content-Length"])))["text"]
+        key = f"key {headers['Idempotency-Key']}"
+        claim = await self.call("/claim", [key, text])
+        if claim.status != CLAIMED:
+            return claim
+        return await self.call("/complete", [key, claim.body, text])
+
+    async def talk(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        try:
+            answer = await self.respond((await reader.readuntil(b"\r\n\r\n")).decode(), reader)
+            writer.write(f"HTTP/1.0 {answer.status} -\r\n\r\n{json.dumps(answer.body)}".encode())
+        except (asyncio.IncompleteReadError, OSError):
+            pass
+        writer.close()
+
+
+known = {**vars(designs), **vars(faults), **globals()}
+traits = [known[name] for name in os.environ["TRAITS"].split(",") if name]
+type("Subject", (*traits, Notes), {})().run()
