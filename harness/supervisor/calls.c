@@ -94,6 +94,8 @@ static enum finding describe(struct task *task, const struct syscall *syscall,
         return NO_STEP;
     step->kind = kinds[syscall->verb];
     syscall_name(task->thread, call, syscall->object, step->object);
+    if (!step->object[0])
+        task_note_if_unreadable(task); /* it may be gone before anybody asks */
     bool is_sent = step->kind == STEP_WRITE && text_starts(step->object, "socket:[");
     if (!is_sent && !path_is_stored(step->object))
         return NO_STEP;

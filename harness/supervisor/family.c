@@ -194,15 +194,20 @@ void supervisor_forget_overrun(struct supervisor *supervisor)
     supervisor->overrun = NULL;
 }
 
+void task_note_if_unreadable(const struct task *task)
+{
+    if (!task->family->unreadable && tracee_is_unreadable(task->thread))
+        task->family->unreadable =
+            text_format("idemrig may not read a process of %s, which changed its user or made "
+                        "itself undumpable: that takes the capability CAP_SYS_PTRACE",
+                        task->family->name);
+}
+
 const char *supervisor_unreadable(const struct supervisor *supervisor)
 {
     list_foreach (struct task, task, &supervisor->tasks)
-        if (task->thread == task->process && !task->family->unreadable &&
-            tracee_is_unreadable(task->thread))
-            task->family->unreadable =
-                text_format("idemrig may not read a process of %s, which changed its user or made "
-                            "itself undumpable: that takes the capability CAP_SYS_PTRACE",
-                            task->family->name);
+        if (task->thread == task->process)
+            task_note_if_unreadable(task);
     list_foreach (struct family, family, &supervisor->families)
         if (family->unreadable)
             return family->unreadable;

@@ -152,6 +152,12 @@ static bool make_instead(const struct attempt *attempt, long number, struct oper
     return true;
 }
 
+static bool is_there(const char *path)
+{
+    struct stat facts;
+    return lstat(path, &facts) == 0;
+}
+
 static bool is_empty(const char *path)
 {
     struct stat facts;
@@ -259,8 +265,7 @@ static bool serve_removal(struct attempt *attempt)
     const char *path = attempt->path;
     name_operand(attempt, attempt->syscall->object, attempt->path);
     enum owner owner = find_owner(attempt, path, TO_ALTER);
-    if (!owner_is_user(owner) || (owner == JOINS_USERS && is_empty(path)) ||
-        faccessat(AT_FDCWD, path, F_OK, AT_SYMLINK_NOFOLLOW) != 0)
+    if (!owner_is_user(owner) || (owner == JOINS_USERS && is_empty(path)) || !is_there(path))
         return false;
     if (!is_allowed(attempt, path))
         return answer_dropped(attempt, 0);
@@ -281,7 +286,7 @@ static bool serve_making(struct attempt *attempt)
     const char *path = attempt->path;
     char source[PATH_MAX] = "";
     name_operand(attempt, attempt->syscall->object, attempt->path);
-    if (faccessat(AT_FDCWD, path, F_OK, AT_SYMLINK_NOFOLLOW) == 0)
+    if (is_there(path))
         return false; /* the call will fail */
     if (owner_is_user(find_owner(attempt, path, TO_MAKE)) && !is_allowed(attempt, path) &&
         (attempt->syscall->verb == LINKS || !path_is_named_as_log(path)))
@@ -317,12 +322,12 @@ static bool serve_rename(struct attempt *attempt)
     char source[PATH_MAX];
     name_operand(attempt, attempt->syscall->source, source);
     name_operand(attempt, attempt->syscall->object, attempt->path);
-    if (faccessat(AT_FDCWD, source, F_OK, AT_SYMLINK_NOFOLLOW) != 0)
-        return false;
+    uint64_t flags = attempt->call->number == SYS_renameat2 ? attempt->call->arguments[4] : 0;
+    if (!is_there(source) || (flags & RENAME_NOREPLACE && is_there(path)))
+        return false; /* the call will fail */
     enum owner from = find_owner(attempt, source, TO_ALTER);
     enum owner to = find_owner(attempt, path, TO_MAKE);
-    bool swaps =
-        attempt->call->number == SYS_renameat2 && attempt->call->arguments[4] & RENAME_EXCHANGE;
+    bool swaps = flags & RENAME_EXCHANGE;
     if ((owner_is_user(from) && !is_allowed(attempt, source)) ||
         (owner_is_user(to) && !is_allowed(attempt, path)))
         return owner_is_user(from) ? drop_move_of_users_file(attempt, source)

@@ -66,12 +66,14 @@ static enum owner classify_existing(const struct guard *guard, const char *path,
     return USERS;
 }
 
-static bool is_users_entry(const struct guard *guard, const char *path)
+static bool is_users_entry(struct guard *guard, const char *path)
 {
     struct stat facts;
     enum owner owner = ledger_find(&guard->ledger, path);
     if (!owner && lstat(path, &facts) == 0)
         owner = classify_existing(guard, path, &facts);
+    if (owner == LEFT_TO_RUN)
+        ledger_record(&guard->ledger, path, owner); /* an earlier run may have left thousands */
     return owner == USERS;
 }
 

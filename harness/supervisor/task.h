@@ -64,6 +64,9 @@ bool supervisor_serve_one(struct supervisor *supervisor);
 /* family.c: kills a family that has grown past its limit. */
 void family_enforce_limit(struct family *family);
 
+/* family.c: remembers it for supervisor_unreadable, for as long as the family lasts. */
+void task_note_if_unreadable(const struct task *task);
+
 /* filter.c: the calls that stop. The caller frees `filter->filter`. */
 bool filter_build(struct sock_fprog *filter);
 

@@ -107,13 +107,15 @@ static bool start_workers(struct world *world, struct error *error)
 {
     const char *name;
     json_t *settings;
-    json_object_foreach (json_object_get(world->target->settings, "workers"), name, settings) {
+    json_t *workers = json_object_get(world->target->settings, "workers");
+    json_object_foreach (workers, name, settings) {
         struct member *worker = member_start(world, name, settings, NULL, error);
         if (!worker)
             return false;
         list_append(&world->services, worker);
     }
-    finish_starts(world, &world->services);
+    if (json_object_size(workers))
+        finish_starts(world, &world->services);
     return true;
 }
 

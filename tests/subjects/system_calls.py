@@ -99,15 +99,50 @@ def datagrams() -> None:
         metrics.send(b"two")
 
 
+def change_each_way() -> None:
+    """Tries to change the user's file without ever reading it, and prints what was refused."""
+    openat2, here, exchange = 437, -100, 2
+    mine = b"../mine/data"
+    with open("own", "w") as own:
+        own.write("own")
+    file, source = os.open(mine, os.O_WRONLY), os.open("own", os.O_RDONLY)
+    os.link(mine, "linked")
+    os.symlink(mine, "pointer")
+    how = struct.pack("QQQ", os.O_WRONLY | os.O_TRUNC, 0, 0)
+    results = {
+        "write": LIBC.write(file, b"x", 1),
+        "pwritev": os.pwritev(file, [b"x", b"y"], 0),
+        "link": os.write(os.open("linked", os.O_WRONLY), b"x"),
+        "symlink": os.write(os.open("pointer", os.O_WRONLY | os.O_TRUNC), b"x"),
+        "creat": LIBC.creat(mine, 0o600),
+        "openat2": LIBC.syscall(openat2, here, mine, how, 24),
+        "truncate": LIBC.truncate(mine, 0),
+        "fallocate": LIBC.fallocate(file, 0, 0, 4096),
+        "chmod": LIBC.chmod(mine, 0),
+        "utime": LIBC.utime(mine, struct.pack("qq", 1, 1)),
+        "unlink": LIBC.unlink(mine),
+        "rename": LIBC.rename(mine, b"moved"),
+        "exchange": LIBC.renameat2(here, mine, here, b"own", exchange),
+        "folder": LIBC.rename(b"../mine", b"../moved"),
+        "replace": LIBC.rename(b"own", mine),
+        "sendfile": LIBC.sendfile(file, source, None, 3),
+    }
+    print(*(name for name, result in results.items() if result < 0))
+
+
 def native_aio() -> None:
     io_setup = 206
     print(LIBC.syscall(io_setup, 1, ctypes.byref(ctypes.c_ulong())))
 
 
-def hide() -> None:
+def hide_briefly() -> None:
     set_dumpable = 4
     LIBC.prctl(set_dumpable, 0)
     os.mkdir("shown")
+
+
+def hide() -> None:
+    hide_briefly()
     signal.pause()
 
 

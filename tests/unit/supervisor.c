@@ -261,6 +261,11 @@ static void a_process_that_may_not_be_read_is_named(void **state)
     assert_non_null(strstr(sentence, "a process of probe"));
     supervised_start("true", NULL, STEP_GOES);
     assert_null(supervisor_unreadable(supervisor));
+
+    use_ptrace_capability(false);
+    output_of(CALL("hide_briefly"), NULL, STEP_GOES);
+    use_ptrace_capability(true);
+    assert_non_null(supervisor_unreadable(supervisor));
 }
 
 static void queues_in_the_kernel_are_refused(void **state)
