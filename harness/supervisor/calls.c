@@ -87,6 +87,8 @@ static enum finding describe(struct task *task, const struct syscall *syscall,
         [SETS_OWNER] = STEP_ATTRIBUTE, [SETS_TIMES] = STEP_ATTRIBUTE, [SETS_XATTR] = STEP_ATTRIBUTE,
         [SYNCS] = STEP_SYNC,           [LOCKS] = STEP_LOCK,
     };
+    if (syscall->verb == MAPS)
+        shared_memory_note_mapping(task, (int)call->arguments[syscall->object.descriptor]);
     if (syscall->verb == MAPS || syscall->verb == SHUTS_DOWN)
         return NO_STEP;
     int flags = syscall->verb == OPENS ? syscall_open_flags(task->thread, syscall, call) : 0;

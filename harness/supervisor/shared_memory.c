@@ -12,6 +12,7 @@
 
 enum {
     MOST_PAGES = 65536,
+    MOST_MAPPED_FILES = 64,
     /* Reading a page of memory allocates it, which is too dear for a larger mapping. */
     LARGEST_READ_WHOLE = 64 << 20,
 };
@@ -25,6 +26,12 @@ struct mapping {
     uint64_t offset;
     uint64_t inode;
     const char *name;
+};
+
+/* A server may map its store anew for each write, so that no look at /proc ever shows it. */
+struct mapped_file {
+    pid_t leader; /* of the family that mapped it */
+    char path[PATH_MAX];
 };
 
 struct tour {
@@ -158,6 +165,26 @@ static void visit_process(struct tour *tour, pid_t process)
     fclose(maps);
 }
 
+void shared_memory_note_mapping(const struct task *task, int descriptor)
+{
+    struct list *files = &task->family->supervisor->mapped_files;
+    struct mapped_file *file = allocate(sizeof *file);
+    char link[64];
+    snprintf(link, sizeof link, "/proc/%d/fd/%d", task->thread, descriptor);
+    file->leader = task->family->leader;
+    if (readlink(link, file->path, sizeof file->path - 1) <= 0) {
+        free(file);
+        return;
+    }
+    struct mapped_file *replaced = files->count == MOST_MAPPED_FILES ? files->items[0] : NULL;
+    list_foreach (struct mapped_file, other, files)
+        if (other->leader == file->leader && text_is(other->path, file->path))
+            replaced = other;
+    list_remove(files, replaced);
+    free(replaced);
+    list_append(files, file);
+}
+
 void family_visit_shared_memory(const struct family *family, shared_page_visitor *visit,
                                 void *context)
 {
@@ -165,5 +192,8 @@ void family_visit_shared_memory(const struct family *family, shared_page_visitor
     list_foreach (struct task, task, &family->supervisor->tasks)
         if (task->family == family && task->thread == task->process)
             visit_process(&tour, task->process);
+    list_foreach (struct mapped_file, file, &family->supervisor->mapped_files)
+        if (file->leader == family->leader)
+            visit_file(&tour, file->path);
     list_release(&tour.finished, free);
 }

@@ -277,6 +277,7 @@ void supervisor_free(struct supervisor *supervisor)
     list_release(&supervisor->tasks, task_free);
     list_release(&supervisor->families, NULL);
     timekeeping_release(supervisor);
+    list_release(&supervisor->mapped_files, free);
     free(supervisor->filter.filter);
     guard_free(supervisor->guard);
     free(supervisor->overrun);

@@ -43,6 +43,7 @@ struct supervisor {
     const char *own_name;
     char *overrun;
     struct guard *guard;
+    struct list mapped_files; /* for shared_memory.c */
 
     struct supervisor_time time;
 };
@@ -91,6 +92,9 @@ bool address_is_unix(const char *address);
 
 /* sockets.c: whether the socket behind this link in /proc may hear from outside the world. */
 bool sockets_may_lead_out(const struct task *task, const char *link);
+
+/* shared_memory.c: the task is about to map this descriptor, shared and writable. */
+void shared_memory_note_mapping(const struct task *task, int descriptor);
 
 /* commands.c: fills the step's detail and label from its payload. */
 void commands_describe(struct step *step);

@@ -71,6 +71,10 @@ def hashes_in_copied_pages() -> Write:
     return write
 
 
+def hashes_in_passing_mappings() -> Write:
+    return lambda turn, key, marker: hash_table(map_file("store"))(turn, key, marker)
+
+
 def hashes_in_worker() -> Write:
     if os.fork():
         os.wait()

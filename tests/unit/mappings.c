@@ -57,6 +57,7 @@ static void a_store_of_hashes_is_found_wherever_it_is_mapped(void **state)
     assert_string_equal(store_after(3, "hashes_in_sparse_file"), "store");
     assert_string_equal(store_after(3, "hashes_in_removed_file"), "store (deleted)");
     assert_string_equal(store_after(3, "hashes_in_copied_pages"), "store");
+    assert_string_equal(store_after(3, "hashes_in_passing_mappings"), "store");
     assert_string_equal(store_after(2, "hashes_in_worker"), "store");
     assert_string_equal(store_after(3, "hashes_from_passing_children"), "anonymous shared memory");
 }
