@@ -176,6 +176,8 @@ struct attempt *trial_send(struct trial *trial, const struct order *order)
     struct operation *operation = prepare(trial, order);
     struct member *instance =
         operation ? trial_choose_instance(trial, !order->same_instance) : NULL;
+    if (instance && order->aim.fault != FAULT_NONE)
+        saboteur_park_timers(&trial->rig->saboteur);
     struct attempt *attempt = instance ? launch(trial, order, operation, instance, 1) : NULL;
     if (!attempt)
         return NULL;

@@ -80,6 +80,14 @@ void trial_pause(const struct trial *trial, int64_t ms)
         loop_wait(trial->rig->loop, &wait);
 }
 
+/* A request may need a thread that we took for a timer's, or one that was parked holding a lock. */
+static void unpark_if_needed(const struct trial *trial, struct wait wait)
+{
+    wait.patience_ms = patience_ms(trial);
+    if (trial->rig->saboteur.has_parked && loop_wait(trial->rig->loop, &wait) != WAIT_DONE)
+        saboteur_unpark_timers(&trial->rig->saboteur);
+}
+
 enum waited trial_wait_in_full(struct trial *trial, bool (*is_done)(void *), void *context)
 {
     struct waiting waiting = {trial, is_done, context};
@@ -96,6 +104,7 @@ enum waited trial_wait(struct trial *trial, bool (*is_done)(void *), void *conte
     bool is_traced = rig->saboteur.target && rig->saboteur.aim.fault == FAULT_TRACE;
     int64_t patience = stalls ? patience_ms(trial) : is_traced ? INT32_MAX : 0;
     struct wait wait = {serve_and_ask, &waiting, rig->world->timeout_ms, patience, 0};
+    unpark_if_needed(trial, wait);
     enum waited waited = patience ? wait_with_patience(trial, &wait) : wait_to_the_end(rig, wait);
     trial->idle_ms = wait.idle_ms;
     if (waited == WAIT_STOPPED)

@@ -9,12 +9,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { SHORTEST_MARK = 7 };
+enum { SHORTEST_MARK = 7, PARKING_ROUNDS = 4 };
 
 struct hold {
     const json_t *step;
     struct family *family;
     pid_t thread; /* or one of the two below */
+    ino_t socket; /* whose bytes are delayed, or 0 */
 };
 
 enum {
@@ -109,7 +110,7 @@ static enum step_fate hold(struct saboteur *saboteur, struct family *family,
     bool delays = saboteur->aim.fault == FAULT_HOLD && !saboteur->aim.stops_thread &&
                   step->kind == STEP_SEND && member_flag(saboteur->slow_stores, step->object);
     pid_t thread = delays ? NO_THREAD : has_one_instance(saboteur) ? step->thread : EVERY_THREAD;
-    *hold = (struct hold){seen, family, thread};
+    *hold = (struct hold){seen, family, thread, delays ? step->socket : 0};
     list_append(&saboteur->holds, hold);
     return land(saboteur, seen, delays ? STEP_IS_DELAYED : STEP_IS_HELD);
 }
@@ -289,18 +290,62 @@ static bool attends(const void *context, const struct family *family)
            saboteur->outage || saboteur->contacts || json_object_size(saboteur->background);
 }
 
+static bool keeps_delay(const void *context, ino_t socket)
+{
+    const struct saboteur *saboteur = context;
+    list_foreach (struct hold, hold, &saboteur->holds)
+        if (hold->socket == socket)
+            return true;
+    return false;
+}
+
 void saboteur_watch(struct saboteur *saboteur, struct family *family)
 {
     if (family && !family->dying) {
         family->watcher = watch;
         family->attends = attends;
+        family->keeps_delay = keeps_delay;
         family->context = saboteur;
     }
 }
 
+/* Asks each that is not parked yet, and says whether there were any. */
+static bool ask_timers_to_park(struct saboteur *saboteur)
+{
+    struct supervisor *supervisor = loop_supervisor(saboteur->world->loop);
+    bool any = false;
+    const char *id;
+    json_t *has_served;
+    json_object_foreach (saboteur->threads, id, has_served)
+        if (json_is_false(has_served))
+            any |= supervisor_park(supervisor, (pid_t)strtol(id, NULL, 10));
+    return any;
+}
+
+void saboteur_park_timers(struct saboteur *saboteur)
+{
+    if (!json_object_size(saboteur->background))
+        return;
+    saboteur->has_parked = true;
+    for (int round = 0; round < PARKING_ROUNDS; round++) {
+        world_settle(saboteur->world);
+        if (!ask_timers_to_park(saboteur) && round)
+            return;
+    }
+    world_settle(saboteur->world);
+}
+
+void saboteur_unpark_timers(struct saboteur *saboteur)
+{
+    if (saboteur->has_parked)
+        supervisor_unpark(loop_supervisor(saboteur->world->loop));
+    saboteur->has_parked = false;
+}
+
 void saboteur_arm(struct saboteur *saboteur, const struct member *instance, struct aim aim)
 {
-    saboteur_disarm(saboteur);
+    json_decref(saboteur->lost_call);
+    saboteur->lost_call = NULL;
     json_decref(saboteur->trace);
     json_decref(saboteur->landed);
     saboteur->trace = json_array();
@@ -318,6 +363,7 @@ void saboteur_arm(struct saboteur *saboteur, const struct member *instance, stru
 
 void saboteur_disarm(struct saboteur *saboteur)
 {
+    saboteur_unpark_timers(saboteur);
     saboteur->target = NULL;
     json_decref(saboteur->lost_call);
     saboteur->lost_call = NULL;

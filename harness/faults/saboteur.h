@@ -38,6 +38,8 @@ struct saboteur {
     json_t *old_marks;         /* those that have been written somewhere already, as keys */
     char *marks[MARKS];        /* text that shows a step to be the latest request's */
 
+    bool has_parked;
+
     struct aim aim;
     const struct family *target;
     size_t passed;          /* of the path's steps, the one that a fault has landed on included */
@@ -65,6 +67,13 @@ void saboteur_watch(struct saboteur *saboteur, struct family *family);
 
 /* False while the family may have a timer's thread that has not been seen to be one. */
 bool saboteur_knows_timers(const struct saboteur *saboteur, const struct family *family);
+
+/*
+ * Keeps the threads of timers asleep until the saboteur is disarmed, so that the steps and the
+ * locks that it sees meanwhile are a request's own.
+ */
+void saboteur_park_timers(struct saboteur *saboteur);
+void saboteur_unpark_timers(struct saboteur *saboteur);
 
 /* Either mark may be NULL. */
 void saboteur_set_marks(struct saboteur *saboteur, const char *key, const char *marker);

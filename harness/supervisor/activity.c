@@ -70,7 +70,7 @@ static void read_stat(struct task *task, char *text, size_t capacity)
 static bool is_asleep(struct task *task)
 {
     char stat[128];
-    if (task->held)
+    if (task->held || task->parking == PARKED)
         return true;
     if (is_still_reaping(task))
         return false;

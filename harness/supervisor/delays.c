@@ -158,8 +158,13 @@ static void deliver(struct supervisor *supervisor, struct delay *delay)
 void delays_deliver(struct family *family)
 {
     /* A socket that the watcher delays while we deliver waits for the next release. */
-    for (size_t left = family->delays.count; left && family->delays.count; left--) {
-        struct delay *delay = family->delays.items[0];
+    for (size_t left = family->delays.count, kept = 0; left && kept < family->delays.count;
+         left--) {
+        struct delay *delay = family->delays.items[kept];
+        if (family->keeps_delay && family->keeps_delay(family->context, delay->inode)) {
+            kept++;
+            continue;
+        }
         deliver(family->supervisor, delay);
         list_remove(&family->delays, delay);
         delay_free(delay);

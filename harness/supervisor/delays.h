@@ -10,7 +10,7 @@ bool delays_concern(const struct task *task, const struct call *call);
 /* Keeps the call's bytes back and answers it. False, with nothing done, if that is impossible. */
 bool delays_keep(struct task *task, struct call *call);
 
-/* Sends all that the family has kept back. */
+/* Sends what the family has kept back, but for what its `keeps_delay` keeps. */
 void delays_deliver(struct family *family);
 
 void delays_drop(struct family *family);

@@ -136,7 +136,7 @@ static enum sight look_at(struct task *task)
     struct sleep *sleep = &task->time.sleep;
     if (task->on_return == restore_call)
         return KNOWN_SLEEP;
-    if (task->held || task->time.loan.is_open)
+    if (task->held || task->parking == PARKED || task->time.loan.is_open)
         return NO_SLEEP;
     struct call call = find_call(task);
     if (call.number == SYS_restart_syscall)

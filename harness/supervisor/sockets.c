@@ -189,7 +189,8 @@ static enum finding ask_port(struct task *task, int descriptor, const struct cal
 enum finding sockets_describe_write(struct task *task, int descriptor, const struct call *call,
                                     struct step *step)
 {
-    if (task->family->answer_socket == strtoull(step->object + strlen("socket:["), NULL, 10)) {
+    step->socket = strtoull(step->object + strlen("socket:["), NULL, 10);
+    if (task->family->answer_socket == step->socket) {
         step->kind = STEP_ANSWER;
         step->object[0] = '\0';
         return IS_STEP;

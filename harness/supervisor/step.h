@@ -32,6 +32,7 @@ struct step {
     char label[48];        /* how the command starts, for people */
     bool foreign;          /* it calls something that we did not start */
     int caller_port;       /* the same at both ends of one TCP connection */
+    ino_t socket;          /* on which it sends */
     size_t payload_size;
     char payload[16384]; /* the start of what is written */
 };

@@ -14,7 +14,7 @@
 
 enum { EVENTS_PER_TURN = 64 }; /* so that a busy subject cannot starve the caller's loop */
 
-static struct task *task_find(const struct supervisor *supervisor, pid_t thread)
+struct task *task_find(const struct supervisor *supervisor, pid_t thread)
 {
     list_foreach (struct task, task, &supervisor->tasks)
         if (task->thread == thread)
@@ -136,8 +136,10 @@ static void serve_entry(struct task *task)
 static void serve_return(struct task *task)
 {
     struct call call;
+    bool stays = false;
     if ((task->on_return || timekeeping_has_interrupted(task)) &&
         tracee_get_call(task->thread, &call)) {
+        stays = timekeeping_has_interrupted(task) && parking_serve(task, &call);
         if (task->on_return)
             task->on_return(task, &call);
         if (timekeeping_has_interrupted(task))
@@ -145,7 +147,8 @@ static void serve_return(struct task *task)
         tracee_set_call(task->thread, &call);
     }
     task->on_return = NULL;
-    task_go(task);
+    if (!stays)
+        task_go(task);
 }
 
 static void serve_stop(struct task *task, int status)

@@ -44,6 +44,8 @@ struct family {
     enum step_fate (*watcher)(void *context, struct family *family, const struct step *step);
     /* Optional. Steps cost time to read, so none is shown while this says no. */
     bool (*attends)(const void *context, const struct family *family);
+    /* Optional. Whether the bytes of this socket are still kept back after a family_release. */
+    bool (*keeps_delay)(const void *context, ino_t socket);
     void *context;
 
     /* The supervisor's own. */
@@ -104,6 +106,13 @@ enum activity supervisor_activity(const struct supervisor *supervisor);
 
 /* The processor time that all living processes have used. */
 int64_t supervisor_work_ms(const struct supervisor *supervisor);
+
+/*
+ * Keeps a sleeping thread from waking until supervisor_unpark, as a busy scheduler might. False if
+ * it is not asleep, or is parked already. It may yet wake first, so ask again once all has settled.
+ */
+bool supervisor_park(struct supervisor *supervisor, pid_t thread);
+void supervisor_unpark(struct supervisor *supervisor);
 
 /* The caller frees the family with family_free. */
 struct family *family_start(struct supervisor *supervisor, const struct launch *launch,

@@ -24,6 +24,7 @@ struct task {
     int generation; /* forks between the family's leader and this process */
     struct family *family;
     bool held;
+    enum { NOT_PARKED, TO_BE_PARKED, PARKED } parking;
     bool may_be_reaping; /* a child has died since it was last known to sleep */
     int stat;            /* its file of that name in /proc, or -1 */
 
@@ -61,6 +62,11 @@ void task_answer(struct task *task, struct call *call, long result);
 
 /* Waits for one event and deals with it. False when there are no children left. */
 bool supervisor_serve_one(struct supervisor *supervisor);
+
+struct task *task_find(const struct supervisor *supervisor, pid_t thread);
+
+/* parking.c: at an interrupt. True if the thread is to stay stopped. */
+bool parking_serve(struct task *task, const struct call *call);
 
 /* family.c: kills a family that has grown past its limit. */
 void family_enforce_limit(struct family *family);

@@ -25,7 +25,7 @@ static bool has_held_sibling(const struct task *task)
 
 static bool may_wake(const struct task *task)
 {
-    return !task->held && !task->time.loan.is_open &&
+    return !task->held && task->parking != PARKED && !task->time.loan.is_open &&
            (!family_is_held(task->family) || (task->time.is_bystander && has_held_sibling(task)));
 }
 
