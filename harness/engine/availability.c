@@ -54,31 +54,47 @@ static const struct attempt *last_served(const struct trial *trial, const struct
     return last;
 }
 
+/* Whether it had good reason to end. */
+static bool is_excused(const struct trial *trial, const struct member *instance,
+                       const struct attempt *last)
+{
+    bool lost_a_request = last && was_cut_off(last);
+    /* A server on stdio has one caller, and nothing left to do once it has lost it. */
+    if ((instance->stdio && trial->broke_answer) ||
+        (instance->family->status == 0 && !lost_a_request))
+        return true;
+    /* A watchdog may end a process that a jump has taken past a deadline, or out of its lease. */
+    return trial->jumped && !trial->has_failure && (!lost_a_request || last->held);
+}
+
+static void stop_as_down(struct trial *trial, enum trial_state state, struct member *instance)
+{
+    struct remark why = {.code = CODE_DOWN};
+    member_blame(instance, "the server crashed, with no duplicate or failure to blame",
+                 &why.reason);
+    trial->rig->was_misanswered = true;
+    trial_stop_with(trial, state, &why);
+}
+
 static void judge_crash(struct trial *trial, struct member *instance)
 {
     const struct attempt *last = last_served(trial, instance);
-    bool has_retired = instance->family->status == 0 && !(last && was_cut_off(last));
-    /* A watchdog may end a process that a long pause has cost its lease. */
-    bool was_paused = last && last->held && trial->jumped;
-    /* A server on stdio has one caller, and nothing left to do once it has lost it. */
-    bool is_orphaned = instance->stdio && trial->broke_answer;
-    if (has_retired || is_orphaned || (was_paused && !trial->has_failure))
+    if (is_excused(trial, instance, last))
         return;
     bool met_duplicate = last && history_has_rival(&trial->history, last) &&
                          (was_cut_off(last) || last->answered > trial->counted);
     if (!trial->has_failure && !met_duplicate) {
-        struct error error;
-        member_blame(instance, "the server crashed, with no fault of ours", &error);
-        trial->rig->was_misanswered = true;
-        trial_abandon(trial, CODE_DOWN, &error);
-        return;
+        stop_as_down(trial, TRIAL_INCONCLUSIVE, instance);
+    } else if (trial->jumped && !trial->has_failure && !trial->rig->repeats.misses) {
+        stop_as_down(trial, TRIAL_MISSED, instance); /* the watchdog may just have been slow */
+    } else {
+        char *ending = describe_exit(instance->family->status);
+        report(trial, "crash", instance, ending);
+        free(ending);
+        /* After a failure the scenario expects lost answers, and can go on to judge the retry. */
+        if (!trial->has_failure)
+            trial_stop(trial, TRIAL_DONE, "the server crashed");
     }
-    char *ending = describe_exit(instance->family->status);
-    report(trial, "crash", instance, ending);
-    free(ending);
-    /* After a failure the scenario expects lost answers, and can go on to judge the retry. */
-    if (!trial->has_failure)
-        trial_stop(trial, TRIAL_DONE, "the server crashed");
 }
 
 void trial_notice_crashes(struct trial *trial)

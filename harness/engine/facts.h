@@ -34,6 +34,9 @@ enum { NO_INDEX = -1 };
 /* Timers that fire at least this often are told from a request's steps. */
 enum { IDLE_SPELL_MS = 1100 };
 
+/* And then an address: a sentence on a connection that the guard refused. Any job may add one. */
+#define REFUSED_FACT "refused "
+
 #define FOREIGN_STORE                                                                          \
     "the server calls %s, which idemrig did not start and so cannot move in time; declare it " \
     "under `services`"

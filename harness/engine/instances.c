@@ -2,6 +2,7 @@
 #include "harness/engine/trial.h"
 
 #include "harness/base/json.h"
+#include "harness/engine/outside.h"
 
 enum { WARM_UP_TRIES = 6 };
 
@@ -11,8 +12,7 @@ bool trial_fill(struct trial *trial, size_t instances)
     struct error error;
     struct remark why;
     if (!rig_world_is_whole(trial->rig, &why) ||
-        (!world_fill(world, instances, &error) &&
-         !remark_set(&why, CODE_DOWN, NULL, "%s", error.text))) {
+        (!world_fill(world, instances, &error) && !outside_explain(trial->rig, &error, &why))) {
         trial->rig->is_wedged = true;
         return trial_stop_with(trial, TRIAL_INCONCLUSIVE, &why);
     }

@@ -2,6 +2,7 @@
 
 #include "harness/base/duration.h"
 #include "harness/base/json.h"
+#include "harness/base/text.h"
 #include "harness/engine/facts.h"
 
 static json_t *describe_span(const json_t *span, const char *endless)
@@ -49,6 +50,11 @@ static json_t *write_notes(const json_t *settings, const json_t *facts)
         json_array_append_new(notes,
                               json_string("A write reaches outside {{dir}} and the services that "
                                           "idemrig started, so one world ran at a time."));
+    const char *name;
+    json_t *fact;
+    json_object_foreach ((json_t *)facts, name, fact)
+        if (text_starts(name, REFUSED_FACT))
+            json_array_append(notes, fact);
     return notes;
 }
 

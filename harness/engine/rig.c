@@ -4,6 +4,7 @@
 #include "harness/base/memory.h"
 #include "harness/engine/advice.h"
 #include "harness/engine/needs.h"
+#include "harness/engine/outside.h"
 #include "harness/engine/proof.h"
 #include "harness/engine/studies.h"
 #include "harness/engine/sweep.h"
@@ -99,6 +100,22 @@ static void note_supervision(struct rig *rig)
         json_object_set_new(rig->facts, "unsupervised", remark_to_json(&why));
 }
 
+/* Takes a result of `control` that is no pass, and gives the one to report. */
+static json_t *blame_refusal(const struct rig *rig, const json_t *control, json_t *result)
+{
+    struct remark why = remark_from_json(result);
+    const char *details = member_text(result, "details");
+    char *trouble =
+        text_format("%s%s%s", why.reason.text, details ? "\n" : "", details ? details : "");
+    bool is_explained =
+        member_is(result, "verdict", "inconclusive") && outside_may_explain(rig, trouble, &why);
+    free(trouble);
+    if (!is_explained)
+        return result;
+    json_decref(result);
+    return outcome_declare(control, &why);
+}
+
 static json_t *run_control(struct rig *rig, const json_t *job)
 {
     const json_t *control = json_object_get(job, "scenario");
@@ -116,10 +133,10 @@ static json_t *run_control(struct rig *rig, const json_t *job)
     }
     struct remark why;
     if (!member_is(result, "verdict", "pass"))
-        return result;
+        return blame_refusal(rig, control, result);
     note_supervision(rig); /* a process may change its user as late as its first request */
     json_object_set_new(rig->facts, "weights", json_copy(rig->weights));
-    if (tracing_get_acquainted(rig, &why))
+    if (outside_is_not_needed(rig, &why) && tracing_get_acquainted(rig, &why))
         return result;
     json_decref(result);
     return outcome_declare(control, &why);
@@ -212,6 +229,7 @@ static void do_job(struct rig *rig, const json_t *job, json_t *reply)
         done = rig_world_is_whole(rig, &why);
     if (!done)
         json_object_set_new(reply, "failure", remark_to_json(&why));
+    outside_note_refusals(rig);
     rig->saboteur.background = rig->saboteur.slow_stores = NULL;
 }
 

@@ -1,6 +1,8 @@
 /* Starts and ends a rig's world, with all that the rig remembers of it. */
 #include "harness/engine/trial.h"
 
+#include "harness/engine/outside.h"
+
 void rig_close_world(struct rig *rig)
 {
     world_free(rig->world);
@@ -15,7 +17,7 @@ void rig_close_world(struct rig *rig)
 bool rig_world_is_whole(const struct rig *rig, struct remark *why)
 {
     struct error error;
-    return world_is_whole(rig->world, &error) || remark_set(why, CODE_DOWN, NULL, "%s", error.text);
+    return world_is_whole(rig->world, &error) || outside_explain(rig, &error, why);
 }
 
 static bool start_world(struct rig *rig, struct remark *why)
@@ -23,7 +25,7 @@ static bool start_world(struct rig *rig, struct remark *why)
     struct error error;
     rig->world = world_start(rig->loop, rig->target, &rig->options, &error);
     if (!rig->world)
-        return remark_set(why, CODE_DOWN, NULL, "%s", error.text);
+        return outside_explain(rig, &error, why);
     rig->captured = json_object();
     rig->setup_runs = json_array();
     saboteur_init(&rig->saboteur, rig->world);

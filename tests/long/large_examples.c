@@ -16,7 +16,8 @@ static void temporal(void **state)
     offspring_run("test \"$(wc -l < \"$REPOSITORY/examples/temporal/idemrig.yaml\")\" -le 35");
     const struct run *run = RUN(.target = "examples/temporal/idemrig.yaml",
                                 .only = "replay,reuse,in-flight,kill-anywhere");
-    assert_clean(run, "replay reuse in-flight kill-anywhere");
+    assert_exactly(run, "pass", "control replay reuse kill-anywhere");
+    assert_undecided(run, "in-flight", "serves no rival");
     assert_landed(run, "in-flight kill-anywhere");
 }
 

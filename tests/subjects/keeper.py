@@ -154,6 +154,9 @@ class Handler(BaseHTTPRequestHandler):
             keep_house()
         if "calls-in-write" in HABITS:
             call_elsewhere()
+        if "notifies" in HABITS:
+            with contextlib.suppress(OSError):
+                call_elsewhere()
         with open(os.environ["DIR"] + "/turn", "a") as turn:
             fcntl.flock(turn, fcntl.LOCK_EX)
             known = dict(json.loads(line) for line in store.lines())

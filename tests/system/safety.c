@@ -41,6 +41,7 @@ static void assert_refused(const struct run *run, const char *advice)
     assert_int_equal(count_verdicts(run, "fail"), 0);
     assert_printed(run, "holds data from before this run");
     assert_printed(run, advice);
+    assert_printed(run, "outside-data");
 }
 
 static void no_kind_of_store_is_changed(void **state)
@@ -169,8 +170,16 @@ static void an_undeclared_address_is_not_called(void **state)
         RUN(.yaml = CALLS_TRAP, .env = "HABITS=calls-at-start", .only = "replay");
     assert_exit(run, 3);
     assert_printed(run, line);
-    assert_exit(RUN(.yaml = CALLS_TRAP, .env = "HABITS=calls-in-write", .only = "replay"), 3);
-    assert_clean(RUN(.yaml = CALLS_TRAP, .env = "HABITS=reports", .only = "replay"), "replay");
+    assert_says(run, "control", "code", "outside-address");
+    static const char *const in_writes[] = {"HABITS=calls-in-write", "HABITS=notifies"};
+    for (size_t i = 0; i < 2; i++) {
+        run = RUN(.yaml = CALLS_TRAP, .env = in_writes[i], .only = "replay");
+        assert_undecided(run, "control", "tried to connect");
+        assert_says(run, "control", "advice", line);
+    }
+    run = RUN(.yaml = CALLS_TRAP, .env = "HABITS=reports", .only = "replay");
+    assert_clean(run, "replay");
+    assert_printed(run, line);
     assert_false(trap_was_sprung(trap));
     free(line);
 

@@ -1,0 +1,19 @@
+/* What the guard's refusals (docs/safety.md) mean for a run's verdicts. */
+#ifndef IDEMRIG_ENGINE_OUTSIDE_H
+#define IDEMRIG_ENGINE_OUTSIDE_H
+
+#include "harness/engine/trial.h"
+
+/* Gives the error of a world that failed its code, which is the guard's if it stopped the world. */
+bool outside_explain(const struct rig *rig, const struct error *error, struct remark *why);
+
+/* For the `trouble` of a first write: true, with `why` reworded, if a refusal may be its cause. */
+bool outside_may_explain(const struct rig *rig, const char *trouble, struct remark *why);
+
+/* False if a write that succeeds has nevertheless been refused a connection. */
+bool outside_is_not_needed(struct rig *rig, struct remark *why);
+
+/* Adds a sentence to the facts for each address that has been refused. */
+void outside_note_refusals(const struct rig *rig);
+
+#endif
