@@ -16,7 +16,7 @@ step = $(if $(V),,@printf '  %-5s %s\n' '$(1)' '$(2)';) mkdir -p $(@D);
 objects = $(patsubst %.c,$(BUILD)/%.o,$(1))
 
 HARNESS_SOURCES := $(wildcard harness/*/*.c)
-COMMAND_SOURCES := $(filter-out runner/main.c,$(wildcard reports/*.c mutants/*.c runner/*.c))
+COMMAND_SOURCES := $(wildcard reports/*.c mutants/*.c runner/*/*.c)
 BUILTIN_FILES := $(sort $(shell find $(wildcard fixtures/scenarios fixtures/profiles \
                                                 fixtures/schemas) -name '*.yaml'))
 ARCHIVES := $(BUILD)/libcommand.a $(BUILD)/libidemrig.a

@@ -1,8 +1,8 @@
-/* The result of `check` as one HTML page, with no script and nothing to fetch. */
+#include "reports/check_page.h"
+
 #include "harness/base/json.h"
 #include "reports/diagrams.h"
 #include "reports/finding.h"
-#include "reports/formats.h"
 #include "reports/markup.h"
 #include "reports/standing.h"
 

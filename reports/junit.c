@@ -1,8 +1,8 @@
-/* JUnit XML: a finding is a failure, a doubt is an error, and what was not judged is skipped. */
+#include "reports/junit.h"
+
 #include "harness/base/json.h"
 #include "reports/console.h"
 #include "reports/finding.h"
-#include "reports/formats.h"
 #include "reports/markup.h"
 #include "reports/standing.h"
 

@@ -1,8 +1,8 @@
-/* Markdown in GitHub's and GitLab's dialect, for a job summary or a comment. */
+#include "reports/markdown.h"
+
 #include "harness/base/json.h"
 #include "reports/console.h"
 #include "reports/finding.h"
-#include "reports/formats.h"
 #include "reports/markup.h"
 #include "reports/standing.h"
 

@@ -1,7 +1,7 @@
-/* A mutation report as one HTML page: the matrix, and each source with its mutants in place. */
+#include "reports/mutation_page.h"
+
 #include "harness/base/json.h"
 #include "harness/base/list.h"
-#include "reports/formats.h"
 #include "reports/markup.h"
 
 #include <stdlib.h>

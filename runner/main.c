@@ -1,8 +1,13 @@
 /* The idemrig command: reads the options, the target and the scenarios, and runs a subcommand. */
 #include "harness/kinds/load.h"
 #include "harness/process/secrets.h"
-#include "runner/commands.h"
-#include "runner/help.h"
+#include "runner/check/check.h"
+#include "runner/cli/help.h"
+#include "runner/describe/describe.h"
+#include "runner/describe/schema.h"
+#include "runner/init/init.h"
+#include "runner/merge/merge.h"
+#include "runner/mutate/mutate.h"
 
 #include <unistd.h>
 

@@ -6,7 +6,7 @@
 #include "harness/base/json.h"
 #include "harness/kinds/load.h"
 #include "mutants/fate.h"
-#include "runner/mutate.h"
+#include "runner/mutate/mutate.h"
 
 #include <err.h>
 #include <stdlib.h>

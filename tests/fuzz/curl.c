@@ -2,7 +2,7 @@
 #include "harness/base/json.h"
 #include "harness/base/list.h"
 #include "harness/base/memory.h"
-#include "runner/curl_command.h"
+#include "runner/init/curl_command.h"
 #include "tests/fuzz/fuzzers.h"
 
 #include <curl/curl.h>

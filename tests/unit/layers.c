@@ -37,12 +37,19 @@ static const json_t *read_layers(void)
     return layers;
 }
 
+/* A row holds its folder and all below it, but for a folder that has a row of its own. */
 static int layer_of(const json_t *layers, const char *path)
 {
-    for (size_t i = 0; i < json_array_size(layers) && !strstr(path, ".."); i++)
-        if (text_starts(path, json_string_value(json_array_get(layers, i))))
-            return (int)i;
-    return NO_LAYER;
+    int layer = NO_LAYER;
+    size_t longest = 0;
+    for (size_t i = 0; i < json_array_size(layers) && !strstr(path, ".."); i++) {
+        const char *folder = json_string_value(json_array_get(layers, i));
+        if (text_starts(path, folder) && strlen(folder) > longest) {
+            layer = (int)i;
+            longest = strlen(folder);
+        }
+    }
+    return layer;
 }
 
 static void check_includes(const json_t *layers, const char *path, struct buffer *breaches)
@@ -116,12 +123,28 @@ static void each_sort_of_breach_is_found(void **state)
     assert_string_equal(find_breaches(), "harness/lower/c.c is in no layer\n");
 }
 
+static void a_folder_with_a_row_is_a_layer_apart_from_its_parent(void **state)
+{
+    (void)state;
+    const char *folders[] = {"docs", "runner", "runner/low", "runner/high"};
+    for (size_t i = 0; i < COUNT_OF(folders); i++)
+        assert_int_equal(mkdir(folders[i], S_IRWXU), 0);
+    typed_file(TABLE, TABLE_HEAD "| `runner/low` | One. |\n| `runner` | Two. |\n"
+                                 "| `runner/high` | Three. |\n");
+    typed_file("runner/low/a.h", "");
+    typed_file("runner/high/c.h", "#include \"runner/b.h\"\n");
+    typed_file("runner/b.h", "#include \"runner/low/a.h\"\n#include \"runner/high/c.h\"\n");
+    assert_string_equal(find_breaches(), "runner/b.h includes runner/high/c.h\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(dependencies_run_one_way),
         cmocka_unit_test_setup_teardown(each_sort_of_breach_is_found, typed_files_enter,
                                         typed_files_leave),
+        cmocka_unit_test_setup_teardown(a_folder_with_a_row_is_a_layer_apart_from_its_parent,
+                                        typed_files_enter, typed_files_leave),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -4,7 +4,7 @@
 #include "harness/base/json.h"
 #include "harness/engine/rig.h"
 #include "mutants/catalogue.h"
-#include "runner/survey.h"
+#include "runner/mutate/survey.h"
 #include "tests/support/values.h"
 
 #define PASSES "{verdict: pass, trials: 1}"

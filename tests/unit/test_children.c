@@ -1,8 +1,8 @@
 #include "harness/base/json.h"
-#include "runner/channel.h"
-#include "runner/child.h"
-#include "runner/scratch.h"
-#include "runner/stop.h"
+#include "runner/jobs/channel.h"
+#include "runner/jobs/child.h"
+#include "runner/jobs/scratch.h"
+#include "runner/jobs/stop.h"
 
 #include <poll.h>
 #include <setjmp.h>

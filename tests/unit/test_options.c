@@ -1,8 +1,8 @@
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
-#include "runner/help.h"
-#include "runner/options.h"
-#include "runner/selection.h"
+#include "runner/cli/help.h"
+#include "runner/cli/options.h"
+#include "runner/cli/selection.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

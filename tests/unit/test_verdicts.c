@@ -1,6 +1,7 @@
 #include "harness/base/json.h"
 #include "mutants/judge.h"
-#include "runner/status.h"
+#include "runner/check/check_status.h"
+#include "runner/mutate/mutate.h"
 #include "tests/support/typed_files.h"
 
 #include <stdlib.h>

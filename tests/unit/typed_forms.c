@@ -6,7 +6,7 @@
 #include "mutants/catalogue.h"
 #include "mutants/set_aside.h"
 #include "mutants/tree.h"
-#include "runner/baseline.h"
+#include "runner/check/baseline.h"
 #include "tests/support/values.h"
 
 #include <iconv.h>

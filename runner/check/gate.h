@@ -1,0 +1,24 @@
+/* What becomes of a check's result, be it run or merged: baseline, reports and exit status. */
+#ifndef IDEMRIG_RUNNER_CHECK_GATE_H
+#define IDEMRIG_RUNNER_CHECK_GATE_H
+
+#include "reports/screen.h"
+#include "runner/cli/exit_status.h"
+#include "runner/cli/options.h"
+
+#include <jansson.h>
+
+struct gate {
+    const struct options *options;
+    struct screen *screen;
+    json_t *baseline; /* NULL without one */
+};
+
+/* Reads the baseline, so that a bad one is refused before the run. Release it either way. */
+bool gate_prepare(struct gate *gate, struct error *error);
+void gate_release(struct gate *gate);
+
+/* `chosen` are the ids that the user selected. Marks the result by the baseline. */
+enum exit_status gate_conclude(struct gate *gate, json_t *result, const json_t *chosen);
+
+#endif

@@ -1,0 +1,157 @@
+#include "runner/check/known.h"
+
+#include "harness/base/json.h"
+#include "harness/base/text.h"
+
+/* A finding's message is not used: it quotes answers, which vary and may hold secrets. */
+#define NEW_REASON "not yet fixed"
+
+static bool agree_on(const json_t *entry, const json_t *finding, const char *member)
+{
+    return text_is(member_text_or(entry, member, ""), member_text_or(finding, member, ""));
+}
+
+static bool covers(const json_t *entry, const json_t *scenario, const json_t *finding)
+{
+    if (!member_is(entry, "scenario", member_text(scenario, "id")) ||
+        !agree_on(entry, finding, "rule"))
+        return false;
+    if (!member_text(entry, "place"))
+        return !member_text(entry, "about") || agree_on(entry, finding, "about");
+    /* A race that was not under our control may show one fault at another place in each run. */
+    return agree_on(entry, finding, "about") &&
+           (member_flag(finding, "chance") || agree_on(entry, finding, "place"));
+}
+
+static int closeness(const json_t *entry, const json_t *finding)
+{
+    return 2 * member_is(entry, "place", member_text(finding, "place")) +
+           member_is(entry, "about", member_text(finding, "about"));
+}
+
+json_t *known_find(const json_t *entries, const json_t *scenario, const json_t *finding)
+{
+    json_t *closest = NULL;
+    size_t index;
+    json_t *entry;
+    json_array_foreach (entries, index, entry)
+        if (covers(entry, scenario, finding) &&
+            (!closest || closeness(entry, finding) > closeness(closest, finding)))
+            closest = entry;
+    return closest;
+}
+
+static const json_t *scenario_of(const json_t *entry, const json_t *result)
+{
+    return json_find_where(json_object_get(result, "scenarios"), "id",
+                           member_text(entry, "scenario"));
+}
+
+bool entry_names_a_scenario(const json_t *entry, const json_t *result)
+{
+    const char *id = member_text(entry, "scenario");
+    return scenario_of(entry, result) || json_has_text(json_object_get(result, "left_out"), id) ||
+           json_has_text(json_at(result, "/shard/whole"), id);
+}
+
+static bool covers_any(const json_t *entry, const json_t *scenario)
+{
+    size_t index;
+    const json_t *finding;
+    json_array_foreach (json_object_get(scenario, "findings"), index, finding)
+        if (covers(entry, scenario, finding))
+            return true;
+    return false;
+}
+
+const char *known_why_stale(const json_t *entry, const json_t *result)
+{
+    const json_t *scenario = scenario_of(entry, result);
+    if (member_flag(entry, "sometimes"))
+        return NULL;
+    if (!scenario)
+        return entry_names_a_scenario(entry, result) ? NULL : "there is no such scenario";
+    if (member_is(scenario, "verdict", "pass"))
+        return "the scenario now passes";
+    if (member_is(scenario, "verdict", "skip"))
+        return "the scenario is skipped";
+    if (!member_is(scenario, "verdict", "fail") || member_text(scenario, "undecided") ||
+        covers_any(entry, scenario))
+        return NULL;
+    return json_find_where(json_object_get(scenario, "findings"), "rule",
+                           member_text(entry, "rule"))
+               ? "the scenario no longer breaks the rule in this way"
+               : "the scenario no longer breaks this rule";
+}
+
+/* Whether an entry stays as it is. The others are stale, or are written anew from the findings. */
+static bool is_kept(const json_t *entry, const json_t *result)
+{
+    const json_t *scenario = scenario_of(entry, result);
+    if (known_why_stale(entry, result))
+        return false;
+    /* Its own place may lie in the part of the scenario that was not tried. */
+    bool may_be_untried = member_text(scenario, "undecided") && member_text(entry, "place");
+    return member_flag(entry, "sometimes") || may_be_untried || !covers_any(entry, scenario);
+}
+
+/* A finding that needs luck wants an entry that will not go stale in a run without the luck. */
+static bool is_listed(const json_t *entries, const json_t *scenario, const json_t *finding)
+{
+    size_t index;
+    const json_t *entry;
+    json_array_foreach (entries, index, entry)
+        if (covers(entry, scenario, finding) &&
+            (member_flag(entry, "sometimes") || !member_flag(finding, "chance") ||
+             member_is(entry, "place", member_text(finding, "place"))))
+            return true;
+    return false;
+}
+
+static json_t *entry_for(const json_t *scenario, const json_t *finding, const char *reason)
+{
+    return json_pack("{ss ss ss* ss* so* ss}", "scenario", member_text(scenario, "id"), "rule",
+                     member_text(finding, "rule"), "about", member_text(finding, "about"), "place",
+                     member_text(finding, "place"), "sometimes",
+                     member_flag(finding, "chance") ? json_true() : NULL, "reason", reason);
+}
+
+/*
+ * Lists the scenario's findings whose entry in `old` is `heir_of`, with that entry's reason. With
+ * NULL, it lists all that are not in `updated` or `kept` yet.
+ */
+static void add_findings(json_t *updated, const json_t *kept, const json_t *old,
+                         const json_t *scenario, const json_t *heir_of)
+{
+    size_t index;
+    const json_t *finding;
+    json_array_foreach (json_object_get(scenario, "findings"), index, finding) {
+        const json_t *entry = known_find(old, scenario, finding);
+        if ((!heir_of || entry == heir_of) && !is_listed(kept, scenario, finding) &&
+            !is_listed(updated, scenario, finding))
+            json_array_append_new(
+                updated, entry_for(scenario, finding, member_text_or(entry, "reason", NEW_REASON)));
+    }
+}
+
+/* Entries keep their order, so that the file's diff shows only what changed. */
+json_t *known_updated(const json_t *entries, const json_t *result)
+{
+    json_t *kept = json_array();
+    json_t *updated = json_array();
+    size_t index;
+    json_t *item;
+    json_array_foreach (entries, index, item)
+        if (is_kept(item, result))
+            json_array_append(kept, item);
+    json_array_foreach (entries, index, item) {
+        if (is_kept(item, result))
+            json_array_append(updated, item);
+        else
+            add_findings(updated, kept, entries, scenario_of(item, result), item);
+    }
+    json_array_foreach (json_object_get(result, "scenarios"), index, item)
+        add_findings(updated, kept, entries, item, NULL);
+    json_decref(kept);
+    return updated;
+}

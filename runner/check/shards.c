@@ -1,0 +1,173 @@
+#include "runner/check/shards.h"
+
+#include "harness/base/json.h"
+#include "harness/base/memory.h"
+#include "harness/judge/outcome.h"
+
+static void add_with_blockers(json_t *ids, json_t *id, const json_t *scenarios,
+                              const json_t *chosen)
+{
+    const char *name = json_string_value(id);
+    if (json_has_text(ids, name) || !json_has_text(chosen, name))
+        return;
+    json_array_append(ids, id);
+    size_t index;
+    json_t *blocker;
+    json_array_foreach (json_object_get(json_find_where(scenarios, "id", name), "after"), index,
+                        blocker)
+        add_with_blockers(ids, blocker, scenarios, chosen);
+}
+
+json_t *shard_choose(const json_t *scenarios, const json_t *chosen, struct shard shard)
+{
+    json_t *ids = json_pack("[s]", "control");
+    for (size_t at = shard.index - 1; at < json_array_size(chosen); at += shard.count)
+        add_with_blockers(ids, json_array_get(chosen, at), scenarios, chosen);
+    return ids;
+}
+
+void shard_label(json_t *result, struct shard shard, const json_t *whole, const json_t *chosen)
+{
+    json_object_set_new(result, "shard",
+                        json_pack("{sIsIsOsO}", "index", (json_int_t)shard.index, "count",
+                                  (json_int_t)shard.count, "whole", whole, "chosen", chosen));
+}
+
+static bool check_same_run(const json_t *results, struct error *error)
+{
+    static const struct {
+        const char *pointer;
+        const char *what;
+    } marks[] = {{"/target", "targets"},
+                 {"/profile", "profiles"},
+                 {"/seed", "seeds"},
+                 {"/shard/count", "numbers of shards"},
+                 {"/shard/whole", "selections"},
+                 {"/shard/chosen", "selections"}};
+    for (size_t at = 0; at < json_array_size(results); at++)
+        for (size_t i = 0; i < COUNT_OF(marks); i++)
+            if (!json_equal(json_at(json_array_get(results, 0), marks[i].pointer),
+                            json_at(json_array_get(results, at), marks[i].pointer)))
+                return error_set(error, "idemrig: these are shards of runs with different %s",
+                                 marks[i].what);
+    return true;
+}
+
+/* A new array, or NULL unless each shard is there exactly once. */
+static json_t *put_in_order(const json_t *results, struct error *error)
+{
+    json_int_t count = json_integer_value(json_at(results, "/0/shard/count"));
+    json_t *ordered = json_array();
+    for (json_int_t wanted = 1; wanted <= count; wanted++) {
+        size_t index;
+        json_t *result;
+        json_array_foreach (results, index, result)
+            if (json_integer_value(json_at(result, "/shard/index")) == wanted)
+                json_array_append(ordered, result);
+        if ((json_int_t)json_array_size(ordered) != wanted) {
+            error_set(error, "idemrig: shard %lld/%lld is %s", wanted, count,
+                      (json_int_t)json_array_size(ordered) < wanted ? "missing" : "repeated");
+            json_decref(ordered);
+            return NULL;
+        }
+    }
+    if (json_array_size(ordered) == json_array_size(results))
+        return ordered;
+    error_set(error, "idemrig: a report is none of the %lld shards", count);
+    json_decref(ordered);
+    return NULL;
+}
+
+static size_t gravity(const json_t *scenario)
+{
+    static const char *const verdicts[] = {"skip", "pass", "blocked", "inconclusive", "fail"};
+    for (size_t i = 0; i < COUNT_OF(verdicts); i++)
+        if (member_is(scenario, "verdict", verdicts[i]))
+            return i + 1 + (member_text(scenario, "undecided") != NULL);
+    return 0;
+}
+
+/* The findings that any shard has for the scenario, each once. A new array, or NULL for none. */
+static json_t *all_findings(const json_t *shards, const char *id)
+{
+    struct outcome outcome = {0};
+    size_t i, j;
+    const json_t *shard, *finding;
+    json_array_foreach (shards, i, shard) {
+        const json_t *scenario = json_find_where(json_object_get(shard, "scenarios"), "id", id);
+        json_array_foreach (json_object_get(scenario, "findings"), j, finding)
+            outcome_add_finding(&outcome, json_deep_copy(finding));
+    }
+    return outcome.findings;
+}
+
+/* Blockers run in several shards. The gravest verdict stands, with the findings of them all. */
+static json_t *gravest(const json_t *shards, const char *id, const json_t *steps)
+{
+    json_t *worst = NULL;
+    size_t index;
+    const json_t *shard;
+    json_array_foreach (shards, index, shard) {
+        const json_t *scenario = json_find_where(json_object_get(shard, "scenarios"), "id", id);
+        if (gravity(scenario) <= gravity(worst))
+            continue;
+        json_decref(worst);
+        worst = json_deep_copy(scenario);
+        /* Its points count along the steps that its own shard saw. */
+        if (!json_equal(json_at(shard, "/learned/steps"), steps))
+            json_object_del(worst, "points");
+    }
+    json_t *findings = all_findings(shards, id);
+    const json_t *first = json_array_get(findings, 0);
+    if (first)
+        json_object_update_new(worst,
+                               json_pack("{ss++so}", "reason", member_text(first, "rule"), ": ",
+                                         member_text(first, "message"), "findings", findings));
+    return worst;
+}
+
+static void add_up(json_t *merged, const json_t *shards)
+{
+    double seconds = 0;
+    json_t *learned = json_object();
+    size_t index;
+    json_t *shard;
+    json_array_foreach (shards, index, shard) {
+        seconds += json_number_value(json_object_get(shard, "seconds"));
+        json_object_update_missing(learned, json_object_get(shard, "learned"));
+        json_object_update_missing(merged, shard);
+    }
+    json_object_update_new(
+        merged, json_pack("{sfsos[]}", "seconds", seconds, "learned", learned, "scenarios"));
+    json_object_del(merged, "shard");
+    json_object_del(merged, "baseline");
+}
+
+static bool gather_scenarios(json_t *merged, const json_t *shards, struct error *error)
+{
+    size_t index;
+    const json_t *id;
+    json_array_foreach (json_at(shards, "/0/shard/whole"), index, id) {
+        json_t *scenario =
+            gravest(shards, json_string_value(id), json_at(merged, "/learned/steps"));
+        if (json_array_append_new(json_object_get(merged, "scenarios"), scenario) != 0)
+            return error_set(error, "idemrig: no shard has a result for `%s`",
+                             json_string_value(id));
+    }
+    return true;
+}
+
+json_t *shards_merge(const json_t *results, struct error *error)
+{
+    json_t *shards = check_same_run(results, error) ? put_in_order(results, error) : NULL;
+    if (!shards)
+        return NULL;
+    json_t *merged = json_object();
+    add_up(merged, shards);
+    bool whole = gather_scenarios(merged, shards, error);
+    json_decref(shards);
+    if (whole)
+        return merged;
+    json_decref(merged);
+    return NULL;
+}

@@ -1,0 +1,63 @@
+/* The command line. */
+#ifndef IDEMRIG_RUNNER_CLI_OPTIONS_H
+#define IDEMRIG_RUNNER_CLI_OPTIONS_H
+
+#include "harness/base/error.h"
+#include "harness/base/list.h"
+
+#include <stdint.h>
+
+enum command {
+    COMMAND_NONE,
+    COMMAND_INIT,
+    COMMAND_CHECK,
+    COMMAND_MUTATE,
+    COMMAND_MERGE,
+    COMMAND_LIST,
+    COMMAND_EXPLAIN,
+    COMMAND_SCHEMA,
+};
+
+/* Part `index` of `count`, from 1. Without --shard, `count` is 0. */
+struct shard {
+    size_t index;
+    size_t count;
+};
+
+struct options {
+    enum command command;
+    bool help;
+    bool version;
+    const char *target; /* the default unless `target_given` */
+    bool target_given;
+    const char *scenario; /* for `explain` */
+    char **words;     /* the reports to `merge`, or the curl command for `init`; NULL ends them */
+    struct list only; /* of globs */
+    struct list skip;
+    uint64_t seed;
+    size_t jobs;
+    bool strict;
+    bool prove;
+    bool matrix;
+    bool generated;
+    const char *since; /* a git revision, or NULL */
+    size_t sample;     /* 0 for all */
+    struct shard shard;
+    int64_t budget_ms; /* 0 for none */
+    const char *json;
+    const char *junit;
+    const char *markdown;
+    const char *html;
+    const char *logs;
+    const char *baseline;
+    const char *write_baseline;
+    bool show_secrets;
+    const char *run;      /* for `init`: the command that starts the server */
+    struct list services; /* and each NAME=COMMAND, borrowed */
+};
+
+/* Borrows from `arguments`, and may reorder them. Release the options on failure too. */
+bool options_parse(struct options *options, int count, char **arguments, struct error *error);
+void options_release(struct options *options);
+
+#endif

@@ -1,0 +1,81 @@
+#include "runner/cli/selection.h"
+
+#include "harness/base/json.h"
+#include "harness/input/nearest.h"
+
+#include <fnmatch.h>
+
+json_t *selection_ids(const json_t *objects)
+{
+    json_t *ids = json_array();
+    for (size_t i = 0; i < json_array_size(objects); i++)
+        json_array_append(ids, json_object_get(json_array_get(objects, i), "id"));
+    return ids;
+}
+
+bool selection_suggest(const json_t *ids, const char *typed, struct error *error)
+{
+    struct nearest nearest = {.typed = typed};
+    for (size_t i = 0; i < json_array_size(ids); i++)
+        nearest_offer(&nearest, json_string_value(json_array_get(ids, i)));
+    return nearest.best && error_set(error, "%s; did you mean `%s`?", error->text, nearest.best);
+}
+
+static bool any_glob_matches(const struct list *globs, const json_t *id)
+{
+    list_foreach (const char, glob, globs)
+        if (fnmatch(glob, json_string_value(id), 0) == 0)
+            return true;
+    return false;
+}
+
+static bool each_glob_matches(const char *option, const struct list *globs, const json_t *ids,
+                              const char *noun, struct error *error)
+{
+    list_foreach (const char, glob, globs) {
+        bool matched = false;
+        for (size_t i = 0; i < json_array_size(ids); i++)
+            matched |= fnmatch(glob, json_string_value(json_array_get(ids, i)), 0) == 0;
+        if (!matched) {
+            error_set(error, "idemrig: %s `%s` matches no %s", option, glob, noun);
+            return selection_suggest(ids, glob, error);
+        }
+    }
+    return true;
+}
+
+json_t *selection_choose(const json_t *ids, const struct options *options, const char *noun,
+                         struct error *error)
+{
+    if (!each_glob_matches("--only", &options->only, ids, noun, error) ||
+        !each_glob_matches("--skip", &options->skip, ids, noun, error))
+        return NULL;
+    json_t *chosen = json_array();
+    size_t index;
+    json_t *id;
+    json_array_foreach (ids, index, id)
+        if ((!options->only.count || any_glob_matches(&options->only, id)) &&
+            !any_glob_matches(&options->skip, id))
+            json_array_append(chosen, id);
+    if (json_array_size(chosen))
+        return chosen;
+    error_set(error, "idemrig: --skip leaves no %s to run", noun);
+    json_decref(chosen);
+    return NULL;
+}
+
+bool selection_includes(const json_t *ids, const json_t *scenario)
+{
+    return member_is(scenario, "id", "control") || json_has_text(ids, member_text(scenario, "id"));
+}
+
+json_t *selection_scenarios(const json_t *scenarios, const json_t *ids)
+{
+    json_t *selected = json_array();
+    size_t index;
+    json_t *scenario;
+    json_array_foreach (scenarios, index, scenario)
+        if (selection_includes(ids, scenario))
+            json_array_append(selected, scenario);
+    return selected;
+}

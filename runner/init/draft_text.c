@@ -1,0 +1,60 @@
+#include "runner/init/draft_text.h"
+
+#include "harness/base/memory.h"
+#include "reports/yaml_text.h"
+
+#include <stdlib.h>
+
+static const struct {
+    const char *name;
+    const char *comment;
+} settings[] = {
+    {"profile",
+     "What the server promises, as far as `idemrig init` saw. Correct what is not meant."},
+    {"key", NULL},
+    {"lease", NULL},
+    {"retention", NULL},
+    {"expires", NULL},
+    {"services", "Started first, on the server's clock."},
+    {"server", "Two instances start, each on its own {{port}}. Keep their data in {{dir}}."},
+    {"write", "One write. idemrig adds the key, and a fresh {{marker}} each time."},
+    {"effects",
+     "Where the marker shows once for each write: a `request`, a `file` or a `run` command."},
+};
+
+static const char further[] =
+    "\n# Each of these enables more scenarios:\n"
+    "# refused: {json: {text: \"\"}}       # what makes the write be turned down\n"
+    "# other: {request: POST /drafts}     # a second route that takes a key\n"
+    "# tenants: [Bearer one, Bearer two]  # with {{tenant}} in the headers\n"
+    "# fenced: true                       # a writer that was taken over must not commit\n";
+
+static void add_block(struct buffer *text, const char *name, json_t *block)
+{
+    buffer_printf(text, "%s:\n", name);
+    const char *member;
+    const json_t *value;
+    json_object_foreach (block, member, value) {
+        char *indented = text_format("  %s", member);
+        yaml_add_line(text, indented, value);
+        free(indented);
+    }
+}
+
+char *draft_text(const json_t *draft)
+{
+    struct buffer text = {0};
+    for (size_t i = 0; i < COUNT_OF(settings); i++) {
+        json_t *value = json_object_get(draft, settings[i].name);
+        if (!value)
+            continue;
+        if (settings[i].comment)
+            buffer_printf(&text, "%s# %s\n", text.size ? "\n" : "", settings[i].comment);
+        if (settings[i].comment && json_is_object(value))
+            add_block(&text, settings[i].name, value);
+        else
+            yaml_add_line(&text, settings[i].name, value);
+    }
+    buffer_printf(&text, "%s", further);
+    return buffer_take(&text);
+}

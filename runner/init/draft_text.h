@@ -1,0 +1,10 @@
+/* The layout and the comments of the file that `init` writes. */
+#ifndef IDEMRIG_RUNNER_INIT_DRAFT_TEXT_H
+#define IDEMRIG_RUNNER_INIT_DRAFT_TEXT_H
+
+#include <jansson.h>
+
+/* The file, with its comments. The caller frees. */
+char *draft_text(const json_t *draft);
+
+#endif

@@ -1,0 +1,26 @@
+/* Runs one check: a plan in this process, and its jobs in a worker process for each world. */
+#ifndef IDEMRIG_RUNNER_JOBS_POOL_H
+#define IDEMRIG_RUNNER_JOBS_POOL_H
+
+#include "harness/engine/plan.h"
+#include "reports/screen.h"
+
+struct pool_options {
+    struct plan_options plan;
+    size_t jobs;           /* the most worlds at once */
+    const char *scratch;   /* an existing folder, in which each world gets one */
+    const char *logs;      /* likewise, or NULL */
+    struct screen *screen; /* for progress, or NULL */
+    json_t *facts;         /* an object that receives what is learned (facts.h), or NULL */
+};
+
+struct pool_result {
+    json_t *report;   /* plan_report's, for the caller to drop */
+    bool many_worlds; /* whether the plan came to allow them */
+};
+
+/* False if told to stop or no worker could start. Either way, no worker is left. */
+bool pool_run(const struct target *target, const json_t *scenarios,
+              const struct pool_options *options, struct pool_result *result, struct error *error);
+
+#endif

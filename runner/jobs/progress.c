@@ -1,0 +1,56 @@
+#include "runner/jobs/progress.h"
+
+#include "harness/base/duration.h"
+#include "harness/base/json.h"
+#include "reports/console.h"
+#include "runner/jobs/child.h"
+
+#include <time.h>
+
+enum { WORTH_ESTIMATING_MS = 5000 };
+
+static double now(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+}
+
+struct progress progress_start(struct screen *screen, size_t total)
+{
+    return (struct progress){.screen = screen, .total = total, .started = now()};
+}
+
+double progress_seconds(const struct progress *progress)
+{
+    return now() - progress->started;
+}
+
+void progress_show(const struct progress *progress, const struct list *children)
+{
+    struct buffer line = {0};
+    buffer_printf(&line, "%zu/%zu  %.0fs", progress->done, progress->total,
+                  progress_seconds(progress));
+    list_foreach (const struct child, child, children)
+        if (member_text(child->task, "name"))
+            buffer_printf(&line, "  %s", member_text(child->task, "name"));
+    screen_status(progress->screen, buffer_text(&line));
+    buffer_release(&line);
+}
+
+void progress_follow(struct progress *progress, const struct plan *plan, size_t worlds)
+{
+    screen_status(progress->screen, "");
+    const json_t *decided = plan_decided(plan);
+    for (; progress->done < json_array_size(decided); progress->done++)
+        console_print_verdict(progress->screen, json_array_get(decided, progress->done));
+
+    int64_t work_ms = progress->estimated ? -1 : plan_estimate_ms(plan);
+    if (work_ms < 0)
+        return;
+    progress->estimated = true;
+    int64_t left_ms = work_ms / (int64_t)worlds;
+    if (left_ms > WORTH_ESTIMATING_MS)
+        screen_line(progress->screen, STYLE_DIM, "estimate      about %s more, with %zu worker%s",
+                    duration_format(left_ms / 1000 * 1000).text, worlds, plural(worlds));
+}

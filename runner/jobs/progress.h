@@ -1,0 +1,29 @@
+/* What is happening now. A terminal gets a live line; a pipe gets only lines that stay true. */
+#ifndef IDEMRIG_RUNNER_JOBS_PROGRESS_H
+#define IDEMRIG_RUNNER_JOBS_PROGRESS_H
+
+#include "harness/base/list.h"
+#include "harness/engine/plan.h"
+#include "reports/screen.h"
+
+/* How often the live line is worth redrawing. */
+enum { PROGRESS_TICK_MS = 1000 };
+
+struct progress {
+    struct screen *screen;
+    size_t total;
+    size_t done;
+    double started;
+    bool estimated;
+};
+
+struct progress progress_start(struct screen *screen, size_t total);
+double progress_seconds(const struct progress *progress);
+
+/* Redraws the live line, with the "name" of each child's task (child.h). */
+void progress_show(const struct progress *progress, const struct list *children);
+
+/* Prints the plan's new verdicts and, once, how long the rest will take on `worlds` worlds. */
+void progress_follow(struct progress *progress, const struct plan *plan, size_t worlds);
+
+#endif
