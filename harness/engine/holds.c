@@ -78,7 +78,8 @@ static void tell_fault(struct trial *trial, const struct attempt *attempt, struc
     }
     trial->landings++;
     trial->broke_calls |= aim.fault == FAULT_FAIL || aim.fault == FAULT_LOSE;
-    trial->broke_answer |= aim.fault == FAULT_FAIL && step_kind_of(trial->rig->saboteur.landed) == STEP_ANSWER;
+    trial->broke_answer |=
+        aim.fault == FAULT_FAIL && step_kind_of(trial->rig->saboteur.landed) == STEP_ANSWER;
     trial->has_failure |= trial->broke_calls;
     free(fault);
 }
@@ -194,6 +195,10 @@ bool trial_land(struct trial *trial, struct attempt *attempt, struct member *ins
     landed.index = saboteur->passed - 1;
     if (aim.is_swept)
         trial->swept_at = (long)landed.index;
+    bool breaks_connection =
+        aim.fault == FAULT_KILL ||
+        (aim.fault == FAULT_FAIL && step_kind_of(saboteur->landed) == STEP_ANSWER);
+    attempt->is_cut_short = breaks_connection && path_answers_from(aim.path, landed.index);
     tell_fault(trial, attempt, landed);
     if (aim.fault == FAULT_HOLD || aim.fault == FAULT_KILL)
         return keep_held(trial, attempt, instance, landed);

@@ -65,7 +65,7 @@ bool study_retention(struct rig *rig, struct remark *why)
         struct order order = {.key_name = names[rung], .request = names[rung]};
         const struct attempt *retry = trial_send(&trial, &order);
         going = retry && retry->meaning == MEANS_SUCCESS && retry->new_effects == 0;
-        if (retry && retry->new_effects > 0)
+        if (retry && (retry->new_effects > 0 || meaning_is_turned_away(retry->meaning)))
             note_span(rig, "retention", rung);
         tally_release(&trial);
     }
@@ -74,13 +74,13 @@ bool study_retention(struct rig *rig, struct remark *why)
     return study_end_trial(&trial, why);
 }
 
-/* The first rung at which a retry gets past the claim, or RUNGS. */
+/*
+ * The first rung at which a retry gets past the claim, or RUNGS. The retention is no limit: one
+ * expiry may serve for both, and some servers keep a claim longer than an answer.
+ */
 static size_t find_takeover(struct trial *trial, const struct attempt *holder)
 {
-    struct span retention = facts_retention(trial->rig->settings, trial->rig->facts);
-    /* One rung past the retention, since one expiry may serve for both the claim and the record. */
-    for (size_t rung = 0; rung < RUNGS && (!rung || rung_ms(rung - 1) < retention.past_ms);
-         rung++) {
+    for (size_t rung = 0; rung < RUNGS; rung++) {
         struct order order = {.may_wait = true, .unobserved = true};
         const struct attempt *retry =
             climb_to(trial, holder, rung) ? trial_send(trial, &order) : NULL;

@@ -130,7 +130,13 @@ static bool is_odd_replay(const struct trial *trial, const struct attempt *attem
 
 static enum meaning read_answer(const struct trial *trial, struct attempt *attempt)
 {
-    const struct answer *answer = &attempt->exchange->answer;
+    struct answer *answer = &attempt->exchange->answer;
+    /* With no length to go by, a client takes what it got for the whole. We know better. */
+    if (attempt->is_cut_short && answer->status && !answer->is_rpc && !answer->failure &&
+        !answer_header(answer, "Content-Length"))
+        answer->failure = text_copy("a broken answer (it was cut short)");
+    if (attempt->is_cut_short && answer->status && answer->failure)
+        return MEANS_ERROR;
     enum meaning meaning = answer_meaning(trial->rig->settings, answer);
     attempt->is_odd_replay = is_odd_replay(trial, attempt, meaning);
     if (attempt->is_odd_replay)
@@ -153,7 +159,9 @@ static void record_answer(struct trial *trial, struct attempt *attempt)
     history_add_answer(&trial->history, attempt, meaning, world_now_ms(trial->rig->world));
     if (answer->breaks_protocol)
         trial_give_up(trial, CODE_UNEXPECTED_ANSWER, NULL, "%s", answer->failure);
-    const char *remedy = history_has_rival(&trial->history, attempt) ? "in_flight" : "retryable";
+    const char *remedy = history_has_rival(&trial->history, attempt) || trial->broke_calls
+                             ? "in_flight"
+                             : "retryable";
     if (meaning == MEANS_UNCLEAR)
         trial_give_up(
             trial, CODE_UNEXPECTED_ANSWER, advice_with_status(remedy, answer->status).text,

@@ -318,6 +318,14 @@ bool path_is_loss_point(const json_t *path, size_t index)
            (step_kind_of(step) == STEP_SEND && !member_flag(step, "foreign"));
 }
 
+bool path_answers_from(const json_t *path, size_t index)
+{
+    for (size_t i = index; i < json_array_size(path); i++)
+        if (step_kind_of(json_array_get(path, i)) == STEP_ANSWER)
+            return true;
+    return false;
+}
+
 bool path_only_answers(const json_t *path, size_t index)
 {
     for (size_t i = index; i < json_array_size(path); i++)

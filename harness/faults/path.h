@@ -57,6 +57,9 @@ bool path_is_failure_point(const json_t *path, size_t index);
 /* Whether the step can take effect and still seem to have failed. */
 bool path_is_loss_point(const json_t *path, size_t index);
 
+/* Whether some of the answer is still to be sent at that step. */
+bool path_answers_from(const json_t *path, size_t index);
+
 /* Whether nothing but answering is left to do from that step on. */
 bool path_only_answers(const json_t *path, size_t index);
 

@@ -163,7 +163,9 @@ bool history_has_outlived(const struct history *history, const struct operation 
             continue;
         if (!attempt->answered && effects_most(operation->effects) == 0)
             return false;
-        is_in_flight = attempt->meaning == MEANS_IN_FLIGHT;
+        /* However it is worded, a retry that is turned away has been told to wait. */
+        is_in_flight =
+            meaning_is_turned_away(attempt->meaning) || attempt->meaning == MEANS_RETRYABLE;
         since_ms =
             attempt->new_effects > 0 && attempt->sent_ms > since_ms ? attempt->sent_ms : since_ms;
     }

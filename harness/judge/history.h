@@ -36,6 +36,7 @@ struct attempt {
     bool is_variant;   /* differs from the first in a way that a server may refuse */
     bool is_early;     /* came in the instant between an answer and its record, so was made again */
     bool owes_release; /* a call of its failed, and it lived and was able to free its key */
+    bool is_cut_short; /* we broke its connection before the server had sent all of its answer */
     bool is_odd_replay; /* differs from the first answer just as `replay` has reported already */
     int instance;       /* the process id of the instance that it went to; 0 if that is attached */
 

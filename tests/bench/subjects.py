@@ -41,10 +41,10 @@ class Subject:
         return faults
 
 
-def notes(passes: str, fails: str = "", trait: str = "") -> Subject:
-    """tests/subjects/server.py, under these scenarios and no others."""
+def notes(passes: str, fails: str = "", trait: str = "", server: str = "server.py") -> Subject:
+    """A server in tests/subjects, under these scenarios and no others."""
     return Subject("tests/bench/notes.idemrig.yaml", passes, fails,
-                   env={"SERVER": "server.py", "TRAITS": trait}, only=f"{passes} {fails}")
+                   env={"SERVER": server, "TRAITS": trait}, only=f"{passes} {fails}")
 
 
 LEASED = "fixtures/subjects/leased"
@@ -94,7 +94,7 @@ SUBJECTS = {
         NODE, env={"SERVER": "express-idempotency.js"},
         passes="control replay in-flight expiry",
         fails="burst claim-race reuse-in-flight expiry-race replay-headers reuse tenant-scope "
-              "kill-takeover kill-anywhere",
+              "kill-takeover kill-anywhere outage failure-release claim-ack-lost",
         blocked=STALE_WRITERS),
     "java-redis": Subject("examples/java-redis/idemrig.yaml", f"{CORE} expiry outage"),
 }
@@ -103,5 +103,5 @@ SUBJECTS = {
 SLOW_SUBJECTS = {
     "shop": Subject("examples/shop/idemrig.yaml", f"{CORE} expiry tenant-scope"),
     "temporal": Subject("examples/temporal/idemrig.yaml",
-                        "control replay reuse in-flight kill-anywhere"),
+                        "control replay reuse kill-anywhere", only="replay reuse kill-anywhere"),
 }

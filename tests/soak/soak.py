@@ -14,6 +14,9 @@ from tests.bench.runs import BUILD, Command, run
 from tests.bench.tables import against, choose, print_heading, print_row, read_options
 from tests.soak.mix import MIX, Case, draw
 
+COLUMNS = ["Subject", "Runs", "Of a few scenarios", "CPU", "Wrong or inconclusive",
+           "Left something behind"]
+
 
 class Outcome(NamedTuple):
     case: Case
@@ -78,8 +81,7 @@ def print_share(name: str, outcomes: list[Outcome]) -> None:
 
 
 def print_table(outcomes: list[Outcome], seed: int, cores: int, wall_s: float) -> None:
-    print_heading(f"The soak (cores: {cores}, seed {seed})", "Subject", "Runs",
-                  "Of a few scenarios", "CPU", "Wrong or inconclusive", "Left something behind")
+    print_heading(f"The soak (cores: {cores}, seed {seed})", *COLUMNS)
     for name in MIX:
         if share := [each for each in outcomes if each.case.name == name]:
             print_share(name, share)

@@ -7,11 +7,12 @@ import asyncio
 import json
 import mmap
 import os
+import sqlite3
 import tempfile
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from glob import glob
 from typing import Any
 
@@ -19,7 +20,7 @@ import designs
 import faults
 from journal import Journal
 from notes import CLAIMED, Notes, Record, fresh_id, in_folder
-from web import Answer, Request
+from web import Answer, Handler, Listener, Request
 
 
 class NotesApart(Notes):
@@ -198,8 +199,77 @@ class Ticks(Notes):
 
     def tick(self) -> None:
         while True:
-            time.sleep(0.02)
+            time.sleep(0.05)
             self.journal.put("tick", self.now())
+
+
+class TicksBetweenRequests(Notes):
+    """The same, on the one thread that also serves."""
+
+    concurrency = type("Serial", (), {})
+
+    def run(self) -> None:
+        listener = self.listen(os.environ["PORT"])
+        listener.timeout = 0.02
+        while True:
+            listener.handle_request()
+            self.journal.put("tick", self.now())
+
+
+class Database(Journal):
+    """The same map in SQLite, whose threads share their process's locks and a mutex."""
+
+    def __init__(self, path: str) -> None:
+        super().__init__(path)
+        self.connection().execute("CREATE TABLE IF NOT EXISTS map (name PRIMARY KEY, value)")
+
+    def connection(self) -> sqlite3.Connection:
+        if not hasattr(self._open, "connection"):
+            self._open.connection = sqlite3.connect(self.path, 20, isolation_level=None)
+            self._open.connection.execute("PRAGMA synchronous = OFF")
+        connection: sqlite3.Connection = self._open.connection
+        return connection
+
+    def read(self) -> dict[str, Any]:
+        rows = self.connection().execute("SELECT name, value FROM map").fetchall()
+        return {name: json.loads(value) for name, value in rows}
+
+    @contextmanager
+    def transaction(self) -> Iterator[dict[str, Any]]:
+        database, changes = self.connection(), dict[str, Any]()
+        is_outermost = not database.in_transaction
+        database.execute("BEGIN IMMEDIATE" if is_outermost else "SELECT 1")
+        with database if is_outermost else nullcontext():
+            yield changes
+            database.executemany("REPLACE INTO map VALUES (?, ?)",
+                                 [(name, json.dumps(value)) for name, value in changes.items()])
+
+
+class OnSqlite(Notes):
+    def __init__(self) -> None:
+        self.journal = Database(in_folder("notes.db"))
+
+
+class ClaimOutlastsRecord(Notes):
+    def has_lapsed(self, record: Record) -> bool:
+        return bool(self.now() - record["at"] >= 300)
+
+    def has_expired(self, record: Record) -> bool:
+        return "answer" in record and bool(self.now() - record["at"] >= 30)
+
+
+class NoLength(Notes):
+    """The head and the body go out apart, and only the end of the connection ends the body."""
+
+    def listen(self, port: str) -> Listener:
+        class Unmeasured(Handler):
+            def send(self, answer: Answer) -> None:
+                self.connection.sendall(f"HTTP/1.0 {answer.status} -\r\n\r\n".encode())
+                self.connection.sendall(json.dumps(answer.body).encode())
+
+        listener = super().listen(port)
+        listener.RequestHandlerClass = Unmeasured
+        return listener
 
 
 class EventLoop(Notes):

@@ -105,6 +105,25 @@ static void a_living_holder_is_waited_out_before_a_takeover_is_ruled_out(void **
                   "stale-writer-completed", "at-most-once");
 }
 
+static void a_lease_is_looked_for_beyond_the_retention(void **state)
+{
+    (void)state;
+    const char *yaml = NOTES_WRITE NOTES_EFFECTS SERVER;
+    const struct run *run = RUN(.yaml = yaml, .traits = "ClaimOutlastsRecord", .only = "kill-*");
+    assert_clean(run, KILLS);
+    assert_reports(run, "/learned/lease", "about 5m");
+    assert_caught(RUN(.yaml = yaml, .traits = "ClaimOutlastsRecord,NotesApart,BusyIs429",
+                      .only = "kill-anywhere"),
+                  "kill-anywhere", "at-most-once");
+}
+
+static void an_answer_that_we_cut_short_is_not_the_first_answer(void **state)
+{
+    (void)state;
+    assert_clean(RUN(.yaml = LEASED, .traits = "NoLength", .only = "kill-anywhere,failure-*"),
+                 "kill-anywhere failure-release");
+}
+
 static void a_server_that_saves_late_does_not_live_in_memory(void **state)
 {
     (void)state;
@@ -186,6 +205,8 @@ int main(void)
         cmocka_unit_test(a_crash_or_a_hang_after_a_failure_is_a_finding),
         cmocka_unit_test(a_server_that_recovers_as_it_starts_is_not_called_hung),
         cmocka_unit_test(a_living_holder_is_waited_out_before_a_takeover_is_ruled_out),
+        cmocka_unit_test(a_lease_is_looked_for_beyond_the_retention),
+        cmocka_unit_test(an_answer_that_we_cut_short_is_not_the_first_answer),
         cmocka_unit_test(a_server_that_saves_late_does_not_live_in_memory),
         cmocka_unit_test(a_store_in_shared_memory_is_no_pass),
         cmocka_unit_test(a_timer_on_the_same_store_hides_nothing),
