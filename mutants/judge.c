@@ -2,7 +2,7 @@
 
 #include "harness/base/json.h"
 #include "harness/base/text.h"
-#include "mutants/fate.h"
+#include "mutants/status.h"
 
 /* Each outranks those before it: what was disproved matters more than what was left open. */
 enum status { KILLED, UNTESTED, BLOCKED, INCONCLUSIVE, OVERKILLED, SURVIVED };
@@ -23,17 +23,17 @@ static bool found_fault(const json_t *scenario)
     return member_is(scenario, "verdict", "fail") && json_at(scenario, "/findings/0");
 }
 
-static enum status weigh(const json_t *unmutated, const json_t *mutated, bool must_fail)
+static enum status weigh(const json_t *before, const json_t *after, bool must_fail)
 {
-    if (!passed(unmutated))
+    if (!passed(before))
         return UNTESTED;
-    if (found_fault(mutated))
+    if (found_fault(after))
         return must_fail ? KILLED : OVERKILLED;
-    if (passed(mutated))
+    if (passed(after))
         return must_fail ? SURVIVED : KILLED;
-    if (member_is(mutated, "verdict", "skip") && must_fail)
+    if (member_is(after, "verdict", "skip") && must_fail)
         return SURVIVED;
-    return member_is(mutated, "verdict", "blocked") ? BLOCKED : INCONCLUSIVE;
+    return member_is(after, "verdict", "blocked") ? BLOCKED : INCONCLUSIVE;
 }
 
 static void explain(struct buffer *reason, const char *id, const char *claim,
@@ -47,7 +47,7 @@ static void explain(struct buffer *reason, const char *id, const char *claim,
         buffer_printf(reason, " (%s)", why);
 }
 
-static enum status weigh_all(const json_t *mutant, const json_t *baseline, bool must_fail,
+static enum status weigh_all(const json_t *mutant, const json_t *unmutated, bool must_fail,
                              struct buffer *reason)
 {
     enum status worst = KILLED;
@@ -56,24 +56,24 @@ static enum status weigh_all(const json_t *mutant, const json_t *baseline, bool 
     json_array_foreach (json_object_get(mutant, must_fail ? "killed_by" : "survives"), index,
                         item) {
         const char *id = json_string_value(item);
-        const json_t *unmutated = json_object_get(baseline, id);
-        const json_t *mutated = json_object_get(json_object_get(mutant, "scenarios"), id);
-        enum status status = weigh(unmutated, mutated, must_fail);
+        const json_t *before = json_object_get(unmutated, id);
+        const json_t *after = json_object_get(json_object_get(mutant, "scenarios"), id);
+        enum status status = weigh(before, after, must_fail);
         if (status == UNTESTED)
-            explain(reason, id, "must pass unmutated, but gave", unmutated);
+            explain(reason, id, "must pass unmutated, but gave", before);
         else if (status != KILLED)
-            explain(reason, id, must_fail ? "must fail, but gave" : "must pass, but gave", mutated);
+            explain(reason, id, must_fail ? "must fail, but gave" : "must pass, but gave", after);
         if (status > worst)
             worst = status;
     }
     return worst;
 }
 
-static void set_status(json_t *mutant, const json_t *baseline)
+static void set_status(json_t *mutant, const json_t *unmutated)
 {
     struct buffer reason = {0};
-    enum status killers = weigh_all(mutant, baseline, true, &reason);
-    enum status others = weigh_all(mutant, baseline, false, &reason);
+    enum status killers = weigh_all(mutant, unmutated, true, &reason);
+    enum status others = weigh_all(mutant, unmutated, false, &reason);
     enum status status = killers > others ? killers : others;
     if (status == KILLED) {
         const char *id = json_string_value(json_at(mutant, "/killed_by/0"));
@@ -87,34 +87,34 @@ static void set_status(json_t *mutant, const json_t *baseline)
     buffer_release(&reason);
 }
 
-void judge_settle_killers(json_t *mutant, const json_t *baseline)
+void judge_settle_killers(json_t *mutant, const json_t *unmutated)
 {
     size_t index;
     json_t *id;
     json_array_foreach (json_object_get(mutant, "also_killed_by"), index, id)
-        if (!member_is(json_object_get(baseline, json_string_value(id)), "verdict", "skip"))
+        if (!member_is(json_object_get(unmutated, json_string_value(id)), "verdict", "skip"))
             json_array_append(json_object_get(mutant, "killed_by"), id);
 }
 
-void judge_mutant(json_t *mutant, const json_t *baseline)
+void judge_mutant(json_t *mutant, const json_t *unmutated)
 {
     json_t *red = json_array();
     const char *id;
     const json_t *scenario;
     json_object_foreach (json_object_get(mutant, "scenarios"), id, scenario)
-        if (found_fault(scenario) && passed(json_object_get(baseline, id)))
+        if (found_fault(scenario) && passed(json_object_get(unmutated, id)))
             json_array_append_new(red, json_string(id));
     json_object_set_new(mutant, "red", red);
     if (!member_text(mutant, "status"))
-        set_status(mutant, baseline);
+        set_status(mutant, unmutated);
 }
 
-json_t *judge_never_red(const json_t *mutants, const json_t *baseline)
+json_t *judge_never_red(const json_t *mutants, const json_t *unmutated)
 {
     json_t *ids = json_array();
     const char *id;
     const json_t *scenario;
-    json_object_foreach ((json_t *)baseline, id, scenario) {
+    json_object_foreach ((json_t *)unmutated, id, scenario) {
         bool red = false;
         for (size_t i = 0; i < json_array_size(mutants); i++)
             red |= json_has_text(json_object_get(json_array_get(mutants, i), "red"), id);
@@ -136,13 +136,13 @@ static bool has_been_red(const json_t *mutants, const char *id, const char *expe
     return false;
 }
 
-json_t *judge_expectations(const json_t *mutants, const json_t *baseline)
+json_t *judge_expectations(const json_t *mutants, const json_t *unmutated)
 {
     json_t *never_red = json_array();
     json_int_t tested = 0;
     const char *id, *name;
     const json_t *scenario, *unused;
-    json_object_foreach ((json_t *)baseline, id, scenario) {
+    json_object_foreach ((json_t *)unmutated, id, scenario) {
         json_t *expectations = passed(scenario) ? json_object_get(scenario, "expectations") : NULL;
         tested += (json_int_t)json_object_size(expectations);
         json_object_foreach (expectations, name, unused)
@@ -155,12 +155,12 @@ json_t *judge_expectations(const json_t *mutants, const json_t *baseline)
 void judge_conclude(json_t *result)
 {
     const json_t *mutants = json_object_get(result, "mutants");
-    const json_t *baseline = json_object_get(result, "baseline");
+    const json_t *unmutated = json_object_get(result, "baseline");
     if (member_flag(result, "thorough") && !json_object_get(result, "shard") &&
         !member_text(result, "problem")) {
-        json_object_set_new(result, "never_red", judge_never_red(mutants, baseline));
-        json_object_set_new(result, "expectations", judge_expectations(mutants, baseline));
+        json_object_set_new(result, "never_red", judge_never_red(mutants, unmutated));
+        json_object_set_new(result, "expectations", judge_expectations(mutants, unmutated));
     }
     if (member_flag(result, "generated"))
-        json_object_set_new(result, "score", fate_score(mutants));
+        json_object_set_new(result, "score", status_score(mutants));
 }

@@ -51,12 +51,12 @@ static json_int_t rank_of(const struct evidence *evidence, const struct generate
 {
     const struct c_source *source = mutant->source;
     size_t rivals = coverage_rarest(evidence->coverage, source->path, function_of(mutant), id);
-    json_int_t odds = (json_int_t)(rivals ? rivals : 2 * json_object_size(evidence->baseline));
+    json_int_t odds = (json_int_t)(rivals ? rivals : 2 * json_object_size(evidence->unmutated));
     if (!kills_named_within(evidence, source, function_of(mutant), id))
         odds *= ODDS_OF_NAMED_KILLER;
     if (!kills_named_within(evidence, source, statement_of(mutant), id))
         odds *= ODDS_OF_NAMED_KILLER;
-    return text_is(id, "control") ? 0 : odds * cost_of(json_object_get(evidence->baseline, id));
+    return text_is(id, "control") ? 0 : odds * cost_of(json_object_get(evidence->unmutated, id));
 }
 
 static void insert_ranked(json_t *ids, json_t *ranks, const char *id, json_int_t rank)
@@ -84,7 +84,7 @@ json_t *ranking_choose(const struct evidence *evidence, const struct generated *
     json_t *ranks = json_object();
     const char *id;
     const json_t *result;
-    json_object_foreach ((json_t *)evidence->baseline, id, result)
+    json_object_foreach ((json_t *)evidence->unmutated, id, result)
         if (member_is(result, "verdict", "pass") && (is_common || json_has_text(reaching, id)))
             insert_ranked(ids, ranks, id, rank_of(evidence, mutant, id));
     json_decref(ranks);
@@ -96,7 +96,7 @@ void ranking_keep_cheap(const struct evidence *evidence, json_t *ids)
 {
     for (size_t at = json_array_size(ids); at--;) {
         const char *id = json_string_value(json_array_get(ids, at));
-        if (member_integer(json_object_get(evidence->baseline, id), "landed"))
+        if (member_integer(json_object_get(evidence->unmutated, id), "landed"))
             json_array_remove(ids, at);
     }
 }

@@ -8,7 +8,7 @@
 /* What is known before any mutant runs. All of it is borrowed. */
 struct evidence {
     const struct coverage *coverage;
-    const json_t *baseline;   /* the unmutated results, by id */
+    const json_t *unmutated;  /* the unmutated results, by id */
     const struct list *named; /* of struct mutant (catalogue.h) */
 };
 

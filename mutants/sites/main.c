@@ -68,23 +68,23 @@ static void walk(const struct node *node, json_t *function)
         walk(&child, function);
 }
 
-struct survey {
+struct search {
     struct unit unit;
     json_t *functions;
 };
 
-static void note_function(struct survey *survey, CXCursor cursor)
+static void note_function(struct search *search, CXCursor cursor)
 {
-    struct node definition = node_of(&survey->unit, NULL, cursor), body;
+    struct node definition = node_of(&search->unit, NULL, cursor), body;
     for (unsigned at = 0; node_child(&definition, at, &body); at++) {
         if (body.kind != CXCursor_CompoundStmt || !body.span.end ||
-            survey->unit.text[body.span.start] != '{')
+            search->unit.text[body.span.start] != '{')
             continue;
         char *name = cursor_name(cursor);
         json_t *function = json_pack("{s:s, s:i, s:i, s:[], s:[]}", "name", name, "start",
                                      body.span.start, "end", body.span.end, "labels", "sites");
         walk(&body, function);
-        json_array_append_new(survey->functions, function);
+        json_array_append_new(search->functions, function);
         free(name);
     }
 }
@@ -129,14 +129,14 @@ static bool report_errors(CXTranslationUnit parsed)
 
 static bool print_sites(CXTranslationUnit parsed, const char *path)
 {
-    struct survey survey = {{clang_getFile(parsed, path), NULL, json_object()}, json_array()};
-    survey.unit.text = clang_getFileContents(parsed, survey.unit.file, NULL);
+    struct search search = {{clang_getFile(parsed, path), NULL, json_object()}, json_array()};
+    search.unit.text = clang_getFileContents(parsed, search.unit.file, NULL);
     CXCursor root = clang_getTranslationUnitCursor(parsed);
-    clang_visitChildren(root, visit_macro, &survey.unit);
-    clang_visitChildren(root, visit_function, &survey);
-    bool printed = json_dumpf(survey.functions, stdout, JSON_COMPACT) == 0;
-    json_decref(survey.functions);
-    json_decref(survey.unit.macros);
+    clang_visitChildren(root, visit_macro, &search.unit);
+    clang_visitChildren(root, visit_function, &search);
+    bool printed = json_dumpf(search.functions, stdout, JSON_COMPACT) == 0;
+    json_decref(search.functions);
+    json_decref(search.unit.macros);
     return printed;
 }
 

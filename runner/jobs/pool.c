@@ -16,7 +16,7 @@ struct pool {
     const struct target *target;
     const struct pool_options *options;
     struct plan *plan;
-    struct list workers; /* of struct child */
+    struct list job_runners; /* of struct child */
     size_t worlds_started;
 };
 
@@ -33,7 +33,7 @@ static void serve_jobs(int socket, const void *context)
     for (bool serving = true; serving && rig_wait_for(rig, socket);) {
         json_t *job = channel_receive(socket);
         json_t *reply = job ? rig_run(rig, job) : NULL;
-        secrets_mask_result(reply); /* here, since only this worker knows what it captured */
+        secrets_mask_result(reply); /* here, since only this job runner knows what it captured */
         serving = reply && channel_send(socket, reply);
         json_decref(reply);
         json_decref(job);
@@ -42,7 +42,7 @@ static void serve_jobs(int socket, const void *context)
     folder_remove(world->scratch);
 }
 
-static struct child *start_worker(struct pool *pool, struct error *error)
+static struct child *start_job_runner(struct pool *pool, struct error *error)
 {
     const struct pool_options *options = pool->options;
     char *name = text_format("world-%zu", ++pool->worlds_started);
@@ -51,12 +51,12 @@ static struct child *start_worker(struct pool *pool, struct error *error)
     if (options->logs)
         world.logs = subfolder_make(options->logs, name, LOGS_MODE, error);
     free(name);
-    struct child *worker = NULL;
+    struct child *job_runner = NULL;
     if (world.scratch && (world.logs || !options->logs))
-        worker = child_start(&pool->workers, serve_jobs, &world, error);
+        job_runner = child_start(&pool->job_runners, serve_jobs, &world, error);
     free(world.logs);
     free(world.scratch);
-    return worker;
+    return job_runner;
 }
 
 static size_t most_worlds(const struct pool *pool)
@@ -64,11 +64,11 @@ static size_t most_worlds(const struct pool *pool)
     return plan_allows_many_worlds(pool->plan) ? pool->options->jobs : 1;
 }
 
-static struct child *find_worker(const struct pool *pool, bool busy)
+static struct child *find_job_runner(const struct pool *pool, bool busy)
 {
-    list_foreach (struct child, worker, &pool->workers)
-        if ((worker->task != NULL) == busy)
-            return worker;
+    list_foreach (struct child, job_runner, &pool->job_runners)
+        if ((job_runner->task != NULL) == busy)
+            return job_runner;
     return NULL;
 }
 
@@ -76,33 +76,33 @@ static struct child *find_worker(const struct pool *pool, bool busy)
 static bool hand_out_jobs(struct pool *pool, struct error *error)
 {
     for (;;) {
-        struct child *worker = find_worker(pool, false);
-        if (!worker && pool->workers.count >= most_worlds(pool))
+        struct child *job_runner = find_job_runner(pool, false);
+        if (!job_runner && pool->job_runners.count >= most_worlds(pool))
             return true;
         json_t *job = plan_take_job(pool->plan);
         if (!job)
             return true;
-        if (!worker)
-            worker = start_worker(pool, error);
-        if (!worker) {
+        if (!job_runner)
+            job_runner = start_job_runner(pool, error);
+        if (!job_runner) {
             json_decref(job);
             return false;
         }
-        worker->task = job;
-        channel_send(worker->socket, job); /* if it has died, take_reply finds out */
+        job_runner->task = job;
+        channel_send(job_runner->socket, job); /* if it has died, take_reply finds out */
     }
 }
 
-static void take_reply(struct pool *pool, struct child *worker)
+static void take_reply(struct pool *pool, struct child *job_runner)
 {
-    json_t *reply = channel_receive(worker->socket);
-    if (worker->task)
-        plan_finish_job(pool->plan, worker->task, reply);
+    json_t *reply = channel_receive(job_runner->socket);
+    if (job_runner->task)
+        plan_finish_job(pool->plan, job_runner->task, reply);
     json_object_update(pool->options->facts, json_object_get(reply, "facts"));
-    json_decref(worker->task);
-    worker->task = NULL;
+    json_decref(job_runner->task);
+    job_runner->task = NULL;
     if (!reply)
-        child_end(&pool->workers, worker);
+        child_end(&pool->job_runners, job_runner);
     json_decref(reply);
 }
 
@@ -115,13 +115,13 @@ static bool run_plan(struct pool *pool, struct progress *progress, struct error 
             progress_follow(progress, pool->plan, most_worlds(pool));
         if (plan_is_done(pool->plan))
             return true;
-        if (!find_worker(pool, true))
+        if (!find_job_runner(pool, true))
             return error_set(error, "idemrig: bug: the plan is unfinished but has no job to run");
         if (progress->screen)
-            progress_show(progress, &pool->workers);
-        struct child *worker = child_await(&pool->workers, PROGRESS_TICK_MS);
-        if (worker)
-            take_reply(pool, worker);
+            progress_show(progress, &pool->job_runners);
+        struct child *job_runner = child_await(&pool->job_runners, PROGRESS_TICK_MS);
+        if (job_runner)
+            take_reply(pool, job_runner);
     }
     return error_set(error, "idemrig: stopped");
 }
@@ -135,7 +135,7 @@ bool pool_run(const struct target *target, const json_t *scenarios,
     bool finished = run_plan(&pool, &progress, error);
     if (options->screen)
         screen_status(options->screen, "");
-    child_end_all(&pool.workers);
+    child_end_all(&pool.job_runners);
     if (finished)
         *result = (struct pool_result){plan_report(pool.plan), plan_allows_many_worlds(pool.plan)};
     if (finished)

@@ -1,4 +1,4 @@
-/* Runs one check: a plan in this process, and its jobs in a worker process for each world. */
+/* Runs one check: a plan in this process, and its jobs in a job runner for each world. */
 #ifndef IDEMRIG_RUNNER_JOBS_POOL_H
 #define IDEMRIG_RUNNER_JOBS_POOL_H
 
@@ -19,7 +19,7 @@ struct pool_result {
     bool many_worlds; /* whether the plan came to allow them */
 };
 
-/* False if told to stop or no worker could start. Either way, no worker is left. */
+/* False if told to stop or no job runner could start. Either way, no job runner is left. */
 bool pool_run(const struct target *target, const json_t *scenarios,
               const struct pool_options *options, struct pool_result *result, struct error *error);
 

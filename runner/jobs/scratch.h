@@ -1,6 +1,6 @@
 /*
  * The one scratch folder of a run. It is removed even if this process is killed: a janitor process
- * waits until this one and all its workers have ended, and then removes it.
+ * waits until this one and all its job runners have ended, and then removes it.
  */
 #ifndef IDEMRIG_RUNNER_JOBS_SCRATCH_H
 #define IDEMRIG_RUNNER_JOBS_SCRATCH_H

@@ -11,59 +11,60 @@
 #include "runner/jobs/progress.h"
 #include "runner/jobs/scratch.h"
 #include "runner/jobs/stop.h"
-#include "runner/mutate/assay.h"
-#include "runner/mutate/campaign.h"
-#include "runner/mutate/choice.h"
-#include "runner/mutate/screening.h"
+#include "runner/mutate/generated.h"
+#include "runner/mutate/named.h"
+#include "runner/mutate/select.h"
+#include "runner/mutate/test_run.h"
 
 #include <stdlib.h>
 
-static bool choose_named(struct bench *bench, const struct list *catalogue, struct list *chosen,
+static bool choose_named(struct context *context, const struct list *catalogue, struct list *chosen,
                          json_t *result, struct error *error)
 {
     json_t *all = json_array();
     list_foreach (const struct mutant, mutant, catalogue)
         json_array_append(all, mutant->facts);
-    json_t *ids = choice_make(bench->invocation, all, result, error);
+    json_t *ids = select_mutants(context->invocation, all, result, error);
     list_foreach (struct mutant, mutant, catalogue) {
         if (!json_has_text(ids, member_text(mutant->facts, "id")))
             continue;
         list_append(chosen, mutant);
         list_foreach (const struct edited_file, file, &mutant->files)
-            list_append(&bench->edited, file->path);
+            list_append(&context->edited, file->path);
     }
     json_decref(ids);
     json_decref(all);
     return ids != NULL;
 }
 
-static enum exit_status run_named(struct bench *bench, json_t *result, struct error *error)
+static enum exit_status run_named(struct context *context, json_t *result, struct error *error)
 {
-    const struct invocation *invocation = bench->invocation;
+    const struct invocation *invocation = context->invocation;
     struct list catalogue = {0};
     struct list chosen = {0};
     enum exit_status status = EXIT_BAD_INPUT;
-    if (catalogue_load(invocation->target, &bench->roots, invocation->scenarios, &catalogue,
+    if (catalogue_load(invocation->target, &context->roots, invocation->scenarios, &catalogue,
                        error) &&
-        choose_named(bench, &catalogue, &chosen, result, error))
-        status = campaign_run(bench, &chosen, result, error) ? EXIT_CLEAN : EXIT_UNDECIDED;
-    list_release(&bench->edited, NULL);
+        choose_named(context, &catalogue, &chosen, result, error))
+        status = named_run(context, &chosen, result, error) ? EXIT_CLEAN : EXIT_UNDECIDED;
+    list_release(&context->edited, NULL);
     list_release(&chosen, NULL);
     catalogue_release(&catalogue);
     return status;
 }
 
-static enum exit_status run_in_scratch(struct bench *bench, bool plain, json_t *result,
+static enum exit_status run_in_scratch(struct context *context, bool plain, json_t *result,
                                        struct error *error)
 {
-    const struct invocation *invocation = bench->invocation;
+    const struct invocation *invocation = context->invocation;
     struct scratch scratch;
     if (!scratch_open(&scratch, error))
         return EXIT_UNDECIDED;
-    bench->scratch = scratch.path;
-    enum exit_status status = invocation->options->generated || assay_own_tests(invocation->target)
-                                  ? screening_run(bench, plain, result, error)
-                                  : run_named(bench, result, error);
+    context->scratch = scratch.path;
+    enum exit_status status =
+        invocation->options->generated || own_tests_command(invocation->target)
+            ? generated_run(context, plain, result, error)
+            : run_named(context, result, error);
     screen_status(invocation->screen, "");
     scratch_close(&scratch);
     return status;
@@ -73,18 +74,18 @@ json_t *mutate_run(const struct invocation *invocation, bool plain, enum exit_st
                    struct error *error)
 {
     struct progress clock = progress_start(NULL, 0);
-    json_t *result = choice_new_result(invocation->options);
-    struct bench bench = {.invocation = invocation,
-                          .baseline = json_object_get(result, "baseline")};
+    json_t *result = select_new_result(invocation->options);
+    struct context context = {.invocation = invocation,
+                              .unmutated = json_object_get(result, "baseline")};
     *status = EXIT_BAD_INPUT;
-    if (tree_find_roots(invocation->target, &bench.roots, error) &&
-        outputs_prepare(invocation->options, &bench.logs, error)) {
+    if (tree_find_roots(invocation->target, &context.roots, error) &&
+        outputs_prepare(invocation->options, &context.logs, error)) {
         stop_defer();
-        *status = run_in_scratch(&bench, plain, result, error);
+        *status = run_in_scratch(&context, plain, result, error);
         stop_obey();
     }
-    free(bench.logs);
-    list_release(&bench.roots, free);
+    free(context.logs);
+    list_release(&context.roots, free);
     if (*status != EXIT_CLEAN) {
         json_decref(result);
         return NULL;

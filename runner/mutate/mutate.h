@@ -8,7 +8,7 @@ enum exit_status command_mutate(const struct invocation *invocation);
 
 /*
  * Tries the mutants, printing only progress. Returns a new result, or NULL with `*status` and
- * `error` saying why. For `plain`, see workshop.h.
+ * `error` saying why. For `plain`, see builds.h.
  */
 json_t *mutate_run(const struct invocation *invocation, bool plain, enum exit_status *status,
                    struct error *error);

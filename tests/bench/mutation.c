@@ -5,7 +5,7 @@
  */
 #include "harness/base/json.h"
 #include "harness/kinds/load.h"
-#include "mutants/fate.h"
+#include "mutants/status.h"
 #include "runner/mutate/mutate.h"
 
 #include <err.h>
@@ -26,7 +26,7 @@ static json_t *run(const struct invocation *invocation, bool plain)
 static const char *outcome_of(const json_t *mutant)
 {
     const char *status = member_text(mutant, "status");
-    return fate_is_detected(status)       ? "detected"
+    return status_is_detected(status)     ? "detected"
            : text_is(status, "uncovered") ? "survived"
                                           : status;
 }

@@ -1,8 +1,8 @@
-/* The parts of generated mutation that need no compiler: SQL, TAP and fates. */
+/* The parts of generated mutation that need no compiler: SQL, TAP and statuss. */
 #include "harness/base/json.h"
 #include "harness/base/text.h"
-#include "mutants/fate.h"
 #include "mutants/sql.h"
+#include "mutants/status.h"
 #include "mutants/tap.h"
 #include "tests/support/typed_files.h"
 
@@ -64,33 +64,33 @@ static void tap_names_each_test_once(void **state)
 }
 
 /* A mutant on which one scenario, which passes unmutated, ended so. */
-static void assert_fate(const char *id, const char *verdict, const char *trouble, bool crashed,
-                        const char *status)
+static void assert_status(const char *id, const char *verdict, const char *trouble, bool crashed,
+                          const char *status)
 {
-    json_t *baseline = json_pack("{s{ss}}", id, "verdict", "pass");
+    json_t *unmutated = json_pack("{s{ss}}", id, "verdict", "pass");
     json_t *result =
         json_pack("{ssssssss*}", "id", id, "verdict", verdict, "reason", "", "trouble", trouble);
-    fate_diagnose(result, crashed);
+    status_diagnose(result, crashed);
     json_t *mutant = json_pack("{s{so}}", "scenarios", id, result);
-    fate_decide(mutant, baseline);
+    status_decide(mutant, unmutated);
     assert_string_equal(member_text(mutant, "status"), status);
     assert_int_equal(json_array_size(json_object_get(mutant, "red")), text_is(status, "killed"));
     json_decref(mutant);
-    json_decref(baseline);
+    json_decref(unmutated);
 }
 
 static void only_a_finding_without_a_crash_is_a_kill(void **state)
 {
     (void)state;
-    assert_fate("replay", "fail", NULL, false, "killed");
-    assert_fate("replay", "fail", NULL, true, "crashed");
-    assert_fate("replay", "inconclusive", "hang", false, "timed-out");
-    assert_fate("replay", "inconclusive", NULL, false, "inconclusive");
-    assert_fate("control", "inconclusive", "down", false, "crashed");
-    assert_fate("control", "inconclusive", NULL, false, "broken");
-    assert_fate("replay-other", "inconclusive", "answer", false, "broken");
-    assert_fate("replay", "skip", NULL, false, "survived");
-    assert_fate("replay", "pass", NULL, false, "survived");
+    assert_status("replay", "fail", NULL, false, "killed");
+    assert_status("replay", "fail", NULL, true, "crashed");
+    assert_status("replay", "inconclusive", "hang", false, "timed-out");
+    assert_status("replay", "inconclusive", NULL, false, "inconclusive");
+    assert_status("control", "inconclusive", "down", false, "crashed");
+    assert_status("control", "inconclusive", NULL, false, "broken");
+    assert_status("replay-other", "inconclusive", "answer", false, "broken");
+    assert_status("replay", "skip", NULL, false, "survived");
+    assert_status("replay", "pass", NULL, false, "survived");
 }
 
 int main(void)

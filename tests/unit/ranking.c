@@ -4,11 +4,11 @@
 #include "harness/base/json.h"
 #include "harness/engine/rig.h"
 #include "mutants/catalogue.h"
-#include "runner/mutate/survey.h"
+#include "runner/mutate/dry_run.h"
 #include "tests/support/values.h"
 
 #define PASSES "{verdict: pass, trials: 1}"
-#define BASELINE "{control: " PASSES ", a: " PASSES ", b: " PASSES ", c: " PASSES "}"
+#define UNMUTATED "{control: " PASSES ", a: " PASSES ", b: " PASSES ", c: " PASSES "}"
 
 /* The mutant is on line 3, in a function that takes lines 1 to 4. */
 static struct generated mutant_on_line_3(void)
@@ -26,7 +26,7 @@ static void add_coverage(struct coverage *coverage, const char *places)
     coverage_merge(coverage, kept(json_pack("{s:O}", "/f.c", yaml(places))));
 }
 
-static void assert_order(const char *places, const char *baseline, const char *named,
+static void assert_order(const char *places, const char *unmutated, const char *named,
                          const char *expected)
 {
     struct coverage coverage = {0};
@@ -35,7 +35,7 @@ static void assert_order(const char *places, const char *baseline, const char *n
     struct list hints = {0};
     list_append(&hints, &hint);
     struct generated mutant = mutant_on_line_3();
-    struct evidence evidence = {&coverage, yaml(baseline), &hints};
+    struct evidence evidence = {&coverage, yaml(unmutated), &hints};
     assert_value_is(kept(ranking_choose(&evidence, &mutant)), expected);
     list_release(&hints, NULL);
     coverage_release(&coverage);
@@ -44,21 +44,21 @@ static void assert_order(const char *places, const char *baseline, const char *n
 static void only_passing_tests_that_reach_the_statement_are_tried(void **state)
 {
     (void)state;
-    assert_order("{'2': [a, b, c], '3': [a, c]}", BASELINE, "{}", "[a, c]");
+    assert_order("{'2': [a, b, c], '3': [a, c]}", UNMUTATED, "{}", "[a, c]");
     assert_order("{'3': [a, b]}", "{a: {verdict: skip}, b: " PASSES "}", "{}", "[b]");
-    assert_order("{'2': [a], '3': []}", BASELINE, "{}", "[]");
+    assert_order("{'2': [a], '3': []}", UNMUTATED, "{}", "[]");
 }
 
 static void the_function_stands_in_for_a_statement_that_gcov_does_not_know(void **state)
 {
     (void)state;
-    assert_order("{'2': [b], '9': [a]}", BASELINE, "{}", "[b]");
+    assert_order("{'2': [b], '9': [a]}", UNMUTATED, "{}", "[b]");
 }
 
 static void what_control_reaches_meets_every_test(void **state)
 {
     (void)state;
-    assert_order("{'3': [control, c]}", BASELINE, "{}", "[control, c, a, b]");
+    assert_order("{'3': [control, c]}", UNMUTATED, "{}", "[control, c, a, b]");
 }
 
 static void the_cheap_and_the_likely_come_first(void **state)
@@ -66,14 +66,14 @@ static void the_cheap_and_the_likely_come_first(void **state)
     (void)state;
     assert_order("{'3': [a, b]}", "{a: {verdict: pass, trials: 1, landed: 1}, b: " PASSES "}", "{}",
                  "[b, a]");
-    assert_order("{'3': [a, b, c], '4, branch 0': [b, c], '4, branch 1': [c]}", BASELINE, "{}",
+    assert_order("{'3': [a, b, c], '4, branch 0': [b, c], '4, branch 1': [c]}", UNMUTATED, "{}",
                  "[c, b, a]");
     assert_order(
-        "{'3': [a, b]}", BASELINE,
+        "{'3': [a, b]}", UNMUTATED,
         "{killed_by: [b], edits: [{file: f.c, location: {start: {line: 2}, end: {line: 2}}}]}",
         "[b, a]");
     assert_order(
-        "{'3': [a, b]}", BASELINE,
+        "{'3': [a, b]}", UNMUTATED,
         "{killed_by: [b], edits: [{file: g.c, location: {start: {line: 2}, end: {line: 2}}}]}",
         "[a, b]");
 }
@@ -90,11 +90,11 @@ static void the_coverage_of_several_worlds_adds_up(void **state)
 
 static void assert_lends(const char *places, const char *expected)
 {
-    struct survey survey = {.replies = json_incref(yaml("{control: c, replay: r, study: s}"))};
-    add_coverage(&survey.coverage, places);
+    struct dry_run dry_run = {.replies = json_incref(yaml("{control: c, replay: r, study: s}"))};
+    add_coverage(&dry_run.coverage, places);
     struct generated mutant = mutant_on_line_3();
-    assert_value_is(kept(survey_lend_replies(&survey, &mutant)), expected);
-    survey_release(&survey);
+    assert_value_is(kept(dry_run_lend_replies(&dry_run, &mutant)), expected);
+    dry_run_release(&dry_run);
 }
 
 static void replies_are_lent_up_to_the_first_job_that_reaches_the_mutant(void **state)

@@ -60,14 +60,14 @@ static void start_a_run_and_get_killed(int socket, const void *context)
     struct scratch scratch;
     if (!scratch_open(&scratch, &error))
         return;
-    struct list workers = {0};
-    struct child *worker = child_start(&workers, outlive_parent, &socket, &error);
-    channel_send(worker->socket, json_pack("[s]", scratch.path));
-    channel_receive(worker->socket);
+    struct list runners = {0};
+    struct child *runner = child_start(&runners, outlive_parent, &socket, &error);
+    channel_send(runner->socket, json_pack("[s]", scratch.path));
+    channel_receive(runner->socket);
     raise(SIGKILL);
 }
 
-static void a_killed_run_stops_its_workers_and_then_loses_its_folder(void **state)
+static void a_killed_run_stops_its_runners_and_then_loses_its_folder(void **state)
 {
     (void)state;
     struct child *run = child_start(&children, start_a_run_and_get_killed, NULL, &error);
@@ -101,7 +101,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_large_message_arrives_whole_and_an_end_is_noticed),
-        cmocka_unit_test(a_killed_run_stops_its_workers_and_then_loses_its_folder),
+        cmocka_unit_test(a_killed_run_stops_its_runners_and_then_loses_its_folder),
         cmocka_unit_test(scratch_folders_let_others_through_whatever_the_umask),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -41,15 +41,15 @@ static void a_check_is_clean_only_if_something_selected_passed(void **state)
 }
 
 /* A judged run of one mutant, which `killer` must kill and `spared` must let pass. */
-static json_t *mutation(const char *unmutated, const char *killer, const char *spared)
+static json_t *mutation(const char *before, const char *killer, const char *spared)
 {
-    json_t *baseline = json_pack("{so so}", "killer", scenario("killer", unmutated), "spared",
-                                 scenario("spared", "pass"));
+    json_t *unmutated = json_pack("{so so}", "killer", scenario("killer", before), "spared",
+                                  scenario("spared", "pass"));
     json_t *mutant =
         json_pack("{s[s] s[s] s{so so}}", "killed_by", "killer", "survives", "spared", "scenarios",
                   "killer", scenario("killer", killer), "spared", scenario("spared", spared));
-    judge_mutant(mutant, baseline);
-    return json_pack("{so s[o]}", "baseline", baseline, "mutants", mutant);
+    judge_mutant(mutant, unmutated);
+    return json_pack("{so s[o]}", "baseline", unmutated, "mutants", mutant);
 }
 
 static void assert_judged(json_t *result, const char *status, enum exit_status exit_status)
@@ -83,15 +83,15 @@ static void a_scenario_that_fails_unmutated_cannot_kill(void **state)
 static void a_further_killer_is_excused_only_where_it_skips(void **state)
 {
     (void)state;
-    json_t *baseline = json_pack("{so so so}", "b", scenario("b", "skip"), "c",
-                                 scenario("c", "pass"), "d", scenario("d", "inconclusive"));
+    json_t *unmutated = json_pack("{so so so}", "b", scenario("b", "skip"), "c",
+                                  scenario("c", "pass"), "d", scenario("d", "inconclusive"));
     json_t *mutant = json_pack("{s[s] s[sss]}", "killed_by", "a", "also_killed_by", "b", "c", "d");
     json_t *expected = json_pack("[sss]", "a", "c", "d");
-    judge_settle_killers(mutant, baseline);
+    judge_settle_killers(mutant, unmutated);
     assert_true(json_equal(json_object_get(mutant, "killed_by"), expected));
     json_decref(expected);
     json_decref(mutant);
-    json_decref(baseline);
+    json_decref(unmutated);
 }
 
 static void a_scenario_that_never_goes_red_is_a_violation(void **state)
@@ -108,16 +108,16 @@ static void a_scenario_that_never_goes_red_is_a_violation(void **state)
 static void an_expectation_is_never_red_until_a_mutant_breaks_that_very_one(void **state)
 {
     (void)state;
-    json_t *baseline = json_pack("{s{sss{sbsb}}s{sss{sb}}}", "replay", "verdict", "pass",
-                                 "expectations", "7 expect", false, "8 expect", false, "skipped",
-                                 "verdict", "skip", "expectations", "6 expect", false);
+    json_t *unmutated = json_pack("{s{sss{sbsb}}s{sss{sb}}}", "replay", "verdict", "pass",
+                                  "expectations", "7 expect", false, "8 expect", false, "skipped",
+                                  "verdict", "skip", "expectations", "6 expect", false);
     json_t *mutants = json_pack("[{s{s{s{sbsb}}}}]", "scenarios", "replay", "expectations",
                                 "7 expect", true, "8 expect", false);
-    json_t *judged = judge_expectations(mutants, baseline);
+    json_t *judged = judge_expectations(mutants, unmutated);
     assert_value_is(judged, "{tested: 2, neverRed: ['replay:8 expect']}");
     json_decref(judged);
     json_decref(mutants);
-    json_decref(baseline);
+    json_decref(unmutated);
 }
 
 int main(void)

@@ -2,10 +2,10 @@
  * The tests, run once on a built copy: our scenarios, or the target's own `mutate.tests`. It sets
  * the environment and supervises processes, so it needs a child process (child.h) to itself.
  */
-#ifndef IDEMRIG_RUNNER_MUTATE_ASSAY_H
-#define IDEMRIG_RUNNER_MUTATE_ASSAY_H
+#ifndef IDEMRIG_RUNNER_MUTATE_TEST_RUN_H
+#define IDEMRIG_RUNNER_MUTATE_TEST_RUN_H
 
-#include "runner/mutate/bench.h"
+#include "runner/mutate/context.h"
 
 enum extent {
     UNTIL_DETECTED,
@@ -13,10 +13,10 @@ enum extent {
     TO_THE_END,
 };
 
-struct assay {
-    const struct bench *bench;
+struct test_run {
+    const struct context *context;
     const char *copy;    /* see mutants/tree.h */
-    const char *scratch; /* an existing folder for this assay alone */
+    const char *scratch; /* an existing folder for this test run alone */
     const char *logs;    /* likewise, or NULL */
     const char *tools;   /* to measure coverage with (mutants/toolchain.h), or NULL */
     int mutant;          /* the number to switch on; 0 for none */
@@ -30,15 +30,15 @@ struct assay {
 
 /*
  * A new object:
- *   "scenarios"         results by id, in running order, with their symptoms (mutants/fate.h)
- *   "status", "reason"  only after a mishap that no one test accounts for
+ *   "scenarios"         results by id, in running order, with their symptoms (mutants/status.h)
+ *   "status", "reason"  only after a failure that no one test accounts for
  *   "coverage"          if measured: the `tests` of a struct coverage, by the names of the jobs
  *   "replies"           if UNTIL_LEARNED: by the name of the job, in running order
  *   "log", "many_worlds", "quiet"
  */
-json_t *assay_run(const struct assay *assay);
+json_t *test_run_execute(const struct test_run *run);
 
 /* The target's `mutate.tests`, or NULL. */
-const char *assay_own_tests(const struct target *target);
+const char *own_tests_command(const struct target *target);
 
 #endif

@@ -1,4 +1,4 @@
-#include "runner/mutate/errands.h"
+#include "runner/mutate/tasks.h"
 
 #include "harness/base/json.h"
 #include "runner/jobs/channel.h"
@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-json_t *errand_take_answer(struct list *children, struct child *child)
+json_t *task_take_answer(struct list *children, struct child *child)
 {
     json_t *answer = channel_receive(child->socket);
     child_end(children, child);
@@ -16,11 +16,11 @@ json_t *errand_take_answer(struct list *children, struct child *child)
 }
 
 /* Adds a child, whose task is the place that is kept for its answer. */
-static bool send_next(const struct errand *errands, json_t *answers, struct list *children,
+static bool send_next(const struct task *tasks, json_t *answers, struct list *children,
                       struct error *error)
 {
-    const struct errand *errand = &errands[json_array_size(answers)];
-    struct child *child = child_start(children, errand->run, errand, error);
+    const struct task *task = &tasks[json_array_size(answers)];
+    struct child *child = child_start(children, task->run, task, error);
     if (child) {
         child->task = json_object();
         json_array_append(answers, child->task);
@@ -33,18 +33,18 @@ static void await_any(struct list *children)
     struct child *child = child_await(children, -1);
     if (child) {
         json_t *place = child->task; /* the answers hold it too */
-        json_object_update_new(place, errand_take_answer(children, child));
+        json_object_update_new(place, task_take_answer(children, child));
     }
 }
 
-json_t *errands_run(const struct errand *errands, size_t count, size_t at_once, struct error *error)
+json_t *tasks_run(const struct task *tasks, size_t count, size_t at_once, struct error *error)
 {
     json_t *answers = json_array();
     struct list children = {0};
     bool going = true;
     while (going && (json_array_size(answers) < count || children.count)) {
         if (json_array_size(answers) < count && children.count < at_once)
-            going = send_next(errands, answers, &children, error);
+            going = send_next(tasks, answers, &children, error);
         else
             await_any(&children);
         going = going && (!stop_requested() || error_set(error, "idemrig: stopped"));
@@ -56,7 +56,7 @@ json_t *errands_run(const struct errand *errands, size_t count, size_t at_once, 
     return NULL;
 }
 
-bool errand_note_problem(json_t *result, const char *what, const char *details)
+bool task_note_problem(json_t *result, const char *what, const char *details)
 {
     char *problem = text_format("%s\n%s", what, details);
     json_object_set_new(result, "problem", json_from_text(problem));
@@ -64,9 +64,9 @@ bool errand_note_problem(json_t *result, const char *what, const char *details)
     return false;
 }
 
-bool errand_succeeded(const json_t *answer, json_t *result, const char *problem)
+bool task_succeeded(const json_t *answer, json_t *result, const char *problem)
 {
     if (member_text(answer, "status"))
-        return errand_note_problem(result, problem, member_text(answer, "reason"));
+        return task_note_problem(result, problem, member_text(answer, "reason"));
     return answer != NULL;
 }

@@ -3,8 +3,8 @@
  * a switch (instrument/switch.c) picks one on entry. Each copy is just the edited text, so any edit
  * works, within a macro's arguments too, and behaves as it would if it were built alone.
  */
-#ifndef IDEMRIG_MUTANTS_WEAVE_H
-#define IDEMRIG_MUTANTS_WEAVE_H
+#ifndef IDEMRIG_MUTANTS_SCHEMATA_H
+#define IDEMRIG_MUTANTS_SCHEMATA_H
 
 #include "mutants/generate.h"
 
@@ -12,10 +12,10 @@
  * Adds to `text` the source with those of `mutants` that are its own. With `tagged`, a compiler's
  * errors name the mutant in place of the file, and so does __FILE__.
  */
-void weave(const struct c_source *source, const struct list *mutants, bool tagged,
-           struct buffer *text);
+void schemata_write(const struct c_source *source, const struct list *mutants, bool tagged,
+                    struct buffer *text);
 
 /* The line of a tagged build's `log` that blames this mutant, or NULL. The caller frees. */
-char *weave_find_error(const struct generated *mutant, const char *log);
+char *schemata_find_error(const struct generated *mutant, const char *log);
 
 #endif

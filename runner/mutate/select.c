@@ -1,4 +1,4 @@
-#include "runner/mutate/choice.h"
+#include "runner/mutate/select.h"
 
 #include "harness/base/dice.h"
 #include "harness/base/json.h"
@@ -8,7 +8,7 @@
 
 #include <stdlib.h>
 
-json_t *choice_new_result(const struct options *options)
+json_t *select_new_result(const struct options *options)
 {
     json_t *result = json_pack("{s:o, s:I, s:{}, s:[], s:[], s:[], s:b}", "target",
                                json_from_text(options->target), "seed", (json_int_t)options->seed,
@@ -65,8 +65,8 @@ static json_t *take_shard(const json_t *ids, struct shard shard)
     return own;
 }
 
-json_t *choice_make(const struct invocation *invocation, const json_t *mutants, json_t *result,
-                    struct error *error)
+json_t *select_mutants(const struct invocation *invocation, const json_t *mutants, json_t *result,
+                       struct error *error)
 {
     const struct options *options = invocation->options;
     json_t *all = selection_ids(mutants);

@@ -6,19 +6,19 @@
  *   "many_worlds"       whether copies may run side by side
  *   "seconds"
  */
-#ifndef IDEMRIG_RUNNER_MUTATE_SPECIMEN_H
-#define IDEMRIG_RUNNER_MUTATE_SPECIMEN_H
+#ifndef IDEMRIG_RUNNER_MUTATE_NAMED_CHILD_H
+#define IDEMRIG_RUNNER_MUTATE_NAMED_CHILD_H
 
 #include "mutants/catalogue.h"
-#include "runner/mutate/bench.h"
+#include "runner/mutate/context.h"
 
-struct specimen {
-    const struct bench *bench;
+struct named_child {
+    const struct context *context;
     const struct mutant *mutant; /* NULL for the unmutated copy, which has to come first */
     const json_t *ids;           /* the scenarios to run */
 };
 
-/* The body of the child process. `context` is a struct specimen. */
-void specimen_examine(int socket, const void *context);
+/* The body of the child process. `argument` is a struct named_child. */
+void named_child_run(int socket, const void *argument);
 
 #endif

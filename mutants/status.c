@@ -1,4 +1,4 @@
-#include "mutants/fate.h"
+#include "mutants/status.h"
 
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
@@ -13,7 +13,7 @@ static const struct {
     {"inconclusive", "missed"}, {"set-aside", NULL},     {"unbuilt", NULL},
 };
 
-bool fate_is_detected(const char *status)
+bool status_is_detected(const char *status)
 {
     for (size_t i = 0; i < COUNT_OF(statuses); i++)
         if (text_is(statuses[i].status, status))
@@ -39,7 +39,7 @@ static const char *symptom_of(const json_t *result, bool crashed)
     return is_broken ? "broken" : NULL;
 }
 
-void fate_diagnose(json_t *result, bool crashed)
+void status_diagnose(json_t *result, bool crashed)
 {
     const char *symptom = symptom_of(result, crashed);
     if (symptom)
@@ -51,8 +51,8 @@ void fate_diagnose(json_t *result, bool crashed)
 /* The first status given stands. */
 static void settle(json_t *mutant, const char *status, json_t *reason)
 {
-    json_t *fate = json_pack("{s:s, s:o}", "status", status, "reason", reason);
-    json_object_update_missing_new(mutant, fate);
+    json_t *settled = json_pack("{s:s, s:o}", "status", status, "reason", reason);
+    json_object_update_missing_new(mutant, settled);
 }
 
 static json_t *quote(const char *id, const json_t *result)
@@ -60,14 +60,14 @@ static json_t *quote(const char *id, const json_t *result)
     return json_sprintf("%s: %s", id, member_text(result, "reason"));
 }
 
-static void weigh_symptoms(json_t *mutant, const json_t *baseline)
+static void weigh_symptoms(json_t *mutant, const json_t *unmutated)
 {
     json_object_update_new(mutant, json_pack("{s:[], s:[]}", "detected_by", "red"));
     const char *id;
     const json_t *result;
     json_object_foreach (json_object_get(mutant, "scenarios"), id, result) {
         const char *symptom = member_text(result, "symptom");
-        if (!symptom || !member_is(json_object_get(baseline, id), "verdict", "pass"))
+        if (!symptom || !member_is(json_object_get(unmutated, id), "verdict", "pass"))
             continue;
         settle(mutant, symptom, quote(id, result));
         json_array_append_new(json_object_get(mutant, "detected_by"), json_string(id));
@@ -76,22 +76,22 @@ static void weigh_symptoms(json_t *mutant, const json_t *baseline)
     }
 }
 
-static bool has_become(const json_t *baseline, const char *id, const json_t *result,
+static bool has_become(const json_t *unmutated, const char *id, const json_t *result,
                        const char *verdict)
 {
     return member_is(result, "verdict", verdict) &&
-           member_is(json_object_get(baseline, id), "verdict", "pass");
+           member_is(json_object_get(unmutated, id), "verdict", "pass");
 }
 
-static void weigh_silence(json_t *mutant, const json_t *baseline)
+static void weigh_silence(json_t *mutant, const json_t *unmutated)
 {
     const char *id;
     const json_t *result;
     json_object_foreach (json_object_get(mutant, "scenarios"), id, result)
-        if (has_become(baseline, id, result, "inconclusive"))
+        if (has_become(unmutated, id, result, "inconclusive"))
             settle(mutant, "inconclusive", quote(id, result));
     json_object_foreach (json_object_get(mutant, "scenarios"), id, result)
-        if (has_become(baseline, id, result, "skip"))
+        if (has_become(unmutated, id, result, "skip"))
             settle(mutant, "survived",
                    json_sprintf("%s now skips: %s", id, member_text(result, "reason")));
     if (json_object_size(json_object_get(mutant, "scenarios")))
@@ -99,10 +99,10 @@ static void weigh_silence(json_t *mutant, const json_t *baseline)
     settle(mutant, "uncovered", json_string("no passing test reaches it"));
 }
 
-void fate_decide(json_t *mutant, const json_t *baseline)
+void status_decide(json_t *mutant, const json_t *unmutated)
 {
-    weigh_symptoms(mutant, baseline);
-    weigh_silence(mutant, baseline);
+    weigh_symptoms(mutant, unmutated);
+    weigh_silence(mutant, unmutated);
     json_t *excuse = json_object_get(mutant, "set_aside");
     const char *status = member_text(mutant, "status");
     if (!excuse)
@@ -120,7 +120,7 @@ static void add_to(json_t *counts, const char *name, json_int_t more)
         json_object_set_new(counts, name, json_integer(member_integer(counts, name) + more));
 }
 
-json_t *fate_score(const json_t *mutants)
+json_t *status_score(const json_t *mutants)
 {
     json_t *score = json_pack("{s:{}}", "statuses");
     for (size_t i = 0; i < COUNT_OF(statuses); i++) {

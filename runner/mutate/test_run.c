@@ -1,0 +1,268 @@
+#include "runner/mutate/test_run.h"
+
+#include "harness/base/files.h"
+#include "harness/base/json.h"
+#include "harness/engine/plan.h"
+#include "harness/engine/rig.h"
+#include "harness/process/secrets.h"
+#include "mutants/build.h"
+#include "mutants/coverage.h"
+#include "mutants/status.h"
+#include "mutants/tap.h"
+#include "runner/jobs/scratch.h"
+#include "runner/jobs/stop.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { DEFAULT_MEMORY_MB = 1024, LOG_KEPT = 8000 };
+
+/* A test run under way. */
+struct run_state {
+    const struct test_run *run;
+    char *folder; /* the copy of the target's folder */
+    char *crash_mark;
+    char *counters; /* NULL if coverage is not measured */
+    struct coverage coverage;
+    json_t *answer;
+    struct buffer log;
+};
+
+const char *own_tests_command(const struct target *target)
+{
+    return json_string_value(json_at(target->settings, "/mutate/tests"));
+}
+
+static void note_failure(const struct run_state *state, const char *status, const char *reason)
+{
+    json_object_update_new(
+        state->answer, json_pack("{s:s, s:o}", "status", status, "reason", json_from_text(reason)));
+}
+
+/* mutants/instrument reads these. */
+static void set_environment(const struct run_state *state)
+{
+    const struct test_run *run = state->run;
+    const json_t *setting =
+        json_at(run->context->invocation->target->settings, "/mutate/memory_mb");
+    char *megabytes = setting ? json_to_text(setting) : text_format("%d", DEFAULT_MEMORY_MB);
+    char *mutant = text_format("%d", run->mutant);
+    setenv("IDEMRIG_MUTANT", mutant, 1);
+    setenv("IDEMRIG_MEMORY_MB", megabytes, 1);
+    setenv("IDEMRIG_CRASH_MARK", state->crash_mark, 1);
+    if (state->counters)
+        setenv("IDEMRIG_COUNTERS", state->counters, 1);
+    free(mutant);
+    free(megabytes);
+}
+
+static void credit_tests(struct run_state *state, json_t *ids)
+{
+    struct error error;
+    if (state->counters && !coverage_add(&state->coverage, state->counters, ids, &error))
+        note_failure(state, "inconclusive", error.text);
+    json_decref(ids);
+}
+
+enum { USUAL_TESTS_LIMIT_MS = 10 * 60 * 1000, LONGEST_OUTPUT = 16 << 20 };
+
+static json_t *ids_with_verdict(json_t *results, const char *verdict)
+{
+    json_t *ids = json_array();
+    const char *id;
+    const json_t *result;
+    json_object_foreach (results, id, result)
+        if (member_is(result, "verdict", verdict))
+            json_array_append_new(ids, json_string(id));
+    return ids;
+}
+
+/* A failed test speaks for itself. Without one, how the command ended decides. */
+static void judge_ending(const struct run_state *state, enum build_result ending, long missing,
+                         const char *why)
+{
+    json_t *failed = ids_with_verdict(json_object_get(state->answer, "scenarios"), "fail");
+    if (!json_array_size(failed) && ending != BUILD_DONE)
+        note_failure(state, ending == BUILD_TIMED_OUT ? "timed-out" : "crashed", why);
+    else if (!json_array_size(failed) && missing)
+        note_failure(state, "crashed", "the tests ended before all that they planned had run");
+    json_decref(failed);
+}
+
+static void run_own_tests(struct run_state *state, const char *command)
+{
+    const struct test_run *run = state->run;
+    char *log = text_format("%s/tests.log", run->logs ? run->logs : run->scratch);
+    int limit_ms = run->limit_ms ? (int)run->limit_ms : USUAL_TESTS_LIMIT_MS;
+    struct error why, ignored;
+    setenv("CMOCKA_MESSAGE_OUTPUT", "TAP", 1);
+    enum build_result ending =
+        build_run(&(struct build){command, state->folder, log, limit_ms, stop_fd()}, &why);
+    file_read(log, LONGEST_OUTPUT, &state->log, &ignored);
+    free(log);
+    long missing;
+    json_t *results = tap_read(buffer_text(&state->log), &missing);
+    json_object_update_new(state->answer,
+                           json_pack("{s:o, s:b}", "scenarios", results, "many_worlds", true));
+    judge_ending(state, ending, missing, why.text);
+    credit_tests(state, ids_with_verdict(results, "pass"));
+}
+
+/* A mutant may take this many times as long to start as `control` took unmutated. */
+enum { START_FACTOR = 5 };
+
+static json_t *scenarios_in_order(const struct test_run *run)
+{
+    const json_t *all = run->context->invocation->scenarios;
+    if (!run->ids)
+        return json_copy((json_t *)all);
+    json_t *scenarios = json_array();
+    json_array_append(scenarios, json_find_where(all, "id", "control"));
+    for (size_t at = 0; at < json_array_size(run->ids); at++) {
+        const char *id = json_string_value(json_array_get(run->ids, at));
+        if (!text_is(id, "control"))
+            json_array_append(scenarios, json_find_where(all, "id", id));
+    }
+    return scenarios;
+}
+
+/* Takes the results that the plan has newly decided. True if one of them detected something. */
+static bool take_results(struct run_state *state, const struct plan *plan)
+{
+    json_t *results = json_object_get(state->answer, "scenarios");
+    const json_t *decided = plan_decided(plan);
+    bool detected = false;
+    for (size_t at = json_object_size(results); at < json_array_size(decided); at++) {
+        json_t *result = json_deep_copy(json_array_get(decided, at));
+        const char *id = member_text(result, "id");
+        bool ran = !member_is(result, "verdict", "blocked") &&
+                   (member_integer(result, "trials") || !member_is(result, "verdict", "skip"));
+        status_diagnose(result, ran && unlink(state->crash_mark) == 0);
+        if (!json_object_get(state->run->borrowed, id))
+            buffer_printf(&state->log, "%-12s %s  %s\n", member_text(result, "verdict"), id,
+                          member_text(result, "reason"));
+        detected |= member_text(result, "symptom") != NULL;
+        json_object_set_new(results, id, result);
+    }
+    return detected;
+}
+
+/* A new reference, or NULL if told to stop. */
+static json_t *get_reply(struct run_state *state, struct rig *rig, const json_t *job)
+{
+    const char *name = member_text(job, "name");
+    const json_t *borrowed = json_object_get(state->run->borrowed, name);
+    if (borrowed)
+        return rig_borrow_reply(borrowed, state->run->mutant);
+    json_t *reply = rig_run(rig, job);
+    if (!reply)
+        return NULL;
+    secrets_mask_result(reply);
+    credit_tests(state, json_pack("[s]", name));
+    json_t *kept = json_object_get(state->answer, "replies");
+    if (kept)
+        json_object_set_new(kept, name, json_deep_copy(reply));
+    return reply;
+}
+
+/* False if there was nothing to do, or if told to stop. */
+static bool advance(struct run_state *state, struct plan *plan, struct rig *rig)
+{
+    size_t decided = json_array_size(plan_decided(plan));
+    json_t *job = plan_take_job(plan);
+    if (!job)
+        return json_array_size(plan_decided(plan)) > decided;
+    json_t *reply = get_reply(state, rig, job);
+    bool has_reply = reply != NULL;
+    if (has_reply)
+        plan_finish_job(plan, job, reply);
+    json_decref(reply);
+    json_decref(job);
+    return has_reply;
+}
+
+static void follow_plan(struct run_state *state, struct plan *plan, struct rig *rig)
+{
+    enum extent extent = state->run->extent;
+    while (!plan_is_done(plan) && advance(state, plan, rig)) {
+        bool detected = take_results(state, plan);
+        if ((extent == UNTIL_DETECTED && detected) ||
+            (extent == UNTIL_LEARNED && plan_has_learned_all(plan)))
+            break;
+    }
+    /* A crash in a study is charged to the next scenario, and here none has followed. */
+    if (extent == UNTIL_LEARNED && unlink(state->crash_mark) == 0)
+        note_failure(state, "crashed", "the subject died of a fatal signal");
+    if (json_object_get(state->run->borrowed, "control"))
+        json_object_del(json_object_get(state->answer, "scenarios"), "control");
+}
+
+static void set_limits(struct target *target, const struct test_run *run)
+{
+    double control_s = json_number_value(json_at(run->context->unmutated, "/control/seconds"));
+    json_put_at(target->settings, "/timeout", json_integer(run->limit_ms));
+    if (json_object_get(target->settings, "server"))
+        json_put_at(target->settings, "/server/start_timeout",
+                    json_integer(run->limit_ms + (json_int_t)(START_FACTOR * control_s * 1000)));
+}
+
+static void run_scenarios(struct run_state *state)
+{
+    const struct test_run *run = state->run;
+    struct error error;
+    struct target *target = context_load_target(run->context, state->folder, &error);
+    if (!target) {
+        note_failure(state, "inconclusive", error.text);
+        return;
+    }
+    if (run->limit_ms)
+        set_limits(target, run);
+    if (run->extent == UNTIL_LEARNED)
+        json_object_set_new(state->answer, "replies", json_object());
+    json_t *scenarios = scenarios_in_order(run);
+    struct plan_options options = {.seed = run->context->invocation->options->seed,
+                                   .hasty = run->extent == UNTIL_DETECTED,
+                                   .quiet = run->quiet};
+    struct plan *plan = plan_new(target, scenarios, &options);
+    struct rig *rig = rig_new(target, run->scratch, run->logs);
+    if (run->skips_sleeps)
+        rig_skip_sleeps(rig);
+    follow_plan(state, plan, rig);
+    json_object_update_new(state->answer,
+                           json_pack("{s:b, s:b}", "many_worlds", plan_allows_many_worlds(plan),
+                                     "quiet", plan_found_quiet(plan)));
+    rig_free(rig);
+    plan_free(plan);
+    json_decref(scenarios);
+    target_free(target);
+}
+
+json_t *test_run_execute(const struct test_run *run)
+{
+    struct error ignored; /* without the folder, the subject says so as it starts */
+    struct run_state state = {
+        .run = run,
+        .folder = text_format("%s%s", run->copy, (const char *)run->context->roots.items[0]),
+        .crash_mark = text_format("%s/crashed", run->scratch),
+        .counters =
+            run->tools ? subfolder_make(run->scratch, "counters", SCRATCH_MODE, &ignored) : NULL,
+        .coverage = {.tools = run->tools, .copy = run->copy},
+        .answer = json_pack("{s:{}}", "scenarios"),
+    };
+    set_environment(&state);
+    const char *own_tests = own_tests_command(run->context->invocation->target);
+    if (own_tests)
+        run_own_tests(&state, own_tests);
+    else
+        run_scenarios(&state);
+    size_t cut = state.log.size > LOG_KEPT ? state.log.size - LOG_KEPT : 0;
+    json_object_set_new(state.answer, "log",
+                        json_from_bytes(buffer_text(&state.log) + cut, state.log.size - cut));
+    json_object_set(state.answer, "coverage", state.coverage.tests);
+    coverage_release(&state.coverage);
+    buffer_release(&state.log);
+    free(state.counters);
+    free(state.crash_mark);
+    free(state.folder);
+    return state.answer;
+}
