@@ -2,6 +2,7 @@
 #include "harness/kinds/load.h"
 #include "harness/process/secrets.h"
 #include "runner/check/check.h"
+#include "runner/cli/arguments.h"
 #include "runner/cli/help.h"
 #include "runner/describe/describe.h"
 #include "runner/describe/schema.h"
@@ -9,11 +10,12 @@
 #include "runner/merge/merge.h"
 #include "runner/mutate/mutate.h"
 
+#include <stdlib.h>
 #include <unistd.h>
 
 static const char version[] = "0.1.0";
 
-static enum exit_status (*const commands[])(const struct invocation *) = {
+static enum exit_status (*const commands[COMMANDS])(const struct invocation *) = {
     [COMMAND_CHECK] = command_check,     [COMMAND_MUTATE] = command_mutate,
     [COMMAND_INIT] = command_init,       [COMMAND_MERGE] = command_merge,
     [COMMAND_SCHEMA] = command_schema,   [COMMAND_LIST] = command_list,
@@ -48,9 +50,10 @@ static enum exit_status run_on(const struct target *target, const struct options
 
 static bool reads_target(const struct options *options)
 {
-    if (options->command == COMMAND_LIST || options->command == COMMAND_EXPLAIN)
+    enum target_use use = command_table[options->command].target;
+    if (use == TARGET_OPTIONAL)
         return options->target_given || access(options->target, F_OK) == 0;
-    return options->command == COMMAND_CHECK || options->command == COMMAND_MUTATE;
+    return use == TARGET_REQUIRED;
 }
 
 static enum exit_status run(const struct options *options)
@@ -85,7 +88,9 @@ int main(int count, char **arguments)
     } else if (options.version) {
         printf("idemrig %s\n", version);
     } else if (options.help) {
-        fputs(help_text(options.command), stdout);
+        char *help = help_text(options.command);
+        fputs(help, stdout);
+        free(help);
     } else {
         status = run(&options);
     }

@@ -2,8 +2,9 @@
 #ifndef IDEMRIG_RUNNER_CLI_HELP_H
 #define IDEMRIG_RUNNER_CLI_HELP_H
 
-#include "runner/cli/options.h"
+#include "runner/cli/syntax.h"
 
-const char *help_text(enum command command);
+/* The list of commands for COMMAND_NONE. The caller frees. */
+char *help_text(enum command command);
 
 #endif

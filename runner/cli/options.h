@@ -1,4 +1,4 @@
-/* The command line. */
+/* What the command line asked for. syntax.h says how each option is spelt. */
 #ifndef IDEMRIG_RUNNER_CLI_OPTIONS_H
 #define IDEMRIG_RUNNER_CLI_OPTIONS_H
 
@@ -16,6 +16,7 @@ enum command {
     COMMAND_LIST,
     COMMAND_EXPLAIN,
     COMMAND_SCHEMA,
+    COMMANDS,
 };
 
 /* Part `index` of `count`, from 1. Without --shard, `count` is 0. */
@@ -35,13 +36,13 @@ struct options {
     struct list only; /* of globs */
     struct list skip;
     uint64_t seed;
-    size_t jobs;
+    uint64_t jobs;
     bool strict;
     bool prove;
     bool matrix;
     bool generated;
     const char *since; /* a git revision, or NULL */
-    size_t sample;     /* 0 for all */
+    uint64_t sample;   /* 0 for all */
     struct shard shard;
     int64_t budget_ms; /* 0 for none */
     const char *json;
@@ -55,9 +56,5 @@ struct options {
     const char *run;      /* for `init`: the command that starts the server */
     struct list services; /* and each NAME=COMMAND, borrowed */
 };
-
-/* Borrows from `arguments`, and may reorder them. Release the options on failure too. */
-bool options_parse(struct options *options, int count, char **arguments, struct error *error);
-void options_release(struct options *options);
 
 #endif

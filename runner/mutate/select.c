@@ -10,10 +10,10 @@
 
 json_t *select_new_result(const struct options *options)
 {
-    json_t *result = json_pack("{s:o, s:I, s:{}, s:[], s:[], s:[], s:b}", "target",
-                               json_from_text(options->target), "seed", (json_int_t)options->seed,
-                               "baseline", "chosen", "mutants", "never_red", "thorough",
-                               !options->only.count && !options->since && !options->sample);
+    json_t *result = json_pack(
+        "{s:o, s:I, s:{}, s:[], s:[], s:[], s:b}", "target", json_from_text(options->target),
+        "seed", (json_int_t)options->seed, "baseline", "chosen", "mutants", "never_red", "thorough",
+        !options->only.count && !options->skip.count && !options->since && !options->sample);
     if (options->shard.count)
         json_object_set_new(
             result, "shard",

@@ -6,6 +6,7 @@
 #include "harness/base/json.h"
 #include "harness/kinds/load.h"
 #include "mutants/status.h"
+#include "runner/cli/arguments.h"
 #include "runner/mutate/mutate.h"
 
 #include <err.h>

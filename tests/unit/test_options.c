@@ -1,7 +1,7 @@
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
+#include "runner/cli/arguments.h"
 #include "runner/cli/help.h"
-#include "runner/cli/options.h"
 #include "runner/cli/selection.h"
 
 #include <setjmp.h>
@@ -82,11 +82,34 @@ static void help_offers_exactly_the_options_that_work(void **state)
     for (size_t c = 0; c < COUNT_OF(commands); c++) {
         for (size_t w = 0; w < COUNT_OF(words); w++) {
             bool accepted = PARSE(commands[c], words[w]);
-            const char *help = help_text(options.command);
+            char *help = help_text(options.command);
             bool offered = memmem(help, strlen(help), words[w], strcspn(words[w], "=")) != NULL;
             assert_int_equal(accepted, offered);
+            free(help);
         }
     }
+}
+
+static void mutants_can_be_skipped(void **state)
+{
+    (void)state;
+    assert_true(PARSE("mutate", "--skip", "rep*"));
+    assert_chosen("[\"control\",\"burst\"]");
+}
+
+static void every_option_has_a_command_and_help(void **state)
+{
+    (void)state;
+    for (enum option_id id = OPTION_NONE + 1; id < OPTIONS; id++) {
+        bool is_taken = false;
+        for (enum command command = COMMAND_NONE; command < COMMANDS; command++)
+            is_taken |= command_takes(command, id);
+        assert_true(is_taken && option_table[id].name);
+    }
+    for (enum command command = COMMAND_NONE; command < COMMANDS; command++)
+        for (const struct command_option *option = command_table[command].options; option->id;
+             option++)
+            assert_true(option->help || option_table[option->id].help);
 }
 
 static void globs_add_up_and_skip_wins(void **state)
@@ -127,6 +150,8 @@ int main(void)
         cmocka_unit_test(defaults_are_modest),
         cmocka_unit_test(bad_usage_is_refused),
         cmocka_unit_test(help_offers_exactly_the_options_that_work),
+        cmocka_unit_test(mutants_can_be_skipped),
+        cmocka_unit_test(every_option_has_a_command_and_help),
         cmocka_unit_test(globs_add_up_and_skip_wins),
         cmocka_unit_test(a_glob_that_matches_nothing_is_an_error),
         cmocka_unit_test(control_runs_under_any_selection),

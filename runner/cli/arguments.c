@@ -1,7 +1,7 @@
-#include "runner/cli/options.h"
+#include "runner/cli/arguments.h"
 
 #include "harness/base/duration.h"
-#include "harness/base/memory.h"
+#include "runner/cli/syntax.h"
 
 #include <errno.h>
 #include <getopt.h>
@@ -9,50 +9,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_JOBS = 64, MOST_DEFAULT_JOBS = 4, SHORT_SEEDS = 10000, MOST_SHARDS = 1000 };
+enum { MOST_DEFAULT_JOBS = 4, SHORT_SEEDS = 10000, MOST_SHARDS = 1000 };
+
+/* getopt_long returns this plus an option's id, which no short option can be. */
+enum { FIRST_LONG_OPTION = 256 };
 
 #define NO_SEED UINT64_MAX
-
-/* Only -h is a short option. The other letters just name the long ones below. */
-static const struct option known[] = {
-    {"only", required_argument, NULL, 'o'},
-    {"skip", required_argument, NULL, 'k'},
-    {"seed", required_argument, NULL, 's'},
-    {"jobs", required_argument, NULL, 'j'},
-    {"budget", required_argument, NULL, 'b'},
-    {"json", required_argument, NULL, 'J'},
-    {"junit", required_argument, NULL, 'U'},
-    {"markdown", required_argument, NULL, 'M'},
-    {"html", required_argument, NULL, 'H'},
-    {"baseline", required_argument, NULL, 'B'},
-    {"write-baseline", required_argument, NULL, 'W'},
-    {"run", required_argument, NULL, 'R'},
-    {"service", required_argument, NULL, 'V'},
-    {"show-secrets", no_argument, NULL, 'X'},
-    {"logs", required_argument, NULL, 'l'},
-    {"shard", required_argument, NULL, 'p'},
-    {"since", required_argument, NULL, 'r'},
-    {"sample", required_argument, NULL, 'n'},
-    {"generated", no_argument, NULL, 'g'},
-    {"strict", no_argument, NULL, 'S'},
-    {"prove", no_argument, NULL, 'P'},
-    {"matrix", no_argument, NULL, 'm'},
-    {"help", no_argument, NULL, 'h'},
-    {0},
-};
-
-static const struct {
-    const char *name;
-    const char *options;
-} commands[] = {
-    [COMMAND_INIT] = {"init", "RVXh"},
-    [COMMAND_CHECK] = {"check", "oksjbJUMHBWlSPXph"},
-    [COMMAND_MUTATE] = {"mutate", "osjJHlmXprngh"},
-    [COMMAND_MERGE] = {"merge", "JUMHBWSh"},
-    [COMMAND_LIST] = {"list", "Mh"},
-    [COMMAND_EXPLAIN] = {"explain", "h"},
-    [COMMAND_SCHEMA] = {"schema", "h"},
-};
 
 static size_t default_jobs(void)
 {
@@ -95,83 +57,73 @@ static void add_globs(struct list *globs, const char *text)
     free(copy);
 }
 
-static const char **text_option(struct options *options, int letter)
+static bool take_value(struct options *options, const struct option_syntax *option,
+                       const char *value, struct error *error)
 {
-    const struct {
-        int letter;
-        const char **field;
-    } fields[] = {{'J', &options->json}, {'U', &options->junit},    {'M', &options->markdown},
-                  {'H', &options->html}, {'B', &options->baseline}, {'W', &options->write_baseline},
-                  {'R', &options->run},  {'r', &options->since},    {'l', &options->logs}};
-    size_t at = 0;
-    while (at + 1 < COUNT_OF(fields) && fields[at].letter != letter)
-        at++;
-    return fields[at].field;
+    void *field = (char *)options + option->field;
+    if (option->type != VALUE_NONE && (!*value || text_starts(value, "--")))
+        return error_set(error, "--%s needs a value", option->name);
+    switch (option->type) {
+    case VALUE_NONE:
+        *(bool *)field = true;
+        break;
+    case VALUE_TEXT:
+        *(const char **)field = value;
+        break;
+    case VALUE_GLOBS:
+        add_globs(field, value);
+        break;
+    case VALUE_NUMBER:
+        return parse_number(option->name, value, option->least, option->most, field, error);
+    case VALUE_SHARD:
+        return parse_shard(value, field, error);
+    case VALUE_DURATION:
+        return (duration_parse(value, field) && *(int64_t *)field > 0) ||
+               error_set(error, "--%s takes a time such as 90s or 5m, not `%s`", option->name,
+                         value);
+    case VALUE_PAIRS:
+        list_append(field, (char *)value);
+        return strchr(value, '=') || error_set(error, "--%s takes %s, not `%s`", option->name,
+                                               option->placeholder, value);
+    }
+    return true;
 }
 
-static bool take_value(struct options *options, const struct option *option, const char *value,
-                       struct error *error)
+/* The options of all commands, so that one given to the wrong command is named in full. */
+static void list_long_options(struct option known[static OPTIONS + 1])
 {
-    uint64_t number;
-    if (!*value || text_starts(value, "--"))
-        return error_set(error, "--%s needs a value", option->name);
-    switch (option->val) {
-    case 'o':
-        add_globs(&options->only, value);
-        return true;
-    case 'k':
-        add_globs(&options->skip, value);
-        return true;
-    case 's':
-        return parse_number("seed", value, 0, INT64_MAX, &options->seed, error);
-    case 'j':
-        if (!parse_number("jobs", value, 1, MOST_JOBS, &number, error))
-            return false;
-        options->jobs = number;
-        return true;
-    case 'n':
-        if (!parse_number("sample", value, 1, INT32_MAX, &number, error))
-            return false;
-        options->sample = number;
-        return true;
-    case 'p':
-        return parse_shard(value, &options->shard, error);
-    case 'b':
-        return (duration_parse(value, &options->budget_ms) && options->budget_ms > 0) ||
-               error_set(error, "--budget takes a time such as 90s or 5m, not `%s`", value);
-    case 'V':
-        list_append(&options->services, (char *)value);
-        return strchr(value, '=') ||
-               error_set(error, "--service takes NAME=COMMAND, not `%s`", value);
-    default:
-        *text_option(options, option->val) = value;
-        return true;
-    }
+    known[OPTION_NONE] = (struct option){"help", no_argument, NULL, 'h'};
+    for (enum option_id id = OPTION_NONE + 1; id < OPTIONS; id++)
+        known[id] =
+            (struct option){option_table[id].name,
+                            option_table[id].type == VALUE_NONE ? no_argument : required_argument,
+                            NULL, FIRST_LONG_OPTION + (int)id};
+    known[OPTIONS] = (struct option){0};
 }
 
 static bool take_flags(struct options *options, int count, char **arguments, struct error *error)
 {
-    const char *command = commands[options->command].name;
+    const char *command = command_table[options->command].name;
     const char *hint = options->command == COMMAND_INIT ? "; put -- before `curl`" : "";
-    int at = 0;
+    struct option known[OPTIONS + 1];
+    list_long_options(known);
     optind = 0;
-    for (int letter; (letter = getopt_long(count, arguments, ":h", known, &at)) != -1;) {
+    for (int found; (found = getopt_long(count, arguments, ":h", known, NULL)) != -1;) {
         const char *word = arguments[optind - 1];
-        if (letter == ':')
+        if (found == ':')
             return error_set(error, "%s needs a value", word);
-        if (letter == '?' && optopt && !text_starts(word, "--"))
+        if (found == '?' && optopt && !text_starts(word, "--"))
             return error_set(error, "`%s` has no option -%c%s", command, optopt, hint);
-        if (letter == '?')
+        if (found == '?')
             return error_set(error, "`%s` has no option %s%s", command, word, hint);
-        if (!strchr(commands[options->command].options, letter))
-            return error_set(error, "`%s` has no option --%s", command, known[at].name);
-        options->help |= letter == 'h';
-        options->strict |= letter == 'S';
-        options->prove |= letter == 'P';
-        options->matrix |= letter == 'm';
-        options->generated |= letter == 'g';
-        options->show_secrets |= letter == 'X';
-        if (letter != 'h' && known[at].has_arg && !take_value(options, &known[at], optarg, error))
+        if (found == 'h') {
+            options->help = true;
+            continue;
+        }
+        enum option_id id = (enum option_id)(found - FIRST_LONG_OPTION);
+        if (!command_takes(options->command, id))
+            return error_set(error, "`%s` has no option --%s", command, option_table[id].name);
+        if (!take_value(options, &option_table[id], optarg, error))
             return false;
     }
     return !options->baseline || !options->write_baseline ||
@@ -218,14 +170,6 @@ static bool take_words(struct options *options, char **words, struct error *erro
     return !*words || error_set(error, "one target at a time: did not expect `%s`", *words);
 }
 
-static enum command find_command(const char *name)
-{
-    for (size_t at = 0; at < COUNT_OF(commands); at++)
-        if (text_is(name, commands[at].name))
-            return (enum command)at;
-    return COMMAND_NONE;
-}
-
 bool options_parse(struct options *options, int count, char **arguments, struct error *error)
 {
     *options = (struct options){.target = "idemrig.yaml", .seed = NO_SEED, .jobs = default_jobs()};
@@ -234,7 +178,7 @@ bool options_parse(struct options *options, int count, char **arguments, struct 
     const char *first = arguments[1];
     options->version = text_is(first, "--version");
     options->help = text_is(first, "--help") || text_is(first, "-h") || text_is(first, "help");
-    options->command = find_command(options->help ? arguments[2] : first);
+    options->command = command_named(options->help ? arguments[2] : first);
     if (options->help || options->version)
         return true;
     if (options->command == COMMAND_NONE)
