@@ -3,6 +3,7 @@
 #include "harness/base/json.h"
 #include "harness/base/text.h"
 #include "mutants/status.h"
+#include "mutants/verdict.h"
 
 /* Each outranks those before it: what was disproved matters more than what was left open. */
 enum status { KILLED, UNTESTED, BLOCKED, INCONCLUSIVE, OVERKILLED, SURVIVED };
@@ -15,12 +16,12 @@ static const char *const status_names[] = {
 
 static bool passed(const json_t *scenario)
 {
-    return member_is(scenario, "verdict", "pass");
+    return verdict_of(scenario) == VERDICT_PASS;
 }
 
 static bool found_fault(const json_t *scenario)
 {
-    return member_is(scenario, "verdict", "fail") && json_at(scenario, "/findings/0");
+    return verdict_of(scenario) == VERDICT_FAIL && json_at(scenario, "/findings/0");
 }
 
 static enum status weigh(const json_t *before, const json_t *after, bool must_fail)
@@ -31,9 +32,9 @@ static enum status weigh(const json_t *before, const json_t *after, bool must_fa
         return must_fail ? KILLED : OVERKILLED;
     if (passed(after))
         return must_fail ? SURVIVED : KILLED;
-    if (member_is(after, "verdict", "skip") && must_fail)
+    if (verdict_of(after) == VERDICT_SKIP && must_fail)
         return SURVIVED;
-    return member_is(after, "verdict", "blocked") ? BLOCKED : INCONCLUSIVE;
+    return verdict_of(after) == VERDICT_BLOCKED ? BLOCKED : INCONCLUSIVE;
 }
 
 static void explain(struct buffer *reason, const char *id, const char *claim,

@@ -3,6 +3,7 @@
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
 #include "mutants/catalogue.h"
+#include "mutants/verdict.h"
 
 /* In trials. A fault may need the subject's steps mapped first, and a new instance after. */
 enum { COST_OF_MAPPING = 10, COST_OF_FAULT = 3 };
@@ -85,7 +86,7 @@ json_t *ranking_choose(const struct evidence *evidence, const struct generated *
     const char *id;
     const json_t *result;
     json_object_foreach ((json_t *)evidence->unmutated, id, result)
-        if (member_is(result, "verdict", "pass") && (is_common || json_has_text(reaching, id)))
+        if (verdict_of(result) == VERDICT_PASS && (is_common || json_has_text(reaching, id)))
             insert_ranked(ids, ranks, id, rank_of(evidence, mutant, id));
     json_decref(ranks);
     json_decref(reaching);

@@ -3,6 +3,7 @@
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
 #include "harness/base/text.h"
+#include "mutants/verdict.h"
 
 static const struct {
     const char *status;
@@ -26,9 +27,9 @@ static const char *symptom_of(const json_t *result, bool crashed)
 {
     if (crashed)
         return "crashed";
-    if (member_is(result, "verdict", "fail"))
+    if (verdict_of(result) == VERDICT_FAIL)
         return "killed";
-    if (!member_is(result, "verdict", "inconclusive"))
+    if (verdict_of(result) != VERDICT_INCONCLUSIVE)
         return NULL;
     if (member_is(result, "trouble", "hang"))
         return "timed-out";
@@ -67,7 +68,7 @@ static void weigh_symptoms(json_t *mutant, const json_t *unmutated)
     const json_t *result;
     json_object_foreach (json_object_get(mutant, "scenarios"), id, result) {
         const char *symptom = member_text(result, "symptom");
-        if (!symptom || !member_is(json_object_get(unmutated, id), "verdict", "pass"))
+        if (!symptom || verdict_of(json_object_get(unmutated, id)) != VERDICT_PASS)
             continue;
         settle(mutant, symptom, quote(id, result));
         json_array_append_new(json_object_get(mutant, "detected_by"), json_string(id));
@@ -77,10 +78,10 @@ static void weigh_symptoms(json_t *mutant, const json_t *unmutated)
 }
 
 static bool has_become(const json_t *unmutated, const char *id, const json_t *result,
-                       const char *verdict)
+                       enum verdict verdict)
 {
-    return member_is(result, "verdict", verdict) &&
-           member_is(json_object_get(unmutated, id), "verdict", "pass");
+    return verdict_of(result) == verdict &&
+           verdict_of(json_object_get(unmutated, id)) == VERDICT_PASS;
 }
 
 static void weigh_silence(json_t *mutant, const json_t *unmutated)
@@ -88,10 +89,10 @@ static void weigh_silence(json_t *mutant, const json_t *unmutated)
     const char *id;
     const json_t *result;
     json_object_foreach (json_object_get(mutant, "scenarios"), id, result)
-        if (has_become(unmutated, id, result, "inconclusive"))
+        if (has_become(unmutated, id, result, VERDICT_INCONCLUSIVE))
             settle(mutant, "inconclusive", quote(id, result));
     json_object_foreach (json_object_get(mutant, "scenarios"), id, result)
-        if (has_become(unmutated, id, result, "skip"))
+        if (has_become(unmutated, id, result, VERDICT_SKIP))
             settle(mutant, "survived",
                    json_sprintf("%s now skips: %s", id, member_text(result, "reason")));
     if (json_object_size(json_object_get(mutant, "scenarios")))

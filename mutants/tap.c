@@ -2,6 +2,7 @@
 
 #include "harness/base/json.h"
 #include "harness/base/text.h"
+#include "mutants/verdict.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -9,6 +10,12 @@
 
 /* What cmocka says when it has caught a fatal signal. */
 static const char cmocka_crash[] = "Test failed with exception";
+
+/* The test that the comments which follow are about. */
+struct latest_test {
+    json_t *result; /* NULL before the first */
+    bool has_reason;
+};
 
 static json_t *name_test(const json_t *tests, const char *name, size_t size)
 {
@@ -40,25 +47,26 @@ static json_t *add_test(json_t *tests, const char *rest, bool ok)
         size = strlen(rest);
     }
     json_t *id = name_test(tests, rest, size);
-    bool failed = !ok && !directive;
-    json_t *result =
-        json_pack("{s:s, s:s, s:s*}", "verdict",
-                  directive ? "skip"
-                  : ok      ? "pass"
-                            : "fail",
-                  "reason", failed ? "not ok" : "", "symptom", failed ? "killed" : NULL);
+    enum verdict verdict = directive ? VERDICT_SKIP : ok ? VERDICT_PASS : VERDICT_FAIL;
+    bool failed = verdict == VERDICT_FAIL;
+    json_t *result = json_pack("{s:s, s:s, s:s*}", "verdict", verdict_name(verdict), "reason",
+                               failed ? "not ok" : "", "symptom", failed ? "killed" : NULL);
     json_object_set_new(tests, json_string_value(id), result);
     json_decref(id);
     return result;
 }
 
-static void add_diagnosis(json_t *result, const char *text)
+/* The first comment after a failed test becomes its reason. */
+static void add_diagnosis(struct latest_test *test, const char *text)
 {
     text += strspn(text, "# ");
-    if (member_is(result, "reason", "not ok") && *text)
-        json_object_set_new(result, "reason", json_from_text(text));
-    if (member_text(result, "symptom") && strstr(text, cmocka_crash))
-        json_object_set_new(result, "symptom", json_string("crashed"));
+    if (verdict_of(test->result) != VERDICT_FAIL || !*text)
+        return;
+    if (!test->has_reason)
+        json_object_set_new(test->result, "reason", json_from_text(text));
+    test->has_reason = true;
+    if (strstr(text, cmocka_crash))
+        json_object_set_new(test->result, "symptom", json_string("crashed"));
 }
 
 /* Never negative, so that no line of output can cancel another's plan. */
@@ -71,18 +79,18 @@ static long read_plan(const char *count)
 json_t *tap_read(const char *output, long *missing)
 {
     json_t *tests = json_object();
-    json_t *latest = NULL;
+    struct latest_test latest = {0};
     long planned = 0;
     char *copy = text_copy(output);
     for (char *rest = copy, *line; (line = strsep(&rest, "\r\n"));) {
         bool negated = text_starts(line, "not ");
         const char *word = negated ? line + strlen("not ") : line;
         if (text_is(word, "ok") || text_starts(word, "ok "))
-            latest = add_test(tests, word + strlen("ok"), !negated);
+            latest = (struct latest_test){.result = add_test(tests, word + strlen("ok"), !negated)};
         else if (text_starts(line, "1.."))
             planned += read_plan(line + strlen("1.."));
         else if (*line == '#')
-            add_diagnosis(latest, line);
+            add_diagnosis(&latest, line);
     }
     free(copy);
     long seen = (long)json_object_size(tests);

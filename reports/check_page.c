@@ -1,6 +1,7 @@
 #include "reports/check_page.h"
 
 #include "harness/base/json.h"
+#include "mutants/verdict.h"
 #include "reports/diagrams.h"
 #include "reports/finding.h"
 #include "reports/markup.h"
@@ -40,7 +41,7 @@ static void add_verdict(struct buffer *page, const json_t *scenario)
     const struct standing_words *words = &standing_words[standing_of(scenario)];
     const char *id = member_text(scenario, "id");
     markup_add(page, "<tr><td class=\"%s\"><b>%s</b><td class=\"id\">", words->name, words->label);
-    if (member_is(scenario, "verdict", "fail"))
+    if (verdict_of(scenario) == VERDICT_FAIL)
         markup_add(page, "<a href=\"#scenario-%s\">%s</a>", id, id);
     else
         markup_add(page, "%s", id);
@@ -154,6 +155,21 @@ static void add_failure(struct buffer *page, const json_t *result, const json_t 
     free(rerun);
 }
 
+static void add_failures(struct buffer *page, const json_t *result, const json_t *sorted)
+{
+    bool has_heading = false;
+    size_t index;
+    const json_t *scenario;
+    json_array_foreach (sorted, index, scenario) {
+        if (verdict_of(scenario) != VERDICT_FAIL)
+            continue;
+        if (!has_heading)
+            markup_add(page, "<h2>Findings</h2>\n");
+        has_heading = true;
+        add_failure(page, result, scenario);
+    }
+}
+
 static void add_learned(struct buffer *page, const json_t *learned)
 {
     struct buffer facts = {0};
@@ -180,13 +196,7 @@ char *check_page(const json_t *result)
     markup_open_page(&page, "check", member_text(result, "target"));
     add_summary(&page, result);
     add_verdicts(&page, result, sorted);
-    if (json_find_where(sorted, "verdict", "fail"))
-        markup_add(&page, "<h2>Findings</h2>\n");
-    size_t index;
-    const json_t *scenario;
-    json_array_foreach (sorted, index, scenario)
-        if (member_is(scenario, "verdict", "fail"))
-            add_failure(&page, result, scenario);
+    add_failures(&page, result, sorted);
     diagram_add_step_map(&page, result);
     add_learned(&page, json_object_get(result, "learned"));
     markup_close_page(&page);

@@ -2,6 +2,7 @@
 
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
+#include "mutants/verdict.h"
 #include "reports/finding.h"
 #include "reports/standing.h"
 
@@ -117,7 +118,7 @@ char *console_account(const json_t *result, const json_t *scenario)
     char *text = NULL;
     size_t size = 0;
     struct screen screen = {.file = must(open_memstream(&text, &size))};
-    if (member_is(scenario, "verdict", "fail"))
+    if (verdict_of(scenario) == VERDICT_FAIL)
         print_failure(&screen, result, scenario);
     else
         print_explanation(&screen, scenario);

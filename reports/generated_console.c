@@ -1,6 +1,7 @@
 #include "reports/generated_console.h"
 
 #include "harness/base/json.h"
+#include "mutants/verdict.h"
 #include "reports/finding.h"
 #include "reports/matrix.h"
 
@@ -18,7 +19,7 @@ static void add_to_row(json_t *row, const json_t *mutant)
     const char *id;
     json_t *result;
     json_object_foreach (json_object_get(mutant, "scenarios"), id, result)
-        if (!member_is(json_object_get(results, id), "verdict", "pass"))
+        if (verdict_of(json_object_get(results, id)) != VERDICT_PASS)
             json_object_set(results, id, result);
     json_array_extend(json_object_get(row, "red"), json_object_get(mutant, "red"));
     if (is_missed(mutant))

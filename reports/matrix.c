@@ -2,6 +2,7 @@
 
 #include "harness/base/json.h"
 #include "harness/base/list.h"
+#include "mutants/verdict.h"
 
 enum { PAGE_WIDTH = 100, GROUP = 5, ROWS_UNDER_NUMBERS = 40 };
 
@@ -42,7 +43,7 @@ static void put_cell(struct screen *screen, const json_t *mutant, const char *id
         screen_put(screen, STYLE_BAD, "X");
     else if (!scenario)
         screen_put(screen, STYLE_DIM, ".");
-    else if (member_is(scenario, "verdict", "pass"))
+    else if (verdict_of(scenario) == VERDICT_PASS)
         screen_put(screen, STYLE_GOOD, "o");
     else
         screen_put(screen, STYLE_DOUBT, "?");
@@ -96,7 +97,7 @@ void matrix_print(struct screen *screen, const json_t *result)
     const char *id;
     const json_t *scenario;
     json_object_foreach (json_object_get(result, "baseline"), id, scenario)
-        if (!member_is(scenario, "verdict", "skip"))
+        if (verdict_of(scenario) != VERDICT_SKIP)
             list_append(&ids, (void *)id);
 
     const json_t *mutants = json_object_get(result, "mutants");

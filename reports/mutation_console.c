@@ -1,6 +1,7 @@
 #include "reports/mutation_console.h"
 
 #include "harness/base/json.h"
+#include "mutants/verdict.h"
 #include "reports/console.h"
 #include "reports/finding.h"
 #include "reports/generated_console.h"
@@ -90,7 +91,7 @@ static void print_unusable(struct screen *screen, const json_t *result)
     const char *id;
     const json_t *scenario;
     json_object_foreach (json_object_get(result, "baseline"), id, scenario) {
-        if (member_is(scenario, "verdict", "pass") || member_is(scenario, "verdict", "skip"))
+        if (verdict_of(scenario) == VERDICT_PASS || verdict_of(scenario) == VERDICT_SKIP)
             continue;
         if (!any)
             screen_line(screen, STYLE_DOUBT, "These do not pass unmutated, so they cannot kill:");

@@ -2,6 +2,7 @@
 
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
+#include "mutants/verdict.h"
 #include "reports/finding.h"
 
 #include <stdlib.h>
@@ -20,9 +21,9 @@ const struct standing_words standing_words[STANDINGS] = {
 
 bool scenario_is_undecided(const json_t *scenario)
 {
-    if (member_is(scenario, "verdict", "fail"))
+    if (verdict_of(scenario) == VERDICT_FAIL)
         return member_text(scenario, "undecided");
-    return !member_is(scenario, "verdict", "pass") && !member_is(scenario, "verdict", "skip");
+    return verdict_of(scenario) != VERDICT_PASS && verdict_of(scenario) != VERDICT_SKIP;
 }
 
 bool scenario_is_open(const json_t *scenario)
@@ -38,7 +39,7 @@ const char *scenario_code(const json_t *scenario)
 char *scenario_caveat(const json_t *scenario)
 {
     struct buffer line = {0};
-    if (!member_is(scenario, "verdict", "fail"))
+    if (verdict_of(scenario) != VERDICT_FAIL)
         buffer_printf(&line, "%s", member_text_or(scenario, "reason", ""));
     else if (member_text(scenario, "undecided"))
         buffer_printf(&line, "in part undecided: %s", member_text(scenario, "undecided"));
@@ -65,18 +66,18 @@ char *scenario_summary(const json_t *scenario)
 
 enum standing standing_of(const json_t *scenario)
 {
-    if (member_is(scenario, "verdict", "fail")) {
+    if (verdict_of(scenario) == VERDICT_FAIL) {
         if (findings_first_new(scenario) || !json_at(scenario, "/findings/0"))
             return STANDING_FAIL;
         return scenario_is_open(scenario) ? STANDING_PARTLY_KNOWN : STANDING_KNOWN;
     }
-    if (member_is(scenario, "verdict", "pass"))
+    if (verdict_of(scenario) == VERDICT_PASS)
         return STANDING_PASS;
-    if (member_is(scenario, "verdict", "skip"))
+    if (verdict_of(scenario) == VERDICT_SKIP)
         return STANDING_SKIP;
     if (member_text(scenario, "accepted"))
         return STANDING_ACCEPTED;
-    return member_is(scenario, "verdict", "blocked") ? STANDING_BLOCKED : STANDING_INCONCLUSIVE;
+    return verdict_of(scenario) == VERDICT_BLOCKED ? STANDING_BLOCKED : STANDING_INCONCLUSIVE;
 }
 
 size_t standing_count(const json_t *result, enum standing standing)

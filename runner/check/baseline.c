@@ -4,6 +4,7 @@
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
 #include "harness/input/schema.h"
+#include "mutants/verdict.h"
 #include "reports/standing.h"
 #include "reports/yaml_text.h"
 #include "runner/check/known.h"
@@ -118,8 +119,8 @@ static bool has_lasting_blockers(const json_t *baseline, const json_t *result)
     size_t index;
     const json_t *scenario;
     json_array_foreach (json_object_get(result, "scenarios"), index, scenario)
-        if (member_is(scenario, "verdict", "inconclusive") &&
-            !undecided_lasting_reason(scenario_code(scenario)) &&
+        if (verdict_of(scenario) == VERDICT_INCONCLUSIVE &&
+            !undecided_lasting_reason(code_named(scenario_code(scenario))) &&
             !find_acceptance(baseline, scenario))
             return false;
     return true;
@@ -131,16 +132,16 @@ json_t *baseline_update(json_t *baseline, const json_t *result)
     json_object_set_new(baseline, "known",
                         known_updated(json_object_get(baseline, "known"), result));
     json_t *added = json_array();
-    if (!member_is(json_find_where(scenarios, "id", "control"), "verdict", "pass"))
+    if (verdict_of(json_find_where(scenarios, "id", "control")) != VERDICT_PASS)
         return added;
     bool accepts_blocked = has_lasting_blockers(baseline, result);
     size_t index;
     const json_t *scenario;
     json_array_foreach (scenarios, index, scenario) {
         const char *code = scenario_code(scenario);
-        const char *reason = undecided_lasting_reason(code);
+        const char *reason = undecided_lasting_reason(code_named(code));
         if (scenario_is_undecided(scenario) && reason && !find_acceptance(baseline, scenario) &&
-            (accepts_blocked || !member_is(scenario, "verdict", "blocked")))
+            (accepts_blocked || verdict_of(scenario) != VERDICT_BLOCKED))
             json_array_append_new(added,
                                   json_pack("{ssssss}", "scenario", member_text(scenario, "id"),
                                             "code", code, "reason", reason));

@@ -1,6 +1,7 @@
 #include "runner/check/check_status.h"
 
 #include "harness/base/json.h"
+#include "mutants/verdict.h"
 #include "reports/standing.h"
 
 /*
@@ -16,8 +17,8 @@ static bool control_suffices(const json_t *result)
 static bool was_judged(const json_t *result, const json_t *scenario)
 {
     if (member_is(scenario, "id", "control"))
-        return member_is(scenario, "verdict", "pass") && control_suffices(result);
-    return member_is(scenario, "verdict", "pass") || member_is(scenario, "verdict", "fail");
+        return verdict_of(scenario) == VERDICT_PASS && control_suffices(result);
+    return verdict_of(scenario) == VERDICT_PASS || verdict_of(scenario) == VERDICT_FAIL;
 }
 
 enum exit_status status_of_check(const json_t *result, const json_t *chosen, bool strict)
@@ -31,10 +32,10 @@ enum exit_status status_of_check(const json_t *result, const json_t *chosen, boo
     json_array_foreach (json_object_get(result, "scenarios"), index, scenario) {
         something_ran |=
             was_judged(result, scenario) && json_has_text(chosen, member_text(scenario, "id"));
-        undecided |= scenario_is_open(scenario) || (member_is(scenario, "id", "control") &&
-                                                    member_is(scenario, "verdict", "fail"));
+        undecided |= scenario_is_open(scenario) ||
+                     (member_is(scenario, "id", "control") && verdict_of(scenario) == VERDICT_FAIL);
         undecided |=
-            strict && (scenario_is_undecided(scenario) || member_is(scenario, "verdict", "skip"));
+            strict && (scenario_is_undecided(scenario) || verdict_of(scenario) == VERDICT_SKIP);
     }
     return something_ran && !undecided ? EXIT_CLEAN : EXIT_UNDECIDED;
 }

@@ -2,6 +2,7 @@
 
 #include "harness/base/json.h"
 #include "harness/base/text.h"
+#include "mutants/verdict.h"
 
 /* A finding's message is not used: it quotes answers, which vary and may hold secrets. */
 #define NEW_REASON "not yet fixed"
@@ -71,11 +72,11 @@ const char *known_why_stale(const json_t *entry, const json_t *result)
         return NULL;
     if (!scenario)
         return entry_names_a_scenario(entry, result) ? NULL : "there is no such scenario";
-    if (member_is(scenario, "verdict", "pass"))
+    if (verdict_of(scenario) == VERDICT_PASS)
         return "the scenario now passes";
-    if (member_is(scenario, "verdict", "skip"))
+    if (verdict_of(scenario) == VERDICT_SKIP)
         return "the scenario is skipped";
-    if (!member_is(scenario, "verdict", "fail") || member_text(scenario, "undecided") ||
+    if (verdict_of(scenario) != VERDICT_FAIL || member_text(scenario, "undecided") ||
         covers_any(entry, scenario))
         return NULL;
     return json_find_where(json_object_get(scenario, "findings"), "rule",

@@ -3,6 +3,7 @@
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
 #include "harness/judge/outcome.h"
+#include "mutants/verdict.h"
 
 static void add_with_blockers(json_t *ids, json_t *id, const json_t *scenarios,
                               const json_t *chosen)
@@ -78,13 +79,11 @@ static json_t *put_in_order(const json_t *results, struct error *error)
     return NULL;
 }
 
+/* A failure with a part left undecided is graver than one without. */
 static size_t gravity(const json_t *scenario)
 {
-    static const char *const verdicts[] = {"skip", "pass", "blocked", "inconclusive", "fail"};
-    for (size_t i = 0; i < COUNT_OF(verdicts); i++)
-        if (member_is(scenario, "verdict", verdicts[i]))
-            return i + 1 + (member_text(scenario, "undecided") != NULL);
-    return 0;
+    enum verdict verdict = verdict_of(scenario);
+    return verdict + (verdict != VERDICT_NONE && member_text(scenario, "undecided"));
 }
 
 /* The findings that any shard has for the scenario, each once. A new array, or NULL for none. */

@@ -1,13 +1,13 @@
 #include "runner/check/undecided.h"
 
 #include "harness/base/json.h"
-#include "harness/judge/remark.h"
+#include "mutants/verdict.h"
 #include "reports/standing.h"
 #include "runner/check/check_status.h"
 
 static const struct remedy {
-    const char *settle;
-    const char *lasting_reason;
+    const char *settle;         /* what the user can do to get the scenario decided */
+    const char *lasting_reason; /* see undecided_lasting_reason */
 } remedies[CODES] = {
     [CODE_BLOCKED] = {"get the scenario that blocks to pass",
                       "a scenario that it needs does not pass"},
@@ -28,14 +28,14 @@ static const struct remedy {
     [CODE_DOWN] = {"read the logs that --logs DIR keeps", NULL},
 };
 
-static const struct remedy *find_remedy(const char *code)
+static const struct remedy *find_remedy(enum code code)
 {
     static const struct remedy usual = {.settle = "remove the cause that is given above"};
-    const struct remedy *remedy = &remedies[code_named(code)];
+    const struct remedy *remedy = &remedies[code];
     return remedy->settle ? remedy : &usual;
 }
 
-const char *undecided_lasting_reason(const char *code)
+const char *undecided_lasting_reason(enum code code)
 {
     return find_remedy(code)->lasting_reason;
 }
@@ -58,21 +58,22 @@ static json_t *group_by_code(const json_t *result)
 static void explain_codes(struct screen *screen, json_t *groups)
 {
     bool has_lasting = false;
-    const char *code;
+    const char *name;
     const json_t *group;
     screen_line(screen, STYLE_DOUBT, "Undecided: not everything could be checked. To settle it:");
-    json_object_foreach (groups, code, group) {
+    json_object_foreach (groups, name, group) {
+        enum code code = code_named(name);
         size_t count = json_array_size(group);
-        screen_put(screen, STYLE_BOLD, "  %s (%zu scenario%s): ", code, count, plural(count));
+        screen_put(screen, STYLE_BOLD, "  %s (%zu scenario%s): ", name, count, plural(count));
         screen_prose(screen, find_remedy(code)->settle);
         has_lasting |= undecided_lasting_reason(code) != NULL;
     }
     screen_line(screen, STYLE_PLAIN,
                 "Or leave them unchecked: name each in the file that --baseline reads, like this:");
     screen_line(screen, STYLE_PLAIN, "  accepted:");
-    json_object_foreach (groups, code, group)
+    json_object_foreach (groups, name, group)
         screen_line(screen, STYLE_PLAIN, "    - {scenario: %s, code: %s, reason: say why}",
-                    member_text(json_array_get(group, 0), "id"), code);
+                    member_text(json_array_get(group, 0), "id"), name);
     if (has_lasting)
         screen_line(screen, STYLE_PLAIN,
                     "--write-baseline FILE lists those that this set-up can never decide.");
@@ -83,7 +84,7 @@ void undecided_explain(struct screen *screen, const json_t *result, const json_t
     const json_t *control = json_find_where(json_object_get(result, "scenarios"), "id", "control");
     json_t *groups = group_by_code(result);
     const char *sentence = NULL;
-    if (member_text(result, "problem") || (control && !member_is(control, "verdict", "pass")))
+    if (member_text(result, "problem") || (control && verdict_of(control) != VERDICT_PASS))
         sentence = "nothing is checked until `control` passes, and no baseline can accept that. "
                    "Remove the cause that is given above; --logs DIR keeps the logs.";
     else if (json_object_size(groups))

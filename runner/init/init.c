@@ -6,6 +6,7 @@
 #include "harness/input/template.h"
 #include "harness/kinds/load.h"
 #include "harness/process/secrets.h"
+#include "mutants/verdict.h"
 #include "runner/cli/outputs.h"
 #include "runner/cli/selection.h"
 #include "runner/init/curl_command.h"
@@ -90,7 +91,7 @@ static json_t *find_working(struct fitting *fitting, const json_t *variants, str
     json_array_foreach (variants, index, variant) {
         struct error later;
         json_t *result = try(fitting, variant, json_array(), index ? &later : error);
-        bool works = member_is(json_at(result, "/scenarios/0"), "verdict", "pass");
+        bool works = verdict_of(json_at(result, "/scenarios/0")) == VERDICT_PASS;
         bool has_started = json_object_size(fitting->facts) > 0;
         if (result && !works && !index)
             explain_control(result, error);

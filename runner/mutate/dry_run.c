@@ -4,6 +4,7 @@
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
 #include "mutants/ranking.h"
+#include "mutants/verdict.h"
 #include "runner/mutate/tasks.h"
 #include "runner/mutate/test_run.h"
 
@@ -106,7 +107,7 @@ static bool all_pass(json_t *results, json_t *run_result, const char *problem)
     const char *id;
     const json_t *result;
     json_object_foreach (results, id, result) {
-        any_passes |= member_is(result, "verdict", "pass");
+        any_passes |= verdict_of(result) == VERDICT_PASS;
         if (member_text(result, "symptom"))
             buffer_printf(&failures, "%s: %s\n", id, member_text(result, "reason"));
     }

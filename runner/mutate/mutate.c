@@ -5,6 +5,7 @@
 #include "mutants/judge.h"
 #include "mutants/merge.h"
 #include "mutants/tree.h"
+#include "mutants/verdict.h"
 #include "reports/mutation_console.h"
 #include "reports/mutation_json.h"
 #include "runner/cli/outputs.h"
@@ -103,7 +104,7 @@ enum exit_status status_of_mutation(const json_t *result)
     const char *id;
     const json_t *scenario;
     json_object_foreach (json_object_get(result, "baseline"), id, scenario) {
-        undecided |= member_is(scenario, "verdict", "inconclusive");
+        undecided |= verdict_of(scenario) == VERDICT_INCONCLUSIVE;
         /* Its mutant may have gone untried, which leaves the matter open. */
         bool named = false;
         for (size_t i = 0; i < json_array_size(mutants); i++)

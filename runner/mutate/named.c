@@ -2,6 +2,7 @@
 
 #include "harness/base/json.h"
 #include "mutants/judge.h"
+#include "mutants/verdict.h"
 #include "reports/mutation_console.h"
 #include "runner/cli/selection.h"
 #include "runner/jobs/channel.h"
@@ -69,7 +70,7 @@ static void note_problem(const struct named_state *state, const json_t *answer)
         problem = json_sprintf("The unmutated copy does not work. It has only the target's folder "
                                "and the paths in `mutate.also`.\n%s",
                                member_text(answer, "reason"));
-    else if (!member_is(control, "verdict", "pass"))
+    else if (verdict_of(control) != VERDICT_PASS)
         problem = json_sprintf("`control` does not pass on the unmutated copy, so no mutant can be "
                                "judged. `idemrig check` shows more.\n%s",
                                member_text(control, "reason"));

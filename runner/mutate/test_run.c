@@ -9,6 +9,7 @@
 #include "mutants/coverage.h"
 #include "mutants/status.h"
 #include "mutants/tap.h"
+#include "mutants/verdict.h"
 #include "runner/jobs/scratch.h"
 #include "runner/jobs/stop.h"
 
@@ -66,13 +67,13 @@ static void credit_tests(struct run_state *state, json_t *ids)
 
 enum { USUAL_TESTS_LIMIT_MS = 10 * 60 * 1000, LONGEST_OUTPUT = 16 << 20 };
 
-static json_t *ids_with_verdict(json_t *results, const char *verdict)
+static json_t *ids_with_verdict(json_t *results, enum verdict verdict)
 {
     json_t *ids = json_array();
     const char *id;
     const json_t *result;
     json_object_foreach (results, id, result)
-        if (member_is(result, "verdict", verdict))
+        if (verdict_of(result) == verdict)
             json_array_append_new(ids, json_string(id));
     return ids;
 }
@@ -81,7 +82,7 @@ static json_t *ids_with_verdict(json_t *results, const char *verdict)
 static void judge_ending(const struct run_state *state, enum build_result ending, long missing,
                          const char *why)
 {
-    json_t *failed = ids_with_verdict(json_object_get(state->answer, "scenarios"), "fail");
+    json_t *failed = ids_with_verdict(json_object_get(state->answer, "scenarios"), VERDICT_FAIL);
     if (!json_array_size(failed) && ending != BUILD_DONE)
         note_failure(state, ending == BUILD_TIMED_OUT ? "timed-out" : "crashed", why);
     else if (!json_array_size(failed) && missing)
@@ -105,7 +106,7 @@ static void run_own_tests(struct run_state *state, const char *command)
     json_object_update_new(state->answer,
                            json_pack("{s:o, s:b}", "scenarios", results, "many_worlds", true));
     judge_ending(state, ending, missing, why.text);
-    credit_tests(state, ids_with_verdict(results, "pass"));
+    credit_tests(state, ids_with_verdict(results, VERDICT_PASS));
 }
 
 /* A mutant may take this many times as long to start as `control` took unmutated. */
@@ -135,8 +136,8 @@ static bool take_results(struct run_state *state, const struct plan *plan)
     for (size_t at = json_object_size(results); at < json_array_size(decided); at++) {
         json_t *result = json_deep_copy(json_array_get(decided, at));
         const char *id = member_text(result, "id");
-        bool ran = !member_is(result, "verdict", "blocked") &&
-                   (member_integer(result, "trials") || !member_is(result, "verdict", "skip"));
+        bool ran = verdict_of(result) != VERDICT_BLOCKED &&
+                   (member_integer(result, "trials") || verdict_of(result) != VERDICT_SKIP);
         status_diagnose(result, ran && unlink(state->crash_mark) == 0);
         if (!json_object_get(state->run->borrowed, id))
             buffer_printf(&state->log, "%-12s %s  %s\n", member_text(result, "verdict"), id,
