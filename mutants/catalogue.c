@@ -5,7 +5,6 @@
 #include "harness/base/memory.h"
 #include "harness/input/nearest.h"
 #include "harness/input/schema.h"
-#include "mutants/edit.h"
 #include "mutants/tree.h"
 
 #include <dirent.h>
@@ -43,20 +42,19 @@ static bool check_known(const struct reading *reading, const char *at, const cha
                            "unknown scenario `%s`; `idemrig list` shows them all", id);
 }
 
-static bool check_ids(const struct reading *reading, const char *member)
+static bool check_ids(const struct reading *reading, const char *member, const json_t *ids)
 {
-    const json_t *facts = reading->mutant->facts;
+    const struct mutant *mutant = reading->mutant;
     size_t index;
     const json_t *item;
-    json_array_foreach (json_object_get(facts, member), index, item) {
+    json_array_foreach (ids, index, item) {
         const char *id = json_string_value(item);
         char at[POINTER_SIZE];
         snprintf(at, sizeof at, "/%s/%zu", member, index);
         if (!check_known(reading, at, id))
             return false;
-        if (text_is(member, "survives") &&
-            (json_has_text(json_object_get(facts, "killed_by"), id) ||
-             json_has_text(json_object_get(facts, "also_killed_by"), id)))
+        if (ids == mutant->survives &&
+            (json_has_text(mutant->killed_by, id) || json_has_text(mutant->also_killed_by, id)))
             return document_reject(reading->document, at, reading->error,
                                    "`%s` cannot both kill this mutant and pass", id);
     }
@@ -133,54 +131,61 @@ static bool apply_edit(const struct reading *reading, size_t index, const json_t
         return document_reject(reading->document, at, reading->error,
                                "`find` and `replace` are the same, so this edit changes nothing");
 
-    json_t *facts = reading->mutant->facts;
+    struct mutant *mutant = reading->mutant;
     if (index == 0)
-        json_object_set_new(facts, "source", json_from_bytes(text, file->contents.size));
-    json_array_append_new(json_object_get(facts, "edits"),
-                          edit_apply(&file->contents, name, (size_t)(found - text), strlen(find),
-                                     member_text(edit, "replace")));
+        mutant->source = json_from_bytes(text, file->contents.size);
+    list_append(&mutant->edits, edit_apply(&file->contents, name, (size_t)(found - text),
+                                           strlen(find), member_text(edit, "replace")));
     return true;
 }
 
-static bool read_mutant(const struct reading *reading, const char *file_name)
+/* The mutant without its edits. The caller frees. */
+static struct mutant *new_mutant(const json_t *root, const char *file_name)
+{
+    json_t *id = json_from_bytes(file_name, (size_t)(strrchr(file_name, '.') - file_name));
+    struct mutant *mutant =
+        mutant_new(MUTANT_NAMED, json_string_value(id), member_text(root, "description"));
+    json_decref(id);
+    json_array_extend(mutant->killed_by, json_object_get(root, "killed_by"));
+    json_array_extend(mutant->also_killed_by, json_object_get(root, "also_killed_by"));
+    json_array_extend(mutant->survives, json_object_get(root, "survives"));
+    return mutant;
+}
+
+static bool read_mutant(struct reading *reading, const char *file_name, struct list *mutants)
 {
     if (!schema_check(reading->document, "mutant", reading->error))
         return false;
     const json_t *root = document_root(reading->document);
-    size_t id_size = (size_t)(strrchr(file_name, '.') - file_name);
-    json_t *facts = json_deep_copy(root);
-    json_object_set_new(facts, "id", json_from_bytes(file_name, id_size));
-    json_object_set_new(facts, "edits", json_array());
-    reading->mutant->facts = facts;
+    struct mutant *mutant = new_mutant(root, file_name);
+    list_append(mutants, mutant);
+    reading->mutant = mutant;
     size_t index;
     const json_t *edit;
     json_array_foreach (json_object_get(root, "edits"), index, edit)
         if (!apply_edit(reading, index, edit))
             return false;
-    return check_ids(reading, "killed_by") && check_ids(reading, "also_killed_by") &&
-           check_ids(reading, "survives");
+    return check_ids(reading, "killed_by", mutant->killed_by) &&
+           check_ids(reading, "also_killed_by", mutant->also_killed_by) &&
+           check_ids(reading, "survives", mutant->survives);
 }
 
 /* NAME.yaml and NAME.yml would share an id, as would one name in two folders. */
 static bool check_unique(const struct reading *reading, const struct list *mutants)
 {
-    const char *id = member_text(reading->mutant->facts, "id");
-    list_foreach (const struct mutant, other, mutants)
-        if (other != reading->mutant && member_is(other->facts, "id", id))
-            return document_reject(reading->document, "", reading->error,
-                                   "there is another mutant named `%s`", id);
-    return true;
+    const char *id = reading->mutant->id;
+    return mutants_find(mutants, id) == reading->mutant ||
+           document_reject(reading->document, "", reading->error,
+                           "there is another mutant named `%s`", id);
 }
 
 static bool load_mutant(struct reading reading, const char *folder, const char *file_name,
                         struct list *mutants)
 {
     char *path = text_format("%s%s%s", folder, *basename(folder) ? "/" : "", file_name);
-    reading.mutant = allocate(sizeof *reading.mutant);
-    list_append(mutants, reading.mutant);
     reading.document = document_load(path, reading.error);
-    bool loaded =
-        reading.document && read_mutant(&reading, file_name) && check_unique(&reading, mutants);
+    bool loaded = reading.document && read_mutant(&reading, file_name, mutants) &&
+                  check_unique(&reading, mutants);
     if (reading.document)
         document_free(reading.document);
     free(path);
@@ -225,17 +230,4 @@ bool catalogue_load(const struct target *target, const struct list *roots, const
         if (!load_folder(reading, json_string_value(json_array_get(folders, i)), mutants))
             return false;
     return json_array_size(folders) || load_folder(reading, "mutants", mutants);
-}
-
-void catalogue_release(struct list *mutants)
-{
-    list_foreach (struct mutant, mutant, mutants) {
-        list_foreach (struct edited_file, file, &mutant->files) {
-            free(file->path);
-            buffer_release(&file->contents);
-        }
-        list_release(&mutant->files, free);
-        json_decref(mutant->facts);
-    }
-    list_release(mutants, free);
 }

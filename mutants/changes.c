@@ -1,6 +1,5 @@
 #include "mutants/changes.h"
 
-#include "harness/base/json.h"
 #include "mutants/tool.h"
 
 #include <limits.h>
@@ -53,38 +52,36 @@ static json_t *changed_lines(const char *folder, const char *revision, const cha
     return ranges;
 }
 
-static bool touches(const json_t *edit, const json_t *ranges)
+static bool touches(const struct edit *edit, const json_t *ranges)
 {
     size_t index;
     const json_t *range;
     json_array_foreach (ranges, index, range)
-        if (json_integer_value(json_at(edit, "/location/start/line")) <=
-                json_integer_value(json_array_get(range, 1)) &&
-            json_integer_value(json_at(edit, "/location/end/line")) >=
-                json_integer_value(json_array_get(range, 0)))
+        if (edit->start.line <= json_integer_value(json_array_get(range, 1)) &&
+            edit->end.line >= json_integer_value(json_array_get(range, 0)))
             return true;
     return false;
 }
 
-json_t *changes_choose(const json_t *mutants, const char *folder, const char *revision,
+json_t *changes_choose(const struct list *mutants, const char *folder, const char *revision,
                        struct error *error)
 {
     json_t *files = json_object();
     json_t *ids = json_array();
     bool known = true;
-    for (size_t i = 0; known && i < json_array_size(mutants); i++) {
-        const json_t *mutant = json_array_get(mutants, i);
-        const json_t *edits = json_object_get(mutant, "edits");
+    for (size_t i = 0; known && i < mutants->count; i++) {
+        const struct mutant *mutant = mutants->items[i];
         bool changed = false;
-        for (size_t j = 0; known && j < json_array_size(edits); j++) {
-            const char *file = member_text(json_array_get(edits, j), "file");
+        for (size_t j = 0; known && j < mutant->edits.count; j++) {
+            const struct edit *edit = mutant->edits.items[j];
+            const char *file = edit->file;
             known =
                 json_object_get(files, file) ||
                 json_object_set_new(files, file, changed_lines(folder, revision, file, error)) == 0;
-            changed |= touches(json_array_get(edits, j), json_object_get(files, file));
+            changed |= touches(edit, json_object_get(files, file));
         }
         if (changed)
-            json_array_append(ids, json_object_get(mutant, "id"));
+            json_array_append_new(ids, json_string(mutant->id));
     }
     json_decref(files);
     if (known)

@@ -3,14 +3,13 @@
 #define IDEMRIG_MUTANTS_CHANGES_H
 
 #include "harness/base/error.h"
-
-#include <jansson.h>
+#include "mutants/mutant.h"
 
 /*
- * The ids of those `mutants` (their facts, see catalogue.h) with an edit on a changed line, as a
+ * The ids of those `mutants` with an edit on a changed line, as a
  * new array. `folder` is the target's. NULL if git fails.
  */
-json_t *changes_choose(const json_t *mutants, const char *folder, const char *revision,
+json_t *changes_choose(const struct list *mutants, const char *folder, const char *revision,
                        struct error *error);
 
 #endif

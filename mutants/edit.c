@@ -1,22 +1,24 @@
 #include "mutants/edit.h"
 
 #include "harness/base/json.h"
+#include "harness/base/memory.h"
 
+#include <stdlib.h>
 #include <string.h>
 
-static json_t *position_of(const char *text, const char *place)
+static struct position position_of(const char *text, const char *place)
 {
-    json_int_t line = 1;
-    json_int_t column = 1;
+    long line = 1;
+    long column = 1;
     for (; text < place; text++) {
         line += *text == '\n';
         column = *text == '\n' ? 1 : column + ((*text & 0xc0) != 0x80);
     }
-    return json_pack("{s:I, s:I}", "line", line, "column", column);
+    return (struct position){line, column};
 }
 
 /* The whole lines that the `size` bytes from `offset` touch. */
-static json_t *lines_around(const struct buffer *contents, size_t offset, size_t size)
+static char *lines_around(const struct buffer *contents, size_t offset, size_t size)
 {
     const char *text = buffer_text(contents);
     size_t start = offset;
@@ -25,11 +27,14 @@ static json_t *lines_around(const struct buffer *contents, size_t offset, size_t
         start--;
     while (end < contents->size && end && text[end - 1] != '\n')
         end++;
-    return json_from_bytes(text + start, end - start);
+    json_t *lines = json_from_bytes(text + start, end - start);
+    char *valid = text_copy(json_string_value(lines));
+    json_decref(lines);
+    return valid;
 }
 
-json_t *edit_apply(struct buffer *contents, const char *name, size_t offset, size_t size,
-                   const char *replacement)
+struct edit *edit_apply(struct buffer *contents, const char *name, size_t offset, size_t size,
+                        const char *replacement)
 {
     const char *text = buffer_text(contents);
     const char *found = text + offset;
@@ -38,14 +43,27 @@ json_t *edit_apply(struct buffer *contents, const char *name, size_t offset, siz
     buffer_add(&changed, replacement, strlen(replacement));
     buffer_add(&changed, found + size, contents->size - offset - size);
     bool ends_midline = size && found[size - 1] != '\n' && found[size];
-    json_t *change =
-        json_pack("{s:s, s:s, s:{s:o, s:o}, s:o, s:o}", "file", name, "replace", replacement,
-                  "location", "start", position_of(text, found), "end",
-                  position_of(text, found + size), "removed", lines_around(contents, offset, size),
-                  "added", lines_around(&changed, offset, strlen(replacement) + ends_midline));
+    struct edit *edit = allocate(sizeof *edit);
+    *edit = (struct edit){
+        .file = text_copy(name),
+        .replacement = text_copy(replacement),
+        .start = position_of(text, found),
+        .end = position_of(text, found + size),
+        .removed = lines_around(contents, offset, size),
+        .added = lines_around(&changed, offset, strlen(replacement) + ends_midline),
+    };
     buffer_release(contents);
     *contents = changed;
-    return change;
+    return edit;
+}
+
+void edit_free(struct edit *edit)
+{
+    free(edit->file);
+    free(edit->replacement);
+    free(edit->removed);
+    free(edit->added);
+    free(edit);
 }
 
 long edit_line_at(const struct buffer *contents, size_t offset)
@@ -69,15 +87,53 @@ static size_t add_lines(struct buffer *hunk, char sign, const char *text)
     return count;
 }
 
-char *edit_diff(const json_t *edit)
+char *edit_diff(const struct edit *edit)
 {
     struct buffer hunk = {0};
-    size_t removed = add_lines(&hunk, '-', member_text(edit, "removed"));
-    size_t added = add_lines(&hunk, '+', member_text(edit, "added"));
-    const char *file = member_text(edit, "file");
-    json_int_t line = json_integer_value(json_at(edit, "/location/start/line"));
-    char *diff = text_format("--- %s\n+++ %s\n@@ -%lld,%zu +%lld,%zu @@\n%s", file, file, line,
+    size_t removed = add_lines(&hunk, '-', edit->removed);
+    size_t added = add_lines(&hunk, '+', edit->added);
+    const char *file = edit->file;
+    long line = edit->start.line;
+    char *diff = text_format("--- %s\n+++ %s\n@@ -%ld,%zu +%ld,%zu @@\n%s", file, file, line,
                              removed, line, added, buffer_text(&hunk));
     buffer_release(&hunk);
     return diff;
+}
+
+static json_t *position_to_json(struct position position)
+{
+    return json_pack("{s:I, s:I}", "line", (json_int_t)position.line, "column",
+                     (json_int_t)position.column);
+}
+
+static struct position position_from_json(const json_t *object)
+{
+    return (struct position){member_integer(object, "line"), member_integer(object, "column")};
+}
+
+json_t *edit_location_to_json(const struct edit *edit)
+{
+    return json_pack("{s:o, s:o}", "start", position_to_json(edit->start), "end",
+                     position_to_json(edit->end));
+}
+
+json_t *edit_to_json(const struct edit *edit)
+{
+    return must(json_pack("{s:s, s:s, s:o, s:s, s:s}", "file", edit->file, "replace",
+                          edit->replacement, "location", edit_location_to_json(edit), "removed",
+                          edit->removed, "added", edit->added));
+}
+
+struct edit *edit_from_json(const json_t *object)
+{
+    struct edit *edit = allocate(sizeof *edit);
+    *edit = (struct edit){
+        .file = text_copy(member_text_or(object, "file", "")),
+        .replacement = text_copy(member_text_or(object, "replace", "")),
+        .start = position_from_json(json_at(object, "/location/start")),
+        .end = position_from_json(json_at(object, "/location/end")),
+        .removed = text_copy(member_text_or(object, "removed", "")),
+        .added = text_copy(member_text_or(object, "added", "")),
+    };
+    return edit;
 }

@@ -4,7 +4,6 @@
 #include "harness/base/files.h"
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
-#include "mutants/edit.h"
 #include "mutants/tool.h"
 #include "mutants/toolchain.h"
 #include "mutants/tree.h"
@@ -84,27 +83,24 @@ bool generation_open(struct generation *generation, const struct target *target,
     return find_finder(generation, error);
 }
 
-json_t *generated_apply(const struct generated *mutant, struct buffer *text)
+const struct site *generation_site(const struct generation *generation, const struct mutant *mutant)
 {
-    size_t start = (size_t)member_integer(mutant->site, "start");
-    buffer_add(text, mutant->source->text.data, mutant->source->text.size);
-    return edit_apply(text, mutant->source->name, start,
-                      (size_t)member_integer(mutant->site, "end") - start,
-                      member_text(mutant->site, "replacement"));
+    return generation->sites.items[mutant->number - 1];
 }
 
-long generated_line(const struct generated *mutant, const json_t *object, const char *name)
+struct edit *site_apply(const struct site *site, struct buffer *text)
 {
-    return edit_line_at(&mutant->source->text, (size_t)member_integer(object, name));
+    buffer_add(text, site->source->text.data, site->source->text.size);
+    return edit_apply(text, site->source->name, site->start, site->end - site->start,
+                      site->replacement);
 }
 
-/* Adds the source between two of the site's offsets, with each run of blanks as `blank`. */
-static void add_squeezed(struct buffer *text, const struct generated *mutant, const char *from,
-                         const char *to, const char *blank)
+/* Adds the site's source between two offsets, with each run of white space as `blank`. */
+static void add_squeezed(struct buffer *text, const struct site *site, size_t start, size_t end,
+                         const char *blank)
 {
-    const char *source = mutant->source->text.data;
-    json_int_t end = member_integer(mutant->site, to);
-    for (json_int_t at = member_integer(mutant->site, from); at < end; at++) {
+    const char *source = site->source->text.data;
+    for (size_t at = start; at < end; at++) {
         if (!isspace((unsigned char)source[at]))
             buffer_add(text, source + at, 1);
         else if (text->size && at + 1 < end && !isspace((unsigned char)source[at + 1]))
@@ -112,14 +108,13 @@ static void add_squeezed(struct buffer *text, const struct generated *mutant, co
     }
 }
 
-static json_t *describe(const struct generated *mutant)
+/* The change in words, as a new string. */
+static json_t *describe(const struct site *site)
 {
-    if (member_text(mutant->site, "description"))
-        return json_incref(json_object_get(mutant->site, "description"));
-    const char *replacement = member_text(mutant->site, "replacement");
+    const char *replacement = site->replacement;
     struct buffer original = {0};
     struct buffer text = {0};
-    add_squeezed(&original, mutant, "start", "end", " ");
+    add_squeezed(&original, site, site->start, site->end, " ");
     buffer_printf(&text, "`%.*s%s` ", LONGEST_QUOTE, buffer_text(&original),
                   original.size > LONGEST_QUOTE ? "..." : "");
     if (!*replacement || text_is(replacement, "(void)0"))
@@ -134,73 +129,118 @@ static json_t *describe(const struct generated *mutant)
     return description;
 }
 
-/* Rests on the mutant's own statement, so that it outlasts edits elsewhere and reformatting. */
-static json_t *make_id(const struct generated *mutant, json_t *taken)
+/*
+ * The id depends only on the mutant's own statement, so that it stays the same after reformatting
+ * and after edits elsewhere. `taken` holds the ids so far, and gets this one. The caller frees.
+ */
+static char *make_id(const struct site *site, const char *operator_name, json_t *taken)
 {
     struct buffer change = {0};
-    add_squeezed(&change, mutant, "from", "start", "");
+    add_squeezed(&change, site, site->statement_start, site->start, "");
     buffer_printf(&change, "\n");
-    for (const char *letter = member_text(mutant->site, "replacement"); *letter; letter++)
+    for (const char *letter = site->replacement; *letter; letter++)
         buffer_add(&change, letter, !isspace((unsigned char)*letter));
     buffer_printf(&change, "\n");
-    add_squeezed(&change, mutant, "start", "to", "");
+    add_squeezed(&change, site, site->start, site->statement_end, "");
     struct dice dice;
     dice_init(&dice, 0, buffer_text(&change));
     buffer_release(&change);
-    json_t *id = NULL;
+    char *id = NULL;
     do { /* a function may hold the same statement twice */
-        json_decref(id);
-        id = must(json_sprintf(
-            "%s:%s:%s:%06x", mutant->source->name, member_text(mutant->function, "name"),
-            member_text(mutant->site, "operator"), (unsigned)(dice_roll(&dice) & 0xffffff)));
-    } while (json_object_get(taken, json_string_value(id)));
-    json_object_set_new(taken, json_string_value(id), json_true());
+        free(id);
+        id = text_format("%s:%s:%s:%06x", site->source->name, site->function->name, operator_name,
+                         (unsigned)(dice_roll(&dice) & 0xffffff));
+    } while (json_object_get(taken, id));
+    json_object_set_new(taken, id, json_true());
     return id;
 }
 
-static json_t *make_facts(const struct generated *mutant, json_t *source, json_t *taken)
+/* `parsed` is the site as idemrig-sites printed it. The caller frees. */
+static struct mutant *new_mutant(const struct site *site, const json_t *parsed, json_t *taken)
 {
+    const char *operator_name = member_text(parsed, "operator");
+    char *id = make_id(site, operator_name, taken);
+    json_t *words = describe(site);
+    struct mutant *mutant = mutant_new(
+        MUTANT_GENERATED, id, member_text_or(parsed, "description", json_string_value(words)));
+    json_decref(words);
+    free(id);
     struct buffer text = {0};
-    json_t *edit = generated_apply(mutant, &text);
+    list_append(&mutant->edits, site_apply(site, &text));
     buffer_release(&text);
-    char *diff = edit_diff(edit);
-    json_t *facts = json_pack(
-        "{s:o, s:o, s:O, s:O, s:s, s:[o], s:O}", "id", make_id(mutant, taken), "description",
-        describe(mutant), "operator", json_object_get(mutant->site, "operator"), "function",
-        json_object_get(mutant->function, "name"), "diff", diff, "edits", edit, "source", source);
-    free(diff);
-    return must(facts);
+    mutant->diff = edit_diff(mutant_first_edit(mutant));
+    mutant->operator_name = text_copy(operator_name);
+    mutant->function = text_copy(site->function->name);
+    return mutant;
 }
 
-/* A macro that uses its argument twice yields each site twice. */
-static bool is_repeat(const json_t *sites, size_t at)
+static struct c_function *add_function(struct c_source *source, const json_t *parsed)
 {
-    for (size_t earlier = 0; earlier < at; earlier++) {
-        const json_t *one = json_array_get(sites, earlier), *other = json_array_get(sites, at);
-        if (member_integer(one, "start") == member_integer(other, "start") &&
-            member_integer(one, "end") == member_integer(other, "end") &&
-            member_is(one, "replacement", member_text(other, "replacement")))
+    struct c_function *function = allocate(sizeof *function);
+    *function = (struct c_function){
+        .name = member_text(parsed, "name"),
+        .start = (size_t)member_integer(parsed, "start"),
+        .end = (size_t)member_integer(parsed, "end"),
+        .labels = json_object_get(parsed, "labels"),
+    };
+    list_append(&source->functions, function);
+    return function;
+}
+
+/* Whether the function has this change already. A macro may use its argument more than once. */
+static bool is_repeat(const struct list *sites, const struct site *site)
+{
+    for (size_t at = sites->count; at--;) {
+        const struct site *earlier = sites->items[at];
+        if (earlier->function != site->function)
+            break;
+        if (earlier->start == site->start && earlier->end == site->end &&
+            text_is(earlier->replacement, site->replacement))
             return true;
     }
     return false;
 }
 
-static void add_mutants(struct generation *generation, const struct c_source *source)
+/* Borrowed from the generation. NULL for a repeat. */
+static struct site *add_site(struct generation *generation, const struct c_source *source,
+                             const struct c_function *function, const json_t *parsed)
+{
+    struct site *site = allocate(sizeof *site);
+    *site = (struct site){
+        .source = source,
+        .function = function,
+        .start = (size_t)member_integer(parsed, "start"),
+        .end = (size_t)member_integer(parsed, "end"),
+        .statement_start = (size_t)member_integer(parsed, "from"),
+        .statement_end = (size_t)member_integer(parsed, "to"),
+        .replacement = member_text(parsed, "replacement"),
+    };
+    if (is_repeat(&generation->sites, site)) {
+        free(site);
+        return NULL;
+    }
+    list_append(&generation->sites, site);
+    return site;
+}
+
+static void add_mutants(struct generation *generation, struct c_source *source,
+                        struct list *mutants)
 {
     json_t *text = json_from_bytes(buffer_text(&source->text), source->text.size);
     json_t *taken = json_object();
-    size_t index;
-    const json_t *function;
-    json_array_foreach (source->functions, index, function) {
-        const json_t *sites = json_object_get(function, "sites");
-        for (size_t at = 0; at < json_array_size(sites); at++) {
-            if (is_repeat(sites, at))
+    size_t i, j;
+    const json_t *parsed_function, *parsed_site;
+    json_array_foreach (source->parsed, i, parsed_function) {
+        const struct c_function *function = add_function(source, parsed_function);
+        json_array_foreach (json_object_get(parsed_function, "sites"), j, parsed_site) {
+            struct site *site = add_site(generation, source, function, parsed_site);
+            if (!site)
                 continue;
-            struct generated *mutant = allocate(sizeof *mutant);
-            list_append(&generation->mutants, mutant);
-            *mutant = (struct generated){(int)generation->mutants.count, source, function,
-                                         json_array_get(sites, at), NULL};
-            mutant->facts = make_facts(mutant, text, taken);
+            struct mutant *mutant = new_mutant(site, parsed_site, taken);
+            mutant->number = (int)generation->sites.count;
+            mutant->source = json_incref(text);
+            site->mutant = mutant;
+            list_append(mutants, mutant);
         }
     }
     json_decref(taken);
@@ -222,35 +262,34 @@ static bool parse(const char *finder, struct c_source *source, const char *copy,
                          "must compile `mutate.sources` so, whenever they are newer.");
     else if (!tool_run("/", (const char *const *)command.items, &output, error))
         error_set(error, "libclang cannot parse %s:\n%s", source->name, error->text);
-    else if (!(source->functions = json_loads(buffer_text(&output), 0, NULL)))
+    else if (!(source->parsed = json_loads(buffer_text(&output), 0, NULL)))
         error_set(error, "%s printed no JSON for %s", finder, source->name);
     buffer_release(&output);
     list_release(&command, free);
-    return source->functions != NULL;
+    return source->parsed != NULL;
 }
 
 bool generation_run(struct generation *generation, const char *copy, const char *tools,
-                    struct error *error)
+                    struct list *mutants, struct error *error)
 {
     list_foreach (struct c_source, source, &generation->sources) {
         if (!parse(generation->finder, source, copy, tools, error))
             return false;
-        add_mutants(generation, source);
+        add_mutants(generation, source, mutants);
     }
-    return generation->mutants.count || error_set(error, "`mutate.sources` hold nothing to mutate");
+    return generation->sites.count || error_set(error, "`mutate.sources` hold nothing to mutate");
 }
 
 void generation_release(struct generation *generation)
 {
-    list_foreach (struct generated, mutant, &generation->mutants)
-        json_decref(mutant->facts);
     list_foreach (struct c_source, source, &generation->sources) {
-        json_decref(source->functions);
+        list_release(&source->functions, free);
+        json_decref(source->parsed);
         buffer_release(&source->text);
         free(source->path);
         free(source->name);
     }
-    list_release(&generation->mutants, free);
+    list_release(&generation->sites, free);
     list_release(&generation->sources, free);
     free(generation->finder);
 }

@@ -1,7 +1,24 @@
 #include "mutants/merge.h"
 
 #include "harness/base/json.h"
+#include "harness/base/memory.h"
 #include "mutants/judge.h"
+
+json_t *mutation_save_shard(const struct mutation *shard)
+{
+    json_t *mutants = json_array();
+    list_foreach (const struct mutant, mutant, &shard->mutants) {
+        json_t *saved = mutant_to_json(mutant);
+        json_object_del(saved, "source");
+        json_array_append_new(mutants, saved);
+    }
+    return must(json_pack(
+        "{s:s, s:I, s:O, s:O, s:o, s:O, s:b, s:[II], s:b, s:s*, s:f}", "target", shard->target,
+        "seed", (json_int_t)shard->seed, "baseline", shard->unmutated, "chosen", shard->chosen,
+        "mutants", mutants, "never_red", shard->never_red, "thorough", shard->thorough, "shard",
+        (json_int_t)shard->shard_index, (json_int_t)shard->shard_count, "generated",
+        shard->kind == MUTANT_GENERATED, "problem", shard->problem, "seconds", shard->seconds));
+}
 
 static json_t *result_in(const json_t *report)
 {
@@ -43,39 +60,46 @@ static bool check_shards(const json_t *reports, struct error *error)
     return true;
 }
 
-/* A shard's result leaves the sources to the report around it. */
+/* Adds the report's saved mutants to `by_id`, each with its source put back. */
 static void collect(json_t *by_id, const json_t *report)
 {
     size_t index;
-    json_t *mutant;
-    json_array_foreach (json_object_get(result_in(report), "mutants"), index, mutant) {
+    json_t *saved;
+    json_array_foreach (json_object_get(result_in(report), "mutants"), index, saved) {
         const json_t *file = json_object_get(json_object_get(report, "files"),
-                                             member_text(json_at(mutant, "/edits/0"), "file"));
-        if (!member_text(file, "source") || !member_text(mutant, "status") ||
-            !member_text(mutant, "reason") || !member_text(mutant, "description"))
-            continue;
-        json_t *whole = json_copy(mutant);
+                                             member_text(json_at(saved, "/edits/0"), "file"));
+        json_t *whole = json_copy(saved);
         json_object_set(whole, "source", json_object_get(file, "source"));
-        json_object_set_new(by_id, member_text(mutant, "id"), whole);
+        json_object_set_new(by_id, member_text(saved, "id"), whole);
     }
 }
 
-static void absorb(json_t *merged, const json_t *result)
+/* What all shards agree on, as a new mutation. */
+static struct mutation *start_from(const json_t *saved)
 {
-    json_object_update_missing(json_object_get(merged, "baseline"),
-                               json_object_get(result, "baseline"));
-    if (member_text(result, "problem"))
-        json_object_set(merged, "problem", json_object_get(result, "problem"));
-    if (json_number_value(json_object_get(result, "seconds")) >
-        json_number_value(json_object_get(merged, "seconds")))
-        json_object_set(merged, "seconds", json_object_get(result, "seconds"));
+    struct mutation *merged =
+        mutation_new(member_flag(saved, "generated") ? MUTANT_GENERATED : MUTANT_NAMED,
+                     member_text(saved, "target"), (uint64_t)member_integer(saved, "seed"));
+    merged->thorough = member_flag(saved, "thorough");
+    json_array_extend(merged->chosen, json_object_get(saved, "chosen"));
+    return merged;
 }
 
-json_t *mutation_merge(const json_t *reports, struct error *error)
+static void absorb(struct mutation *merged, const json_t *saved)
+{
+    json_object_update_missing(merged->unmutated, json_object_get(saved, "baseline"));
+    if (member_text(saved, "problem"))
+        mutation_set_problem(merged, member_text(saved, "problem"));
+    double seconds = json_number_value(json_object_get(saved, "seconds"));
+    if (seconds > merged->seconds)
+        merged->seconds = seconds;
+}
+
+struct mutation *mutation_merge(const json_t *reports, struct error *error)
 {
     if (!check_shards(reports, error))
         return NULL;
-    json_t *merged = json_deep_copy(result_in(json_array_get(reports, 0)));
+    struct mutation *merged = start_from(result_in(json_array_get(reports, 0)));
     json_t *by_id = json_object();
     size_t index;
     const json_t *item;
@@ -83,16 +107,17 @@ json_t *mutation_merge(const json_t *reports, struct error *error)
         collect(by_id, item);
         absorb(merged, result_in(item));
     }
-    json_t *mutants = json_array();
-    json_array_foreach (json_object_get(merged, "chosen"), index, item)
-        json_array_append(mutants, json_object_get(by_id, json_string_value(item)));
+    json_array_foreach (merged->chosen, index, item) {
+        struct mutant *mutant = mutant_from_json(json_object_get(by_id, json_string_value(item)));
+        if (mutant && mutant->kind == merged->kind)
+            list_append(&merged->mutants, mutant);
+        else if (mutant)
+            mutant_free(mutant);
+    }
     json_decref(by_id);
-    json_object_set_new(merged, "mutants", mutants);
-    json_object_del(merged, "shard");
-    if (json_array_size(mutants) != json_array_size(json_object_get(merged, "chosen")) &&
-        !member_text(merged, "problem")) {
+    if (merged->mutants.count != json_array_size(merged->chosen) && !merged->problem) {
         error_set(error, "the reports lack some of the mutants of their run");
-        json_decref(merged);
+        mutation_free(merged);
         return NULL;
     }
     judge_conclude(merged);

@@ -1,8 +1,6 @@
 #include "mutants/ranking.h"
 
 #include "harness/base/json.h"
-#include "harness/base/memory.h"
-#include "mutants/catalogue.h"
 #include "mutants/verdict.h"
 
 /* In trials. A fault may need the subject's steps mapped first, and a new instance after. */
@@ -19,27 +17,28 @@ static json_int_t cost_of(const json_t *result)
            (faults ? COST_OF_MAPPING : 0);
 }
 
-static struct lines statement_of(const struct generated *mutant)
+static struct lines statement_of(const struct site *site)
 {
-    return (struct lines){generated_line(mutant, mutant->site, "from"),
-                          generated_line(mutant, mutant->site, "to")};
+    const struct buffer *text = &site->source->text;
+    return (struct lines){edit_line_at(text, site->statement_start),
+                          edit_line_at(text, site->statement_end)};
 }
 
-static struct lines function_of(const struct generated *mutant)
+/* gcov counts the calls of a function on the line of its name, which may be above the body. */
+static struct lines function_of(const struct site *site)
 {
-    return (struct lines){generated_line(mutant, mutant->function, "start") - 1,
-                          generated_line(mutant, mutant->function, "end")};
+    const struct buffer *text = &site->source->text;
+    return (struct lines){edit_line_at(text, site->function->start) - 1,
+                          edit_line_at(text, site->function->end)};
 }
 
 static bool kills_named_within(const struct evidence *evidence, const struct c_source *source,
                                struct lines lines, const char *id)
 {
     list_foreach (const struct mutant, mutant, evidence->named) {
-        const json_t *edit = json_at(mutant->facts, "/edits/0");
-        if (json_has_text(json_object_get(mutant->facts, "killed_by"), id) &&
-            member_is(edit, "file", source->name) &&
-            json_integer_value(json_at(edit, "/location/start/line")) <= lines.last &&
-            json_integer_value(json_at(edit, "/location/end/line")) >= lines.first)
+        const struct edit *edit = mutant_first_edit(mutant);
+        if (json_has_text(mutant->killed_by, id) && text_is(edit->file, source->name) &&
+            edit->start.line <= lines.last && edit->end.line >= lines.first)
             return true;
     }
     return false;
@@ -47,15 +46,14 @@ static bool kills_named_within(const struct evidence *evidence, const struct c_s
 
 /* Its cost times the odds against it. A way through the function that few tests take is what those
  * tests are about. */
-static json_int_t rank_of(const struct evidence *evidence, const struct generated *mutant,
-                          const char *id)
+static json_int_t rank_of(const struct evidence *evidence, const struct site *site, const char *id)
 {
-    const struct c_source *source = mutant->source;
-    size_t rivals = coverage_rarest(evidence->coverage, source->path, function_of(mutant), id);
+    const struct c_source *source = site->source;
+    size_t rivals = coverage_rarest(evidence->coverage, source->path, function_of(site), id);
     json_int_t odds = (json_int_t)(rivals ? rivals : 2 * json_object_size(evidence->unmutated));
-    if (!kills_named_within(evidence, source, function_of(mutant), id))
+    if (!kills_named_within(evidence, source, function_of(site), id))
         odds *= ODDS_OF_NAMED_KILLER;
-    if (!kills_named_within(evidence, source, statement_of(mutant), id))
+    if (!kills_named_within(evidence, source, statement_of(site), id))
         odds *= ODDS_OF_NAMED_KILLER;
     return text_is(id, "control") ? 0 : odds * cost_of(json_object_get(evidence->unmutated, id));
 }
@@ -69,16 +67,16 @@ static void insert_ranked(json_t *ids, json_t *ranks, const char *id, json_int_t
     json_object_set_new(ranks, id, json_integer(rank));
 }
 
-json_t *ranking_find_reaching(const struct coverage *coverage, const struct generated *mutant)
+json_t *ranking_find_reaching(const struct coverage *coverage, const struct site *site)
 {
-    const char *path = mutant->source->path;
-    json_t *reaching = coverage_within(coverage, path, statement_of(mutant));
-    return reaching ? reaching : coverage_within(coverage, path, function_of(mutant));
+    const char *path = site->source->path;
+    json_t *reaching = coverage_within(coverage, path, statement_of(site));
+    return reaching ? reaching : coverage_within(coverage, path, function_of(site));
 }
 
-json_t *ranking_choose(const struct evidence *evidence, const struct generated *mutant)
+json_t *ranking_choose(const struct evidence *evidence, const struct site *site)
 {
-    json_t *reaching = ranking_find_reaching(evidence->coverage, mutant);
+    json_t *reaching = ranking_find_reaching(evidence->coverage, site);
     /* `control` is credited with the server's start, which every scenario builds on. */
     bool is_common = json_has_text(reaching, "control");
     json_t *ids = json_array();
@@ -87,7 +85,7 @@ json_t *ranking_choose(const struct evidence *evidence, const struct generated *
     const json_t *result;
     json_object_foreach ((json_t *)evidence->unmutated, id, result)
         if (verdict_of(result) == VERDICT_PASS && (is_common || json_has_text(reaching, id)))
-            insert_ranked(ids, ranks, id, rank_of(evidence, mutant, id));
+            insert_ranked(ids, ranks, id, rank_of(evidence, site, id));
     json_decref(ranks);
     json_decref(reaching);
     return ids;

@@ -9,17 +9,17 @@
 struct evidence {
     const struct coverage *coverage;
     const json_t *unmutated;  /* the unmutated results, by id */
-    const struct list *named; /* of struct mutant (catalogue.h) */
+    const struct list *named; /* the target's named mutants */
 };
 
 /* All that were credited with the mutant's statement, with repeats, as a new array or NULL. */
-json_t *ranking_find_reaching(const struct coverage *coverage, const struct generated *mutant);
+json_t *ranking_find_reaching(const struct coverage *coverage, const struct site *site);
 
 /*
  * The ids that pass unmutated and reach the mutant, cheapest likely killer first, as a new array.
  * Nothing here is timed or learned from other mutants, so equal coverage gives equal order.
  */
-json_t *ranking_choose(const struct evidence *evidence, const struct generated *mutant);
+json_t *ranking_choose(const struct evidence *evidence, const struct site *site);
 
 /* Takes out of `ids` the tests that inject faults, which cost the most. */
 void ranking_keep_cheap(const struct evidence *evidence, json_t *ids);

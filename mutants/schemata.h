@@ -1,7 +1,8 @@
 /*
- * Many mutants in one source file. A function's body is repeated once for each of its mutants, and
- * a switch (instrument/switch.c) picks one on entry. Each copy is just the edited text, so any edit
- * works, within a macro's arguments too, and behaves as it would if it were built alone.
+ * Mutant schemata: many mutants in one source file, so that one build serves them all. A function's
+ * body is repeated once for each of its mutants, and a switch (instrument/switch.c) picks one on
+ * entry. Each copy is just the edited text, so any edit works, within a macro's arguments too, and
+ * behaves as it would if it were built alone.
  */
 #ifndef IDEMRIG_MUTANTS_SCHEMATA_H
 #define IDEMRIG_MUTANTS_SCHEMATA_H
@@ -9,13 +10,13 @@
 #include "mutants/generate.h"
 
 /*
- * Adds to `text` the source with those of `mutants` that are its own. With `tagged`, a compiler's
- * errors name the mutant in place of the file, and so does __FILE__.
+ * Adds to `text` the source with the mutants of those `sites` that lie in it. With `tagged`, a
+ * compiler's errors name the mutant in place of the file, and so does __FILE__.
  */
-void schemata_write(const struct c_source *source, const struct list *mutants, bool tagged,
+void schemata_write(const struct c_source *source, const struct list *sites, bool tagged,
                     struct buffer *text);
 
-/* The line of a tagged build's `log` that blames this mutant, or NULL. The caller frees. */
-char *schemata_find_error(const struct generated *mutant, const char *log);
+/* The line of a tagged build's `log` that blames the site's mutant, or NULL. The caller frees. */
+char *schemata_find_error(const struct site *site, const char *log);
 
 #endif

@@ -43,23 +43,15 @@ bool set_aside_load(const struct target *target, struct document **file, struct 
     return *file && check_entries(*file, error);
 }
 
-static json_t *find_facts(const struct list *mutants, const char *id)
-{
-    list_foreach (const struct generated, mutant, mutants)
-        if (member_is(mutant->facts, "id", id))
-            return mutant->facts;
-    return NULL;
-}
-
 bool set_aside_apply(const struct document *file, const struct list *mutants, struct error *error)
 {
     json_t *entries = file ? document_root(file) : NULL;
     const char *id;
     json_t *reason;
     json_object_foreach (entries, id, reason) {
-        json_t *facts = find_facts(mutants, id);
-        if (facts)
-            json_object_set(facts, "set_aside", reason);
+        struct mutant *mutant = mutants_find(mutants, id);
+        if (mutant)
+            mutant->set_aside = text_copy(json_string_value(reason));
         else if (!text_is(id, "format"))
             return reject(file, id, "stale entry: there is no such mutant now; delete it", error);
     }

@@ -2,6 +2,7 @@
 
 #include "harness/base/json.h"
 #include "harness/base/text.h"
+#include "mutants/status.h"
 #include "mutants/verdict.h"
 
 #include <limits.h>
@@ -49,8 +50,9 @@ static json_t *add_test(json_t *tests, const char *rest, bool ok)
     json_t *id = name_test(tests, rest, size);
     enum verdict verdict = directive ? VERDICT_SKIP : ok ? VERDICT_PASS : VERDICT_FAIL;
     bool failed = verdict == VERDICT_FAIL;
-    json_t *result = json_pack("{s:s, s:s, s:s*}", "verdict", verdict_name(verdict), "reason",
-                               failed ? "not ok" : "", "symptom", failed ? "killed" : NULL);
+    json_t *result =
+        json_pack("{s:s, s:s}", "verdict", verdict_name(verdict), "reason", failed ? "not ok" : "");
+    symptom_set(result, failed ? STATUS_KILLED : STATUS_NONE);
     json_object_set_new(tests, json_string_value(id), result);
     json_decref(id);
     return result;
@@ -66,7 +68,7 @@ static void add_diagnosis(struct latest_test *test, const char *text)
         json_object_set_new(test->result, "reason", json_from_text(text));
     test->has_reason = true;
     if (strstr(text, cmocka_crash))
-        json_object_set_new(test->result, "symptom", json_string("crashed"));
+        symptom_set(test->result, STATUS_CRASHED);
 }
 
 /* Never negative, so that no line of output can cancel another's plan. */

@@ -149,10 +149,11 @@ static void add_failure(struct buffer *page, const json_t *result, const json_t 
     add_folded(page, layout.others);
     add_folded(page, layout.known);
     findings_layout_release(&layout);
-    char *rerun = rerun_command("check", result, id);
+    struct rerun rerun = rerun_of_scenario(result, scenario);
+    char *command = rerun_command(&rerun);
     markup_add(page, "<dl><dt>Fix<dd>%s<dt>Rerun<dd><code>%s</code></dl>\n</section>\n",
-               member_text(scenario, "fix"), rerun);
-    free(rerun);
+               member_text(scenario, "fix"), command);
+    free(command);
 }
 
 static void add_failures(struct buffer *page, const json_t *result, const json_t *sorted)

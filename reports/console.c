@@ -102,7 +102,8 @@ static void print_failure(struct screen *screen, const json_t *result, const jso
         screen_put(screen, STYLE_BOLD, "  fix:    ");
         screen_prose(screen, member_text(scenario, "fix"));
     }
-    rerun_print(screen, "check", result, member_text(scenario, "id"));
+    struct rerun rerun = rerun_of_scenario(result, scenario);
+    rerun_print(screen, &rerun);
     print_advice(screen, scenario);
 }
 
@@ -275,13 +276,13 @@ static void print_advice_key(struct screen *screen, const json_t *scenarios)
     }
 }
 
-void console_print_problem(struct screen *screen, const json_t *result)
+void console_print_problem(struct screen *screen, const char *problem)
 {
-    if (!member_text(result, "problem"))
+    if (!problem)
         return;
     screen_line(screen, STYLE_BAD, "NOTHING COULD BE CHECKED");
     screen_end_line(screen);
-    screen_block(screen, STYLE_PLAIN, "  ", member_text(result, "problem"));
+    screen_block(screen, STYLE_PLAIN, "  ", problem);
     screen_end_line(screen);
 }
 
@@ -315,6 +316,6 @@ void console_print_check(struct screen *screen, const json_t *result)
     for (size_t i = 0; i < COUNT_OF(caveats); i++)
         print_causes(screen, scenarios, caveats[i]);
     print_advice_key(screen, scenarios);
-    console_print_problem(screen, result);
+    console_print_problem(screen, member_text(result, "problem"));
     print_tally(screen, result);
 }

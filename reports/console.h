@@ -15,7 +15,7 @@ void console_print_check(struct screen *screen, const json_t *result);
 /* All there is to say of one scenario, as plain text for another report. The caller frees. */
 char *console_account(const json_t *result, const json_t *scenario);
 
-/* Why nothing could run, if `result` has a "problem". */
-void console_print_problem(struct screen *screen, const json_t *result);
+/* Says why nothing could run. Prints nothing for NULL. */
+void console_print_problem(struct screen *screen, const char *problem);
 
 #endif

@@ -214,24 +214,30 @@ static void add_shell_word(struct buffer *command, const char *word)
     buffer_printf(command, "'");
 }
 
-char *rerun_command(const char *command, const json_t *result, const char *id)
+struct rerun rerun_of_scenario(const json_t *result, const json_t *scenario)
+{
+    return (struct rerun){"check", member_text(result, "target"), member_text(scenario, "id"),
+                          (uint64_t)member_integer(result, "seed")};
+}
+
+char *rerun_command(const struct rerun *rerun)
 {
     struct buffer line = {0};
-    buffer_printf(&line, "idemrig %s", command);
-    const char *target = member_text(result, "target");
+    buffer_printf(&line, "idemrig %s", rerun->command);
+    const char *target = rerun->target;
     if (target && !text_is(target, "idemrig.yaml")) {
         buffer_printf(&line, " %s", target[0] == '-' ? "./" : "");
         add_shell_word(&line, target);
     }
     buffer_printf(&line, " --only ");
-    add_shell_word(&line, id);
-    buffer_printf(&line, " --seed %lld", member_integer(result, "seed"));
+    add_shell_word(&line, rerun->id);
+    buffer_printf(&line, " --seed %llu", (unsigned long long)rerun->seed);
     return buffer_take(&line);
 }
 
-void rerun_print(struct screen *screen, const char *command, const json_t *result, const char *id)
+void rerun_print(struct screen *screen, const struct rerun *rerun)
 {
-    char *line = rerun_command(command, result, id);
+    char *line = rerun_command(rerun);
     screen_put(screen, STYLE_BOLD, "  rerun:  ");
     screen_line(screen, STYLE_PLAIN, "%s", line);
     free(line);

@@ -5,6 +5,7 @@
 #include "reports/screen.h"
 
 #include <jansson.h>
+#include <stdint.h>
 
 /* The first of the scenario's findings that no baseline lists, or NULL. */
 const json_t *findings_first_new(const json_t *scenario);
@@ -35,9 +36,18 @@ char *finding_name(const json_t *finding);
 /* A timeline for each group, a line for each of the others, and the number of known ones. */
 void findings_print(struct screen *screen, const json_t *scenario);
 
-/* The command that repeats `id` alone, with the "target" and "seed" of `result`. The caller frees.
- */
-char *rerun_command(const char *command, const json_t *result, const char *id);
-void rerun_print(struct screen *screen, const char *command, const json_t *result, const char *id);
+/* What it takes to repeat one scenario or one mutant alone. It borrows its texts. */
+struct rerun {
+    const char *command; /* such as "check" */
+    const char *target;
+    const char *id;
+    uint64_t seed;
+};
+
+struct rerun rerun_of_scenario(const json_t *result, const json_t *scenario);
+
+/* The command line. The caller frees. */
+char *rerun_command(const struct rerun *rerun);
+void rerun_print(struct screen *screen, const struct rerun *rerun);
 
 #endif

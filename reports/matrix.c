@@ -1,7 +1,6 @@
 #include "reports/matrix.h"
 
 #include "harness/base/json.h"
-#include "harness/base/list.h"
 #include "mutants/verdict.h"
 
 enum { PAGE_WIDTH = 100, GROUP = 5, ROWS_UNDER_NUMBERS = 40 };
@@ -36,10 +35,10 @@ static void print_numbers(struct screen *screen, const struct band *band)
     }
 }
 
-static void put_cell(struct screen *screen, const json_t *mutant, const char *id)
+static void put_cell(struct screen *screen, const struct matrix_row *row, const char *id)
 {
-    const json_t *scenario = json_object_get(json_object_get(mutant, "scenarios"), id);
-    if (json_has_text(json_object_get(mutant, "red"), id))
+    const json_t *scenario = json_object_get(row->results, id);
+    if (json_has_text(row->red, id))
         screen_put(screen, STYLE_BAD, "X");
     else if (!scenario)
         screen_put(screen, STYLE_DIM, ".");
@@ -49,19 +48,17 @@ static void put_cell(struct screen *screen, const json_t *mutant, const char *id
         screen_put(screen, STYLE_DOUBT, "?");
 }
 
-static void print_band(struct screen *screen, const struct band *band, const json_t *mutants)
+static void print_band(struct screen *screen, const struct band *band, const struct list *rows)
 {
-    size_t index;
-    const json_t *mutant;
-    json_array_foreach (mutants, index, mutant) {
+    for (size_t index = 0; index < rows->count; index++) {
+        const struct matrix_row *row = rows->items[index];
         if (index % ROWS_UNDER_NUMBERS == 0)
             print_numbers(screen, band);
-        bool killed = member_is(mutant, "status", "killed");
-        screen_put(screen, killed ? STYLE_PLAIN : STYLE_BAD, "%c %s", killed ? ' ' : '!',
-                   member_text(mutant, "id"));
+        screen_put(screen, row->marked ? STYLE_BAD : STYLE_PLAIN, "%c %s", row->marked ? '!' : ' ',
+                   row->label);
         for (size_t at = band->first; at < band->end; at++) {
             move_to_cell(screen, band, at);
-            put_cell(screen, mutant, band->ids->items[at]);
+            put_cell(screen, row, band->ids->items[at]);
         }
         screen_end_line(screen);
     }
@@ -91,19 +88,18 @@ static void print_key(struct screen *screen, const struct list *ids)
     screen_end_line(screen);
 }
 
-void matrix_print(struct screen *screen, const json_t *result)
+void matrix_print(struct screen *screen, const json_t *unmutated, const struct list *rows)
 {
     struct list ids = {0};
     const char *id;
     const json_t *scenario;
-    json_object_foreach (json_object_get(result, "baseline"), id, scenario)
+    json_object_foreach ((json_t *)unmutated, id, scenario)
         if (verdict_of(scenario) != VERDICT_SKIP)
             list_append(&ids, (void *)id);
 
-    const json_t *mutants = json_object_get(result, "mutants");
     struct band band = {.ids = &ids};
-    for (size_t i = 0; i < json_array_size(mutants); i++) {
-        size_t margin = screen_measure(member_text(json_array_get(mutants, i), "id")) + 4;
+    list_foreach (const struct matrix_row, row, rows) {
+        size_t margin = screen_measure(row->label) + 4;
         if (margin > band.margin)
             band.margin = margin;
     }
@@ -112,7 +108,7 @@ void matrix_print(struct screen *screen, const json_t *result)
         band.end = band.first + groups * GROUP;
         if (band.end > ids.count)
             band.end = ids.count;
-        print_band(screen, &band, mutants);
+        print_band(screen, &band, rows);
     }
     print_key(screen, &ids);
     list_release(&ids, NULL);

@@ -2,12 +2,23 @@
 #ifndef IDEMRIG_REPORTS_MATRIX_H
 #define IDEMRIG_REPORTS_MATRIX_H
 
+#include "harness/base/list.h"
 #include "reports/screen.h"
 
 #include <jansson.h>
 
-/* `result` is a mutation result (mutants/judge.h). Fits 100 columns, in several bands if it must.
+/* One named mutant, or all the generated mutants of one function. */
+struct matrix_row {
+    char *label;
+    bool marked;     /* with a `!`, as not killed */
+    json_t *results; /* of the tests that ran, by id */
+    json_t *red;     /* the ids of those that went red */
+};
+
+/*
+ * Has a column for each test that does not skip in `unmutated`, which holds results by id. Fits
+ * 100 characters, in several bands if it must.
  */
-void matrix_print(struct screen *screen, const json_t *result);
+void matrix_print(struct screen *screen, const json_t *unmutated, const struct list *rows);
 
 #endif

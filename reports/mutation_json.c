@@ -4,78 +4,56 @@
 #include "harness/base/list.h"
 #include "harness/base/memory.h"
 #include "harness/base/text.h"
+#include "mutants/merge.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-struct rename {
-    const char *ours;
-    const char *theirs;
-};
-
-/* The schema scores its Timeout as a detection, which a build that ran out of time is not. */
-static const struct rename statuses[] = {
-    {"killed", "Killed"},          {"survived", "Survived"},
-    {"overkilled", "Survived"},    {"unbuilt", "CompileError"},
-    {"timed-out", "CompileError"}, {"crashed", "RuntimeError"},
-    {"blocked", "RuntimeError"},   {"inconclusive", "RuntimeError"},
-    {"untested", "NoCoverage"},    {NULL, NULL},
-};
-
-/* An undecided mutant counts against the score, which the schema's RuntimeError would not. */
-static const struct rename generated_statuses[] = {
-    {"killed", "Killed"},        {"crashed", "Killed"},
-    {"broken", "Killed"},        {"timed-out", "Timeout"},
-    {"survived", "Survived"},    {"inconclusive", "Survived"},
-    {"uncovered", "NoCoverage"}, {"set-aside", "Ignored"},
-    {"unbuilt", "CompileError"}, {NULL, NULL},
-};
-
 /* Only where the highlighter's name for a language is not its usual extension. */
-static const struct rename languages[] = {
+static const struct {
+    const char *extension;
+    const char *name;
+} languages[] = {
     {"h", "c"},           {"py", "python"}, {"js", "javascript"}, {"mjs", "javascript"},
     {"ts", "typescript"}, {"rb", "ruby"},   {"rs", "rust"},       {"sh", "bash"},
-    {NULL, NULL},
 };
 
-static const char *renamed(const struct rename *table, const char *name)
+static const char *language_of(const char *extension)
 {
-    for (; table->ours; table++)
-        if (text_is(table->ours, name))
-            return table->theirs;
-    return name;
+    for (size_t i = 0; i < COUNT_OF(languages); i++)
+        if (text_is(languages[i].extension, extension))
+            return languages[i].name;
+    return extension;
 }
 
-static json_t *red_expectations(const json_t *mutant)
+static json_t *red_expectations(const struct mutant *mutant)
 {
     json_t *names = json_array();
     const char *id, *name;
     const json_t *scenario, *is_red;
-    json_object_foreach (json_object_get(mutant, "scenarios"), id, scenario)
+    json_object_foreach (mutant->results, id, scenario)
         json_object_foreach (json_object_get(scenario, "expectations"), name, is_red)
             if (json_is_true(is_red))
                 json_array_append_new(names, json_sprintf("%s:%s", id, name));
     return names;
 }
 
-static json_t *mutant_entry(const json_t *mutant)
+static json_t *mutant_entry(const struct mutant *mutant)
 {
     json_t *covered_by = json_array();
     const char *id;
     const json_t *scenario;
-    json_object_foreach (json_object_get(mutant, "scenarios"), id, scenario)
+    json_object_foreach (mutant->results, id, scenario)
         json_array_append_new(covered_by, json_string(id));
-    const json_t *edit = json_at(mutant, "/edits/0");
-    const char *status = member_text(mutant, "status");
-    const char *reason = member_text(mutant, "reason");
-    return must(json_pack(
-        "{s:s, s:s, s:s, s:s, s:O, s:s, s:s++, s:O, s:o, s:o, s:I}", "id",
-        member_text(mutant, "id"), "mutatorName", member_text(mutant, "id"), "description",
-        member_text(mutant, "description"), "replacement", member_text(edit, "replace"), "location",
-        json_object_get(edit, "location"), "status", renamed(statuses, status), "statusReason",
-        status, ": ", reason, "killedBy", json_object_get(mutant, "red"), "coveredBy", covered_by,
-        "redExpectations", red_expectations(mutant), "duration",
-        (json_int_t)(json_number_value(json_object_get(mutant, "seconds")) * 1000)));
+    const struct edit *edit = mutant_first_edit(mutant);
+    return must(json_pack("{s:s, s:s, s:s, s:s, s:o, s:s, s:s++, s:O, s:o, s:o, s:I}", "id",
+                          mutant->id, "mutatorName", mutant->id, "description", mutant->description,
+                          "replacement", edit->replacement, "location", edit_location_to_json(edit),
+                          "status", status_meaning(mutant->status, mutant->kind).schema_name,
+                          "statusReason", status_name(mutant->status), ": ", mutant->reason,
+                          "killedBy", mutant->red, "coveredBy", covered_by, "redExpectations",
+                          red_expectations(mutant), "duration",
+                          (json_int_t)(mutant->seconds * 1000)));
 }
 
 static int compare_ids(const void *one, const void *other)
@@ -97,73 +75,77 @@ static json_t *sorted(const json_t *ids)
     return result;
 }
 
-static json_t *generated_entry(const json_t *mutant)
+static json_t *generated_entry(const struct mutant *mutant)
 {
     json_t *entry = mutant_entry(mutant);
     json_object_update_new(
         entry,
-        must(json_pack("{s:O, s:s, s:O, s:o, s:I, s:O, s:O*}", "mutatorName",
-                       json_object_get(mutant, "operator"), "status",
-                       renamed(generated_statuses, member_text(mutant, "status")), "killedBy",
-                       json_object_get(mutant, "detected_by"), "coveredBy",
-                       sorted(json_object_get(mutant, "covered_by")), "testsCompleted",
-                       (json_int_t)json_object_size(json_object_get(mutant, "scenarios")), "diff",
-                       json_object_get(mutant, "diff"), "log", json_object_get(mutant, "log"))));
+        must(json_pack("{s:s, s:O, s:o, s:I, s:s, s:O*}", "mutatorName", mutant->operator_name,
+                       "killedBy", mutant->detected_by, "coveredBy", sorted(mutant->covered_by),
+                       "testsCompleted", (json_int_t)json_object_size(mutant->results), "diff",
+                       mutant->diff, "log", mutant->log)));
     return entry;
 }
 
-static void file_mutant(json_t *files, const json_t *mutant)
+static void file_mutant(json_t *files, const struct mutant *mutant)
 {
-    const char *name = member_text(json_at(mutant, "/edits/0"), "file");
+    const char *name = mutant_first_edit(mutant)->file;
     if (!json_object_get(files, name)) {
         const char *dot = strrchr(basename(name), '.');
         json_object_set_new(files, name,
                             json_pack("{s:s, s:O, s:[]}", "language",
-                                      dot ? renamed(languages, dot + 1) : "text", "source",
-                                      json_object_get(mutant, "source"), "mutants"));
+                                      dot ? language_of(dot + 1) : "text", "source", mutant->source,
+                                      "mutants"));
     }
     json_array_append_new(json_object_get(json_object_get(files, name), "mutants"),
-                          member_text(mutant, "operator") ? generated_entry(mutant)
-                                                          : mutant_entry(mutant));
+                          mutant->kind == MUTANT_GENERATED ? generated_entry(mutant)
+                                                           : mutant_entry(mutant));
 }
 
-/* What `merge` works from (mutants/merge.h), or NULL. The sources are in the report already. */
-static json_t *shard_result(const json_t *result)
+/* NULL for named mutants, which have no score. A run that tried no mutant gets no counts. */
+static json_t *score_entry(const struct mutation *mutation)
 {
-    if (!json_object_get(result, "shard"))
+    if (mutation->kind != MUTANT_GENERATED)
         return NULL;
-    json_t *mutants = json_array();
-    size_t index;
-    json_t *mutant;
-    json_array_foreach (json_object_get(result, "mutants"), index, mutant) {
-        json_array_append_new(mutants, json_copy(mutant));
-        json_object_del(json_array_get(mutants, index), "source");
-    }
-    json_t *copy = json_copy((json_t *)result);
-    json_object_set_new(copy, "mutants", mutants);
-    return copy;
+    json_t *counts = json_object();
+    if (!mutation->mutants.count)
+        return json_pack("{s:o}", "statuses", counts);
+    struct score score = mutation_score(mutation);
+    for (enum mutant_status status = STATUS_NONE; status < STATUSES; status++)
+        if (status_meaning(status, mutation->kind).counts_as != COUNTS_NEVER)
+            json_object_set_new(counts, status_name(status),
+                                json_integer((json_int_t)score.with_status[status]));
+    return json_pack("{s:o, s:I, s:I, s:I}", "statuses", counts, "detected",
+                     (json_int_t)score.detected, "stale", (json_int_t)score.stale, "missed",
+                     (json_int_t)score.missed + (json_int_t)score.undecided);
 }
 
-json_t *mutation_json_new(const json_t *result)
+/* NULL unless the run could tell which were never red. */
+static json_t *expectations_entry(const struct mutation *mutation)
+{
+    if (!mutation->expectations_never_red)
+        return NULL;
+    return json_pack("{s:I, s:O}", "tested", (json_int_t)mutation->expectations_tested, "neverRed",
+                     mutation->expectations_never_red);
+}
+
+json_t *mutation_json_new(const struct mutation *mutation)
 {
     json_t *files = json_object();
-    size_t index;
-    const json_t *mutant;
-    json_array_foreach (json_object_get(result, "mutants"), index, mutant)
+    list_foreach (const struct mutant, mutant, &mutation->mutants)
         file_mutant(files, mutant);
 
     json_t *tests = json_array();
     const char *id;
     const json_t *scenario;
-    json_object_foreach (json_object_get(result, "baseline"), id, scenario)
+    json_object_foreach (mutation->unmutated, id, scenario)
         json_array_append_new(tests, json_pack("{s:s, s:s}", "id", id, "name", id));
 
     json_t *config = json_pack(
-        "{s:O, s:O, s:O, s:O*, s:O*, s:O*, s:o*}", "target", json_object_get(result, "target"),
-        "seed", json_object_get(result, "seed"), "neverRed", json_object_get(result, "never_red"),
-        "expectations", json_object_get(result, "expectations"), "problem",
-        json_object_get(result, "problem"), "score", json_object_get(result, "score"),
-        "shardResult", shard_result(result));
+        "{s:s, s:I, s:O, s:o*, s:s*, s:o*, s:o*}", "target", mutation->target, "seed",
+        (json_int_t)mutation->seed, "neverRed", mutation->never_red, "expectations",
+        expectations_entry(mutation), "problem", mutation->problem, "score", score_entry(mutation),
+        "shardResult", mutation->shard_count ? mutation_save_shard(mutation) : NULL);
     return must(json_pack("{s:s, s:{s:i, s:i}, s:{s:s}, s:o, s:o, s:{s:{s:o}}}", "schemaVersion",
                           "2", "thresholds", "high", 100, "low", 100, "framework", "name",
                           "idemrig", "config", config, "files", files, "testFiles", "scenarios",

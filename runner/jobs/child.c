@@ -91,14 +91,13 @@ void child_end(struct list *children, struct child *child)
     TEMP_FAILURE_RETRY(waitpid(child->pid, NULL, 0));
     close(child->socket);
     list_remove(children, child);
-    json_decref(child->task);
     free(child);
 }
 
 void child_end_all(struct list *children)
 {
     list_foreach (const struct child, child, children) { /* so that they wind down together */
-        if (child->task)
+        if (child->work)
             kill(child->pid, SIGTERM);
         shutdown(child->socket, SHUT_WR);
     }

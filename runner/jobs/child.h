@@ -8,13 +8,15 @@
 #include "harness/base/error.h"
 #include "harness/base/list.h"
 
-#include <jansson.h>
 #include <sys/types.h>
 
 struct child {
     pid_t pid;
     int socket;
-    json_t *task; /* what it is busy with, or NULL; the parent sets it, child_end drops it */
+
+    /* The parent sets and owns these. */
+    void *work;        /* what the child is busy with, or NULL if it is idle */
+    const char *label; /* that work in the progress line, or NULL */
 };
 
 /* Adds a child to `children` that calls `run` and then exit(). NULL if it could not be forked. */

@@ -1,14 +1,13 @@
 #include "runner/jobs/pool.h"
 
 #include "harness/base/files.h"
+#include "harness/base/json.h"
 #include "harness/engine/rig.h"
 #include "harness/process/secrets.h"
 #include "runner/cli/outputs.h"
 #include "runner/jobs/channel.h"
-#include "runner/jobs/child.h"
-#include "runner/jobs/progress.h"
+#include "runner/jobs/child_loop.h"
 #include "runner/jobs/scratch.h"
-#include "runner/jobs/stop.h"
 
 #include <stdlib.h>
 
@@ -16,7 +15,8 @@ struct pool {
     const struct target *target;
     const struct pool_options *options;
     struct plan *plan;
-    struct list job_runners; /* of struct child */
+    struct progress progress;
+    struct list jobs; /* of json_t: those that are running */
     size_t worlds_started;
 };
 
@@ -42,7 +42,8 @@ static void serve_jobs(int socket, const void *context)
     folder_remove(world->scratch);
 }
 
-static struct child *start_job_runner(struct pool *pool, struct error *error)
+static struct child *start_job_runner(struct pool *pool, struct list *job_runners,
+                                      struct error *error)
 {
     const struct pool_options *options = pool->options;
     char *name = text_format("world-%zu", ++pool->worlds_started);
@@ -53,7 +54,7 @@ static struct child *start_job_runner(struct pool *pool, struct error *error)
     free(name);
     struct child *job_runner = NULL;
     if (world.scratch && (world.logs || !options->logs))
-        job_runner = child_start(&pool->job_runners, serve_jobs, &world, error);
+        job_runner = child_start(job_runners, serve_jobs, &world, error);
     free(world.logs);
     free(world.scratch);
     return job_runner;
@@ -64,66 +65,62 @@ static size_t most_worlds(const struct pool *pool)
     return plan_allows_many_worlds(pool->plan) ? pool->options->jobs : 1;
 }
 
-static struct child *find_job_runner(const struct pool *pool, bool busy)
+static struct child *find_idle(const struct list *job_runners)
 {
-    list_foreach (struct child, job_runner, &pool->job_runners)
-        if ((job_runner->task != NULL) == busy)
+    list_foreach (struct child, job_runner, job_runners)
+        if (!job_runner->work)
             return job_runner;
     return NULL;
 }
 
-/* A world costs a boot, so one is started only for a job that would otherwise wait. */
-static bool hand_out_jobs(struct pool *pool, struct error *error)
+/* A new world has to start its server, so one is added only for a job that would otherwise wait. */
+static bool start_jobs(struct pool *pool, struct list *job_runners, struct error *error)
 {
     for (;;) {
-        struct child *job_runner = find_job_runner(pool, false);
-        if (!job_runner && pool->job_runners.count >= most_worlds(pool))
+        struct child *job_runner = find_idle(job_runners);
+        if (!job_runner && job_runners->count >= most_worlds(pool))
             return true;
         json_t *job = plan_take_job(pool->plan);
         if (!job)
             return true;
+        list_append(&pool->jobs, job);
         if (!job_runner)
-            job_runner = start_job_runner(pool, error);
-        if (!job_runner) {
-            json_decref(job);
+            job_runner = start_job_runner(pool, job_runners, error);
+        if (!job_runner)
             return false;
-        }
-        job_runner->task = job;
+        job_runner->work = job;
+        job_runner->label = member_text(job, "name");
         channel_send(job_runner->socket, job); /* if it has died, take_reply finds out */
     }
 }
 
-static void take_reply(struct pool *pool, struct child *job_runner)
+static enum loop_state hand_out_jobs(void *owner, struct list *job_runners, struct error *error)
 {
-    json_t *reply = channel_receive(job_runner->socket);
-    if (job_runner->task)
-        plan_finish_job(pool->plan, job_runner->task, reply);
-    json_object_update(pool->options->facts, json_object_get(reply, "facts"));
-    json_decref(job_runner->task);
-    job_runner->task = NULL;
-    if (!reply)
-        child_end(&pool->job_runners, job_runner);
-    json_decref(reply);
+    struct pool *pool = owner;
+    if (!start_jobs(pool, job_runners, error))
+        return LOOP_FAILED;
+    if (pool->progress.screen)
+        progress_follow(&pool->progress, pool->plan, most_worlds(pool));
+    if (plan_is_done(pool->plan))
+        return LOOP_DONE;
+    if (pool->jobs.count)
+        return LOOP_WAITING;
+    error_set(error, "idemrig: bug: the plan is unfinished but has no job to run");
+    return LOOP_FAILED;
 }
 
-static bool run_plan(struct pool *pool, struct progress *progress, struct error *error)
+static bool take_reply(void *owner, struct child *job_runner, const json_t *reply)
 {
-    while (!stop_requested()) {
-        if (!hand_out_jobs(pool, error))
-            return false;
-        if (progress->screen)
-            progress_follow(progress, pool->plan, most_worlds(pool));
-        if (plan_is_done(pool->plan))
-            return true;
-        if (!find_job_runner(pool, true))
-            return error_set(error, "idemrig: bug: the plan is unfinished but has no job to run");
-        if (progress->screen)
-            progress_show(progress, &pool->job_runners);
-        struct child *job_runner = child_await(&pool->job_runners, PROGRESS_TICK_MS);
-        if (job_runner)
-            take_reply(pool, job_runner);
-    }
-    return error_set(error, "idemrig: stopped");
+    struct pool *pool = owner;
+    json_t *job = job_runner->work;
+    if (job)
+        plan_finish_job(pool->plan, job, reply);
+    json_object_update(pool->options->facts, json_object_get(reply, "facts"));
+    job_runner->work = NULL;
+    job_runner->label = NULL;
+    list_remove(&pool->jobs, job);
+    json_decref(job);
+    return true;
 }
 
 bool pool_run(const struct target *target, const json_t *scenarios,
@@ -131,15 +128,17 @@ bool pool_run(const struct target *target, const json_t *scenarios,
 {
     struct pool pool = {.target = target, .options = options};
     pool.plan = plan_new(target, scenarios, &options->plan);
-    struct progress progress = progress_start(options->screen, json_array_size(scenarios));
-    bool finished = run_plan(&pool, &progress, error);
-    if (options->screen)
-        screen_status(options->screen, "");
-    child_end_all(&pool.job_runners);
-    if (finished)
+    pool.progress = progress_start(options->screen, json_array_size(scenarios));
+    struct child_loop loop = {hand_out_jobs, take_reply, &pool,
+                              options->screen ? &pool.progress : NULL};
+    bool finished = child_loop_run(&loop, error);
+    if (finished) {
         *result = (struct pool_result){plan_report(pool.plan), plan_allows_many_worlds(pool.plan)};
-    if (finished)
         secrets_mask_result(result->report); /* for the sentences that the plan itself wrote */
+    }
+    list_foreach (json_t, job, &pool.jobs)
+        json_decref(job);
+    list_release(&pool.jobs, NULL);
     plan_free(pool.plan);
     return finished;
 }

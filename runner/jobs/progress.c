@@ -1,7 +1,6 @@
 #include "runner/jobs/progress.h"
 
 #include "harness/base/duration.h"
-#include "harness/base/json.h"
 #include "reports/console.h"
 #include "runner/jobs/child.h"
 
@@ -32,8 +31,8 @@ void progress_show(const struct progress *progress, const struct list *children)
     buffer_printf(&line, "%zu/%zu  %.0fs", progress->done, progress->total,
                   progress_seconds(progress));
     list_foreach (const struct child, child, children)
-        if (member_text(child->task, "name"))
-            buffer_printf(&line, "  %s", member_text(child->task, "name"));
+        if (child->label)
+            buffer_printf(&line, "  %s", child->label);
     screen_status(progress->screen, buffer_text(&line));
     buffer_release(&line);
 }

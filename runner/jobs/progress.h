@@ -6,9 +6,6 @@
 #include "harness/engine/plan.h"
 #include "reports/screen.h"
 
-/* How often the live line is worth redrawing. */
-enum { PROGRESS_TICK_MS = 1000 };
-
 struct progress {
     struct screen *screen;
     size_t total;
@@ -20,7 +17,7 @@ struct progress {
 struct progress progress_start(struct screen *screen, size_t total);
 double progress_seconds(const struct progress *progress);
 
-/* Redraws the live line, with the "name" of each child's task (child.h). */
+/* Redraws the live line, with the label of each child (child.h). */
 void progress_show(const struct progress *progress, const struct list *children);
 
 /* Prints the plan's new verdicts and, once, how long the rest will take on `worlds` worlds. */

@@ -6,19 +6,45 @@
 #include <stdlib.h>
 #include <string.h>
 
+void context_announce_unmutated(const struct context *context)
+{
+    screen_line(context->invocation->screen, STYLE_BOLD, "Checking an unmutated copy of %s",
+                context->invocation->options->target);
+}
+
+bool context_refuse(struct context *context)
+{
+    context->is_bad_input = true;
+    return false;
+}
+
+bool context_note_problem(struct context *context, const char *what, const char *details)
+{
+    char *problem = text_format("%s\n%s", what, details);
+    mutation_set_problem(context->mutation, problem);
+    free(problem);
+    return false;
+}
+
 void context_extend_unmutated(struct context *context, json_t *results)
 {
-    json_t *known = json_copy(context->unmutated);
+    json_t *unmutated = context->mutation->unmutated;
+    json_t *known = json_copy(unmutated);
     json_object_update_missing(known, results);
-    json_object_clear(context->unmutated);
+    json_object_clear(unmutated);
     size_t index;
     const json_t *scenario;
     json_array_foreach (context->invocation->scenarios, index, scenario) {
         const char *id = member_text(scenario, "id");
         if (json_object_get(known, id))
-            json_object_set(context->unmutated, id, json_object_get(known, id));
+            json_object_set(unmutated, id, json_object_get(known, id));
     }
-    json_object_update_missing_new(context->unmutated, known);
+    json_object_update_missing_new(unmutated, known);
+}
+
+char *context_folder_in(const struct context *context, const char *copy)
+{
+    return text_format("%s%s", copy, (const char *)context->roots.items[0]);
 }
 
 struct target *context_load_target(const struct context *context, const char *folder,

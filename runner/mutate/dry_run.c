@@ -5,7 +5,6 @@
 #include "harness/base/memory.h"
 #include "mutants/ranking.h"
 #include "mutants/verdict.h"
-#include "runner/mutate/tasks.h"
 #include "runner/mutate/test_run.h"
 
 #define COVERED_FAILS "The unmutated copy does not pass, so no mutant can be judged."
@@ -25,82 +24,77 @@ enum { PARTS = 8 };
 struct dry_run_state {
     struct dry_run *dry_run;
     struct builds *builds;
-    json_t *result;
-    struct error *error;
+    struct context *context;
     double own_tests_s;
 };
 
-static bool take_covered(const struct dry_run_state *state, const json_t *answer)
+static bool take_covered(const struct dry_run_state *state, const struct task *task)
 {
-    context_extend_unmutated(state->builds->context, json_object_get(answer, "scenarios"));
-    coverage_merge(&state->dry_run->coverage, json_object_get(answer, "coverage"));
-    return task_succeeded(answer, state->result, COVERED_FAILS);
+    context_extend_unmutated(state->context, task->result.tests);
+    coverage_merge(&state->dry_run->coverage, task->result.coverage);
+    return task_succeeded(state->context, task, COVERED_FAILS);
 }
 
-/* Only `control` can tell whether worlds may run side by side, so a build keeps it company. */
+/*
+ * Until `control` has run, it is not known whether two worlds may run side by side. A build needs
+ * no world, so the switched copy is built meanwhile.
+ */
 static bool learn_and_build(struct dry_run_state *state)
 {
-    struct dry_run *dry_run = state->dry_run;
-    struct builds *builds = state->builds;
-    const struct invocation *invocation = builds->context->invocation;
-    size_t jobs = invocation->options->jobs;
-    const struct task tasks[] = {{.run = builds_learn_covered, .builds = builds},
-                                 {.run = builds_build_switched, .builds = builds}};
-    json_t *answers = tasks_run(tasks, COUNT_OF(tasks), jobs, state->error);
-    const json_t *tested = json_array_get(answers, 0);
-    const json_t *built = json_array_get(answers, 1);
-    dry_run->replies = json_incref(json_object_get(tested, "replies"));
-    dry_run->unbuilt = json_incref(json_object_get(built, "unbuilt"));
-    dry_run->jobs = member_flag(tested, "many_worlds") ? jobs : 1;
-    builds->quiet = member_flag(tested, "quiet");
-    if (own_tests_command(invocation->target))
-        state->own_tests_s = json_number_value(json_object_get(tested, "seconds"));
-    bool done = take_covered(state, tested) && task_succeeded(built, state->result, SWITCHED_FAILS);
-    json_decref(answers);
+    struct context *context = state->context;
+    size_t jobs = context->invocation->options->jobs;
+    struct task tasks[] = {{.run = builds_learn_covered, .builds = state->builds},
+                           {.run = builds_build_switched, .builds = state->builds}};
+    struct task *learning = &tasks[0], *building = &tasks[1];
+    struct task_list list = {.tasks = tasks, .count = COUNT_OF(tasks), .at_once = jobs};
+    bool done = tasks_run(context, &list) && take_covered(state, learning) &&
+                task_succeeded(context, building, SWITCHED_FAILS);
+    state->dry_run->replies = json_incref(learning->result.replies);
+    state->dry_run->unbuilt = json_incref(building->result.unbuilt);
+    context->jobs = learning->result.many_worlds ? jobs : 1;
+    state->builds->quiet = learning->result.quiet;
+    if (own_tests_command(context->invocation->target))
+        state->own_tests_s = learning->result.seconds;
+    task_release(learning);
+    task_release(building);
     return done;
 }
 
-/* Deals out the ids of the scenarios that have yet to run: a new array of up to PARTS arrays. */
-static json_t *deal_the_rest(const struct context *context)
+/* Shares out the scenarios that have yet to run among `tasks`. Returns how many tasks got any. */
+static size_t deal_the_rest(const struct dry_run_state *state, struct task tasks[static PARTS])
 {
-    json_t *parts = json_array();
     size_t index, dealt = 0;
     const json_t *scenario;
-    json_array_foreach (context->invocation->scenarios, index, scenario) {
-        if (json_object_get(context->unmutated, member_text(scenario, "id")))
+    json_array_foreach (state->context->invocation->scenarios, index, scenario) {
+        if (json_object_get(state->context->mutation->unmutated, member_text(scenario, "id")))
             continue;
         if (dealt < PARTS)
-            json_array_append_new(parts, json_array());
-        json_array_append(json_array_get(parts, dealt++ % PARTS), json_object_get(scenario, "id"));
+            tasks[dealt] = (struct task){.run = builds_test_covered,
+                                         .builds = state->builds,
+                                         .ids = json_array(),
+                                         .borrowed = json_incref(state->dry_run->replies),
+                                         .part = dealt + 1};
+        json_array_append(tasks[dealt++ % PARTS].ids, json_object_get(scenario, "id"));
     }
-    return parts;
+    return dealt < PARTS ? dealt : PARTS;
 }
 
-static bool cover_the_rest(struct dry_run_state *state)
+static bool cover_the_rest(const struct dry_run_state *state)
 {
-    const struct dry_run *dry_run = state->dry_run;
-    const struct builds *builds = state->builds;
-    if (own_tests_command(builds->context->invocation->target))
+    if (own_tests_command(state->context->invocation->target))
         return true;
-    json_t *parts = deal_the_rest(builds->context);
-    size_t count = json_array_size(parts);
     struct task tasks[PARTS];
-    for (size_t i = 0; i < count; i++)
-        tasks[i] = (struct task){.run = builds_test_covered,
-                                 .builds = builds,
-                                 .ids = json_array_get(parts, i),
-                                 .borrowed = dry_run->replies,
-                                 .part = i + 1};
-    json_t *answers = tasks_run(tasks, count, dry_run->jobs, state->error);
-    bool done = answers != NULL;
-    for (size_t i = 0; done && i < count; i++)
-        done = take_covered(state, json_array_get(answers, i));
-    json_decref(answers);
-    json_decref(parts);
+    struct task_list list = {
+        .tasks = tasks, .count = deal_the_rest(state, tasks), .at_once = state->context->jobs};
+    bool done = tasks_run(state->context, &list);
+    for (size_t i = 0; i < list.count; i++) {
+        done = done && take_covered(state, &tasks[i]);
+        task_release(&tasks[i]);
+    }
     return done;
 }
 
-static bool all_pass(json_t *results, json_t *run_result, const char *problem)
+static bool all_pass(struct context *context, json_t *results, const char *problem)
 {
     struct buffer failures = {0};
     bool any_passes = false;
@@ -108,29 +102,29 @@ static bool all_pass(json_t *results, json_t *run_result, const char *problem)
     const json_t *result;
     json_object_foreach (results, id, result) {
         any_passes |= verdict_of(result) == VERDICT_PASS;
-        if (member_text(result, "symptom"))
+        if (symptom_of(result) != STATUS_NONE)
             buffer_printf(&failures, "%s: %s\n", id, member_text(result, "reason"));
     }
     if (!any_passes && !failures.size)
         buffer_printf(&failures, "No test passed. `mutate.tests` must print TAP, or use cmocka.");
-    bool passes = !failures.size || task_note_problem(run_result, problem, failures.data);
+    bool passes = !failures.size || context_note_problem(context, problem, failures.data);
     buffer_release(&failures);
     return passes;
 }
 
 static bool reaches_sources(const struct dry_run_state *state)
 {
-    bool any = state->builds->plain;
+    bool any = state->context->plain;
     list_foreach (const struct c_source, source, &state->builds->generation.sources)
         any |= json_object_get(state->dry_run->coverage.tests, source->path) != NULL;
-    return any ||
-           task_note_problem(state->result, "The tests ran no program that holds `mutate.sources`.",
-                             "They must run what `mutate.build` makes, by a relative path.");
+    return any || context_note_problem(
+                      state->context, "The tests ran no program that holds `mutate.sources`.",
+                      "They must run what `mutate.build` makes, by a relative path.");
 }
 
 static int64_t find_limit_ms(const struct dry_run_state *state)
 {
-    const struct context *context = state->builds->context;
+    const struct context *context = state->context;
     int64_t limit_ms;
     const json_t *setting = json_at(context->invocation->target->settings, "/mutate/timeout");
     if (json_is_string(setting) && duration_parse(json_string_value(setting), &limit_ms))
@@ -138,7 +132,7 @@ static int64_t find_limit_ms(const struct dry_run_state *state)
     double slowest = state->own_tests_s;
     const char *id;
     const json_t *result;
-    json_object_foreach (context->unmutated, id, result) {
+    json_object_foreach (context->mutation->unmutated, id, result) {
         double trials = (double)member_integer(result, "trials");
         double seconds = json_number_value(json_object_get(result, "seconds"));
         if (trials > 0 && seconds / trials > slowest)
@@ -149,23 +143,20 @@ static int64_t find_limit_ms(const struct dry_run_state *state)
 
 static bool passes_switched_off(const struct dry_run_state *state)
 {
+    struct context *context = state->context;
     json_t *only_control = json_array();
     struct task task = {.run = builds_test_switched, .builds = state->builds, .ids = only_control};
-    json_t *answers = tasks_run(&task, 1, 1, state->error);
-    const json_t *answer = json_array_get(answers, 0);
-    bool passes = task_succeeded(answer, state->result, SWITCHED_FAILS) &&
-                  all_pass(json_object_get(answer, "scenarios"), state->result, SWITCHED_FAILS);
-    json_decref(answers);
-    json_decref(only_control);
+    bool passes = task_run(context, &task) && task_succeeded(context, &task, SWITCHED_FAILS) &&
+                  all_pass(context, task.result.tests, SWITCHED_FAILS);
+    task_release(&task);
     return passes;
 }
 
-bool dry_run_execute(struct dry_run *dry_run, struct builds *builds, json_t *result,
-                     struct error *error)
+bool dry_run_execute(struct dry_run *dry_run, struct context *context, struct builds *builds)
 {
-    struct dry_run_state state = {dry_run, builds, result, .error = error};
+    struct dry_run_state state = {.dry_run = dry_run, .context = context, .builds = builds};
     if (!learn_and_build(&state) || !cover_the_rest(&state) ||
-        !all_pass(builds->context->unmutated, result, COVERED_FAILS) || !reaches_sources(&state))
+        !all_pass(context, context->mutation->unmutated, COVERED_FAILS) || !reaches_sources(&state))
         return false;
     builds->limit_ms = find_limit_ms(&state);
     return passes_switched_off(&state);
@@ -178,9 +169,9 @@ void dry_run_release(struct dry_run *dry_run)
     json_decref(dry_run->unbuilt);
 }
 
-json_t *dry_run_lend_replies(const struct dry_run *dry_run, const struct generated *mutant)
+json_t *dry_run_lend_replies(const struct dry_run *dry_run, const struct site *site)
 {
-    json_t *reaching = ranking_find_reaching(&dry_run->coverage, mutant);
+    json_t *reaching = ranking_find_reaching(&dry_run->coverage, site);
     json_t *lent = json_object();
     const char *name;
     json_t *reply;

@@ -1,210 +1,128 @@
 #include "runner/mutate/generated.h"
 
-#include "harness/base/files.h"
 #include "harness/base/json.h"
+#include "harness/base/memory.h"
 #include "mutants/catalogue.h"
 #include "mutants/ranking.h"
 #include "mutants/set_aside.h"
-#include "mutants/status.h"
-#include "reports/mutation_console.h"
-#include "runner/jobs/progress.h"
 #include "runner/jobs/scratch.h"
-#include "runner/jobs/stop.h"
 #include "runner/mutate/dry_run.h"
-#include "runner/mutate/select.h"
-#include "runner/mutate/tasks.h"
-#include "runner/mutate/test_run.h"
 
 #include <stdlib.h>
 
 struct generated_state {
+    struct context *context;
     struct builds builds;
     struct dry_run dry_run;
-    const struct invocation *invocation;
     struct document *set_aside;
-    struct list named; /* of struct mutant, as hints */
-    struct list children;
-    json_t *result;
-    enum exit_status status; /* why a stage returned false; EXIT_CLEAN for a "problem" */
-    struct error *error;
+    struct list named; /* of struct mutant: they hint at which tests to try first */
 };
 
-static bool fail(struct generated_state *state, enum exit_status status)
+static void *open_generated(struct context *context)
 {
-    state->status = status;
-    return false;
-}
-
-/* For a stage that ends with a "problem", unless it was stopped. */
-static bool give_up(struct generated_state *state)
-{
-    return fail(state, member_text(state->result, "problem") ? EXIT_CLEAN : EXIT_UNDECIDED);
+    struct generated_state *state = allocate(sizeof *state);
+    state->context = context;
+    state->builds.covered = text_format("%s/covered", context->scratch);
+    state->builds.switched = text_format("%s/switched", context->scratch);
+    return state;
 }
 
 static bool read_inputs(struct generated_state *state)
 {
-    struct builds *builds = &state->builds;
-    struct context *context = builds->context;
-    const struct target *target = state->invocation->target;
-    if (!generation_open(&builds->generation, target, &context->roots, state->error) ||
-        !set_aside_load(target, &state->set_aside, state->error))
-        return fail(state, EXIT_BAD_INPUT);
-    list_foreach (const struct c_source, source, &builds->generation.sources)
+    struct context *context = state->context;
+    const struct invocation *invocation = context->invocation;
+    struct generation *generation = &state->builds.generation;
+    if (!generation_open(generation, invocation->target, &context->roots, context->error) ||
+        !set_aside_load(invocation->target, &state->set_aside, context->error))
+        return context_refuse(context);
+    list_foreach (const struct c_source, source, &generation->sources)
         list_append(&context->edited, source->path);
     struct error ignored; /* a target need not have named mutants */
-    if (!catalogue_load(target, &context->roots, state->invocation->scenarios, &state->named,
+    if (!catalogue_load(invocation->target, &context->roots, invocation->scenarios, &state->named,
                         &ignored))
-        catalogue_release(&state->named);
-    builds->covered = text_format("%s/covered", context->scratch);
-    builds->switched = text_format("%s/switched", context->scratch);
-    builds->tools = subfolder_make(context->scratch, "tools", SCRATCH_MODE, state->error);
-    return builds->tools || fail(state, EXIT_UNDECIDED);
+        mutants_release(&state->named);
+    return true;
 }
 
 static bool build_covered(struct generated_state *state)
 {
-    screen_line(state->invocation->screen, STYLE_BOLD, "Checking an unmutated copy of %s",
-                state->invocation->options->target);
+    struct context *context = state->context;
+    state->builds.tools = subfolder_make(context->scratch, "tools", SCRATCH_MODE, context->error);
+    if (!state->builds.tools)
+        return false;
+    context_announce_unmutated(context);
     struct task task = {.run = builds_build_covered, .builds = &state->builds};
-    json_t *answers = tasks_run(&task, 1, 1, state->error);
-    bool built = task_succeeded(json_array_get(answers, 0), state->result,
+    bool built = task_run(context, &task) &&
+                 task_succeeded(context, &task,
                                 "The unmutated copy does not build. It has only the target's "
                                 "folder and the paths in `mutate.also`.");
-    json_decref(answers);
-    return built || give_up(state);
+    task_release(&task);
+    return built;
 }
 
-static bool choose_mutants(struct generated_state *state)
+/* The sources are parsed with the flags that the build gave the compiler, so it has to run first.
+ */
+static bool find_mutants(void *argument, struct list *mutants)
 {
+    struct generated_state *state = argument;
     struct builds *builds = &state->builds;
-    const struct list *mutants = &builds->generation.mutants;
-    if (!generation_run(&builds->generation, builds->covered, builds->tools, state->error) ||
-        !set_aside_apply(state->set_aside, mutants, state->error))
-        return fail(state, EXIT_BAD_INPUT);
-    json_t *all = json_array();
-    list_foreach (const struct generated, mutant, mutants)
-        json_array_append(all, mutant->facts);
-    json_t *ids = select_mutants(state->invocation, all, state->result, state->error);
-    list_foreach (struct generated, mutant, mutants)
-        if (json_has_text(ids, member_text(mutant->facts, "id")))
-            list_append(&builds->chosen, mutant);
-    json_decref(all);
-    json_decref(ids);
-    return ids || fail(state, EXIT_BAD_INPUT);
+    struct error *error = state->context->error;
+    if (!read_inputs(state) || !build_covered(state))
+        return false;
+    bool found =
+        generation_run(&builds->generation, builds->covered, builds->tools, mutants, error) &&
+        set_aside_apply(state->set_aside, mutants, error);
+    return found || context_refuse(state->context);
 }
 
-static bool do_dry_run(struct generated_state *state)
+static bool check_unmutated(void *argument)
 {
-    return dry_run_execute(&state->dry_run, &state->builds, state->result, state->error) ||
-           give_up(state);
+    struct generated_state *state = argument;
+    return dry_run_execute(&state->dry_run, state->context, &state->builds);
 }
 
-static void finish_mutant(struct generated_state *state, json_t *mutant, struct progress *progress)
+static void prepare_task(void *argument, struct task *task)
 {
-    status_decide(mutant, state->builds.context->unmutated);
-    if (status_is_detected(member_text(mutant, "status")))
-        json_object_del(mutant, "log");
-    screen_status(state->invocation->screen, "");
-    console_print_mutant(state->invocation->screen, mutant);
-    progress->done++;
-}
+    const struct generated_state *state = argument;
+    const struct context *context = state->context;
+    struct mutant *mutant = task->mutant;
+    const struct site *site = generation_site(&state->builds.generation, mutant);
+    struct evidence evidence = {&state->dry_run.coverage, context->mutation->unmutated,
+                                &state->named};
+    json_decref(mutant->covered_by);
+    mutant->covered_by = ranking_choose(&evidence, site);
+    /* No test stops a mutant that is set aside, so it would cost all of them on every run. */
+    if (mutant->set_aside && !context->invocation->options->matrix)
+        ranking_keep_cheap(&evidence, mutant->covered_by);
 
-static bool send_child(struct generated_state *state, const struct generated *mutant,
-                       const json_t *ids)
-{
-    const struct builds *builds = &state->builds;
-    json_t *borrowed = dry_run_lend_replies(&state->dry_run, mutant);
-    struct task task = {builds_test_switched, builds, mutant, builds->plain ? NULL : ids,
-                        .borrowed = borrowed};
-    struct child *child = child_start(&state->children, task.run, &task, state->error);
-    json_decref(borrowed);
-    if (child)
-        child->task = json_pack("{s:O, s:O}", "name", json_object_get(mutant->facts, "id"), "facts",
-                                mutant->facts);
-    return child != NULL;
-}
-
-static bool start_mutant(struct generated_state *state, const struct generated *mutant,
-                         struct progress *progress)
-{
-    const struct builds *builds = &state->builds;
-    const struct dry_run *dry_run = &state->dry_run;
-    json_t *facts = mutant->facts;
-    struct evidence evidence = {&dry_run->coverage, builds->context->unmutated, &state->named};
-    json_t *ids = ranking_choose(&evidence, mutant);
-    /* What is said to be equivalent would meet every scenario, on every run. */
-    if (member_text(facts, "set_aside") && !state->invocation->options->matrix)
-        ranking_keep_cheap(&evidence, ids);
-    json_t *complaint = json_object_get(dry_run->unbuilt, member_text(facts, "id"));
-    json_object_set_new(facts, "covered_by", ids);
-    json_array_append(json_object_get(state->result, "mutants"), facts);
-    if (complaint)
-        json_object_update_new(facts,
-                               json_pack("{s:s, s:O}", "status", "unbuilt", "reason", complaint));
-    if (!complaint && (json_array_size(ids) || builds->plain))
-        return send_child(state, mutant, ids);
-    finish_mutant(state, facts, progress);
-    return true;
-}
-
-static bool try_mutants(struct generated_state *state)
-{
-    const struct list *chosen = &state->builds.chosen;
-    struct screen *screen = state->invocation->screen;
-    screen_line(screen, STYLE_BOLD, "Trying %zu of %zu generated mutants", chosen->count,
-                state->builds.generation.mutants.count);
-    struct progress progress = progress_start(screen, chosen->count);
-    for (size_t next = 0; progress.done < chosen->count;) {
-        if (stop_requested())
-            return fail(state, EXIT_UNDECIDED);
-        if (next < chosen->count && state->children.count < state->dry_run.jobs) {
-            if (!start_mutant(state, chosen->items[next++], &progress))
-                return fail(state, EXIT_UNDECIDED);
-            continue;
-        }
-        progress_show(&progress, &state->children);
-        struct child *child = child_await(&state->children, PROGRESS_TICK_MS);
-        if (child) {
-            json_t *mutant = json_object_get(child->task, "facts"); /* the result holds it too */
-            json_object_update_new(mutant, task_take_answer(&state->children, child));
-            finish_mutant(state, mutant, &progress);
-        }
+    const char *complaint = member_text(state->dry_run.unbuilt, mutant->id);
+    if (complaint) {
+        mutant_settle(mutant, STATUS_UNBUILT, "%s", complaint);
+    } else if (json_array_size(mutant->covered_by) || context->plain) {
+        task->run = builds_test_switched;
+        task->builds = &state->builds;
+        task->ids = context->plain ? NULL : json_incref(mutant->covered_by);
+        task->borrowed = dry_run_lend_replies(&state->dry_run, site);
     }
-    json_object_set_new(state->result, "trying_seconds", json_real(progress_seconds(&progress)));
-    return true;
 }
 
-static void release(struct generated_state *state)
+static void close_generated(void *argument)
 {
-    struct builds *builds = &state->builds;
-    child_end_all(&state->children);
-    catalogue_release(&state->named);
+    struct generated_state *state = argument;
+    mutants_release(&state->named);
     dry_run_release(&state->dry_run);
     document_free(state->set_aside);
-    list_release(&builds->context->edited, NULL);
-    list_release(&builds->chosen, NULL);
-    generation_release(&builds->generation);
-    free(builds->switched);
-    free(builds->covered);
-    free(builds->tools);
+    generation_release(&state->builds.generation);
+    free(state->builds.switched);
+    free(state->builds.covered);
+    free(state->builds.tools);
+    free(state);
 }
 
-enum exit_status generated_run(struct context *context, bool plain, json_t *result,
-                               struct error *error)
-{
-    static bool (*const stages[])(struct generated_state *) = {
-        read_inputs, build_covered, choose_mutants, do_dry_run, try_mutants, NULL};
-    const struct invocation *invocation = context->invocation;
-    struct generated_state state = {.builds = {.context = context, .plain = plain},
-                                    .invocation = invocation,
-                                    .result = result,
-                                    .error = error};
-    json_object_set_new(result, "generated", json_true());
-    /* A scenario that was spared after a kill has not had its chance to go red. */
-    if (!invocation->options->matrix && !own_tests_command(invocation->target))
-        json_object_set_new(result, "thorough", json_false());
-    for (size_t i = 0; stages[i] && stages[i](&state);)
-        i++;
-    release(&state);
-    return state.status;
-}
+const struct method generated_method = {
+    .open = open_generated,
+    .find_mutants = find_mutants,
+    .check_unmutated = check_unmutated,
+    .prepare_task = prepare_task,
+    .close = close_generated,
+};

@@ -1,14 +1,9 @@
-/* The order of one `mutate --generated`: build, generate, dry_run, and try each mutant. */
+/* Generated mutants: one build holds them all, and each meets the tests that reach it. */
 #ifndef IDEMRIG_RUNNER_MUTATE_GENERATED_H
 #define IDEMRIG_RUNNER_MUTATE_GENERATED_H
 
-#include "runner/mutate/context.h"
+#include "runner/mutate/method.h"
 
-/*
- * Fills in `result` (mutants/judge.h) and returns EXIT_CLEAN, whatever became of the mutants. Any
- * other status comes with an error and no result. For `plain`, see builds.h.
- */
-enum exit_status generated_run(struct context *context, bool plain, json_t *result,
-                               struct error *error);
+extern const struct method generated_method;
 
 #endif

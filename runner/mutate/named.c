@@ -1,198 +1,111 @@
 #include "runner/mutate/named.h"
 
 #include "harness/base/json.h"
+#include "mutants/catalogue.h"
 #include "mutants/judge.h"
 #include "mutants/verdict.h"
-#include "reports/mutation_console.h"
 #include "runner/cli/selection.h"
-#include "runner/jobs/channel.h"
-#include "runner/jobs/child.h"
-#include "runner/jobs/progress.h"
-#include "runner/jobs/stop.h"
+#include "runner/mutate/named_child.h"
 
-#include <stdlib.h>
-#include <string.h>
-
-struct named_state {
-    struct context *context;
-    const struct list *mutants;
-    struct screen *screen;
-    struct list children;
-    size_t jobs;
-    json_t *result;
-    struct error *error;
-};
+static bool find_mutants(void *state, struct list *mutants)
+{
+    struct context *context = state;
+    const struct invocation *invocation = context->invocation;
+    return catalogue_load(invocation->target, &context->roots, invocation->scenarios, mutants,
+                          context->error) ||
+           context_refuse(context);
+}
 
 static void add_named_ids(json_t *ids, const struct mutant *mutant)
 {
-    json_array_extend(ids, json_object_get(mutant->facts, "killed_by"));
-    json_array_extend(ids, json_object_get(mutant->facts, "also_killed_by"));
-    json_array_extend(ids, json_object_get(mutant->facts, "survives"));
+    json_array_extend(ids, mutant->killed_by);
+    json_array_extend(ids, mutant->also_killed_by);
+    json_array_extend(ids, mutant->survives);
 }
 
-static struct child *start_child(struct named_state *state, const struct mutant *mutant,
-                                 const json_t *ids)
+/* Runs the task's scenarios on the unmutated copy, and keeps their results. */
+static bool run_unmutated(struct context *context, struct task *task)
 {
-    struct named_child named_child = {state->context, mutant, ids};
-    return child_start(&state->children, named_child_run, &named_child, state->error);
+    task->run = named_child_run;
+    bool ran = task_run(context, task);
+    context_extend_unmutated(context, task->result.tests);
+    return ran;
 }
 
-/* Ends the child. The answer is a new reference. */
-static json_t *take_answer(struct named_state *state, struct child *child)
+static bool control_passes(struct context *context)
 {
-    json_t *answer = channel_receive(child->socket);
-    child_end(&state->children, child);
-    return answer ? answer
-                  : json_pack("{s:{}, s:s, s:s}", "scenarios", "status", "crashed", "reason",
-                              "the idemrig process that was checking it died");
+    const json_t *control = json_object_get(context->mutation->unmutated, "control");
+    return verdict_of(control) == VERDICT_PASS ||
+           context_note_problem(
+               context,
+               "`control` does not pass on the unmutated copy, so no mutant can be "
+               "judged. `idemrig check` shows more.",
+               member_text_or(control, "reason", ""));
 }
 
-/* Adds results to the unmutated results. Returns the child's answer, or NULL. */
-static json_t *extend_unmutated(struct named_state *state, const json_t *ids)
+static bool check_unmutated(void *state)
 {
-    struct child *child = start_child(state, NULL, ids);
-    if (!child)
-        return NULL;
-    child->task = json_object();
-    while (!child_await(&state->children, -1))
-        if (stop_requested())
-            return NULL;
-    json_t *answer = take_answer(state, child);
-    context_extend_unmutated(state->context, json_object_get(answer, "scenarios"));
-    return answer;
-}
-
-static void note_problem(const struct named_state *state, const json_t *answer)
-{
-    const json_t *control = json_object_get(state->context->unmutated, "control");
-    json_t *problem = NULL;
-    if (member_text(answer, "status"))
-        problem = json_sprintf("The unmutated copy does not work. It has only the target's folder "
-                               "and the paths in `mutate.also`.\n%s",
-                               member_text(answer, "reason"));
-    else if (verdict_of(control) != VERDICT_PASS)
-        problem = json_sprintf("`control` does not pass on the unmutated copy, so no mutant can be "
-                               "judged. `idemrig check` shows more.\n%s",
-                               member_text(control, "reason"));
-    if (problem)
-        json_object_set_new(state->result, "problem", problem);
-}
-
-static bool check_unmutated(struct named_state *state)
-{
-    const struct invocation *invocation = state->context->invocation;
-    const struct options *options = invocation->options;
-    bool needs_all = member_flag(state->result, "thorough") || options->matrix;
-    json_t *ids = needs_all ? selection_ids(invocation->scenarios) : json_array();
-    list_foreach (const struct mutant, mutant, state->mutants)
-        add_named_ids(ids, mutant);
-    screen_line(state->screen, STYLE_BOLD, "Checking an unmutated copy of %s", options->target);
-    json_t *answer = extend_unmutated(state, ids);
-    json_decref(ids);
-    if (!answer)
-        return false;
-    note_problem(state, answer);
-    state->jobs = member_flag(answer, "many_worlds") ? options->jobs : 1;
-    json_decref(answer);
-    return true;
-}
-
-static bool start_mutant(struct named_state *state, const struct mutant *mutant)
-{
-    judge_settle_killers(mutant->facts, state->context->unmutated);
-    json_t *ids = json_array();
-    add_named_ids(ids, mutant);
-    struct child *child = start_child(state, mutant, ids);
-    json_decref(ids);
-    if (!child)
-        return false;
-    child->task = json_copy(mutant->facts);
-    json_object_set(child->task, "name", json_object_get(mutant->facts, "id"));
-    json_array_append(json_object_get(state->result, "mutants"), child->task);
-    return true;
-}
-
-static void finish_mutant(struct named_state *state, struct child *child)
-{
-    json_t *mutant = child->task; /* the result holds it too */
-    json_object_update_new(mutant, take_answer(state, child));
-    judge_mutant(mutant, state->context->unmutated);
-    screen_status(state->screen, "");
-    console_print_mutant(state->screen, mutant);
-}
-
-static bool try_mutants(struct named_state *state)
-{
-    size_t count = state->mutants->count;
-    screen_end_line(state->screen);
-    screen_line(state->screen, STYLE_BOLD, "Trying %zu mutant%s", count, plural(count));
-    struct progress progress = progress_start(state->screen, count);
-    for (size_t next = 0; progress.done < count;) {
-        if (stop_requested())
-            return false;
-        while (next < count && state->children.count < state->jobs)
-            if (!start_mutant(state, state->mutants->items[next++]))
-                return false;
-        progress_show(&progress, &state->children);
-        struct child *child = child_await(&state->children, PROGRESS_TICK_MS);
-        if (child) {
-            finish_mutant(state, child);
-            progress.done++;
-        }
+    struct context *context = state;
+    const struct invocation *invocation = context->invocation;
+    bool needs_all = context->mutation->thorough || invocation->options->matrix;
+    struct task task = {.ids = needs_all ? selection_ids(invocation->scenarios) : json_array()};
+    list_foreach (const struct mutant, mutant, &context->selected) {
+        add_named_ids(task.ids, mutant);
+        list_foreach (const struct edited_file, file, &mutant->files)
+            list_append(&context->edited, file->path);
     }
-    return true;
+    context_announce_unmutated(context);
+    bool works = run_unmutated(context, &task) &&
+                 task_succeeded(context, &task,
+                                "The unmutated copy does not work. It has only the target's folder "
+                                "and the paths in `mutate.also`.") &&
+                 control_passes(context);
+    context->jobs = task.result.many_worlds ? invocation->options->jobs : 1;
+    task_release(&task);
+    return works;
 }
 
-/* A mutant that was not killed ran more scenarios, and red counts only where the unmutated copy
- * passes.
- */
-static bool complete_unmutated(struct named_state *state)
+static void prepare_task(void *state, struct task *task)
 {
-    const json_t *unmutated = state->context->unmutated;
-    const json_t *mutants = json_object_get(state->result, "mutants");
-    json_t *missing = json_array();
-    size_t index;
-    json_t *mutant;
-    json_array_foreach (mutants, index, mutant) {
+    const struct context *context = state;
+    judge_settle_killers(task->mutant, context->mutation->unmutated);
+    task->run = named_child_run;
+    task->ids = json_array();
+    add_named_ids(task->ids, task->mutant);
+}
+
+/*
+ * A mutant that was not killed has met the other scenarios too. One of them counts as red only if
+ * it passes unmutated, so those that have not run unmutated yet do so now.
+ */
+static bool check_the_rest_unmutated(void *state)
+{
+    struct context *context = state;
+    const struct mutation *mutation = context->mutation;
+    struct task task = {.ids = json_array()};
+    list_foreach (const struct mutant, mutant, &mutation->mutants) {
         const char *id;
         const json_t *scenario;
-        json_object_foreach (json_object_get(mutant, "scenarios"), id, scenario)
-            if (!json_object_get(unmutated, id))
-                json_array_append_new(missing, json_string(id));
+        json_object_foreach (mutant->results, id, scenario)
+            if (!json_object_get(mutation->unmutated, id))
+                json_array_append_new(task.ids, json_string(id));
     }
-    bool complete = json_array_size(missing) == 0;
+    bool complete = json_array_size(task.ids) == 0;
     if (!complete) {
-        screen_end_line(state->screen);
-        screen_line(state->screen, STYLE_BOLD, "Checking the other scenarios unmutated");
-        json_t *answer = extend_unmutated(state, missing);
-        complete = answer != NULL;
-        json_decref(answer);
-        json_array_foreach (mutants, index, mutant)
-            judge_mutant(mutant, unmutated);
+        screen_end_line(context->invocation->screen);
+        screen_line(context->invocation->screen, STYLE_BOLD,
+                    "Checking the other scenarios unmutated");
+        complete = run_unmutated(context, &task);
+        list_foreach (struct mutant, mutant, &mutation->mutants)
+            judge_mutant(mutant, mutation->unmutated);
     }
-    json_decref(missing);
+    task_release(&task);
     return complete;
 }
 
-static bool run_stages(struct named_state *state)
-{
-    if (!check_unmutated(state))
-        return false;
-    if (member_text(state->result, "problem"))
-        return true;
-    return try_mutants(state) && complete_unmutated(state);
-}
-
-bool named_run(struct context *context, const struct list *mutants, json_t *result,
-               struct error *error)
-{
-    struct named_state state = {.context = context,
-                                .mutants = mutants,
-                                .screen = context->invocation->screen,
-                                .result = result,
-                                .error = error};
-    error_set(error, "idemrig: stopped");
-    bool finished = run_stages(&state);
-    child_end_all(&state.children);
-    return finished;
-}
+const struct method named_method = {
+    .find_mutants = find_mutants,
+    .check_unmutated = check_unmutated,
+    .prepare_task = prepare_task,
+    .conclude = check_the_rest_unmutated,
+};

@@ -1,12 +1,9 @@
-/* The order of one `mutate` of named mutants: the unmutated copy first, then the mutants side by
- * side. */
+/* Named mutants: each is built in a copy of its own, and meets the scenarios that it names. */
 #ifndef IDEMRIG_RUNNER_MUTATE_NAMED_H
 #define IDEMRIG_RUNNER_MUTATE_NAMED_H
 
-#include "runner/mutate/named_child.h"
+#include "runner/mutate/method.h"
 
-/* Fills in `result` (mutants/judge.h). False if told to stop or no job runner could start. */
-bool named_run(struct context *context, const struct list *mutants, json_t *result,
-               struct error *error);
+extern const struct method named_method;
 
 #endif

@@ -8,21 +8,8 @@
 
 #include <stdlib.h>
 
-json_t *select_new_result(const struct options *options)
-{
-    json_t *result = json_pack(
-        "{s:o, s:I, s:{}, s:[], s:[], s:[], s:b}", "target", json_from_text(options->target),
-        "seed", (json_int_t)options->seed, "baseline", "chosen", "mutants", "never_red", "thorough",
-        !options->only.count && !options->skip.count && !options->since && !options->sample);
-    if (options->shard.count)
-        json_object_set_new(
-            result, "shard",
-            json_pack("[II]", (json_int_t)options->shard.index, (json_int_t)options->shard.count));
-    return result;
-}
-
-static bool keep_changed(json_t *ids, const struct invocation *invocation, const json_t *mutants,
-                         struct error *error)
+static bool keep_changed(json_t *ids, const struct invocation *invocation,
+                         const struct list *mutants, struct error *error)
 {
     const char *since = invocation->options->since;
     json_t *changed = changes_choose(mutants, invocation->target->folder, since, error);
@@ -56,20 +43,14 @@ static void keep_sample(json_t *ids, const struct options *options)
     free(lots);
 }
 
-static json_t *take_shard(const json_t *ids, struct shard shard)
-{
-    json_t *own = json_array();
-    for (size_t at = 0; at < json_array_size(ids); at++)
-        if (!shard.count || at % shard.count + 1 == shard.index)
-            json_array_append(own, json_array_get(ids, at));
-    return own;
-}
-
-json_t *select_mutants(const struct invocation *invocation, const json_t *mutants, json_t *result,
-                       struct error *error)
+/* The ids for all shards together, as a new array, or NULL. */
+static json_t *choose_ids(const struct invocation *invocation, const struct list *mutants,
+                          struct error *error)
 {
     const struct options *options = invocation->options;
-    json_t *all = selection_ids(mutants);
+    json_t *all = json_array();
+    list_foreach (const struct mutant, mutant, mutants)
+        json_array_append_new(all, json_string(mutant->id));
     json_t *ids = selection_choose(all, options, "mutant", error);
     json_decref(all);
     if (!ids || (options->since && !keep_changed(ids, invocation, mutants, error))) {
@@ -78,6 +59,20 @@ json_t *select_mutants(const struct invocation *invocation, const json_t *mutant
     }
     if (options->sample)
         keep_sample(ids, options);
-    json_object_set_new(result, "chosen", ids);
-    return take_shard(ids, options->shard);
+    return ids;
+}
+
+bool select_mutants(struct context *context, const struct list *mutants)
+{
+    json_t *ids = choose_ids(context->invocation, mutants, context->error);
+    if (!ids)
+        return context_refuse(context);
+    struct shard shard = context->invocation->options->shard;
+    for (size_t at = 0; at < json_array_size(ids); at++)
+        if (!shard.count || at % shard.count + 1 == shard.index)
+            list_append(&context->selected,
+                        mutants_find(mutants, json_string_value(json_array_get(ids, at))));
+    json_array_extend(context->mutation->chosen, ids);
+    json_decref(ids);
+    return true;
 }

@@ -2,71 +2,138 @@
 
 #include "harness/base/json.h"
 #include "runner/jobs/channel.h"
-#include "runner/jobs/stop.h"
+#include "runner/jobs/child_loop.h"
 
 #include <stdlib.h>
 
-json_t *task_take_answer(struct list *children, struct child *child)
-{
-    json_t *answer = channel_receive(child->socket);
-    child_end(children, child);
-    return answer ? answer
-                  : json_pack("{s:s, s:s}", "status", "inconclusive", "reason",
-                              "the idemrig process that was checking it died");
-}
+struct queue {
+    const struct context *context;
+    const struct task_list *list;
+    size_t next;
+};
 
-/* Adds a child, whose task is the place that is kept for its answer. */
-static bool send_next(const struct task *tasks, json_t *answers, struct list *children,
-                      struct error *error)
+bool task_fail(struct task_result *result, enum mutant_status failure, const char *reason)
 {
-    const struct task *task = &tasks[json_array_size(answers)];
-    struct child *child = child_start(children, task->run, task, error);
-    if (child) {
-        child->task = json_object();
-        json_array_append(answers, child->task);
-    }
-    return child != NULL;
-}
-
-static void await_any(struct list *children)
-{
-    struct child *child = child_await(children, -1);
-    if (child) {
-        json_t *place = child->task; /* the answers hold it too */
-        json_object_update_new(place, task_take_answer(children, child));
-    }
-}
-
-json_t *tasks_run(const struct task *tasks, size_t count, size_t at_once, struct error *error)
-{
-    json_t *answers = json_array();
-    struct list children = {0};
-    bool going = true;
-    while (going && (json_array_size(answers) < count || children.count)) {
-        if (json_array_size(answers) < count && children.count < at_once)
-            going = send_next(tasks, answers, &children, error);
-        else
-            await_any(&children);
-        going = going && (!stop_requested() || error_set(error, "idemrig: stopped"));
-    }
-    child_end_all(&children);
-    if (going)
-        return answers;
-    json_decref(answers);
-    return NULL;
-}
-
-bool task_note_problem(json_t *result, const char *what, const char *details)
-{
-    char *problem = text_format("%s\n%s", what, details);
-    json_object_set_new(result, "problem", json_from_text(problem));
-    free(problem);
+    free(result->reason);
+    result->reason = text_copy(reason);
+    result->failure = failure;
     return false;
 }
 
-bool task_succeeded(const json_t *answer, json_t *result, const char *problem)
+bool task_succeeded(struct context *context, const struct task *task, const char *problem)
 {
-    if (member_text(answer, "status"))
-        return task_note_problem(result, problem, member_text(answer, "reason"));
-    return answer != NULL;
+    return task->result.failure == STATUS_NONE ||
+           context_note_problem(context, problem, task->result.reason);
+}
+
+static void result_release(struct task_result *result)
+{
+    free(result->reason);
+    json_decref(result->tests);
+    json_decref(result->log);
+    json_decref(result->coverage);
+    json_decref(result->replies);
+    json_decref(result->unbuilt);
+}
+
+void task_release(struct task *task)
+{
+    json_decref(task->ids);
+    json_decref(task->borrowed);
+    result_release(&task->result);
+    *task = (struct task){0};
+}
+
+static json_t *result_to_json(const struct task_result *result)
+{
+    return json_pack("{s:s*, s:o*, s:O, s:O*, s:O*, s:O*, s:O*, s:b, s:b, s:f}", "failure",
+                     status_name(result->failure), "reason", json_from_text(result->reason),
+                     "tests", result->tests, "log", result->log, "coverage", result->coverage,
+                     "replies", result->replies, "unbuilt", result->unbuilt, "many_worlds",
+                     result->many_worlds, "quiet", result->quiet, "seconds", result->seconds);
+}
+
+static struct task_result result_from_json(const json_t *object)
+{
+    const char *reason = member_text(object, "reason");
+    return (struct task_result){
+        .failure = status_named(member_text(object, "failure")),
+        .reason = reason ? text_copy(reason) : NULL,
+        .tests = json_incref(json_object_get(object, "tests")),
+        .log = json_incref(json_object_get(object, "log")),
+        .coverage = json_incref(json_object_get(object, "coverage")),
+        .replies = json_incref(json_object_get(object, "replies")),
+        .unbuilt = json_incref(json_object_get(object, "unbuilt")),
+        .many_worlds = member_flag(object, "many_worlds"),
+        .quiet = member_flag(object, "quiet"),
+        .seconds = json_number_value(json_object_get(object, "seconds")),
+    };
+}
+
+static void run_in_child(int socket, const void *argument)
+{
+    const struct task *task = argument;
+    struct progress clock = progress_start(NULL, 0);
+    struct task_result result = {.tests = json_object()};
+    task->run(task, &result);
+    result.seconds = progress_seconds(&clock);
+    json_t *message = result_to_json(&result);
+    channel_send(socket, message);
+    json_decref(message);
+    result_release(&result);
+}
+
+static void finish(const struct task_list *list, struct task *task)
+{
+    if (list->finish)
+        list->finish(list->owner, task);
+}
+
+static enum loop_state start_tasks(void *owner, struct list *children, struct error *error)
+{
+    struct queue *queue = owner;
+    const struct task_list *list = queue->list;
+    while (queue->next < list->count && children->count < list->at_once) {
+        struct task *task = &list->tasks[queue->next++];
+        task->context = queue->context;
+        if (list->prepare)
+            list->prepare(list->owner, task);
+        if (!task->run) {
+            finish(list, task);
+            continue;
+        }
+        struct child *child = child_start(children, run_in_child, task, error);
+        if (!child)
+            return LOOP_FAILED;
+        child->work = task;
+        child->label = task->mutant ? task->mutant->id : NULL;
+    }
+    return children->count ? LOOP_WAITING : LOOP_DONE;
+}
+
+static bool take_result(void *owner, struct child *child, const json_t *message)
+{
+    const struct queue *queue = owner;
+    struct task *task = child->work;
+    /* A crash counts as detecting a generated mutant, and idemrig's own death must not. */
+    bool is_generated = queue->context->mutation->kind == MUTANT_GENERATED;
+    if (message)
+        task->result = result_from_json(message);
+    else
+        task_fail(&task->result, is_generated ? STATUS_INCONCLUSIVE : STATUS_CRASHED,
+                  "the idemrig process that was checking it died");
+    finish(queue->list, task);
+    return false;
+}
+
+bool tasks_run(const struct context *context, const struct task_list *list)
+{
+    struct queue queue = {.context = context, .list = list};
+    struct child_loop loop = {start_tasks, take_result, &queue, list->progress};
+    return child_loop_run(&loop, context->error);
+}
+
+bool task_run(const struct context *context, struct task *task)
+{
+    return tasks_run(context, &(struct task_list){.tasks = task, .count = 1, .at_once = 1});
 }

@@ -7,7 +7,7 @@
 #include "harness/process/secrets.h"
 #include "mutants/build.h"
 #include "mutants/coverage.h"
-#include "mutants/status.h"
+#include "mutants/judge.h"
 #include "mutants/tap.h"
 #include "mutants/verdict.h"
 #include "runner/jobs/scratch.h"
@@ -25,19 +25,13 @@ struct run_state {
     char *crash_mark;
     char *counters; /* NULL if coverage is not measured */
     struct coverage coverage;
-    json_t *answer;
+    struct task_result *result;
     struct buffer log;
 };
 
 const char *own_tests_command(const struct target *target)
 {
     return json_string_value(json_at(target->settings, "/mutate/tests"));
-}
-
-static void note_failure(const struct run_state *state, const char *status, const char *reason)
-{
-    json_object_update_new(
-        state->answer, json_pack("{s:s, s:o}", "status", status, "reason", json_from_text(reason)));
 }
 
 /* mutants/instrument reads these. */
@@ -57,11 +51,12 @@ static void set_environment(const struct run_state *state)
     free(megabytes);
 }
 
+/* Credits the tests `ids`, which it steals, with the code that has run since the last call. */
 static void credit_tests(struct run_state *state, json_t *ids)
 {
     struct error error;
     if (state->counters && !coverage_add(&state->coverage, state->counters, ids, &error))
-        note_failure(state, "inconclusive", error.text);
+        task_fail(state->result, STATUS_INCONCLUSIVE, error.text);
     json_decref(ids);
 }
 
@@ -82,11 +77,13 @@ static json_t *ids_with_verdict(json_t *results, enum verdict verdict)
 static void judge_ending(const struct run_state *state, enum build_result ending, long missing,
                          const char *why)
 {
-    json_t *failed = ids_with_verdict(json_object_get(state->answer, "scenarios"), VERDICT_FAIL);
+    json_t *failed = ids_with_verdict(state->result->tests, VERDICT_FAIL);
     if (!json_array_size(failed) && ending != BUILD_DONE)
-        note_failure(state, ending == BUILD_TIMED_OUT ? "timed-out" : "crashed", why);
+        task_fail(state->result, ending == BUILD_TIMED_OUT ? STATUS_TIMED_OUT : STATUS_CRASHED,
+                  why);
     else if (!json_array_size(failed) && missing)
-        note_failure(state, "crashed", "the tests ended before all that they planned had run");
+        task_fail(state->result, STATUS_CRASHED,
+                  "the tests ended before all that they planned had run");
     json_decref(failed);
 }
 
@@ -102,11 +99,10 @@ static void run_own_tests(struct run_state *state, const char *command)
     file_read(log, LONGEST_OUTPUT, &state->log, &ignored);
     free(log);
     long missing;
-    json_t *results = tap_read(buffer_text(&state->log), &missing);
-    json_object_update_new(state->answer,
-                           json_pack("{s:o, s:b}", "scenarios", results, "many_worlds", true));
+    json_object_update_new(state->result->tests, tap_read(buffer_text(&state->log), &missing));
+    state->result->many_worlds = true;
     judge_ending(state, ending, missing, why.text);
-    credit_tests(state, ids_with_verdict(results, VERDICT_PASS));
+    credit_tests(state, ids_with_verdict(state->result->tests, VERDICT_PASS));
 }
 
 /* A mutant may take this many times as long to start as `control` took unmutated. */
@@ -130,7 +126,7 @@ static json_t *scenarios_in_order(const struct test_run *run)
 /* Takes the results that the plan has newly decided. True if one of them detected something. */
 static bool take_results(struct run_state *state, const struct plan *plan)
 {
-    json_t *results = json_object_get(state->answer, "scenarios");
+    json_t *results = state->result->tests;
     const json_t *decided = plan_decided(plan);
     bool detected = false;
     for (size_t at = json_object_size(results); at < json_array_size(decided); at++) {
@@ -138,11 +134,11 @@ static bool take_results(struct run_state *state, const struct plan *plan)
         const char *id = member_text(result, "id");
         bool ran = verdict_of(result) != VERDICT_BLOCKED &&
                    (member_integer(result, "trials") || verdict_of(result) != VERDICT_SKIP);
-        status_diagnose(result, ran && unlink(state->crash_mark) == 0);
+        judge_symptom(result, ran && unlink(state->crash_mark) == 0);
         if (!json_object_get(state->run->borrowed, id))
-            buffer_printf(&state->log, "%-12s %s  %s\n", member_text(result, "verdict"), id,
+            buffer_printf(&state->log, "%-12s %s  %s\n", verdict_name(verdict_of(result)), id,
                           member_text(result, "reason"));
-        detected |= member_text(result, "symptom") != NULL;
+        detected |= symptom_of(result) != STATUS_NONE;
         json_object_set_new(results, id, result);
     }
     return detected;
@@ -160,9 +156,8 @@ static json_t *get_reply(struct run_state *state, struct rig *rig, const json_t 
         return NULL;
     secrets_mask_result(reply);
     credit_tests(state, json_pack("[s]", name));
-    json_t *kept = json_object_get(state->answer, "replies");
-    if (kept)
-        json_object_set_new(kept, name, json_deep_copy(reply));
+    if (state->result->replies)
+        json_object_set_new(state->result->replies, name, json_deep_copy(reply));
     return reply;
 }
 
@@ -193,14 +188,15 @@ static void follow_plan(struct run_state *state, struct plan *plan, struct rig *
     }
     /* A crash in a study is charged to the next scenario, and here none has followed. */
     if (extent == UNTIL_LEARNED && unlink(state->crash_mark) == 0)
-        note_failure(state, "crashed", "the subject died of a fatal signal");
+        task_fail(state->result, STATUS_CRASHED, "the subject died of a fatal signal");
     if (json_object_get(state->run->borrowed, "control"))
-        json_object_del(json_object_get(state->answer, "scenarios"), "control");
+        json_object_del(state->result->tests, "control");
 }
 
 static void set_limits(struct target *target, const struct test_run *run)
 {
-    double control_s = json_number_value(json_at(run->context->unmutated, "/control/seconds"));
+    double control_s =
+        json_number_value(json_at(run->context->mutation->unmutated, "/control/seconds"));
     json_put_at(target->settings, "/timeout", json_integer(run->limit_ms));
     if (json_object_get(target->settings, "server"))
         json_put_at(target->settings, "/server/start_timeout",
@@ -213,13 +209,13 @@ static void run_scenarios(struct run_state *state)
     struct error error;
     struct target *target = context_load_target(run->context, state->folder, &error);
     if (!target) {
-        note_failure(state, "inconclusive", error.text);
+        task_fail(state->result, STATUS_INCONCLUSIVE, error.text);
         return;
     }
     if (run->limit_ms)
         set_limits(target, run);
     if (run->extent == UNTIL_LEARNED)
-        json_object_set_new(state->answer, "replies", json_object());
+        state->result->replies = json_object();
     json_t *scenarios = scenarios_in_order(run);
     struct plan_options options = {.seed = run->context->invocation->options->seed,
                                    .hasty = run->extent == UNTIL_DETECTED,
@@ -229,26 +225,25 @@ static void run_scenarios(struct run_state *state)
     if (run->skips_sleeps)
         rig_skip_sleeps(rig);
     follow_plan(state, plan, rig);
-    json_object_update_new(state->answer,
-                           json_pack("{s:b, s:b}", "many_worlds", plan_allows_many_worlds(plan),
-                                     "quiet", plan_found_quiet(plan)));
+    state->result->many_worlds = plan_allows_many_worlds(plan);
+    state->result->quiet = plan_found_quiet(plan);
     rig_free(rig);
     plan_free(plan);
     json_decref(scenarios);
     target_free(target);
 }
 
-json_t *test_run_execute(const struct test_run *run)
+void test_run_execute(const struct test_run *run, struct task_result *result)
 {
     struct error ignored; /* without the folder, the subject says so as it starts */
     struct run_state state = {
         .run = run,
-        .folder = text_format("%s%s", run->copy, (const char *)run->context->roots.items[0]),
+        .folder = context_folder_in(run->context, run->copy),
         .crash_mark = text_format("%s/crashed", run->scratch),
         .counters =
             run->tools ? subfolder_make(run->scratch, "counters", SCRATCH_MODE, &ignored) : NULL,
         .coverage = {.tools = run->tools, .copy = run->copy},
-        .answer = json_pack("{s:{}}", "scenarios"),
+        .result = result,
     };
     set_environment(&state);
     const char *own_tests = own_tests_command(run->context->invocation->target);
@@ -257,13 +252,11 @@ json_t *test_run_execute(const struct test_run *run)
     else
         run_scenarios(&state);
     size_t cut = state.log.size > LOG_KEPT ? state.log.size - LOG_KEPT : 0;
-    json_object_set_new(state.answer, "log",
-                        json_from_bytes(buffer_text(&state.log) + cut, state.log.size - cut));
-    json_object_set(state.answer, "coverage", state.coverage.tests);
+    result->log = json_from_bytes(buffer_text(&state.log) + cut, state.log.size - cut);
+    result->coverage = json_incref(state.coverage.tests);
     coverage_release(&state.coverage);
     buffer_release(&state.log);
     free(state.counters);
     free(state.crash_mark);
     free(state.folder);
-    return state.answer;
 }

@@ -1,15 +1,19 @@
 /*
  * The tests, run once on a built copy: our scenarios, or the target's own `mutate.tests`. It sets
- * the environment and supervises processes, so it needs a child process (child.h) to itself.
+ * the environment and supervises processes, so it needs a task (tasks.h) to itself.
  */
 #ifndef IDEMRIG_RUNNER_MUTATE_TEST_RUN_H
 #define IDEMRIG_RUNNER_MUTATE_TEST_RUN_H
 
-#include "runner/mutate/context.h"
+#include "runner/mutate/tasks.h"
 
 enum extent {
-    UNTIL_DETECTED,
-    UNTIL_LEARNED, /* all that the scenarios need to know of the subject */
+    UNTIL_DETECTED, /* stop at the first test that has a symptom */
+    /*
+     * Stop once all is known that the scenarios need to know of the subject. The result then has
+     * the `replies` of the jobs so far, by their names and in running order.
+     */
+    UNTIL_LEARNED,
     TO_THE_END,
 };
 
@@ -22,21 +26,14 @@ struct test_run {
     int mutant;          /* the number to switch on; 0 for none */
     const json_t *ids;   /* the scenarios, in the order to try them; NULL for all */
     enum extent extent;
-    const json_t *borrowed; /* replies by the name of the job that they make needless, or NULL */
-    bool quiet;             /* as the unmutated copy's answer said */
+    const json_t *borrowed; /* replies to use in place of running jobs, by name; or NULL */
+    bool quiet;             /* as the unmutated copy's result said */
     int64_t limit_ms;       /* for one answer, or for all of `mutate.tests`; 0 for the usual */
     bool skips_sleeps;      /* see rig_skip_sleeps */
 };
 
-/*
- * A new object:
- *   "scenarios"         results by id, in running order, with their symptoms (mutants/status.h)
- *   "status", "reason"  only after a failure that no one test accounts for
- *   "coverage"          if measured: the `tests` of a struct coverage, by the names of the jobs
- *   "replies"           if UNTIL_LEARNED: by the name of the job, in running order
- *   "log", "many_worlds", "quiet"
- */
-json_t *test_run_execute(const struct test_run *run);
+/* Each result in `result->tests` comes with its symptom (mutants/status.h), if it has one. */
+void test_run_execute(const struct test_run *run, struct task_result *result);
 
 /* The target's `mutate.tests`, or NULL. */
 const char *own_tests_command(const struct target *target);

@@ -151,8 +151,8 @@ static void assert_shards_equal_the_whole(const char *arguments, size_t count)
     assert_null(mutation_merge(shards, &error));
     assert_mentions(error.text, "shard 1/2 is missing");
     json_array_append_new(shards, load("../1.json"));
-    json_t *result = mutation_merge(shards, &error);
-    assert_int_equal(json_array_size(json_object_get(result, "mutants")), count);
+    struct mutation *result = mutation_merge(shards, &error);
+    assert_int_equal(result->mutants.count, count);
     json_t *merged = mutation_json_new(result);
     json_t *whole = load("../whole.json");
     forget_durations(merged);
@@ -160,7 +160,7 @@ static void assert_shards_equal_the_whole(const char *arguments, size_t count)
     assert_true(json_equal(merged, whole));
     json_decref(whole);
     json_decref(merged);
-    json_decref(result);
+    mutation_free(result);
     json_decref(shards);
 }
 

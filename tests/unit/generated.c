@@ -1,8 +1,8 @@
-/* The parts of generated mutation that need no compiler: SQL, TAP and statuss. */
+/* The parts of generated mutation that need no compiler: SQL, TAP and statuses. */
 #include "harness/base/json.h"
 #include "harness/base/text.h"
+#include "mutants/judge.h"
 #include "mutants/sql.h"
-#include "mutants/status.h"
 #include "mutants/tap.h"
 #include "tests/support/typed_files.h"
 
@@ -70,12 +70,13 @@ static void assert_status(const char *id, const char *verdict, const char *troub
     json_t *unmutated = json_pack("{s{ss}}", id, "verdict", "pass");
     json_t *result =
         json_pack("{ssssssss*}", "id", id, "verdict", verdict, "reason", "", "trouble", trouble);
-    status_diagnose(result, crashed);
-    json_t *mutant = json_pack("{s{so}}", "scenarios", id, result);
-    status_decide(mutant, unmutated);
-    assert_string_equal(member_text(mutant, "status"), status);
-    assert_int_equal(json_array_size(json_object_get(mutant, "red")), text_is(status, "killed"));
-    json_decref(mutant);
+    judge_symptom(result, crashed);
+    struct mutant *mutant = mutant_new(MUTANT_GENERATED, "m", "");
+    json_object_set_new(mutant->results, id, result);
+    judge_mutant(mutant, unmutated);
+    assert_string_equal(status_name(mutant->status), status);
+    assert_int_equal(json_array_size(mutant->red), text_is(status, "killed"));
+    mutant_free(mutant);
     json_decref(unmutated);
 }
 

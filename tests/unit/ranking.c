@@ -3,7 +3,6 @@
 #include "mutants/ranking.h"
 #include "harness/base/json.h"
 #include "harness/engine/rig.h"
-#include "mutants/catalogue.h"
 #include "runner/mutate/dry_run.h"
 #include "tests/support/values.h"
 
@@ -11,13 +10,14 @@
 #define UNMUTATED "{control: " PASSES ", a: " PASSES ", b: " PASSES ", c: " PASSES "}"
 
 /* The mutant is on line 3, in a function that takes lines 1 to 4. */
-static struct generated mutant_on_line_3(void)
+static struct site site_on_line_3(void)
 {
     static char text[] = "f()\n{\nx;\n}\n";
-    static struct c_source source = {"f.c", "/f.c", {.data = text, .size = sizeof text - 1}, NULL};
-    return (struct generated){.source = &source,
-                              .function = yaml("{start: 4, end: 10}"),
-                              .site = yaml("{from: 6, to: 8}")};
+    static struct c_source source = {"f.c", "/f.c",
+                                     .text = {.data = text, .size = sizeof text - 1}};
+    static struct c_function function = {.start = 4, .end = 10};
+    return (struct site){
+        .source = &source, .function = &function, .statement_start = 6, .statement_end = 8};
 }
 
 /* `places` are those of f.c, each with the tests that run it. */
@@ -31,13 +31,15 @@ static void assert_order(const char *places, const char *unmutated, const char *
 {
     struct coverage coverage = {0};
     add_coverage(&coverage, places);
-    struct mutant hint = {.facts = yaml(named)};
+    struct mutant *hint = mutant_new(MUTANT_NAMED, "hint", "");
+    json_array_extend(hint->killed_by, json_at(yaml(named), "/killed_by"));
+    list_append(&hint->edits, edit_from_json(json_at(yaml(named), "/edits/0")));
     struct list hints = {0};
-    list_append(&hints, &hint);
-    struct generated mutant = mutant_on_line_3();
+    list_append(&hints, hint);
+    struct site site = site_on_line_3();
     struct evidence evidence = {&coverage, yaml(unmutated), &hints};
-    assert_value_is(kept(ranking_choose(&evidence, &mutant)), expected);
-    list_release(&hints, NULL);
+    assert_value_is(kept(ranking_choose(&evidence, &site)), expected);
+    mutants_release(&hints);
     coverage_release(&coverage);
 }
 
@@ -92,8 +94,8 @@ static void assert_lends(const char *places, const char *expected)
 {
     struct dry_run dry_run = {.replies = json_incref(yaml("{control: c, replay: r, study: s}"))};
     add_coverage(&dry_run.coverage, places);
-    struct generated mutant = mutant_on_line_3();
-    assert_value_is(kept(dry_run_lend_replies(&dry_run, &mutant)), expected);
+    struct site site = site_on_line_3();
+    assert_value_is(kept(dry_run_lend_replies(&dry_run, &site)), expected);
     dry_run_release(&dry_run);
 }
 

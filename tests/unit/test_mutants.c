@@ -49,7 +49,7 @@ static int set_up(void **state)
 static int tear_down(void **state)
 {
     (void)state;
-    catalogue_release(&mutants);
+    mutants_release(&mutants);
     list_release(&roots, free);
     json_decref(target.settings);
     free(target.folder);
@@ -65,7 +65,7 @@ static bool load(const char *edits, const char *killer)
     assert_true(file_replace("app/mutants/m.yaml", text, strlen(text), &error));
     free(text);
     json_t *scenarios = json_pack("[{ss}]", "id", "replay");
-    catalogue_release(&mutants);
+    mutants_release(&mutants);
     bool loaded = catalogue_load(&target, &roots, scenarios, &mutants, &error);
     json_decref(scenarios);
     return loaded;
@@ -86,11 +86,11 @@ static void edits_apply_in_order(void **state)
     const struct mutant *mutant = mutants.items[0];
     const struct edited_file *file = mutant->files.items[0];
     assert_string_equal(file->contents.data, "one\ntwo two\nYe\n");
-    const json_t *edit = json_at(mutant->facts, "/edits/0");
-    assert_string_equal(member_text(edit, "removed"), "three\n");
-    assert_string_equal(member_text(edit, "added"), "tXe\n");
-    assert_int_equal(json_integer_value(json_at(edit, "/location/start/line")), 3);
-    assert_int_equal(json_integer_value(json_at(edit, "/location/end/column")), 5);
+    const struct edit *edit = mutant_first_edit(mutant);
+    assert_string_equal(edit->removed, "three\n");
+    assert_string_equal(edit->added, "tXe\n");
+    assert_int_equal(edit->start.line, 3);
+    assert_int_equal(edit->end.column, 5);
 }
 
 static void mistakes_are_refused_with_their_place(void **state)

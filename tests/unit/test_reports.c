@@ -96,16 +96,25 @@ static void a_subject_cannot_steer_the_terminal(void **state)
 static void a_large_matrix_fits_a_hundred_columns(void **state)
 {
     (void)state;
-    json_t *result = parse("{`baseline`: {}, `mutants`: [{`status`: `survived`, `red`: [`s2`],"
-                           "`id`: `answer-recorded-outside-the-transaction`, `scenarios`: {"
-                           "`s1`: {`verdict`: `pass`}, `s2`: {}, `s3`: {`verdict`: `blocked`}}}]}");
+    struct matrix_row row = {
+        .label = "answer-recorded-outside-the-transaction",
+        .marked = true,
+        .results = parse("{`s1`: {`verdict`: `pass`}, `s2`: {}, `s3`: {`verdict`: `blocked`}}"),
+        .red = parse("[`s2`]"),
+    };
+    struct list rows = {0};
+    list_append(&rows, &row);
+    json_t *unmutated = json_object();
     for (int i = 1; i <= 70; i++) {
         char id[16];
         snprintf(id, sizeof id, "s%d", i);
-        json_object_set_new(json_at(result, "/baseline"), id, json_object());
+        json_object_set_new(unmutated, id, json_object());
     }
-    matrix_print(&screen, result);
-    json_decref(result);
+    matrix_print(&screen, unmutated, &rows);
+    list_release(&rows, NULL);
+    json_decref(unmutated);
+    json_decref(row.results);
+    json_decref(row.red);
     assert_non_null(strstr(output, "! answer-recorded-outside-the-transaction  oX?.. ....."));
     assert_non_null(strstr(output, "70 s70"));
     for (const char *line = output; *line; line = strchr(line, '\n') + 1)
@@ -115,15 +124,20 @@ static void a_large_matrix_fits_a_hundred_columns(void **state)
 static void mutation_json_names_scenarios_as_tests(void **state)
 {
     (void)state;
-    json_t *result = parse(
-        "{`target`: `t`, `seed`: 1, `never_red`: [], `baseline`: {`control`: {}, `replay`: {}},"
-        " `mutants`: [{`id`: `m`, `description`: `d`, `source`: `x`, `status`: `killed`,"
+    struct mutation *result = mutation_new(MUTANT_NAMED, "t", 1);
+    json_object_update_new(result->unmutated, parse("{`control`: {}, `replay`: {}}"));
+    json_t *saved = parse(
+        "{`id`: `m`, `description`: `d`, `source`: `x`, `status`: `killed`,"
         "  `reason`: `r`, `red`: [`replay`], `scenarios`: {`control`: {},"
         "  `replay`: {`expectations`: {`7 expect`: false, `7 marked`: true}}},"
-        "  `edits`: [{`file`: `a.py`, `replace`: `y`, `location`: {}}]}]}");
+        "  `edits`: [{`file`: `a.py`, `replace`: `y`, "
+        " `location`: {`start`: {`line`: 1, `column`: 2}, `end`: {`line`: 3, `column`: 4}}}]}");
+    list_append(&result->mutants, mutant_from_json(saved));
+    json_decref(saved);
     json_t *expected =
         parse("{`language`: `python`, `source`: `x`, `mutants`: [{`id`: `m`, `mutatorName`: `m`,"
-              " `description`: `d`, `replacement`: `y`, `location`: {}, `status`: `Killed`,"
+              " `description`: `d`, `replacement`: `y`, `status`: `Killed`,"
+              " `location`: {`start`: {`line`: 1, `column`: 2}, `end`: {`line`: 3, `column`: 4}},"
               " `statusReason`: `killed: r`, `killedBy`: [`replay`],"
               " `coveredBy`: [`control`, `replay`], `redExpectations`: [`replay:7 marked`],"
               " `duration`: 0}]}");
@@ -133,7 +147,7 @@ static void mutation_json_names_scenarios_as_tests(void **state)
     assert_true(member_is(json_at(report, "/testFiles/scenarios/tests/1"), "id", "replay"));
     json_decref(report);
     json_decref(expected);
-    json_decref(result);
+    mutation_free(result);
 }
 
 int main(void)

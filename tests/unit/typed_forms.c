@@ -73,11 +73,11 @@ static bool add_mutants(json_t *project, const struct target *target, const json
                   catalogue_load(target, &roots, scenarios, &mutants, error) &&
                   set_aside_load(target, &set_aside, error);
     list_foreach (struct mutant, mutant, &mutants)
-        json_array_append(project, mutant->facts);
+        json_array_append_new(project, mutant_to_json(mutant));
     if (loaded)
         json_array_append(project, document_root(set_aside));
     document_free(set_aside);
-    catalogue_release(&mutants);
+    mutants_release(&mutants);
     list_release(&roots, free);
     return loaded;
 }
