@@ -67,7 +67,9 @@ static bool await_shell(const struct build *build, pid_t shell, const sigset_t *
     return ending->si_pid != 0;
 }
 
-/* As a subreaper, this process inherits whatever left the shell's group. False once none is left.
+/*
+ * Kills and reaps this process's children. It is a subreaper, so they include any daemon that left
+ * the shell's group. False once none is left.
  */
 static bool end_children(void)
 {

@@ -3,11 +3,16 @@
 #include "harness/base/json.h"
 #include "mutants/verdict.h"
 
-/* In trials. A fault may need the subject's steps mapped first, and a new instance after. */
+/*
+ * Costs are counted in trials. A test with faults costs more: the steps of a write may have to be
+ * mapped first, and each fault may need a new instance afterwards.
+ */
 enum { COST_OF_MAPPING = 10, COST_OF_FAULT = 3 };
 
-/* How much likelier a test is to kill if it kills a named mutant in the function, and again if in
- * the statement. */
+/*
+ * A test that kills a named mutant in the same function is taken to be this many times likelier to
+ * kill. The factor applies again if that mutant is in the same statement.
+ */
 enum { ODDS_OF_NAMED_KILLER = 3 };
 
 static json_int_t cost_of(const json_t *result)
@@ -44,8 +49,11 @@ static bool kills_named_within(const struct evidence *evidence, const struct c_s
     return false;
 }
 
-/* Its cost times the odds against it. A way through the function that few tests take is what those
- * tests are about. */
+/*
+ * A test's rank is its cost times the odds against it killing, and the lowest runs first. A test
+ * that takes a branch which few other tests take is probably about that function, so its odds are
+ * the number of tests that share its rarest branch.
+ */
 static json_int_t rank_of(const struct evidence *evidence, const struct site *site, const char *id)
 {
     const struct c_source *source = site->source;
@@ -77,7 +85,7 @@ json_t *ranking_find_reaching(const struct coverage *coverage, const struct site
 json_t *ranking_choose(const struct evidence *evidence, const struct site *site)
 {
     json_t *reaching = ranking_find_reaching(evidence->coverage, site);
-    /* `control` is credited with the server's start, which every scenario builds on. */
+    /* A mutant in code that `control` runs, such as start-up, is tried against every scenario. */
     bool is_common = json_has_text(reaching, "control");
     json_t *ids = json_array();
     json_t *ranks = json_object();

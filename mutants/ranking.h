@@ -12,7 +12,10 @@ struct evidence {
     const struct list *named; /* the target's named mutants */
 };
 
-/* All that were credited with the mutant's statement, with repeats, as a new array or NULL. */
+/*
+ * The jobs or tests that ran the site's statement, with repeats, as a new array. If gcov does not
+ * know the statement, those that ran its function. NULL if it knows neither.
+ */
 json_t *ranking_find_reaching(const struct coverage *coverage, const struct site *site);
 
 /*

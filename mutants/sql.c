@@ -143,7 +143,10 @@ static struct token read_term(struct scanner *scanner)
     return term;
 }
 
-/* A dropped term stays in the text, so that the statement keeps all of its parameters. */
+/*
+ * A dropped term stays in the text, as in `(a = ? OR 1 = 1)`, so that the statement keeps all of
+ * its parameters.
+ */
 static void read_condition(struct scanner *scanner)
 {
     for (bool after_or = false, after_and = false, more = true; more;) {

@@ -188,7 +188,11 @@ bool tree_copy(struct tree_copy *copy, struct error *error)
     return true;
 }
 
-/* Later than every product, and in another second than before, which is all that Python notes. */
+/*
+ * Makes an edited file look changed. Its time is set later than that of every built file, for make.
+ * It is also put in another second than before, because Python's bytecode cache compares whole
+ * seconds.
+ */
 static bool mark_edited(const struct tree_copy *copy, const char *path, const struct stat *before)
 {
     struct timespec now;

@@ -48,7 +48,9 @@ char *scenario_caveat(const json_t *scenario);
 enum standing standing_of(const json_t *scenario);
 size_t standing_count(const json_t *result, enum standing standing);
 
-/* The result's scenarios as a new array, the gravest first: safety before `dialect`, passes last.
+/*
+ * The result's scenarios as a new array, the gravest first. Among failures, those of a safety rule
+ * come before those of `dialect`.
  */
 json_t *standing_sort(const json_t *result);
 

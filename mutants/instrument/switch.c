@@ -22,7 +22,10 @@ extern void address_sanitizer(void) __asm__("__asan_init") __attribute__((weak))
 
 static const char *crash_mark;
 
-/* Shared by all that this process forks. RLIMIT_NPROC would count strangers, and exempts root. */
+/*
+ * The ids of the forked processes, in memory that they all share. RLIMIT_NPROC cannot limit them:
+ * it counts all processes of the user, and does not apply to root.
+ */
 static _Atomic pid_t *processes;
 
 static void mark_crash(int number)

@@ -29,7 +29,7 @@ static bool is_left_alone(const struct node *node)
            (node_is_macro(node) && text_starts(node->unit->text + node->span.start, "assert("));
 }
 
-/* The text whose lines tell gcov's reader whether the node ran. */
+/* The statement around the node. The coverage of its lines says whether the node ran. */
 static struct span statement_around(const struct node *node)
 {
     while (node->parent->parent && !clang_isStatement(node->parent->kind))

@@ -87,7 +87,10 @@ static void drop_operands(const struct node *node, json_t *sites)
     if (!name || !node_child(node, 0, &left) || !node_child(node, 1, &right))
         return;
     add(sites, name, (struct span){left.span.end, right.span.end}, "%s", "");
-    /* In a chain the left side is the chain so far, whose members get their own turns. */
+    /*
+     * In `a && b && c` the left side is `a && b`. It is not dropped whole, because `a` and `b` are
+     * each dropped when that node is visited.
+     */
     char *sign = span_text(node->unit, sign_of(node));
     if (!has_sign(&left, sign))
         add(sites, name, (struct span){left.span.start, right.span.start}, "%s", "");
@@ -133,7 +136,10 @@ static char *other_member(const struct unit *unit, CXCursor enumeration, CXCurso
     return NULL;
 }
 
-/* A member of a named enum is one of several choices. That of an unnamed one is a quantity. */
+/*
+ * A member of a named enum is one of several choices, so it becomes another member. A member of an
+ * unnamed enum is a quantity, such as a limit, so it becomes 0 or 1.
+ */
 static void change_member(const struct node *node, CXCursor member, json_t *sites)
 {
     CXCursor enumeration = clang_getCursorSemanticParent(member);
@@ -238,7 +244,10 @@ static const char *find_once(const char *text, const char *part)
     return found && !strstr(found + 1, part) ? found : NULL;
 }
 
-/* A term that a macro or a constant supplies is mutated at each use, by spelling the use out. */
+/*
+ * SQL that comes from a macro or a constant is mutated at each use. The name at that use is
+ * replaced by the whole mutated text.
+ */
 static void change_sql(const struct node *node, const char *text, json_t *sites)
 {
     char *literal = literal_of(node);

@@ -64,7 +64,10 @@ bool baseline_save(const char *path, const json_t *baseline, struct error *error
     return saved;
 }
 
-/* Nothing else is checked without `control`, so no entry accepts that. */
+/*
+ * The entry that accepts the scenario as undecided, or NULL. `control` is never accepted, because
+ * nothing else is checked without it.
+ */
 static const json_t *find_acceptance(const json_t *baseline, const json_t *scenario)
 {
     if (!scenario_is_undecided(scenario) || member_is(scenario, "id", "control"))

@@ -47,7 +47,10 @@ static void tell_written(struct gate *gate, const json_t *newly_accepted)
                     member_text(entry, "reason"), member_text(entry, "code"));
 }
 
-/* These entries are never stale, so nothing else would point a misspelt scenario out. */
+/*
+ * Warns of entries that name no scenario. Those with `sometimes` or `code` never go stale, so a
+ * misspelt name in one would otherwise go unnoticed.
+ */
 static void tell_misspelt(struct gate *gate, const json_t *result, const char *list)
 {
     size_t index;

@@ -19,7 +19,7 @@ static bool covers(const json_t *entry, const json_t *scenario, const json_t *fi
         return false;
     if (!member_text(entry, "place"))
         return !member_text(entry, "about") || agree_on(entry, finding, "about");
-    /* A race that was not under our control may show one fault at another place in each run. */
+    /* A race that idemrig did not control may show the same fault at another place each time. */
     return agree_on(entry, finding, "about") &&
            (member_flag(finding, "chance") || agree_on(entry, finding, "place"));
 }
@@ -91,12 +91,15 @@ static bool is_kept(const json_t *entry, const json_t *result)
     const json_t *scenario = scenario_of(entry, result);
     if (known_why_stale(entry, result))
         return false;
-    /* Its own place may lie in the part of the scenario that was not tried. */
+    /* The entry's finding may lie in the part of the scenario that was not tried. */
     bool may_be_untried = member_text(scenario, "undecided") && member_text(entry, "place");
     return member_flag(entry, "sometimes") || may_be_untried || !covers_any(entry, scenario);
 }
 
-/* A finding that needs luck wants an entry that will not go stale in a run without the luck. */
+/*
+ * Whether an entry covers the finding. A finding that shows only by chance needs an entry with
+ * `sometimes`, or one for its very place: a broad entry would go stale in a run that misses it.
+ */
 static bool is_listed(const json_t *entries, const json_t *scenario, const json_t *finding)
 {
     size_t index;
@@ -118,17 +121,17 @@ static json_t *entry_for(const json_t *scenario, const json_t *finding, const ch
 }
 
 /*
- * Lists the scenario's findings whose entry in `old` is `heir_of`, with that entry's reason. With
+ * Lists the scenario's findings whose entry in `old` is `replaced`, with that entry's reason. With
  * NULL, it lists all that are not in `updated` or `kept` yet.
  */
 static void add_findings(json_t *updated, const json_t *kept, const json_t *old,
-                         const json_t *scenario, const json_t *heir_of)
+                         const json_t *scenario, const json_t *replaced)
 {
     size_t index;
     const json_t *finding;
     json_array_foreach (json_object_get(scenario, "findings"), index, finding) {
         const json_t *entry = known_find(old, scenario, finding);
-        if ((!heir_of || entry == heir_of) && !is_listed(kept, scenario, finding) &&
+        if ((!replaced || entry == replaced) && !is_listed(kept, scenario, finding) &&
             !is_listed(updated, scenario, finding))
             json_array_append_new(
                 updated, entry_for(scenario, finding, member_text_or(entry, "reason", NEW_REASON)));

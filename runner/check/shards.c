@@ -100,7 +100,10 @@ static json_t *all_findings(const json_t *shards, const char *id)
     return outcome.findings;
 }
 
-/* Blockers run in several shards. The gravest verdict stands, with the findings of them all. */
+/*
+ * A scenario that can block others runs in several shards. Its gravest result is kept, with the
+ * findings of all the shards.
+ */
 static json_t *gravest(const json_t *shards, const char *id, const json_t *steps)
 {
     json_t *worst = NULL;
@@ -112,7 +115,7 @@ static json_t *gravest(const json_t *shards, const char *id, const json_t *steps
             continue;
         json_decref(worst);
         worst = json_deep_copy(scenario);
-        /* Its points count along the steps that its own shard saw. */
+        /* Points are positions in the list of steps, so they mean nothing beside another list. */
         if (!json_equal(json_at(shard, "/learned/steps"), steps))
             json_object_del(worst, "points");
     }

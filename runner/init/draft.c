@@ -218,7 +218,11 @@ json_t *draft_variants(const json_t *draft)
     return variants;
 }
 
-/* The study brackets a round value closely, and any other loosely. NULL if it found no end. */
+/*
+ * The setting for a lease or a retention that was measured as a lower and an upper bound. The
+ * bounds are close if the true value is a round one, and wider otherwise. NULL if no such limit
+ * was found.
+ */
 static json_t *span_setting(const json_t *span, bool takes_range)
 {
     int64_t least_ms = member_integer(span, "min");

@@ -128,7 +128,10 @@ static void choose_profile(struct fitting *fitting, json_t *draft)
     json_object_set_new(draft, "profile", json_string("ietf"));
 }
 
-/* Under the default profile, which declares neither, so that both are looked for. */
+/*
+ * Measures the lease and the retention. This runs under the default profile, which declares
+ * neither, so that both are looked for.
+ */
 static void find_spans(struct fitting *fitting, json_t *draft)
 {
     struct error error;

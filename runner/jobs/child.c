@@ -72,7 +72,10 @@ struct child *child_await(const struct list *children, int timeout_ms)
     return ready;
 }
 
-/* Discards what it still says, so that it is never stuck saying it. */
+/*
+ * Whether the child closes its socket in time. What it still sends is read and discarded, so that
+ * it never blocks on a full socket.
+ */
 static bool falls_silent(const struct child *child)
 {
     char discarded[BUFSIZ];

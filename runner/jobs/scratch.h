@@ -9,7 +9,7 @@
 
 #include <sys/types.h>
 
-/* Others may pass through but not look, since a service may run as nobody. */
+/* Other users may enter the folder but not list it, since a service may run as nobody. */
 enum { SCRATCH_MODE = 0711 };
 
 struct scratch {

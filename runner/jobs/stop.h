@@ -10,8 +10,10 @@
 /* Starts holding the signals back. */
 void stop_defer(void);
 
-/* Readable once the process that polls it has been told to stop; -1 before stop_defer. Not to be
- * read. */
+/*
+ * A descriptor that becomes readable once the process that polls it has been told to stop. Poll it,
+ * but never read it. It is -1 before stop_defer.
+ */
 int stop_fd(void);
 bool stop_requested(void);
 

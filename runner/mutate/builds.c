@@ -115,8 +115,10 @@ static bool build_alone(const struct task *task, const struct tree_copy *copy, s
 }
 
 /*
- * A server keeps its data in {{dir}}, but the user's tests may write where they run. The run with
- * all switched off gets a copy too, or whatever a copy lacks would count as each mutant's crash.
+ * A server keeps its data in {{dir}}, so one copy serves all mutants. The user's tests may write
+ * into the folder where they run, so each run of them gets a copy of its own. That includes the run
+ * with no mutant switched on: if copying loses a file, that run fails, and the loss is not taken
+ * for a crash of every mutant.
  */
 static bool needs_own_copy(const struct task *task, const struct test_run *run)
 {

@@ -16,8 +16,9 @@
 enum { LIMIT_FACTOR = 5, LIMIT_MARGIN_MS = 2000 };
 
 /*
- * Code that runs once in a world is credited to the first test there that reaches it. So that
- * every shard sees the same coverage, the parts depend on neither `--jobs` nor timing.
+ * The scenarios are shared out among this many worlds. Code that runs once in a world is credited
+ * to the first scenario there that reaches it, so coverage depends on the sharing. It is fixed, and
+ * independent of `--jobs` and timing, so that every shard measures the same.
  */
 enum { PARTS = 8 };
 

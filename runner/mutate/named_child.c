@@ -115,7 +115,10 @@ static bool check_copy(const struct copy_state *state, const struct target *targ
     return !problem;
 }
 
-/* A second check, so that what these scenarios find cannot block those that judge the mutant. */
+/*
+ * Runs the scenarios that the mutant does not name. They get a check of their own, because a
+ * failure among them could otherwise block a scenario that it does name.
+ */
 static void check_the_rest(const struct copy_state *state, const struct target *target)
 {
     json_t *rest = json_array();

@@ -23,7 +23,10 @@ static bool keep_changed(json_t *ids, const struct invocation *invocation,
            error_set(error, "idemrig: no mutant lies on a line changed since %s", since);
 }
 
-/* Each id draws its own lot, so a new mutant elsewhere leaves most of a sample as it was. */
+/*
+ * Each id gets a random number from the seed and the id alone, and the lowest are kept. So adding a
+ * mutant elsewhere leaves most of a sample as it was.
+ */
 static void keep_sample(json_t *ids, const struct options *options)
 {
     size_t count = json_array_size(ids);

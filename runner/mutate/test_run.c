@@ -73,7 +73,10 @@ static json_t *ids_with_verdict(json_t *results, enum verdict verdict)
     return ids;
 }
 
-/* A failed test speaks for itself. Without one, how the command ended decides. */
+/*
+ * If a test failed, its result says what happened. If none did, a command that ended badly or early
+ * is itself the failure.
+ */
 static void judge_ending(const struct run_state *state, enum build_result ending, long missing,
                          const char *why)
 {
@@ -186,7 +189,10 @@ static void follow_plan(struct run_state *state, struct plan *plan, struct rig *
             (extent == UNTIL_LEARNED && plan_has_learned_all(plan)))
             break;
     }
-    /* A crash in a study is charged to the next scenario, and here none has followed. */
+    /*
+     * A crash while the subject is studied normally shows in the next scenario's result. This run
+     * stops before the next scenario, so the crash is reported here.
+     */
     if (extent == UNTIL_LEARNED && unlink(state->crash_mark) == 0)
         task_fail(state->result, STATUS_CRASHED, "the subject died of a fatal signal");
     if (json_object_get(state->run->borrowed, "control"))
