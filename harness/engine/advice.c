@@ -15,6 +15,7 @@ static const struct {
     {"other_query", "other_query: draft=1"},
     {"other_key", "other_key: {json: /idempotency_key}"},
     {"tenants", "tenants: [Bearer one, Bearer two]   # and use {{tenant}} in write's headers"},
+    {"rotated", "rotated: Bearer one-again   # another credential of the first of `tenants`"},
     {"guarded", "guarded:\n"
                 "  before: {request: GET /notes, capture: {version: /version}}\n"
                 "  json: {text: \"{{marker}}\", base_version: \"{{version}}\"}"},

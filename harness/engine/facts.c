@@ -69,13 +69,13 @@ static struct span span_of(const json_t *range)
 {
     int64_t least_ms = member_integer(range, "min");
     int64_t most_ms = member_integer(range, "max");
-    return (struct span){least_ms, least_ms * 8 / 10, most_ms + most_ms / 10 + 2000};
+    return (struct span){least_ms, least_ms * 8 / 10, most_ms + most_ms / 10 + 2000, most_ms};
 }
 
 struct span facts_retention(const json_t *settings, const json_t *facts)
 {
     const json_t *range = find_range(settings, facts, "retention");
-    return range ? span_of(range) : (struct span){0, LONGEST_JUMP_MS, LONGEST_JUMP_MS};
+    return range ? span_of(range) : (struct span){0, LONGEST_JUMP_MS, LONGEST_JUMP_MS, 0};
 }
 
 bool facts_lease_is_retention(const json_t *settings, const json_t *facts)
@@ -96,7 +96,7 @@ struct span facts_lease(const json_t *settings, const json_t *facts)
     const json_t *range = find_range(settings, facts, "lease");
     int64_t kept_ms = facts_retention(settings, facts).inside_ms;
     if (!range)
-        return (struct span){0, 0, facts_longest_lease_ms(settings, facts)};
+        return (struct span){0, 0, facts_longest_lease_ms(settings, facts), 0};
     struct span lease = span_of(range);
     /* Where a reaper frees claims, the one lease that was timed ended at a chance point of its
      * round, and the next may last a whole round longer. */

@@ -62,6 +62,7 @@ struct span {
     int64_t least_ms;  /* it lasts at least this long; 0 if that is not known */
     int64_t inside_ms; /* well inside it */
     int64_t past_ms;   /* well past it */
+    int64_t most_ms;   /* it was promised or seen to end by then; 0 if that is not known */
 };
 
 /* One that is endless or unknown is tried for a very long time. */

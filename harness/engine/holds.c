@@ -87,6 +87,7 @@ static void tell_fault(struct trial *trial, const struct attempt *attempt, struc
 static void forget(struct trial *trial, struct held *held)
 {
     held->attempt->freed = ++trial->history.now;
+    trial->may_have_lost = true;
     list_remove(&trial->holds, held);
     saboteur_let_go(&trial->rig->saboteur, held->step);
     json_decref(held->step);
@@ -106,7 +107,7 @@ static bool keep_held(struct trial *trial, struct attempt *attempt, struct membe
         return trial_stop(trial, TRIAL_MISSED, "the hold did not stall the request");
     if (aim.fault == FAULT_KILL) {
         family_kill(instance->family);
-        attempt->was_killed = trial->has_killed = true;
+        attempt->was_killed = true;
         forget(trial, held);
         trial_wait(trial, exchange_is_done, attempt->exchange, false);
         trial_settle(trial);

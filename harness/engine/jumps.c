@@ -5,6 +5,8 @@
 #include "harness/base/json.h"
 #include "harness/engine/advice.h"
 
+#include <time.h>
+
 /* What a spell for the server's timers is cut to where it has to be waited for. */
 enum { REAL_SPELL_MS = 250 };
 
@@ -58,6 +60,18 @@ bool trial_jump(struct trial *trial, int64_t ms, const char *meaning)
                  meaning ? ", " : "", meaning ? meaning : "");
     note_jump(trial);
     return trial->state == TRIAL_RUNNING;
+}
+
+bool trial_jump_to_new_year(struct trial *trial, int64_t ms_before)
+{
+    const struct world *world = trial->rig->world;
+    if (world->clock == CLOCK_IS_REAL)
+        return trial_give_up(trial, CODE_RULED_OUT, NULL, "a real clock cannot reach New Year");
+    int64_t now_ms = world_now_ms(world);
+    struct tm date;
+    gmtime_r(&(time_t){(now_ms + ms_before) / 1000}, &date);
+    time_t midnight = timegm(&(struct tm){.tm_year = date.tm_year + 1, .tm_mday = 1});
+    return trial_jump(trial, midnight * 1000 - ms_before - now_ms, "the year is about to end");
 }
 
 bool trial_pin(struct trial *trial, int64_t ms_after_second)

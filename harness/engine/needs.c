@@ -52,7 +52,7 @@ static bool request_fits(const json_t *settings, const json_t *step, struct rema
         json_at(settings, "/key/header"))
         return remark_set(obstacle, CODE_RULED_OUT, NULL,
                           "a NUL cannot be sent in a header over https");
-    if (json_object_get(step, "padding") &&
+    if ((json_object_get(step, "padding") || json_object_get(step, "prefix")) &&
         (!has_marker || !member_is(json_object_get(settings, "marker"), "type", "text")))
         return remark_set(obstacle, CODE_RULED_OUT, NULL, "needs a write that takes free text");
     if ((member_is(step, "style", "spaced") && !is_json) ||
@@ -88,6 +88,8 @@ static bool step_applies(const json_t *settings, const json_t *facts, const json
            has_setting(settings, member_text(step, "reads"), obstacle) &&
            has_setting(settings, member_text(step, "call"), obstacle) &&
            has_setting(settings, member_text(step, "carrier") ? "other_key" : NULL, obstacle) &&
+           has_setting(settings, member_is(step, "tenant", "rotated") ? "rotated" : NULL,
+                       obstacle) &&
            request_fits(settings, step, obstacle);
 }
 
@@ -97,6 +99,7 @@ static bool step_can_be_tried(const json_t *settings, const json_t *facts, const
     const json_t *where;
     bool attached = member_text(json_object_get(settings, "server"), "url");
     bool supervises = step_fault(step, &where) != FAULT_NONE || json_object_get(step, "outage") ||
+                      json_object_get(step, "short_writes") ||
                       (json_object_get(step, "restart") && attached);
     return (!supervises || is_clear_of(facts, "unsupervised", obstacle)) &&
            point_exists(facts, where, obstacle);
@@ -135,6 +138,18 @@ static bool has_destinations(const json_t *facts, struct remark *obstacle)
            (any || remark_set(obstacle, CODE_NO_WINDOW, NULL, NO_DESTINATIONS));
 }
 
+static bool syncs(const json_t *facts, struct remark *obstacle)
+{
+    size_t i;
+    json_t *step;
+    json_array_foreach (json_object_get(facts, "path"), i, step)
+        if (step_kind_of(step) == STEP_SYNC)
+            return true;
+    return is_clear_of(facts, "unsupervised", obstacle) &&
+           remark_set(obstacle, CODE_NO_WINDOW, NULL,
+                      "a write syncs no file, and so promises nothing about the disk");
+}
+
 static bool need_is_met(const json_t *settings, const json_t *facts, const char *need,
                         struct remark *obstacle)
 {
@@ -144,6 +159,8 @@ static bool need_is_met(const json_t *settings, const json_t *facts, const char 
                           "needs `other` in the target, with its own `effects`");
     if (text_is(need, "destinations"))
         return has_destinations(facts, obstacle);
+    if (text_is(need, "sync"))
+        return syncs(facts, obstacle);
     if (member_is(settings, "lease", "none"))
         return remark_set(obstacle, CODE_RULED_OUT, NULL,
                           "with `lease: none` no claim is ever taken over");
@@ -202,7 +219,7 @@ static unsigned step_studies(const json_t *step)
     unsigned studies = step_fault(step, &where) == FAULT_NONE ? 0 : STUDY(PHASES);
     if (clock)
         studies |= STUDY(RETENTION) | (strstr(clock, "lease") ? STUDY(LEASE) : 0);
-    if (member_is(step, "after", "lease"))
+    if (member_is(step, "after", "lease") || member_is(step, "throughout", "lease"))
         studies |= STUDY(LEASE);
     return studies | (json_has_text(where, "taken-over") ? STUDY(TAKEOVER) : 0);
 }

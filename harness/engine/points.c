@@ -55,6 +55,7 @@ static json_t *choose(const json_t *path, const json_t *step, enum fault fault, 
                 (anywhere || phase_of(point) == PHASE_UNKNOWN ||
                  json_has_text(where, phase_name(phase_of(point)))) &&
                 (!member_flag(step, "unlocked") || is_unlocked(point)) &&
+                (!member_flag(step, "locked") || !is_unlocked(point)) &&
                 (!member_flag(step, "answered") || path_follows_answer(path, i)))
                 json_array_append_new(points, json_integer((json_int_t)i));
     }

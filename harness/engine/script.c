@@ -9,6 +9,13 @@
 
 enum { BRIEF_IN_FLIGHT_MS = 2000, BRIEF_PAUSE_MS = 20 };
 
+/* A lease that retries renew was timed by retries, and so may be several times shorter than found.
+ */
+enum { RETRIES_IN_A_LEASE = 8 };
+
+/* Midnight comes this much earlier in the first time zone than in UTC. */
+enum { EARLIEST_ZONE_MS = 14 * 3600 * 1000 };
+
 static bool settings_match(const json_t *settings, json_t *wanted)
 {
     const char *name;
@@ -79,6 +86,8 @@ static struct order order_of(const struct rig *rig, const struct script *script,
         .key_shape = json_object_get(step, "key"),
         .tenant = member_is(step, "tenant", "each") ? json_integer_value(script->each) : 0,
         .anonymous = member_is(step, "tenant", "none"),
+        .is_rotated = member_is(step, "tenant", "rotated"),
+        .prefix = member_text(step, "prefix"),
         .padding = member_integer(step, "padding"),
         .other_carrier = member_is(step, "carrier", "other"),
         .style = style_of(step),
@@ -118,6 +127,19 @@ static bool may_retry(const struct attempt *attempt)
            attempt->meaning == MEANS_NOTHING;
 }
 
+/* Sends the order again and again while it is in flight, for as long as a lease lasts. */
+static struct attempt *retry_throughout_lease(struct trial *trial, const struct order *order,
+                                              struct attempt *attempt)
+{
+    struct span lease = facts_lease(trial->rig->settings, trial->rig->facts);
+    int64_t shortest_ms = lease.least_ms > lease.most_ms / 4 ? lease.least_ms : lease.most_ms / 4;
+    int64_t gap_ms = shortest_ms / RETRIES_IN_A_LEASE + 1;
+    for (int64_t left_ms = lease.most_ms;
+         left_ms > 0 && attempt && attempt->meaning == MEANS_IN_FLIGHT; left_ms -= gap_ms)
+        attempt = trial_jump(trial, gap_ms, NULL) ? trial_send(trial, order) : NULL;
+    return attempt;
+}
+
 static bool play_send(struct trial *trial, const struct script *script, const json_t *step)
 {
     struct order order = order_of(trial->rig, script, step);
@@ -127,6 +149,8 @@ static bool play_send(struct trial *trial, const struct script *script, const js
         return trial_stop(trial, TRIAL_DONE, "it was only traced");
     if (order.aim.fault != FAULT_NONE)
         return attempt;
+    if (member_is(step, "throughout", "lease"))
+        attempt = retry_throughout_lease(trial, &order, attempt);
     for (int64_t pause_ms = BRIEF_PAUSE_MS; attempt; attempt = trial_send(trial, &order)) {
         if (is_briefly_in_flight(trial, step, attempt)) {
             attempt->is_early = true;
@@ -221,6 +245,10 @@ static bool play_clock(struct trial *trial, const struct script *script, const j
     if (text_is(to, "past-retention"))
         return trial_jump(trial, retention.past_ms - passed_ms,
                           retention.least_ms ? "the retention has passed" : NULL);
+    int64_t half_kept_ms = retention.inside_ms / 2;
+    if (text_is(to, "year-end"))
+        return trial_jump_to_new_year(
+            trial, half_kept_ms <= EARLIEST_ZONE_MS ? half_kept_ms : EARLIEST_ZONE_MS + 60000);
     /* Where time has to be waited for, a sweep is not. */
     if (text_is(to, "past-sweep"))
         return rig->world->clock == CLOCK_IS_REAL ||
@@ -269,11 +297,14 @@ static const struct {
     const char *name;
     bool (*play)(struct trial *trial, const struct script *script, const json_t *step);
 } verbs[] = {
-    {"send", play_send},           {"burst", play_burst},         {"release", play_release},
-    {"hang_up", play_hang_up},     {"clock", play_clock},         {"pin", play_pin},
-    {"effects", play_effects},     {"visible", play_visible},     {"call", script_call},
-    {"restart", script_restart},   {"outage", script_outage},     {"editor", script_editor},
-    {"time_out", script_time_out}, {"provider", script_provider}, {"answer", play_answer},
+    {"send", play_send},           {"burst", play_burst},
+    {"release", play_release},     {"hang_up", play_hang_up},
+    {"clock", play_clock},         {"pin", play_pin},
+    {"effects", play_effects},     {"visible", play_visible},
+    {"call", script_call},         {"restart", script_restart},
+    {"outage", script_outage},     {"editor", script_editor},
+    {"time_out", script_time_out}, {"provider", script_provider},
+    {"answer", play_answer},       {"short_writes", script_short_writes},
 };
 
 static bool play_step(struct trial *trial, const struct script *script, const json_t *step)

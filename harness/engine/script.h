@@ -31,6 +31,7 @@ bool is_sweep(const json_t *where);
 bool script_provider(struct trial *trial, const struct script *script, const json_t *step);
 bool script_call(struct trial *trial, const struct script *script, const json_t *step);
 bool script_restart(struct trial *trial, const struct script *script, const json_t *step);
+bool script_short_writes(struct trial *trial, const struct script *script, const json_t *step);
 bool script_outage(struct trial *trial, const struct script *script, const json_t *step);
 
 #endif

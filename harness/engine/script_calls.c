@@ -128,7 +128,7 @@ bool script_restart(struct trial *trial, const struct script *script, const json
     history_tell(&trial->history, NULL, "every instance is killed and started again%s%s",
                  member_text(env, "TZ") ? ", with TZ=" : "",
                  member_text(env, "TZ") ? member_text(env, "TZ") : "");
-    trial->has_killed = true;
+    trial->may_have_lost = true;
     return world_restart(trial->rig->world, 1, env, &error)
                ? tally_count(trial)
                : trial_abandon(trial, CODE_DOWN, &error);
@@ -148,6 +148,24 @@ bool script_outage(struct trial *trial, const struct script *script, const json_
     }
     if (!saboteur->outage_hits)
         return trial_give_up(trial, CODE_NO_WINDOW, NULL, "a retry does not call %s", destination);
+    trial->landings++;
+    return trial_await_all(trial) && tally_count(trial);
+}
+
+bool script_short_writes(struct trial *trial, const struct script *script, const json_t *step)
+{
+    (void)script;
+    struct saboteur *saboteur = &trial->rig->saboteur;
+    saboteur->cuts_writes = member_is(step, "short_writes", "begin");
+    history_tell(&trial->history, NULL, "each write to a file takes %s",
+                 saboteur->cuts_writes ? "only half of its bytes" : "all of its bytes again");
+    trial->broke_calls = trial->has_failure = true;
+    if (saboteur->cuts_writes) {
+        saboteur->cut_writes = 0;
+        return true;
+    }
+    if (!saboteur->cut_writes)
+        return trial_give_up(trial, CODE_NO_WINDOW, NULL, "no write to a file could be cut short");
     trial->landings++;
     return trial_await_all(trial) && tally_count(trial);
 }

@@ -43,6 +43,10 @@ static void tell_request(struct trial *trial, const struct order *order,
         buffer_printf(&line, ", request %s", order->request);
     if (text_is(operation->route, "refused") || text_starts(operation->route, SHAPE_ROUTE))
         buffer_printf(&line, " (%s)", operation->route);
+    if (order->prefix)
+        buffer_printf(&line, ", with \"%.40s\"", order->prefix);
+    if (order->is_rotated)
+        buffer_printf(&line, ", rotated credential");
     if (order->padding)
         buffer_printf(&line, ", %zu KB", message->body.size / 1024);
     if (operation->tenant != 1)
@@ -52,12 +56,15 @@ static void tell_request(struct trial *trial, const struct order *order,
     buffer_release(&line);
 }
 
-static json_t *padded(const json_t *marker, size_t padding)
+/* The marker with whatever the order puts before it, as a new reference. */
+static json_t *dressed(json_t *marker, const struct order *order)
 {
+    if (!order->padding && !order->prefix)
+        return json_incref(marker);
     struct buffer text = {0};
-    while (text.size < padding)
+    while (text.size < order->padding)
         buffer_printf(&text, "padding ");
-    buffer_printf(&text, "%s", json_string_value(marker));
+    buffer_printf(&text, "%s%s", order->prefix ? order->prefix : "", json_string_value(marker));
     json_t *value = json_string(text.data);
     buffer_release(&text);
     return value;
@@ -82,9 +89,9 @@ static bool write_message(struct trial *trial, const struct order *order,
         carrier ? carrier : json_object_get(settings, order->other_carrier ? "other_key" : "key"),
         order->style, wire.anonymous};
     json_t *values = session_values(trial, instance, (struct view){wire.tenant, wire.values});
-    json_object_set_new(values, "marker",
-                        order->padding ? padded(wire.marker, order->padding)
-                                       : json_incref(wire.marker));
+    json_object_set_new(values, "marker", dressed(wire.marker, order));
+    if (order->is_rotated)
+        session_rotate(trial, values);
     struct error error;
     bool written = message_init(message, request, values, &options, &error);
     saboteur_set_marks(&trial->rig->saboteur, json_string_value(wire.key),

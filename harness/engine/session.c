@@ -35,6 +35,11 @@ json_t *session_values(struct trial *trial, const struct member *instance, struc
     return values;
 }
 
+void session_rotate(const struct trial *trial, json_t *values)
+{
+    add_tenant(values, json_object_get(trial->rig->settings, "rotated"));
+}
+
 /* A slow call cannot be told from one that waits for the hold, except by waiting for it. */
 static bool await_call(struct trial *trial, struct exchange *exchange)
 {
@@ -128,6 +133,7 @@ static bool is_login(const json_t *settings, const json_t *call)
     json_t *source;
     json_object_foreach (json_object_get(call, "capture"), name, source)
         if (template_uses(json_object_get(settings, "tenants"), name) ||
+            template_uses(json_object_get(settings, "rotated"), name) ||
             headers_use((json_t *)settings, name))
             return true;
     return false;

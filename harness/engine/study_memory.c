@@ -37,7 +37,7 @@ static bool restart_after_write(struct rig *rig, int64_t wait_ms, bool *forgot, 
     bool restarted = write && (world_restart(rig->world, 1, NULL, &error) ||
                                trial_abandon(&trial, CODE_DOWN, &error));
     *why = trial.why;
-    trial.has_killed = true;
+    trial.may_have_lost = true;
     if (restarted)
         study_logins(&trial);
     *forgot = restarted && (!tally_count(&trial) || effects_most(write->operation->effects) == 0) &&

@@ -121,7 +121,7 @@ static bool book(struct trial *trial, struct counter *counter)
 {
     double growth = counter->fresh - counter->last;
     counter->last = counter->fresh;
-    if (growth < -TOLERANCE && trial->has_killed) {
+    if (growth < -TOLERANCE && trial->may_have_lost) {
         debit(counter, counter->marker ? -growth / weight_of(trial, counter, growth) : -growth);
         return true;
     }
@@ -177,7 +177,7 @@ static bool has_shrunk(const struct trial *trial)
 static bool read_once_recovered(struct trial *trial)
 {
     bool read = counters_read(trial);
-    for (int waited = 0; read && trial->has_killed && has_shrunk(trial) && waited < RECOVERY_MS;
+    for (int waited = 0; read && trial->may_have_lost && has_shrunk(trial) && waited < RECOVERY_MS;
          waited += RECOUNT_MS) {
         rig_let_time_pass(trial->rig, RECOUNT_MS);
         read = counters_read(trial);
@@ -195,7 +195,7 @@ bool tally_count(struct trial *trial)
     list_foreach (struct operation, operation, &trial->history.operations)
         record(trial, operation);
     trial->counted = ++trial->history.now;
-    trial->has_killed = false;
+    trial->may_have_lost = false;
     return true;
 }
 

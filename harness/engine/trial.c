@@ -85,6 +85,7 @@ static void end_faults(struct trial *trial)
 {
     saboteur_disarm(&trial->rig->saboteur);
     trial->rig->saboteur.outage = NULL;
+    trial->rig->saboteur.cuts_writes = false;
     provider_answer_next(trial->rig->world->provider, PROVIDER_SUCCEEDS);
     trial_let_all_go(trial);
 }
@@ -93,10 +94,12 @@ static void judge(struct trial *trial)
 {
     const struct rig *rig = trial->rig;
     struct span lease = facts_lease(rig->settings, rig->facts);
-    struct terms terms = {rig->settings, lease.least_ms, lease.past_ms};
+    bool is_declared = json_object_get(rig->settings, "lease");
+    struct terms terms = {rig->settings, lease.least_ms, lease.past_ms,
+                          .may_only_bind = !is_declared && !lease.least_ms};
     /* A lease that was only timed is no promise, so it does not cover a jump to near its end. It
      * has a floor, or a server that never excludes would set its own terms. */
-    if (!json_object_get(rig->settings, "lease"))
+    if (!is_declared)
         terms.live_ms = lease.least_ms / 2 > LEAST_LEASE_MS ? lease.least_ms / 2 : LEAST_LEASE_MS;
 
     struct list expected = trial->findings;

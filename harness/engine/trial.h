@@ -79,14 +79,14 @@ struct trial {
     const struct member *last_instance;
     const json_t *last_step; /* of a scenario: the one at which the trial ended */
     char *where;             /* the first fault, in words */
-    char *place;      /* the same without the step's name, so that it is the same in every run */
-    long swept_at;    /* the step on which the swept fault landed, or NO_INDEX */
-    int landings;     /* how many faults landed */
-    bool broke_calls; /* a call was failed, so errors are to be expected for a while */
-    bool broke_answer; /* and that call was the answer */
-    bool has_failure; /* a call was failed, or the caller or the provider let the server down */
-    bool has_killed;  /* an instance, since effects were last counted */
-    bool has_race;    /* attempts ran side by side, in an order that we did not choose */
+    char *place;        /* the same without the step's name, so that it is the same in every run */
+    long swept_at;      /* the step on which the swept fault landed, or NO_INDEX */
+    int landings;       /* how many faults landed */
+    bool broke_calls;   /* a call was failed, so errors are to be expected for a while */
+    bool broke_answer;  /* and that call was the answer */
+    bool has_failure;   /* a call was failed, or the caller or the provider let the server down */
+    bool may_have_lost; /* a write: there was a kill or a release since effects were last counted */
+    bool has_race;      /* attempts ran side by side, in an order that we did not choose */
     bool jumped;
     bool clock_unread; /* after some jump */
     bool is_ending;
@@ -107,7 +107,9 @@ struct order {
     const json_t *key_shape; /* in place of a name: a `length` and an `ending` */
     size_t tenant;
     bool anonymous;
+    bool is_rotated; /* the first tenant shows its other credential */
     size_t padding;
+    const char *prefix; /* of the marker */
     bool other_carrier;
     enum style style;
     bool same_instance;
@@ -245,6 +247,9 @@ json_t *session_values(struct trial *trial, const struct member *instance, struc
 /* Waits for a call's answer, which the caller frees. NULL as well if it stalled behind a hold. */
 struct exchange *session_ask(struct trial *trial, const json_t *call, struct view view);
 
+/* Gives the first tenant its other credential in those placeholders. */
+void session_rotate(const struct trial *trial, json_t *values);
+
 /* Runs calls that must succeed, adding what they capture to `captures`. */
 bool session_run(struct trial *trial, const char *setting, const json_t *calls, struct view view,
                  json_t *captures);
@@ -296,6 +301,7 @@ bool trial_holds_lock(const struct trial *trial);
 
 /* jumps.c */
 bool trial_jump(struct trial *trial, int64_t ms, const char *meaning);
+bool trial_jump_to_new_year(struct trial *trial, int64_t ms_before);
 bool trial_pin(struct trial *trial, int64_t ms_after_second);
 
 /* Lets `ms` pass for the server's timers, by a jump where that is possible. */

@@ -11,6 +11,9 @@
 
 enum { SHORTEST_MARK = 7, PARKING_ROUNDS = 4 };
 
+/* The rest of a write is cut too, and this keeps the pieces few. */
+enum { SHORTEST_CUT = 16 };
+
 struct hold {
     const json_t *step;
     struct family *family;
@@ -257,6 +260,10 @@ static enum step_fate watch(void *context, struct family *family, const struct s
         saboteur->outage_hits++;
         return STEP_FAILS;
     }
+    if (saboteur->cuts_writes && step->kind == STEP_WRITE && step->payload_size >= SHORTEST_CUT) {
+        saboteur->cut_writes++;
+        return STEP_IS_CUT_SHORT;
+    }
     struct id id = id_of(step->thread);
     const char *thread = id.text;
     struct signs signs = read_signs(saboteur, step);
@@ -287,7 +294,8 @@ static bool attends(const void *context, const struct family *family)
 {
     const struct saboteur *saboteur = context;
     return family == saboteur->target || has_hold_on(saboteur, family) || saboteur->lost_call ||
-           saboteur->outage || saboteur->contacts || json_object_size(saboteur->background);
+           saboteur->outage || saboteur->cuts_writes || saboteur->contacts ||
+           json_object_size(saboteur->background);
 }
 
 static bool keeps_delay(const void *context, ino_t socket)

@@ -56,6 +56,8 @@ struct saboteur {
     json_t *lost_call;  /* the step that is waiting for that reply */
     const char *outage; /* unless NULL, every call to this destination fails */
     size_t outage_hits; /* how many did */
+    bool cuts_writes;   /* every write to a file takes only a part of its bytes */
+    size_t cut_writes;  /* how many did */
     json_t *contacts;   /* unless NULL, gains as keys whatever is called or written with a mark */
 };
 

@@ -195,6 +195,7 @@ static void check_traffic(const struct scope *world, struct node target, const j
     check_calls(&scope, node_member(target, "setup"), tenants);
     check_calls(&scope, node_member(target, "before_each"), tenants);
     scope_check(&scope, tenants);
+    scope_check(&scope, node_member(target, "rotated"));
     check_operations(&scope, target);
     check_editors(&scope, node_member(target, "editors"));
     static const char *const others[] = {"sign", "settle", "purge", "export", "capability"};

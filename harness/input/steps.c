@@ -3,9 +3,9 @@
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
 
-#define WHAT_IS_SENT " key request route tenant carrier style padding"
+#define WHAT_IS_SENT " key request route tenant carrier style padding prefix"
 #define WHAT_IS_EXPECTED " expect given counts done says because rule"
-#define WHAT_GOES_WRONG " hold kill fail lose otherwise unlocked answered"
+#define WHAT_GOES_WRONG " hold kill fail lose otherwise unlocked locked answered"
 #define LISTS "expect given counts done hold kill fail lose otherwise keeps renews"
 
 static const struct verb {
@@ -13,7 +13,7 @@ static const struct verb {
     const char *options;
 } verbs[] = {
     {"send", WHAT_IS_SENT WHAT_IS_EXPECTED WHAT_GOES_WRONG
-     " on tries marked keeps renews reads same_as more_than"},
+     " on tries throughout marked keeps renews reads same_as more_than"},
     {"burst", WHAT_IS_SENT WHAT_IS_EXPECTED},
     {"release", WHAT_IS_EXPECTED " failing"},
     {"answer", WHAT_IS_EXPECTED},
@@ -25,6 +25,7 @@ static const struct verb {
     {"call", "says rule"},
     {"restart", "env"},
     {"outage", ""},
+    {"short_writes", ""},
     {"editor", "does"},
     {"time_out", WHAT_IS_EXPECTED},
     {"provider", ""},
@@ -50,8 +51,9 @@ static const struct verb *find_verb(struct node step)
     for (size_t i = 0; i < COUNT_OF(verbs); i++)
         if (json_object_get(step.value, verbs[i].name))
             return &verbs[i];
-    node_reject(step, "a step needs one of send, burst, release, answer, hang_up, visible, clock, "
-                      "pin, effects, call, restart, outage, editor, time_out or provider");
+    node_reject(step,
+                "a step needs one of send, burst, release, answer, hang_up, visible, clock, "
+                "pin, effects, call, restart, outage, short_writes, editor, time_out or provider");
     return NULL;
 }
 

@@ -94,6 +94,21 @@ static json_t *read_tenants(struct node list)
     return read_each(list, read_tenant);
 }
 
+static void read_rotated(struct node target, json_t *settings)
+{
+    struct node rotated = node_member(target, "rotated");
+    struct node tenants = node_member(target, "tenants");
+    if (!rotated.value)
+        return;
+    if (!node_count(tenants) || !same_shape(node_item(tenants, 0), rotated))
+        node_reject(rotated, "`rotated` stands in for the first of `tenants`, and must be written "
+                             "as that is");
+    for (size_t i = 0; i < node_count(tenants); i++)
+        if (json_equal(node_item(tenants, i).value, rotated.value))
+            node_reject(rotated, "this is the credential of tenant %zu, not another one", i + 1);
+    json_object_set_new(settings, "rotated", read_tenant(rotated));
+}
+
 static json_t *read_capability(struct node node)
 {
     if (!member_text(node.value, "matches"))
@@ -133,6 +148,7 @@ static const struct {
 void target_read_server(struct node target, json_t *settings)
 {
     profile_read(target, settings);
+    read_rotated(target, settings);
     programs_read(target, settings);
     /* Before the writes, so that a mistyped {{marker}} is reported as such and not as missing. */
     placeholders_check(target, settings);

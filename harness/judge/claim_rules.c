@@ -98,6 +98,8 @@ static bool shows_claim_of(const struct history *history, const struct terms *te
     if (!is_rival(witness, holder) || !is_on_same_route(witness, holder) ||
         !meaning_is_turned_away(witness->meaning) || witness->sent < holder->held)
         return false;
+    if (terms->may_only_bind && witness->operation != holder->operation)
+        return false;
     list_foreach (struct attempt, other, &history->attempts)
         if (other != witness && is_rival(other, holder) && other->sent < witness->answered &&
             may_have_claimed(terms, other, witness))

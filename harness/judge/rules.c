@@ -111,7 +111,7 @@ static void judge_lost_writes(const struct history *history, const struct count 
         json_object_foreach (later->effects, name, number)
             if (!json_integer_value(number) && member_integer(earlier->effects, name) > 0)
                 findings_add(findings, "success-applied", name, later->line, "lost",
-                             "a write was answered %d, and was gone after a restart",
+                             "a write was answered %d, and was gone later",
                              success->exchange->answer.status);
     }
 }

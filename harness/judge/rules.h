@@ -9,6 +9,11 @@ struct terms {
     const json_t *settings;
     int64_t live_ms;   /* a claim is surely live for this long */
     int64_t lapsed_ms; /* and has surely lapsed after this long, unless `lease: none` */
+    /*
+     * No lease is promised, and none was found. So the server may only bind a key to its request,
+     * and let duplicates run side by side: refusing another request then shows no claim.
+     */
+    bool may_only_bind;
 };
 
 struct finding {

@@ -246,6 +246,7 @@ void secrets_guard(const json_t *settings)
         learn_from(item, NULL, label);
         free(label);
     }
+    learn_from(json_object_get(settings, "rotated"), NULL, "[tenant 1, rotated]");
     learn_from(settings, NULL, NULL);
     json_array_foreach (json_object_get(settings, "setup"), index, item)
         json_object_foreach (json_object_get(item, "capture"), name, source)

@@ -136,6 +136,35 @@ static void fail(struct task *task, struct call *call, enum step_kind kind)
     }
 }
 
+static void report_count(struct task *task, struct call *call)
+{
+    long written = call->result;
+    *call = task->entered;
+    call->result = written;
+}
+
+/* The call becomes a plain write of half of its first part, at the same place in the file. */
+static void cut_short(struct task *task, struct call *call)
+{
+    struct iovec parts[IOV_MAX];
+    size_t count = syscall_find_bytes(task->thread, call, parts);
+    size_t first = 0;
+    while (first + 1 < count && !parts[first].iov_len)
+        first++;
+    bool has_flags = call->number == SYS_pwritev2 && call->arguments[5];
+    if (!count || has_flags) {
+        task_go(task);
+        return;
+    }
+    bool has_offset = call->number != SYS_write && call->number != SYS_writev &&
+                      (int64_t)call->arguments[3] != -1;
+    struct call shorter = *call;
+    shorter.number = has_offset ? SYS_pwrite64 : SYS_write;
+    shorter.arguments[1] = (uint64_t)parts[first].iov_base;
+    shorter.arguments[2] = (parts[first].iov_len + 1) / 2;
+    task_go_and_return(task, call, &shorter, report_count);
+}
+
 /* A send must not overtake bytes that are kept back on its socket. */
 static void let_go(struct task *task, struct call *call)
 {
@@ -160,6 +189,9 @@ static void carry_out(struct task *task, struct call *call, const struct step *s
         break;
     case STEP_FAILS:
         fail(task, call, step->kind);
+        break;
+    case STEP_IS_CUT_SHORT:
+        cut_short(task, call);
         break;
     case STEP_SEEMS_FAILED:
         task->forced_errno = EIO;

@@ -42,6 +42,8 @@ enum step_fate {
     STEP_IS_HELD,      /* until family_release */
     STEP_FAILS,        /* as it really can: disk full, connection reset or refused */
     STEP_SEEMS_FAILED, /* it happens, and then reports an I/O error */
+    STEP_IS_CUT_SHORT, /* for a STEP_WRITE with a payload: only its start is written, as it is told
+                        */
     /*
      * For a STEP_SEND. The call succeeds and the process runs on, but its bytes are kept back until
      * family_release, and are lost if the family is killed. Later sends on that socket are still

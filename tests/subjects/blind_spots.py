@@ -4,6 +4,7 @@ server.py, with the traits of this file, of designs.py and of faults.py.
 """
 
 import asyncio
+import fcntl
 import json
 import mmap
 import os
@@ -50,6 +51,86 @@ class NamedAtStart(NotesApart):
 class NamedByMinute(NotesApart):
     def notes_file(self) -> str:
         return in_folder(f"notes-{int(self.now() // 60)}")
+
+
+class RetryRenewsLease(Notes):
+    def claim(self, key: str, text: Any) -> Answer:
+        with self.journal.transaction() as changes:
+            answer = super().claim(key, text)
+            if answer.status == self.in_flight().status:
+                changes[key] = {**self.journal.read()[key], "at": self.now()}
+            return answer
+
+
+class KeysByYear(Notes):
+    def claim(self, key: str, text: Any) -> Answer:
+        with self.journal.transaction() as changes:
+            record = self.journal.read().get(key)
+            if record and time.gmtime(record["at"]).tm_year != time.gmtime(self.now()).tm_year:
+                changes[key] = None
+            return super().claim(key, text)
+
+
+class KeysByToken(Notes):
+    def key_of(self, request: Request) -> str | None:
+        return f"{request.headers['Authorization']} {super().key_of(request)}"
+
+
+class ReplaysAscii(Notes):
+    def replay(self, record: Record) -> Answer:
+        text = record["answer"]["text"].encode("ascii", "replace").decode()
+        return Answer(201, {**record["answer"], "text": text})
+
+
+class OneFileOfNotes(Notes):
+    """Each note rewrites the file of all, under a lock that only its own key takes."""
+
+    def complete(self, key: str, token: str, text: Any) -> Answer:
+        with open(in_folder(f"lock {key}"), "w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            notes = [*self.notes(), text]
+            with open(in_folder(token), "w") as draft:
+                json.dump(notes, draft)
+            os.rename(draft.name, in_folder("notes"))
+        return super().complete(key, token, text)
+
+    def notes(self) -> Any:
+        return json.load(open(in_folder("notes"))) if os.path.exists(in_folder("notes")) else []
+
+    def show(self, request: Request) -> Answer:
+        return Answer(200, self.notes())
+
+
+class SyncsInParts(Notes):
+    """A note counts once its line is whole. It is written from several buffers, and synced."""
+
+    def apply(self, text: Any) -> Record:
+        file = os.open(in_folder("notes"), os.O_WRONLY | os.O_APPEND | os.O_CREAT)
+        self.write_parts(file, [b"", f"\n{text}".encode(), b" ends"])
+        os.fsync(file)
+        os.close(file)
+        return {"id": fresh_id(), "text": text}
+
+    def write_parts(self, file: int, parts: list[bytes]) -> None:
+        rest = b"".join(parts)[os.writev(file, parts) :]
+        while rest:
+            rest = rest[os.write(file, rest) :]
+
+    def show(self, request: Request) -> Answer:
+        lines = [line for name in glob(in_folder("notes")) for line in open(name)]
+        return Answer(200, [line for line in lines if " ends" in line])
+
+
+class TrustsWrite(SyncsInParts):
+    def write_parts(self, file: int, parts: list[bytes]) -> None:
+        os.writev(file, parts)
+
+
+class OnlyBindsKey(Notes):
+    """Right: duplicates run side by side, and the first to commit wins."""
+
+    def has_lapsed(self, record: Record) -> bool:
+        return True
 
 
 class ReuseIs409(Notes):

@@ -42,7 +42,9 @@ class Journal:
             try:
                 yield self._open.changes
                 if self._open.changes:
-                    file.write(json.dumps(self._open.changes).encode() + b"\n")
+                    rest = json.dumps(self._open.changes).encode() + b"\n"
+                    while rest:
+                        rest = rest[file.write(rest) :]
             finally:
                 self._open.changes = None
 

@@ -113,7 +113,7 @@ const char *story_broken_rules(void)
     struct buffer rules = {0};
     findings_release(&story.findings);
     rules_judge(&story.history,
-                &(struct terms){story.settings, STORY_LIVE_S * 1000, STORY_LAPSED_S * 1000},
+                &(struct terms){story.settings, STORY_LIVE_S * 1000, STORY_LAPSED_S * 1000, false},
                 &story.findings);
     list_foreach (struct finding, finding, &story.findings)
         buffer_printf(&rules, "%s%s", rules.size ? " " : "", finding->rule);

@@ -30,6 +30,65 @@ static void one_status_for_reuse_and_in_flight_does_not_hide_the_race(void **sta
                    "/learned/lease", "about 60s");
 }
 
+static void a_lease_that_retries_renew_is_found_though_it_is_not_declared(void **state)
+{
+    (void)state;
+    assert_caught(RUN(.yaml = UNPROMISED, .traits = "RetryRenewsLease", .only = "kill-takeover"),
+                  "kill-takeover", "recovers");
+}
+
+static void a_key_is_looked_for_across_new_year(void **state)
+{
+    (void)state;
+    assert_caught(RUN(.yaml = LEASED, .traits = "KeysByYear", .only = "expiry"), "expiry",
+                  "at-most-once");
+}
+
+#define ROTATED                                                                           \
+    "tenants: [Bearer first-token]\nrotated: Bearer second-token\n" NOTES_EFFECTS SERVER  \
+    "write: {request: POST /notes, headers: {Authorization: '{{tenant}}'}, json: {text: " \
+    "'{{marker}}'}}\n"
+
+static void a_retry_may_come_with_another_credential(void **state)
+{
+    (void)state;
+    assert_clean(RUN(.yaml = ROTATED, .only = "replay-rotated"), "replay-rotated");
+    assert_caught(RUN(.yaml = ROTATED, .traits = "KeysByToken", .only = "replay-rotated"),
+                  "replay-rotated", "at-most-once");
+}
+
+static void a_replay_keeps_text_that_is_not_ascii(void **state)
+{
+    (void)state;
+    assert_caught(RUN(.yaml = LEASED, .traits = "ReplaysAscii", .only = "replay-shapes"),
+                  "replay-shapes", "same-answer");
+}
+
+static void a_write_that_another_key_overwrites_is_lost(void **state)
+{
+    (void)state;
+    assert_caught(RUN(.yaml = LEASED, .traits = "OneFileOfNotes", .only = "keys-independent"),
+                  "keys-independent", "success-applied");
+}
+
+static void a_short_write_must_be_finished(void **state)
+{
+    (void)state;
+    assert_clean(RUN(.yaml = LEASED, .traits = "SyncsInParts", .only = "short-write"),
+                 "short-write");
+    assert_caught(RUN(.yaml = LEASED, .traits = "TrustsWrite", .only = "short-write"),
+                  "short-write", "success-applied");
+}
+
+static void duplicates_may_run_side_by_side_unless_a_lease_is_promised(void **state)
+{
+    (void)state;
+    assert_clean(RUN(.yaml = UNPROMISED, .traits = "OnlyBindsKey", .only = "in-flight"),
+                 "in-flight");
+    assert_caught(RUN(.yaml = LEASED, .traits = "OnlyBindsKey", .only = "in-flight"), "in-flight",
+                  "exclusive");
+}
+
 static void a_429_in_flight_is_a_dialect_and_turns_nothing_off(void **state)
 {
     (void)state;
@@ -198,6 +257,13 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_step_is_known_whatever_its_file_is_called),
         cmocka_unit_test(one_status_for_reuse_and_in_flight_does_not_hide_the_race),
+        cmocka_unit_test(a_lease_that_retries_renew_is_found_though_it_is_not_declared),
+        cmocka_unit_test(a_key_is_looked_for_across_new_year),
+        cmocka_unit_test(a_retry_may_come_with_another_credential),
+        cmocka_unit_test(a_replay_keeps_text_that_is_not_ascii),
+        cmocka_unit_test(a_write_that_another_key_overwrites_is_lost),
+        cmocka_unit_test(a_short_write_must_be_finished),
+        cmocka_unit_test(duplicates_may_run_side_by_side_unless_a_lease_is_promised),
         cmocka_unit_test(a_429_in_flight_is_a_dialect_and_turns_nothing_off),
         cmocka_unit_test(a_replay_in_other_words_blocks_nothing),
         cmocka_unit_test(a_world_that_a_kill_has_spoilt_is_replaced),

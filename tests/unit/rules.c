@@ -227,8 +227,7 @@ static void a_finding_says_what_happened(void **state)
     story_count(write, 0);
     story_count(write, 1); /* a retry has made it again */
     assert_breaks("success-applied");
-    assert_string_equal(story_finding()->message,
-                        "a write was answered 201, and was gone after a restart");
+    assert_string_equal(story_finding()->message, "a write was answered 201, and was gone later");
 
     story_begin("{}");
     write = story_operation("K", "A");

@@ -178,6 +178,12 @@ static void tenants_are_alike_and_distinct(void **state)
                         "[id: '01', id: '02']");
     assert_target_refused(TYPED_TARGET "tenants: [{id: 1}, b]", "all be maps with the same names");
     assert_target_refused(TYPED_TARGET "tenants: [a, a]", "the same as tenant 1");
+    assert_target_gives(TYPED_TARGET "tenants: [{id: 1}]\nrotated: {id: 02}", "/rotated",
+                        "{id: '02'}");
+    assert_target_refused(TYPED_TARGET "rotated: b", "stands in for the first of `tenants`");
+    assert_target_refused(TYPED_TARGET "tenants: [a]\nrotated: {id: 1}",
+                          "must be written as that is");
+    assert_target_refused(TYPED_TARGET "tenants: [a, b]\nrotated: b", "the credential of tenant 2");
 }
 
 int main(void)
