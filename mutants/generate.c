@@ -1,9 +1,9 @@
 #include "mutants/generate.h"
 
-#include "harness/base/dice.h"
 #include "harness/base/files.h"
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
+#include "harness/base/rng.h"
 #include "mutants/tool.h"
 #include "mutants/toolchain.h"
 #include "mutants/tree.h"
@@ -142,14 +142,14 @@ static char *make_id(const struct site *site, const char *operator_name, json_t 
         buffer_add(&change, letter, !isspace((unsigned char)*letter));
     buffer_printf(&change, "\n");
     add_squeezed(&change, site, site->start, site->statement_end, "");
-    struct dice dice;
-    dice_init(&dice, 0, buffer_text(&change));
+    struct rng rng;
+    rng_init(&rng, 0, buffer_text(&change));
     buffer_release(&change);
     char *id = NULL;
     do { /* a function may hold the same statement twice */
         free(id);
         id = text_format("%s:%s:%s:%06x", site->source->name, site->function->name, operator_name,
-                         (unsigned)(dice_roll(&dice) & 0xffffff));
+                         (unsigned)(rng_roll(&rng) & 0xffffff));
     } while (json_object_get(taken, id));
     json_object_set_new(taken, id, json_true());
     return id;

@@ -3,10 +3,10 @@
 #define IDEMRIG_CLIENT_CLIENT_H
 
 #include "harness/judge/journal.h"
-#include "harness/stage/stage.h"
+#include "harness/subject/subject.h"
 
 void client_read_target(struct node target, json_t *settings);
 json_t *client_read_steps(struct node block);
-void client_play(struct stage *stage, const json_t *block, struct journal *journal);
+void client_play(struct subject *subject, const json_t *block, struct journal *journal);
 
 #endif

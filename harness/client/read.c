@@ -7,7 +7,7 @@
 #include "harness/input/requests.h"
 #include "harness/input/template.h"
 #include "harness/mock/canned.h"
-#include "harness/stage/caller.h"
+#include "harness/subject/client_process.h"
 
 enum { DEFAULT_MOST_RETRIES = 20 };
 
@@ -16,11 +16,11 @@ static const struct {
     const char *needs[3]; /* the placeholders by which we know its writes; NULL ends both lists */
     const char *allows[8];
 } commands[] = {
-    {"run", {"marker"}, {CALLER_PLACEHOLDERS, "marker"}},
-    {"with_key", {"marker", "key"}, {CALLER_PLACEHOLDERS, "marker", "key"}},
+    {"run", {"marker"}, {CLIENT_PROCESS_PLACEHOLDERS, "marker"}},
+    {"with_key", {"marker", "key"}, {CLIENT_PROCESS_PLACEHOLDERS, "marker", "key"}},
     {"two_writes",
      {"marker", "next_marker"},
-     {CALLER_PLACEHOLDERS, "marker", "next_marker", "key"}},
+     {CLIENT_PROCESS_PLACEHOLDERS, "marker", "next_marker", "key"}},
 };
 
 static const struct {
@@ -41,11 +41,11 @@ static void read_command(struct node client, size_t which, json_t *into)
     json_t *env = json_object_get(client.value, "env");
     if (!node.value)
         return;
-    stage_check_placeholders(node, NULL, commands[which].allows);
+    subject_check_placeholders(node, NULL, commands[which].allows);
     for (const char *const *need = commands[which].needs; *need; need++)
         if (!template_uses(node.value, *need) && !template_uses(env, *need))
             node_reject(node, "`%s` must use {{%s}}", node.name, *need);
-    caller_check_address(client, node.name);
+    client_process_check_address(client, node.name);
     json_object_set_new(into, node.name, command_read(node));
 }
 
@@ -93,8 +93,9 @@ void client_read_target(struct node target, json_t *settings)
     json_object_update_missing_new(settings,
                                    json_pack("{s{sisi} ss}", "retries", "min", 0, "max",
                                              DEFAULT_MOST_RETRIES, "on_in_flight", "either"));
-    json_t *client = stage_read(
-        target, "client", (const char *const[]){CALLER_PLACEHOLDERS, "marker", NULL}, settings);
+    json_t *client =
+        subject_read(target, "client",
+                     (const char *const[]){CLIENT_PROCESS_PLACEHOLDERS, "marker", NULL}, settings);
     for (size_t i = 0; i < COUNT_OF(commands); i++)
         read_command(node, i, client);
     node_copy(node, "reports_outcome", client);

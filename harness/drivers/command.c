@@ -13,8 +13,8 @@ enum { SHELL_SIGNAL_BASE = 128 };
 
 struct command {
     struct exchange exchange;
-    struct family *family;
-    struct outlet output;
+    struct process_tree *tree;
+    struct pipe_reader output;
     struct log errors;
 };
 
@@ -33,7 +33,7 @@ static void take_output(void *context, const char *data, size_t size)
 {
     struct command *command = context;
     if (!exchange_receive(&command->exchange, data, size, 0))
-        outlet_close(&command->output);
+        pipe_reader_close(&command->output);
 }
 
 static char *describe_failure(struct command *command, int status)
@@ -41,12 +41,12 @@ static char *describe_failure(struct command *command, int status)
     const struct buffer *output = &command->exchange.answer.body;
     struct buffer message = {0};
     char *ending = describe_exit(status);
-    if (command->family->has_overrun)
-        buffer_printf(&message, "%s:", supervisor_overrun(command->family->supervisor));
+    if (command->tree->has_overrun)
+        buffer_printf(&message, "%s:", supervisor_overrun(command->tree->supervisor));
     else
         buffer_printf(&message, "it %s:", ending);
     free(ending);
-    outlet_drain(&command->errors.outlet);
+    pipe_reader_drain(&command->errors.pipe_reader);
     if (output->size)
         quote_last_lines(output->data, output->size, &message);
     if (command->errors.size || !output->size)
@@ -58,7 +58,7 @@ static void on_exit_status(void *context, int status)
 {
     struct command *command = context;
     struct answer *answer = &command->exchange.answer;
-    outlet_drain(&command->output);
+    pipe_reader_drain(&command->output);
     answer->status = status == 0 ? 200 : 0;
     if (status != 0 && !answer->failure)
         answer->failure = describe_failure(command, status);
@@ -68,9 +68,9 @@ static void on_exit_status(void *context, int status)
 static void end(struct exchange *exchange)
 {
     struct command *command = (struct command *)exchange;
-    family_free(command->family);
-    command->family = NULL;
-    outlet_close(&command->output);
+    process_tree_free(command->tree);
+    command->tree = NULL;
+    pipe_reader_close(&command->output);
     log_close(&command->errors);
 }
 
@@ -90,23 +90,23 @@ struct exchange *command_start(struct loop *loop, struct launch launch, const st
     struct error error;
     command->exchange.end = end;
     launch.input = open_input(input);
-    launch.output = outlet_open(&command->output, loop, take_output, command);
+    launch.output = pipe_reader_open(&command->output, loop, take_output, command);
     launch.errors = log_open(&command->errors, loop, NULL);
-    command->family = family_start(loop_supervisor(loop), &launch, &error);
+    command->tree = process_tree_start(loop_supervisor(loop), &launch, &error);
     if (launch.input >= 0)
         close(launch.input);
     close(launch.output);
     close(launch.errors);
-    if (command->family) {
-        command->family->on_leader_end = on_exit_status;
-        command->family->owner = command;
+    if (command->tree) {
+        command->tree->on_leader_end = on_exit_status;
+        command->tree->owner = command;
     } else {
         exchange_finish(&command->exchange, error.text);
     }
     return &command->exchange;
 }
 
-struct family *command_family(const struct exchange *exchange)
+struct process_tree *command_tree(const struct exchange *exchange)
 {
-    return ((const struct command *)exchange)->family;
+    return ((const struct command *)exchange)->tree;
 }

@@ -11,8 +11,8 @@
  */
 struct exchange *command_start(struct loop *loop, struct launch launch, const struct buffer *input);
 
-/* The family, to watch its steps; NULL if it could not be started. */
-struct family *command_family(const struct exchange *exchange);
+/* The process tree, to watch its steps; NULL if it could not be started. */
+struct process_tree *command_tree(const struct exchange *exchange);
 
 /* "exited with status 3" or "was killed by signal 9 (Killed)". The caller frees. */
 char *describe_exit(int status);

@@ -164,11 +164,11 @@ struct mcp_stdio *mcp_stdio_new(struct loop *loop, int *input, int *output)
     return stdio;
 }
 
-void mcp_stdio_attach(struct mcp_stdio *stdio, struct family *family)
+void mcp_stdio_attach(struct mcp_stdio *stdio, struct process_tree *tree)
 {
     struct stat facts;
-    if (family && fstat(stdio->output[THEIRS], &facts) == 0)
-        family->answer_socket = facts.st_ino;
+    if (tree && fstat(stdio->output[THEIRS], &facts) == 0)
+        tree->answer_socket = facts.st_ino;
     close(stdio->input[THEIRS]);
     close(stdio->output[THEIRS]);
 }

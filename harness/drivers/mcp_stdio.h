@@ -10,7 +10,7 @@ struct mcp_stdio;
 
 /* Gives the descriptors for the process, which mcp_stdio_attach closes once it has them. */
 struct mcp_stdio *mcp_stdio_new(struct loop *loop, int *input, int *output);
-void mcp_stdio_attach(struct mcp_stdio *stdio, struct family *family);
+void mcp_stdio_attach(struct mcp_stdio *stdio, struct process_tree *tree);
 
 /* Ends its exchanges, which stay their callers' to free. */
 void mcp_stdio_free(struct mcp_stdio *stdio);

@@ -6,10 +6,10 @@
 #define IDEMRIG_EDITOR_EDITOR_H
 
 #include "harness/judge/journal.h"
-#include "harness/stage/stage.h"
+#include "harness/subject/subject.h"
 
 void editor_read_target(struct node target, json_t *settings);
 json_t *editor_read_steps(struct node block);
-void editor_play(struct stage *stage, const json_t *block, struct journal *journal);
+void editor_play(struct subject *subject, const json_t *block, struct journal *journal);
 
 #endif

@@ -7,7 +7,7 @@
 #include "harness/editor/edited.h"
 #include "harness/editor/wire.h"
 #include "harness/mock/canned.h"
-#include "harness/stage/caller.h"
+#include "harness/subject/client_process.h"
 
 #include <stdlib.h>
 
@@ -26,8 +26,8 @@ struct patch {
 };
 
 struct session {
-    struct caller caller;
-    struct dice *dice;
+    struct client_process process;
+    struct rng *rng;
     const json_t *editor; /* the target's block */
     const json_t *step;
     struct list patches;
@@ -75,13 +75,13 @@ static bool is_connected(const struct session *session)
 static bool has_connected_or_ended(void *context)
 {
     const struct session *session = context;
-    return is_connected(session) || caller_has_ended(&session->caller);
+    return is_connected(session) || client_process_has_ended(&session->process);
 }
 
 static bool has_acknowledged_or_ended(void *context)
 {
     const struct session *session = context;
-    return session->awaited->is_acknowledged || caller_has_ended(&session->caller);
+    return session->awaited->is_acknowledged || client_process_has_ended(&session->process);
 }
 
 static bool has_given_up(void *context)
@@ -91,8 +91,8 @@ static bool has_given_up(void *context)
 
 static enum waited await(struct session *session, bool (*is_done)(void *), int64_t idle_ms)
 {
-    struct wait wait = {is_done, session, session->caller.world->timeout_ms, idle_ms, 0};
-    return caller_hurry(&session->caller, wait, ANSWER_WITHIN_MS);
+    struct wait wait = {is_done, session, session->process.world->timeout_ms, idle_ms, 0};
+    return client_process_hurry(&session->process, wait, ANSWER_WITHIN_MS);
 }
 
 static bool await_stream(struct session *session)
@@ -100,22 +100,23 @@ static bool await_stream(struct session *session)
     const json_t *route = json_object_get(session->editor, "connect");
     await(session, has_connected_or_ended, 0);
     return is_connected(session) ||
-           caller_doubt(&session->caller, "the editor %s %s %s within %s (`timeout`)",
-                        session->stream ? "hung up, and sent no new" : "sent no",
-                        member_text(route, "method"), member_text(route, "path"),
-                        duration_format(session->caller.world->timeout_ms).text);
+           client_process_doubt(&session->process, "the editor %s %s %s within %s (`timeout`)",
+                                session->stream ? "hung up, and sent no new" : "sent no",
+                                member_text(route, "method"), member_text(route, "path"),
+                                duration_format(session->process.world->timeout_ms).text);
 }
 
 /* Silence about a new patch may only mean that the target describes the wrong messages. */
 static bool await_ack(struct session *session, bool is_repeat)
 {
-    struct journal *journal = session->caller.journal;
+    struct journal *journal = session->process.journal;
     enum waited waited = await(session, has_acknowledged_or_ended, is_repeat ? IDLE_MS : 0);
     if (session->awaited->is_acknowledged)
         return true;
     if (!is_repeat || waited == WAIT_STOPPED)
-        return caller_doubt(&session->caller,
-                            "the editor did not acknowledge a new patch; check `patch` and `ack`");
+        return client_process_doubt(
+            &session->process,
+            "the editor did not acknowledge a new patch; check `patch` and `ack`");
     journal_set(journal, "answer", "no ack");
     return journal_find(journal, "recovers",
                         "a repeat was not acknowledged, so its outcome stays unknown");
@@ -132,7 +133,7 @@ static bool deliver(struct session *session, struct patch *patch)
     patch->is_acknowledged = false;
     for (int copy = 0; copy <= member_flag(session->step, "twice"); copy++)
         if (!wire_send_patch(session->editor, session->stream, patch->values, &error))
-            return journal_remark(session->caller.journal, CODE_CALL_FAILED, "%s", error.text);
+            return journal_remark(session->process.journal, CODE_CALL_FAILED, "%s", error.text);
     if (!await_ack(session, is_repeat))
         return false;
     if (member_is(session->step, "ack", "silence")) {
@@ -166,26 +167,28 @@ static int first_surplus(const struct session *session, int *count)
 static bool read_edited(struct session *session)
 {
     struct error error;
-    struct world *world = session->caller.world;
+    struct world *world = session->process.world;
     loop_settle(world->loop);
     return edited_read(world, json_object_get(session->editor, "effects"), &session->edited,
                        &error) ||
-           journal_remark(session->caller.journal, CODE_EFFECTS_UNSEEN, "`effects` failed: %s",
+           journal_remark(session->process.journal, CODE_EFFECTS_UNSEEN, "`effects` failed: %s",
                           error.text);
 }
 
 /* An editor may save a moment after it acknowledges. */
 static void let_it_save(struct session *session)
 {
-    struct caller *caller = &session->caller;
-    int64_t limit_ms = caller_can_hurry(caller) ? caller->world->timeout_ms : SAVE_WITHIN_MS;
-    caller_hurry(caller, (struct wait){.limit_ms = limit_ms, .patience_ms = 1}, SAVE_WITHIN_MS);
+    struct client_process *process = &session->process;
+    int64_t limit_ms =
+        client_process_can_hurry(process) ? process->world->timeout_ms : SAVE_WITHIN_MS;
+    client_process_hurry(process, (struct wait){.limit_ms = limit_ms, .patience_ms = 1},
+                         SAVE_WITHIN_MS);
 }
 
 /* A second effect can come as late as the first, so the last step always waits for one. */
 static bool judge_effects(struct session *session, bool is_last)
 {
-    struct journal *journal = session->caller.journal;
+    struct journal *journal = session->process.journal;
     int count = 0;
     if (!read_edited(session))
         return false;
@@ -225,9 +228,9 @@ static void add_batch(struct session *session, const json_t *step)
     for (json_int_t i = 0; i < (size ? size : 1); i++) {
         json_t *id = member_is(session->editor, "patch_ids", "integer")
                          ? json_integer(FIRST_NUMBER + (json_int_t)session->patches.count)
-                         : dice_uuid(session->dice);
-        json_t *marker = model ? json_incref(json_object_get(model->values, "marker"))
-                               : dice_uuid(session->dice);
+                         : rng_uuid(session->rng);
+        json_t *marker =
+            model ? json_incref(json_object_get(model->values, "marker")) : rng_uuid(session->rng);
         struct patch *patch = allocate(sizeof *patch);
         patch->batch = member_text(step, "send");
         patch->values = json_pack("{soso}", "patch_id", id, "marker", marker);
@@ -241,11 +244,11 @@ static void add_line(const struct session *session, const char *batch, bool is_r
     list_foreach (struct patch, patch, &session->patches)
         size += text_is(patch->batch, batch);
     const char *ack = member_text(session->step, "ack");
-    journal_add(session->caller.journal, batch, "%d %s%s%s%s", size, size > 1 ? "patches" : "patch",
-                is_repeat ? " again" : "",
+    journal_add(session->process.journal, batch, "%d %s%s%s%s", size,
+                size > 1 ? "patches" : "patch", is_repeat ? " again" : "",
                 member_text(session->step, "like") ? ", the same text under a new id" : "",
                 member_flag(session->step, "twice") ? ", twice at once" : "");
-    journal_set(session->caller.journal, "answer", "ack%s%s", ack ? ": " : "", ack ? ack : "");
+    journal_set(session->process.journal, "answer", "ack%s%s", ack ? ": " : "", ack ? ack : "");
 }
 
 static bool play_step(struct session *session, const json_t *step, bool is_last)
@@ -253,8 +256,8 @@ static bool play_step(struct session *session, const json_t *step, bool is_last)
     const char *batch = member_text(step, "send");
     bool is_repeat = first_of(session, batch);
     session->step = step;
-    if (member_is(step, "ack", "silence") && !caller_can_hurry(&session->caller))
-        return journal_remark(session->caller.journal, CODE_NO_PTRACE,
+    if (member_is(step, "ack", "silence") && !client_process_can_hurry(&session->process))
+        return journal_remark(session->process.journal, CODE_NO_PTRACE,
                               "without ptrace the editor's time-out cannot be skipped");
     if (!is_repeat)
         add_batch(session, step);
@@ -271,18 +274,19 @@ static void free_patch(void *patch)
     free(patch);
 }
 
-void editor_play(struct stage *stage, const json_t *block, struct journal *journal)
+void editor_play(struct subject *subject, const json_t *block, struct journal *journal)
 {
-    struct session session = {.caller = {stage->world, journal, take_request, &session},
-                              .dice = stage->dice,
-                              .editor = json_object_get(stage->world->target->settings, "editor")};
+    struct session session = {.process = {subject->world, journal, take_request, &session},
+                              .rng = subject->rng,
+                              .editor =
+                                  json_object_get(subject->world->target->settings, "editor")};
     const json_t *steps = json_object_get(block, "steps");
-    bool going = caller_start(&session.caller, "run", NULL);
+    bool going = client_process_start(&session.process, "run", NULL);
     size_t i;
     json_t *step;
     json_array_foreach (steps, i, step)
         going = going && play_step(&session, step, i + 1 == json_array_size(steps));
-    caller_stop(&session.caller);
+    client_process_stop(&session.process);
     list_release(&session.patches, free_patch);
     buffer_release(&session.edited);
 }

@@ -5,7 +5,7 @@
 #include "harness/input/requests.h"
 #include "harness/input/template.h"
 #include "harness/mock/canned.h"
-#include "harness/stage/caller.h"
+#include "harness/subject/client_process.h"
 
 #include <string.h>
 
@@ -32,7 +32,7 @@ static json_t *read_message(struct node node, const json_t *editor)
 static json_t *read_patch(struct node node, const json_t *editor)
 {
     static const char *const names[] = {"patch_id", "marker", NULL};
-    stage_check_placeholders(node, NULL, names);
+    subject_check_placeholders(node, NULL, names);
     json_t *message = read_message(node, editor);
     for (const char *const *name = names; *name; name++)
         if (!template_uses(node.value, *name))
@@ -42,8 +42,8 @@ static json_t *read_patch(struct node node, const json_t *editor)
 
 static json_t *read_ack(struct node node)
 {
-    stage_check_placeholders(node_member(node, "request"), NULL,
-                             (const char *const[]){"patch_id", NULL});
+    subject_check_placeholders(node_member(node, "request"), NULL,
+                               (const char *const[]){"patch_id", NULL});
     json_t *ack = read_route(node_member(node, "request"));
     node_copy(node, "matches", ack);
     json_object_set_new(ack, "accepted", canned_read(node_member(node, "accepted"), ACCEPTED));
@@ -54,7 +54,7 @@ static json_t *read_ack(struct node node)
 static json_t *read_effects(struct node node)
 {
     struct node source = node_choice(node, (const char *const[]){"file", "run", NULL});
-    stage_check_placeholders(node, NULL, (const char *const[]){"dir", NULL});
+    subject_check_placeholders(node, NULL, (const char *const[]){"dir", NULL});
     if (!source.value)
         node_reject(node, "`effects` needs `file` or `run`");
     json_t *effects = json_pack("{si}", "each", 1);
@@ -68,15 +68,15 @@ void editor_read_target(struct node target, json_t *settings)
 {
     struct node node = node_member(target, "editor");
     struct node hello = node_member(node, "hello");
-    json_t *editor =
-        stage_read(target, "editor", (const char *const[]){CALLER_PLACEHOLDERS, NULL}, settings);
-    caller_check_address(node, "run");
+    json_t *editor = subject_read(
+        target, "editor", (const char *const[]){CLIENT_PROCESS_PLACEHOLDERS, NULL}, settings);
+    client_process_check_address(node, "run");
     json_object_set_new(editor, "remembers", json_integer(DEFAULT_REMEMBERS));
     node_copy(node, "remembers", editor);
     node_copy(node, "stream", editor);
     node_copy(node, "patch_ids", editor);
-    stage_check_placeholders(node_member(node, "connect"), NULL, (const char *const[]){NULL});
-    stage_check_placeholders(hello, NULL, (const char *const[]){NULL});
+    subject_check_placeholders(node_member(node, "connect"), NULL, (const char *const[]){NULL});
+    subject_check_placeholders(hello, NULL, (const char *const[]){NULL});
     json_object_set_new(editor, "connect", read_route(node_member(node, "connect")));
     if (hello.value)
         json_object_set_new(editor, "hello", read_message(hello, editor));

@@ -12,17 +12,17 @@
 /* Long enough for the time-outs of drivers and pools. Each round lets one more of them end. */
 enum { GRACE_MS = 10 * 60 * 1000, GRACE_ROUNDS = 3, WAKING_MS = 50 };
 
-static struct member *instance_of(const struct trial *trial, const struct attempt *attempt)
+static struct program *instance_of(const struct trial *trial, const struct attempt *attempt)
 {
-    list_foreach (struct member, instance, &trial->rig->world->instances)
-        if (attempt ? instance->family && instance->family->leader == attempt->instance
+    list_foreach (struct program, instance, &trial->executor->world->instances)
+        if (attempt ? instance->tree && instance->tree->leader == attempt->instance
                     : instance == trial->last_instance)
             return instance;
     return NULL;
 }
 
 /* Adds a line to the timeline, and a finding on it. */
-static void report(struct trial *trial, const char *about, struct member *instance,
+static void report(struct trial *trial, const char *about, struct program *instance,
                    const char *what)
 {
     history_tell(&trial->history, NULL, "the server %s", what);
@@ -44,39 +44,39 @@ static bool was_cut_off(const struct attempt *attempt)
 }
 
 /* What the instance was last busy with: an attempt that it never answered, or else its latest. */
-static const struct attempt *last_served(const struct trial *trial, const struct member *instance)
+static const struct attempt *last_served(const struct trial *trial, const struct program *instance)
 {
     const struct attempt *last = NULL;
     list_foreach (struct attempt, attempt, &trial->history.attempts)
-        if (attempt->instance == instance->family->leader &&
+        if (attempt->instance == instance->tree->leader &&
             (!last || !was_cut_off(last) || was_cut_off(attempt)))
             last = attempt;
     return last;
 }
 
 /* Whether it had good reason to end. */
-static bool is_excused(const struct trial *trial, const struct member *instance,
+static bool is_excused(const struct trial *trial, const struct program *instance,
                        const struct attempt *last)
 {
     bool lost_a_request = last && was_cut_off(last);
     /* A server on stdio has one caller, and nothing left to do once it has lost it. */
     if ((instance->stdio && trial->broke_answer) ||
-        (instance->family->status == 0 && !lost_a_request))
+        (instance->tree->status == 0 && !lost_a_request))
         return true;
     /* A watchdog may end a process that a jump has taken past a deadline, or out of its lease. */
     return trial->jumped && !trial->has_failure && (!lost_a_request || last->held);
 }
 
-static void stop_as_down(struct trial *trial, enum trial_state state, struct member *instance)
+static void stop_as_down(struct trial *trial, enum trial_state state, struct program *instance)
 {
     struct remark why = {.code = CODE_DOWN};
-    member_blame(instance, "the server crashed, with no duplicate or failure to blame",
-                 &why.reason);
-    trial->rig->was_misanswered = true;
+    program_blame(instance, "the server crashed, with no duplicate or failure to blame",
+                  &why.reason);
+    trial->executor->was_misanswered = true;
     trial_stop_with(trial, state, &why);
 }
 
-static void judge_crash(struct trial *trial, struct member *instance)
+static void judge_crash(struct trial *trial, struct program *instance)
 {
     const struct attempt *last = last_served(trial, instance);
     if (is_excused(trial, instance, last))
@@ -85,10 +85,10 @@ static void judge_crash(struct trial *trial, struct member *instance)
                          (was_cut_off(last) || last->answered > trial->counted);
     if (!trial->has_failure && !met_duplicate) {
         stop_as_down(trial, TRIAL_INCONCLUSIVE, instance);
-    } else if (trial->jumped && !trial->has_failure && !trial->rig->repeats.misses) {
+    } else if (trial->jumped && !trial->has_failure && !trial->executor->repeats.misses) {
         stop_as_down(trial, TRIAL_MISSED, instance); /* the watchdog may just have been slow */
     } else {
-        char *ending = describe_exit(instance->family->status);
+        char *ending = describe_exit(instance->tree->status);
         report(trial, "crash", instance, ending);
         free(ending);
         /* After a failure the scenario expects lost answers, and can go on to judge the retry. */
@@ -99,11 +99,11 @@ static void judge_crash(struct trial *trial, struct member *instance)
 
 void trial_notice_crashes(struct trial *trial)
 {
-    list_foreach (struct member, instance, &trial->rig->world->instances) {
-        struct family *family = instance->family;
-        if (family && !family->dying && !family->has_overrun && family->leader_ended &&
-            !member_is_alive(instance)) {
-            family_kill(family); /* which marks its death as known */
+    list_foreach (struct program, instance, &trial->executor->world->instances) {
+        struct process_tree *tree = instance->tree;
+        if (tree && !tree->dying && !tree->has_overrun && tree->leader_ended &&
+            !program_is_alive(instance)) {
+            process_tree_kill(tree); /* which marks its death as known */
             judge_crash(trial, instance);
         }
     }
@@ -113,10 +113,10 @@ bool trial_stop_as_hung(struct trial *trial)
 {
     struct error error;
     error_set(&error, "the subject hung: no whole answer within %s, the `timeout`",
-              duration_format(trial->rig->world->timeout_ms).text);
+              duration_format(trial->executor->world->timeout_ms).text);
     if (instance_of(trial, NULL))
-        member_blame(instance_of(trial, NULL), error.text, &error);
-    trial->rig->is_wedged = true;
+        program_blame(instance_of(trial, NULL), error.text, &error);
+    trial->executor->is_wedged = true;
     return trial_abandon(trial, CODE_HANG, &error);
 }
 
@@ -131,15 +131,15 @@ static const struct attempt *find_waiting_duplicate(const struct history *histor
 /* A server may finish a dead instance's work only as another starts, as it would in production. */
 static bool ends_after_restart(struct trial *trial, struct wait wait)
 {
-    const struct list *instances = &trial->rig->world->instances;
+    const struct list *instances = &trial->executor->world->instances;
     bool has_dead = false;
-    list_foreach (struct member, instance, instances)
-        has_dead |= !member_is_alive(instance);
+    list_foreach (struct program, instance, instances)
+        has_dead |= !program_is_alive(instance);
     if (!has_dead)
         return false;
     history_tell(&trial->history, NULL, "another instance starts");
     return trial_fill(trial, instances->count) &&
-           world_wait_briskly(trial->rig->world, wait) == WAIT_DONE;
+           world_wait_briskly(trial->executor->world, wait) == WAIT_DONE;
 }
 
 static bool ends_in_time(struct trial *trial, struct wait wait)
@@ -147,8 +147,8 @@ static bool ends_in_time(struct trial *trial, struct wait wait)
     wait.patience_ms = WAKING_MS;
     for (int round = 0; round < GRACE_ROUNDS; round++) {
         wait.idle_ms = 0;
-        rig_let_time_pass(trial->rig, GRACE_MS);
-        if (loop_wait(trial->rig->loop, &wait) == WAIT_DONE)
+        executor_let_time_pass(trial->executor, GRACE_MS);
+        if (loop_wait(trial->executor->loop, &wait) == WAIT_DONE)
             return true;
     }
     return false;
@@ -161,7 +161,7 @@ bool trial_outlast_hang(struct trial *trial, struct wait wait)
     if (is_provoked && ends_after_restart(trial, wait))
         return true;
     /* Only a clock that we can move shows that a hang lasts. */
-    if (!is_provoked || trial->rig->world->clock != CLOCK_BY_SUPERVISOR)
+    if (!is_provoked || trial->executor->world->clock != CLOCK_BY_SUPERVISOR)
         return trial_stop_as_hung(trial);
     /* The steps still to come do not reckon with the time that this takes. */
     if (ends_in_time(trial, wait))
@@ -170,6 +170,6 @@ bool trial_outlast_hang(struct trial *trial, struct wait wait)
                              duration_format((int64_t)GRACE_ROUNDS * GRACE_MS).text);
     report(trial, "hang", instance_of(trial, duplicate), what);
     free(what);
-    trial->rig->is_wedged = true;
+    trial->executor->is_wedged = true;
     return trial_give_up(trial, CODE_HANG, NULL, "nothing more was tried after the hang");
 }

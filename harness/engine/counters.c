@@ -41,32 +41,33 @@ static bool measure(struct trial *trial, struct counter *counter, const struct b
                          buffer_text(data));
 }
 
-bool counters_share_view(const struct counter *one, const struct counter *other)
+bool counters_share_reading(const struct counter *one, const struct counter *other)
 {
-    return one->effect == other->effect && one->view.tenant == other->view.tenant &&
-           json_equal(one->view.values, other->view.values);
+    return one->effect == other->effect && one->context.tenant == other->context.tenant &&
+           json_equal(one->context.values, other->context.values);
 }
 
-static bool is_first_of_view(const struct trial *trial, const struct counter *counter)
+static bool is_first_of_reading(const struct trial *trial, const struct counter *counter)
 {
     list_foreach (struct counter, other, &trial->counters)
-        if (counters_share_view(counter, other))
+        if (counters_share_reading(counter, other))
             return other == counter;
     return false;
 }
 
 bool counters_read(struct trial *trial)
 {
-    if (trial->rig->saboteur.outage || !session_refresh(trial) || !effects_settle(trial))
+    if (trial->executor->injector.outage || !session_refresh(trial) || !effects_settle(trial))
         return false;
     bool read = true;
     list_foreach (struct counter, counter, &trial->counters) {
-        if (!read || !is_first_of_view(trial, counter))
+        if (!read || !is_first_of_reading(trial, counter))
             continue;
         struct buffer data = {0};
-        read = effects_fetch(trial, counter->effect, counter->view, &data);
+        read = effects_fetch(trial, counter->effect, counter->context, &data);
         list_foreach (struct counter, sharer, &trial->counters)
-            read = read && (!counters_share_view(counter, sharer) || measure(trial, sharer, &data));
+            read =
+                read && (!counters_share_reading(counter, sharer) || measure(trial, sharer, &data));
         buffer_release(&data);
     }
     return read;

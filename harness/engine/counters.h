@@ -7,15 +7,15 @@
 struct counter {
     const char *name;
     const json_t *effect;
-    struct view view; /* with only those values that the effect uses */
-    char *marker;     /* NULL for a number */
+    struct call_context context; /* with only those values that the effect uses */
+    char *marker;                /* NULL for a number */
     double last;
     double fresh;         /* while counting */
     struct list accounts; /* tally.c's */
 };
 
 /* Whether one reading serves both. */
-bool counters_share_view(const struct counter *one, const struct counter *other);
+bool counters_share_reading(const struct counter *one, const struct counter *other);
 
 /* Sets the `fresh` of all the trial's counters, reading each view once. */
 bool counters_read(struct trial *trial);

@@ -11,7 +11,7 @@
 
 struct editor {
     const char *name;
-    struct member *instance;
+    struct program *instance;
     struct exchange *stream;
     size_t offset;
     bool is_silent;
@@ -28,10 +28,11 @@ static const json_t *party_of(const json_t *settings)
 static struct exchange *start(struct trial *trial, const struct editor *editor, const char *call)
 {
     struct error error;
-    json_t *values = session_values(trial, editor->instance, (struct view){1, editor->values});
+    json_t *values =
+        session_values(trial, editor->instance, (struct call_context){1, editor->values});
     struct exchange *exchange =
-        call_start(trial->rig->world, editor->instance,
-                   json_object_get(party_of(trial->rig->settings), call), values, &error);
+        call_start(trial->executor->world, editor->instance,
+                   json_object_get(party_of(trial->executor->settings), call), values, &error);
     json_decref(values);
     if (!exchange)
         trial_abandon(trial, CODE_CALL_FAILED, &error);
@@ -58,7 +59,7 @@ static void capture(json_t *pointers, const char *prefix, const json_t *message,
 
 static void take_message(struct trial *trial, struct editor *editor, json_t *message)
 {
-    const json_t *party = party_of(trial->rig->settings);
+    const json_t *party = party_of(trial->executor->settings);
     const json_t *id = json_at(message, json_string_value(json_at(party, "/patch/id")));
     if (!id) {
         capture(json_at(party, "/connect/capture"), "", message, editor->values);
@@ -171,16 +172,16 @@ static bool any_patch_came(const struct trial *trial)
 bool script_time_out(struct trial *trial, const struct script *script, const json_t *step)
 {
     struct attempt *attempt = history_find_attempt(&trial->history, member_text(step, "time_out"));
-    int64_t ms = member_integer(party_of(trial->rig->settings), "ack_timeout");
+    int64_t ms = member_integer(party_of(trial->executor->settings), "ack_timeout");
     trial_settle(trial);
     if (!attempt || !any_patch_came(trial))
         return trial_give_up(trial, CODE_NOT_REACHED, NULL,
                              "the write sent no patch to the editor; is `editors.patch.id` right?");
-    if (!attempt->answered && trial->rig->world->clock == CLOCK_BY_FAKETIME)
+    if (!attempt->answered && trial->executor->world->clock == CLOCK_BY_FAKETIME)
         return trial_give_up(trial, CODE_NO_PTRACE, NULL,
                              "without ptrace a jump cannot end a wait that is under way");
     trial->landings++;
-    bool waits_by_itself = attempt->answered || trial->rig->world->clock == CLOCK_IS_REAL;
+    bool waits_by_itself = attempt->answered || trial->executor->world->clock == CLOCK_IS_REAL;
     return (waits_by_itself || trial_jump(trial, ms + ms / 10, "no acknowledgement has come")) &&
            trial_await(trial, attempt, false) && tally_count(trial) &&
            expect_outcome(trial, step, attempt, script->any_counts);
@@ -213,6 +214,6 @@ void editors_release(struct trial *trial)
     }
     /* The next trial's writes must not go to an editor that has left. */
     if (trial->editors.count)
-        world_settle(trial->rig->world);
+        world_settle(trial->executor->world);
     list_release(&trial->editors, free);
 }

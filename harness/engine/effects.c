@@ -18,26 +18,26 @@ enum { MOST_PAGES = 1000, SETTLE_WHILE_HELD_MS = 2000, LONGEST_PAUSE_MS = 100 };
 
 bool effects_settle(struct trial *trial)
 {
-    struct rig *rig = trial->rig;
-    const json_t *settle = json_object_get(rig->settings, "settle");
-    int64_t limit_ms = trial->holds.count ? SETTLE_WHILE_HELD_MS : rig->world->timeout_ms;
+    struct executor *executor = trial->executor;
+    const json_t *settle = json_object_get(executor->settings, "settle");
+    int64_t limit_ms = trial->holds.count ? SETTLE_WHILE_HELD_MS : executor->world->timeout_ms;
     int64_t started = monotonic_ms();
     struct error why = {""};
     for (int64_t spent = 0; settle; spent = monotonic_ms() - started) {
-        struct exchange *exchange = session_ask(trial, settle, (struct view){0});
+        struct exchange *exchange = session_ask(trial, settle, (struct call_context){0});
         bool settled = exchange && call_succeeded(settle, &exchange->answer, &why);
         bool stalled = !exchange;
         exchange_free(exchange);
         if (settled || stalled || (spent >= limit_ms && trial->holds.count))
             return settled;
-        rig->is_wedged |= spent >= limit_ms;
+        executor->is_wedged |= spent >= limit_ms;
         if (spent >= limit_ms)
             return trial_give_up(trial, CODE_HANG, NULL,
                                  "jobs had not settled after %s, the `timeout`: %s",
                                  duration_format(limit_ms).text, why.text);
         int64_t pause_ms = 2 + spent / 4;
         loop_wait(
-            rig->loop,
+            executor->loop,
             &(struct wait){.limit_ms = pause_ms < LONGEST_PAUSE_MS ? pause_ms : LONGEST_PAUSE_MS});
     }
     return true;
@@ -66,18 +66,18 @@ static bool add_page(struct trial *trial, const json_t *effect, const struct ans
                          pointer);
 }
 
-static bool read_file(struct trial *trial, const json_t *effect, struct view view,
+static bool read_file(struct trial *trial, const json_t *effect, struct call_context context,
                       struct buffer *data)
 {
-    const struct member *instance = trial_choose_instance(trial, false);
+    const struct program *instance = trial_choose_instance(trial, false);
     if (!instance)
         return false;
     struct error error;
     struct answer page = {0};
-    json_t *values = session_values(trial, instance, view);
+    json_t *values = session_values(trial, instance, context);
     char *name = template_fill(member_text(effect, "file"), values, LANDS_PLAIN, &error);
     bool is_relative = name && name[0] != '/';
-    char *path = text_format("%s%s%s", is_relative ? trial->rig->target->folder : "",
+    char *path = text_format("%s%s%s", is_relative ? trial->executor->target->folder : "",
                              is_relative ? "/" : "", name ? name : "");
     bool found = name && file_read(path, ANSWER_LIMIT, &page.body, &error);
     bool read =
@@ -146,11 +146,11 @@ static bool take_page(struct trial *trial, const json_t *effect, const struct an
            trial_give_up(trial, CODE_EFFECTS_UNSEEN, NULL, "`effects` failed: %s", error.text);
 }
 
-static bool read_pages(struct trial *trial, json_t *call, const json_t *effect, struct view view,
-                       struct buffer *data)
+static bool read_pages(struct trial *trial, json_t *call, const json_t *effect,
+                       struct call_context context, struct buffer *data)
 {
     for (int pages = 0; pages < MOST_PAGES && data->size <= ANSWER_LIMIT; pages++) {
-        struct exchange *exchange = session_ask(trial, call, view);
+        struct exchange *exchange = session_ask(trial, call, context);
         bool taken = exchange && take_page(trial, effect, &exchange->answer, data);
         char *next = taken ? find_next(json_object_get(effect, "next"), &exchange->answer) : NULL;
         exchange_free(exchange);
@@ -164,18 +164,19 @@ static bool read_pages(struct trial *trial, json_t *call, const json_t *effect, 
                          ANSWER_LIMIT >> 20);
 }
 
-bool effects_fetch(struct trial *trial, const json_t *effect, struct view view, struct buffer *data)
+bool effects_fetch(struct trial *trial, const json_t *effect, struct call_context context,
+                   struct buffer *data)
 {
     if (member_is(effect, "party", "editors"))
         editors_list_applied(trial, data);
     else if (member_is(effect, "party", "provider"))
-        buffer_printf(data, "%zu", provider_count_applied(trial->rig->world->provider));
+        buffer_printf(data, "%zu", provider_count_applied(trial->executor->world->provider));
     if (member_text(effect, "party"))
         return true;
     if (member_text(effect, "file"))
-        return read_file(trial, effect, view, data);
+        return read_file(trial, effect, context, data);
     json_t *call = json_copy((json_t *)effect);
-    bool read = read_pages(trial, call, effect, view, data);
+    bool read = read_pages(trial, call, effect, context, data);
     json_decref(call);
     return read;
 }

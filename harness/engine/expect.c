@@ -36,7 +36,7 @@ static const struct ending {
 static bool is_outcome(const struct trial *trial, const struct attempt *attempt,
                        const struct ending *ending)
 {
-    const json_t *settings = trial->rig->settings;
+    const json_t *settings = trial->executor->settings;
     if (!(ending->meanings & 1U << attempt->meaning))
         return false;
     if (text_is(ending->name, "runs"))
@@ -113,7 +113,7 @@ static const char *class_meant(const json_t *wanted, const struct attempt *attem
 static void report_dialect(struct trial *trial, const struct attempt *attempt, const char *class)
 {
     char *seen = describe_seen(attempt);
-    char *proper = dialect_describe(trial->rig->settings, class);
+    char *proper = dialect_describe(trial->executor->settings, class);
     struct finding *finding = findings_add(
         &trial->findings, "dialect", class, attempt->line, "not the profile's answer",
         "%s %s; the profile says %s",
@@ -130,7 +130,7 @@ static void report_dialect(struct trial *trial, const struct attempt *attempt, c
 /* For an answer from which nothing follows about keys, such as none at all. */
 static bool give_up_on_answer(struct trial *trial, const char *advice, const struct error *seen)
 {
-    trial->rig->was_misanswered |= !trial->broke_calls;
+    trial->executor->was_misanswered |= !trial->broke_calls;
     return trial_give_up(trial, CODE_UNEXPECTED_ANSWER, advice, "%s", seen->text);
 }
 

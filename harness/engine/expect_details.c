@@ -15,7 +15,7 @@ static const char *header_of(const struct attempt *attempt, const char *name)
 
 static void expect_marker(struct trial *trial, const json_t *step, const struct attempt *attempt)
 {
-    const json_t *marker = json_object_get(trial->rig->settings, "replay_marker");
+    const json_t *marker = json_object_get(trial->executor->settings, "replay_marker");
     const char *name = member_text(marker, "header");
     bool wanted = member_flag(step, "marked");
     if (!marker || (wanted && member_flag(marker, "optional")))
@@ -91,7 +91,7 @@ static bool expect_headers(struct trial *trial, const json_t *step, const struct
 static json_t *read_member(const struct trial *trial, const struct attempt *attempt,
                            const char *setting)
 {
-    const json_t *settings = trial->rig->settings;
+    const json_t *settings = trial->executor->settings;
     const char *own = member_text(json_object_get(settings, attempt->operation->route), setting);
     json_t *body = answer_json(&attempt->exchange->answer);
     json_t *value = json_incref(json_at(body, own ? own : member_text(settings, setting)));

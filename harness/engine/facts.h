@@ -1,5 +1,5 @@
 /*
- * What has been learned of the subject: a JSON object that the plan hands out with each job.
+ * What has been learned of the subject: a JSON object that the scheduler hands out with each job.
  *
  * From `control`: supervised or else unsupervised (a remark), forgets, forgets_logins, weights,
  * path, quiet, background, timer_threads, idle_ms, tail_ms, foreign, hidden_steps (a remark),
@@ -7,7 +7,7 @@
  *
  * From `replay`: replays, or else odd_replay.
  *
- * From studies: surveyed (each step of the path then has "phase", "blocks" and "stalls"),
+ * From discoveries: surveyed (each step of the path then has "phase", "blocks" and "stalls"),
  * claim_unseen (a remark), slow_stores, retention, lease and takeover.
  *
  * Facts choose where faults go and how long to wait. One that turns a scenario off has been
@@ -57,7 +57,8 @@ bool facts_lease_is_retention(const json_t *settings, const json_t *facts);
 /* The step between claim and write that is least in a rival's way, or NO_INDEX. */
 long facts_anchor(const json_t *facts);
 
-/* What the target declares or a study found, with a margin for servers that keep whole seconds. */
+/* What the target declares or a discovery found, with a margin for servers that keep whole seconds.
+ */
 struct span {
     int64_t least_ms;  /* it lasts at least this long; 0 if that is not known */
     int64_t inside_ms; /* well inside it */

@@ -11,37 +11,38 @@
 
 struct held {
     struct attempt *attempt;
-    struct member *instance;
+    struct program *instance;
     json_t *step;
-    struct aim landed;
+    struct fault_point landed;
     bool has_lock;
 };
 
 struct landing {
-    const struct saboteur *saboteur;
+    const struct injector *injector;
     const struct exchange *exchange;
 };
 
 static bool has_landed_or_ended(void *context)
 {
     const struct landing *landing = context;
-    return landing->saboteur->landed || landing->exchange->done;
+    return landing->injector->landed || landing->exchange->done;
 }
 
 static bool has_landed(void *context)
 {
-    return ((const struct landing *)context)->saboteur->landed;
+    return ((const struct landing *)context)->injector->landed;
 }
 
 /* The step that made the claim or the write is the last that changed anything in the phase before.
  */
-static void tell_milestones(struct trial *trial, const struct attempt *attempt, struct aim aim)
+static void tell_milestones(struct trial *trial, const struct attempt *attempt,
+                            struct fault_point point)
 {
     const json_t *changed = NULL;
-    for (size_t i = 0; i < aim.index; i++) {
-        const json_t *step = json_array_get(aim.path, i);
+    for (size_t i = 0; i < point.index; i++) {
+        const json_t *step = json_array_get(point.path, i);
         enum step_kind kind = step_kind_of(step);
-        enum phase next = phase_of(json_array_get(aim.path, i + 1));
+        enum phase next = phase_of(json_array_get(point.path, i + 1));
         if (kind != STEP_LOCK && kind != STEP_UNLOCK)
             changed = step;
         if (changed && next != phase_of(step) && next != PHASE_UNKNOWN)
@@ -61,25 +62,25 @@ static char *describe_fault(enum fault fault, const json_t *step)
                        step_kind_of(step) == STEP_SEND ? "its reply is lost" : "reports an error");
 }
 
-static void tell_fault(struct trial *trial, const struct attempt *attempt, struct aim aim)
+static void tell_fault(struct trial *trial, const struct attempt *attempt, struct fault_point point)
 {
     static const char *const deeds[] = {[FAULT_HOLD] = "held",
                                         [FAULT_KILL] = "killed",
                                         [FAULT_FAIL] = "a call fails",
                                         [FAULT_LOSE] = "a call seems to fail"};
-    const char *phase = phase_in_words(phase_of(json_array_get(aim.path, aim.index)));
-    char *fault = describe_fault(aim.fault, trial->rig->saboteur.landed);
-    tell_milestones(trial, attempt, aim);
+    const char *phase = phase_in_words(phase_of(json_array_get(point.path, point.index)));
+    char *fault = describe_fault(point.fault, trial->executor->injector.landed);
+    tell_milestones(trial, attempt, point);
     history_tell(&trial->history, attempt->name, "%s", fault);
     if (!trial->where) {
         trial->where = text_format("%s%s%s", fault, phase ? ", " : "", phase ? phase : "");
         trial->place =
-            text_format("%s%s%s", deeds[aim.fault], phase ? " " : "", phase ? phase : "");
+            text_format("%s%s%s", deeds[point.fault], phase ? " " : "", phase ? phase : "");
     }
     trial->landings++;
-    trial->broke_calls |= aim.fault == FAULT_FAIL || aim.fault == FAULT_LOSE;
+    trial->broke_calls |= point.fault == FAULT_FAIL || point.fault == FAULT_LOSE;
     trial->broke_answer |=
-        aim.fault == FAULT_FAIL && step_kind_of(trial->rig->saboteur.landed) == STEP_ANSWER;
+        point.fault == FAULT_FAIL && step_kind_of(trial->executor->injector.landed) == STEP_ANSWER;
     trial->has_failure |= trial->broke_calls;
     free(fault);
 }
@@ -89,24 +90,24 @@ static void forget(struct trial *trial, struct held *held)
     held->attempt->freed = ++trial->history.now;
     trial->may_have_lost = true;
     list_remove(&trial->holds, held);
-    saboteur_let_go(&trial->rig->saboteur, held->step);
+    injector_let_go(&trial->executor->injector, held->step);
     json_decref(held->step);
     free(held);
 }
 
-static bool keep_held(struct trial *trial, struct attempt *attempt, struct member *instance,
-                      struct aim aim)
+static bool keep_held(struct trial *trial, struct attempt *attempt, struct program *instance,
+                      struct fault_point point)
 {
     struct held *held = allocate(sizeof *held);
-    *held = (struct held){attempt, instance, json_incref(trial->rig->saboteur.landed), aim,
-                          step_holds_lock(aim.path, trial->rig->saboteur.landed)};
+    *held = (struct held){attempt, instance, json_incref(trial->executor->injector.landed), point,
+                          step_holds_lock(point.path, trial->executor->injector.landed)};
     list_append(&trial->holds, held);
     attempt->held = ++trial->history.now;
     trial_settle(trial);
-    if (attempt->answered && !path_follows_answer(aim.path, aim.index))
+    if (attempt->answered && !path_follows_answer(point.path, point.index))
         return trial_stop(trial, TRIAL_MISSED, "the hold did not stall the request");
-    if (aim.fault == FAULT_KILL) {
-        family_kill(instance->family);
+    if (point.fault == FAULT_KILL) {
+        process_tree_kill(instance->tree);
         attempt->was_killed = true;
         forget(trial, held);
         trial_wait(trial, exchange_is_done, attempt->exchange, false);
@@ -119,19 +120,20 @@ static bool keep_held(struct trial *trial, struct attempt *attempt, struct membe
 
 static bool await_landing(struct trial *trial, const struct attempt *attempt)
 {
-    struct rig *rig = trial->rig;
-    struct landing landing = {&rig->saboteur, attempt->exchange};
+    struct executor *executor = trial->executor;
+    struct landing landing = {&executor->injector, attempt->exchange};
     enum waited waited = trial_wait(trial, has_landed_or_ended, &landing, false);
     /* Some steps follow the answer. */
-    if (waited == WAIT_DONE && !rig->saboteur.landed)
-        loop_wait(rig->loop,
-                  &(struct wait){has_landed, &landing, rig->world->timeout_ms,
-                                 member_integer(rig->facts, "tail_ms") + rig_stretch_ms(rig, 2),
-                                 0});
-    if (rig->saboteur.lost_call)
+    if (waited == WAIT_DONE && !executor->injector.landed)
+        loop_wait(executor->loop, &(struct wait){has_landed, &landing, executor->world->timeout_ms,
+                                                 member_integer(executor->facts, "tail_ms") +
+                                                     executor_stretch_ms(executor, 2),
+                                                 0});
+    if (executor->injector.lost_call)
         trial_give_up(trial, CODE_NO_WINDOW, NULL, "the call gets no reply that could be lost");
-    saboteur_disarm(&rig->saboteur);
-    return rig->saboteur.landed || (waited == WAIT_STALLED && trial_yield_to(trial, attempt->name));
+    injector_disarm(&executor->injector);
+    return executor->injector.landed ||
+           (waited == WAIT_STALLED && trial_yield_to(trial, attempt->name));
 }
 
 /* Whether a step before the claim showed changed what this one is about to. */
@@ -151,57 +153,60 @@ static bool is_at_key_store(const json_t *path, const json_t *step)
  * failed may it leave that to its lease, and then it needs a lease worth the name, unless its
  * connection to that store is broken.
  */
-static bool owes_release(const struct rig *rig, struct aim landed)
+static bool owes_release(const struct executor *executor, struct fault_point landed)
 {
     const json_t *step = json_array_get(landed.path, landed.index);
-    if (!process_is_alive((pid_t)member_integer(rig->saboteur.landed, "process")))
+    if (!process_is_alive((pid_t)member_integer(executor->injector.landed, "process")))
         return false;
-    if (member_is(rig->settings, "lease", "none") || member_is(rig->facts, "lease", "endless"))
+    if (member_is(executor->settings, "lease", "none") ||
+        member_is(executor->facts, "lease", "endless"))
         return true;
     if (phase_of(step) == PHASE_CLAIMED && !is_at_key_store(landed.path, step))
         return true;
-    return step_kind_of(step) != STEP_SEND && (member_is(rig->settings, "failures", "release") ||
-                                               facts_lease_is_retention(rig->settings, rig->facts));
+    return step_kind_of(step) != STEP_SEND &&
+           (member_is(executor->settings, "failures", "release") ||
+            facts_lease_is_retention(executor->settings, executor->facts));
 }
 
-static bool see_failure_through(struct trial *trial, struct attempt *attempt, struct aim landed)
+static bool see_failure_through(struct trial *trial, struct attempt *attempt,
+                                struct fault_point landed)
 {
     if (!trial_await(trial, attempt, true) || !tally_count(trial))
         return false;
-    attempt->owes_release = landed.fault == FAULT_FAIL && owes_release(trial->rig, landed);
+    attempt->owes_release = landed.fault == FAULT_FAIL && owes_release(trial->executor, landed);
     return true;
 }
 
 /* A timer that was stopped in the middle of a transaction would make every rival wait. */
-static bool met_interference(const struct rig *rig, struct aim aim)
+static bool met_interference(const struct executor *executor, struct fault_point point)
 {
-    return aim.fault == FAULT_HOLD && rig_avoids_interference(rig) &&
-           !member_flag(json_array_get(aim.path, aim.index), "locked") &&
-           step_holds_lock(aim.path, rig->saboteur.landed);
+    return point.fault == FAULT_HOLD && executor_avoids_interference(executor) &&
+           !member_flag(json_array_get(point.path, point.index), "locked") &&
+           step_holds_lock(point.path, executor->injector.landed);
 }
 
-bool trial_land(struct trial *trial, struct attempt *attempt, struct member *instance,
-                struct aim aim)
+bool trial_land(struct trial *trial, struct attempt *attempt, struct program *instance,
+                struct fault_point point)
 {
-    const struct saboteur *saboteur = &trial->rig->saboteur;
-    const char *aimed_at = member_text(json_array_get(aim.path, aim.index), "name");
+    const struct injector *injector = &trial->executor->injector;
+    const char *aimed_at = member_text(json_array_get(point.path, point.index), "name");
     if (!await_landing(trial, attempt))
         return trial_stop(trial, TRIAL_MISSED, "the request did not reach %s", aimed_at);
-    if (saboteur->may_have_overshot)
+    if (injector->may_have_overshot)
         trial_stop(trial, TRIAL_MISSED, "no step of the request could be told to be %s", aimed_at);
-    if (met_interference(trial->rig, aim))
+    if (met_interference(trial->executor, point))
         trial_stop(trial, TRIAL_INTERFERED, "other work held a lock at %s", aimed_at);
 
-    struct aim landed = aim;
-    landed.index = saboteur->passed - 1;
-    if (aim.is_swept)
+    struct fault_point landed = point;
+    landed.index = injector->passed - 1;
+    if (point.is_swept)
         trial->swept_at = (long)landed.index;
     bool breaks_connection =
-        aim.fault == FAULT_KILL ||
-        (aim.fault == FAULT_FAIL && step_kind_of(saboteur->landed) == STEP_ANSWER);
-    attempt->is_cut_short = breaks_connection && path_answers_from(aim.path, landed.index);
+        point.fault == FAULT_KILL ||
+        (point.fault == FAULT_FAIL && step_kind_of(injector->landed) == STEP_ANSWER);
+    attempt->is_cut_short = breaks_connection && path_answers_from(point.path, landed.index);
     tell_fault(trial, attempt, landed);
-    if (aim.fault == FAULT_HOLD || aim.fault == FAULT_KILL)
+    if (point.fault == FAULT_HOLD || point.fault == FAULT_KILL)
         return keep_held(trial, attempt, instance, landed);
     return see_failure_through(trial, attempt, landed);
 }
@@ -217,11 +222,11 @@ static struct held *find_held(const struct trial *trial, const struct attempt *a
 bool trial_let_go(struct trial *trial, struct attempt *attempt, bool fail_write)
 {
     struct held *held = find_held(trial, attempt);
-    struct aim failure = {.fault = FAULT_FAIL};
+    struct fault_point failure = {.fault = FAULT_FAIL};
     if (!held)
         return trial_give_up(trial, CODE_NOT_REACHED, NULL, "%s is not held", attempt->name);
     if (fail_write)
-        saboteur_arm(&trial->rig->saboteur, held->instance, failure);
+        injector_arm(&trial->executor->injector, held->instance, failure);
     history_tell(&trial->history, attempt->name, "released");
     pid_t process = (pid_t)member_integer(held->step, "process");
     forget(trial, held);
@@ -266,7 +271,7 @@ bool trial_wait_is_genuine(struct trial *trial)
 {
     const struct held *held = list_last(&trial->holds);
     if (!held || trial_holds_lock(trial) ||
-        member_integer(trial->rig->world->server, "instances") > 1)
+        member_integer(trial->executor->world->server, "instances") > 1)
         return true;
     /* The map has seen other keys served beside this step, so the wait is for this key. */
     if (json_is_false(

@@ -18,7 +18,7 @@ static void note_jump(struct trial *trial)
 
 static bool give_up_on_clock(struct trial *trial, const char *reason)
 {
-    const struct world *world = trial->rig->world;
+    const struct world *world = trial->executor->world;
     if (world_is_attached(world))
         return trial_give_up(trial, CODE_ATTACHED, advice_for("run"), "%s", reason);
     if (target_external_service(world->target))
@@ -29,24 +29,25 @@ static bool give_up_on_clock(struct trial *trial, const char *reason)
 /* No part of the world may be left behind in real time. */
 static bool all_feel_the_clock(struct trial *trial)
 {
-    struct remark unreadable = remark_from_json(json_object_get(trial->rig->facts, "unsupervised"));
+    struct remark unreadable =
+        remark_from_json(json_object_get(trial->executor->facts, "unsupervised"));
     return unreadable.code != CODE_UNREADABLE_PROCESS ||
            trial_stop_with(trial, TRIAL_INCONCLUSIVE, &unreadable);
 }
 
-void rig_let_time_pass(struct rig *rig, int64_t ms)
+void executor_let_time_pass(struct executor *executor, int64_t ms)
 {
     struct error ignored;
-    if (rig->world->clock == CLOCK_BY_SUPERVISOR && member_flag(rig->facts, "supervised") &&
-        world_jump(rig->world, ms, &ignored))
+    if (executor->world->clock == CLOCK_BY_SUPERVISOR &&
+        member_flag(executor->facts, "supervised") && world_jump(executor->world, ms, &ignored))
         return;
-    loop_wait(rig->loop, &(struct wait){.limit_ms = ms < REAL_SPELL_MS ? ms : REAL_SPELL_MS});
-    world_settle(rig->world);
+    loop_wait(executor->loop, &(struct wait){.limit_ms = ms < REAL_SPELL_MS ? ms : REAL_SPELL_MS});
+    world_settle(executor->world);
 }
 
 bool trial_jump(struct trial *trial, int64_t ms, const char *meaning)
 {
-    struct world *world = trial->rig->world;
+    struct world *world = trial->executor->world;
     struct error error;
     if (ms <= 0)
         return true;
@@ -64,7 +65,7 @@ bool trial_jump(struct trial *trial, int64_t ms, const char *meaning)
 
 bool trial_jump_to_new_year(struct trial *trial, int64_t ms_before)
 {
-    const struct world *world = trial->rig->world;
+    const struct world *world = trial->executor->world;
     if (world->clock == CLOCK_IS_REAL)
         return trial_give_up(trial, CODE_RULED_OUT, NULL, "a real clock cannot reach New Year");
     int64_t now_ms = world_now_ms(world);
@@ -76,7 +77,7 @@ bool trial_jump_to_new_year(struct trial *trial, int64_t ms_before)
 
 bool trial_pin(struct trial *trial, int64_t ms_after_second)
 {
-    struct world *world = trial->rig->world;
+    struct world *world = trial->executor->world;
     if (world->clock != CLOCK_BY_SUPERVISOR)
         return give_up_on_clock(trial, "only the supervisor's clock can stand still");
     if (!all_feel_the_clock(trial))

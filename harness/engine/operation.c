@@ -1,4 +1,4 @@
-/* Turns an order's names into keys, markers and a request, and finds its operation. */
+/* Turns the names in send options into keys, markers and a request, and finds its operation. */
 #include "harness/engine/trial.h"
 
 #include "harness/base/json.h"
@@ -36,16 +36,16 @@ const json_t *route_effects(const json_t *settings, const char *route)
 
 json_t *trial_marker(struct trial *trial, const char *request)
 {
-    const json_t *kind = json_object_get(trial->rig->settings, "marker");
+    const json_t *kind = json_object_get(trial->executor->settings, "marker");
     if (!json_object_get(trial->markers, request))
-        json_object_set_new(trial->markers, request, dice_marker(&trial->rig->dice, kind));
+        json_object_set_new(trial->markers, request, rng_marker(&trial->executor->rng, kind));
     return json_object_get(trial->markers, request);
 }
 
 static json_t *named_key(struct trial *trial, const char *name)
 {
     if (!json_object_get(trial->keys, name))
-        json_object_set_new(trial->keys, name, dice_uuid(&trial->rig->dice));
+        json_object_set_new(trial->keys, name, rng_uuid(&trial->executor->rng));
     return json_object_get(trial->keys, name);
 }
 
@@ -55,7 +55,7 @@ static bool accepts_key_length(const struct trial *trial, json_int_t length)
     trial_init_aside(&aside, trial);
     json_t *key = json_pack("{sI}", "length", length);
     const struct attempt *attempt =
-        trial_send(&aside, &(struct order){.key_shape = key, .unobserved = true});
+        trial_send(&aside, &(struct send_options){.key_shape = key, .unobserved = true});
     bool accepted = attempt && attempt->meaning == MEANS_SUCCESS;
     trial_release(&aside);
     json_decref(key);
@@ -64,18 +64,18 @@ static bool accepts_key_length(const struct trial *trial, json_int_t length)
 
 static json_int_t longest_key(struct trial *trial)
 {
-    struct rig *rig = trial->rig;
-    struct dice trunk = dice_branch(&rig->dice); /* another job may have found it already */
-    if (!member_integer(rig->facts, "longest_key")) {
+    struct executor *executor = trial->executor;
+    struct rng trunk = rng_branch(&executor->rng); /* another job may have found it already */
+    if (!member_integer(executor->facts, "longest_key")) {
         json_int_t accepted = UUID_LENGTH;
         json_int_t refused = LONGEST_KEY_TRIED + 1;
         for (json_int_t length = LONGEST_KEY_TRIED; length > accepted;
              length = (accepted + refused) / 2)
             *(accepts_key_length(trial, length) ? &accepted : &refused) = length;
-        json_object_set_new(rig->facts, "longest_key", json_integer(accepted));
+        json_object_set_new(executor->facts, "longest_key", json_integer(accepted));
     }
-    rig->dice = trunk;
-    return member_integer(rig->facts, "longest_key");
+    executor->rng = trunk;
+    return member_integer(executor->facts, "longest_key");
 }
 
 /* Key K, cut or padded to any `length` asked for, with an `ending`, and perhaps a NUL and more. */
@@ -84,7 +84,7 @@ static json_t *shaped_key(struct trial *trial, const json_t *shape)
     const json_t *ending = json_object_get(shape, "ending");
     json_int_t length = member_is(shape, "length", "longest") ? longest_key(trial)
                         : member_is(shape, "length", "promised")
-                            ? member_integer(trial->rig->settings, "longest_key")
+                            ? member_integer(trial->executor->settings, "longest_key")
                         : json_object_get(shape, "length")
                             ? member_integer(shape, "length")
                             : UUID_LENGTH + (json_int_t)json_string_length(ending);
@@ -103,11 +103,11 @@ static json_t *shaped_key(struct trial *trial, const json_t *shape)
 }
 
 /* A new reference, or NULL for no key. */
-static json_t *key_of(struct trial *trial, const struct order *order)
+static json_t *key_of(struct trial *trial, const struct send_options *options)
 {
-    const char *name = order->key_name ? order->key_name : "K";
-    if (json_is_object(order->key_shape))
-        return shaped_key(trial, order->key_shape);
+    const char *name = options->key_name ? options->key_name : "K";
+    if (json_is_object(options->key_shape))
+        return shaped_key(trial, options->key_shape);
     return text_is(name, "none") ? NULL : json_incref(named_key(trial, name));
 }
 
@@ -120,32 +120,33 @@ static bool is_same(const json_t *settings, const struct operation *one,
 
 static struct operation *begin(struct trial *trial, const struct operation *wanted)
 {
-    struct rig *rig = trial->rig;
+    struct executor *executor = trial->executor;
     struct operation *operation = allocate(sizeof *operation);
     *operation = *wanted;
-    operation->began_ms = world_now_ms(rig->world);
+    operation->began_ms = world_now_ms(executor->world);
     operation->values = json_pack("{sOso}", "marker", trial_marker(trial, operation->request),
-                                  "op.uuid", dice_uuid(&rig->dice));
+                                  "op.uuid", rng_uuid(&executor->rng));
     list_append(&trial->history.operations, operation);
-    const json_t *before = json_object_get(route_block(rig->settings, operation->route), "before");
-    struct view view = {operation->tenant, operation->values};
-    return session_run(trial, "before", before, view, operation->values) ? operation : NULL;
+    const json_t *before =
+        json_object_get(route_block(executor->settings, operation->route), "before");
+    struct call_context context = {operation->tenant, operation->values};
+    return session_run(trial, "before", before, context, operation->values) ? operation : NULL;
 }
 
-struct operation *operation_for(struct trial *trial, const struct order *order)
+struct operation *operation_for(struct trial *trial, const struct send_options *options)
 {
-    struct operation wanted = {.tenant = order->tenant ? order->tenant : 1,
-                               .route = order->route ? order->route : "write",
-                               .key = key_of(trial, order),
-                               .request = order->request ? order->request : "A"};
-    if (order->anonymous)
+    struct operation wanted = {.tenant = options->tenant ? options->tenant : 1,
+                               .route = options->route ? options->route : "write",
+                               .key = key_of(trial, options),
+                               .request = options->request ? options->request : "A"};
+    if (options->anonymous)
         wanted.tenant = ANONYMOUS;
-    int64_t kept_ms = facts_retention(trial->rig->settings, trial->rig->facts).least_ms;
+    int64_t kept_ms = facts_retention(trial->executor->settings, trial->executor->facts).least_ms;
     list_foreach (struct operation, operation, &trial->history.operations) {
-        if (!is_same(trial->rig->settings, operation, &wanted))
+        if (!is_same(trial->executor->settings, operation, &wanted))
             continue;
         operation->ended |= kept_ms && history_has_outlived(&trial->history, operation, kept_ms,
-                                                            world_now_ms(trial->rig->world));
+                                                            world_now_ms(trial->executor->world));
         if (!operation->ended) {
             json_decref(wanted.key);
             return operation;

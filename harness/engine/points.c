@@ -1,7 +1,7 @@
 #include "harness/engine/points.h"
 
 #include "harness/base/json.h"
-#include "harness/engine/needs.h"
+#include "harness/engine/preconditions.h"
 #include "harness/engine/script.h"
 #include "harness/faults/path.h"
 

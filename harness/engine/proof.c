@@ -30,22 +30,22 @@ static void send_first_request(struct trial *trial, struct wire *wire)
 static void send_one_key(struct trial *trial, struct wire *wire)
 {
     if (!json_object_get(trial->keys, "for all"))
-        json_object_set_new(trial->keys, "for all", dice_uuid(&trial->rig->dice));
+        json_object_set_new(trial->keys, "for all", rng_uuid(&trial->executor->rng));
     wire->key = json_object_get(trial->keys, "for all");
 }
 
 static void send_new_key(struct trial *trial, struct wire *wire)
 {
-    json_object_set_new(trial->keys, "for one", dice_uuid(&trial->rig->dice));
+    json_object_set_new(trial->keys, "for one", rng_uuid(&trial->executor->rng));
     wire->key = json_object_get(trial->keys, "for one");
 }
 
 /* The most particular come first. One is tried only on scenarios that use its option. */
-static const struct sabotage {
+static const struct tamper {
     const char *option;
     void (*spoil)(struct trial *trial, struct wire *wire);
     const char *words;
-} sabotages[] = {
+} tampers[] = {
     {"tenant", send_as_first_tenant, "the first tenant's credential on every request"},
     {"route", send_to_first_route, "the first route for every request"},
     {"key", send_one_key, "one key for all requests"},
@@ -55,8 +55,8 @@ static const struct sabotage {
 
 void proof_spoil(struct trial *trial, struct wire *wire)
 {
-    if (trial->rig->sabotage && !trial->is_aside)
-        trial->rig->sabotage->spoil(trial, wire);
+    if (trial->executor->tamper && !trial->is_aside)
+        trial->executor->tamper->spoil(trial, wire);
 }
 
 static bool uses(const json_t *scenario, const char *option)
@@ -70,19 +70,19 @@ static bool uses(const json_t *scenario, const char *option)
     return false;
 }
 
-json_t *proof_seek(struct rig *rig, const json_t *scenario)
+json_t *proof_seek(struct executor *executor, const json_t *scenario)
 {
     json_t *proof = NULL;
-    for (size_t i = 0; i < COUNT_OF(sabotages) && !proof; i++) {
-        if (!uses(scenario, sabotages[i].option))
+    for (size_t i = 0; i < COUNT_OF(tampers) && !proof; i++) {
+        if (!uses(scenario, tampers[i].option))
             continue;
-        rig->sabotage = &sabotages[i];
-        json_t *result = sweep_scenario(rig, scenario);
+        executor->tamper = &tampers[i];
+        json_t *result = sweep_scenario(executor, scenario);
         const char *rule = json_string_value(json_at(result, "/findings/0/rule"));
         if (rule)
-            proof = json_pack("{ssss}", "by", sabotages[i].words, "rule", rule);
+            proof = json_pack("{ssss}", "by", tampers[i].words, "rule", rule);
         json_decref(result);
     }
-    rig->sabotage = NULL;
+    executor->tamper = NULL;
     return proof ? proof : json_pack("{ss}", "none", "no change to our own requests turns it red");
 }

@@ -8,9 +8,10 @@
 #include "harness/engine/trial.h"
 
 /* A result's "proof", as a new object: "by" and "rule", or "none" with the reason. */
-json_t *proof_seek(struct rig *rig, const json_t *scenario);
+json_t *proof_seek(struct executor *executor, const json_t *scenario);
 
-/* Changes what is about to go on the wire as the rig's sabotage asks. The history is not told. */
+/* Changes what is about to go on the wire as the executor's tampering asks. The history is not
+ * told. */
 void proof_spoil(struct trial *trial, struct wire *wire);
 
 #endif

@@ -11,7 +11,7 @@ enum {
 
 bool trial_is_worth_repeating(const struct trial *trial, bool is_surprise)
 {
-    struct repeats *repeats = &trial->rig->repeats;
+    struct repeats *repeats = &trial->executor->repeats;
     bool again = false;
     if (trial->state == TRIAL_MISSED)
         again = ++repeats->misses < MOST_MISSES;
@@ -25,18 +25,18 @@ bool trial_is_worth_repeating(const struct trial *trial, bool is_surprise)
     return false;
 }
 
-int64_t rig_stretch_ms(const struct rig *rig, int64_t ms)
+int64_t executor_stretch_ms(const struct executor *executor, int64_t ms)
 {
-    int doublings = rig->repeats.misses + rig->repeats.surprises;
+    int doublings = executor->repeats.misses + executor->repeats.surprises;
     return ms << (doublings < MOST_DOUBLINGS ? doublings : MOST_DOUBLINGS);
 }
 
-bool rig_aims_loosely(const struct rig *rig)
+bool executor_aims_loosely(const struct executor *executor)
 {
-    return rig->repeats.misses >= LOOSE_FROM_MISSES;
+    return executor->repeats.misses >= LOOSE_FROM_MISSES;
 }
 
-bool rig_avoids_interference(const struct rig *rig)
+bool executor_avoids_interference(const struct executor *executor)
 {
-    return facts_is_busy(rig->facts) && rig->repeats.interferences < MOST_INTERFERENCES;
+    return facts_is_busy(executor->facts) && executor->repeats.interferences < MOST_INTERFERENCES;
 }

@@ -3,9 +3,9 @@
 #include "harness/base/duration.h"
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
-#include "harness/engine/doubts.h"
 #include "harness/engine/editors.h"
 #include "harness/engine/expect.h"
+#include "harness/engine/sanity_checks.h"
 
 enum { BRIEF_IN_FLIGHT_MS = 2000, BRIEF_PAUSE_MS = 20 };
 
@@ -48,16 +48,18 @@ bool is_sweep(const json_t *where)
     return where && !json_has_text(where, "anchor") && !json_has_text(where, "taken-over");
 }
 
-static struct aim aim_of(const struct rig *rig, const struct script *script, const json_t *step)
+static struct fault_point fault_point_of(const struct executor *executor,
+                                         const struct script *script, const json_t *step)
 {
     const json_t *where;
     enum fault fault = step_fault(step, &where);
-    const json_t *takeover = json_object_get(rig->facts, "takeover");
+    const json_t *takeover = json_object_get(executor->facts, "takeover");
     if (is_sweep(where))
         return script->sweep;
     if (json_has_text(where, "anchor"))
-        return aim_at(fault, json_object_get(rig->facts, "path"), facts_anchor(rig->facts));
-    return aim_at(fault, json_object_get(takeover, "path"), member_integer(takeover, "point"));
+        return fault_at(fault, json_object_get(executor->facts, "path"),
+                        facts_anchor(executor->facts));
+    return fault_at(fault, json_object_get(takeover, "path"), member_integer(takeover, "point"));
 }
 
 static enum style style_of(const json_t *step)
@@ -75,9 +77,10 @@ static bool may_wait(const json_t *step)
            json_has_text(json_object_get(step, "counts"), "waits");
 }
 
-static struct order order_of(const struct rig *rig, const struct script *script, const json_t *step)
+static struct send_options send_options_of(const struct executor *executor,
+                                           const struct script *script, const json_t *step)
 {
-    return (struct order){
+    return (struct send_options){
         .name = member_text(step, "send"),
         .route = member_is(step, "route", "each") ? json_string_value(script->each)
                                                   : member_text(step, "route"),
@@ -93,7 +96,7 @@ static struct order order_of(const struct rig *rig, const struct script *script,
         .style = style_of(step),
         .same_instance = member_is(step, "on", "same"),
         .may_wait = may_wait(step),
-        .aim = aim_of(rig, script, step),
+        .point = fault_point_of(executor, script, step),
     };
 }
 
@@ -127,31 +130,32 @@ static bool may_retry(const struct attempt *attempt)
            attempt->meaning == MEANS_NOTHING;
 }
 
-/* Sends the order again and again while it is in flight, for as long as a lease lasts. */
-static struct attempt *retry_throughout_lease(struct trial *trial, const struct order *order,
+/* Sends the request again and again while it is in flight, for as long as a lease lasts. */
+static struct attempt *retry_throughout_lease(struct trial *trial,
+                                              const struct send_options *options,
                                               struct attempt *attempt)
 {
-    struct span lease = facts_lease(trial->rig->settings, trial->rig->facts);
+    struct span lease = facts_lease(trial->executor->settings, trial->executor->facts);
     int64_t shortest_ms = lease.least_ms > lease.most_ms / 4 ? lease.least_ms : lease.most_ms / 4;
     int64_t gap_ms = shortest_ms / RETRIES_IN_A_LEASE + 1;
     for (int64_t left_ms = lease.most_ms;
          left_ms > 0 && attempt && attempt->meaning == MEANS_IN_FLIGHT; left_ms -= gap_ms)
-        attempt = trial_jump(trial, gap_ms, NULL) ? trial_send(trial, order) : NULL;
+        attempt = trial_jump(trial, gap_ms, NULL) ? trial_send(trial, options) : NULL;
     return attempt;
 }
 
 static bool play_send(struct trial *trial, const struct script *script, const json_t *step)
 {
-    struct order order = order_of(trial->rig, script, step);
+    struct send_options options = send_options_of(trial->executor, script, step);
     json_int_t tries = member_integer(step, "tries");
-    struct attempt *attempt = trial_send(trial, &order);
-    if (order.aim.fault == FAULT_TRACE)
+    struct attempt *attempt = trial_send(trial, &options);
+    if (options.point.fault == FAULT_TRACE)
         return trial_stop(trial, TRIAL_DONE, "it was only traced");
-    if (order.aim.fault != FAULT_NONE)
+    if (options.point.fault != FAULT_NONE)
         return attempt;
     if (member_is(step, "throughout", "lease"))
-        attempt = retry_throughout_lease(trial, &order, attempt);
-    for (int64_t pause_ms = BRIEF_PAUSE_MS; attempt; attempt = trial_send(trial, &order)) {
+        attempt = retry_throughout_lease(trial, &options, attempt);
+    for (int64_t pause_ms = BRIEF_PAUSE_MS; attempt; attempt = trial_send(trial, &options)) {
         if (is_briefly_in_flight(trial, step, attempt)) {
             attempt->is_early = true;
             trial_pause(trial, pause_ms);
@@ -165,9 +169,9 @@ static bool play_send(struct trial *trial, const struct script *script, const js
 
 static bool play_burst(struct trial *trial, const struct script *script, const json_t *step)
 {
-    struct order order = order_of(trial->rig, script, step);
+    struct send_options options = send_options_of(trial->executor, script, step);
     size_t first = trial->history.attempts.count;
-    bool going = trial_burst(trial, &order, member_integer(step, "burst"));
+    bool going = trial_burst(trial, &options, member_integer(step, "burst"));
     for (size_t i = first; going && i < trial->history.attempts.count; i++)
         going = expect_outcome(trial, step, trial->history.attempts.items[i], script->any_counts);
     return going;
@@ -211,7 +215,7 @@ static bool play_hang_up(struct trial *trial, const struct script *script, const
 /* A duplicate that was told "in flight" made no claim, so no lease runs from it. */
 static int64_t ms_since_last_claim(const struct trial *trial)
 {
-    int64_t now_ms = world_now_ms(trial->rig->world);
+    int64_t now_ms = world_now_ms(trial->executor->world);
     int64_t last_ms = 0;
     list_foreach (struct attempt, attempt, &trial->history.attempts) {
         int64_t ended_ms = attempt->answered ? attempt->answered_ms : now_ms;
@@ -224,15 +228,15 @@ static int64_t ms_since_last_claim(const struct trial *trial)
 static bool play_clock(struct trial *trial, const struct script *script, const json_t *step)
 {
     (void)script;
-    const struct rig *rig = trial->rig;
+    const struct executor *executor = trial->executor;
     const char *to = member_text(step, "clock");
     const struct attempt *first =
         trial->history.attempts.count ? trial->history.attempts.items[0] : NULL;
-    int64_t passed_ms = first ? world_now_ms(rig->world) - first->sent_ms : 0;
-    struct span lease = facts_lease(rig->settings, rig->facts);
-    struct span retention = facts_retention(rig->settings, rig->facts);
+    int64_t passed_ms = first ? world_now_ms(executor->world) - first->sent_ms : 0;
+    struct span lease = facts_lease(executor->settings, executor->facts);
+    struct span retention = facts_retention(executor->settings, executor->facts);
     int64_t ms = 0;
-    int64_t held_ms = member_integer(json_object_get(rig->facts, "takeover"), "after_ms");
+    int64_t held_ms = member_integer(json_object_get(executor->facts, "takeover"), "after_ms");
     if (trial->holds.count && held_ms > lease.past_ms)
         lease.past_ms = held_ms;
     if (text_is(to, "inside-lease"))
@@ -251,7 +255,7 @@ static bool play_clock(struct trial *trial, const struct script *script, const j
             trial, half_kept_ms <= EARLIEST_ZONE_MS ? half_kept_ms : EARLIEST_ZONE_MS + 60000);
     /* Where time has to be waited for, a sweep is not. */
     if (text_is(to, "past-sweep"))
-        return rig->world->clock == CLOCK_IS_REAL ||
+        return executor->world->clock == CLOCK_IS_REAL ||
                trial_jump(trial, DAY_MS + DAY_MS / 24, "past any daily sweep");
     return duration_parse(to, &ms) && trial_jump(trial, ms, NULL);
 }
@@ -262,7 +266,7 @@ static bool play_pin(struct trial *trial, const struct script *script, const jso
     int64_t ms = 0;
     duration_parse(member_text(step, "pin"), &ms);
     if (member_is(step, "after", "lease"))
-        ms += facts_lease(trial->rig->settings, trial->rig->facts).least_ms;
+        ms += facts_lease(trial->executor->settings, trial->executor->facts).least_ms;
     return trial_pin(trial, ms);
 }
 
@@ -290,7 +294,7 @@ static bool play_visible(struct trial *trial, const struct script *script, const
 {
     (void)script;
     const struct attempt *attempt = named(trial, step, "visible");
-    return attempt && doubt_the_effects(trial, attempt);
+    return attempt && sanity_check_effects(trial, attempt);
 }
 
 static const struct {
@@ -326,7 +330,7 @@ static void check_late_answer(struct trial *trial, const json_t *step)
 {
     const json_t *where;
     if (step_fault(step, &where) == FAULT_NONE || !json_object_get(step, "marked") ||
-        !conditions_hold(trial->rig->settings, step))
+        !conditions_hold(trial->executor->settings, step))
         return;
     const struct attempt *attempt =
         history_find_attempt(&trial->history, member_text(step, "send"));
@@ -360,9 +364,9 @@ void script_check_the_rest(struct trial *trial, const struct script *script)
         check_waiting_rival(trial, trial->last_step);
 }
 
-void script_play(struct trial *trial, struct rig *rig, const struct script *script)
+void script_play(struct trial *trial, struct executor *executor, const struct script *script)
 {
-    size_t declared = member_integer(json_object_get(rig->settings, "server"), "instances");
+    size_t declared = member_integer(json_object_get(executor->settings, "server"), "instances");
     size_t out_of_action = 0;
     bool has_faults = false;
     size_t i;
@@ -374,9 +378,9 @@ void script_play(struct trial *trial, struct rig *rig, const struct script *scri
         out_of_action += fault == FAULT_HOLD || fault == FAULT_KILL;
     }
     size_t instances = has_faults ? (out_of_action ? out_of_action : 1) + 1 : declared;
-    bool going = trial_begin(trial, rig, instances, has_faults);
+    bool going = trial_begin(trial, executor, instances, has_faults);
     json_array_foreach (script->steps, i, step) {
-        if (!going || !conditions_hold(rig->settings, step))
+        if (!going || !conditions_hold(executor->settings, step))
             continue;
         trial->last_step = step;
         going = play_step(trial, script, step) && trial->state == TRIAL_RUNNING;

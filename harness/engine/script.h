@@ -7,12 +7,12 @@
 struct script {
     const json_t *steps;
     const json_t *each; /* the present tenant's number, shape's route or destination; or NULL */
-    struct aim sweep;   /* for the step that sweeps. One that traces ends the trial there */
+    struct fault_point sweep; /* for the step that sweeps. One that traces ends the trial there */
     bool any_counts;
 };
 
 /* Begins the trial and plays the steps. The caller finishes and releases it. */
-void script_play(struct trial *trial, struct rig *rig, const struct script *script);
+void script_play(struct trial *trial, struct executor *executor, const struct script *script);
 
 /* For a trial that has finished: checks what its steps expect of answers that came only at its end.
  */

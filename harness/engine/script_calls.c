@@ -21,13 +21,13 @@ static bool call_delete(struct trial *trial, const json_t *calls, const struct a
 {
     struct operation *operation = first->operation;
     struct error error;
-    if (!call_capture(json_object_get(trial->rig->settings, "write"), &first->exchange->answer,
+    if (!call_capture(json_object_get(trial->executor->settings, "write"), &first->exchange->answer,
                       operation->values, &error))
         return trial_abandon(trial, CODE_CALL_FAILED, &error);
     operation->deleted = true;
     history_tell(&trial->history, NULL, "what %s created is deleted", first->name);
-    struct view view = {operation->tenant, operation->values};
-    return session_run(trial, "delete", calls, view, operation->values) && tally_rebase(trial);
+    struct call_context context = {operation->tenant, operation->values};
+    return session_run(trial, "delete", calls, context, operation->values) && tally_rebase(trial);
 }
 
 static bool call_purge(struct trial *trial, const json_t *calls)
@@ -35,7 +35,7 @@ static bool call_purge(struct trial *trial, const json_t *calls)
     list_foreach (struct operation, operation, &trial->history.operations)
         operation->ended = true;
     history_tell(&trial->history, NULL, "the tenant's scope is purged");
-    return session_run(trial, "purge", calls, (struct view){0}, trial->values) &&
+    return session_run(trial, "purge", calls, (struct call_context){0}, trial->values) &&
            tally_rebase(trial);
 }
 
@@ -53,7 +53,7 @@ static void inspect_export(struct trial *trial, const struct answer *answer,
 static bool call_and_inspect(struct trial *trial, const char *name, const json_t *call,
                              const struct attempt *first)
 {
-    struct exchange *exchange = session_ask(trial, call, (struct view){0});
+    struct exchange *exchange = session_ask(trial, call, (struct call_context){0});
     struct error error;
     if (!exchange)
         return trial_yield_to(trial, name);
@@ -73,7 +73,7 @@ static bool call_and_inspect(struct trial *trial, const char *name, const json_t
 static bool call_own(struct trial *trial, const json_t *step, const json_t *call)
 {
     const char *name = member_text(step, "call");
-    struct exchange *exchange = session_ask(trial, call, (struct view){0});
+    struct exchange *exchange = session_ask(trial, call, (struct call_context){0});
     struct error error;
     if (!exchange)
         return trial_yield_to(trial, name);
@@ -91,7 +91,7 @@ static bool call_own(struct trial *trial, const json_t *step, const json_t *call
 static bool make_call(struct trial *trial, const json_t *step)
 {
     const char *name = member_text(step, "call");
-    const json_t *call = json_object_get(trial->rig->settings, name);
+    const json_t *call = json_object_get(trial->executor->settings, name);
     const struct attempt *first =
         trial->history.attempts.count ? trial->history.attempts.items[0] : NULL;
     if (!session_refresh(trial))
@@ -129,24 +129,24 @@ bool script_restart(struct trial *trial, const struct script *script, const json
                  member_text(env, "TZ") ? ", with TZ=" : "",
                  member_text(env, "TZ") ? member_text(env, "TZ") : "");
     trial->may_have_lost = true;
-    return world_restart(trial->rig->world, 1, env, &error)
+    return world_restart(trial->executor->world, 1, env, &error)
                ? tally_count(trial)
                : trial_abandon(trial, CODE_DOWN, &error);
 }
 
 bool script_outage(struct trial *trial, const struct script *script, const json_t *step)
 {
-    struct saboteur *saboteur = &trial->rig->saboteur;
+    struct injector *injector = &trial->executor->injector;
     const char *destination = json_string_value(script->each);
     bool begins = member_is(step, "outage", "begins");
     history_tell(&trial->history, NULL, "%s is %s", destination, begins ? "out of reach" : "back");
-    saboteur->outage = begins ? destination : NULL;
+    injector->outage = begins ? destination : NULL;
     trial->broke_calls = trial->has_failure = true;
     if (begins) {
-        saboteur->outage_hits = 0;
+        injector->outage_hits = 0;
         return true;
     }
-    if (!saboteur->outage_hits)
+    if (!injector->outage_hits)
         return trial_give_up(trial, CODE_NO_WINDOW, NULL, "a retry does not call %s", destination);
     trial->landings++;
     return trial_await_all(trial) && tally_count(trial);
@@ -155,16 +155,16 @@ bool script_outage(struct trial *trial, const struct script *script, const json_
 bool script_short_writes(struct trial *trial, const struct script *script, const json_t *step)
 {
     (void)script;
-    struct saboteur *saboteur = &trial->rig->saboteur;
-    saboteur->cuts_writes = member_is(step, "short_writes", "begin");
+    struct injector *injector = &trial->executor->injector;
+    injector->cuts_writes = member_is(step, "short_writes", "begin");
     history_tell(&trial->history, NULL, "each write to a file takes %s",
-                 saboteur->cuts_writes ? "only half of its bytes" : "all of its bytes again");
+                 injector->cuts_writes ? "only half of its bytes" : "all of its bytes again");
     trial->broke_calls = trial->has_failure = true;
-    if (saboteur->cuts_writes) {
-        saboteur->cut_writes = 0;
+    if (injector->cuts_writes) {
+        injector->cut_writes = 0;
         return true;
     }
-    if (!saboteur->cut_writes)
+    if (!injector->cut_writes)
         return trial_give_up(trial, CODE_NO_WINDOW, NULL, "no write to a file could be cut short");
     trial->landings++;
     return trial_await_all(trial) && tally_count(trial);
@@ -180,7 +180,7 @@ bool script_provider(struct trial *trial, const struct script *script, const jso
     else
         history_tell(&trial->history, NULL,
                      "the provider will apply the next call, and drop its answer");
-    provider_answer_next(trial->rig->world->provider, status ? status : PROVIDER_DROPS);
+    provider_answer_next(trial->executor->world->provider, status ? status : PROVIDER_DROPS);
     trial->has_failure = true;
     trial->landings++;
     return true;

@@ -26,7 +26,7 @@ static void describe_key(const json_t *key, struct buffer *line)
         buffer_printf(line, " (%zu bytes)", length);
 }
 
-static void tell_request(struct trial *trial, const struct order *order,
+static void tell_request(struct trial *trial, const struct send_options *options,
                          const struct operation *operation, const struct message *message,
                          size_t copies)
 {
@@ -38,103 +38,106 @@ static void tell_request(struct trial *trial, const struct order *order,
     buffer_printf(&line, "%s %.60s", message->tool ? "call" : message->method,
                   message->tool ? message->tool : message->path);
     describe_key(operation->key, &line);
-    buffer_printf(&line, "%s%s", order->other_carrier ? " by other_key" : "", styles[order->style]);
-    if (order->request && !text_is(order->request, "A"))
-        buffer_printf(&line, ", request %s", order->request);
+    buffer_printf(&line, "%s%s", options->other_carrier ? " by other_key" : "",
+                  styles[options->style]);
+    if (options->request && !text_is(options->request, "A"))
+        buffer_printf(&line, ", request %s", options->request);
     if (text_is(operation->route, "refused") || text_starts(operation->route, SHAPE_ROUTE))
         buffer_printf(&line, " (%s)", operation->route);
-    if (order->prefix)
-        buffer_printf(&line, ", with \"%.40s\"", order->prefix);
-    if (order->is_rotated)
+    if (options->prefix)
+        buffer_printf(&line, ", with \"%.40s\"", options->prefix);
+    if (options->is_rotated)
         buffer_printf(&line, ", rotated credential");
-    if (order->padding)
+    if (options->padding)
         buffer_printf(&line, ", %zu KB", message->body.size / 1024);
     if (operation->tenant != 1)
-        buffer_printf(&line, order->anonymous ? ", no credential" : ", tenant %zu",
+        buffer_printf(&line, options->anonymous ? ", no credential" : ", tenant %zu",
                       operation->tenant);
-    history_tell(&trial->history, order->name, "%s", line.data);
+    history_tell(&trial->history, options->name, "%s", line.data);
     buffer_release(&line);
 }
 
-/* The marker with whatever the order puts before it, as a new reference. */
-static json_t *dressed(json_t *marker, const struct order *order)
+/* The marker with whatever the options put before it, as a new reference. */
+static json_t *dressed(json_t *marker, const struct send_options *options)
 {
-    if (!order->padding && !order->prefix)
+    if (!options->padding && !options->prefix)
         return json_incref(marker);
     struct buffer text = {0};
-    while (text.size < order->padding)
+    while (text.size < options->padding)
         buffer_printf(&text, "padding ");
-    buffer_printf(&text, "%s%s", order->prefix ? order->prefix : "", json_string_value(marker));
+    buffer_printf(&text, "%s%s", options->prefix ? options->prefix : "", json_string_value(marker));
     json_t *value = json_string(text.data);
     buffer_release(&text);
     return value;
 }
 
-static bool write_message(struct trial *trial, const struct order *order,
-                          const struct operation *operation, const struct member *instance,
+static bool write_message(struct trial *trial, const struct send_options *options,
+                          const struct operation *operation, const struct program *instance,
                           struct message *message)
 {
-    const json_t *settings = trial->rig->settings;
+    const json_t *settings = trial->executor->settings;
     struct wire wire = {operation->route,
                         operation->key,
                         operation->tenant,
-                        order->anonymous,
-                        trial_marker(trial, order->request ? order->request : "A"),
+                        options->anonymous,
+                        trial_marker(trial, options->request ? options->request : "A"),
                         operation->values};
     proof_spoil(trial, &wire);
     json_t *request = route_request(settings, wire.route);
     const json_t *carrier = json_object_get(request, "key");
-    struct message_options options = {
+    struct message_options framing = {
         wire.key,
-        carrier ? carrier : json_object_get(settings, order->other_carrier ? "other_key" : "key"),
-        order->style, wire.anonymous};
-    json_t *values = session_values(trial, instance, (struct view){wire.tenant, wire.values});
-    json_object_set_new(values, "marker", dressed(wire.marker, order));
-    if (order->is_rotated)
+        carrier ? carrier : json_object_get(settings, options->other_carrier ? "other_key" : "key"),
+        options->style, wire.anonymous};
+    json_t *values =
+        session_values(trial, instance, (struct call_context){wire.tenant, wire.values});
+    json_object_set_new(values, "marker", dressed(wire.marker, options));
+    if (options->is_rotated)
         session_rotate(trial, values);
     struct error error;
-    bool written = message_init(message, request, values, &options, &error);
-    saboteur_set_marks(&trial->rig->saboteur, json_string_value(wire.key),
+    bool written = message_init(message, request, values, &framing, &error);
+    injector_set_marks(&trial->executor->injector, json_string_value(wire.key),
                        json_string_value(wire.marker));
     json_decref(values);
     json_decref(request);
     return written || trial_abandon(trial, CODE_CALL_FAILED, &error);
 }
 
-static struct operation *prepare(struct trial *trial, const struct order *order)
+static struct operation *prepare(struct trial *trial, const struct send_options *options)
 {
-    struct operation *operation = session_refresh(trial) ? operation_for(trial, order) : NULL;
-    if (!operation || order->unobserved)
+    struct operation *operation = session_refresh(trial) ? operation_for(trial, options) : NULL;
+    if (!operation || options->unobserved)
         return operation;
-    const json_t *marker = trial_marker(trial, order->request ? order->request : "A");
+    const json_t *marker = trial_marker(trial, options->request ? options->request : "A");
     return tally_open(trial, operation, marker) ? operation : NULL;
 }
 
 /* `copies` is how many the timeline should show, which is 0 for the rest of a burst. */
-static struct attempt *launch(struct trial *trial, const struct order *order,
-                              struct operation *operation, struct member *instance, size_t copies)
+static struct attempt *launch(struct trial *trial, const struct send_options *options,
+                              struct operation *operation, struct program *instance, size_t copies)
 {
-    struct world *world = trial->rig->world;
+    struct world *world = trial->executor->world;
     struct message message;
     struct exchange *exchange = NULL;
     struct error error;
-    if (write_message(trial, order, operation, instance, &message)) {
+    if (write_message(trial, options, operation, instance, &message)) {
         message.holds_back = copies != 1;
         exchange = call_send(world, instance, &message, &error);
         if (!exchange)
             trial_abandon(trial, CODE_CALL_FAILED, &error);
     }
     if (exchange && copies)
-        tell_request(trial, order, operation, &message, copies);
+        tell_request(trial, options, operation, &message, copies);
     message_release(&message);
     if (!exchange)
         return NULL;
     trial->last_instance = instance;
-    struct attempt *attempt = history_add_attempt(&trial->history, copies == 1 ? order->name : NULL,
-                                                  operation, exchange, world_now_ms(world));
-    attempt->instance = instance->family ? instance->family->leader : 0;
-    attempt->is_variant = order->style == STYLE_REORDERED || order->style == STYLE_SPACED ||
-                          (order->request && !text_is(order->request, operation->request));
+    struct attempt *attempt =
+        history_add_attempt(&trial->history, copies == 1 ? options->name : NULL, operation,
+                            exchange, world_now_ms(world));
+    attempt->instance = instance->tree ? instance->tree->leader : 0;
+    attempt->is_variant = options->style == STYLE_REORDERED || options->style == STYLE_SPACED ||
+                          (options->request && !text_is(options->request, operation->request));
     return attempt;
 }
 
@@ -145,7 +148,7 @@ static int count_of(const struct operation *operation)
 
 static void note_unread_clock(struct trial *trial)
 {
-    trial->clock_unread |= trial->jumped && !world_clock_was_read(trial->rig->world);
+    trial->clock_unread |= trial->jumped && !world_clock_was_read(trial->executor->world);
 }
 
 bool trial_await(struct trial *trial, struct attempt *attempt, bool may_wait)
@@ -168,7 +171,7 @@ bool trial_await(struct trial *trial, struct attempt *attempt, bool may_wait)
         return trial_yield_to(trial, attempt->name);
     if (attempt->meaning == MEANS_SUCCESS && trial->counters.count) {
         int before = count_of(attempt->operation);
-        saboteur_disarm(&trial->rig->saboteur); /* a trace ends before the count's own steps */
+        injector_disarm(&trial->executor->injector); /* a trace ends before the count's own steps */
         size_t counts = trial->history.counts.count;
         if (tally_count(trial) && trial->history.counts.count > counts &&
             attempt->operation->effects)
@@ -178,25 +181,25 @@ bool trial_await(struct trial *trial, struct attempt *attempt, bool may_wait)
     return trial->state == TRIAL_RUNNING;
 }
 
-struct attempt *trial_send(struct trial *trial, const struct order *order)
+struct attempt *trial_send(struct trial *trial, const struct send_options *options)
 {
-    struct operation *operation = prepare(trial, order);
-    struct member *instance =
-        operation ? trial_choose_instance(trial, !order->same_instance) : NULL;
-    if (instance && order->aim.fault != FAULT_NONE)
-        saboteur_park_timers(&trial->rig->saboteur);
-    struct attempt *attempt = instance ? launch(trial, order, operation, instance, 1) : NULL;
+    struct operation *operation = prepare(trial, options);
+    struct program *instance =
+        operation ? trial_choose_instance(trial, !options->same_instance) : NULL;
+    if (instance && options->point.fault != FAULT_NONE)
+        injector_park_timers(&trial->executor->injector);
+    struct attempt *attempt = instance ? launch(trial, options, operation, instance, 1) : NULL;
     if (!attempt)
         return NULL;
-    struct aim aim = order->aim;
-    aim.loosely = rig_aims_loosely(trial->rig);
+    struct fault_point point = options->point;
+    point.loosely = executor_aims_loosely(trial->executor);
     /* A request that does not await the reply to a call runs on past a delay. */
-    aim.stops_thread = trial->rig->repeats.misses;
+    point.stops_thread = trial->executor->repeats.misses;
     /* The instance cannot take a step before the loop turns, so this is in time. */
-    if (aim.fault != FAULT_NONE)
-        saboteur_arm(&trial->rig->saboteur, instance, aim);
-    bool went_on = aim.fault > FAULT_TRACE ? trial_land(trial, attempt, instance, aim)
-                                           : trial_await(trial, attempt, order->may_wait);
+    if (point.fault != FAULT_NONE)
+        injector_arm(&trial->executor->injector, instance, point);
+    bool went_on = point.fault > FAULT_TRACE ? trial_land(trial, attempt, instance, point)
+                                             : trial_await(trial, attempt, options->may_wait);
     return went_on ? attempt : NULL;
 }
 
@@ -227,21 +230,22 @@ static void tell_answers(struct trial *trial, size_t first)
     json_decref(tally);
 }
 
-bool trial_burst(struct trial *trial, const struct order *order, size_t size)
+bool trial_burst(struct trial *trial, const struct send_options *options, size_t size)
 {
     size_t first = trial->history.attempts.count;
-    struct operation *operation = prepare(trial, order);
+    struct operation *operation = prepare(trial, options);
     trial->has_race = true;
     for (size_t i = 0; i < size; i++) {
-        struct member *instance = operation ? trial_choose_instance(trial, true) : NULL;
-        if (!instance || !launch(trial, order, operation, instance, i ? 0 : size))
+        struct program *instance = operation ? trial_choose_instance(trial, true) : NULL;
+        if (!instance || !launch(trial, options, operation, instance, i ? 0 : size))
             return false;
     }
     /* A server that takes one connection at a time may have no room to queue them all. */
-    loop_wait(trial->rig->loop, &(struct wait){all_are_poised, trial, trial->rig->world->timeout_ms,
-                                               QUEUE_IS_FULL_MS, 0});
+    loop_wait(trial->executor->loop,
+              &(struct wait){all_are_poised, trial, trial->executor->world->timeout_ms,
+                             QUEUE_IS_FULL_MS, 0});
     /* Each request is read up to its last byte before any of them gets that byte. */
-    world_settle(trial->rig->world);
+    world_settle(trial->executor->world);
     list_foreach (struct attempt, attempt, &trial->history.attempts)
         if (attempt_at >= first && !attempt->exchange->done)
             attempt->exchange->send_rest(attempt->exchange);

@@ -24,20 +24,21 @@ static void add_tenant(json_t *values, const json_t *template)
     json_decref(tenant);
 }
 
-json_t *session_values(struct trial *trial, const struct member *instance, struct view view)
+json_t *session_values(struct trial *trial, const struct program *instance,
+                       struct call_context context)
 {
-    const json_t *tenants = json_object_get(trial->rig->settings, "tenants");
+    const json_t *tenants = json_object_get(trial->executor->settings, "tenants");
     json_t *values = json_copy(instance->values);
-    json_object_update(values, trial->rig->captured);
+    json_object_update(values, trial->executor->captured);
     json_object_update(values, trial->values);
-    add_tenant(values, json_array_get(tenants, view.tenant ? view.tenant - 1 : 0));
-    json_object_update(values, view.values);
+    add_tenant(values, json_array_get(tenants, context.tenant ? context.tenant - 1 : 0));
+    json_object_update(values, context.values);
     return values;
 }
 
 void session_rotate(const struct trial *trial, json_t *values)
 {
-    add_tenant(values, json_object_get(trial->rig->settings, "rotated"));
+    add_tenant(values, json_object_get(trial->executor->settings, "rotated"));
 }
 
 /* A slow call cannot be told from one that waits for the hold, except by waiting for it. */
@@ -49,46 +50,47 @@ static bool await_call(struct trial *trial, struct exchange *exchange)
            trial_stop(trial, TRIAL_UNTRIED, "a `call` does not end while a request is held");
 }
 
-static struct exchange *ask_once(struct trial *trial, const json_t *call, struct view view)
+static struct exchange *ask_once(struct trial *trial, const json_t *call,
+                                 struct call_context context)
 {
-    struct rig *rig = trial->rig;
-    struct member *instance = trial_choose_instance(trial, false);
+    struct executor *executor = trial->executor;
+    struct program *instance = trial_choose_instance(trial, false);
     if (!instance)
         return NULL;
     struct error error;
-    json_t *values = session_values(trial, instance, view);
-    struct exchange *exchange = call_start(rig->world, instance, call, values, &error);
+    json_t *values = session_values(trial, instance, context);
+    struct exchange *exchange = call_start(executor->world, instance, call, values, &error);
     json_decref(values);
     if (!exchange) {
         trial_abandon(trial, CODE_CALL_FAILED, &error);
         return NULL;
     }
-    if (rig->saboteur.contacts && member_text(call, "run"))
-        saboteur_watch(&rig->saboteur, command_family(exchange));
+    if (executor->injector.contacts && member_text(call, "run"))
+        injector_watch(&executor->injector, command_tree(exchange));
     if (await_call(trial, exchange))
         return exchange;
     exchange_free(exchange);
     return NULL;
 }
 
-struct exchange *session_ask(struct trial *trial, const json_t *call, struct view view)
+struct exchange *session_ask(struct trial *trial, const json_t *call, struct call_context context)
 {
     /* Each connection that we broke may cost the server one request before it is replaced. */
-    int tries = trial->broke_calls || trial->rig->was_disturbed ? TRIES_AFTER_FAILURES : 1;
-    struct exchange *exchange = ask_once(trial, call, view);
+    int tries = trial->broke_calls || trial->executor->was_disturbed ? TRIES_AFTER_FAILURES : 1;
+    struct exchange *exchange = ask_once(trial, call, context);
     while (exchange && (exchange->answer.failure || exchange->answer.status >= 500) && --tries) {
         exchange_free(exchange);
-        world_settle(trial->rig->world);
-        exchange = ask_once(trial, call, view);
+        world_settle(trial->executor->world);
+        exchange = ask_once(trial, call, context);
     }
     return exchange;
 }
 
-static bool run_one(struct trial *trial, const char *setting, const json_t *call, struct view view,
-                    json_t *captures)
+static bool run_one(struct trial *trial, const char *setting, const json_t *call,
+                    struct call_context context, json_t *captures)
 {
     struct error error;
-    struct exchange *exchange = session_ask(trial, call, view);
+    struct exchange *exchange = session_ask(trial, call, context);
     if (!exchange)
         return trial_yield_to(trial, setting);
     bool done = call_succeeded(call, &exchange->answer, &error) &&
@@ -98,17 +100,17 @@ static bool run_one(struct trial *trial, const char *setting, const json_t *call
                                  error.text);
 }
 
-bool session_run(struct trial *trial, const char *setting, const json_t *calls, struct view view,
-                 json_t *captures)
+bool session_run(struct trial *trial, const char *setting, const json_t *calls,
+                 struct call_context context, json_t *captures)
 {
     size_t i;
     json_t *call;
     json_array_foreach (calls, i, call)
-        if (!run_one(trial, setting, call, view, captures))
+        if (!run_one(trial, setting, call, context, captures))
             return false;
     /* What they set off in the background must not be taken for the write's own steps. */
     if (json_array_size(calls))
-        world_settle(trial->rig->world);
+        world_settle(trial->executor->world);
     return true;
 }
 
@@ -142,39 +144,40 @@ static bool is_login(const json_t *settings, const json_t *call)
 /* Tells the first instance from its replacement. It is 0 while there is none of ours alive. */
 static pid_t first_instance_id(const struct world *world)
 {
-    const struct member *first = world->instances.count ? world->instances.items[0] : NULL;
-    return first && first->family && member_is_alive(first) ? first->family->leader : 0;
+    const struct program *first = world->instances.count ? world->instances.items[0] : NULL;
+    return first && first->tree && program_is_alive(first) ? first->tree->leader : 0;
 }
 
-static bool is_due(const struct rig *rig, const json_t *call, const json_t *last_run)
+static bool is_due(const struct executor *executor, const json_t *call, const json_t *last_run)
 {
     if (!last_run)
         return true;
-    if (member_flag(rig->facts, "forgets_logins") && is_login(rig->settings, call) &&
-        first_instance_id(rig->world) != member_integer(last_run, "instance"))
+    if (member_flag(executor->facts, "forgets_logins") && is_login(executor->settings, call) &&
+        first_instance_id(executor->world) != member_integer(last_run, "instance"))
         return true;
     if (json_object_get(call, "lasts"))
-        return world_now_ms(rig->world) - member_integer(last_run, "now") >=
+        return world_now_ms(executor->world) - member_integer(last_run, "now") >=
                member_integer(call, "lasts") * 8 / 10;
-    return rig->world->ahead_ms != member_integer(last_run, "ahead") &&
-           is_login(rig->settings, call);
+    return executor->world->ahead_ms != member_integer(last_run, "ahead") &&
+           is_login(executor->settings, call);
 }
 
 bool session_refresh(struct trial *trial)
 {
-    struct rig *rig = trial->rig;
+    struct executor *executor = trial->executor;
     size_t i;
     json_t *call;
-    json_array_foreach (json_object_get(rig->settings, "setup"), i, call) {
-        if (!is_due(rig, call, json_array_get(rig->setup_runs, i)))
+    json_array_foreach (json_object_get(executor->settings, "setup"), i, call) {
+        if (!is_due(executor, call, json_array_get(executor->setup_runs, i)))
             continue;
-        if (!run_one(trial, "setup", call, (struct view){0}, rig->captured))
+        if (!run_one(trial, "setup", call, (struct call_context){0}, executor->captured))
             return false;
-        json_array_remove(rig->setup_runs, i);
-        json_array_insert_new(rig->setup_runs, i,
-                              json_pack("{sIsIsi}", "now", (json_int_t)world_now_ms(rig->world),
-                                        "ahead", (json_int_t)rig->world->ahead_ms, "instance",
-                                        first_instance_id(rig->world)));
+        json_array_remove(executor->setup_runs, i);
+        json_array_insert_new(executor->setup_runs, i,
+                              json_pack("{sIsIsi}", "now",
+                                        (json_int_t)world_now_ms(executor->world), "ahead",
+                                        (json_int_t)executor->world->ahead_ms, "instance",
+                                        first_instance_id(executor->world)));
     }
     return true;
 }

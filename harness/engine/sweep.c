@@ -1,8 +1,8 @@
 #include "harness/engine/sweep.h"
 
 #include "harness/base/json.h"
-#include "harness/engine/needs.h"
 #include "harness/engine/points.h"
+#include "harness/engine/preconditions.h"
 #include "harness/engine/script.h"
 #include "harness/engine/tracing.h"
 #include "harness/engine/trial_outcome.h"
@@ -25,7 +25,7 @@ struct evidence {
 };
 
 struct sweep {
-    struct rig *rig;
+    struct executor *executor;
     struct outcome *outcome;
     const json_t *block;
     char *name; /* the case's, for its findings; or NULL */
@@ -40,9 +40,9 @@ struct sweep {
 /* Where the trial's fault was seen to land. Where it was aimed proves nothing. */
 static const json_t *point_of(const struct sweep *sweep, const struct trial *trial)
 {
-    const struct aim *aim = &sweep->script.sweep;
-    return json_array_get(aim->path,
-                          trial->swept_at == NO_INDEX ? aim->index : (size_t)trial->swept_at);
+    const struct fault_point *point = &sweep->script.sweep;
+    return json_array_get(point->path,
+                          trial->swept_at == NO_INDEX ? point->index : (size_t)trial->swept_at);
 }
 
 /* Whether a trial that ended so was probably thrown off by something else that the server did. */
@@ -51,7 +51,7 @@ static bool is_surprise(const struct sweep *sweep, const struct trial *trial)
     const json_t *point = point_of(sweep, trial);
     /* Among timers, the map may itself have taken a chance wait for a lasting one. */
     bool should_be_free = !member_flag(point, "locked") &&
-                          (!member_flag(point, "blocks") || facts_is_busy(sweep->rig->facts));
+                          (!member_flag(point, "blocks") || facts_is_busy(sweep->executor->facts));
     if (trial->state == TRIAL_WAITED)
         return should_be_free && (!point || phase_of(point) != PHASE_UNKNOWN);
     return trial->state == TRIAL_UNCOUNTED && trial->why.code == CODE_OTHER_DESIGN &&
@@ -109,34 +109,35 @@ static void account_for(struct sweep *sweep, const struct trial *trial)
     }
 }
 
-static bool has_seen_enough(const struct rig *rig, const struct outcome *outcome)
+static bool has_seen_enough(const struct executor *executor, const struct outcome *outcome)
 {
-    return (rig->is_hasty || rig->sabotage) && json_array_size(outcome->findings);
+    return (executor->fails_fast || executor->tamper) && json_array_size(outcome->findings);
 }
 
 static void run_trial(struct sweep *sweep)
 {
-    struct rig *rig = sweep->rig;
-    if (rig->deadline_ms && monotonic_ms() >= rig->deadline_ms) {
+    struct executor *executor = sweep->executor;
+    if (executor->deadline_ms && monotonic_ms() >= executor->deadline_ms) {
         sweep->outcome->untried++;
         return;
     }
-    bool again = !sweep->gave_up && !rig->is_wedged && !has_seen_enough(rig, sweep->outcome);
-    struct dice trunk = dice_branch(&rig->dice);
+    bool again =
+        !sweep->gave_up && !executor->is_wedged && !has_seen_enough(executor, sweep->outcome);
+    struct rng trunk = rng_branch(&executor->rng);
     while (again) {
         struct trial trial;
-        script_play(&trial, rig, &sweep->script);
+        script_play(&trial, executor, &sweep->script);
         trial_finish(&trial);
         script_check_the_rest(&trial, &sweep->script);
         outcome_add_findings(sweep->outcome, &trial, sweep->name);
         outcome_add_point(sweep->outcome, &trial, sweep->script.sweep);
-        rig->met_old_marker |= trial.met_old_marker;
+        executor->met_old_marker |= trial.met_old_marker;
         again = trial_is_worth_repeating(&trial, is_surprise(sweep, &trial));
         if (!again)
             account_for(sweep, &trial);
         trial_release(&trial);
     }
-    rig->dice = trunk;
+    executor->rng = trunk;
 }
 
 static void run_rounds(struct sweep *sweep)
@@ -147,11 +148,11 @@ static void run_rounds(struct sweep *sweep)
     while (--rounds > 0);
 }
 
-static void play_to_trace(struct trial *trial, struct rig *rig, const void *context)
+static void play_to_trace(struct trial *trial, struct executor *executor, const void *context)
 {
     struct script script = *(const struct script *)context;
-    script.sweep = (struct aim){.fault = FAULT_TRACE};
-    script_play(trial, rig, &script);
+    script.sweep = (struct fault_point){.fault = FAULT_TRACE};
+    script_play(trial, executor, &script);
 }
 
 /* The path that a plain write takes, or for `own` the one that this very step takes. */
@@ -159,8 +160,8 @@ static json_t *find_path(struct sweep *sweep, const json_t *where)
 {
     struct trial failed;
     if (!json_has_text(where, "own"))
-        return json_incref(json_object_get(sweep->rig->facts, "path"));
-    json_t *path = tracing_learn_path(sweep->rig, play_to_trace, &sweep->script, &failed);
+        return json_incref(json_object_get(sweep->executor->facts, "path"));
+    json_t *path = tracing_learn_path(sweep->executor, play_to_trace, &sweep->script, &failed);
     if (!path)
         account_for(sweep, &failed);
     return path;
@@ -175,9 +176,9 @@ static void run_points(struct sweep *sweep, const json_t *step)
     size_t i;
     json_t *index;
     if (path && !json_array_size(points))
-        points_explain_none(sweep->rig->facts, step, &sweep->uncounted);
+        points_explain_none(sweep->executor->facts, step, &sweep->uncounted);
     json_array_foreach (points, i, index) {
-        sweep->script.sweep = aim_at(fault, path, json_integer_value(index));
+        sweep->script.sweep = fault_at(fault, path, json_integer_value(index));
         sweep->script.sweep.is_swept = true;
         sweep->phases[phase_of(json_array_get(path, json_integer_value(index)))].is_wanted = true;
         run_rounds(sweep);
@@ -212,16 +213,16 @@ static char *name_case(const json_t *block, const json_t *each)
 }
 
 /* Adds its trials to `outcome`, and what they are worth for a pass to `worth`. */
-static void run_case(struct rig *rig, const json_t *block, const json_t *each,
+static void run_case(struct executor *executor, const json_t *block, const json_t *each,
                      struct outcome *outcome, struct worth *worth)
 {
-    struct sweep sweep = {.rig = rig,
+    struct sweep sweep = {.executor = executor,
                           .outcome = outcome,
                           .block = block,
                           .name = name_case(block, each),
                           .script = {.steps = json_object_get(block, "steps"), .each = each}};
-    const json_t *step = case_sweeping_step(rig->settings, block);
-    bool is_late = rig->deadline_ms && monotonic_ms() >= rig->deadline_ms;
+    const json_t *step = case_sweeping_step(executor->settings, block);
+    bool is_late = executor->deadline_ms && monotonic_ms() >= executor->deadline_ms;
     if (step && !(is_late && json_has_text(json_object_get(step, "hold"), "own")))
         run_points(&sweep, step);
     else
@@ -235,27 +236,27 @@ static void run_case(struct rig *rig, const json_t *block, const json_t *each,
     free(sweep.name);
 }
 
-static void run_block(struct rig *rig, const json_t *block, struct outcome *outcome,
+static void run_block(struct executor *executor, const json_t *block, struct outcome *outcome,
                       struct worth *worth)
 {
     struct remark obstacle;
-    if (!case_applies(rig->settings, rig->facts, block, &obstacle)) {
+    if (!case_applies(executor->settings, executor->facts, block, &obstacle)) {
         remark_add(&worth->remark, &obstacle);
         return;
     }
     size_t i;
     json_t *each;
-    json_t *range = case_range(rig->settings, rig->facts, block);
+    json_t *range = case_range(executor->settings, executor->facts, block);
     json_array_foreach (range, i, each)
-        if (!has_seen_enough(rig, outcome))
-            run_case(rig, block, each, outcome, worth);
+        if (!has_seen_enough(executor, outcome))
+            run_case(executor, block, each, outcome, worth);
     json_decref(range);
-    struct remark hidden = remark_from_json(json_object_get(rig->facts, "hidden_steps"));
-    if (case_stops_requests(rig->settings, block))
+    struct remark hidden = remark_from_json(json_object_get(executor->facts, "hidden_steps"));
+    if (case_stops_requests(executor->settings, block))
         remark_add(&outcome->remark, &hidden);
 }
 
-json_t *sweep_scenario(struct rig *rig, const json_t *scenario)
+json_t *sweep_scenario(struct executor *executor, const json_t *scenario)
 {
     struct outcome outcome = {0};
     struct worth required = {0};
@@ -265,7 +266,8 @@ json_t *sweep_scenario(struct rig *rig, const json_t *scenario)
     json_t *block;
     json_array_foreach (json_object_get(scenario, "cases"), i, block) {
         has_required |= !member_flag(block, "optional");
-        run_block(rig, block, &outcome, member_flag(block, "optional") ? &optional : &required);
+        run_block(executor, block, &outcome,
+                  member_flag(block, "optional") ? &optional : &required);
     }
     /* Optional cases add to what the scenario names. They cannot make a pass in its stead. */
     bool may_pass = !has_required || required.counted || required.waited;

@@ -5,7 +5,7 @@
 #include "harness/engine/trial.h"
 
 /* Its result, as a new object. */
-json_t *sweep_scenario(struct rig *rig, const json_t *scenario);
+json_t *sweep_scenario(struct executor *executor, const json_t *scenario);
 
 /* A guess at how long that takes, from what `facts` hold so far. */
 int64_t sweep_estimate_ms(const json_t *settings, const json_t *facts, const json_t *scenario);

@@ -29,7 +29,7 @@ static void drop_counter(struct trial *trial, struct counter *counter)
     list_remove(&trial->counters, counter);
     list_release(&counter->accounts, free);
     free(counter->marker);
-    json_decref(counter->view.values);
+    json_decref(counter->context.values);
     free(counter);
 }
 
@@ -95,13 +95,13 @@ static bool was_attempted_once(const struct trial *trial, const struct operation
 static double weight_of(struct trial *trial, const struct counter *counter, double growth)
 {
     const struct account *first = counter->accounts.items[0];
-    bool is_write = route_effects(trial->rig->settings, first->operation->route) ==
-                    json_object_get(trial->rig->settings, "effects");
+    bool is_write = route_effects(trial->executor->settings, first->operation->route) ==
+                    json_object_get(trial->executor->settings, "effects");
     char *name = text_format("%s %s", is_write ? "write" : first->operation->route, counter->name);
-    if (!json_object_get(trial->rig->weights, name) && growth > 0 &&
+    if (!json_object_get(trial->executor->weights, name) && growth > 0 &&
         was_attempted_once(trial, first->operation))
-        json_object_set_new(trial->rig->weights, name, json_integer((json_int_t)growth));
-    json_int_t weight = member_integer(trial->rig->weights, name);
+        json_object_set_new(trial->executor->weights, name, json_integer((json_int_t)growth));
+    json_int_t weight = member_integer(trial->executor->weights, name);
     free(name);
     return weight ? (double)weight : 1;
 }
@@ -126,7 +126,7 @@ static bool book(struct trial *trial, struct counter *counter)
         return true;
     }
     if (growth < -TOLERANCE) {
-        bool is_alone = member_integer(trial->rig->world->server, "instances") == 1;
+        bool is_alone = member_integer(trial->executor->world->server, "instances") == 1;
         return trial_give_up(
             trial, CODE_EFFECTS_UNSEEN, advice_for(is_alone ? "next" : "instances"),
             "a write that `%s` had shown is gone from it: a paged list, or data that "
@@ -153,7 +153,7 @@ static void record(struct trial *trial, struct operation *operation)
     json_t *counts = json_object();
     const char *name;
     json_t *effect;
-    json_object_foreach ((json_t *)route_effects(trial->rig->settings, operation->route), name,
+    json_object_foreach ((json_t *)route_effects(trial->executor->settings, operation->route), name,
                          effect) {
         double total = credited(trial, operation, name);
         if (!isnan(total))
@@ -179,7 +179,7 @@ static bool read_once_recovered(struct trial *trial)
     bool read = counters_read(trial);
     for (int waited = 0; read && trial->may_have_lost && has_shrunk(trial) && waited < RECOVERY_MS;
          waited += RECOUNT_MS) {
-        rig_let_time_pass(trial->rig, RECOUNT_MS);
+        executor_let_time_pass(trial->executor, RECOUNT_MS);
         read = counters_read(trial);
     }
     return read;
@@ -212,8 +212,8 @@ bool tally_rebase(struct trial *trial)
 static bool may_be_above_zero(const struct trial *trial, const struct counter *counter)
 {
     /* A store that outlives the run holds the markers of an earlier one with the same seed. */
-    bool calibrated = json_object_get(trial->rig->facts, "weights");
-    if (!calibrated || !counter->marker || json_object_size(counter->view.values) ||
+    bool calibrated = json_object_get(trial->executor->facts, "weights");
+    if (!calibrated || !counter->marker || json_object_size(counter->context.values) ||
         !isalpha((unsigned char)counter->marker[0]))
         return true;
     list_foreach (struct attempt, attempt, &trial->history.attempts)
@@ -230,9 +230,9 @@ static bool share_marker(const struct counter *one, const struct counter *other)
 static struct counter *find_counter(struct trial *trial, struct counter *wanted, bool *needs_base)
 {
     list_foreach (struct counter, counter, &trial->counters) {
-        if (counters_share_view(counter, wanted) && share_marker(counter, wanted)) {
+        if (counters_share_reading(counter, wanted) && share_marker(counter, wanted)) {
             free(wanted->marker);
-            json_decref(wanted->view.values);
+            json_decref(wanted->context.values);
             return counter;
         }
     }
@@ -253,18 +253,18 @@ static void open_account(struct counter *counter, struct operation *operation)
     list_append(&counter->accounts, account);
 }
 
-static struct view view_of(const json_t *effect, const struct operation *operation,
-                           const json_t *marker)
+static struct call_context context_of(const json_t *effect, const struct operation *operation,
+                                      const json_t *marker)
 {
     bool by_tenant = template_uses(effect, "tenant") && operation->tenant != ANONYMOUS;
-    struct view view = {by_tenant ? operation->tenant : 1, json_object()};
+    struct call_context context = {by_tenant ? operation->tenant : 1, json_object()};
     const char *name;
     json_t *value;
     json_object_foreach (operation->values, name, value)
         if (template_uses(effect, name))
-            json_object_set_new(view.values, name,
+            json_object_set_new(context.values, name,
                                 json_deep_copy(text_is(name, "marker") ? marker : value));
-    return view;
+    return context;
 }
 
 bool tally_open(struct trial *trial, struct operation *operation, const json_t *marker)
@@ -273,9 +273,9 @@ bool tally_open(struct trial *trial, struct operation *operation, const json_t *
     bool needs_base = false;
     const char *name;
     json_t *effect;
-    json_object_foreach ((json_t *)route_effects(trial->rig->settings, operation->route), name,
+    json_object_foreach ((json_t *)route_effects(trial->executor->settings, operation->route), name,
                          effect) {
-        struct counter wanted = {name, effect, view_of(effect, operation, marker),
+        struct counter wanted = {name, effect, context_of(effect, operation, marker),
                                  .marker =
                                      member_text(effect, "number") ? NULL : json_to_text(marker)};
         open_account(find_counter(trial, &wanted, &needs_base), operation);

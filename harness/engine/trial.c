@@ -2,8 +2,8 @@
 #include "harness/engine/trial.h"
 
 #include "harness/base/json.h"
-#include "harness/engine/doubts.h"
 #include "harness/engine/editors.h"
+#include "harness/engine/sanity_checks.h"
 #include "harness/world/provider.h"
 
 #include <stdarg.h>
@@ -60,9 +60,9 @@ bool trial_abandon(struct trial *trial, enum code code, const struct error *erro
     return trial_give_up(trial, code, NULL, "%s", error->text);
 }
 
-static void init(struct trial *trial, struct rig *rig, json_t *values)
+static void init(struct trial *trial, struct executor *executor, json_t *values)
 {
-    *trial = (struct trial){.rig = rig,
+    *trial = (struct trial){.executor = executor,
                             .values = values,
                             .keys = json_object(),
                             .markers = json_object(),
@@ -71,31 +71,31 @@ static void init(struct trial *trial, struct rig *rig, json_t *values)
 
 void trial_init_aside(struct trial *aside, const struct trial *trial)
 {
-    init(aside, trial->rig, json_incref(trial->values));
+    init(aside, trial->executor, json_incref(trial->values));
     aside->is_aside = true;
 }
 
-bool trial_begin(struct trial *trial, struct rig *rig, size_t instances, bool warm)
+bool trial_begin(struct trial *trial, struct executor *executor, size_t instances, bool warm)
 {
-    init(trial, rig, json_pack("{so}", "trial.uuid", dice_uuid(&rig->dice)));
+    init(trial, executor, json_pack("{so}", "trial.uuid", rng_uuid(&executor->rng)));
     return trial_prepare_instances(trial, instances, warm);
 }
 
 static void end_faults(struct trial *trial)
 {
-    saboteur_disarm(&trial->rig->saboteur);
-    trial->rig->saboteur.outage = NULL;
-    trial->rig->saboteur.cuts_writes = false;
-    provider_answer_next(trial->rig->world->provider, PROVIDER_SUCCEEDS);
+    injector_disarm(&trial->executor->injector);
+    trial->executor->injector.outage = NULL;
+    trial->executor->injector.cuts_writes = false;
+    provider_answer_next(trial->executor->world->provider, PROVIDER_SUCCEEDS);
     trial_let_all_go(trial);
 }
 
 static void judge(struct trial *trial)
 {
-    const struct rig *rig = trial->rig;
-    struct span lease = facts_lease(rig->settings, rig->facts);
-    bool is_declared = json_object_get(rig->settings, "lease");
-    struct terms terms = {rig->settings, lease.least_ms, lease.past_ms,
+    const struct executor *executor = trial->executor;
+    struct span lease = facts_lease(executor->settings, executor->facts);
+    bool is_declared = json_object_get(executor->settings, "lease");
+    struct terms terms = {executor->settings, lease.least_ms, lease.past_ms,
                           .may_only_bind = !is_declared && !lease.least_ms};
     /* A lease that was only timed is no promise, so it does not cover a jump to near its end. It
      * has a floor, or a server that never excludes would set its own terms. */
@@ -111,7 +111,7 @@ static void judge(struct trial *trial)
 /* With a finding in hand and nothing to follow, one that waits for an editor need not be heard. */
 static bool await_the_rest(struct trial *trial)
 {
-    if (!trial->rig->is_hasty || !trial->findings.count)
+    if (!trial->executor->fails_fast || !trial->findings.count)
         return trial_await_all(trial);
     enum waited waited = trial_wait(trial, trial_is_answered, trial, true);
     trial_settle(trial);
@@ -131,10 +131,12 @@ static void count_and_judge(struct trial *trial)
     trial->state = TRIAL_RUNNING;
     trial->is_ending = true;
     /* Until `control` has shown that effects can be seen, a count that it doubts proves nothing. */
-    bool is_blind = state == TRIAL_INCONCLUSIVE && !json_object_get(trial->rig->facts, "weights");
-    if (await_the_rest(trial) && !is_blind && tally_count(trial) && doubt_absent_effects(trial)) {
+    bool is_blind =
+        state == TRIAL_INCONCLUSIVE && !json_object_get(trial->executor->facts, "weights");
+    if (await_the_rest(trial) && !is_blind && tally_count(trial) &&
+        sanity_check_absent_effects(trial)) {
         judge(trial);
-        doubt_the_clock(trial);
+        sanity_check_clock(trial);
     } else {
         findings_drop(&trial->findings, may_rest_on_effects);
     }
@@ -147,26 +149,26 @@ static void count_and_judge(struct trial *trial)
 void trial_finish(struct trial *trial)
 {
     struct remark why;
-    if (!trial->rig->world)
+    if (!trial->executor->world)
         return; /* it could not be replaced */
     end_faults(trial);
-    if (trial->state != TRIAL_INAPPLICABLE && !trial->rig->is_wedged)
+    if (trial->state != TRIAL_INAPPLICABLE && !trial->executor->is_wedged)
         count_and_judge(trial);
     /* What a server does once its store has died is not what the scenario asked about. */
-    if (!rig_world_is_whole(trial->rig, &why)) {
+    if (!executor_world_is_whole(trial->executor, &why)) {
         findings_release(&trial->findings);
         trial->state = TRIAL_INCONCLUSIVE;
         trial->why = why;
-        trial->rig->is_wedged = true;
+        trial->executor->is_wedged = true;
     }
-    if (trial->rig->is_wedged)
+    if (trial->executor->is_wedged)
         trial_stop_as_hung(trial); /* it may have been a trial aside that hung */
 }
 
 /* Puts the clock and the instances' environment back as the next trial expects them. */
 static void restore_world(const struct trial *trial)
 {
-    struct world *world = trial->rig->world;
+    struct world *world = trial->executor->world;
     struct error ignored;
     if (trial->pin_ms)
         world_jump(world, 0, &ignored);
@@ -178,12 +180,12 @@ static void restore_world(const struct trial *trial)
 
 void trial_release(struct trial *trial)
 {
-    bool has_own_world = !trial->is_aside && trial->rig->world;
+    bool has_own_world = !trial->is_aside && trial->executor->world;
     if (has_own_world) {
         end_faults(trial);
         trial_suspect_instances(trial);
     }
-    saboteur_set_marks(&trial->rig->saboteur, NULL, NULL);
+    injector_set_marks(&trial->executor->injector, NULL, NULL);
     editors_release(trial);
     tally_release(trial);
     history_release(&trial->history);

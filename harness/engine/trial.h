@@ -1,15 +1,15 @@
 /*
  * One run through a scenario's steps, with fresh keys and markers: the verbs from which scripts
- * and studies are made. Each verb returns false or NULL once the trial cannot go on, and its
+ * and discoveries are made. Each verb returns false or NULL once the trial cannot go on, and its
  * `state` then says why. Only the engine includes this file.
  */
 #ifndef IDEMRIG_ENGINE_TRIAL_H
 #define IDEMRIG_ENGINE_TRIAL_H
 
-#include "harness/base/dice.h"
+#include "harness/base/rng.h"
 #include "harness/drivers/message.h"
 #include "harness/engine/facts.h"
-#include "harness/faults/saboteur.h"
+#include "harness/faults/injector.h"
 #include "harness/judge/expectations.h"
 #include "harness/judge/remark.h"
 #include "harness/judge/rules.h"
@@ -21,13 +21,13 @@ struct repeats {
     int surprises;
 };
 
-struct rig {
+struct executor {
     const struct target *target;
     const json_t *settings;
     struct world_options options;
     struct loop *loop;
     struct world *world; /* NULL until a job needs it */
-    struct saboteur saboteur;
+    struct injector injector;
     json_t *captured;      /* by `setup` */
     json_t *setup_runs;    /* when each of its calls last ran, and how far the clock was ahead */
     json_t *weights;       /* how often one effect shows its marker, by effect */
@@ -36,15 +36,15 @@ struct rig {
     bool may_be_spoilt;    /* by an earlier trial, so instances must show that they still work */
     bool met_old_marker;   /* the store holds what an earlier run with this seed wrote */
     bool is_wedged;        /* something hung, so the world must be started again */
-    bool skips_sleeps;     /* see rig_skip_sleeps */
+    bool skips_sleeps;     /* see executor_skip_sleeps */
 
     /* Of the present job. */
     json_t *facts;
-    struct dice dice;
-    const struct sabotage *sabotage; /* while a proof is sought */
-    bool is_hasty;                   /* a scenario ends at its first finding */
-    bool was_misanswered;            /* with no call failed, a request got no usable answer */
-    int64_t deadline_ms;             /* 0 for none */
+    struct rng rng;
+    const struct tamper *tamper; /* while a proof is sought */
+    bool fails_fast;             /* a scenario ends at its first finding */
+    bool was_misanswered;        /* with no call failed, a request got no usable answer */
+    int64_t deadline_ms;         /* 0 for none */
     struct repeats repeats;
 };
 
@@ -61,7 +61,7 @@ enum trial_state {
 };
 
 struct trial {
-    struct rig *rig;
+    struct executor *executor;
     struct history history;
     struct list findings; /* from expectations; trial_finish puts the rules' before them */
     json_t *expectations; /* see judge/expectations.h */
@@ -76,7 +76,7 @@ struct trial {
     bool met_old_marker; /* the first marker was in the data before it was sent */
     struct list holds;
     struct list editors;
-    const struct member *last_instance;
+    const struct program *last_instance;
     const json_t *last_step; /* of a scenario: the one at which the trial ended */
     char *where;             /* the first fault, in words */
     char *place;        /* the same without the step's name, so that it is the same in every run */
@@ -99,7 +99,7 @@ struct trial {
 #define SHAPE_ROUTE "shape " /* and then the shape's name */
 
 /* What to send. Zeroed, it is request A of `write` by the first tenant, under key K. */
-struct order {
+struct send_options {
     const char *name;
     const char *route; /* a setting: "refused", "other", "other_query", "guarded" or a shape */
     const char *request;
@@ -115,7 +115,7 @@ struct order {
     bool same_instance;
     bool may_wait;   /* leave it pending if it waits, rather than wait with it */
     bool unobserved; /* its effects do not matter */
-    struct aim aim;
+    struct fault_point point;
 };
 
 /* What goes on the wire for an order. All of it is borrowed. */
@@ -131,7 +131,7 @@ struct wire {
 /* trial.c */
 
 /* Has `instances` up and, for a trial with faults, warm. Release the trial either way. */
-bool trial_begin(struct trial *trial, struct rig *rig, size_t instances, bool warm);
+bool trial_begin(struct trial *trial, struct executor *executor, size_t instances, bool warm);
 
 /* Lets everything go, counts for the last time and judges the history. */
 void trial_finish(struct trial *trial);
@@ -154,14 +154,14 @@ bool trial_abandon(struct trial *trial, enum code code, const struct error *erro
 /*
  * Whether the trial's fault should be injected again, in a new trial, because it did not land as
  * aimed. `is_surprise` says that it ended otherwise than the map of steps suggests. A trial with a
- * finding is never repeated. Keeps count in the rig, so call it once for each trial.
+ * finding is never repeated. Keeps count in the executor, so call it once for each trial.
  */
 bool trial_is_worth_repeating(const struct trial *trial, bool is_surprise);
 
 /* What the repeats so far have changed: each doubles our patience, up to a limit. */
-int64_t rig_stretch_ms(const struct rig *rig, int64_t ms);
-bool rig_aims_loosely(const struct rig *rig);
-bool rig_avoids_interference(const struct rig *rig);
+int64_t executor_stretch_ms(const struct executor *executor, int64_t ms);
+bool executor_aims_loosely(const struct executor *executor);
+bool executor_avoids_interference(const struct executor *executor);
 
 /* A trial beside `trial`, for writes that are no part of its history. */
 void trial_init_aside(struct trial *aside, const struct trial *trial);
@@ -169,11 +169,11 @@ void trial_init_aside(struct trial *aside, const struct trial *trial);
 /* worlds.c */
 
 /* Starts the world, unless one runs that is whole and has the clock that is wanted. */
-bool rig_open_world(struct rig *rig, bool with_faketime, struct remark *why);
-void rig_close_world(struct rig *rig);
+bool executor_open_world(struct executor *executor, bool with_faketime, struct remark *why);
+void executor_close_world(struct executor *executor);
 
 /* False if the world cannot go on, for instance because a service has died. */
-bool rig_world_is_whole(const struct rig *rig, struct remark *why);
+bool executor_world_is_whole(const struct executor *executor, struct remark *why);
 
 /* availability.c */
 
@@ -205,7 +205,7 @@ bool trial_prepare_instances(struct trial *trial, size_t instances, bool warm);
 void trial_suspect_instances(const struct trial *trial);
 
 /* An instance that is free to serve; `fresh` prefers one other than the last attempt's. */
-struct member *trial_choose_instance(struct trial *trial, bool fresh);
+struct program *trial_choose_instance(struct trial *trial, bool fresh);
 
 /* waits.c */
 
@@ -236,28 +236,29 @@ void trial_let_finish(struct trial *trial);
 bool session_refresh(struct trial *trial);
 
 /* On whose behalf a call is made. Zeroed, it is the first tenant's. */
-struct view {
+struct call_context {
     size_t tenant;
     json_t *values; /* an operation's placeholders, or NULL */
 };
 
 /* The placeholders for a call to `instance`, as a new object. */
-json_t *session_values(struct trial *trial, const struct member *instance, struct view view);
+json_t *session_values(struct trial *trial, const struct program *instance,
+                       struct call_context context);
 
 /* Waits for a call's answer, which the caller frees. NULL as well if it stalled behind a hold. */
-struct exchange *session_ask(struct trial *trial, const json_t *call, struct view view);
+struct exchange *session_ask(struct trial *trial, const json_t *call, struct call_context context);
 
 /* Gives the first tenant its other credential in those placeholders. */
 void session_rotate(const struct trial *trial, json_t *values);
 
 /* Runs calls that must succeed, adding what they capture to `captures`. */
-bool session_run(struct trial *trial, const char *setting, const json_t *calls, struct view view,
-                 json_t *captures);
+bool session_run(struct trial *trial, const char *setting, const json_t *calls,
+                 struct call_context context, json_t *captures);
 
 /* operation.c */
 
-/* The operation that the order is an attempt of, which may be new. */
-struct operation *operation_for(struct trial *trial, const struct order *order);
+/* The operation of which such a request is an attempt, which may be new. */
+struct operation *operation_for(struct trial *trial, const struct send_options *options);
 
 /* A route's request as a new reference, and the effects that observe it or NULL. */
 json_t *route_request(const json_t *settings, const char *route);
@@ -267,10 +268,10 @@ const json_t *route_effects(const json_t *settings, const char *route);
 json_t *trial_marker(struct trial *trial, const char *request);
 
 /* send.c */
-struct attempt *trial_send(struct trial *trial, const struct order *order);
+struct attempt *trial_send(struct trial *trial, const struct send_options *options);
 
-/* Sends the order `size` times at one instant, over all instances. */
-bool trial_burst(struct trial *trial, const struct order *order, size_t size);
+/* Sends the request `size` times at one instant, over all instances. */
+bool trial_burst(struct trial *trial, const struct send_options *options, size_t size);
 
 /* Waits for a pending attempt and counts what it did. */
 bool trial_await(struct trial *trial, struct attempt *attempt, bool may_wait);
@@ -278,8 +279,8 @@ bool trial_await(struct trial *trial, struct attempt *attempt, bool may_wait);
 /* holds.c */
 
 /* Waits for the aimed fault to land on the attempt, and then kills if that was the aim. */
-bool trial_land(struct trial *trial, struct attempt *attempt, struct member *instance,
-                struct aim aim);
+bool trial_land(struct trial *trial, struct attempt *attempt, struct program *instance,
+                struct fault_point point);
 
 /* Releases a held attempt, failing its next write if asked, and waits for its answer. */
 bool trial_let_go(struct trial *trial, struct attempt *attempt, bool fail_write);
@@ -305,7 +306,7 @@ bool trial_jump_to_new_year(struct trial *trial, int64_t ms_before);
 bool trial_pin(struct trial *trial, int64_t ms_after_second);
 
 /* Lets `ms` pass for the server's timers, by a jump where that is possible. */
-void rig_let_time_pass(struct rig *rig, int64_t ms);
+void executor_let_time_pass(struct executor *executor, int64_t ms);
 
 /* tally.c */
 
@@ -329,7 +330,7 @@ void tally_release(struct trial *trial);
 bool effects_settle(struct trial *trial);
 
 /* Adds all pages of an effect's data to `data`. False as well if it cannot be read just now. */
-bool effects_fetch(struct trial *trial, const json_t *effect, struct view view,
+bool effects_fetch(struct trial *trial, const json_t *effect, struct call_context context,
                    struct buffer *data);
 
 #endif

@@ -87,19 +87,19 @@ void outcome_add_findings(struct outcome *outcome, const struct trial *trial, co
         expectations_add(&outcome->expectations, trial->expectations);
 }
 
-void outcome_add_point(struct outcome *outcome, const struct trial *trial, struct aim aim)
+void outcome_add_point(struct outcome *outcome, const struct trial *trial, struct fault_point point)
 {
     static const char *const faults[] = {
         [FAULT_HOLD] = "hold", [FAULT_KILL] = "kill", [FAULT_FAIL] = "fail", [FAULT_LOSE] = "lose"};
     const struct finding *worst = trial->findings.count ? trial->findings.items[0] : NULL;
     bool was_judged = worst || trial->state == TRIAL_RUNNING || trial->state == TRIAL_DONE ||
                       trial->state == TRIAL_WAITED;
-    bool is_plain = aim.path && aim.path == json_object_get(trial->rig->facts, "path");
+    bool is_plain = point.path && point.path == json_object_get(trial->executor->facts, "path");
     if (trial->swept_at == NO_INDEX || !was_judged || !is_plain)
         return;
     if (!outcome->points)
         outcome->points = json_array();
     json_array_append_new(outcome->points,
                           json_pack("{sIssss*}", "step", (json_int_t)trial->swept_at, "fault",
-                                    faults[aim.fault], "broke", worst ? worst->rule : NULL));
+                                    faults[point.fault], "broke", worst ? worst->rule : NULL));
 }

@@ -9,6 +9,7 @@
 void outcome_add_findings(struct outcome *outcome, const struct trial *trial, const char *name);
 
 /* Notes what came of a fault at one step of a plain write, for the map of its steps. */
-void outcome_add_point(struct outcome *outcome, const struct trial *trial, struct aim aim);
+void outcome_add_point(struct outcome *outcome, const struct trial *trial,
+                       struct fault_point point);
 
 #endif

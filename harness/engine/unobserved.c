@@ -11,13 +11,13 @@
 #include <unistd.h>
 
 /* Beyond where its marks went, a write touches every lasting file and destination on its path. */
-static json_t *all_touched(const struct rig *rig, json_t *marked)
+static json_t *all_touched(const struct executor *executor, json_t *marked)
 {
     json_t *touched = json_object();
     const char *object;
     size_t i;
     json_t *step;
-    json_array_foreach (json_object_get(rig->facts, "path"), i, step)
+    json_array_foreach (json_object_get(executor->facts, "path"), i, step)
         if ((step_kind_of(step) == STEP_WRITE || step_kind_of(step) == STEP_SEND) &&
             !member_is(step, "object", "*"))
             json_object_set(touched, member_text(step, "object"), step);
@@ -90,18 +90,18 @@ static json_t *describe_unread(const struct world *world, json_t *touched, json_
 
 json_t *unobserved_find(struct trial *trial, json_t *marked)
 {
-    struct rig *rig = trial->rig;
-    json_t *touched = all_touched(rig, marked);
+    struct executor *executor = trial->executor;
+    json_t *touched = all_touched(executor, marked);
     json_t *called = json_object();
     /* Another instance has to fetch from the store what this one may remember. */
-    trial_send(trial, &(struct order){.key_name = "L", .request = "B", .unobserved = true});
+    trial_send(trial, &(struct send_options){.key_name = "L", .request = "B", .unobserved = true});
     trial->last_instance = trial_choose_instance(trial, true);
-    int reads = watch_folders(rig->world, touched);
-    rig->saboteur.contacts = called;
+    int reads = watch_folders(executor->world, touched);
+    executor->injector.contacts = called;
     tally_count(trial);
-    rig->saboteur.contacts = NULL;
+    executor->injector.contacts = NULL;
     json_t *names = names_read(reads);
-    json_t *phrases = describe_unread(rig->world, touched, names, called);
+    json_t *phrases = describe_unread(executor->world, touched, names, called);
     close(reads);
     json_decref(names);
     json_decref(called);

@@ -15,7 +15,8 @@ enum {
 static int64_t patience_ms(const struct trial *trial)
 {
     int64_t margin_ms = trial_holds_lock(trial) ? PATIENCE_AT_LOCK_MS : PATIENCE_MS;
-    return rig_stretch_ms(trial->rig, 2 * member_integer(trial->rig->facts, "idle_ms") + margin_ms);
+    return executor_stretch_ms(trial->executor,
+                               2 * member_integer(trial->executor->facts, "idle_ms") + margin_ms);
 }
 
 struct waiting {
@@ -32,25 +33,25 @@ static bool serve_and_ask(void *context)
     return waiting->is_done(waiting->context);
 }
 
-static bool can_skip_sleeps(const struct rig *rig)
+static bool can_skip_sleeps(const struct executor *executor)
 {
-    return member_flag(rig->facts, "supervised") && json_object_get(rig->facts, "path");
+    return member_flag(executor->facts, "supervised") && json_object_get(executor->facts, "path");
 }
 
-static enum waited wait_to_the_end(const struct rig *rig, struct wait wait)
+static enum waited wait_to_the_end(const struct executor *executor, struct wait wait)
 {
-    if (rig->skips_sleeps)
-        return world_wait_briskly(rig->world, wait);
-    if (!can_skip_sleeps(rig))
-        return loop_wait(rig->loop, &wait);
+    if (executor->skips_sleeps)
+        return world_wait_briskly(executor->world, wait);
+    if (!can_skip_sleeps(executor))
+        return loop_wait(executor->loop, &wait);
     int64_t until = monotonic_ms() + SLOW_ANSWER_MS;
-    while (monotonic_ms() < until && !loop_is_stopping(rig->loop)) {
+    while (monotonic_ms() < until && !loop_is_stopping(executor->loop)) {
         if (wait.is_done(wait.context))
             return WAIT_DONE;
-        loop_turn(rig->loop, 2);
+        loop_turn(executor->loop, 2);
     }
     wait.limit_ms -= SLOW_ANSWER_MS;
-    return world_wait_briskly(rig->world, wait);
+    return world_wait_briskly(executor->world, wait);
 }
 
 /*
@@ -59,53 +60,56 @@ static enum waited wait_to_the_end(const struct rig *rig, struct wait wait)
  */
 static enum waited wait_with_patience(const struct trial *trial, struct wait *wait)
 {
-    const struct rig *rig = trial->rig;
+    const struct executor *executor = trial->executor;
     int64_t started = monotonic_ms();
-    enum waited waited = loop_wait(rig->loop, wait);
-    if (waited != WAIT_STALLED || !facts_is_busy(rig->facts) || trial_holds_lock(trial))
+    enum waited waited = loop_wait(executor->loop, wait);
+    if (waited != WAIT_STALLED || !facts_is_busy(executor->facts) || trial_holds_lock(trial))
         return waited;
     int64_t spent_ms = monotonic_ms() - started;
     struct wait longer = *wait;
     longer.idle_ms = 0;
     longer.patience_ms = spent_ms < LONGEST_BACK_OFF_MS ? spent_ms : LONGEST_BACK_OFF_MS;
-    return loop_wait(rig->loop, &longer);
+    return loop_wait(executor->loop, &longer);
 }
 
 void trial_pause(const struct trial *trial, int64_t ms)
 {
     struct wait wait = {.limit_ms = ms};
-    if (trial->rig->skips_sleeps)
-        world_wait_briskly(trial->rig->world, wait);
+    if (trial->executor->skips_sleeps)
+        world_wait_briskly(trial->executor->world, wait);
     else
-        loop_wait(trial->rig->loop, &wait);
+        loop_wait(trial->executor->loop, &wait);
 }
 
 /* A request may need a thread that we took for a timer's, or one that was parked holding a lock. */
 static void unpark_if_needed(const struct trial *trial, struct wait wait)
 {
     wait.patience_ms = patience_ms(trial);
-    if (trial->rig->saboteur.has_parked && loop_wait(trial->rig->loop, &wait) != WAIT_DONE)
-        saboteur_unpark_timers(&trial->rig->saboteur);
+    if (trial->executor->injector.has_parked &&
+        loop_wait(trial->executor->loop, &wait) != WAIT_DONE)
+        injector_unpark_timers(&trial->executor->injector);
 }
 
 enum waited trial_wait_in_full(struct trial *trial, bool (*is_done)(void *), void *context)
 {
     struct waiting waiting = {trial, is_done, context};
     return wait_to_the_end(
-        trial->rig, (struct wait){serve_and_ask, &waiting, trial->rig->world->timeout_ms, 0, 0});
+        trial->executor,
+        (struct wait){serve_and_ask, &waiting, trial->executor->world->timeout_ms, 0, 0});
 }
 
 enum waited trial_wait(struct trial *trial, bool (*is_done)(void *), void *context, bool may_stall)
 {
-    struct rig *rig = trial->rig;
+    struct executor *executor = trial->executor;
     bool stalls = may_stall || trial->holds.count;
     struct waiting waiting = {trial, is_done, context};
     /* Watching the world sleep costs time. A trace needs it, to learn how long a write idles. */
-    bool is_traced = rig->saboteur.target && rig->saboteur.aim.fault == FAULT_TRACE;
+    bool is_traced = executor->injector.target && executor->injector.point.fault == FAULT_TRACE;
     int64_t patience = stalls ? patience_ms(trial) : is_traced ? INT32_MAX : 0;
-    struct wait wait = {serve_and_ask, &waiting, rig->world->timeout_ms, patience, 0};
+    struct wait wait = {serve_and_ask, &waiting, executor->world->timeout_ms, patience, 0};
     unpark_if_needed(trial, wait);
-    enum waited waited = patience ? wait_with_patience(trial, &wait) : wait_to_the_end(rig, wait);
+    enum waited waited =
+        patience ? wait_with_patience(trial, &wait) : wait_to_the_end(executor, wait);
     trial->idle_ms = wait.idle_ms;
     if (waited == WAIT_STOPPED)
         trial_give_up(trial, CODE_NOT_RUN, NULL, "the run was stopped");
@@ -117,7 +121,7 @@ enum waited trial_wait(struct trial *trial, bool (*is_done)(void *), void *conte
 static bool is_odd_replay(const struct trial *trial, const struct attempt *attempt,
                           enum meaning meaning)
 {
-    const json_t *odd = json_object_get(trial->rig->facts, "odd_replay");
+    const json_t *odd = json_object_get(trial->executor->facts, "odd_replay");
     const struct answer *answer = &attempt->exchange->answer;
     const struct attempt *first = history_first_success(&trial->history, attempt->operation);
     if (!odd || answer->failure || answer->status != member_integer(odd, "status") ||
@@ -137,7 +141,7 @@ static enum meaning read_answer(const struct trial *trial, struct attempt *attem
         answer->failure = text_copy("a broken answer (it was cut short)");
     if (attempt->is_cut_short && answer->status && answer->failure)
         return MEANS_ERROR;
-    enum meaning meaning = answer_meaning(trial->rig->settings, answer);
+    enum meaning meaning = answer_meaning(trial->executor->settings, answer);
     attempt->is_odd_replay = is_odd_replay(trial, attempt, meaning);
     if (attempt->is_odd_replay)
         return MEANS_SUCCESS;
@@ -156,7 +160,7 @@ static void record_answer(struct trial *trial, struct attempt *attempt)
 {
     const struct answer *answer = &attempt->exchange->answer;
     enum meaning meaning = read_answer(trial, attempt);
-    history_add_answer(&trial->history, attempt, meaning, world_now_ms(trial->rig->world));
+    history_add_answer(&trial->history, attempt, meaning, world_now_ms(trial->executor->world));
     if (answer->breaks_protocol)
         trial_give_up(trial, CODE_UNEXPECTED_ANSWER, NULL, "%s", answer->failure);
     const char *remedy = history_has_rival(&trial->history, attempt) || trial->broke_calls
@@ -168,23 +172,24 @@ static void record_answer(struct trial *trial, struct attempt *attempt)
             "a write got %d, and the target does not say what that means", answer->status);
 }
 
-static void idle_for(const struct rig *rig, int64_t ms)
+static void idle_for(const struct executor *executor, int64_t ms)
 {
     if (ms)
-        loop_wait(rig->loop, &(struct wait){.limit_ms = rig->world->timeout_ms, .patience_ms = ms});
+        loop_wait(executor->loop,
+                  &(struct wait){.limit_ms = executor->world->timeout_ms, .patience_ms = ms});
 }
 
 void trial_let_finish(struct trial *trial)
 {
-    idle_for(trial->rig, 2 * member_integer(trial->rig->facts, "idle_ms"));
+    idle_for(trial->executor, 2 * member_integer(trial->executor->facts, "idle_ms"));
     trial_settle(trial);
 }
 
 void trial_settle(struct trial *trial)
 {
-    struct rig *rig = trial->rig;
-    idle_for(rig, member_integer(rig->facts, "tail_ms"));
-    world_settle(rig->world);
+    struct executor *executor = trial->executor;
+    idle_for(executor, member_integer(executor->facts, "tail_ms"));
+    world_settle(executor->world);
     editors_serve(trial);
     list_foreach (struct attempt, attempt, &trial->history.attempts)
         if (!attempt->answered && attempt->exchange->done)

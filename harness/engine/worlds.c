@@ -1,46 +1,47 @@
-/* Starts and ends a rig's world, with all that the rig remembers of it. */
+/* Starts and ends an executor's world, with all that the executor remembers of it. */
 #include "harness/engine/trial.h"
 
 #include "harness/engine/outside.h"
 
-void rig_close_world(struct rig *rig)
+void executor_close_world(struct executor *executor)
 {
-    world_free(rig->world);
-    saboteur_release(&rig->saboteur);
-    json_decref(rig->captured);
-    json_decref(rig->setup_runs);
-    rig->world = NULL;
-    rig->captured = rig->setup_runs = NULL;
-    rig->is_wedged = rig->was_disturbed = rig->may_be_spoilt = false;
+    world_free(executor->world);
+    injector_release(&executor->injector);
+    json_decref(executor->captured);
+    json_decref(executor->setup_runs);
+    executor->world = NULL;
+    executor->captured = executor->setup_runs = NULL;
+    executor->is_wedged = executor->was_disturbed = executor->may_be_spoilt = false;
 }
 
-bool rig_world_is_whole(const struct rig *rig, struct remark *why)
+bool executor_world_is_whole(const struct executor *executor, struct remark *why)
 {
     struct error error;
-    return world_is_whole(rig->world, &error) || outside_explain(rig, &error, why);
+    return world_is_whole(executor->world, &error) || outside_explain(executor, &error, why);
 }
 
-static bool start_world(struct rig *rig, struct remark *why)
+static bool start_world(struct executor *executor, struct remark *why)
 {
     struct error error;
-    rig->world = world_start(rig->loop, rig->target, &rig->options, &error);
-    if (!rig->world)
-        return outside_explain(rig, &error, why);
-    rig->captured = json_object();
-    rig->setup_runs = json_array();
-    saboteur_init(&rig->saboteur, rig->world);
+    executor->world = world_start(executor->loop, executor->target, &executor->options, &error);
+    if (!executor->world)
+        return outside_explain(executor, &error, why);
+    executor->captured = json_object();
+    executor->setup_runs = json_array();
+    injector_init(&executor->injector, executor->world);
     return true;
 }
 
-bool rig_open_world(struct rig *rig, bool with_faketime, struct remark *why)
+bool executor_open_world(struct executor *executor, bool with_faketime, struct remark *why)
 {
-    if (rig->world && (rig->is_wedged || with_faketime != rig->options.with_faketime ||
-                       !rig_world_is_whole(rig, why)))
-        rig_close_world(rig);
-    rig->options.with_faketime = with_faketime;
-    if (!rig->world && !start_world(rig, why))
+    if (executor->world &&
+        (executor->is_wedged || with_faketime != executor->options.with_faketime ||
+         !executor_world_is_whole(executor, why)))
+        executor_close_world(executor);
+    executor->options.with_faketime = with_faketime;
+    if (!executor->world && !start_world(executor, why))
         return false;
-    rig->saboteur.background = facts_timer_steps(rig->facts);
-    rig->saboteur.slow_stores = json_object_get(rig->facts, "slow_stores");
+    executor->injector.background = facts_timer_steps(executor->facts);
+    executor->injector.slow_stores = json_object_get(executor->facts, "slow_stores");
     return true;
 }

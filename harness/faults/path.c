@@ -63,9 +63,9 @@ enum step_kind step_kind_of(const json_t *step)
     return step_kind_from_name(member_text(step, "kind"));
 }
 
-static bool agree_on(const json_t *one, const json_t *other, const char *member)
+static bool agree_on(const json_t *one, const json_t *other, const char *program)
 {
-    return json_equal(json_object_get(one, member), json_object_get(other, member));
+    return json_equal(json_object_get(one, program), json_object_get(other, program));
 }
 
 static bool are_alike(const json_t *one, const json_t *other)

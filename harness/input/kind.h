@@ -8,8 +8,8 @@
  *
  *   - a schema for its targets and one for its scenarios, in fixtures/schemas;
  *   - a reader for each, which checks what a schema cannot;
- *   - `play`, which interprets one case's steps on a stage (harness/stage/stage.h) and says what
- *     it saw in a journal (harness/judge/journal.h);
+ *   - `play`, which interprets one case's steps on a stage (harness/subject/subject.h) and says
+ * what it saw in a journal (harness/judge/journal.h);
  *   - its scenarios, in a folder of fixtures/scenarios.
  */
 #ifndef IDEMRIG_INPUT_KIND_H
@@ -18,7 +18,7 @@
 #include "harness/input/node.h"
 
 struct journal;
-struct stage;
+struct subject;
 
 struct kind {
     const char *name;
@@ -36,9 +36,9 @@ struct kind {
 
     /*
      * Runs a case, which has "steps" and perhaps a "name", and ends whatever it started. NULL for
-     * servers, whose cases the engine itself studies and sweeps over their crash points.
+     * servers, whose cases the engine itself examines and sweeps over their crash points.
      */
-    void (*play)(struct stage *stage, const json_t *block, struct journal *journal);
+    void (*play)(struct subject *subject, const json_t *block, struct journal *journal);
 };
 
 #endif

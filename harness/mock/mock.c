@@ -2,7 +2,7 @@
 
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
-#include "harness/mock/visit.h"
+#include "harness/mock/connection.h"
 
 #include <arpa/inet.h>
 #include <ctype.h>
@@ -15,8 +15,8 @@ struct mock {
     struct MHD_Daemon *daemon;
     mock_handler *handler;
     void *context;
-    struct list visits;   /* all that began */
-    struct list requests; /* those that arrived whole */
+    struct list connections; /* all that began */
+    struct list requests;    /* those that arrived whole */
     size_t handled;
     size_t bytes;
     bool overflowed;
@@ -57,89 +57,89 @@ static enum MHD_Result take_field(void *form, enum MHD_ValueKind kind, const cha
     return MHD_YES;
 }
 
-static void *begin_visit(void *context, const char *path, struct MHD_Connection *connection)
+static void *begin_connection(void *context, const char *path, struct MHD_Connection *handle)
 {
     struct mock *mock = context;
-    if (mock->visits.count == MOCK_MOST_REQUESTS || mock->bytes > MOCK_MOST_BYTES) {
+    if (mock->connections.count == MOCK_MOST_REQUESTS || mock->bytes > MOCK_MOST_BYTES) {
         mock->overflowed = true;
         return NULL;
     }
-    struct visit *visit = allocate(sizeof *visit);
-    *visit = (struct visit){
+    struct connection *connection = allocate(sizeof *connection);
+    *connection = (struct connection){
         .request = {.path = text_copy(path ? path : ""),
                     .headers = json_object(),
                     .form = json_object()},
         .mock = mock,
-        .connection = connection,
+        .handle = handle,
     };
-    list_append(&mock->visits, visit);
-    return visit;
+    list_append(&mock->connections, connection);
+    return connection;
 }
 
-static void take_head(struct visit *visit, const char *method)
+static void take_head(struct connection *connection, const char *method)
 {
-    visit->mock->bytes +=
-        MHD_get_connection_info(visit->connection, MHD_CONNECTION_INFO_REQUEST_HEADER_SIZE)
+    connection->mock->bytes +=
+        MHD_get_connection_info(connection->handle, MHD_CONNECTION_INFO_REQUEST_HEADER_SIZE)
             ->header_size;
-    visit->request.method = text_copy(method);
-    MHD_get_connection_values(visit->connection, MHD_HEADER_KIND, take_header,
-                              visit->request.headers);
-    visit->form_reader =
-        MHD_create_post_processor(visit->connection, BLOCK_SIZE, take_field, visit->request.form);
+    connection->request.method = text_copy(method);
+    MHD_get_connection_values(connection->handle, MHD_HEADER_KIND, take_header,
+                              connection->request.headers);
+    connection->form_reader = MHD_create_post_processor(connection->handle, BLOCK_SIZE, take_field,
+                                                        connection->request.form);
 }
 
-static void take_body(struct visit *visit, const char *data, size_t size)
+static void take_body(struct connection *connection, const char *data, size_t size)
 {
-    visit->mock->bytes += size;
-    if (visit->mock->bytes > MOCK_MOST_BYTES) {
-        visit->mock->overflowed = visit->dropped = true;
+    connection->mock->bytes += size;
+    if (connection->mock->bytes > MOCK_MOST_BYTES) {
+        connection->mock->overflowed = connection->dropped = true;
         return;
     }
-    buffer_add(&visit->request.body, data, size);
-    if (visit->form_reader)
-        MHD_post_process(visit->form_reader, data, size);
+    buffer_add(&connection->request.body, data, size);
+    if (connection->form_reader)
+        MHD_post_process(connection->form_reader, data, size);
 }
 
-static void finish_form(struct visit *visit)
+static void finish_form(struct connection *connection)
 {
-    if (visit->form_reader)
-        MHD_destroy_post_processor(visit->form_reader);
-    visit->form_reader = NULL;
+    if (connection->form_reader)
+        MHD_destroy_post_processor(connection->form_reader);
+    connection->form_reader = NULL;
 }
 
 /* Called for the head, for each part of the body, at its end, and again once resumed. */
-static enum MHD_Result serve(void *context, struct MHD_Connection *connection, const char *url,
+static enum MHD_Result serve(void *context, struct MHD_Connection *handle, const char *url,
                              const char *method, const char *version, const char *data,
                              size_t *size, void **state)
 {
     (void)context, (void)url, (void)version;
-    struct visit *visit = *state;
-    if (visit && visit->response)
-        return MHD_queue_response(connection, (unsigned)visit->status, visit->response);
-    if (!visit || visit->dropped)
+    struct connection *connection = *state;
+    if (connection && connection->response)
+        return MHD_queue_response(handle, (unsigned)connection->status, connection->response);
+    if (!connection || connection->dropped)
         return MHD_NO;
-    if (!visit->request.method) {
-        take_head(visit, method);
+    if (!connection->request.method) {
+        take_head(connection, method);
     } else if (*size) {
-        take_body(visit, data, *size);
+        take_body(connection, data, *size);
         *size = 0;
     } else {
-        finish_form(visit);
-        list_append(&visit->mock->requests, &visit->request);
-        visit_suspend(visit);
+        finish_form(connection);
+        list_append(&connection->mock->requests, &connection->request);
+        connection_suspend(connection);
     }
     return MHD_YES;
 }
 
-static void end_visit(void *context, struct MHD_Connection *connection, void **state,
-                      enum MHD_RequestTerminationCode why)
+static void end_connection(void *context, struct MHD_Connection *handle, void **state,
+                           enum MHD_RequestTerminationCode why)
 {
-    (void)context, (void)connection, (void)why;
-    struct visit *visit = *state;
-    if (!visit)
+    (void)context, (void)handle, (void)why;
+    struct connection *connection = *state;
+    if (!connection)
         return;
-    finish_form(visit);
-    visit->connection = NULL;
+    finish_form(connection);
+    connection->handle = NULL;
 }
 
 /* The handler runs outside the library's calls, so that it is free to answer any request. */
@@ -177,10 +177,10 @@ struct mock *mock_start(struct loop *loop, int port, mock_handler *handler, void
     struct sockaddr_in address = {.sin_family = AF_INET,
                                   .sin_port = htons((uint16_t)port),
                                   .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
-    mock->daemon = MHD_start_daemon(MHD_USE_EPOLL | MHD_ALLOW_SUSPEND_RESUME, (uint16_t)port, NULL,
-                                    NULL, serve, NULL, MHD_OPTION_SOCK_ADDR, &address,
-                                    MHD_OPTION_URI_LOG_CALLBACK, begin_visit, mock,
-                                    MHD_OPTION_NOTIFY_COMPLETED, end_visit, NULL, MHD_OPTION_END);
+    mock->daemon = MHD_start_daemon(
+        MHD_USE_EPOLL | MHD_ALLOW_SUSPEND_RESUME, (uint16_t)port, NULL, NULL, serve, NULL,
+        MHD_OPTION_SOCK_ADDR, &address, MHD_OPTION_URI_LOG_CALLBACK, begin_connection, mock,
+        MHD_OPTION_NOTIFY_COMPLETED, end_connection, NULL, MHD_OPTION_END);
     if (!mock->daemon) {
         error_set(error, "cannot listen on 127.0.0.1:%d", port);
         free(mock);
@@ -190,18 +190,18 @@ struct mock *mock_start(struct loop *loop, int port, mock_handler *handler, void
     return mock;
 }
 
-static void free_visit(void *item)
+static void free_connection(void *item)
 {
-    struct visit *visit = item;
-    if (visit->response)
-        MHD_destroy_response(visit->response);
-    free(visit->request.method);
-    free(visit->request.path);
-    json_decref(visit->request.headers);
-    json_decref(visit->request.form);
-    buffer_release(&visit->request.body);
-    buffer_release(&visit->stream);
-    free(visit);
+    struct connection *connection = item;
+    if (connection->response)
+        MHD_destroy_response(connection->response);
+    free(connection->request.method);
+    free(connection->request.path);
+    json_decref(connection->request.headers);
+    json_decref(connection->request.form);
+    buffer_release(&connection->request.body);
+    buffer_release(&connection->stream);
+    free(connection);
 }
 
 void mock_free(struct mock *mock)
@@ -209,12 +209,12 @@ void mock_free(struct mock *mock)
     if (!mock)
         return;
     mock->running = true; /* nothing more is served; the library cannot stop with any suspended */
-    list_foreach (struct visit, visit, &mock->visits)
-        mock_drop(&visit->request);
+    list_foreach (struct connection, connection, &mock->connections)
+        mock_drop(&connection->request);
     loop_unwatch(mock->loop, descriptor(mock));
     MHD_stop_daemon(mock->daemon);
     list_release(&mock->requests, NULL);
-    list_release(&mock->visits, free_visit);
+    list_release(&mock->connections, free_connection);
     free(mock);
 }
 

@@ -45,7 +45,7 @@ static void keep(void *context, const char *data, size_t size)
 int log_open(struct log *log, struct loop *loop, const char *path)
 {
     *log = (struct log){.file = path ? fopen(path, "we") : NULL};
-    return outlet_open(&log->outlet, loop, keep, log);
+    return pipe_reader_open(&log->pipe_reader, loop, keep, log);
 }
 
 static void fill_file(struct log *log)
@@ -65,8 +65,8 @@ static void fill_file(struct log *log)
 
 void log_close(struct log *log)
 {
-    outlet_drain(&log->outlet);
-    outlet_close(&log->outlet);
+    pipe_reader_drain(&log->pipe_reader);
+    pipe_reader_close(&log->pipe_reader);
     if (log->file)
         fill_file(log);
     buffer_release(&log->tail);
@@ -107,6 +107,6 @@ void quote_last_lines(const char *text, size_t size, struct buffer *message)
 
 void log_quote(struct log *log, struct buffer *message)
 {
-    outlet_drain(&log->outlet);
+    pipe_reader_drain(&log->pipe_reader);
     quote_last_lines(buffer_text(&log->tail), log->tail.size, message);
 }

@@ -5,12 +5,12 @@
 #ifndef IDEMRIG_PROCESS_LOG_H
 #define IDEMRIG_PROCESS_LOG_H
 
-#include "harness/process/outlet.h"
+#include "harness/process/pipe_reader.h"
 
 #include <stdio.h>
 
 struct log {
-    struct outlet outlet;
+    struct pipe_reader pipe_reader;
     struct buffer tail;
     struct buffer start;
     FILE *file;
@@ -23,7 +23,7 @@ struct log {
  */
 char *log_path(const char *folder, const char *name);
 
-/* As outlet_open. `path` may be NULL. */
+/* As pipe_reader_open. `path` may be NULL. */
 int log_open(struct log *log, struct loop *loop, const char *path);
 void log_close(struct log *log);
 

@@ -16,7 +16,7 @@ enum { LINE_LIMIT_MB = 16, QUOTED_BYTES = 200 };
 
 struct adapter {
     struct loop *loop;
-    struct family *family;
+    struct process_tree *tree;
     struct log log;
     char *problem;
 
@@ -25,7 +25,7 @@ struct adapter {
     struct buffer request;
     size_t sent;
 
-    struct outlet output;
+    struct pipe_reader output;
     struct buffer unread;
     struct buffer line; /* the last one taken */
     json_t *reply;
@@ -71,23 +71,23 @@ static int open_log(struct adapter *adapter, struct world *world)
     return fd;
 }
 
-struct adapter *adapter_start(const struct stage *stage)
+struct adapter *adapter_start(const struct subject *subject)
 {
     struct adapter *adapter = allocate(sizeof *adapter);
     struct error error;
     int ends[2] = {-1, -1};
-    adapter->loop = stage->world->loop;
-    struct launch launch = {.output =
-                                outlet_open(&adapter->output, adapter->loop, take_output, adapter),
-                            .errors = open_log(adapter, stage->world)};
+    adapter->loop = subject->world->loop;
+    struct launch launch = {
+        .output = pipe_reader_open(&adapter->output, adapter->loop, take_output, adapter),
+        .errors = open_log(adapter, subject->world)};
     if (pipe2(ends, O_CLOEXEC) == 0 && fcntl(ends[1], F_SETFL, O_NONBLOCK) == 0) {
         launch.input = ends[0];
-        adapter->family = stage_start(stage->world, "run", NULL, launch, &error);
+        adapter->tree = subject_start(subject->world, "run", NULL, launch, &error);
     } else {
         error_set(&error, "cannot make a pipe: %s", strerror(errno));
     }
     adapter->input = ends[1];
-    adapter->problem = adapter->family ? NULL : text_copy(error.text);
+    adapter->problem = adapter->tree ? NULL : text_copy(error.text);
     close(ends[0]);
     close(launch.output);
     close(launch.errors);
@@ -132,7 +132,7 @@ static const char *line_end(const struct adapter *adapter)
 static bool has_ended(void *context)
 {
     const struct adapter *adapter = context;
-    return !family_is_alive(adapter->family);
+    return !process_tree_is_alive(adapter->tree);
 }
 
 static bool has_spoken_or_ended(void *context)
@@ -144,13 +144,13 @@ static void await(struct adapter *adapter, bool (*is_done)(void *), int64_t limi
 {
     loop_wait(adapter->loop,
               &(struct wait){.is_done = is_done, .context = adapter, .limit_ms = limit_ms});
-    outlet_drain(&adapter->output);
+    pipe_reader_drain(&adapter->output);
 }
 
 static void blame_silence(struct adapter *adapter, int64_t limit_ms)
 {
     struct error what;
-    char *ending = describe_exit(adapter->family->status);
+    char *ending = describe_exit(adapter->tree->status);
     if (is_flooded(adapter))
         error_set(&what, "printed a line of over %d MB", LINE_LIMIT_MB);
     else if (has_ended(adapter))
@@ -220,12 +220,12 @@ void adapter_finish(struct adapter *adapter, int64_t limit_ms)
         return;
     close_input(adapter);
     await(adapter, has_spoken_or_ended, limit_ms);
-    char *ending = describe_exit(adapter->family->status);
+    char *ending = describe_exit(adapter->tree->status);
     if (adapter->unread.size)
         blame(adapter, "printed a line that nothing asked for", &adapter->unread);
     else if (!has_ended(adapter))
         blame(adapter, "did not exit when its input ended", NULL);
-    else if (adapter->family->status != 0)
+    else if (adapter->tree->status != 0)
         blame(adapter, ending, NULL);
     free(ending);
 }
@@ -237,9 +237,9 @@ const char *adapter_problem(const struct adapter *adapter)
 
 void adapter_free(struct adapter *adapter)
 {
-    family_free(adapter->family);
+    process_tree_free(adapter->tree);
     close_input(adapter);
-    outlet_close(&adapter->output);
+    pipe_reader_close(&adapter->output);
     log_close(&adapter->log);
     buffer_release(&adapter->request);
     buffer_release(&adapter->unread);

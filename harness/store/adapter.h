@@ -2,12 +2,12 @@
 #ifndef IDEMRIG_STORE_ADAPTER_H
 #define IDEMRIG_STORE_ADAPTER_H
 
-#include "harness/stage/stage.h"
+#include "harness/subject/subject.h"
 
 struct adapter;
 
 /* One that could not be started has a problem from the first. End it with adapter_free. */
-struct adapter *adapter_start(const struct stage *stage);
+struct adapter *adapter_start(const struct subject *subject);
 
 /* Steals `request`. The reply lasts until the next call; it is NULL once there is a problem. */
 const json_t *adapter_ask(struct adapter *adapter, json_t *request, int64_t limit_ms);

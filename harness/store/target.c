@@ -7,7 +7,7 @@
 
 /* The adapters of one case. With `instances: 1`, one of them is every handle. */
 struct adapters {
-    const struct stage *stage;
+    const struct subject *subject;
     struct journal *journal;
     struct idemrig_store store;
     struct remote remotes[STORE_HANDLES];
@@ -26,7 +26,7 @@ static bool keeps_data_in_world(const json_t *store, const json_t *settings)
 
 void store_target_read(struct node target, json_t *settings)
 {
-    json_t *store = stage_read(target, "store", (const char *const[]){"dir", NULL}, settings);
+    json_t *store = subject_read(target, "store", (const char *const[]){"dir", NULL}, settings);
     json_object_set_new(store, "instances", json_integer(STORE_HANDLES));
     node_copy(node_member(target, "store"), "instances", store);
     /* One worker's sweep would delete another's keys. */
@@ -37,28 +37,28 @@ void store_target_read(struct node target, json_t *settings)
 static void *open_remote(void *context)
 {
     struct adapters *adapters = context;
-    const struct world *world = adapters->stage->world;
+    const struct world *world = adapters->subject->world;
     const json_t *store = json_object_get(world->target->settings, "store");
     if (adapters->count == (size_t)member_integer(store, "instances"))
         return &adapters->remotes[0];
     struct remote *remote = &adapters->remotes[adapters->count++];
-    *remote = (struct remote){adapter_start(adapters->stage), world->timeout_ms, NULL};
+    *remote = (struct remote){adapter_start(adapters->subject), world->timeout_ms, NULL};
     if (remote_greet(remote, member_integer(world->server, "start_timeout"), &adapters->store))
         return remote;
     journal_remark(adapters->journal, CODE_DOWN, "%s", adapter_problem(remote->adapter));
     return NULL;
 }
 
-void store_target_play(struct stage *stage, const json_t *block, struct journal *journal)
+void store_target_play(struct subject *subject, const json_t *block, struct journal *journal)
 {
-    struct adapters adapters = {.stage = stage, .journal = journal};
-    struct idemrig_subject subject = {
+    struct adapters adapters = {.subject = subject, .journal = journal};
+    struct idemrig_subject remote = {
         .store = &adapters.store, .open = open_remote, .error = remote_error, .context = &adapters};
-    store_play_steps(&subject, json_object_get(block, "steps"), dice_roll(stage->dice), journal);
+    store_play_steps(&remote, json_object_get(block, "steps"), rng_roll(subject->rng), journal);
     for (size_t i = 0; i < adapters.count; i++) {
         struct adapter *adapter = adapters.remotes[i].adapter;
         if (!remark_is_doubt(&journal->remark))
-            adapter_finish(adapter, stage->world->timeout_ms);
+            adapter_finish(adapter, subject->world->timeout_ms);
         if (adapter_problem(adapter))
             journal_remark(journal, CODE_DOWN, "%s", adapter_problem(adapter));
         adapter_free(adapter);

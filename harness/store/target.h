@@ -3,9 +3,9 @@
 #define IDEMRIG_STORE_TARGET_H
 
 #include "harness/judge/journal.h"
-#include "harness/stage/stage.h"
+#include "harness/subject/subject.h"
 
 void store_target_read(struct node target, json_t *settings);
-void store_target_play(struct stage *stage, const json_t *block, struct journal *journal);
+void store_target_play(struct subject *subject, const json_t *block, struct journal *journal);
 
 #endif

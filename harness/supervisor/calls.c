@@ -1,4 +1,4 @@
-/* Reads a stopped call as a step, asks the family's watcher about it, and does as told. */
+/* Reads a stopped call as a step, asks the process tree's watcher about it, and does as told. */
 #include "harness/supervisor/task.h"
 
 #include "harness/supervisor/delays.h"
@@ -15,7 +15,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-static void read_payload(const struct task *task, const struct call *call, struct step *step)
+static void read_payload(const struct task *task, const struct syscall *call, struct step *step)
 {
     struct iovec parts[IOV_MAX];
     size_t count = syscall_find_bytes(task->thread, call, parts);
@@ -28,7 +28,7 @@ static void read_payload(const struct task *task, const struct call *call, struc
     }
 }
 
-static void describe_lock(const struct task *task, const struct call *call, struct step *step)
+static void describe_lock(const struct task *task, const struct syscall *call, struct step *step)
 {
     struct flock lock = {0};
     if (call->number == SYS_fcntl)
@@ -59,26 +59,26 @@ static bool keeps_id(uint64_t wanted, unsigned present)
  * An attribute can be a record, as a claim file's time is. It is none where nobody can look it up,
  * as on a worker's nameless heartbeat file, or where the call leaves it as it was.
  */
-static bool describe_attribute(const struct syscall *syscall, const struct call *call,
+static bool describe_attribute(const struct syscall_spec *spec, const struct syscall *call,
                                struct step *step)
 {
     static const char *const names[] = {[SETS_MODE] = "mode",
                                         [SETS_OWNER] = "owner",
                                         [SETS_TIMES] = "times",
                                         [SETS_XATTR] = "xattr"};
-    const uint64_t *values = syscall_values(syscall, call);
+    const uint64_t *values = syscall_values(spec, call);
     struct stat facts;
-    snprintf(step->detail, sizeof step->detail, "%s", names[syscall->verb]);
+    snprintf(step->detail, sizeof step->detail, "%s", names[spec->verb]);
     if (stat(step->object, &facts) < 0)
         return false;
-    if (syscall->verb == SETS_MODE)
+    if (spec->verb == SETS_MODE)
         return (values[0] ^ facts.st_mode) & ALLPERMS;
-    return syscall->verb != SETS_OWNER || !keeps_id(values[0], facts.st_uid) ||
+    return spec->verb != SETS_OWNER || !keeps_id(values[0], facts.st_uid) ||
            !keeps_id(values[1], facts.st_gid);
 }
 
-static enum finding describe(struct task *task, const struct syscall *syscall,
-                             const struct call *call, struct step *step)
+static enum finding describe(struct task *task, const struct syscall_spec *spec,
+                             const struct syscall *call, struct step *step)
 {
     static const enum step_kind kinds[] = {
         [OPENS] = STEP_CREATE,         [WRITES] = STEP_WRITE,         [COPIES] = STEP_WRITE,
@@ -87,46 +87,46 @@ static enum finding describe(struct task *task, const struct syscall *syscall,
         [SETS_OWNER] = STEP_ATTRIBUTE, [SETS_TIMES] = STEP_ATTRIBUTE, [SETS_XATTR] = STEP_ATTRIBUTE,
         [SYNCS] = STEP_SYNC,           [LOCKS] = STEP_LOCK,
     };
-    if (syscall->verb == MAPS)
-        shared_memory_note_mapping(task, (int)call->arguments[syscall->object.descriptor]);
-    if (syscall->verb == MAPS || syscall->verb == SHUTS_DOWN)
+    if (spec->verb == MAPS)
+        shared_memory_note_mapping(task, (int)call->arguments[spec->object.descriptor]);
+    if (spec->verb == MAPS || spec->verb == SHUTS_DOWN)
         return NO_STEP;
-    int flags = syscall->verb == OPENS ? syscall_open_flags(task->thread, syscall, call) : 0;
-    if (syscall->verb == OPENS && !(flags & (O_CREAT | O_TRUNC | O_TMPFILE)))
+    int flags = spec->verb == OPENS ? syscall_open_flags(task->thread, spec, call) : 0;
+    if (spec->verb == OPENS && !(flags & (O_CREAT | O_TRUNC | O_TMPFILE)))
         return NO_STEP;
-    step->kind = kinds[syscall->verb];
-    syscall_name(task->thread, call, syscall->object, step->object);
+    step->kind = kinds[spec->verb];
+    syscall_name(task->thread, call, spec->object, step->object);
     if (!step->object[0])
         task_note_if_unreadable(task); /* it may be gone before anybody asks */
     bool is_sent = step->kind == STEP_WRITE && text_starts(step->object, "socket:[");
     if (!is_sent && !path_is_stored(step->object))
         return NO_STEP;
-    if (syscall->verb == WRITES)
+    if (spec->verb == WRITES)
         read_payload(task, call, step);
     if (is_sent)
-        return sockets_describe_write(task, (int)call->arguments[syscall->object.descriptor], call,
+        return sockets_describe_write(task, (int)call->arguments[spec->object.descriptor], call,
                                       step);
-    if (syscall->verb == OPENS)
+    if (spec->verb == OPENS)
         return open_changes(flags, step->object) ? IS_STEP : NO_STEP;
     if (step->kind == STEP_ATTRIBUTE)
-        return describe_attribute(syscall, call, step) ? IS_STEP : NO_STEP;
+        return describe_attribute(spec, call, step) ? IS_STEP : NO_STEP;
     if (step->kind == STEP_LOCK)
         describe_lock(task, call, step);
     return IS_STEP;
 }
 
-static void report_failure(struct task *task, struct call *call)
+static void report_failure(struct task *task, struct syscall *call)
 {
     *call = task->entered;
     call->result = -task->forced_errno;
 }
 
-static void fail(struct task *task, struct call *call, enum step_kind kind)
+static void fail(struct task *task, struct syscall *call, enum step_kind kind)
 {
     task->forced_errno = step_kind_errno(kind);
     if (kind == STEP_SEND || kind == STEP_ANSWER) {
         /* The connection must really break, or the caller would wait on it for a reply. */
-        struct call hang_up = *call;
+        struct syscall hang_up = *call;
         hang_up.number = SYS_shutdown;
         hang_up.arguments[0] = call->arguments[syscalls_find(call->number)->object.descriptor];
         hang_up.arguments[1] = SHUT_RDWR;
@@ -136,7 +136,7 @@ static void fail(struct task *task, struct call *call, enum step_kind kind)
     }
 }
 
-static void report_count(struct task *task, struct call *call)
+static void report_count(struct task *task, struct syscall *call)
 {
     long written = call->result;
     *call = task->entered;
@@ -144,7 +144,7 @@ static void report_count(struct task *task, struct call *call)
 }
 
 /* The call becomes a plain write of half of its first part, at the same place in the file. */
-static void cut_short(struct task *task, struct call *call)
+static void cut_short(struct task *task, struct syscall *call)
 {
     struct iovec parts[IOV_MAX];
     size_t count = syscall_find_bytes(task->thread, call, parts);
@@ -158,7 +158,7 @@ static void cut_short(struct task *task, struct call *call)
     }
     bool has_offset = call->number != SYS_write && call->number != SYS_writev &&
                       (int64_t)call->arguments[3] != -1;
-    struct call shorter = *call;
+    struct syscall shorter = *call;
     shorter.number = has_offset ? SYS_pwrite64 : SYS_write;
     shorter.arguments[1] = (uint64_t)parts[first].iov_base;
     shorter.arguments[2] = (parts[first].iov_len + 1) / 2;
@@ -166,7 +166,7 @@ static void cut_short(struct task *task, struct call *call)
 }
 
 /* A send must not overtake bytes that are kept back on its socket. */
-static void let_go(struct task *task, struct call *call)
+static void let_go(struct task *task, struct syscall *call)
 {
     if (delays_concern(task, call))
         task->held = !delays_keep(task, call);
@@ -174,10 +174,10 @@ static void let_go(struct task *task, struct call *call)
         task_go(task);
 }
 
-static void carry_out(struct task *task, struct call *call, const struct step *step)
+static void carry_out(struct task *task, struct syscall *call, const struct step *step)
 {
-    struct family *family = task->family;
-    switch (family->watcher(family->context, family, step)) {
+    struct process_tree *tree = task->tree;
+    switch (tree->watcher(tree->context, tree, step)) {
     case STEP_GOES:
         let_go(task, call);
         break;
@@ -201,31 +201,31 @@ static void carry_out(struct task *task, struct call *call, const struct step *s
 }
 
 /* The watcher sees the attempt and may hold it, but nothing that it says lets it through. */
-static void bar(struct task *task, struct call *call, const struct step *step)
+static void bar(struct task *task, struct syscall *call, const struct step *step)
 {
-    struct family *family = task->family;
-    task->held = family->watcher && family->watcher(family->context, family, step) == STEP_IS_HELD;
+    struct process_tree *tree = task->tree;
+    task->held = tree->watcher && tree->watcher(tree->context, tree, step) == STEP_IS_HELD;
     if (!task->held)
         task_answer(task, call, -ECONNREFUSED);
 }
 
 /* TCP Fast Open connects by sending. Told that it is not supported, a client calls connect. */
-static bool connects_by_sending(const struct call *call)
+static bool connects_by_sending(const struct syscall *call)
 {
     return ((call->number == SYS_sendto || call->number == SYS_sendmmsg) &&
             call->arguments[3] & MSG_FASTOPEN) ||
            (call->number == SYS_sendmsg && call->arguments[2] & MSG_FASTOPEN);
 }
 
-static bool is_watched(const struct family *family)
+static bool is_watched(const struct process_tree *tree)
 {
-    return family->watcher && (!family->attends || family->attends(family->context, family));
+    return tree->watcher && (!tree->attends || tree->attends(tree->context, tree));
 }
 
-void calls_serve(struct task *task, struct call *call)
+void calls_serve(struct task *task, struct syscall *call)
 {
-    const struct syscall *syscall = syscalls_find(call->number);
-    if (!syscall) {
+    const struct syscall_spec *spec = syscalls_find(call->number);
+    if (!spec) {
         task_go(task);
         return;
     }
@@ -233,7 +233,7 @@ void calls_serve(struct task *task, struct call *call)
         task_answer(task, call, -EOPNOTSUPP);
         return;
     }
-    if (guard_serve_file_call(task, syscall, call))
+    if (guard_serve_file_call(task, spec, call))
         return;
     struct step step;
     memset(&step, 0, offsetof(struct step, payload));
@@ -242,14 +242,14 @@ void calls_serve(struct task *task, struct call *call)
 
     /* Connections are noted even while nobody watches, since they are used later. */
     enum finding finding = NO_STEP;
-    if (syscall->verb == CONNECTS)
+    if (spec->verb == CONNECTS)
         finding = sockets_describe_connect(task, call, &step);
-    else if (is_watched(task->family))
-        finding = describe(task, syscall, call, &step);
+    else if (is_watched(task->tree))
+        finding = describe(task, spec, call, &step);
 
     if (finding == IS_BARRED)
         bar(task, call, &step);
-    else if (finding == IS_STEP && task->family->watcher)
+    else if (finding == IS_STEP && task->tree->watcher)
         carry_out(task, call, &step);
     else if (finding != STILL_ASKING)
         let_go(task, call);

@@ -22,7 +22,7 @@ static struct clock_setting setting_of(const struct supervisor *supervisor)
 
 int64_t clock_ahead_ns(const struct task *task)
 {
-    return setting_of(task->family->supervisor).ahead_ns;
+    return setting_of(task->tree->supervisor).ahead_ns;
 }
 
 int64_t clock_real_ns(clockid_t clock)
@@ -47,7 +47,7 @@ int64_t clock_parse(struct timespec time, int64_t unit_ns)
 
 void clock_tell(const struct task *task)
 {
-    const struct clock_page *page = &task->family->supervisor->time.page;
+    const struct clock_page *page = &task->tree->supervisor->time.page;
     const uint8_t switched[] = {page->current, false /* was_read */};
     if (!task->time.clock_page)
         return;
@@ -96,9 +96,9 @@ static long put(const struct task *task, uint64_t address, const void *value, si
     return !address || tracee_write(task->thread, address, value, size) ? 0 : -EFAULT;
 }
 
-static void tell_time(struct task *task, struct call *call)
+static void tell_time(struct task *task, struct syscall *call)
 {
-    struct supervisor *supervisor = task->family->supervisor;
+    struct supervisor *supervisor = task->tree->supervisor;
     const uint64_t *arguments = call->arguments;
     clockid_t clock = call->number == SYS_clock_gettime ? (clockid_t)arguments[0] : CLOCK_REALTIME;
     struct timespec now;
@@ -120,13 +120,13 @@ static void tell_time(struct task *task, struct call *call)
                     put(task, arguments[0], &now.tv_sec, sizeof now.tv_sec) ? -EFAULT : now.tv_sec);
 }
 
-static void move_ticks(struct task *task, struct call *call)
+static void move_ticks(struct task *task, struct syscall *call)
 {
     if (call->result != -EFAULT)
         call->result += clock_ahead_ns(task) / (NS_PER_SECOND / sysconf(_SC_CLK_TCK));
 }
 
-static void move_uptime(struct task *task, struct call *call)
+static void move_uptime(struct task *task, struct syscall *call)
 {
     long uptime =
         clock_fake_ns(task, CLOCK_BOOTTIME) / NS_PER_SECOND + 1; /* the kernel rounds up */
@@ -134,7 +134,7 @@ static void move_uptime(struct task *task, struct call *call)
         put(task, call->arguments[0] + offsetof(struct sysinfo, uptime), &uptime, sizeof uptime);
 }
 
-static void move_ntp_time(struct task *task, struct call *call)
+static void move_ntp_time(struct task *task, struct syscall *call)
 {
     bool names_clock = call->number == SYS_clock_adjtime;
     uint64_t address = call->arguments[names_clock];
@@ -142,7 +142,7 @@ static void move_ntp_time(struct task *task, struct call *call)
     if (call->result < 0 || (names_clock && (clockid_t)call->arguments[0] != CLOCK_REALTIME) ||
         !tracee_read(task->thread, address, &state, sizeof state))
         return;
-    struct timespec now = clock_setting_apply(setting_of(task->family->supervisor), CLOCK_REALTIME,
+    struct timespec now = clock_setting_apply(setting_of(task->tree->supervisor), CLOCK_REALTIME,
                                               timespec_from_ns(clock_real_ns(CLOCK_REALTIME)));
     state.time =
         (struct timeval){now.tv_sec, now.tv_nsec / (state.status & STA_NANO ? 1 : NS_PER_US)};
@@ -150,15 +150,15 @@ static void move_ntp_time(struct task *task, struct call *call)
 }
 
 /* For calls that give the time among other things, so that the kernel has to make them. */
-static void correct_on_return(struct task *task, const struct call *call, return_hook *correct)
+static void correct_on_return(struct task *task, const struct syscall *call, return_hook *correct)
 {
-    if (task->family->supervisor->time.jumps.count)
+    if (task->tree->supervisor->time.jumps.count)
         task_go_and_return(task, call, NULL, correct);
     else
         task_go(task);
 }
 
-bool clock_serve(struct task *task, struct call *call)
+bool clock_serve(struct task *task, struct syscall *call)
 {
     switch (call->number) {
     case SYS_clock_gettime:

@@ -24,7 +24,7 @@ bool supervisor_clock_was_read(const struct supervisor *supervisor);
 int supervisor_youngest_asleep(const struct supervisor *supervisor);
 
 /*
- * Takes the jumps off sleeps and timers, and says whether there were any. A family that is
+ * Takes the jumps off sleeps and timers, and says whether there were any. A process tree that is
  * held is left until it is not, but for its bystanders.
  */
 bool supervisor_wake(struct supervisor *supervisor, int generation);
@@ -38,6 +38,6 @@ int64_t supervisor_sure_sleep_ms(const struct supervisor *supervisor);
 
 /* The threads and timers that it has now feel jumps even while another thread of their process is
  * held. */
-void family_note_bystanders(struct family *family);
+void process_tree_note_bystanders(struct process_tree *tree);
 
 #endif

@@ -43,7 +43,7 @@ static uint64_t find_vdso_entry(pid_t thread, uint64_t stack, Elf64_auxv_t *entr
 static uint64_t map_image(const struct task *task)
 {
     size_t size = (uintptr_t)vdso_image_end - (uintptr_t)vdso_image;
-    struct clock_page page = task->family->supervisor->time.page;
+    struct clock_page page = task->tree->supervisor->time.page;
     uint64_t offset = kernel_offset_of("__vdso_clock_gettime");
     uint64_t getcpu_offset = kernel_offset_of("__vdso_getcpu");
     uint64_t address = offset ? tracee_map_at_exec(task->thread, CLOCK_PAGE_SIZE + size) : 0;
@@ -58,7 +58,7 @@ static uint64_t map_image(const struct task *task)
 
 void clock_image_install(struct task *task)
 {
-    struct call call;
+    struct syscall call;
     Elf64_auxv_t entry;
     task->time.clock_page = task->time.kernel_vdso = 0;
     if (!tracee_get_call(task->thread, &call) || !call_is_native(&call))

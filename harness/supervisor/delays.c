@@ -33,7 +33,7 @@ static struct delay *find_delay(const struct task *task, int descriptor)
     snprintf(link, sizeof link, "/proc/%d/fd/%d", task->thread, descriptor);
     if (stat(link, &facts) < 0 || !S_ISSOCK(facts.st_mode))
         return NULL;
-    list_foreach (struct delay, delay, &task->family->delays)
+    list_foreach (struct delay, delay, &task->tree->delays)
         if (delay->inode == facts.st_ino)
             return delay;
     return NULL;
@@ -52,7 +52,7 @@ static struct delay *add_delay(const struct task *task, int descriptor)
     fstat(socket, &facts);
     struct delay *delay = allocate(sizeof *delay);
     *delay = (struct delay){.socket = socket, .inode = facts.st_ino};
-    list_append(&task->family->delays, delay);
+    list_append(&task->tree->delays, delay);
     return delay;
 }
 
@@ -76,7 +76,7 @@ static bool copy_bytes(const struct task *task, uint64_t address, size_t size, s
 }
 
 /* Descriptors that travel with a message cannot be copied, nor can a batch of messages. */
-static bool copy_message(const struct task *task, const struct call *call, struct buffer *bytes)
+static bool copy_message(const struct task *task, const struct syscall *call, struct buffer *bytes)
 {
     struct msghdr message;
     if (syscalls_find(call->number)->verb != WRITES || call->number == SYS_sendmmsg ||
@@ -92,15 +92,14 @@ static bool copy_message(const struct task *task, const struct call *call, struc
     return count > 0;
 }
 
-bool delays_concern(const struct task *task, const struct call *call)
+bool delays_concern(const struct task *task, const struct syscall *call)
 {
-    const struct syscall *syscall = task->family->delays.count ? syscalls_find(call->number) : NULL;
-    return syscall &&
-           (syscall->verb == WRITES || syscall->verb == COPIES || syscall->verb == SHUTS_DOWN) &&
-           find_delay(task, (int)call->arguments[syscall->object.descriptor]);
+    const struct syscall_spec *spec = task->tree->delays.count ? syscalls_find(call->number) : NULL;
+    return spec && (spec->verb == WRITES || spec->verb == COPIES || spec->verb == SHUTS_DOWN) &&
+           find_delay(task, (int)call->arguments[spec->object.descriptor]);
 }
 
-static bool keep_shutdown(struct task *task, struct call *call)
+static bool keep_shutdown(struct task *task, struct syscall *call)
 {
     struct delay *delay = find_delay(task, (int)call->arguments[0]);
     int how = (int)call->arguments[1];
@@ -111,7 +110,7 @@ static bool keep_shutdown(struct task *task, struct call *call)
     return true;
 }
 
-bool delays_keep(struct task *task, struct call *call)
+bool delays_keep(struct task *task, struct syscall *call)
 {
     if (call->number == SYS_shutdown)
         return keep_shutdown(task, call);
@@ -155,28 +154,27 @@ static void deliver(struct supervisor *supervisor, struct delay *delay)
         shutdown(delay->socket, SHUT_WR);
 }
 
-void delays_deliver(struct family *family)
+void delays_deliver(struct process_tree *tree)
 {
     /* A socket that the watcher delays while we deliver waits for the next release. */
-    for (size_t left = family->delays.count, kept = 0; left && kept < family->delays.count;
-         left--) {
-        struct delay *delay = family->delays.items[kept];
-        if (family->keeps_delay && family->keeps_delay(family->context, delay->inode)) {
+    for (size_t left = tree->delays.count, kept = 0; left && kept < tree->delays.count; left--) {
+        struct delay *delay = tree->delays.items[kept];
+        if (tree->keeps_delay && tree->keeps_delay(tree->context, delay->inode)) {
             kept++;
             continue;
         }
-        deliver(family->supervisor, delay);
-        list_remove(&family->delays, delay);
+        deliver(tree->supervisor, delay);
+        list_remove(&tree->delays, delay);
         delay_free(delay);
     }
 }
 
-void delays_drop(struct family *family)
+void delays_drop(struct process_tree *tree)
 {
-    list_release(&family->delays, delay_free);
+    list_release(&tree->delays, delay_free);
 }
 
-bool family_is_delayed(const struct family *family)
+bool process_tree_is_delayed(const struct process_tree *tree)
 {
-    return family->delays.count > 0;
+    return tree->delays.count > 0;
 }

@@ -5,14 +5,14 @@
 #include "harness/supervisor/task.h"
 
 /* Whether the call sends on, or shuts down, a socket whose earlier bytes are being kept back. */
-bool delays_concern(const struct task *task, const struct call *call);
+bool delays_concern(const struct task *task, const struct syscall *call);
 
 /* Keeps the call's bytes back and answers it. False, with nothing done, if that is impossible. */
-bool delays_keep(struct task *task, struct call *call);
+bool delays_keep(struct task *task, struct syscall *call);
 
-/* Sends what the family has kept back, but for what its `keeps_delay` keeps. */
-void delays_deliver(struct family *family);
+/* Sends what the process tree has kept back, but for what its `keeps_delay` keeps. */
+void delays_deliver(struct process_tree *tree);
 
-void delays_drop(struct family *family);
+void delays_drop(struct process_tree *tree);
 
 #endif

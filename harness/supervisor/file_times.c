@@ -39,7 +39,7 @@ static struct timespec to_fake(const struct supervisor *supervisor, struct times
     return stamp;
 }
 
-static void move_stat(struct task *task, struct call *call)
+static void move_stat(struct task *task, struct syscall *call)
 {
     uint64_t address = call->arguments[call->number == SYS_newfstatat ? 2 : 1];
     struct stat facts;
@@ -47,11 +47,11 @@ static void move_stat(struct task *task, struct call *call)
         return;
     struct timespec *stamps[] = {&facts.st_atim, &facts.st_mtim, &facts.st_ctim};
     for (size_t i = 0; i < COUNT_OF(stamps); i++)
-        *stamps[i] = to_fake(task->family->supervisor, *stamps[i]);
+        *stamps[i] = to_fake(task->tree->supervisor, *stamps[i]);
     tracee_write(task->thread, address, &facts, sizeof facts);
 }
 
-static void move_statx(struct task *task, struct call *call)
+static void move_statx(struct task *task, struct syscall *call)
 {
     struct statx facts;
     if (call->result != 0 || !tracee_read(task->thread, call->arguments[4], &facts, sizeof facts))
@@ -60,20 +60,20 @@ static void move_statx(struct task *task, struct call *call)
                                         &facts.stx_mtime};
     for (size_t i = 0; i < COUNT_OF(stamps); i++) {
         struct timespec real = {stamps[i]->tv_sec, stamps[i]->tv_nsec};
-        struct timespec fake = to_fake(task->family->supervisor, real);
+        struct timespec fake = to_fake(task->tree->supervisor, real);
         stamps[i]->tv_sec = fake.tv_sec;
         stamps[i]->tv_nsec = fake.tv_nsec;
     }
     tracee_write(task->thread, call->arguments[4], &facts, sizeof facts);
 }
 
-bool file_times_serve(struct task *task, struct call *call)
+bool file_times_serve(struct task *task, struct syscall *call)
 {
     long number = call->number;
     if (number != SYS_stat && number != SYS_lstat && number != SYS_fstat &&
         number != SYS_newfstatat && number != SYS_statx)
         return false;
-    if (task->family->supervisor->time.jumps.count)
+    if (task->tree->supervisor->time.jumps.count)
         task_go_and_return(task, call, NULL, number == SYS_statx ? move_statx : move_stat);
     else
         task_go(task);

@@ -79,7 +79,7 @@ void guard_free(struct guard *guard)
 
 struct guard *guard_of(const struct task *task)
 {
-    return task->family->supervisor->guard;
+    return task->tree->supervisor->guard;
 }
 
 static char *copy_resolved(const char *path)

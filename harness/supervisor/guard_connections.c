@@ -63,17 +63,17 @@ static bool resolves_to(const struct service_address *service, const char *addre
 }
 
 /* `prepare` often runs a migration, which goes wherever the project's own settings point. */
-static bool is_commands_wish(const struct family *family, const char *address)
+static bool is_commands_wish(const struct process_tree *tree, const char *address)
 {
-    return family->role != ROLE_PROGRAM &&
-           (text_mentions_address(family->command, address) ||
-            (family->role == ROLE_COMMAND && !address_is_only_inherited(address, family->command)));
+    return tree->role != ROLE_PROGRAM &&
+           (text_mentions_address(tree->command, address) ||
+            (tree->role == ROLE_COMMAND && !address_is_only_inherited(address, tree->command)));
 }
 
 static enum admission admit_by_listener(const struct task *task, const char *address)
 {
-    struct listener listener = listeners_find(task->family->supervisor, address);
-    if (listener.family)
+    struct listener listener = listeners_find(task->tree->supervisor, address);
+    if (listener.tree)
         return ADMITTED;
     return listener.is_missing ? NOBODY_LISTENS : NOT_ADMITTED;
 }
@@ -112,7 +112,7 @@ enum admission guard_admit(const struct task *task, const char *address)
 {
     if (is_system_service(address))
         return SYSTEM_SERVICE;
-    if (!guard_of(task)->is_armed || is_commands_wish(task->family, address))
+    if (!guard_of(task)->is_armed || is_commands_wish(task->tree, address))
         return ADMITTED;
     return address_is_unix(address) ? admit_unix(task, address) : admit_internet(task, address);
 }

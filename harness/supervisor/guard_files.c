@@ -20,14 +20,14 @@
 struct attempt {
     struct guard *guard;
     struct task *task;
-    const struct syscall *syscall;
-    struct call *call;
+    const struct syscall_spec *spec;
+    struct syscall *call;
     char path[PATH_MAX];
 };
 
 static void name_operand(const struct attempt *attempt, struct operand operand, char path[PATH_MAX])
 {
-    enum syscall_verb verb = attempt->syscall->verb;
+    enum syscall_verb verb = attempt->spec->verb;
     syscall_name(attempt->task->thread, attempt->call, operand, path);
     if (operand.path >= 0 && path_is_stored(path))
         path_resolve(path, verb != MAKES && verb != LINKS && verb != RENAMES && verb != REMOVES);
@@ -46,13 +46,13 @@ static bool was_read(struct guard *guard, const char *path)
 
 static bool is_spelled_out(const struct attempt *attempt, const char *path)
 {
-    const struct family *family = attempt->task->family;
+    const struct process_tree *tree = attempt->task->tree;
     char main_file[PATH_MAX];
     snprintf(main_file, sizeof main_file, "%s", path);
     ownership_find_main_file(attempt->guard, main_file);
-    return family->role != ROLE_PROGRAM &&
-           command_mentions_path(family->command, attempt->guard->project, main_file,
-                                 attempt->syscall->verb == REMOVES);
+    return tree->role != ROLE_PROGRAM &&
+           command_mentions_path(tree->command, attempt->guard->project, main_file,
+                                 attempt->spec->verb == REMOVES);
 }
 
 /* A build replaces whole files. A migration updates a database, or what the environment names. */
@@ -71,11 +71,11 @@ static bool is_like_a_build(const struct attempt *attempt, const char *path)
 
 static bool is_allowed(const struct attempt *attempt, const char *path)
 {
-    const struct family *family = attempt->task->family;
-    if (family->role == ROLE_PROGRAM)
-        return family->is_starting && !attempt->guard->clock_has_moved;
+    const struct process_tree *tree = attempt->task->tree;
+    if (tree->role == ROLE_PROGRAM)
+        return tree->is_starting && !attempt->guard->clock_has_moved;
     return is_spelled_out(attempt, path) ||
-           (family->role == ROLE_PREPARATION && is_like_a_build(attempt, path));
+           (tree->role == ROLE_PREPARATION && is_like_a_build(attempt, path));
 }
 
 /*
@@ -91,7 +91,7 @@ static void note_replaced(const struct attempt *attempt, const char *path, enum 
 
 static void refuse(const struct attempt *attempt, const char *path)
 {
-    guard_refuse_data(attempt->guard, attempt->task->family->name, attempt->task->process, path);
+    guard_refuse_data(attempt->guard, attempt->task->tree->name, attempt->task->process, path);
 }
 
 static bool answer(const struct attempt *attempt, long result)
@@ -118,7 +118,7 @@ static bool drop(const struct attempt *attempt, const char *path)
         return true;
     json_object_set_new_nocheck(
         guard->dropped, path,
-        json_pack("{sssi}", "who", attempt->task->family->name, "process", attempt->task->process));
+        json_pack("{sssi}", "who", attempt->task->tree->name, "process", attempt->task->process));
     if (set_has(guard->updated, path))
         reads_watch(guard, path);
     return true;
@@ -129,7 +129,7 @@ static bool answer_dropped(const struct attempt *attempt, long result)
     return answer(attempt, drop(attempt, attempt->path) ? result : -EROFS);
 }
 
-static void restore_arguments(struct task *task, struct call *call)
+static void restore_arguments(struct task *task, struct syscall *call)
 {
     long result = task->forced_errno ? -task->forced_errno : call->result;
     *call = task->entered;
@@ -141,7 +141,7 @@ static bool make_instead(const struct attempt *attempt, long number, struct oper
                          int flags, int forced_errno)
 {
     const uint64_t *arguments = attempt->call->arguments;
-    struct call other = *attempt->call;
+    struct syscall other = *attempt->call;
     other.number = number;
     other.arguments[0] =
         operand.descriptor < 0 ? (uint64_t)AT_FDCWD : arguments[operand.descriptor];
@@ -184,7 +184,7 @@ static bool is_library(const char *path)
 static bool serve_open_to_read(struct attempt *attempt)
 {
     char *path = attempt->path;
-    syscall_name(attempt->task->thread, attempt->call, attempt->syscall->object, path);
+    syscall_name(attempt->task->thread, attempt->call, attempt->spec->object, path);
     if (!path_is_stored(path) || is_library(path))
         return false;
     path_resolve(path, true);
@@ -198,12 +198,12 @@ static bool serve_open(struct attempt *attempt)
 {
     struct guard *guard = attempt->guard;
     const char *path = attempt->path;
-    int flags = syscall_open_flags(attempt->task->thread, attempt->syscall, attempt->call);
+    int flags = syscall_open_flags(attempt->task->thread, attempt->spec, attempt->call);
     if (flags & (O_PATH | O_DIRECTORY))
         return false;
     if (!(flags & (O_ACCMODE | O_CREAT | O_TRUNC)))
         return serve_open_to_read(attempt);
-    name_operand(attempt, attempt->syscall->object, attempt->path);
+    name_operand(attempt, attempt->spec->object, attempt->path);
     bool exists = access(path, F_OK) == 0;
     enum owner owner =
         exists || flags & O_CREAT ? find_owner(attempt, path, TO_FILL) : NOT_RECORDED;
@@ -225,7 +225,7 @@ static bool serve_open(struct attempt *attempt)
         return !may_be_made_empty(attempt, flags) && answer_refused(attempt);
     if (!drop(attempt, path))
         return answer(attempt, -EROFS);
-    return make_instead(attempt, SYS_openat, attempt->syscall->object, flags & ~(O_TRUNC | O_CREAT),
+    return make_instead(attempt, SYS_openat, attempt->spec->object, flags & ~(O_TRUNC | O_CREAT),
                         0);
 }
 
@@ -241,8 +241,8 @@ static long count_bytes(const struct attempt *attempt)
 /* A call that changes one file where it lies. */
 static bool serve_change(struct attempt *attempt)
 {
-    enum syscall_verb verb = attempt->syscall->verb;
-    struct operand object = attempt->syscall->object;
+    enum syscall_verb verb = attempt->spec->verb;
+    struct operand object = attempt->spec->object;
     if (object.path < 0 && !attempt->guard->has_met_users_file)
         return false;
     name_operand(attempt, object, attempt->path);
@@ -263,7 +263,7 @@ static bool serve_change(struct attempt *attempt)
 static bool serve_removal(struct attempt *attempt)
 {
     const char *path = attempt->path;
-    name_operand(attempt, attempt->syscall->object, attempt->path);
+    name_operand(attempt, attempt->spec->object, attempt->path);
     enum owner owner = find_owner(attempt, path, TO_ALTER);
     if (!owner_is_user(owner) || (owner == JOINS_USERS && is_empty(path)) || !is_there(path))
         return false;
@@ -285,14 +285,14 @@ static bool serve_making(struct attempt *attempt)
 {
     const char *path = attempt->path;
     char source[PATH_MAX] = "";
-    name_operand(attempt, attempt->syscall->object, attempt->path);
+    name_operand(attempt, attempt->spec->object, attempt->path);
     if (is_there(path))
         return false; /* the call will fail */
     if (owner_is_user(find_owner(attempt, path, TO_MAKE)) && !is_allowed(attempt, path) &&
-        (attempt->syscall->verb == LINKS || !path_is_named_as_log(path)))
+        (attempt->spec->verb == LINKS || !path_is_named_as_log(path)))
         return answer_refused(attempt);
-    if (attempt->syscall->verb == LINKS && attempt->syscall->source.path >= 0)
-        name_operand(attempt, attempt->syscall->source, source);
+    if (attempt->spec->verb == LINKS && attempt->spec->source.path >= 0)
+        name_operand(attempt, attempt->spec->source, source);
     if (owner_is_user(find_owner(attempt, source, TO_ALTER)))
         pass_on(attempt, source, path);
     return false;
@@ -313,15 +313,15 @@ static bool drop_move_onto_users_file(const struct attempt *attempt, enum owner 
     if (is_record)
         refuse(attempt, attempt->path);
     bool is_dropped = !is_record && drop(attempt, attempt->path);
-    return make_instead(attempt, SYS_unlinkat, attempt->syscall->source, 0, is_dropped ? 0 : EROFS);
+    return make_instead(attempt, SYS_unlinkat, attempt->spec->source, 0, is_dropped ? 0 : EROFS);
 }
 
 static bool serve_rename(struct attempt *attempt)
 {
     const char *path = attempt->path;
     char source[PATH_MAX];
-    name_operand(attempt, attempt->syscall->source, source);
-    name_operand(attempt, attempt->syscall->object, attempt->path);
+    name_operand(attempt, attempt->spec->source, source);
+    name_operand(attempt, attempt->spec->object, attempt->path);
     uint64_t flags = attempt->call->number == SYS_renameat2 ? attempt->call->arguments[4] : 0;
     if (!is_there(source) || (flags & RENAME_NOREPLACE && is_there(path)))
         return false; /* the call will fail */
@@ -344,16 +344,16 @@ static bool serve_rename(struct attempt *attempt)
     return false;
 }
 
-bool guard_serve_file_call(struct task *task, const struct syscall *syscall, struct call *call)
+bool guard_serve_file_call(struct task *task, const struct syscall_spec *spec, struct syscall *call)
 {
     struct attempt attempt; /* its path is too long to clear at every call */
     attempt.guard = guard_of(task);
     attempt.task = task;
-    attempt.syscall = syscall;
+    attempt.spec = spec;
     attempt.call = call;
     if (!attempt.guard->is_armed)
         return false;
-    switch (syscall->verb) {
+    switch (spec->verb) {
     case OPENS:
         return serve_open(&attempt);
     case MAKES:

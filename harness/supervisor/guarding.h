@@ -43,12 +43,13 @@ struct guard *guard_of(const struct task *task);
 void set_add(json_t *set, const char *member);
 bool set_has(const json_t *set, const char *member);
 
-/* guard.c: `who` is a family's name. Only the first refusal of data is kept. */
+/* guard.c: `who` is a process tree's name. Only the first refusal of data is kept. */
 void guard_refuse_data(struct guard *guard, const char *who, pid_t process, const char *path);
 void guard_refuse_address(struct guard *guard, const char *who, const char *address);
 
 /* guard_files.c: false, with the thread still stopped, if the call may go on as it is. */
-bool guard_serve_file_call(struct task *task, const struct syscall *syscall, struct call *call);
+bool guard_serve_file_call(struct task *task, const struct syscall_spec *spec,
+                           struct syscall *call);
 
 /* reads.c. Reading a file to which a change was dropped ends the run. */
 void reads_note(struct guard *guard, const char *path);

@@ -1,4 +1,4 @@
-/* Finds which of our families listens at an address, from the kernel's tables. */
+/* Finds which of our process trees listens at an address, from the kernel's tables. */
 #include "harness/supervisor/task.h"
 
 #include <dirent.h>
@@ -40,11 +40,11 @@ static bool process_has_socket(pid_t process, const char *inode)
     return found;
 }
 
-static struct family *find_holder(const struct supervisor *supervisor, const char *inode)
+static struct process_tree *find_holder(const struct supervisor *supervisor, const char *inode)
 {
     list_foreach (struct task, task, &supervisor->tasks)
         if (task->thread == task->process && process_has_socket(task->process, inode))
-            return task->family;
+            return task->tree;
     return NULL;
 }
 
@@ -58,7 +58,7 @@ static struct listener find_on_port(const struct supervisor *supervisor, const c
         return listener;
     char line[512];
     char *columns[MOST_COLUMNS];
-    while (!listener.family && fgets(line, sizeof line, file)) {
+    while (!listener.tree && fgets(line, sizeof line, file)) {
         if (split_columns(line, columns) < MOST_COLUMNS || !strchr(columns[1], ':'))
             continue;
         if (!text_is(columns[3], "0A"))
@@ -78,19 +78,19 @@ static bool is_same_socket(const char *bound, const char *called)
 }
 
 /* Columns: slot, references, protocol, flags, type, state, inode, path. */
-static struct family *find_on_path(const struct supervisor *supervisor, const char *path)
+static struct process_tree *find_on_path(const struct supervisor *supervisor, const char *path)
 {
     FILE *file = fopen("/proc/net/unix", "re");
     if (!file)
         return NULL;
-    struct family *family = NULL;
+    struct process_tree *tree = NULL;
     char line[512];
     char *columns[MOST_COLUMNS];
-    while (!family && fgets(line, sizeof line, file))
+    while (!tree && fgets(line, sizeof line, file))
         if (split_columns(line, columns) == 8 && is_same_socket(columns[7], path))
-            family = find_holder(supervisor, columns[6]);
+            tree = find_holder(supervisor, columns[6]);
     fclose(file);
-    return family;
+    return tree;
 }
 
 bool unix_socket_is_for_datagrams(ino_t inode)
@@ -134,8 +134,8 @@ struct listener listeners_find(const struct supervisor *supervisor, const char *
         return (struct listener){NULL, false};
     long port = strtol(strrchr(address, ':') + 1, NULL, 10);
     struct listener first = find_on_port(supervisor, "/proc/net/tcp", port);
-    if (first.family)
+    if (first.tree)
         return first;
     struct listener second = find_on_port(supervisor, "/proc/net/tcp6", port);
-    return (struct listener){second.family, first.is_missing && second.is_missing};
+    return (struct listener){second.tree, first.is_missing && second.is_missing};
 }

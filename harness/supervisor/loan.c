@@ -6,7 +6,7 @@
 
 #include <sys/ptrace.h>
 
-static void open_loan(struct task *task, const struct call *registers)
+static void open_loan(struct task *task, const struct syscall *registers)
 {
     struct loan *loan = &task->time.loan;
     uint64_t everything = UINT64_MAX;
@@ -15,7 +15,7 @@ static void open_loan(struct task *task, const struct call *registers)
     ptrace(PTRACE_SETSIGMASK, task->thread, sizeof everything, &everything);
 }
 
-void loan_open_at_interrupt(struct task *task, struct call *call, long number)
+void loan_open_at_interrupt(struct task *task, struct syscall *call, long number)
 {
     open_loan(task, call);
     call->registers.rip = task->time.clock_page + offsetof(struct clock_page, system_call);
@@ -23,28 +23,28 @@ void loan_open_at_interrupt(struct task *task, struct call *call, long number)
     call->result = number;
 }
 
-void loan_open_at_entry(struct task *task, const struct call *call)
+void loan_open_at_entry(struct task *task, const struct syscall *call)
 {
-    struct call again = *call;
+    struct syscall again = *call;
     call_rewind(&again);
     again.number = -1;
     open_loan(task, &again);
 }
 
-uint64_t loan_scratch(const struct task *task, const struct call *call)
+uint64_t loan_scratch(const struct task *task, const struct syscall *call)
 {
     /* A goroutine that was interrupted outside a system call may have no stack to spare. */
     uint64_t page = task->time.clock_page;
     return page ? page + offsetof(struct clock_page, scratch) : call_scratch(call);
 }
 
-void loan_continue(const struct task *task, struct call *call)
+void loan_continue(const struct task *task, struct syscall *call)
 {
     *call = task->entered;
     call_rewind(call);
 }
 
-void loan_close(struct task *task, struct call *call)
+void loan_close(struct task *task, struct syscall *call)
 {
     struct loan *loan = &task->time.loan;
     loan->is_open = false;

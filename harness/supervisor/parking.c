@@ -14,7 +14,7 @@ bool supervisor_park(struct supervisor *supervisor, pid_t thread)
     return ptrace(PTRACE_INTERRUPT, thread, 0, 0) == 0;
 }
 
-bool parking_serve(struct task *task, const struct call *call)
+bool parking_serve(struct task *task, const struct syscall *call)
 {
     bool was_asleep =
         call->number >= 0 && (call->result == -EINTR || call->result == RESTART_WHERE_LEFT ||

@@ -30,7 +30,7 @@ struct mapping {
 
 /* A server may map its store anew for each write, so that no look at /proc ever shows it. */
 struct mapped_file {
-    pid_t leader; /* of the family that mapped it */
+    pid_t leader; /* of the process tree that mapped it */
     char path[PATH_MAX];
 };
 
@@ -167,11 +167,11 @@ static void visit_process(struct tour *tour, pid_t process)
 
 void shared_memory_note_mapping(const struct task *task, int descriptor)
 {
-    struct list *files = &task->family->supervisor->mapped_files;
+    struct list *files = &task->tree->supervisor->mapped_files;
     struct mapped_file *file = allocate(sizeof *file);
     char link[64];
     snprintf(link, sizeof link, "/proc/%d/fd/%d", task->thread, descriptor);
-    file->leader = task->family->leader;
+    file->leader = task->tree->leader;
     if (readlink(link, file->path, sizeof file->path - 1) <= 0) {
         free(file);
         return;
@@ -185,15 +185,15 @@ void shared_memory_note_mapping(const struct task *task, int descriptor)
     list_append(files, file);
 }
 
-void family_visit_shared_memory(const struct family *family, shared_page_visitor *visit,
-                                void *context)
+void process_tree_visit_shared_memory(const struct process_tree *tree, shared_page_visitor *visit,
+                                      void *context)
 {
     struct tour tour = {.visit = visit, .context = context};
-    list_foreach (struct task, task, &family->supervisor->tasks)
-        if (task->family == family && task->thread == task->process)
+    list_foreach (struct task, task, &tree->supervisor->tasks)
+        if (task->tree == tree && task->thread == task->process)
             visit_process(&tour, task->process);
-    list_foreach (struct mapped_file, file, &family->supervisor->mapped_files)
-        if (file->leader == family->leader)
+    list_foreach (struct mapped_file, file, &tree->supervisor->mapped_files)
+        if (file->leader == tree->leader)
             visit_file(&tour, file->path);
     list_release(&tour.finished, free);
 }

@@ -1,4 +1,4 @@
-/* Reads the memory that a family shares with files or other processes, and may write to. */
+/* Reads the memory that a process tree shares with files or other processes, and may write to. */
 #ifndef IDEMRIG_SUPERVISOR_SHARED_MEMORY_H
 #define IDEMRIG_SUPERVISOR_SHARED_MEMORY_H
 
@@ -20,7 +20,7 @@ typedef void shared_page_visitor(void *context, const struct shared_page *page);
  * Shows the visitor each page that may hold data. The holes of a sparse file are passed over
  * unread, and so is whatever follows the first 256 MiB of data in one mapping.
  */
-void family_visit_shared_memory(const struct family *family, shared_page_visitor *visit,
-                                void *context);
+void process_tree_visit_shared_memory(const struct process_tree *tree, shared_page_visitor *visit,
+                                      void *context);
 
 #endif

@@ -81,7 +81,7 @@ bool sleep_calls_add_rules(scmp_filter_ctx rules)
     return !failures;
 }
 
-const struct sleep_call *sleep_call_find(const struct task *task, const struct call *call)
+const struct sleep_call *sleep_call_find(const struct task *task, const struct syscall *call)
 {
     for (size_t i = 0; i < COUNT_OF(sleep_calls); i++) {
         const struct sleep_call *kind = &sleep_calls[i];
@@ -94,7 +94,7 @@ const struct sleep_call *sleep_call_find(const struct task *task, const struct c
 }
 
 int64_t sleep_call_read_limit(const struct sleep_call *kind, const struct task *task,
-                              const struct call *call)
+                              const struct syscall *call)
 {
     uint64_t argument = call->arguments[kind->argument];
     struct timespec time;
@@ -112,7 +112,7 @@ int64_t sleep_call_read_limit(const struct sleep_call *kind, const struct task *
 }
 
 void sleep_call_write_limit(const struct sleep_call *kind, const struct task *task,
-                            struct call *call, uint64_t address, int64_t ns)
+                            struct syscall *call, uint64_t address, int64_t ns)
 {
     ns = ns > 0 ? ns : 0;
     struct timespec time = timespec_from_ns(ns);
@@ -123,7 +123,7 @@ void sleep_call_write_limit(const struct sleep_call *kind, const struct task *ta
         call->arguments[kind->argument] = address;
 }
 
-clockid_t sleep_call_clock(const struct call *call)
+clockid_t sleep_call_clock(const struct syscall *call)
 {
     int option = (int)call->arguments[1];
     switch (call->number) {
@@ -142,7 +142,7 @@ clockid_t sleep_call_clock(const struct call *call)
     }
 }
 
-uint64_t sleep_call_remainder(const struct call *call)
+uint64_t sleep_call_remainder(const struct syscall *call)
 {
     if (call->number == SYS_nanosleep)
         return call->arguments[1];

@@ -31,20 +31,20 @@ struct sleep_call {
 bool sleep_calls_add_rules(scmp_filter_ctx rules);
 
 /* NULL unless the call is a sleep whose limit, if it has one, can be read. */
-const struct sleep_call *sleep_call_find(const struct task *task, const struct call *call);
+const struct sleep_call *sleep_call_find(const struct task *task, const struct syscall *call);
 
 /* The length, or the deadline on its own clock. NEVER if there is none, -1 if it is not valid. */
 int64_t sleep_call_read_limit(const struct sleep_call *kind, const struct task *task,
-                              const struct call *call);
+                              const struct syscall *call);
 
 /* Gives the call another limit. One that is passed by address is written at `address`. */
 void sleep_call_write_limit(const struct sleep_call *kind, const struct task *task,
-                            struct call *call, uint64_t address, int64_t ns);
+                            struct syscall *call, uint64_t address, int64_t ns);
 
 /* The clock on which the call's deadline lies. */
-clockid_t sleep_call_clock(const struct call *call);
+clockid_t sleep_call_clock(const struct syscall *call);
 
 /* Where the call reports how much of an interrupted sleep was left, or 0. */
-uint64_t sleep_call_remainder(const struct call *call);
+uint64_t sleep_call_remainder(const struct syscall *call);
 
 #endif

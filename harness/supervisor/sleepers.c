@@ -15,18 +15,18 @@
 #include <string.h>
 #include <sys/syscall.h>
 
-static bool has_arguments_of(const struct call *call, const struct sleep *sleep)
+static bool has_arguments_of(const struct syscall *call, const struct sleep *sleep)
 {
     return sleep->kind && memcmp(call->arguments, sleep->arguments, sizeof call->arguments) == 0;
 }
 
-static bool is_call_of(const struct call *call, const struct sleep *sleep)
+static bool is_call_of(const struct syscall *call, const struct sleep *sleep)
 {
     return has_arguments_of(call, sleep) && call->number == sleep->kind->number;
 }
 
 /* A length is counted from now, which is too late unless the call is only just being made. */
-static void note_sleep(struct task *task, const struct sleep_call *kind, const struct call *call)
+static void note_sleep(struct task *task, const struct sleep_call *kind, const struct syscall *call)
 {
     struct sleep *sleep = &task->time.sleep;
     *sleep = (struct sleep){.kind = kind, .ahead_ns = clock_ahead_ns(task)};
@@ -45,7 +45,7 @@ static int64_t left_ns(const struct task *task)
     int64_t end_ns = sleep->due_ns;
     clockid_t clock = CLOCK_MONOTONIC;
     if (sleep->kind->limit == DEADLINE) {
-        struct call call = {.number = sleep->kind->number};
+        struct syscall call = {.number = sleep->kind->number};
         memcpy(call.arguments, sleep->arguments, sizeof call.arguments);
         end_ns = sleep_call_read_limit(sleep->kind, task, &call);
         clock = sleep_call_clock(&call);
@@ -53,7 +53,7 @@ static int64_t left_ns(const struct task *task)
     return end_ns == NEVER ? NEVER : end_ns - clock_fake_ns(task, clock);
 }
 
-static void restore_call(struct task *task, struct call *call)
+static void restore_call(struct task *task, struct syscall *call)
 {
     long result = call->result;
     *call = task->entered;
@@ -61,9 +61,9 @@ static void restore_call(struct task *task, struct call *call)
     task->time.sleep.is_resuming = result == RESTART_WHERE_LEFT;
 }
 
-static void go_with_limit(struct task *task, const struct call *call, int64_t limit_ns)
+static void go_with_limit(struct task *task, const struct syscall *call, int64_t limit_ns)
 {
-    struct call changed = *call;
+    struct syscall changed = *call;
     if (limit_ns != NEVER)
         sleep_call_write_limit(task->time.sleep.kind, task, &changed, call_scratch(call), limit_ns);
     task->time.sleep.ahead_ns = clock_ahead_ns(task);
@@ -71,13 +71,13 @@ static void go_with_limit(struct task *task, const struct call *call, int64_t li
 }
 
 /* The kernel is given a deadline on its own clock. */
-static int64_t real_deadline_ns(const struct task *task, const struct call *call)
+static int64_t real_deadline_ns(const struct task *task, const struct syscall *call)
 {
     int64_t deadline_ns = sleep_call_read_limit(task->time.sleep.kind, task, call);
     return deadline_ns == NEVER || deadline_ns < 0 ? NEVER : deadline_ns - clock_ahead_ns(task);
 }
 
-static void resume(struct task *task, struct call *call)
+static void resume(struct task *task, struct syscall *call)
 {
     struct sleep *sleep = &task->time.sleep;
     if (!has_arguments_of(call, sleep) || !(sleep->has_stopped || sleep->is_resuming) ||
@@ -90,7 +90,7 @@ static void resume(struct task *task, struct call *call)
                   sleep->kind->limit == DEADLINE ? real_deadline_ns(task, call) : left_ns(task));
 }
 
-bool sleepers_serve(struct task *task, struct call *call)
+bool sleepers_serve(struct task *task, struct syscall *call)
 {
     if (call->number == SYS_restart_syscall) {
         resume(task, call);
@@ -110,12 +110,12 @@ bool sleepers_serve(struct task *task, struct call *call)
 }
 
 /* The call in which a thread sleeps. One that is running has no number. */
-static struct call find_call(const struct task *task)
+static struct syscall find_call(const struct task *task)
 {
     char text[256];
     char *at = text;
     thread_read_file(task->thread, "syscall", text, sizeof text);
-    struct call call = {.number = strtol(text, &at, 10)};
+    struct syscall call = {.number = strtol(text, &at, 10)};
     if (at == text)
         call.number = -1;
     for (size_t i = 0; i < COUNT_OF(call.arguments); i++)
@@ -138,7 +138,7 @@ static enum sight look_at(struct task *task)
         return KNOWN_SLEEP;
     if (task->held || task->parking == PARKED || task->time.loan.is_open)
         return NO_SLEEP;
-    struct call call = find_call(task);
+    struct syscall call = find_call(task);
     if (call.number == SYS_restart_syscall)
         return RESUMED_SLEEP;
     /* If this call stopped once it stops every time, so the note is of the latest. */
@@ -176,7 +176,7 @@ bool sleepers_is_behind(struct task *task)
     return sleep->kind->limit == LONGEST || sleep->ahead_ns != clock_ahead_ns(task);
 }
 
-static void cut_time_left(struct task *task, struct call *call)
+static void cut_time_left(struct task *task, struct syscall *call)
 {
     const struct sleep *sleep = &task->time.sleep;
     int64_t limit_ns = sleep_call_read_limit(sleep->kind, task, call);
@@ -185,18 +185,18 @@ static void cut_time_left(struct task *task, struct call *call)
                                limit_ns - (clock_ahead_ns(task) - sleep->ahead_ns));
 }
 
-static void arrange_to_resume(struct task *task, struct call *call)
+static void arrange_to_resume(struct task *task, struct syscall *call)
 {
     /* If a signal's handler runs first there is no resuming, and the caller reads this instead. */
     uint64_t remainder = sleep_call_remainder(call);
-    struct call unused = *call;
+    struct syscall unused = *call;
     if (remainder)
         sleep_call_write_limit(task->time.sleep.kind, task, &unused, remainder, left_ns(task));
     call->result = RESTART_WHERE_LEFT;
     task->time.sleep.is_resuming = true;
 }
 
-void sleepers_serve_interrupt(struct task *task, struct call *call)
+void sleepers_serve_interrupt(struct task *task, struct syscall *call)
 {
     struct sleep *sleep = &task->time.sleep;
     if (call->number < 0 || (call->result != -EINTR && call->result != RESTART_WHERE_LEFT &&

@@ -27,7 +27,7 @@ static ino_t socket_behind(const struct task *task, int descriptor)
 /* Forgets those of the socket, and of the process's descriptor, or of any if that is -1. */
 static void forget(const struct task *task, int descriptor, ino_t socket)
 {
-    struct list *timeouts = &task->family->supervisor->time.socket_timeouts;
+    struct list *timeouts = &task->tree->supervisor->time.socket_timeouts;
     for (size_t i = timeouts->count; i--;) {
         struct socket_timeout *timeout = timeouts->items[i];
         if (timeout->socket == socket || (timeout->process == task->process &&
@@ -45,7 +45,7 @@ bool socket_timeouts_add_rules(scmp_filter_ctx rules)
                             SCMP_A2(SCMP_CMP_MASKED_EQ, UINT32_MAX, SO_RCVTIMEO)) == 0;
 }
 
-bool socket_timeouts_serve(struct task *task, const struct call *call)
+bool socket_timeouts_serve(struct task *task, const struct syscall *call)
 {
     const uint64_t *arguments = call->arguments;
     if (call->number != SYS_setsockopt || (int)arguments[1] != SOL_SOCKET ||
@@ -62,7 +62,7 @@ bool socket_timeouts_serve(struct task *task, const struct call *call)
     if (timeout.socket && timeout.ns) {
         struct socket_timeout *kept = allocate(sizeof *kept);
         *kept = timeout;
-        list_append(&task->family->supervisor->time.socket_timeouts, kept);
+        list_append(&task->tree->supervisor->time.socket_timeouts, kept);
     }
     task_go(task);
     return true;
@@ -70,7 +70,7 @@ bool socket_timeouts_serve(struct task *task, const struct call *call)
 
 int64_t socket_timeouts_find(const struct task *task, int descriptor)
 {
-    const struct list *timeouts = &task->family->supervisor->time.socket_timeouts;
+    const struct list *timeouts = &task->tree->supervisor->time.socket_timeouts;
     ino_t socket = timeouts->count ? socket_behind(task, descriptor) : 0;
     list_foreach (struct socket_timeout, timeout, timeouts)
         if (timeout->socket == socket)

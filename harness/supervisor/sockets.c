@@ -1,4 +1,4 @@
-/* Tells a call to a store from an answer, and both from a family's talk with itself. */
+/* Tells a call to a store from an answer, and both from a process tree's talk with itself. */
 #include "harness/supervisor/task.h"
 
 #include "harness/base/json.h"
@@ -63,9 +63,9 @@ static json_t *find_socket(const struct task *task, const char *link)
     char name[64] = "";
     if (readlink(link, name, sizeof name - 1) < 0)
         name[0] = '\0';
-    if (!json_object_get(task->family->sockets, name))
-        json_object_set_new(task->family->sockets, name, json_object());
-    return json_object_get(task->family->sockets, name);
+    if (!json_object_get(task->tree->sockets, name))
+        json_object_set_new(task->tree->sockets, name, json_object());
+    return json_object_get(task->tree->sockets, name);
 }
 
 static json_t *socket_of(const struct task *task, int descriptor, char link[64])
@@ -80,18 +80,18 @@ void supervisor_name_port(struct supervisor *supervisor, int port, const char *n
     supervisor->own_name = name;
 }
 
-/* Fills in who is called. False if the family calls itself. */
-static bool name_destination(struct family *family, const char *address, struct step *step)
+/* Fills in who is called. False if the process tree calls itself. */
+static bool name_destination(struct process_tree *tree, const char *address, struct step *step)
 {
     /* Only an owner is remembered: one that is missing may be about to listen. */
-    const char *owner = member_text(family->destinations, address);
-    if (text_is(address, family->supervisor->own_address))
-        owner = family->supervisor->own_name;
-    const struct family *listener =
-        owner ? NULL : listeners_find(family->supervisor, address).family;
+    const char *owner = member_text(tree->destinations, address);
+    if (text_is(address, tree->supervisor->own_address))
+        owner = tree->supervisor->own_name;
+    const struct process_tree *listener =
+        owner ? NULL : listeners_find(tree->supervisor, address).tree;
     if (listener) {
-        owner = listener == family ? "" : listener->name;
-        json_object_set_new(family->destinations, address, json_string(owner));
+        owner = listener == tree ? "" : listener->name;
+        json_object_set_new(tree->destinations, address, json_string(owner));
     }
     step->foreign = !owner;
     snprintf(step->object, sizeof step->object, "%s", owner ? owner : address);
@@ -127,10 +127,11 @@ bool sockets_may_lead_out(const struct task *task, const char *link)
     const char *destination = member_text(find_socket(task, link), "to");
     struct step step;
     return is_udp(link) ||
-           (destination && name_destination(task->family, destination, &step) && step.foreign);
+           (destination && name_destination(task->tree, destination, &step) && step.foreign);
 }
 
-enum finding sockets_describe_connect(struct task *task, const struct call *call, struct step *step)
+enum finding sockets_describe_connect(struct task *task, const struct syscall *call,
+                                      struct step *step)
 {
     struct address address = {.size = (socklen_t)call->arguments[2]};
     char text[PATH_MAX];
@@ -146,17 +147,16 @@ enum finding sockets_describe_connect(struct task *task, const struct call *call
     step->kind = STEP_CONNECT;
     if (admission == ADMITTED) {
         json_object_set_new(socket, "to", json_from_text(text));
-        return task->family->watcher && name_destination(task->family, text, step) ? IS_STEP
-                                                                                   : NO_STEP;
+        return task->tree->watcher && name_destination(task->tree, text, step) ? IS_STEP : NO_STEP;
     }
     if (admission == NOT_ADMITTED)
-        guard_refuse_address(guard_of(task), task->family->name, text);
+        guard_refuse_address(guard_of(task), task->tree->name, text);
     step->foreign = true;
     snprintf(step->object, sizeof step->object, "%s", text);
     return IS_BARRED;
 }
 
-static void note_port(struct task *task, struct call *call)
+static void note_port(struct task *task, struct syscall *call)
 {
     struct address address = {0};
     char link[64];
@@ -171,11 +171,11 @@ static void note_port(struct task *task, struct call *call)
 }
 
 /* The thread asks on our behalf: taking its socket would need a privilege that containers lack. */
-static enum finding ask_port(struct task *task, int descriptor, const struct call *call,
+static enum finding ask_port(struct task *task, int descriptor, const struct syscall *call,
                              long question)
 {
     struct address blank = {.size = sizeof blank.storage};
-    struct call ask = *call;
+    struct syscall ask = *call;
     if (!tracee_write(task->thread, call_scratch(call), &blank, sizeof blank))
         return NO_STEP;
     ask.number = question;
@@ -186,11 +186,11 @@ static enum finding ask_port(struct task *task, int descriptor, const struct cal
     return STILL_ASKING;
 }
 
-enum finding sockets_describe_write(struct task *task, int descriptor, const struct call *call,
+enum finding sockets_describe_write(struct task *task, int descriptor, const struct syscall *call,
                                     struct step *step)
 {
     step->socket = strtoull(step->object + strlen("socket:["), NULL, 10);
-    if (task->family->answer_socket == step->socket) {
+    if (task->tree->answer_socket == step->socket) {
         step->kind = STEP_ANSWER;
         step->object[0] = '\0';
         return IS_STEP;
@@ -207,9 +207,9 @@ enum finding sockets_describe_write(struct task *task, int descriptor, const str
         step->kind = STEP_SEND;
         step->caller_port = here;
         commands_describe(step);
-        return name_destination(task->family, destination, step) ? IS_STEP : NO_STEP;
+        return name_destination(task->tree, destination, step) ? IS_STEP : NO_STEP;
     }
-    if (task->family->port && task->family->port != here)
+    if (task->tree->port && task->tree->port != here)
         return NO_STEP;
     if (!json_object_get(socket, "there"))
         return ask_port(task, descriptor, call, SYS_getpeername);

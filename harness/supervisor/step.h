@@ -27,7 +27,8 @@ struct step {
     enum step_kind kind;
     pid_t process;
     pid_t thread;
-    char object[PATH_MAX]; /* a file's path; or who is called: a family's name, else an address */
+    char object[PATH_MAX]; /* a file's path; or who is called: a process tree's name, else an
+                              address */
     char detail[24];       /* which lock, attribute or command; the same for every request */
     char label[48];        /* how the command starts, for people */
     bool foreign;          /* it calls something that we did not start */
@@ -39,15 +40,15 @@ struct step {
 
 enum step_fate {
     STEP_GOES,
-    STEP_IS_HELD,      /* until family_release */
+    STEP_IS_HELD,      /* until process_tree_release */
     STEP_FAILS,        /* as it really can: disk full, connection reset or refused */
     STEP_SEEMS_FAILED, /* it happens, and then reports an I/O error */
     STEP_IS_CUT_SHORT, /* for a STEP_WRITE with a payload: only its start is written, as it is told
                         */
     /*
      * For a STEP_SEND. The call succeeds and the process runs on, but its bytes are kept back until
-     * family_release, and are lost if the family is killed. Later sends on that socket are still
-     * shown, and queue behind it. A send whose bytes cannot be kept back is held instead.
+     * process_tree_release, and are lost if the process tree is killed. Later sends on that socket
+     * are still shown, and queue behind it. A send whose bytes cannot be kept back is held instead.
      */
     STEP_IS_DELAYED,
 };

@@ -22,11 +22,11 @@ struct task *task_find(const struct supervisor *supervisor, pid_t thread)
     return NULL;
 }
 
-struct task *task_add(struct family *family, pid_t thread)
+struct task *task_add(struct process_tree *tree, pid_t thread)
 {
     struct task *task = allocate(sizeof *task);
-    *task = (struct task){.thread = thread, .process = thread, .family = family, .stat = -1};
-    list_append(&family->supervisor->tasks, task);
+    *task = (struct task){.thread = thread, .process = thread, .tree = tree, .stat = -1};
+    list_append(&tree->supervisor->tasks, task);
     return task;
 }
 
@@ -52,7 +52,7 @@ void task_go(struct task *task)
     ptrace(PTRACE_CONT, task->thread, 0, 0);
 }
 
-void task_go_and_return(struct task *task, const struct call *entered, struct call *changed,
+void task_go_and_return(struct task *task, const struct syscall *entered, struct syscall *changed,
                         return_hook *hook)
 {
     task->entered = *entered;
@@ -62,7 +62,7 @@ void task_go_and_return(struct task *task, const struct call *entered, struct ca
     ptrace(PTRACE_SYSCALL, task->thread, 0, 0);
 }
 
-void task_answer(struct task *task, struct call *call, long result)
+void task_answer(struct task *task, struct syscall *call, long result)
 {
     call->number = -1;
     call->result = result;
@@ -72,16 +72,16 @@ void task_answer(struct task *task, struct call *call, long result)
 
 static struct task *adopt(const struct task *parent, pid_t thread)
 {
-    struct task *task = task_add(parent->family, thread);
+    struct task *task = task_add(parent->tree, thread);
     if (thread_status_number(thread, "Tgid") == parent->process)
         task->process = parent->process;
     task->parent = task->process == parent->process ? parent->parent : parent->process;
     task->generation = parent->generation + (task->process != parent->process);
     timekeeping_note_birth(parent, task);
-    if (task->family->dying || task->family->has_overrun)
+    if (task->tree->dying || task->tree->has_overrun)
         kill(task->process, SIGKILL);
     else
-        family_enforce_limit(task->family);
+        process_tree_enforce_limit(task->tree);
     return task;
 }
 
@@ -108,7 +108,7 @@ static void serve_fork(struct task *parent)
 {
     pid_t child = event_thread(parent);
     siginfo_t event;
-    if (!task_find(parent->family->supervisor, child) &&
+    if (!task_find(parent->tree->supervisor, child) &&
         waitid(P_PID, child, &event, WEXITED | WNOHANG | WNOWAIT | __WALL) == 0)
         adopt(parent, child);
     task_go(parent);
@@ -118,7 +118,7 @@ static void serve_exec(struct task *task)
 {
     pid_t former = event_thread(task);
     if (former != task->thread)
-        task_forget(task->family->supervisor, former);
+        task_forget(task->tree->supervisor, former);
     task->held = false;
     task->on_return = NULL;
     timekeeping_note_exec(task);
@@ -127,7 +127,7 @@ static void serve_exec(struct task *task)
 
 static void serve_entry(struct task *task)
 {
-    struct call call;
+    struct syscall call;
     if (tracee_get_call(task->thread, &call) && !timekeeping_serve(task, &call))
         calls_serve(task, &call);
 }
@@ -135,7 +135,7 @@ static void serve_entry(struct task *task)
 /* A call has returned, or the thread was interrupted for a jump of the clock. */
 static void serve_return(struct task *task)
 {
-    struct call call;
+    struct syscall call;
     bool stays = false;
     if ((task->on_return || timekeeping_has_interrupted(task)) &&
         tracee_get_call(task->thread, &call)) {
@@ -186,12 +186,12 @@ static void serve_death(struct supervisor *supervisor, pid_t thread, int status)
     list_foreach (struct task, task, &supervisor->tasks)
         task->may_be_reaping |= dead && dead->process == thread && dead->parent == task->process;
     task_forget(supervisor, thread);
-    list_foreach (struct family, family, &supervisor->families) {
-        if (family->leader == thread && !family->leader_ended) {
-            family->leader_ended = true;
-            family->status = status;
-            if (family->on_leader_end && !family->dying)
-                family->on_leader_end(family->owner, status);
+    list_foreach (struct process_tree, tree, &supervisor->trees) {
+        if (tree->leader == thread && !tree->leader_ended) {
+            tree->leader_ended = true;
+            tree->status = status;
+            if (tree->on_leader_end && !tree->dying)
+                tree->on_leader_end(tree->owner, status);
         }
     }
 }
@@ -278,7 +278,7 @@ void supervisor_free(struct supervisor *supervisor)
     while (kill_children() && supervisor_serve_one(supervisor))
         continue;
     list_release(&supervisor->tasks, task_free);
-    list_release(&supervisor->families, NULL);
+    list_release(&supervisor->trees, NULL);
     timekeeping_release(supervisor);
     list_release(&supervisor->mapped_files, free);
     free(supervisor->filter.filter);

@@ -16,10 +16,10 @@
 
 struct supervisor;
 
-/* Processes and threads at once, in one family. */
+/* Processes and threads at once, in one process tree. */
 enum { DEFAULT_TASK_LIMIT = 2000 };
 
-/* How far the guard trusts a family. */
+/* How far the guard trusts a process tree. */
 enum role {
     ROLE_COMMAND,     /* a call that the target spells out */
     ROLE_PREPARATION, /* a `prepare` step */
@@ -27,7 +27,7 @@ enum role {
 };
 
 /* A command with every thread and process that came of it, daemons included. */
-struct family {
+struct process_tree {
     struct supervisor *supervisor;
     char *name;
     pid_t leader;
@@ -35,16 +35,17 @@ struct family {
     int status;       /* the leader's wait status, once it has ended */
     int task_limit;   /* may be changed until the supervisor next serves */
     bool has_overrun; /* it went past that, and was killed */
-    void (*on_leader_end)(void *owner, int status); /* optional; must not free any family */
+    void (*on_leader_end)(void *owner, int status); /* optional; must not free any process tree */
     void *owner;
     bool is_starting; /* a program that is not yet ready may do to the user's files as it likes */
 
     int port;            /* a write to a connection accepted here is an answer; 0 for any port */
     ino_t answer_socket; /* and so is one to this socket, if it is not 0 */
-    enum step_fate (*watcher)(void *context, struct family *family, const struct step *step);
+    enum step_fate (*watcher)(void *context, struct process_tree *tree, const struct step *step);
     /* Optional. Steps cost time to read, so none is shown while this says no. */
-    bool (*attends)(const void *context, const struct family *family);
-    /* Optional. Whether the bytes of this socket are still kept back after a family_release. */
+    bool (*attends)(const void *context, const struct process_tree *tree);
+    /* Optional. Whether the bytes of this socket are still kept back after a process_tree_release.
+     */
     bool (*keeps_delay)(const void *context, ino_t socket);
     void *context;
 
@@ -53,7 +54,7 @@ struct family {
     char *command;
     bool dying;
     json_t *sockets;      /* by inode: what is known of each */
-    json_t *destinations; /* by address: the name of the family that listens there */
+    json_t *destinations; /* by address: the name of the process tree that listens there */
     struct list delays;   /* the sockets whose bytes are kept back */
     char *unreadable;     /* the sentence for supervisor_unreadable, once it is true */
 };
@@ -73,7 +74,7 @@ struct launch {
 /* The caller blocks SIGCHLD, and calls supervisor_serve whenever it is pending. */
 struct supervisor *supervisor_new(void);
 
-/* Kills whatever is left, strays included. Free the families first. */
+/* Kills whatever is left, strays included. Free the process trees first. */
 void supervisor_free(struct supervisor *supervisor);
 
 /* False where ptrace is not allowed: there are then no steps, and the clock does not move. */
@@ -83,13 +84,14 @@ bool supervisor_traces(const struct supervisor *supervisor);
  */
 void supervisor_name_port(struct supervisor *supervisor, int port, const char *name);
 
-/* Says which family last went past its task_limit; NULL if none has since it was forgotten. */
+/* Says which process tree last went past its task_limit; NULL if none has since it was forgotten.
+ */
 const char *supervisor_overrun(const struct supervisor *supervisor);
 void supervisor_forget_overrun(struct supervisor *supervisor);
 
 /*
  * A sentence that names a program with a process whose memory we may not read, so that its steps
- * cannot be seen and its clock cannot be moved; or NULL. Valid until that family is freed.
+ * cannot be seen and its clock cannot be moved; or NULL. Valid until that process tree is freed.
  */
 const char *supervisor_unreadable(const struct supervisor *supervisor);
 
@@ -114,27 +116,27 @@ int64_t supervisor_work_ms(const struct supervisor *supervisor);
 bool supervisor_park(struct supervisor *supervisor, pid_t thread);
 void supervisor_unpark(struct supervisor *supervisor);
 
-/* The caller frees the family with family_free. */
-struct family *family_start(struct supervisor *supervisor, const struct launch *launch,
-                            struct error *error);
+/* The caller frees the process tree with process_tree_free. */
+struct process_tree *process_tree_start(struct supervisor *supervisor, const struct launch *launch,
+                                        struct error *error);
 
-bool family_is_alive(const struct family *family);
-bool family_is_held(const struct family *family);
+bool process_tree_is_alive(const struct process_tree *tree);
+bool process_tree_is_held(const struct process_tree *tree);
 
 /* Whether any of its sends is kept back. That alone does not make it held. */
-bool family_is_delayed(const struct family *family);
+bool process_tree_is_delayed(const struct process_tree *tree);
 
 /* Delivers the delayed sends, and shows each held step to the watcher again. Not for a watcher. */
-void family_release(struct family *family);
+void process_tree_release(struct process_tree *tree);
 
 /* Asks every process to end, with SIGTERM. */
-void family_terminate(struct family *family);
+void process_tree_terminate(struct process_tree *tree);
 
 /* Sends SIGKILL to every process, and returns when they are gone. */
-void family_kill(struct family *family);
+void process_tree_kill(struct process_tree *tree);
 
 /* Kills it first. */
-void family_free(struct family *family);
+void process_tree_free(struct process_tree *tree);
 
 /* How many exclusive file locks the process holds, by the kernel's account. */
 int process_count_locks(pid_t process);

@@ -32,7 +32,7 @@ enum { FCHMODAT2 = 452, SETXATTRAT = 463, REMOVEXATTRAT = 466 };
     .stops_if = {{2, PROT_WRITE, PROT_WRITE}, {3, MAP_SHARED | MAP_ANONYMOUS, MAP_SHARED}}
 
 /* An open that only reads stops too: being read is what tells a store from a log. */
-static const struct syscall table[] = {
+static const struct syscall_spec table[] = {
     {SYS_write, WRITES, FD(0)},
     {SYS_writev, WRITES, FD(0)},
     {SYS_pwrite64, WRITES, FD(0)},
@@ -117,7 +117,7 @@ static const int refused[] = {SYS_io_uring_setup, SYS_io_setup};
 bool syscalls_add_rules(scmp_filter_ctx rules)
 {
     int failures = 0;
-    for (const struct syscall *row = table; row < table + COUNT_OF(table); row++) {
+    for (const struct syscall_spec *row = table; row < table + COUNT_OF(table); row++) {
         struct scmp_arg_cmp tests[COUNT_OF(row->stops_if)];
         unsigned count = 0;
         for (; count < COUNT_OF(tests) && row->stops_if[count].mask; count++) {
@@ -132,7 +132,7 @@ bool syscalls_add_rules(scmp_filter_ctx rules)
     return !failures;
 }
 
-const struct syscall *syscalls_find(long number)
+const struct syscall_spec *syscalls_find(long number)
 {
     for (size_t i = 0; i < COUNT_OF(table); i++)
         if (table[i].number == number)
@@ -151,7 +151,7 @@ static void name_descriptor(pid_t thread, int descriptor, char name[PATH_MAX])
     name[size > 0 ? size : 0] = '\0';
 }
 
-void syscall_name(pid_t thread, const struct call *call, struct operand operand,
+void syscall_name(pid_t thread, const struct syscall *call, struct operand operand,
                   char name[PATH_MAX])
 {
     char path[PATH_MAX];
@@ -166,15 +166,15 @@ void syscall_name(pid_t thread, const struct call *call, struct operand operand,
     snprintf(name + used, PATH_MAX - used, "%s%s", used && path[0] ? "/" : "", path);
 }
 
-const uint64_t *syscall_values(const struct syscall *syscall, const struct call *call)
+const uint64_t *syscall_values(const struct syscall_spec *spec, const struct syscall *call)
 {
-    struct operand object = syscall->object;
+    struct operand object = spec->object;
     return &call->arguments[(object.path == NONE ? object.descriptor : object.path) + 1];
 }
 
-int syscall_open_flags(pid_t thread, const struct syscall *syscall, const struct call *call)
+int syscall_open_flags(pid_t thread, const struct syscall_spec *spec, const struct syscall *call)
 {
-    uint64_t flags = *syscall_values(syscall, call);
+    uint64_t flags = *syscall_values(spec, call);
     if (call->number == SYS_creat)
         return O_CREAT | O_WRONLY | O_TRUNC;
     /* There the argument points to a struct open_how, which starts with the flags. */
@@ -183,7 +183,7 @@ int syscall_open_flags(pid_t thread, const struct syscall *syscall, const struct
     return (int)flags;
 }
 
-size_t syscall_find_bytes(pid_t thread, const struct call *call, struct iovec parts[IOV_MAX])
+size_t syscall_find_bytes(pid_t thread, const struct syscall *call, struct iovec parts[IOV_MAX])
 {
     uint64_t address = call->arguments[1];
     size_t count = call->arguments[2];

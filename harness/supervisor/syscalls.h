@@ -44,7 +44,7 @@ struct condition {
     uint32_t value;
 };
 
-struct syscall {
+struct syscall_spec {
     long number;
     enum syscall_verb verb;
     struct operand object;
@@ -56,20 +56,20 @@ struct syscall {
 bool syscalls_add_rules(scmp_filter_ctx rules);
 
 /* NULL for a call that is not in the table. */
-const struct syscall *syscalls_find(long number);
+const struct syscall_spec *syscalls_find(long number);
 
 /* The absolute path as the call spells it, or something like "socket:[1234]", or "". */
-void syscall_name(pid_t thread, const struct call *call, struct operand operand,
+void syscall_name(pid_t thread, const struct syscall *call, struct operand operand,
                   char name[PATH_MAX]);
 
 /* The argument after the object's: a mode, an owner, or the flags of an open. */
-const uint64_t *syscall_values(const struct syscall *syscall, const struct call *call);
+const uint64_t *syscall_values(const struct syscall_spec *spec, const struct syscall *call);
 
 /* For a call that OPENS. */
-int syscall_open_flags(pid_t thread, const struct syscall *syscall, const struct call *call);
+int syscall_open_flags(pid_t thread, const struct syscall_spec *spec, const struct syscall *call);
 
 /* For a call that WRITES: where its bytes lie in the thread's memory. Returns how many parts. */
-size_t syscall_find_bytes(pid_t thread, const struct call *call, struct iovec parts[IOV_MAX]);
+size_t syscall_find_bytes(pid_t thread, const struct syscall *call, struct iovec parts[IOV_MAX]);
 
 /* False for a pipe, a socket, a device, and the kernel's own files. */
 bool path_is_stored(const char *path);

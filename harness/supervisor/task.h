@@ -14,22 +14,22 @@ struct guard;
 struct task;
 
 /* Runs as a call returns, and may change `call`, which is then written back. */
-typedef void return_hook(struct task *task, struct call *call);
+typedef void return_hook(struct task *task, struct syscall *call);
 
 /* One traced thread. */
 struct task {
     pid_t thread;
     pid_t process;
     pid_t parent;   /* the process that forked its own; 0 for a leader */
-    int generation; /* forks between the family's leader and this process */
-    struct family *family;
+    int generation; /* forks between the process tree's leader and this process */
+    struct process_tree *tree;
     bool held;
     enum { NOT_PARKED, TO_BE_PARKED, PARKED } parking;
     bool may_be_reaping; /* a child has died since it was last known to sleep */
     int stat;            /* its file of that name in /proc, or -1 */
 
     return_hook *on_return;
-    struct call entered; /* the call as the thread made it, while on_return is set */
+    struct syscall entered; /* the call as the thread made it, while on_return is set */
     int forced_errno;
 
     struct task_time time;
@@ -38,7 +38,7 @@ struct task {
 struct supervisor {
     bool traces;
     struct sock_fprog filter;
-    struct list families;
+    struct list trees;
     struct list tasks;
     char own_address[32];
     const char *own_name;
@@ -50,15 +50,15 @@ struct supervisor {
 };
 
 /* supervisor.c */
-struct task *task_add(struct family *family, pid_t thread);
+struct task *task_add(struct process_tree *tree, pid_t thread);
 void task_go(struct task *task);
 
 /* Lets the call that the task is stopped in go on as `changed`, then runs `hook`. */
-void task_go_and_return(struct task *task, const struct call *entered, struct call *changed,
+void task_go_and_return(struct task *task, const struct syscall *entered, struct syscall *changed,
                         return_hook *hook);
 
 /* Ends the call without making it. */
-void task_answer(struct task *task, struct call *call, long result);
+void task_answer(struct task *task, struct syscall *call, long result);
 
 /* Waits for one event and deals with it. False when there are no children left. */
 bool supervisor_serve_one(struct supervisor *supervisor);
@@ -66,19 +66,19 @@ bool supervisor_serve_one(struct supervisor *supervisor);
 struct task *task_find(const struct supervisor *supervisor, pid_t thread);
 
 /* parking.c: at an interrupt. True if the thread is to stay stopped. */
-bool parking_serve(struct task *task, const struct call *call);
+bool parking_serve(struct task *task, const struct syscall *call);
 
-/* family.c: kills a family that has grown past its limit. */
-void family_enforce_limit(struct family *family);
+/* process_tree.c: kills a process tree that has grown past its limit. */
+void process_tree_enforce_limit(struct process_tree *tree);
 
-/* family.c: remembers it for supervisor_unreadable, for as long as the family lasts. */
+/* process_tree.c: remembers it for supervisor_unreadable, for as long as the process tree lasts. */
 void task_note_if_unreadable(const struct task *task);
 
 /* filter.c: the calls that stop. The caller frees `filter->filter`. */
 bool filter_build(struct sock_fprog *filter);
 
 /* calls.c: a stop at a call that may be a step. */
-void calls_serve(struct task *task, struct call *call);
+void calls_serve(struct task *task, struct syscall *call);
 
 /* sockets.c. While it is still asking the socket about itself, the call will stop again. */
 enum finding {
@@ -87,9 +87,9 @@ enum finding {
     IS_BARRED, /* a connection that must not be made, which is a step all the same */
     STILL_ASKING,
 };
-enum finding sockets_describe_connect(struct task *task, const struct call *call,
+enum finding sockets_describe_connect(struct task *task, const struct syscall *call,
                                       struct step *step);
-enum finding sockets_describe_write(struct task *task, int descriptor, const struct call *call,
+enum finding sockets_describe_write(struct task *task, int descriptor, const struct syscall *call,
                                     struct step *step);
 
 /* sockets.c: "127.0.0.1:6379", "[::1]:80", a path, or "@name". False for any other family. */
@@ -106,8 +106,8 @@ void shared_memory_note_mapping(const struct task *task, int descriptor);
 void commands_describe(struct step *step);
 
 struct listener {
-    struct family *family; /* NULL unless it is one of ours */
-    bool is_missing;       /* the address is of this machine, and nobody listens there */
+    struct process_tree *tree; /* NULL unless it is one of ours */
+    bool is_missing;           /* the address is of this machine, and nobody listens there */
 };
 
 /* listeners.c: who listens at "127.0.0.1:6379" or at a socket's path. */

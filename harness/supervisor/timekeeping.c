@@ -45,7 +45,7 @@ void timekeeping_note_death(struct task *task)
     }
 }
 
-bool timekeeping_serve(struct task *task, struct call *call)
+bool timekeeping_serve(struct task *task, struct syscall *call)
 {
     task->time.is_interrupted = false;
     /* Timers come first, as they may borrow the thread at any call. */
@@ -58,7 +58,7 @@ bool timekeeping_has_interrupted(const struct task *task)
     return task->time.is_interrupted;
 }
 
-void timekeeping_serve_interrupt(struct task *task, struct call *call)
+void timekeeping_serve_interrupt(struct task *task, struct syscall *call)
 {
     task->time.is_interrupted = false;
     sleepers_serve_interrupt(task, call);

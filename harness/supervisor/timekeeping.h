@@ -35,7 +35,7 @@ struct timer_setting {
 /* What a borrowed thread is given back. */
 struct loan {
     bool is_open;
-    struct call registers;
+    struct syscall registers;
     uint64_t blocked_signals;
 };
 
@@ -77,14 +77,14 @@ void timekeeping_note_death(struct task *task);
  * Serves a stop at the start of a call. False, with the thread still stopped, if the call does not
  * concern time. It must be asked before anything else looks at the call.
  */
-bool timekeeping_serve(struct task *task, struct call *call);
+bool timekeeping_serve(struct task *task, struct syscall *call);
 
 /*
  * Whether the thread was interrupted for a jump. If so, timekeeping_serve_interrupt must see its
  * registers, after any return hook has, and what it leaves in `call` is written back.
  */
 bool timekeeping_has_interrupted(const struct task *task);
-void timekeeping_serve_interrupt(struct task *task, struct call *call);
+void timekeeping_serve_interrupt(struct task *task, struct syscall *call);
 
 void timekeeping_release(struct supervisor *supervisor);
 
@@ -97,7 +97,7 @@ void timekeeping_release(struct supervisor *supervisor);
 void clock_image_install(struct task *task);
 
 /* clock.c */
-bool clock_serve(struct task *task, struct call *call);
+bool clock_serve(struct task *task, struct syscall *call);
 void clock_tell(const struct task *task);
 int64_t clock_ahead_ns(const struct task *task);
 int64_t clock_real_ns(clockid_t clock);
@@ -109,12 +109,12 @@ int64_t clock_fake_ns(const struct task *task, clockid_t clock);
 int64_t clock_parse(struct timespec time, int64_t unit_ns);
 
 /* file_times.c */
-bool file_times_serve(struct task *task, struct call *call);
+bool file_times_serve(struct task *task, struct syscall *call);
 void file_times_note_jump(struct supervisor *supervisor);
 
 /* sleepers.c */
-bool sleepers_serve(struct task *task, struct call *call);
-void sleepers_serve_interrupt(struct task *task, struct call *call);
+bool sleepers_serve(struct task *task, struct syscall *call);
+void sleepers_serve_interrupt(struct task *task, struct syscall *call);
 
 /* Notes the sleep that the thread is in. False if it is in none that we know. */
 bool sleepers_look(struct task *task);
@@ -127,8 +127,8 @@ bool sleepers_is_behind(struct task *task);
 
 /* timers.c. Each concerns the task's whole process. */
 bool timers_add_rules(scmp_filter_ctx rules);
-bool timers_serve(struct task *task, struct call *call);
-void timers_serve_interrupt(struct task *task, struct call *call);
+bool timers_serve(struct task *task, struct syscall *call);
+void timers_serve_interrupt(struct task *task, struct syscall *call);
 void timers_note_fork(const struct task *parent, struct task *child);
 void timers_note_exec(const struct task *task);
 void timers_note_exit(const struct task *task);
@@ -144,7 +144,7 @@ int64_t timers_left_ns(const struct task *task);
 
 /* socket_timeouts.c */
 bool socket_timeouts_add_rules(scmp_filter_ctx rules);
-bool socket_timeouts_serve(struct task *task, const struct call *call);
+bool socket_timeouts_serve(struct task *task, const struct syscall *call);
 void socket_timeouts_note_exit(const struct task *task);
 
 /* For how long a read of the descriptor waits, or NEVER if no limit is known. */
@@ -154,14 +154,14 @@ int64_t socket_timeouts_find(const struct task *task, int descriptor);
  * loan.c. Once a loan is open, the thread stops at the start of a call, which the borrower replaces
  * by task_go_and_return. The return hook then either continues the loan or closes it.
  */
-void loan_open_at_entry(struct task *task, const struct call *call);
+void loan_open_at_entry(struct task *task, const struct syscall *call);
 
 /* Needs the clock page. `number` is any call that always stops, and `call` must be written back. */
-void loan_open_at_interrupt(struct task *task, struct call *call, long number);
-void loan_continue(const struct task *task, struct call *call);
-void loan_close(struct task *task, struct call *call);
+void loan_open_at_interrupt(struct task *task, struct syscall *call, long number);
+void loan_continue(const struct task *task, struct syscall *call);
+void loan_close(struct task *task, struct syscall *call);
 
 /* Room for a struct itimerspec in the borrowed thread's memory. */
-uint64_t loan_scratch(const struct task *task, const struct call *call);
+uint64_t loan_scratch(const struct task *task, const struct syscall *call);
 
 #endif

@@ -33,7 +33,7 @@ struct timer {
 
 static struct list *all_timers(const struct task *task)
 {
-    return &task->family->supervisor->time.timers;
+    return &task->tree->supervisor->time.timers;
 }
 
 static struct task *holder_for(const struct timer *timer, const struct task *task)
@@ -56,7 +56,7 @@ static struct timer *add(const struct task *task, enum timer_kind kind, int id, 
 {
     struct timer *timer = allocate(sizeof *timer);
     *timer = (struct timer){.kind = kind, .id = id, .clock = clock, .setting.due_ns = NEVER};
-    list_foreach (struct task, other, &task->family->supervisor->tasks)
+    list_foreach (struct task, other, &task->tree->supervisor->tasks)
         if (other->thread == task->process)
             list_append(&timer->holders, other);
     list_append(all_timers(task), timer);
@@ -127,7 +127,7 @@ static long read_file_fact(const struct task *task, int descriptor, const char *
 }
 
 /* NULL for a timer that counts processor time, or that does not exist. */
-static struct timer *timer_set_by(const struct task *task, const struct call *call)
+static struct timer *timer_set_by(const struct task *task, const struct syscall *call)
 {
     enum timer_kind kind = call->number == SYS_alarm ? ALARM : (enum timer_kind)call->number;
     int id = kind == ALARM ? ITIMER_REAL : (int)call->arguments[0];
@@ -138,7 +138,7 @@ static struct timer *timer_set_by(const struct task *task, const struct call *ca
     return clock < 0 ? NULL : add(task, kind, id, (clockid_t)clock);
 }
 
-static void note_setting(struct task *task, struct call *call)
+static void note_setting(struct task *task, struct syscall *call)
 {
     long result = call->result;
     *call = task->entered;
@@ -156,7 +156,7 @@ static struct timespec as_deadline(int64_t ns)
     return timespec_from_ns(ns > 0 ? ns : 1);
 }
 
-static void serve_setting(struct task *task, struct call *call)
+static void serve_setting(struct task *task, struct syscall *call)
 {
     const struct timer *timer = timer_set_by(task, call);
     bool is_alarm = call->number == SYS_alarm || call->number == SYS_setitimer;
@@ -173,7 +173,7 @@ static void serve_setting(struct task *task, struct call *call)
     struct timer_setting *setting = &task->time.setting;
     *setting =
         (struct timer_setting){NEVER, interval_ns == NEVER ? 0 : interval_ns, clock_ahead_ns(task)};
-    struct call changed = *call;
+    struct syscall changed = *call;
     if (value_ns > 0 && value_ns != NEVER) {
         setting->due_ns = clock_fake_ns(task, CLOCK_MONOTONIC) + value_ns;
         if (!is_alarm && call->arguments[1] & TIMER_ABSTIME) {
@@ -186,7 +186,7 @@ static void serve_setting(struct task *task, struct call *call)
     task_go_and_return(task, call, &changed, note_setting);
 }
 
-static void note_creation(struct task *task, struct call *call)
+static void note_creation(struct task *task, struct syscall *call)
 {
     clockid_t clock = (clockid_t)call->arguments[0];
     int id = (int)call->result;
@@ -221,7 +221,8 @@ static struct timer *find_behind(const struct task *task)
 {
     list_foreach (struct timer, timer, all_timers(task))
         if (timer->setting.ahead_ns != clock_ahead_ns(task) && holder_for(timer, task) &&
-            owed_ring_ns(timer) != NEVER && (timer->is_bystander || !family_is_held(task->family)))
+            owed_ring_ns(timer) != NEVER &&
+            (timer->is_bystander || !process_tree_is_held(task->tree)))
             return timer;
     return NULL;
 }
@@ -279,7 +280,7 @@ static struct itimerspec plan_deadline(const struct task *task, const struct tim
 }
 
 /* Makes `call` the one that sets the timer right. False if the process has closed it. */
-static bool plan_call(struct task *task, struct timer *timer, struct call *call)
+static bool plan_call(struct task *task, struct timer *timer, struct syscall *call)
 {
     long unread = timer->kind == TIMER_FILE ? read_file_fact(task, timer->id, "\nticks:") : 0;
     if (unread < 0)
@@ -307,13 +308,13 @@ static void ring_alarm(const struct task *task)
     thread_read_file(task->process, "status", status, sizeof status);
     const char *blocked = strstr(status, label);
     if (blocked && !(strtoull(blocked + strlen(label), NULL, 16) & 1U << (SIGALRM - 1)) &&
-        process_is_alive(task->process) && !family_is_held(task->family))
+        process_is_alive(task->process) && !process_tree_is_held(task->tree))
         tgkill(task->process, task->process, SIGALRM);
     else
         kill(task->process, SIGALRM);
 }
 
-static void go_to_next_timer(struct task *task, struct call *call)
+static void go_to_next_timer(struct task *task, struct syscall *call)
 {
     if (find_behind(task)) {
         loan_continue(task, call);
@@ -326,9 +327,9 @@ static void go_to_next_timer(struct task *task, struct call *call)
 }
 
 /* The borrowed thread is stopped at the start of a call, which is replaced by ours. */
-static void set_one_timer(struct task *task, const struct call *call)
+static void set_one_timer(struct task *task, const struct syscall *call)
 {
-    struct call ours = *call;
+    struct syscall ours = *call;
     struct timer *timer = find_behind(task);
     if (!timer || !plan_call(task, timer, &ours)) {
         let_go(task, timer);
@@ -337,7 +338,7 @@ static void set_one_timer(struct task *task, const struct call *call)
     task_go_and_return(task, call, &ours, go_to_next_timer);
 }
 
-void timers_serve_interrupt(struct task *task, struct call *call)
+void timers_serve_interrupt(struct task *task, struct syscall *call)
 {
     const struct timer *timer = find_behind(task);
     task->time.sets_timers = timer != NULL;
@@ -357,7 +358,7 @@ bool timers_add_rules(scmp_filter_ctx rules)
     return !failures;
 }
 
-bool timers_serve(struct task *task, struct call *call)
+bool timers_serve(struct task *task, struct syscall *call)
 {
     if (task->time.sets_timers) {
         if (!task->time.loan.is_open)

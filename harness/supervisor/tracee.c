@@ -15,17 +15,17 @@ enum {
     NATIVE_CODE_SEGMENT = 0x33,
 };
 
-bool tracee_get_call(pid_t thread, struct call *call)
+bool tracee_get_call(pid_t thread, struct syscall *call)
 {
     struct user_regs_struct r;
     if (ptrace(PTRACE_GETREGS, thread, 0, &r) < 0)
         return false;
-    *call =
-        (struct call){(long)r.orig_rax, {r.rdi, r.rsi, r.rdx, r.r10, r.r8, r.r9}, (long)r.rax, r};
+    *call = (struct syscall){
+        (long)r.orig_rax, {r.rdi, r.rsi, r.rdx, r.r10, r.r8, r.r9}, (long)r.rax, r};
     return true;
 }
 
-bool tracee_set_call(pid_t thread, const struct call *call)
+bool tracee_set_call(pid_t thread, const struct syscall *call)
 {
     struct user_regs_struct r = call->registers;
     r.orig_rax = call->number;
@@ -75,28 +75,28 @@ void tracee_read_text(pid_t thread, uint64_t address, char *text, size_t capacit
     text[size > 0 ? size : 0] = '\0';
 }
 
-void call_rewind(struct call *call)
+void call_rewind(struct syscall *call)
 {
     call->registers.rip -= SYSCALL_INSTRUCTION_SIZE;
     call->result = call->number;
 }
 
-uint64_t call_instruction(const struct call *call)
+uint64_t call_instruction(const struct syscall *call)
 {
     return call->registers.rip;
 }
 
-uint64_t call_stack(const struct call *call)
+uint64_t call_stack(const struct syscall *call)
 {
     return call->registers.rsp;
 }
 
-uint64_t call_scratch(const struct call *call)
+uint64_t call_scratch(const struct syscall *call)
 {
     return (call->registers.rsp - RED_ZONE - CALL_SCRATCH_SIZE) & ~UINT64_C(15);
 }
 
-bool call_is_native(const struct call *call)
+bool call_is_native(const struct syscall *call)
 {
     return call->registers.cs == NATIVE_CODE_SEGMENT;
 }
@@ -111,7 +111,7 @@ static bool run_to_call_boundary(pid_t thread)
 }
 
 /* Borrows the program's first instruction to make one call. */
-static long make_call_at_entry(pid_t thread, const struct call *entry, struct call call)
+static long make_call_at_entry(pid_t thread, const struct syscall *entry, struct syscall call)
 {
     uint64_t address = call_instruction(entry);
     long code = ptrace(PTRACE_PEEKTEXT, thread, address, 0);
@@ -130,13 +130,13 @@ uint64_t tracee_map_at_exec(pid_t thread, size_t size)
 {
     uint64_t blocked = 0;
     uint64_t everything = UINT64_MAX;
-    struct call entry;
+    struct syscall entry;
     if (!run_to_call_boundary(thread) || !tracee_get_call(thread, &entry))
         return 0;
 
-    struct call map = {.number = SYS_mmap,
-                       .arguments = {0, size, PROT_READ | PROT_WRITE | PROT_EXEC,
-                                     MAP_PRIVATE | MAP_ANONYMOUS, UINT64_MAX, 0}};
+    struct syscall map = {.number = SYS_mmap,
+                          .arguments = {0, size, PROT_READ | PROT_WRITE | PROT_EXEC,
+                                        MAP_PRIVATE | MAP_ANONYMOUS, UINT64_MAX, 0}};
     ptrace(PTRACE_GETSIGMASK, thread, sizeof blocked, &blocked);
     ptrace(PTRACE_SETSIGMASK, thread, sizeof everything, &everything);
     long address = make_call_at_entry(thread, &entry, map);

@@ -14,7 +14,7 @@
 /* What an interrupted call returns inside the kernel, which only a tracer sees. */
 enum { RESTART_UNLESS_HANDLED = -514, RESTART_WHERE_LEFT = -516 };
 
-struct call {
+struct syscall {
     long number;
     uint64_t arguments[6];
     long result;
@@ -22,8 +22,8 @@ struct call {
 };
 
 /* Each is false if the thread has died meanwhile, or the memory is not there. */
-bool tracee_get_call(pid_t thread, struct call *call);
-bool tracee_set_call(pid_t thread, const struct call *call);
+bool tracee_get_call(pid_t thread, struct syscall *call);
+bool tracee_set_call(pid_t thread, const struct syscall *call);
 bool tracee_read(pid_t thread, uint64_t address, void *data, size_t size);
 bool tracee_write(pid_t thread, uint64_t address, const void *data, size_t size);
 
@@ -34,17 +34,17 @@ bool tracee_is_unreadable(pid_t thread);
 void tracee_read_text(pid_t thread, uint64_t address, char *text, size_t capacity);
 
 /* Makes a call that has returned be made again once the thread goes on. */
-void call_rewind(struct call *call);
+void call_rewind(struct syscall *call);
 
-uint64_t call_instruction(const struct call *call);
-uint64_t call_stack(const struct call *call);
+uint64_t call_instruction(const struct syscall *call);
+uint64_t call_stack(const struct syscall *call);
 
 /* CALL_SCRATCH_SIZE bytes of the thread's stack that nothing uses while it is in the call. */
 enum { CALL_SCRATCH_SIZE = 160 };
-uint64_t call_scratch(const struct call *call);
+uint64_t call_scratch(const struct syscall *call);
 
 /* False for a 32-bit program. */
-bool call_is_native(const struct call *call);
+bool call_is_native(const struct syscall *call);
 
 /*
  * Has a thread that is stopped at its exec map `size` bytes of writable, executable memory, and

@@ -5,10 +5,10 @@
 
 #include <sys/ptrace.h>
 
-void family_note_bystanders(struct family *family)
+void process_tree_note_bystanders(struct process_tree *tree)
 {
-    list_foreach (struct task, task, &family->supervisor->tasks) {
-        if (task->family == family) {
+    list_foreach (struct task, task, &tree->supervisor->tasks) {
+        if (task->tree == tree) {
             task->time.is_bystander = true;
             timers_note_bystanders(task);
         }
@@ -17,7 +17,7 @@ void family_note_bystanders(struct family *family)
 
 static bool has_held_sibling(const struct task *task)
 {
-    list_foreach (struct task, other, &task->family->supervisor->tasks)
+    list_foreach (struct task, other, &task->tree->supervisor->tasks)
         if (other != task && other->process == task->process && other->held)
             return true;
     return false;
@@ -26,7 +26,8 @@ static bool has_held_sibling(const struct task *task)
 static bool may_wake(const struct task *task)
 {
     return !task->held && task->parking != PARKED && !task->time.loan.is_open &&
-           (!family_is_held(task->family) || (task->time.is_bystander && has_held_sibling(task)));
+           (!process_tree_is_held(task->tree) ||
+            (task->time.is_bystander && has_held_sibling(task)));
 }
 
 static bool has_overslept(const struct task *task)
@@ -52,7 +53,7 @@ static bool is_to_set_timers(struct task *task)
     if (!timers_are_behind(task))
         return false;
     bool sleeps = sleepers_look(task);
-    list_foreach (struct task, other, &task->family->supervisor->tasks) {
+    list_foreach (struct task, other, &task->tree->supervisor->tasks) {
         if (other == task || other->process != task->process)
             continue;
         if (other->time.sets_timers || (!sleeps && may_wake(other) && sleepers_look(other)))

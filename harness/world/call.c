@@ -66,13 +66,13 @@ static bool add_printed_headers(struct message *message, char *printed, struct e
     return true;
 }
 
-static bool sign(struct world *world, const struct member *member, struct message *message,
+static bool sign(struct world *world, const struct program *program, struct message *message,
                  struct error *error)
 {
     const char *template = member_text(world->target->settings, "sign");
-    if (!template || member->settings != world->server || message->is_anonymous)
+    if (!template || program->settings != world->server || message->is_anonymous)
         return true;
-    char *command = template_fill(template, member->values, LANDS_SHELL, error);
+    char *command = template_fill(template, program->values, LANDS_SHELL, error);
     if (!command)
         return false;
     json_t *env = json_pack("{sssoso}", "IDEMRIG_METHOD", message->method, "IDEMRIG_PATH",
@@ -92,7 +92,7 @@ static bool sign(struct world *world, const struct member *member, struct messag
 
 struct destination {
     struct world *world;
-    struct member *member;
+    struct program *program;
     enum host_use host_use;
     struct error *error;
 };
@@ -100,31 +100,31 @@ struct destination {
 static struct exchange *sign_and_send(void *context, struct message *message)
 {
     const struct destination *to = context;
-    if (!sign(to->world, to->member, message, to->error))
+    if (!sign(to->world, to->program, message, to->error))
         return NULL;
-    return http_send_under(to->world->http, to->member->origin, to->host_use, message);
+    return http_send_under(to->world->http, to->program->origin, to->host_use, message);
 }
 
-static bool is_started_instance(const struct world *world, const struct member *member)
+static bool is_started_instance(const struct world *world, const struct program *program)
 {
-    return member->settings == world->server && !world_is_attached(world);
+    return program->settings == world->server && !world_is_attached(world);
 }
 
-static struct exchange *send_message(struct world *world, struct member *member,
+static struct exchange *send_message(struct world *world, struct program *program,
                                      struct message *message, enum host_use host_use,
                                      struct error *error)
 {
-    struct destination to = {world, member,
-                             is_started_instance(world, member) ? host_use : HOST_OWN, error};
+    struct destination to = {world, program,
+                             is_started_instance(world, program) ? host_use : HOST_OWN, error};
     if (!message->call_id)
         return sign_and_send(&to, message);
-    if (member->stdio)
-        return mcp_stdio_send(member->stdio, message);
+    if (program->stdio)
+        return mcp_stdio_send(program->stdio, message);
     free(message->path);
-    message->path = text_copy(member_text(member->settings, "mcp"));
+    message->path = text_copy(member_text(program->settings, "mcp"));
     struct mcp_http server = {.loop = world->loop,
                               .settings = world->target->settings,
-                              .sessions = member->mcp_sessions,
+                              .sessions = program->mcp_sessions,
                               .era = world->ahead_ms,
                               .timeout_ms = world->timeout_ms,
                               .send = sign_and_send,
@@ -132,20 +132,20 @@ static struct exchange *send_message(struct world *world, struct member *member,
     return mcp_http_send(&server, message);
 }
 
-struct exchange *call_send(struct world *world, struct member *member, struct message *message,
+struct exchange *call_send(struct world *world, struct program *program, struct message *message,
                            struct error *error)
 {
-    return send_message(world, member, message, HOST_SHARED_FOR_WRITE, error);
+    return send_message(world, program, message, HOST_SHARED_FOR_WRITE, error);
 }
 
-struct exchange *call_start(struct world *world, struct member *member, const json_t *call,
+struct exchange *call_start(struct world *world, struct program *program, const json_t *call,
                             const json_t *values, struct error *error)
 {
     struct exchange *exchange = NULL;
     if (member_text(call, "run")) {
         char *command = template_fill(member_text(call, "run"), values, LANDS_SHELL, error);
-        if (command && is_started_instance(world, member)) {
-            char *pointed = http_point_links_at(world->http, member->origin, command);
+        if (command && is_started_instance(world, program)) {
+            char *pointed = http_point_links_at(world->http, program->origin, command);
             free(command);
             command = pointed;
         }
@@ -154,11 +154,11 @@ struct exchange *call_start(struct world *world, struct member *member, const js
         return exchange;
     }
     /* Like a load balancer's health check, `ready` asks one instance by its own address. */
-    bool is_ready_check = call == json_object_get(member->settings, "ready");
+    bool is_ready_check = call == json_object_get(program->settings, "ready");
     struct message message;
     if (message_init(&message, call, values, NULL, error))
         exchange =
-            send_message(world, member, &message, is_ready_check ? HOST_OWN : HOST_SHARED, error);
+            send_message(world, program, &message, is_ready_check ? HOST_OWN : HOST_SHARED, error);
     message_release(&message);
     return exchange;
 }

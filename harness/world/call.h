@@ -7,13 +7,13 @@
 #include "harness/world/world.h"
 
 /*
- * Starts a request to `member`, or a command. Both return NULL if it cannot be filled in or
+ * Starts a request to `program`, or a command. Both return NULL if it cannot be filled in or
  * signed; otherwise the caller frees the exchange. call_send is for the target's writes. Instances
  * that idemrig started are addressed by one Host, as http.h describes.
  */
-struct exchange *call_start(struct world *world, struct member *member, const json_t *call,
+struct exchange *call_start(struct world *world, struct program *program, const json_t *call,
                             const json_t *values, struct error *error);
-struct exchange *call_send(struct world *world, struct member *member, struct message *message,
+struct exchange *call_send(struct world *world, struct program *program, struct message *message,
                            struct error *error);
 
 /* Runs a filled-in command to its end, within `limit_ms`. `env` and `input` may be NULL. */

@@ -194,24 +194,24 @@ static void note_page(void *context, const struct shared_page *seen)
     }
 }
 
-static void note_changes(struct mappings *mappings, const struct family *family, int write)
+static void note_changes(struct mappings *mappings, const struct process_tree *tree, int write)
 {
     mappings->present_write = write;
     list_foreach (struct area, area, &mappings->areas)
         area->recent_deposits = 0;
-    if (family)
-        family_visit_shared_memory(family, note_page, mappings);
+    if (tree)
+        process_tree_visit_shared_memory(tree, note_page, mappings);
 }
 
-void mappings_note_before(struct mappings *mappings, const struct family *family)
+void mappings_note_before(struct mappings *mappings, const struct process_tree *tree)
 {
-    note_changes(mappings, family, NO_WRITE);
+    note_changes(mappings, tree, NO_WRITE);
 }
 
-void mappings_note_after(struct mappings *mappings, const struct family *family, const char *key,
-                         const char *marker)
+void mappings_note_after(struct mappings *mappings, const struct process_tree *tree,
+                         const char *key, const char *marker)
 {
-    note_changes(mappings, family, (int)mappings->writes.count);
+    note_changes(mappings, tree, (int)mappings->writes.count);
     struct write *write = allocate(sizeof *write);
     *write = (struct write){key ? text_copy(key) : NULL, marker ? text_copy(marker) : NULL};
     list_append(&mappings->writes, write);

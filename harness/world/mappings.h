@@ -4,9 +4,9 @@
  *
  *     struct mappings *mappings = mappings_new();
  *     for each of three plain writes, all to one instance and each under a new key:
- *         mappings_note_before(mappings, instance->family);
+ *         mappings_note_before(mappings, instance->tree);
  *         send the write, and let the world settle
- *         mappings_note_after(mappings, instance->family, key, marker);
+ *         mappings_note_after(mappings, instance->tree, key, marker);
  *     const char *store = mappings_find_store(mappings, &written_files);
  *
  * Two writes are enough, but a third makes it much less likely that chance changes to a runtime's
@@ -23,12 +23,13 @@ struct mappings;
 struct mappings *mappings_new(void);
 void mappings_free(struct mappings *mappings);
 
-/* Nothing is seen of a family that is NULL, as an attached server's is, or that is not traced. */
-void mappings_note_before(struct mappings *mappings, const struct family *family);
+/* Nothing is seen of a process tree that is NULL, as an attached server's is, or that is not
+ * traced. */
+void mappings_note_before(struct mappings *mappings, const struct process_tree *tree);
 
 /* `key` is without the quotes of its header. It and `marker` are copied, and either may be NULL. */
-void mappings_note_after(struct mappings *mappings, const struct family *family, const char *key,
-                         const char *marker);
+void mappings_note_after(struct mappings *mappings, const struct process_tree *tree,
+                         const char *key, const char *marker);
 
 /*
  * The path of a store that is written through memory, or "anonymous shared memory"; NULL if there

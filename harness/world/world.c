@@ -82,25 +82,25 @@ static bool start_services(struct world *world, struct error *error)
             publish(world, name, member_text(settings, "host"), member_integer(settings, "port"));
             continue;
         }
-        struct member *service = member_start(world, name, settings, NULL, error);
+        struct program *service = program_start(world, name, settings, NULL, error);
         if (!service)
             return false;
         list_append(&world->services, service);
-        if (!member_await_ready(world, service, error))
+        if (!program_await_ready(world, service, error))
             return false;
-        service->family->is_starting = false;
-        publish(world, name, "127.0.0.1", member_port(service));
+        service->tree->is_starting = false;
+        publish(world, name, "127.0.0.1", program_port(service));
     }
     return true;
 }
 
 /* A start lasts until all is quiet, since a port may accept while its server is still loading. */
-static void finish_starts(struct world *world, const struct list *members)
+static void finish_starts(struct world *world, const struct list *programs)
 {
     world_settle(world);
-    list_foreach (struct member, member, members)
-        if (member->family)
-            member->family->is_starting = false;
+    list_foreach (struct program, program, programs)
+        if (program->tree)
+            program->tree->is_starting = false;
 }
 
 static bool start_workers(struct world *world, struct error *error)
@@ -109,7 +109,7 @@ static bool start_workers(struct world *world, struct error *error)
     json_t *settings;
     json_t *workers = json_object_get(world->target->settings, "workers");
     json_object_foreach (workers, name, settings) {
-        struct member *worker = member_start(world, name, settings, NULL, error);
+        struct program *worker = program_start(world, name, settings, NULL, error);
         if (!worker)
             return false;
         list_append(&world->services, worker);
@@ -163,18 +163,18 @@ static bool add_instances(struct world *world, size_t total, struct error *error
 {
     size_t first = world->instances.count;
     while (world->instances.count < total) {
-        struct member *instance =
+        struct program *instance =
             world_is_attached(world)
-                ? member_attach(world, world->server)
-                : member_start(world, "server", world->server, world->instance_env, error);
+                ? program_attach(world, world->server)
+                : program_start(world, "server", world->server, world->instance_env, error);
         if (!instance)
             return false;
-        if (instance->family)
-            instance->family->port = member_port(instance);
+        if (instance->tree)
+            instance->tree->port = program_port(instance);
         list_append(&world->instances, instance);
     }
     for (size_t i = first; i < total; i++)
-        if (!member_await_ready(world, world->instances.items[i], error))
+        if (!program_await_ready(world, world->instances.items[i], error))
             return false;
     return true;
 }
@@ -182,10 +182,10 @@ static bool add_instances(struct world *world, size_t total, struct error *error
 static void drop_dead_instances(struct world *world)
 {
     for (size_t i = world->instances.count; i--;) {
-        struct member *instance = world->instances.items[i];
-        if (!member_is_alive(instance)) {
+        struct program *instance = world->instances.items[i];
+        if (!program_is_alive(instance)) {
             list_remove(&world->instances, instance);
-            member_free(instance);
+            program_free(instance);
             world->has_lost_instance = true;
         }
     }
@@ -223,8 +223,8 @@ bool world_fill(struct world *world, size_t wanted, struct error *error)
 
 static void free_instances(struct world *world)
 {
-    list_foreach (struct member, instance, &world->instances)
-        member_free(instance);
+    list_foreach (struct program, instance, &world->instances)
+        program_free(instance);
     list_release(&world->instances, NULL);
 }
 
@@ -297,28 +297,28 @@ bool world_is_whole(const struct world *world, struct error *error)
         return false;
     if (overrun)
         return error_set(error, "%s", overrun);
-    list_foreach (struct member, instance, &world->instances)
+    list_foreach (struct program, instance, &world->instances)
         if (instance->stdio && mcp_stdio_offence(instance->stdio))
             return error_set(error, "%s", mcp_stdio_offence(instance->stdio));
-    list_foreach (struct member, service, &world->services) {
-        if (!member_is_alive(service)) {
-            error_set(error, "%s has stopped", service->family->name);
-            return member_blame(service, error->text, error);
+    list_foreach (struct program, service, &world->services) {
+        if (!program_is_alive(service)) {
+            error_set(error, "%s has stopped", service->tree->name);
+            return program_blame(service, error->text, error);
         }
     }
     return true;
 }
 
 /* A store that is killed outright can leave shared memory behind, so it is asked first. */
-static void stop_service(struct world *world, struct member *service)
+static void stop_service(struct world *world, struct program *service)
 {
     int64_t deadline = monotonic_ms() + GRACE_MS;
-    service->family->watcher = NULL;
-    family_release(service->family);
-    family_terminate(service->family);
-    while (family_is_alive(service->family) && monotonic_ms() < deadline)
+    service->tree->watcher = NULL;
+    process_tree_release(service->tree);
+    process_tree_terminate(service->tree);
+    while (process_tree_is_alive(service->tree) && monotonic_ms() < deadline)
         loop_turn(world->loop, 10);
-    member_free(service);
+    program_free(service);
 }
 
 void world_free(struct world *world)

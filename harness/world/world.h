@@ -6,7 +6,7 @@
 #define IDEMRIG_WORLD_WORLD_H
 
 #include "harness/input/target.h"
-#include "harness/world/member.h"
+#include "harness/world/program.h"
 
 enum clock_kind {
     CLOCK_BY_SUPERVISOR,

@@ -34,7 +34,9 @@ static json_t *run(const struct invocation *invocation, const json_t *ids, const
     json_t *scenarios = selection_scenarios(invocation->scenarios, ids);
     announce(invocation, json_array_size(scenarios));
     struct pool_options pool = {
-        .plan = {.seed = options->seed, .budget_ms = options->budget_ms, .prove = options->prove},
+        .scheduler = {.seed = options->seed,
+                      .budget_ms = options->budget_ms,
+                      .prove = options->prove},
         .jobs = options->jobs,
         .scratch = scratch.path,
         .logs = logs,

@@ -60,7 +60,7 @@ static json_t *try(struct fitting *fitting, const json_t *draft, json_t *ids, st
     if (all) {
         if (!options->show_secrets)
             secrets_guard(target->settings);
-        struct pool_options pool = {.plan = {.seed = options->seed},
+        struct pool_options pool = {.scheduler = {.seed = options->seed},
                                     .jobs = 1,
                                     .scratch = fitting->scratch,
                                     .facts = fitting->facts};

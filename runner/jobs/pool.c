@@ -2,7 +2,7 @@
 
 #include "harness/base/files.h"
 #include "harness/base/json.h"
-#include "harness/engine/rig.h"
+#include "harness/engine/executor.h"
 #include "harness/process/secrets.h"
 #include "runner/cli/outputs.h"
 #include "runner/jobs/channel.h"
@@ -14,7 +14,7 @@
 struct pool {
     const struct target *target;
     const struct pool_options *options;
-    struct plan *plan;
+    struct scheduler *scheduler;
     struct progress progress;
     struct list jobs; /* of json_t: those that are running */
     size_t worlds_started;
@@ -29,16 +29,16 @@ struct world_setup {
 static void serve_jobs(int socket, const void *context)
 {
     const struct world_setup *world = context;
-    struct rig *rig = rig_new(world->target, world->scratch, world->logs);
-    for (bool serving = true; serving && rig_wait_for(rig, socket);) {
+    struct executor *executor = executor_new(world->target, world->scratch, world->logs);
+    for (bool serving = true; serving && executor_wait_for(executor, socket);) {
         json_t *job = channel_receive(socket);
-        json_t *reply = job ? rig_run(rig, job) : NULL;
+        json_t *reply = job ? executor_run(executor, job) : NULL;
         secrets_mask_result(reply); /* here, since only this job runner knows what it captured */
         serving = reply && channel_send(socket, reply);
         json_decref(reply);
         json_decref(job);
     }
-    rig_free(rig);
+    executor_free(executor);
     folder_remove(world->scratch);
 }
 
@@ -62,7 +62,7 @@ static struct child *start_job_runner(struct pool *pool, struct list *job_runner
 
 static size_t most_worlds(const struct pool *pool)
 {
-    return plan_allows_many_worlds(pool->plan) ? pool->options->jobs : 1;
+    return scheduler_allows_many_worlds(pool->scheduler) ? pool->options->jobs : 1;
 }
 
 static struct child *find_idle(const struct list *job_runners)
@@ -80,7 +80,7 @@ static bool start_jobs(struct pool *pool, struct list *job_runners, struct error
         struct child *job_runner = find_idle(job_runners);
         if (!job_runner && job_runners->count >= most_worlds(pool))
             return true;
-        json_t *job = plan_take_job(pool->plan);
+        json_t *job = scheduler_take_job(pool->scheduler);
         if (!job)
             return true;
         list_append(&pool->jobs, job);
@@ -100,8 +100,8 @@ static enum loop_state hand_out_jobs(void *owner, struct list *job_runners, stru
     if (!start_jobs(pool, job_runners, error))
         return LOOP_FAILED;
     if (pool->progress.screen)
-        progress_follow(&pool->progress, pool->plan, most_worlds(pool));
-    if (plan_is_done(pool->plan))
+        progress_follow(&pool->progress, pool->scheduler, most_worlds(pool));
+    if (scheduler_is_done(pool->scheduler))
         return LOOP_DONE;
     if (pool->jobs.count)
         return LOOP_WAITING;
@@ -114,7 +114,7 @@ static bool take_reply(void *owner, struct child *job_runner, const json_t *repl
     struct pool *pool = owner;
     json_t *job = job_runner->work;
     if (job)
-        plan_finish_job(pool->plan, job, reply);
+        scheduler_finish_job(pool->scheduler, job, reply);
     json_object_update(pool->options->facts, json_object_get(reply, "facts"));
     job_runner->work = NULL;
     job_runner->label = NULL;
@@ -127,18 +127,19 @@ bool pool_run(const struct target *target, const json_t *scenarios,
               const struct pool_options *options, struct pool_result *result, struct error *error)
 {
     struct pool pool = {.target = target, .options = options};
-    pool.plan = plan_new(target, scenarios, &options->plan);
+    pool.scheduler = scheduler_new(target, scenarios, &options->scheduler);
     pool.progress = progress_start(options->screen, json_array_size(scenarios));
     struct child_loop loop = {hand_out_jobs, take_reply, &pool,
                               options->screen ? &pool.progress : NULL};
     bool finished = child_loop_run(&loop, error);
     if (finished) {
-        *result = (struct pool_result){plan_report(pool.plan), plan_allows_many_worlds(pool.plan)};
-        secrets_mask_result(result->report); /* for the sentences that the plan itself wrote */
+        *result = (struct pool_result){scheduler_report(pool.scheduler),
+                                       scheduler_allows_many_worlds(pool.scheduler)};
+        secrets_mask_result(result->report); /* for the sentences that the scheduler itself wrote */
     }
     list_foreach (json_t, job, &pool.jobs)
         json_decref(job);
     list_release(&pool.jobs, NULL);
-    plan_free(pool.plan);
+    scheduler_free(pool.scheduler);
     return finished;
 }

@@ -1,12 +1,12 @@
-/* Runs one check: a plan in this process, and its jobs in a job runner for each world. */
+/* Runs one check: a scheduler in this process, and its jobs in a job runner for each world. */
 #ifndef IDEMRIG_RUNNER_JOBS_POOL_H
 #define IDEMRIG_RUNNER_JOBS_POOL_H
 
-#include "harness/engine/plan.h"
+#include "harness/engine/scheduler.h"
 #include "reports/screen.h"
 
 struct pool_options {
-    struct plan_options plan;
+    struct scheduler_options scheduler;
     size_t jobs;           /* the most worlds at once */
     const char *scratch;   /* an existing folder, in which each world gets one */
     const char *logs;      /* likewise, or NULL */
@@ -15,8 +15,8 @@ struct pool_options {
 };
 
 struct pool_result {
-    json_t *report;   /* plan_report's, for the caller to drop */
-    bool many_worlds; /* whether the plan came to allow them */
+    json_t *report;   /* scheduler_report's, for the caller to drop */
+    bool many_worlds; /* whether the scheduler came to allow them */
 };
 
 /* False if told to stop or no job runner could start. Either way, no job runner is left. */

@@ -37,14 +37,14 @@ void progress_show(const struct progress *progress, const struct list *children)
     buffer_release(&line);
 }
 
-void progress_follow(struct progress *progress, const struct plan *plan, size_t worlds)
+void progress_follow(struct progress *progress, const struct scheduler *scheduler, size_t worlds)
 {
     screen_status(progress->screen, "");
-    const json_t *decided = plan_decided(plan);
+    const json_t *decided = scheduler_decided(scheduler);
     for (; progress->done < json_array_size(decided); progress->done++)
         console_print_verdict(progress->screen, json_array_get(decided, progress->done));
 
-    int64_t work_ms = progress->estimated ? -1 : plan_estimate_ms(plan);
+    int64_t work_ms = progress->estimated ? -1 : scheduler_estimate_ms(scheduler);
     if (work_ms < 0)
         return;
     progress->estimated = true;

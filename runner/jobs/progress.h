@@ -3,7 +3,7 @@
 #define IDEMRIG_RUNNER_JOBS_PROGRESS_H
 
 #include "harness/base/list.h"
-#include "harness/engine/plan.h"
+#include "harness/engine/scheduler.h"
 #include "reports/screen.h"
 
 struct progress {
@@ -20,7 +20,7 @@ double progress_seconds(const struct progress *progress);
 /* Redraws the live line, with the label of each child (child.h). */
 void progress_show(const struct progress *progress, const struct list *children);
 
-/* Prints the plan's new verdicts and, once, how long the rest will take on `worlds` worlds. */
-void progress_follow(struct progress *progress, const struct plan *plan, size_t worlds);
+/* Prints the scheduler's new verdicts and, once, how long the rest will take on `worlds` worlds. */
+void progress_follow(struct progress *progress, const struct scheduler *scheduler, size_t worlds);
 
 #endif

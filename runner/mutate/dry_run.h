@@ -10,7 +10,7 @@
 
 struct dry_run {
     struct coverage coverage;
-    json_t *replies; /* to the first jobs, up to the last study; by name, in running order */
+    json_t *replies; /* to the first jobs, up to the last discovery; by name, in running order */
     json_t *unbuilt; /* the compiler's errors, by the id of the mutant */
 };
 

@@ -89,7 +89,7 @@ static bool check_copy(const struct copy_state *state, const struct target *targ
 {
     const struct invocation *invocation = state->context->invocation;
     struct pool_options options = {
-        .plan = {.seed = invocation->options->seed},
+        .scheduler = {.seed = invocation->options->seed},
         .jobs = state->mutant ? 1 : invocation->options->jobs,
         .scratch = state->scratch,
         .logs = logs,

@@ -1,8 +1,8 @@
 #include "runner/mutate/select.h"
 
-#include "harness/base/dice.h"
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
+#include "harness/base/rng.h"
 #include "mutants/changes.h"
 #include "runner/cli/selection.h"
 
@@ -32,9 +32,9 @@ static void keep_sample(json_t *ids, const struct options *options)
     size_t count = json_array_size(ids);
     uint64_t *lots = allocate(count * sizeof *lots);
     for (size_t at = 0; at < count; at++) {
-        struct dice dice;
-        dice_init(&dice, options->seed, json_string_value(json_array_get(ids, at)));
-        lots[at] = dice_roll(&dice);
+        struct rng rng;
+        rng_init(&rng, options->seed, json_string_value(json_array_get(ids, at)));
+        lots[at] = rng_roll(&rng);
     }
     for (size_t at = count; at--;) {
         size_t luckier = 0;

@@ -20,7 +20,7 @@ struct task_result {
     json_t *replies;            /* see UNTIL_LEARNED in test_run.h */
     json_t *unbuilt;            /* the compiler's errors, by the id of the mutant */
     bool many_worlds;           /* whether copies may run side by side */
-    bool quiet;                 /* see plan_found_quiet */
+    bool quiet;                 /* see scheduler_found_quiet */
     double seconds;
 };
 

@@ -2,8 +2,8 @@
 
 #include "harness/base/files.h"
 #include "harness/base/json.h"
-#include "harness/engine/plan.h"
-#include "harness/engine/rig.h"
+#include "harness/engine/executor.h"
+#include "harness/engine/scheduler.h"
 #include "harness/process/secrets.h"
 #include "mutants/build.h"
 #include "mutants/coverage.h"
@@ -126,11 +126,12 @@ static json_t *scenarios_in_order(const struct test_run *run)
     return scenarios;
 }
 
-/* Takes the results that the plan has newly decided. True if one of them detected something. */
-static bool take_results(struct run_state *state, const struct plan *plan)
+/* Takes the results that the scheduler has newly decided. True if one of them detected something.
+ */
+static bool take_results(struct run_state *state, const struct scheduler *scheduler)
 {
     json_t *results = state->result->tests;
-    const json_t *decided = plan_decided(plan);
+    const json_t *decided = scheduler_decided(scheduler);
     bool detected = false;
     for (size_t at = json_object_size(results); at < json_array_size(decided); at++) {
         json_t *result = json_deep_copy(json_array_get(decided, at));
@@ -148,13 +149,13 @@ static bool take_results(struct run_state *state, const struct plan *plan)
 }
 
 /* A new reference, or NULL if told to stop. */
-static json_t *get_reply(struct run_state *state, struct rig *rig, const json_t *job)
+static json_t *get_reply(struct run_state *state, struct executor *executor, const json_t *job)
 {
     const char *name = member_text(job, "name");
     const json_t *borrowed = json_object_get(state->run->borrowed, name);
     if (borrowed)
-        return rig_borrow_reply(borrowed, state->run->mutant);
-    json_t *reply = rig_run(rig, job);
+        return executor_borrow_reply(borrowed, state->run->mutant);
+    json_t *reply = executor_run(executor, job);
     if (!reply)
         return NULL;
     secrets_mask_result(reply);
@@ -165,33 +166,34 @@ static json_t *get_reply(struct run_state *state, struct rig *rig, const json_t 
 }
 
 /* False if there was nothing to do, or if told to stop. */
-static bool advance(struct run_state *state, struct plan *plan, struct rig *rig)
+static bool advance(struct run_state *state, struct scheduler *scheduler, struct executor *executor)
 {
-    size_t decided = json_array_size(plan_decided(plan));
-    json_t *job = plan_take_job(plan);
+    size_t decided = json_array_size(scheduler_decided(scheduler));
+    json_t *job = scheduler_take_job(scheduler);
     if (!job)
-        return json_array_size(plan_decided(plan)) > decided;
-    json_t *reply = get_reply(state, rig, job);
+        return json_array_size(scheduler_decided(scheduler)) > decided;
+    json_t *reply = get_reply(state, executor, job);
     bool has_reply = reply != NULL;
     if (has_reply)
-        plan_finish_job(plan, job, reply);
+        scheduler_finish_job(scheduler, job, reply);
     json_decref(reply);
     json_decref(job);
     return has_reply;
 }
 
-static void follow_plan(struct run_state *state, struct plan *plan, struct rig *rig)
+static void follow_plan(struct run_state *state, struct scheduler *scheduler,
+                        struct executor *executor)
 {
     enum extent extent = state->run->extent;
-    while (!plan_is_done(plan) && advance(state, plan, rig)) {
-        bool detected = take_results(state, plan);
+    while (!scheduler_is_done(scheduler) && advance(state, scheduler, executor)) {
+        bool detected = take_results(state, scheduler);
         if ((extent == UNTIL_DETECTED && detected) ||
-            (extent == UNTIL_LEARNED && plan_has_learned_all(plan)))
+            (extent == UNTIL_LEARNED && scheduler_has_learned_all(scheduler)))
             break;
     }
     /*
-     * A crash while the subject is studied normally shows in the next scenario's result. This run
-     * stops before the next scenario, so the crash is reported here.
+     * A crash while the subject is discovered normally shows in the next scenario's result. This
+     * run stops before the next scenario, so the crash is reported here.
      */
     if (extent == UNTIL_LEARNED && unlink(state->crash_mark) == 0)
         task_fail(state->result, STATUS_CRASHED, "the subject died of a fatal signal");
@@ -223,18 +225,18 @@ static void run_scenarios(struct run_state *state)
     if (run->extent == UNTIL_LEARNED)
         state->result->replies = json_object();
     json_t *scenarios = scenarios_in_order(run);
-    struct plan_options options = {.seed = run->context->invocation->options->seed,
-                                   .hasty = run->extent == UNTIL_DETECTED,
-                                   .quiet = run->quiet};
-    struct plan *plan = plan_new(target, scenarios, &options);
-    struct rig *rig = rig_new(target, run->scratch, run->logs);
+    struct scheduler_options options = {.seed = run->context->invocation->options->seed,
+                                        .fails_fast = run->extent == UNTIL_DETECTED,
+                                        .quiet = run->quiet};
+    struct scheduler *scheduler = scheduler_new(target, scenarios, &options);
+    struct executor *executor = executor_new(target, run->scratch, run->logs);
     if (run->skips_sleeps)
-        rig_skip_sleeps(rig);
-    follow_plan(state, plan, rig);
-    state->result->many_worlds = plan_allows_many_worlds(plan);
-    state->result->quiet = plan_found_quiet(plan);
-    rig_free(rig);
-    plan_free(plan);
+        executor_skip_sleeps(executor);
+    follow_plan(state, scheduler, executor);
+    state->result->many_worlds = scheduler_allows_many_worlds(scheduler);
+    state->result->quiet = scheduler_found_quiet(scheduler);
+    executor_free(executor);
+    scheduler_free(scheduler);
     json_decref(scenarios);
     target_free(target);
 }

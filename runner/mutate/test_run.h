@@ -29,7 +29,7 @@ struct test_run {
     const json_t *borrowed; /* replies to use in place of running jobs, by name; or NULL */
     bool quiet;             /* as the unmutated copy's result said */
     int64_t limit_ms;       /* for one answer, or for all of `mutate.tests`; 0 for the usual */
-    bool skips_sleeps;      /* see rig_skip_sleeps */
+    bool skips_sleeps;      /* see executor_skip_sleeps */
 };
 
 /* Each result in `result->tests` comes with its symptom (mutants/status.h), if it has one. */

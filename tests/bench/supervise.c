@@ -14,7 +14,7 @@
 
 enum { HOUR_MS = 3600 * 1000 };
 
-static enum step_fate let_go(void *context, struct family *family, const struct step *step)
+static enum step_fate let_go(void *context, struct process_tree *family, const struct step *step)
 {
     (void)context;
     (void)family;
@@ -47,13 +47,13 @@ int main(int count, char **arguments)
                             .output = STDOUT_FILENO,
                             .errors = STDERR_FILENO};
     print_time();
-    struct family *family = family_start(supervisor, &launch, &error);
+    struct process_tree *family = process_tree_start(supervisor, &launch, &error);
     if (!family)
         errx(EXIT_FAILURE, "%s", error.text);
     family->watcher = let_go;
-    while (family_is_alive(family) && !loop_is_stopping(loop))
+    while (process_tree_is_alive(family) && !loop_is_stopping(loop))
         loop_turn(loop, -1);
-    family_free(family);
+    process_tree_free(family);
     loop_free(loop);
     return EXIT_SUCCESS;
 }

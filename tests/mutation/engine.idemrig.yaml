@@ -3,8 +3,8 @@ mutate:
   sources:
     - ../../harness/engine/facts.c
     - ../../harness/engine/learned.c
-    - ../../harness/engine/needs.c
-    - ../../harness/engine/plan.c
+    - ../../harness/engine/preconditions.c
+    - ../../harness/engine/scheduler.c
     - ../../harness/engine/points.c
     - ../../harness/engine/trial_outcome.c
     - ../../harness/faults/path.c

@@ -5,7 +5,7 @@ cd "$(dirname "$0")" || exit
 
 case $2 in
 judge) names=(rules claim_rules rule_properties meaning history journal outcome expectations) ;;
-engine) names=(facts needs path plan outcome) ;;
+engine) names=(facts preconditions path scheduler outcome) ;;
 esac
 
 # Only what lies within the target's folder reaches each mutant's copy.

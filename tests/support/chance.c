@@ -1,6 +1,6 @@
 #include "tests/support/chance.h"
 
-#include "harness/base/dice.h"
+#include "harness/base/rng.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,7 +8,7 @@
 
 enum { USUAL_SEED = 1 };
 
-static unsigned short state[3]; /* for erand48, which is much faster than the dice */
+static unsigned short state[3]; /* for erand48, which is much faster than the random numbers */
 static char label[256];
 
 static size_t number_from(const char *variable, size_t usual)
@@ -31,9 +31,9 @@ void chance_begin(const char *property, size_t number)
 {
     size_t seed = number_from("IDEMRIG_TEST_SEED", USUAL_SEED);
     snprintf(label, sizeof label, "%s, case %zu of IDEMRIG_TEST_SEED=%zu", property, number, seed);
-    struct dice dice;
-    dice_init(&dice, seed, label);
-    memcpy(state, dice.state, sizeof state);
+    struct rng rng;
+    rng_init(&rng, seed, label);
+    memcpy(state, rng.state, sizeof state);
 }
 
 const char *chance_label(void)

@@ -38,10 +38,10 @@ struct loop *supervised_loop(void)
     return scene.loop;
 }
 
-static enum step_fate watch(void *context, struct family *family, const struct step *step)
+static enum step_fate watch(void *context, struct process_tree *tree, const struct step *step)
 {
     (void)context;
-    (void)family;
+    (void)tree;
     char *name = step_kind_is_on_file(step->kind)
                      ? text_format("%s %s", step_kind_name(step->kind), basename(step->object))
                      : text_copy(step_kind_name(step->kind));
@@ -54,7 +54,7 @@ static enum step_fate watch(void *context, struct family *family, const struct s
     return scene.fate;
 }
 
-struct family *supervised_start(const char *command, const char *victim, enum step_fate fate)
+struct process_tree *supervised_start(const char *command, const char *victim, enum step_fate fate)
 {
     exchange_free(scene.exchange);
     buffer_release(&scene.steps);
@@ -65,9 +65,9 @@ struct family *supervised_start(const char *command, const char *victim, enum st
     scene.fate = fate;
     scene.exchange = command_start(
         scene.loop, (struct launch){.name = "probe", .command = command, .folder = "work"}, NULL);
-    struct family *family = must(command_family(scene.exchange));
-    family->watcher = watch;
-    return family;
+    struct process_tree *tree = must(command_tree(scene.exchange));
+    tree->watcher = watch;
+    return tree;
 }
 
 void supervised_await(bool (*is_done)(void *), void *context)
@@ -76,14 +76,14 @@ void supervised_await(bool (*is_done)(void *), void *context)
     assert_int_equal(loop_wait(scene.loop, &wait), WAIT_DONE);
 }
 
-static bool is_held(void *family)
+static bool is_held(void *tree)
 {
-    return family_is_held(family);
+    return process_tree_is_held(tree);
 }
 
 void supervised_await_hold(void)
 {
-    supervised_await(is_held, command_family(scene.exchange));
+    supervised_await(is_held, command_tree(scene.exchange));
 }
 
 const char *supervised_finish(void)

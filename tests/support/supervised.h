@@ -21,7 +21,7 @@ struct loop *supervised_loop(void);
  * Starts it in an empty folder, ending the one before. The step named `victim`, such as "write a",
  * meets `fate` the first time that it is tried. `victim` may be NULL.
  */
-struct family *supervised_start(const char *command, const char *victim, enum step_fate fate);
+struct process_tree *supervised_start(const char *command, const char *victim, enum step_fate fate);
 
 void supervised_await(bool (*is_done)(void *), void *context);
 void supervised_await_hold(void);

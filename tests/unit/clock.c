@@ -51,18 +51,18 @@ static void jump(int64_t ms, int64_t pinned_ms)
             loop_settle(supervised_loop());
 }
 
-static struct family *start_until_ready(const char *probe)
+static struct process_tree *start_until_ready(const char *probe)
 {
-    struct family *family = supervised_start(probe, "write ready", STEP_IS_HELD);
+    struct process_tree *tree = supervised_start(probe, "write ready", STEP_IS_HELD);
     supervised_await_hold();
-    return family;
+    return tree;
 }
 
 static const char *after_a_jump(const char *probe, int64_t ms, int64_t pinned_ms)
 {
-    struct family *family = start_until_ready(probe);
+    struct process_tree *tree = start_until_ready(probe);
     jump(ms, pinned_ms);
-    family_release(family);
+    process_tree_release(tree);
     return supervised_finish();
 }
 
@@ -72,9 +72,9 @@ static void await_sleep(void)
         loop_turn(supervised_loop(), 1);
 }
 
-static void release_until_asleep(struct family *family)
+static void release_until_asleep(struct process_tree *tree)
 {
-    family_release(family);
+    process_tree_release(tree);
     await_sleep();
 }
 
@@ -101,11 +101,11 @@ static void a_jump_ends_each_kind_of_sleep_that_it_outlasts(void **state)
 {
     (void)state;
     for (size_t i = 0; i < COUNT_OF(sleeps); i++) {
-        struct family *family = start_until_ready(sleeps[i]);
-        release_until_asleep(family);
+        struct process_tree *tree = start_until_ready(sleeps[i]);
+        release_until_asleep(tree);
         jump(HOUR_MS / 4, 0);
         loop_settle(supervised_loop());
-        assert_true(family_is_alive(family));
+        assert_true(process_tree_is_alive(tree));
         jump(HOUR_MS * 3 / 4, 0);
         assert_string_equal(supervised_finish(), "1 1\n");
     }
@@ -165,10 +165,10 @@ static void a_sleep_that_was_interrupted_and_resumed_feels_a_jump(void **state)
         supervised_start("true", NULL, STEP_GOES);
         supervised_finish();
         supervisor_reset_clock(supervisor());
-        struct family *family = start_until_ready(probes[i]);
-        release_until_asleep(family);
+        struct process_tree *tree = start_until_ready(probes[i]);
+        release_until_asleep(tree);
         for (int half = 0; half < 2; half++) {
-            assert_int_equal(kill(family->leader, SIGWINCH), 0);
+            assert_int_equal(kill(tree->leader, SIGWINCH), 0);
             await_sleep();
             jump(HOUR_MS / 2, 0);
             await_sleep();
@@ -193,7 +193,7 @@ static void a_loop_that_never_reads_the_clock_is_told_of_its_time_out(void **sta
 static void a_timer_reaches_a_thread_that_computes(void **state)
 {
     (void)state;
-    family_release(start_until_ready(WAITS("alarm_during_work")));
+    process_tree_release(start_until_ready(WAITS("alarm_during_work")));
     jump(HOUR_MS, 0);
     assert_string_equal(supervised_finish(), "1 1\n");
 }
@@ -214,11 +214,11 @@ static void a_ring_that_was_not_yet_read_is_kept(void **state)
 static void a_timer_in_a_held_process_catches_up_on_release(void **state)
 {
     (void)state;
-    struct family *family = start_until_ready(WAITS("alarm_beside_hold"));
+    struct process_tree *tree = start_until_ready(WAITS("alarm_beside_hold"));
     jump(HOUR_MS, 0);
     loop_settle(supervised_loop());
     assert_string_equal(supervised_steps(), "create ready, write ready");
-    release_until_asleep(family);
+    release_until_asleep(tree);
     jump(0, 0);
     assert_string_equal(supervised_finish(), "1 1\n");
 }
@@ -226,9 +226,9 @@ static void a_timer_in_a_held_process_catches_up_on_release(void **state)
 static void a_bystanders_timer_rings_during_a_hold(void **state)
 {
     (void)state;
-    struct family *family = start_until_ready(WAITS("timerfd_in_thread"));
+    struct process_tree *tree = start_until_ready(WAITS("timerfd_in_thread"));
     await_sleep();
-    family_note_bystanders(family);
+    process_tree_note_bystanders(tree);
     jump(HOUR_MS, 0);
     await_sleep();
     assert_string_equal(supervised_steps(), "create ready, write ready, create rung, write rung");
@@ -240,9 +240,9 @@ static void what_begins_after_a_jump_is_not_cut_by_it(void **state)
     static const char *const probes[] = {PROBE("select_sleep"), WAITS("nanosleep"),
                                          WAITS("late_alarm"), WAITS("late_absolute_timerfd")};
     for (size_t i = 0; i < COUNT_OF(probes); i++) {
-        struct family *family = start_until_ready(probes[i]);
+        struct process_tree *tree = start_until_ready(probes[i]);
         jump(5 * HOUR_MS, 0);
-        release_until_asleep(family);
+        release_until_asleep(tree);
         jump(0, 0);
         await_sleep();
         assert_in_range(supervisor_sure_sleep_ms(supervisor()), HOUR_MS * 9 / 10, HOUR_MS + 1);
@@ -300,7 +300,7 @@ static void no_sleep_is_sure_beside_what_keeps_real_time(void **state)
 static void no_sleep_is_sure_while_a_thread_computes(void **state)
 {
     (void)state;
-    family_release(start_until_ready(PROBE("work_beside_sleep")));
+    process_tree_release(start_until_ready(PROBE("work_beside_sleep")));
     loop_settle(supervised_loop());
     assert_int_equal(supervisor_sure_sleep_ms(supervisor()), 0);
 }
@@ -314,10 +314,10 @@ static void files_age_with_the_clock(void **state)
 static void it_is_known_whether_the_clock_was_read(void **state)
 {
     (void)state;
-    struct family *family = start_until_ready(PROBE("absolute_sleep"));
+    struct process_tree *tree = start_until_ready(PROBE("absolute_sleep"));
     jump(HOUR_MS, 0);
     assert_false(supervisor_clock_was_read(supervisor()));
-    release_until_asleep(family);
+    release_until_asleep(tree);
     assert_true(supervisor_clock_was_read(supervisor()));
 }
 

@@ -1,7 +1,7 @@
 /* What the engine works out for itself: spans of time, keys and markers. */
 #include "harness/engine/facts.h"
-#include "harness/base/dice.h"
 #include "harness/base/json.h"
+#include "harness/base/rng.h"
 #include "harness/engine/learned.h"
 #include "tests/support/values.h"
 
@@ -50,9 +50,9 @@ static void a_discovered_lease_is_put_in_words(void **state)
 
 static const char *first_key(uint64_t seed, const char *name)
 {
-    struct dice dice;
-    dice_init(&dice, seed, name);
-    return json_string_value(kept(dice_uuid(&dice)));
+    struct rng rng;
+    rng_init(&rng, seed, name);
+    return json_string_value(kept(rng_uuid(&rng)));
 }
 
 static void keys_follow_from_the_seed_and_the_scenario(void **state)
@@ -75,11 +75,11 @@ static void a_numeric_marker_keeps_to_its_range_and_ends_in_no_zero(void **state
     (void)state;
     const json_t *integer = yaml("{type: integer, min: 10, max: 12}");
     const json_t *decimal = yaml("{type: decimal, min: 10, max: 12, places: 3, quoted: true}");
-    struct dice dice;
-    dice_init(&dice, 1, "markers");
+    struct rng rng;
+    rng_init(&rng, 1, "markers");
     for (int i = 0; i < 200; i++) {
-        assert_in_range(json_integer_value(kept(dice_marker(&dice, integer))), 10, 12);
-        const char *text = json_string_value(kept(dice_marker(&dice, decimal)));
+        assert_in_range(json_integer_value(kept(rng_marker(&rng, integer))), 10, 12);
+        const char *text = json_string_value(kept(rng_marker(&rng, decimal)));
         assert_int_equal(fnmatch("1[01].[0-9][0-9][1-9]", text, 0), 0);
     }
 }

@@ -7,10 +7,11 @@
 static const char *subject;
 static bool passes_next_turn;
 
-static enum step_fate hold_at_turns(void *context, struct family *family, const struct step *step)
+static enum step_fate hold_at_turns(void *context, struct process_tree *tree,
+                                    const struct step *step)
 {
     (void)context;
-    (void)family;
+    (void)tree;
     if (step->kind != STEP_WRITE || !text_is(basename(step->object), "turn"))
         return STEP_GOES;
     bool passes = passes_next_turn;
@@ -22,16 +23,16 @@ static enum step_fate hold_at_turns(void *context, struct family *family, const 
 static const char *store_after(int writes, const char *way)
 {
     const char *command = kept_text(text_format("/usr/bin/python3 -BS '%s' %s", subject, way));
-    struct family *family = supervised_start(command, NULL, STEP_GOES);
-    family->watcher = hold_at_turns;
+    struct process_tree *tree = supervised_start(command, NULL, STEP_GOES);
+    tree->watcher = hold_at_turns;
     supervised_await_hold();
     struct mappings *mappings = mappings_new();
     for (int turn = 0; turn < writes; turn++) {
-        mappings_note_before(mappings, family);
+        mappings_note_before(mappings, tree);
         passes_next_turn = true;
-        family_release(family);
+        process_tree_release(tree);
         supervised_await_hold();
-        mappings_note_after(mappings, family, kept_text(text_format("key-%d-of-the-test", turn)),
+        mappings_note_after(mappings, tree, kept_text(text_format("key-%d-of-the-test", turn)),
                             kept_text(text_format("marker-%d-of-the-test", turn)));
     }
     struct list written = {0};

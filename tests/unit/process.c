@@ -67,10 +67,10 @@ static void only_sleep_uses_up_patience(void **state)
     struct wait wait = {.limit_ms = 120000, .patience_ms = 20};
     assert_int_equal(loop_wait(supervised_loop(), &wait), WAIT_STALLED);
 
-    struct family *family = supervised_start("while :; do :; done", NULL, STEP_GOES);
+    struct process_tree *tree = supervised_start("while :; do :; done", NULL, STEP_GOES);
     wait = (struct wait){.limit_ms = 200, .patience_ms = 20};
     assert_int_equal(loop_wait(supervised_loop(), &wait), WAIT_TIMED_OUT);
-    family_kill(family);
+    process_tree_kill(tree);
 }
 
 static void a_log_is_quoted_by_its_end(void **state)

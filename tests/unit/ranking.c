@@ -2,7 +2,7 @@
  */
 #include "mutants/ranking.h"
 #include "harness/base/json.h"
-#include "harness/engine/rig.h"
+#include "harness/engine/executor.h"
 #include "runner/mutate/dry_run.h"
 #include "tests/support/values.h"
 
@@ -114,14 +114,14 @@ static void each_borrower_has_a_salt_of_its_own(void **state)
 {
     (void)state;
     const json_t *control = kept(json_pack("{s:{s:s}, s:{}}", "result", "id", "control", "facts"));
-    const json_t *once = json_at(kept(rig_borrow_reply(control, 1)), "/facts/salt");
+    const json_t *once = json_at(kept(executor_borrow_reply(control, 1)), "/facts/salt");
     assert_true(json_integer_value(once) != 0);
-    assert_true(json_equal(once, json_at(kept(rig_borrow_reply(control, 1)), "/facts/salt")));
-    assert_false(json_equal(once, json_at(kept(rig_borrow_reply(control, 2)), "/facts/salt")));
+    assert_true(json_equal(once, json_at(kept(executor_borrow_reply(control, 1)), "/facts/salt")));
+    assert_false(json_equal(once, json_at(kept(executor_borrow_reply(control, 2)), "/facts/salt")));
 
     json_object_set_new(json_object_get(control, "facts"), "salt", json_integer(7));
-    assert_false(json_equal(once, json_at(kept(rig_borrow_reply(control, 1)), "/facts/salt")));
-    assert_value_is(kept(rig_borrow_reply(yaml("facts: {path: []}"), 1)), "facts: {path: []}");
+    assert_false(json_equal(once, json_at(kept(executor_borrow_reply(control, 1)), "/facts/salt")));
+    assert_value_is(kept(executor_borrow_reply(yaml("facts: {path: []}"), 1)), "facts: {path: []}");
 }
 
 int main(void)

@@ -64,12 +64,12 @@ static void a_held_step_happens_only_when_released(void **state)
     static const char *const writers[] = {"thread", "fork", "spawn"};
     for (size_t i = 0; i < sizeof writers / sizeof *writers; i++) {
         const char *file = kept_text(text_format("work/%s", writers[i]));
-        struct family *family = supervised_start(
+        struct process_tree *tree = supervised_start(
             PROBE("relatives"), kept_text(text_format("write %s", writers[i])), STEP_IS_HELD);
         supervised_await_hold();
         loop_settle(supervised_loop());
         assert_int_equal(size_of(file), 0);
-        family_release(family);
+        process_tree_release(tree);
         supervised_finish();
         assert_true(size_of(file) > 0);
     }
@@ -78,11 +78,11 @@ static void a_held_step_happens_only_when_released(void **state)
 static void a_kill_takes_the_whole_tree_before_the_step(void **state)
 {
     (void)state;
-    struct family *family = supervised_start(
+    struct process_tree *tree = supervised_start(
         "(setsid sleep 1000 &); " PROBE("relatives") "; touch after", "write fork", STEP_IS_HELD);
     supervised_await_hold();
-    family_kill(family);
-    assert_false(family_is_alive(family));
+    process_tree_kill(tree);
+    assert_false(process_tree_is_alive(tree));
     assert_int_equal(size_of("work/thread"), 1);
     assert_int_equal(size_of("work/fork"), 0);
     assert_int_equal(size_of("work/after"), -1);
@@ -90,9 +90,9 @@ static void a_kill_takes_the_whole_tree_before_the_step(void **state)
 
 static int locks_before(const char *step)
 {
-    struct family *family = supervised_start("exec " PROBE("locks"), step, STEP_IS_HELD);
+    struct process_tree *tree = supervised_start("exec " PROBE("locks"), step, STEP_IS_HELD);
     supervised_await_hold();
-    return process_count_locks(family->leader);
+    return process_count_locks(tree->leader);
 }
 
 static void closing_a_file_drops_its_lock(void **state)
@@ -150,13 +150,14 @@ static void delayed_sends_arrive_in_order_when_released_and_never_when_killed(vo
     (void)state;
     for (int is_killed = 0; is_killed < 2; is_killed++) {
         int listener = listen_as_peer();
-        struct family *family = supervised_start(CALL("send_each_way"), "send", STEP_IS_DELAYED);
+        struct process_tree *tree =
+            supervised_start(CALL("send_each_way"), "send", STEP_IS_DELAYED);
         assert_string_equal(supervised_finish(), "3 4 6\n");
-        assert_true(family_is_delayed(family));
+        assert_true(process_tree_is_delayed(tree));
         int connection = accept(listener, NULL, NULL);
         assert_string_equal(received(connection), "");
-        (is_killed ? family_kill : family_release)(family);
-        assert_false(family_is_delayed(family));
+        (is_killed ? process_tree_kill : process_tree_release)(tree);
+        assert_false(process_tree_is_delayed(tree));
         assert_string_equal(received(connection), is_killed ? "EOF" : "one two three");
         close(connection);
         close(listener);
@@ -175,9 +176,9 @@ static void a_delayed_send_may_be_larger_than_the_socket_holds(void **state)
     struct launch launch = {.name = "store", .command = CALL("count_bytes"), .folder = "."};
     struct exchange *store = command_start(supervised_loop(), launch, NULL);
     supervised_await(exists, "listening");
-    struct family *family = supervised_start(CALL("send_much"), "send", STEP_IS_DELAYED);
+    struct process_tree *tree = supervised_start(CALL("send_much"), "send", STEP_IS_DELAYED);
     supervised_finish();
-    family_release(family);
+    process_tree_release(tree);
     supervised_await(exchange_is_done, store);
     assert_string_equal(buffer_text(&store->answer.body), "8000000\n");
     exchange_free(store);
@@ -187,10 +188,10 @@ static void a_send_that_cannot_be_delayed_is_held(void **state)
 {
     (void)state;
     int listener = listen_as_peer();
-    struct family *family = supervised_start(CALL("send_file"), "send", STEP_IS_DELAYED);
+    struct process_tree *tree = supervised_start(CALL("send_file"), "send", STEP_IS_DELAYED);
     supervised_await_hold();
-    assert_false(family_is_delayed(family));
-    family_release(family);
+    assert_false(process_tree_is_delayed(tree));
+    process_tree_release(tree);
     supervised_finish();
     int connection = accept(listener, NULL, NULL);
     assert_string_equal(received(connection), "file");

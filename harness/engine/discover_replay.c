@@ -1,0 +1,25 @@
+/*
+ * A server whose replays differ from its first answers fails `replay`. This notes how they differ,
+ * so that other scenarios can count effects without each reporting the same difference again.
+ */
+#include "harness/engine/discovery.h"
+
+void discover_odd_replay(struct executor *executor)
+{
+    struct trial trial;
+    if (!executor->world || executor->is_wedged)
+        return;
+    const struct attempt *first = trial_begin(&trial, executor, 2, false)
+                                      ? trial_send(&trial, &(struct send_options){0})
+                                      : NULL;
+    const struct attempt *retry = first ? trial_send(&trial, &(struct send_options){0}) : NULL;
+    if (retry && first->meaning == MEANS_SUCCESS && retry->exchange->answer.status) {
+        const struct answer *kept = &first->exchange->answer;
+        const struct answer *given = &retry->exchange->answer;
+        if (!answers_are_same(executor->settings, kept, given))
+            json_object_set_new(executor->facts, "odd_replay",
+                                json_pack("{sisb}", "status", given->status, "keeps_body",
+                                          buffers_are_equal(&kept->body, &given->body)));
+    }
+    trial_release(&trial);
+}

@@ -1,0 +1,218 @@
+#include "harness/world/program.h"
+
+#include "harness/base/duration.h"
+#include "harness/base/json.h"
+#include "harness/base/memory.h"
+#include "harness/drivers/command.h"
+#include "harness/drivers/mcp_stdio.h"
+#include "harness/input/template.h"
+#include "harness/process/port.h"
+#include "harness/supervisor/guard.h"
+#include "harness/world/call.h"
+#include "harness/world/faketime.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { LONGEST_PAUSE_MS = 50 };
+
+static bool add_port(struct program *program, const char *name, struct error *error)
+{
+    struct port *port = port_reserve();
+    if (!port)
+        return error_set(error, "no loopback port is free");
+    char *placeholder = name ? text_format("port.%s", name) : text_copy("port");
+    json_object_set_new(program->values, placeholder, json_integer(port->number));
+    list_append(&program->ports, port);
+    free(placeholder);
+    return true;
+}
+
+static bool add_ports(struct program *program, struct error *error)
+{
+    size_t i;
+    json_t *name;
+    if (!add_port(program, NULL, error))
+        return false;
+    json_array_foreach (json_object_get(program->settings, "ports"), i, name)
+        if (!add_port(program, json_string_value(name), error))
+            return false;
+    program->origin = text_format("http://127.0.0.1:%d", program_port(program));
+    return true;
+}
+
+static int open_log(struct world *world, struct program *program, const char *name)
+{
+    char *path = log_path(world->logs, name);
+    int fd = log_open(&program->log, world->loop, path);
+    free(path);
+    return fd;
+}
+
+static bool launch(struct world *world, struct program *program, const char *name,
+                   const json_t *extra_env, struct error *error)
+{
+    const json_t *settings = program->settings;
+    char *command =
+        template_fill(member_text(settings, "run"), program->values, LANDS_SHELL, error);
+    json_t *env = command ? fill_environment(settings, program->values, error) : NULL;
+    if (env) {
+        json_object_update(env, (json_t *)extra_env);
+        faketime_add_to(world->faketime, env, settings == world->server);
+        list_foreach (struct port, port, &program->ports)
+            guard_allow_port(loop_supervisor(world->loop), port->number);
+        int log = open_log(world, program, name);
+        struct launch how = {name,
+                             command,
+                             world->target->folder,
+                             env,
+                             -1,
+                             log,
+                             log,
+                             member_flag(settings, "unprivileged"),
+                             ROLE_PROGRAM};
+        if (member_is(settings, "mcp", "stdio"))
+            program->stdio = mcp_stdio_new(world->loop, &how.input, &how.output);
+        program->tree = process_tree_start(loop_supervisor(world->loop), &how, error);
+        if (program->tree)
+            program->tree->is_starting = true;
+        if (program->tree && json_object_get(settings, "task_limit"))
+            program->tree->task_limit = (int)member_integer(settings, "task_limit");
+        if (program->stdio)
+            mcp_stdio_attach(program->stdio, program->tree);
+        close(log);
+    }
+    json_decref(env);
+    free(command);
+    return program->tree != NULL;
+}
+
+static struct program *program_new(const struct world *world, const json_t *settings)
+{
+    struct program *program = allocate(sizeof *program);
+    program->settings = settings;
+    program->values = json_copy(world->values);
+    program->mcp_sessions = json_object();
+    program->log.pipe_reader.fd = -1;
+    return program;
+}
+
+struct program *program_start(struct world *world, const char *name, const json_t *settings,
+                              const json_t *extra_env, struct error *error)
+{
+    struct program *program = program_new(world, settings);
+    if (add_ports(program, error) && launch(world, program, name, extra_env, error))
+        return program;
+    program_free(program);
+    return NULL;
+}
+
+struct program *program_attach(const struct world *world, const json_t *settings)
+{
+    struct program *program = program_new(world, settings);
+    program->origin = text_copy(member_text(settings, "url"));
+    return program;
+}
+
+bool program_is_alive(const struct program *program)
+{
+    const struct process_tree *tree = program->tree;
+    if (program->stdio && mcp_stdio_has_ended(program->stdio))
+        return false;
+    /* Untraced, a daemon that has left its process group cannot be told from a clean exit. */
+    return !tree || process_tree_is_alive(tree) ||
+           (!supervisor_traces(tree->supervisor) && !tree->dying && tree->status == 0);
+}
+
+int program_port(const struct program *program)
+{
+    return (int)member_integer(program->values, "port");
+}
+
+bool program_blame(struct program *program, const char *what, struct error *error)
+{
+    struct buffer message = {0};
+    buffer_printf(&message, "%s", what);
+    if (program->tree && program->tree->leader_ended && !program->tree->has_overrun &&
+        !program_is_alive(program)) {
+        char *ending = describe_exit(program->tree->status);
+        buffer_printf(&message, ": it %s", ending);
+        free(ending);
+    }
+    if (program->tree) {
+        buffer_printf(&message, ". The end of its log:");
+        log_quote(&program->log, &message);
+    }
+    error_set(error, "%s", message.data);
+    buffer_release(&message);
+    return false;
+}
+
+/* `why` is left saying what stands in the way. */
+static bool is_ready(struct world *world, struct program *program, int64_t limit_ms,
+                     struct error *why)
+{
+    const json_t *ready = json_object_get(program->settings, "ready");
+    if (program->stdio && !mcp_stdio_greet(program->stdio, limit_ms, why))
+        return false;
+    bool uses_port = program->tree && !program->stdio && !json_object_get(ready, "run");
+    if (uses_port && !port_accepts(program_port(program)))
+        return error_set(why, "nothing listens on its {{port}}, %d", program_port(program));
+    if (!ready)
+        return true;
+    struct exchange *exchange = call_start(world, program, ready, program->values, why);
+    struct wait wait = {.is_done = exchange_is_done, .context = exchange, .limit_ms = limit_ms};
+    if (exchange && loop_wait(world->loop, &wait) != WAIT_DONE)
+        exchange_finish(exchange, "no answer");
+    bool succeeded = exchange && call_succeeded(ready, &exchange->answer, why);
+    exchange_free(exchange);
+    return succeeded;
+}
+
+bool program_await_ready(struct world *world, struct program *program, struct error *error)
+{
+    int64_t limit_ms = member_integer(world->server, "start_timeout");
+    int64_t started = monotonic_ms();
+    struct error why = {""};
+    while (program_is_alive(program) && !loop_is_stopping(world->loop)) {
+        int64_t spent = monotonic_ms() - started;
+        if (spent >= limit_ms)
+            break;
+        if (is_ready(world, program, limit_ms - spent, &why))
+            return true;
+        int64_t pause_ms = 1 + spent / 20;
+        loop_wait(
+            world->loop,
+            &(struct wait){.limit_ms = pause_ms < LONGEST_PAUSE_MS ? pause_ms : LONGEST_PAUSE_MS});
+    }
+    const char *name = program->tree ? program->tree->name : program->origin;
+    loop_settle(world->loop);
+    if (program->tree && program->tree->has_overrun)
+        error_set(error, "%s", supervisor_overrun(loop_supervisor(world->loop)));
+    else if (program->stdio && mcp_stdio_offence(program->stdio))
+        error_set(error, "%s", mcp_stdio_offence(program->stdio));
+    else if (program_is_alive(program))
+        error_set(error, "%s was not ready within %s, the `start_timeout`: %s", name,
+                  duration_format(limit_ms).text, why.text);
+    else
+        error_set(error, "%s did not start", name);
+    return program_blame(program, error->text, error);
+}
+
+void program_free(struct program *program)
+{
+    if (!program)
+        return;
+    pid_t leader = program->tree ? program->tree->leader : 0;
+    bool traced = leader && supervisor_traces(program->tree->supervisor);
+    process_tree_free(program->tree);
+    if (leader && !traced)
+        faketime_clean_up_after(leader);
+    mcp_stdio_free(program->stdio);
+    json_decref(program->mcp_sessions);
+    log_close(&program->log);
+    list_release(&program->ports, port_free);
+    json_decref(program->values);
+    free(program->origin);
+    free(program);
+}

@@ -1,0 +1,40 @@
+/* One long-running program of a world: a service, a worker or an instance of the server. */
+#ifndef IDEMRIG_WORLD_PROGRAM_H
+#define IDEMRIG_WORLD_PROGRAM_H
+
+#include "harness/base/list.h"
+#include "harness/process/log.h"
+
+struct world;
+
+struct program {
+    const json_t *settings;    /* its block of the target */
+    struct process_tree *tree; /* NULL for a server that we only attach to */
+    struct log log;
+    struct list ports;
+    json_t *values;          /* placeholders: the world's, and its own ports */
+    char *origin;            /* "http://127.0.0.1:PORT" */
+    struct mcp_stdio *stdio; /* for an instance that speaks MCP that way */
+    json_t *mcp_sessions;    /* for one that speaks it over HTTP */
+
+    bool warm; /* has served a write, so that its next takes no first-time steps */
+};
+
+/* `extra_env` may be NULL. The caller frees the program. */
+struct program *program_start(struct world *world, const char *name, const json_t *settings,
+                              const json_t *extra_env, struct error *error);
+struct program *program_attach(const struct world *world, const json_t *settings);
+
+/* On failure the error ends with the program's log. */
+bool program_await_ready(struct world *world, struct program *program, struct error *error);
+
+bool program_is_alive(const struct program *program);
+int program_port(const struct program *program);
+
+/* Sets the error to `what`, followed by how the program ended and the end of its log. */
+bool program_blame(struct program *program, const char *what, struct error *error);
+
+/* Kills it first. */
+void program_free(struct program *program);
+
+#endif

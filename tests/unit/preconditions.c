@@ -1,0 +1,174 @@
+/* What a case asks of the target and of the discoveries. */
+#include "harness/engine/preconditions.h"
+#include "harness/base/memory.h"
+#include "tests/support/values.h"
+
+#include <string.h>
+
+#define DISCOVERY(name) (1U << DISCOVER_##name)
+#define APPLIES NULL
+#define NO_PTRACE "unsupervised: {code: no-ptrace, reason: no ptrace}"
+#define ATTACHED "unsupervised: {code: attached, reason: attached}"
+#define CLAIM_UNSEEN "{surveyed: true, claim_unseen: {code: lone-instance, reason: lone}}"
+
+/* A target that is supervised and writes a marker as text in JSON, unless a row says otherwise. */
+static const struct {
+    const char *block, *settings, *facts, *obstacle;
+} cases[] = {
+    {"steps: [{send: A, hold: [each]}]", "{}", "{}", APPLIES},
+    {"steps: [{send: A, hold: [each]}]", "{}", NO_PTRACE, "ptrace"},
+    {"steps: [{send: A, kill: [each]}]", "server: {url: http://a}", ATTACHED, "attached"},
+    {"steps: [outage: start]", "{}", NO_PTRACE, "ptrace"},
+    {"for_each: destinations", "{}", NO_PTRACE, "ptrace"},
+    {"steps: [{send: A, hold: [each]}, call: purge]", "{}", NO_PTRACE, "needs `purge`"},
+    {"steps: [restart: all]", "{}", NO_PTRACE, APPLIES},
+    {"steps: [restart: all]", "server: {url: http://a}", ATTACHED, "attached"},
+    {"steps: [{send: A, hold: [anchor]}]", "{}", CLAIM_UNSEEN, "lone"},
+    {"steps: [restart: all]", "{}", "forgets: true", "loses its data"},
+    {"steps: [{send: A, kill: [each]}]", "{}", "forgets: true", "loses its data"},
+    {"steps: [{send: A, hold: [each]}]", "{}", "forgets: true", APPLIES},
+    {"steps: [{send: A, route: other}]", "{}", "{}", "needs `other`"},
+    {"steps: [{send: A, route: other}]", "other: {}", "{}", APPLIES},
+    {"steps: [{send: A, route: each}]", "{}", "{}", APPLIES},
+    {"steps: [{send: A, key: {length: promised}}]", "{}", "{}", "needs `longest_key`"},
+    {"steps: [editor: E]", "{}", "{}", "needs `editors`"},
+    {"steps: [time_out: A]", "{}", "{}", "needs `editors`"},
+    {"steps: [provider: drops]", "{}", "{}", "needs `provider`"},
+    {"steps: [{send: A, reads: hint}]", "{}", "{}", "needs `hint`"},
+    {"steps: [call: purge]", "{}", "{}", "needs `purge`"},
+    {"steps: [{send: A, carrier: other}]", "{}", "{}", "needs `other_key`"},
+    {"steps: [{send: A, request: B}]", "{}", "{}", APPLIES},
+    {"steps: [{send: A, request: B}]", "write: {}", "{}", "needs {{marker}}"},
+    {"steps: [{send: A, request: B, key: L}]", "write: {}", "{}", APPLIES},
+    {"steps: [{send: A, request: B}]", "write: {json: '{{op.uuid}}'}", "{}", APPLIES},
+    {"steps: [{send: A, key: {after_nul: x}}]", "{server: {url: https://a}, key: {header: K}}",
+     "{}", "a NUL"},
+    {"steps: [{send: A, key: {after_nul: x}}]", "{server: {url: http://a}, key: {header: K}}", "{}",
+     APPLIES},
+    {"steps: [{send: A, key: {after_nul: x}}]", "{server: {url: https://a}, key: {json: /k}}", "{}",
+     APPLIES},
+    {"steps: [send: A]", "{server: {url: https://a}, key: {header: K}}", "{}", APPLIES},
+    {"steps: [{send: A, padding: 9}]", "{}", "{}", APPLIES},
+    {"steps: [{send: A, padding: 9}]", "marker: {type: integer}", "{}", "free text"},
+    {"steps: [{send: A, padding: 9}]", "write: {}", "{}", "free text"},
+    {"steps: [{send: A, style: spaced}, {send: B, style: reordered}]", "{}", "{}", APPLIES},
+    {"steps: [{send: A, style: spaced}]", "write: {form: {}}", "{}", "a JSON body"},
+    {"steps: [{send: A, style: reordered}]", "write: {form: {}}", "{}", APPLIES},
+    {"steps: [{send: A, style: reordered}]", "write: {}", "{}", "a JSON body"},
+    {"steps: [{send: A, hold: [anchor]}]", "{}", "{}", APPLIES},
+    {"steps: [{send: A, hold: [anchor]}]", "{}", "surveyed: true", "no claim to take over"},
+    {"steps: [{send: A, hold: [each]}]", "{}", "{surveyed: true, takeover: {}}", APPLIES},
+    {"steps: [{send: A, hold: [taken-over]}]", "{}", "{}", APPLIES},
+    {"steps: [{send: A, hold: [taken-over]}]", "{}",
+     "takeover: {no_point: {code: no-window, reason: cannot be held}}", "cannot be held"},
+    {"steps: [{send: A, hold: [taken-over]}]", "{}", "takeover: {point: 1}", APPLIES},
+    {"steps: [{call: purge, when: {fenced: true}}]", "{}", "{}", APPLIES},
+    {"when: {fenced: true}", "{}", "{}", "needs `fenced: true`"},
+    {"unless: {lease: none}", "lease: none", "{}", "does not apply under `lease: none`"},
+    {"needs: [other-effects]", "other: {}", "{}", "its own `effects`"},
+    {"needs: [destinations]", "{}", "{}", "no store over a socket"},
+    {"needs: [destinations]", "{}", "path: [{kind: send, object: db}]", APPLIES},
+    {"needs: [takeover]", "{}", "{}", APPLIES},
+    {"needs: [takeover]", "lease: none", "{}", "ever taken over"},
+    {"needs: [takeover]", "{}", "takeover: {none: {code: other-design, reason: it waits}}",
+     "it waits"},
+    {"for_each: destinations", "{}", "{}", "no store over a socket"},
+    {"for_each: shapes", "{}", "{}", "needs `shapes`"},
+};
+
+static json_t *overlaid(const char *usual, const char *changes)
+{
+    json_t *value = yaml(usual);
+    json_object_update(value, yaml(changes));
+    return value;
+}
+
+static void a_case_applies_only_where_it_can_show_something(void **state)
+{
+    (void)state;
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct remark obstacle = {0};
+        const json_t *settings =
+            overlaid("{write: {json: '{{marker}}'}, marker: {type: text}}", cases[i].settings);
+        bool applies = case_applies(settings, overlaid("supervised: true", cases[i].facts),
+                                    yaml(cases[i].block), &obstacle);
+        const char *expected = cases[i].obstacle;
+        if (applies != !expected || (expected && !strstr(obstacle.reason.text, expected)))
+            fail_msg("%s, with %s and %s: %s", cases[i].block, cases[i].settings, cases[i].facts,
+                     applies ? "it applies" : obstacle.reason.text);
+    }
+}
+
+static const char *advice_on(const char *block)
+{
+    struct remark obstacle = {.advice = "left from another case"};
+    assert_false(case_applies(yaml("expires: false"), yaml("{}"), yaml(block), &obstacle));
+    return kept_text(text_copy(*obstacle.advice ? obstacle.advice : "none"));
+}
+
+static void advice_is_given_where_a_setting_would_help(void **state)
+{
+    (void)state;
+    assert_mentions(advice_on("when: {expires: true}"), "expires: true");
+    assert_mentions(advice_on("needs: [other-effects]"), "other: ");
+    assert_string_equal(advice_on("unless: {expires: false}"), "none");
+    assert_string_equal(advice_on("needs: [destinations]"), "none");
+}
+
+static unsigned discoveries_of(const char *block)
+{
+    return case_discoveries(yaml("{}"), yaml(block));
+}
+
+static void each_step_asks_for_the_discoveries_that_it_rests_on(void **state)
+{
+    (void)state;
+    assert_int_equal(discoveries_of("steps: [send: A, {clock: 1s, when: {fenced: true}}]"), 0);
+    assert_int_equal(discoveries_of("steps: [{send: A, kill: [each]}]"), DISCOVERY(PHASES));
+    assert_int_equal(discoveries_of("steps: [clock: 1s]"), DISCOVERY(RETENTION));
+    assert_int_equal(discoveries_of("steps: [clock: past-lease]"),
+                     DISCOVERY(RETENTION) | DISCOVERY(LEASE));
+    assert_int_equal(discoveries_of("steps: [{pin: x, after: lease}]"), DISCOVERY(LEASE));
+    assert_int_equal(discoveries_of("needs: [takeover]"), DISCOVERY(TAKEOVER));
+    assert_int_equal(discoveries_of("steps: [{send: A, hold: [taken-over]}]"),
+                     DISCOVERY(PHASES) | DISCOVERY(TAKEOVER));
+    assert_true(case_moves_clock(yaml("{}"), yaml("steps: [clock: 1s]")));
+    assert_false(case_moves_clock(yaml("{}"), yaml("needs: [takeover]")));
+}
+
+static void assert_range(const char *block, const char *settings, const char *range)
+{
+    const json_t *facts = yaml("path: [{kind: send, object: db}, {kind: write, object: file}, "
+                               "{kind: send, object: db}, {kind: send, object: cache}]");
+    assert_value_is(kept(case_range(yaml(settings), facts, yaml(block))), range);
+}
+
+static void a_case_ranges_over_what_the_target_has(void **state)
+{
+    (void)state;
+    assert_range("{}", "{}", "[null]");
+    assert_range("for_each: destinations", "{}", "[db, cache]");
+    assert_range("for_each: tenants", "{tenants: [a, b, c], write: ['{{tenant}}']}", "[2, 3]");
+    assert_range("for_each: tenants", "{tenants: [a, b, c], write: []}", "[]");
+}
+
+static void the_sweeping_step_is_the_first_with_many_points(void **state)
+{
+    (void)state;
+    const json_t *block = yaml("steps: [send: A, {send: B, hold: [anchor]}, "
+                               "{send: C, kill: [each], when: {fenced: true}}]");
+    assert_null(case_sweeping_step(yaml("{}"), block));
+    assert_value_is(json_object_get(case_sweeping_step(yaml("fenced: true"), block), "send"), "C");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_case_applies_only_where_it_can_show_something),
+        cmocka_unit_test(advice_is_given_where_a_setting_would_help),
+        cmocka_unit_test(each_step_asks_for_the_discoveries_that_it_rests_on),
+        cmocka_unit_test(a_case_ranges_over_what_the_target_has),
+        cmocka_unit_test(the_sweeping_step_is_the_first_with_many_points),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
