@@ -193,7 +193,7 @@ static void drop_dead_instances(struct world *world)
 
 static bool fill(struct world *world, size_t wanted, struct error *error)
 {
-    size_t declared = (size_t)member_integer(world->server, "instances");
+    size_t declared = world->instances_wanted;
     size_t with_spares = declared + (size_t)member_integer(world->server, "spares");
     wanted = declared == 1 ? 1 : wanted;
     if (world->instances.count >= wanted)
@@ -279,6 +279,7 @@ struct world *world_start(struct loop *loop, const struct target *target,
                             .timeout_ms = member_integer(target->settings, "timeout"),
                             .logs = options->logs,
                             .values = json_object()};
+    world->instances_wanted = (size_t)member_integer(world->server, "instances");
     supervisor_reset_clock(loop_supervisor(loop));
     bool started = make_dir(world, options->scratch, error) && start_guard(world, options, error) &&
                    choose_clock(world, options, error) && start_provider(world, error) &&

@@ -27,6 +27,7 @@ struct world {
     struct list services;      /* and then the workers */
     struct provider *provider; /* if the target asks us to play one */
     struct list instances;
+    size_t instances_wanted;    /* the target's `server.instances` */
     const json_t *instance_env; /* what world_restart added */
     bool has_lost_instance;
     int64_t boot_ms; /* how long the first instance took to be ready */
