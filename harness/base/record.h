@@ -30,25 +30,21 @@ struct field {
 };
 
 /* A row whose type follows from the member's, which must be one of the above but for a word. */
-#define FIELD_AS(key, record, member)                      \
-    {                                                      \
-        key,                                             \
-            _Generic(((record *)0)->member, bool         \
-                     : &field_flag, int64_t              \
-                     : &field_integer, const char *      \
-                     : &field_text, const json_t *       \
-                     : &field_value),                    \
-            offsetof(record, member) \
-    }
+/* clang-format off */
+#define FIELD_AS(key, record, member)                                     \
+    {key,                                                                 \
+     _Generic(((record *)0)->member,                                      \
+              bool: &field_flag,         int64_t: &field_integer,         \
+              const char *: &field_text, const json_t *: &field_value),   \
+     offsetof(record, member)}
 
 /* The same for a member that has its key's name. */
 #define FIELD(record, member) FIELD_AS(#member, record, member)
 
-/* A row of any other type. */
-#define FIELD_OF(type, record, member)             \
-    {                                              \
-#member, &(type), offsetof(record, member) \
-    }
+/* Rows of any other type. */
+#define FIELD_OF_AS(type, key, record, member) {key, &(type), offsetof(record, member)}
+#define FIELD_OF(type, record, member) FIELD_OF_AS(type, #member, record, member)
+/* clang-format on */
 
 /* Sets the fields that `object` has, and leaves the others. `object` may be NULL. */
 void record_read(const struct field *fields, const json_t *object, void *record);
