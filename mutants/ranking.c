@@ -1,7 +1,7 @@
 #include "mutants/ranking.h"
 
 #include "harness/base/json.h"
-#include "mutants/verdict.h"
+#include "harness/judge/verdict.h"
 
 /*
  * Costs are counted in trials. A test with faults costs more: the steps of a write may have to be

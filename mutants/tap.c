@@ -3,7 +3,7 @@
 #include "harness/base/json.h"
 #include "harness/base/text.h"
 #include "mutants/status.h"
-#include "mutants/verdict.h"
+#include "harness/judge/verdict.h"
 
 #include <limits.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "reports/check_page.h"
 
 #include "harness/base/json.h"
-#include "mutants/verdict.h"
+#include "harness/judge/verdict.h"
 #include "reports/diagrams.h"
 #include "reports/finding.h"
 #include "reports/markup.h"

@@ -2,7 +2,7 @@
 
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
-#include "mutants/verdict.h"
+#include "harness/judge/verdict.h"
 #include "reports/finding.h"
 #include "reports/standing.h"
 

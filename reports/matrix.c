@@ -1,7 +1,7 @@
 #include "reports/matrix.h"
 
 #include "harness/base/json.h"
-#include "mutants/verdict.h"
+#include "harness/judge/verdict.h"
 
 enum { PAGE_WIDTH = 100, GROUP = 5, ROWS_UNDER_NUMBERS = 40 };
 

@@ -2,7 +2,7 @@
 
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
-#include "harness/faults/path.h"
+
 #include "harness/supervisor/clock.h"
 
 #include <stdio.h>
@@ -15,7 +15,6 @@ enum { SHORTEST_MARK = 7, PARKING_ROUNDS = 4 };
 enum { SHORTEST_CUT = 16 };
 
 struct hold {
-    const json_t *step;
     struct process_tree *tree;
     pid_t thread; /* or one of the two below */
     ino_t socket; /* whose bytes are delayed, or 0 */
@@ -25,6 +24,13 @@ enum {
     EVERY_THREAD = 0, /* as a long pause would hold them */
     NO_THREAD = -2,   /* only the call is delayed, as a slow store would */
 };
+
+const char *fault_name(enum fault fault)
+{
+    static const char *const names[] = {
+        [FAULT_HOLD] = "hold", [FAULT_KILL] = "kill", [FAULT_FAIL] = "fail", [FAULT_LOSE] = "lose"};
+    return names[fault];
+}
 
 void injector_init(struct injector *injector, struct world *world)
 {
@@ -40,10 +46,7 @@ void injector_release(struct injector *injector)
     json_decref(injector->old_marks);
     json_decref(injector->threads);
     json_decref(injector->timed_trees);
-    json_decref(injector->last_written);
-    json_decref(injector->trace);
-    json_decref(injector->landed);
-    json_decref(injector->lost_call);
+    path_release(&injector->cursor.trace);
     list_release(&injector->holds, free);
     *injector = (struct injector){0};
 }
@@ -86,54 +89,59 @@ static struct signs read_signs(struct injector *injector, const struct step *ste
  * A timer's thread is one that took steps before the request came, and has never served one. Only
  * those of its steps are passed over that also recur in an idle spell.
  */
-static bool is_background(const struct injector *injector, const char *thread, const json_t *step)
+static bool is_background(const struct injector *injector, const char *thread,
+                          const struct path_step *step)
 {
-    char *signature = step_signature(step);
-    bool recurs = member_flag(injector->background, signature);
-    free(signature);
-    return recurs && json_is_false(json_object_get(injector->threads, thread));
+    return path_has_like(injector->background, step) &&
+           json_is_false(json_object_get(injector->threads, thread));
 }
 
-static enum step_fate land(struct injector *injector, json_t *step, enum step_fate fate)
+static enum step_fate land(struct injector *injector, const struct path_step *step,
+                           enum step_fate fate)
 {
-    injector->landed = json_incref(step);
+    injector->cursor.step = *step;
+    injector->cursor.has_landed = true;
     injector_disarm(injector);
     return fate;
 }
 
 static bool has_one_instance(const struct injector *injector)
 {
-    return member_integer(injector->world->server, "instances") == 1;
+    return injector->world->instances_wanted == 1;
 }
 
 static enum step_fate hold(struct injector *injector, struct process_tree *tree,
-                           const struct step *step, json_t *seen)
+                           const struct step *step, const struct path_step *seen)
 {
-    struct hold *hold = allocate(sizeof *hold);
-    bool delays = injector->point.fault == FAULT_HOLD && !injector->point.stops_thread &&
+    struct cursor *cursor = &injector->cursor;
+    bool delays = cursor->point.fault == FAULT_HOLD && !cursor->point.stops_thread &&
                   step->kind == STEP_SEND && member_flag(injector->slow_stores, step->object);
     pid_t thread = delays ? NO_THREAD : has_one_instance(injector) ? step->thread : EVERY_THREAD;
-    *hold = (struct hold){seen, tree, thread, delays ? step->socket : 0};
-    list_append(&injector->holds, hold);
+    cursor->hold = allocate(sizeof *cursor->hold);
+    *cursor->hold = (struct hold){tree, thread, delays ? step->socket : 0};
+    list_append(&injector->holds, cursor->hold);
     return land(injector, seen, delays ? STEP_IS_DELAYED : STEP_IS_HELD);
 }
 
 static enum step_fate lose_reply(void *context, struct process_tree *tree, const struct step *step)
 {
     struct injector *injector = context;
-    if (!injector->lost_call || step->kind != STEP_ANSWER ||
-        step->caller_port != injector->lost_port)
+    const struct cursor *cursor = &injector->cursor;
+    if (!cursor->awaits_reply || step->kind != STEP_ANSWER ||
+        step->caller_port != cursor->caller_port)
         return STEP_GOES;
     tree->watcher = NULL;
-    return land(injector, injector->lost_call, STEP_FAILS);
+    return land(injector, &cursor->step, STEP_FAILS);
 }
 
 /* The service is ours too, so its reply is cut off at its end, once it has done the work. */
-static enum step_fate await_reply(struct injector *injector, const struct step *step, json_t *seen)
+static enum step_fate await_reply(struct injector *injector, const struct step *step,
+                                  const struct path_step *seen)
 {
-    injector->target = NULL;
-    injector->lost_call = json_incref(seen);
-    injector->lost_port = step->caller_port;
+    injector->cursor.tree = NULL;
+    injector->cursor.step = *seen;
+    injector->cursor.awaits_reply = true;
+    injector->cursor.caller_port = step->caller_port;
     list_foreach (struct program, service, &injector->world->services) {
         if (text_is(service->tree->name, step->object)) {
             service->tree->watcher = lose_reply;
@@ -143,49 +151,45 @@ static enum step_fate await_reply(struct injector *injector, const struct step *
     return STEP_GOES;
 }
 
-static bool is_aimed_at(struct injector *injector, const struct step *step, const json_t *seen)
+/* Moves the cursor over a step, and says whether the fault is to land there. */
+static bool advance(struct cursor *cursor, const struct path_step *step)
 {
-    const struct fault_point *point = &injector->point;
+    const struct fault_point *point = &cursor->point;
     if (!point->path)
         return step->kind != STEP_ANSWER && step_kind_errno(step->kind);
-    size_t before = injector->passed;
-    bool had_strayed = injector->has_strayed;
-    injector->passed = path_advance(point->path, before, seen, point->loosely);
-    injector->has_strayed = injector->passed == before &&
-                            (had_strayed || (step->kind != STEP_LOCK && step->kind != STEP_UNLOCK));
-    if (injector->passed <= point->index)
+    size_t before = cursor->passed;
+    bool had_strayed = cursor->has_strayed;
+    cursor->passed = path_advance(point->path, before, step, point->loosely);
+    cursor->has_strayed = cursor->passed == before &&
+                          (had_strayed || (step->kind != STEP_LOCK && step->kind != STEP_UNLOCK));
+    if (cursor->passed <= point->index)
         return false;
-    injector->may_have_overshot |= had_strayed && before <= point->index &&
-                                   injector->passed > point->index + 1 &&
-                                   !path_may_leave_out(point->path, point->index);
+    cursor->may_have_overshot |= had_strayed && before <= point->index &&
+                                 cursor->passed > point->index + 1 &&
+                                 !path_may_leave_out(point->path, point->index);
     /* If the step was left out, the next will do for a hold, but cannot fail in its stead. */
-    return point->fault < FAULT_FAIL ||
-           step->kind == step_kind_of(json_array_get(point->path, point->index));
+    return point->fault < FAULT_FAIL || step->kind == path_at(point->path, point->index)->kind;
 }
 
 static enum step_fate follow(struct injector *injector, struct process_tree *tree,
-                             const struct step *step, json_t *seen)
+                             const struct step *step, struct path_step *seen)
 {
+    struct cursor *cursor = &injector->cursor;
     /* Counting is slow, and a store writes hundreds of pages with no other step between. */
-    if (step->kind != STEP_WRITE ||
-        !json_equal(json_object_get(seen, "object"), injector->last_written))
-        injector->locks = process_count_locks(step->process);
-    json_decref(injector->last_written);
-    injector->last_written =
-        step->kind == STEP_WRITE ? json_incref(json_object_get(seen, "object")) : NULL;
-    json_object_set_new(seen, "locks", json_integer(injector->locks));
-    if (injector->point.fault == FAULT_TRACE) {
-        json_object_set_new(seen, "thread", json_integer(step->thread));
-        if (json_array_size(injector->trace) < LONGEST_TRACE)
-            json_array_append(injector->trace, seen);
+    if (step->kind != STEP_WRITE || seen->object != cursor->last_written)
+        cursor->locks = process_count_locks(step->process);
+    cursor->last_written = step->kind == STEP_WRITE ? seen->object : NULL;
+    seen->locks = cursor->locks;
+    if (cursor->point.fault == FAULT_TRACE) {
+        if (cursor->trace.count < LONGEST_TRACE)
+            path_append(&cursor->trace, seen);
         return STEP_GOES;
     }
-    if (!is_aimed_at(injector, step, seen))
+    if (!advance(cursor, seen))
         return STEP_GOES;
-    json_object_set_new(seen, "process", json_integer(step->process));
-    if (injector->point.fault == FAULT_FAIL)
+    if (cursor->point.fault == FAULT_FAIL)
         return land(injector, seen, STEP_FAILS);
-    if (injector->point.fault != FAULT_LOSE)
+    if (cursor->point.fault != FAULT_LOSE)
         return hold(injector, tree, step, seen);
     return step->kind == STEP_SEND ? await_reply(injector, step, seen)
                                    : land(injector, seen, STEP_SEEMS_FAILED);
@@ -204,12 +208,13 @@ static void note_contact(struct injector *injector, const struct step *step, boo
     bool calls = step->kind == STEP_CONNECT || step->kind == STEP_SEND;
     if (!injector->contacts || !(calls || (marked && step->kind == STEP_WRITE)))
         return;
-    json_t *seen = step_to_json(step, injector->world->dir);
-    const char *object = member_text(seen, "object");
-    json_object_set_new(seen, "marked", json_boolean(marked));
-    if (marked || !json_object_get(injector->contacts, object))
-        json_object_set(injector->contacts, object, seen);
-    json_decref(seen);
+    struct path_step seen = step_record(step, injector->world->dir);
+    struct path_step *known = path_find_object(injector->contacts, seen.object);
+    seen.marked = marked;
+    if (!known)
+        path_append(injector->contacts, &seen);
+    else if (marked)
+        *known = seen;
 }
 
 struct id {
@@ -225,7 +230,7 @@ static struct id id_of(pid_t thread)
 
 bool injector_knows_timers(const struct injector *injector, const struct process_tree *tree)
 {
-    if (!json_object_size(injector->background) || !tree)
+    if (!injector->background || !tree)
         return true;
     size_t i;
     json_t *thread;
@@ -238,7 +243,7 @@ bool injector_knows_timers(const struct injector *injector, const struct process
 static void note_thread(struct injector *injector, const struct process_tree *tree,
                         const char *thread, bool serves)
 {
-    bool is_new = tree != injector->target && !json_object_get(injector->threads, thread);
+    bool is_new = tree != injector->cursor.tree && !json_object_get(injector->threads, thread);
     if (serves || is_new)
         json_object_set_new(injector->threads, thread, json_boolean(serves));
     if (serves || !is_new)
@@ -266,18 +271,15 @@ static enum step_fate watch(void *context, struct process_tree *tree, const stru
     const char *thread = id.text;
     struct signs signs = read_signs(injector, step);
     note_contact(injector, step, signs.marked);
-    if (json_object_size(injector->background))
+    if (injector->background)
         note_thread(injector, tree, thread, signs.serves);
-    if (tree != injector->target || step->kind == STEP_CONNECT)
+    if (tree != injector->cursor.tree || step->kind == STEP_CONNECT)
         return STEP_GOES;
 
-    json_t *seen = step_to_json(step, injector->world->dir);
-    json_object_set_new(seen, "marked", json_boolean(signs.marked));
-    json_object_set_new(seen, "serves", json_boolean(signs.serves));
-    enum step_fate fate =
-        is_background(injector, thread, seen) ? STEP_GOES : follow(injector, tree, step, seen);
-    json_decref(seen);
-    return fate;
+    struct path_step seen = step_record(step, injector->world->dir);
+    seen.marked = signs.marked;
+    seen.serves = signs.serves;
+    return is_background(injector, thread, &seen) ? STEP_GOES : follow(injector, tree, step, &seen);
 }
 
 static bool has_hold_on(const struct injector *injector, const struct process_tree *tree)
@@ -291,9 +293,9 @@ static bool has_hold_on(const struct injector *injector, const struct process_tr
 static bool attends(const void *context, const struct process_tree *tree)
 {
     const struct injector *injector = context;
-    return tree == injector->target || has_hold_on(injector, tree) || injector->lost_call ||
-           injector->outage || injector->cuts_writes || injector->contacts ||
-           json_object_size(injector->background);
+    return tree == injector->cursor.tree || has_hold_on(injector, tree) ||
+           injector->cursor.awaits_reply || injector->outage || injector->cuts_writes ||
+           injector->contacts || injector->background;
 }
 
 static bool keeps_delay(const void *context, ino_t socket)
@@ -330,7 +332,7 @@ static bool ask_timers_to_park(struct injector *injector)
 
 void injector_park_timers(struct injector *injector)
 {
-    if (!json_object_size(injector->background))
+    if (!injector->background)
         return;
     injector->has_parked = true;
     for (int round = 0; round < PARKING_ROUNDS; round++) {
@@ -348,38 +350,28 @@ void injector_unpark_timers(struct injector *injector)
     injector->has_parked = false;
 }
 
-void injector_arm(struct injector *injector, const struct program *instance,
+void injector_arm(struct injector *injector, const struct program *program,
                   struct fault_point point)
 {
-    json_decref(injector->lost_call);
-    injector->lost_call = NULL;
-    json_decref(injector->trace);
-    json_decref(injector->landed);
-    injector->trace = json_array();
-    injector->landed = NULL;
-    injector->point = point;
-    injector->target = instance->tree;
-    injector->passed = 0;
-    injector->has_strayed = injector->may_have_overshot = false;
-    /* Its reaper must go on beside a held request. A heartbeat that the request starts need not. */
+    path_release(&injector->cursor.trace);
+    injector->cursor = (struct cursor){.point = point, .tree = program->tree};
+    /* Threads that exist before the request, such as a reaper of old claims, keep running during
+     * the hold. Threads that the request starts, such as its heartbeat, are held with it. */
     if (point.fault == FAULT_HOLD && has_one_instance(injector))
-        process_tree_note_bystanders(instance->tree);
-    json_decref(injector->last_written);
-    injector->last_written = NULL;
+        process_tree_note_bystanders(program->tree);
 }
 
 void injector_disarm(struct injector *injector)
 {
     injector_unpark_timers(injector);
-    injector->target = NULL;
-    json_decref(injector->lost_call);
-    injector->lost_call = NULL;
+    injector->cursor.tree = NULL;
+    injector->cursor.awaits_reply = false;
 }
 
-void injector_let_go(struct injector *injector, const json_t *step)
+void injector_let_go(struct injector *injector, struct hold *hold)
 {
-    list_foreach (struct hold, hold, &injector->holds) {
-        if (hold->step == step) {
+    list_foreach (struct hold, known, &injector->holds) {
+        if (known == hold) { /* and did not end with its world */
             list_remove(&injector->holds, hold);
             process_tree_release(hold->tree);
             free(hold);

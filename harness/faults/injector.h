@@ -2,6 +2,7 @@
 #ifndef IDEMRIG_FAULTS_INJECTOR_H
 #define IDEMRIG_FAULTS_INJECTOR_H
 
+#include "harness/faults/path.h"
 #include "harness/world/world.h"
 
 enum fault {
@@ -13,52 +14,64 @@ enum fault {
     FAULT_LOSE, /* the step takes effect, but its caller hears that it failed */
 };
 
+/* "hold", "kill", "fail" or "lose", as scenarios and results spell them. NULL for the others. */
+const char *fault_name(enum fault fault);
+
+/* A fault, and the step of a path before which it is to land. */
 struct fault_point {
     enum fault fault;
-    const json_t *path; /* borrowed; without one, the next step that can fail */
+    const struct path *path; /* borrowed; without one, the next step that can fail */
     size_t index;
     bool loosely;      /* as path_advance takes it */
     bool stops_thread; /* even at a call to one of the `slow_stores` */
     bool is_swept;     /* it is one of many, at each of which its case is tried */
 };
 
-static inline struct fault_point fault_at(enum fault fault, const json_t *path, size_t index)
+static inline struct fault_point fault_at(enum fault fault, const struct path *path, size_t index)
 {
     return (struct fault_point){.fault = fault, .path = path, .index = index};
 }
+
+/* How far one request has got along the path of its fault. */
+struct cursor {
+    struct fault_point point;
+    const struct process_tree *tree; /* that serves it; NULL once it is no longer followed */
+    size_t passed;          /* of the path's steps, the one that the fault landed on included */
+    bool has_strayed;       /* since the last of those, it took a step that is not on the path */
+    bool may_have_overshot; /* that stray step may have been the one aimed at, under another name */
+    int locks;              /* as last counted */
+    const char *last_written; /* the file, if the last step was a write */
+    struct path trace;        /* for FAULT_TRACE */
+
+    bool has_landed;
+    struct path_step step; /* at which the fault lands */
+    struct hold *hold;     /* if the fault was a hold or a kill */
+    bool awaits_reply;     /* to `step`, which is to be lost */
+    int caller_port;       /* of the connection on which that will come */
+};
 
 enum { MARKS = 2, LONGEST_TRACE = 2000 };
 
 struct injector {
     struct world *world;
-    const json_t *background;  /* borrowed: the signatures of steps that recur with no request */
-    json_t *threads;           /* by id: whether a thread has ever done a request's work */
-    json_t *timed_trees;       /* by leader: those in which a timer's thread has been seen */
-    const json_t *slow_stores; /* borrowed: a hold at a call to one of these delays the call */
-    json_t *old_marks;         /* those that have been written somewhere already, as keys */
-    char *marks[MARKS];        /* text that shows a step to be the latest request's */
+    const struct path *background; /* borrowed: steps of timers' threads, or NULL */
+    json_t *threads;               /* by id: whether a thread has ever done a request's work */
+    json_t *timed_trees;           /* by leader: those in which a timer's thread has been seen */
+    const json_t *slow_stores;     /* borrowed: a hold at a call to one of these delays the call */
+    json_t *old_marks;             /* those that have been written somewhere already, as keys */
+    char *marks[MARKS];            /* text that shows a step to be the latest request's */
 
     bool has_parked;
 
-    struct fault_point point;
-    const struct process_tree *target;
-    size_t passed;          /* of the path's steps, the one that a fault has landed on included */
-    bool has_strayed;       /* since the last of those, it took a step that is not on the path */
-    bool may_have_overshot; /* that stray step may have been the one aimed at, under another name */
-    int locks;              /* as last counted */
-    json_t *last_written;   /* the file, if the last step was a write */
-    json_t
-        *trace; /* while tracing: the steps, with "locks", "marked", "serves" and "thread" added */
-    json_t *landed; /* the step on which the fault came down, or NULL; with "process" */
-
+    struct cursor cursor; /* of the request that was last aimed at */
     struct list holds;
-    int lost_port;      /* the connection whose next reply is to be lost */
-    json_t *lost_call;  /* the step that is waiting for that reply */
+
     const char *outage; /* unless NULL, every call to this destination fails */
     size_t outage_hits; /* how many did */
     bool cuts_writes;   /* every write to a file takes only a part of its bytes */
     size_t cut_writes;  /* how many did */
-    json_t *contacts;   /* unless NULL, gains as keys whatever is called or written with a mark */
+    struct path
+        *contacts; /* unless NULL, gains a step for all that is called, or written with a mark */
 };
 
 void injector_init(struct injector *injector, struct world *world);
@@ -80,13 +93,13 @@ void injector_unpark_timers(struct injector *injector);
 /* Either mark may be NULL. */
 void injector_set_marks(struct injector *injector, const char *key, const char *marker);
 
-/* Aims at the next request that the instance serves, forgetting the last trace and landing. */
-void injector_arm(struct injector *injector, const struct program *instance,
+/* Aims at the next request that the program serves, forgetting the last trace and landing. */
+void injector_arm(struct injector *injector, const struct program *program,
                   struct fault_point point);
 void injector_disarm(struct injector *injector);
 
-/* Ends the hold that landed on `step`. The instance may be dead. */
-void injector_let_go(struct injector *injector, const json_t *step);
+/* Ends a hold, and frees it. Its instance may be dead. */
+void injector_let_go(struct injector *injector, struct hold *hold);
 
 /* Whether every further step of the instance would be held. */
 bool injector_blocks(const struct injector *injector, const struct program *instance);

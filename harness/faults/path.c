@@ -10,7 +10,112 @@
 
 enum { SHORT_RUN = 3, LONGEST_NAME = 40 };
 
-static json_t *name_step(const struct step *step, const char *object)
+static const struct {
+    const char *name;
+    const char *words;
+} phases[PHASES] = {
+    [PHASE_UNCLAIMED] = {"unclaimed", "with no claim to be seen yet"},
+    [PHASE_CLAIMED] = {"claimed", "between claim and write"},
+    [PHASE_WRITTEN] = {"written", "after the write"},
+    [PHASE_UNKNOWN] = {"unknown", NULL},
+};
+
+const char *phase_name(enum phase phase)
+{
+    return phases[phase].name;
+}
+
+const char *phase_in_words(enum phase phase)
+{
+    return phases[phase].words;
+}
+
+void path_append(struct path *path, const struct path_step *step)
+{
+    bool is_full = !(path->count & (path->count - 1)); /* its room is a power of two */
+    if (is_full)
+        path->steps =
+            must(realloc(path->steps, (path->count ? 2 * path->count : 1) * sizeof *step));
+    path->steps[path->count++] = *step;
+}
+
+struct path path_copy(const struct path *path)
+{
+    struct path copy = {.lasting_locks = path->lasting_locks};
+    path_foreach(step, path) path_append(&copy, step);
+    return copy;
+}
+
+void path_release(struct path *path)
+{
+    free(path->steps);
+    *path = (struct path){0};
+}
+
+const struct path_step *path_at(const struct path *path, size_t index)
+{
+    static const struct path_step none = {.kind = STEP_ANSWER, .phase = PHASE_UNKNOWN};
+    return path && index < path->count ? &path->steps[index] : &none;
+}
+
+static const struct field step_fields[] = {
+    FIELD_OF(field_word, struct path_step, object),
+    FIELD_OF(field_word, struct path_step, detail),
+    FIELD_OF(field_word, struct path_step, name),
+    FIELD(struct path_step, foreign),
+    FIELD(struct path_step, outside),
+    FIELD(struct path_step, marked),
+    FIELD(struct path_step, locked),
+    FIELD(struct path_step, blocks),
+    FIELD(struct path_step, stalls),
+    FIELD(struct path_step, serves_others),
+    {0},
+};
+
+static void read_path(const json_t *value, void *field)
+{
+    struct path *path = field;
+    size_t i;
+    json_t *item;
+    path_release(path);
+    path->lasting_locks = member_integer(value, "lasting_locks");
+    json_array_foreach (json_object_get(value, "steps"), i, item) {
+        struct path_step step = {.kind = step_kind_from_name(member_text(item, "kind"))};
+        while (step.phase != PHASE_UNKNOWN && !member_is(item, "phase", phase_name(step.phase)))
+            step.phase++;
+        record_read(step_fields, item, &step);
+        path_append(path, &step);
+    }
+}
+
+static json_t *write_path(const void *field)
+{
+    const struct path *path = field;
+    if (!path->count)
+        return NULL;
+    json_t *steps = json_array();
+    path_foreach(step, path)
+    {
+        json_t *item = record_write(step_fields, step);
+        json_object_update_new(item, json_pack("{ssss}", "kind", step_kind_name(step->kind),
+                                               "phase", phase_name(step->phase)));
+        json_array_append_new(steps, item);
+    }
+    return json_pack("{sosI}", "steps", steps, "lasting_locks", (json_int_t)path->lasting_locks);
+}
+
+const struct field_type field_path = {read_path, write_path};
+
+/* A file's name can be any bytes, and must still be itself after it has travelled as JSON. */
+static const char *intern_as_unicode(const char *bytes)
+{
+    json_t *value = json_from_text(bytes);
+    const char *text = text_intern(json_string_value(value));
+    json_decref(value);
+    return text;
+}
+
+static const char *name_step(const struct step *step, const char *object)
 {
     const char *slash = strrchr(object, '/');
     const char *shown = strlen(object) > LONGEST_NAME && slash ? slash + 1 : object;
@@ -24,9 +129,9 @@ static json_t *name_step(const struct step *step, const char *object)
     else
         name = text_format("%s %.*s%s", step_kind_name(step->kind), LONGEST_NAME, shown,
                            strlen(shown) > LONGEST_NAME ? "…" : "");
-    json_t *value = json_from_text(name);
+    const char *kept = intern_as_unicode(name);
     free(name);
-    return value;
+    return kept;
 }
 
 const char *path_within(const char *file, const char *dir)
@@ -36,124 +141,100 @@ const char *path_within(const char *file, const char *dir)
     return file[strlen(dir)] ? file + strlen(dir) + 1 : ".";
 }
 
-char *step_full_path(const json_t *step, const char *dir)
+char *step_full_path(const struct path_step *step, const char *dir)
 {
-    const char *object = member_text(step, "object");
-    return object[0] == '/' ? text_copy(object) : text_format("%s/%s", dir, object);
+    return step->object[0] == '/' ? text_copy(step->object)
+                                  : text_format("%s/%s", dir, step->object);
 }
 
-json_t *step_to_json(const struct step *step, const char *dir)
+struct path_step step_record(const struct step *step, const char *dir)
 {
     const char *object = path_within(step->object, dir);
-    bool inside = object != step->object;
-    return json_pack("{sssosssosbsb}", "kind", step_kind_name(step->kind), "object",
-                     json_from_text(object), "detail", step->detail, "name",
-                     name_step(step, object), "foreign", step->foreign, "outside",
-                     step_kind_is_on_file(step->kind) && !inside);
+    return (struct path_step){.kind = step->kind,
+                              .object = intern_as_unicode(object),
+                              .detail = intern_as_unicode(step->detail),
+                              .name = name_step(step, object),
+                              .foreign = step->foreign,
+                              .outside = step_kind_is_on_file(step->kind) && object == step->object,
+                              .thread = step->thread,
+                              .process = step->process,
+                              .phase = PHASE_UNKNOWN};
 }
 
-char *step_signature(const json_t *step)
+static bool are_alike(const struct path_step *one, const struct path_step *other)
 {
-    return text_format("%s %s %s", member_text(step, "kind"), member_text(step, "detail"),
-                       member_text(step, "object"));
+    return one->kind == other->kind && one->detail == other->detail && one->object == other->object;
 }
 
-enum step_kind step_kind_of(const json_t *step)
+bool path_has_like(const struct path *path, const struct path_step *step)
 {
-    return step_kind_from_name(member_text(step, "kind"));
-}
-
-static bool agree_on(const json_t *one, const json_t *other, const char *program)
-{
-    return json_equal(json_object_get(one, program), json_object_get(other, program));
-}
-
-static bool are_alike(const json_t *one, const json_t *other)
-{
-    return agree_on(one, other, "kind") && agree_on(one, other, "detail") &&
-           agree_on(one, other, "object");
-}
-
-static bool touches(const json_t *steps, const json_t *object)
-{
-    size_t i;
-    json_t *step;
-    json_array_foreach (steps, i, step)
-        if (json_equal(json_object_get(step, "object"), object))
+    for (size_t i = 0; path && i < path->count; i++)
+        if (are_alike(&path->steps[i], step))
             return true;
     return false;
 }
 
-static size_t count_touching(const json_t *traces, const json_t *object)
+struct path_step *path_find_object(const struct path *path, const char *object)
 {
-    size_t count = 0;
-    for (size_t i = 0; i < json_array_size(traces); i++)
-        count += touches(json_array_get(traces, i), object);
-    return count;
+    for (size_t i = 0; i < path->count; i++)
+        if (text_is(path->steps[i].object, object))
+            return &path->steps[i];
+    return NULL;
 }
 
 /*
  * A file must be in every trace to keep its name: one of a few, chosen by the key or the instance,
  * is still the same step. A destination is named wherever it recurs.
  */
-static bool has_lasting_name(const json_t *traces, const json_t *step)
+static bool has_lasting_name(const struct path *traces, size_t count, const struct path_step *step)
 {
-    size_t least = step_kind_is_on_file(step_kind_of(step)) ? json_array_size(traces) : 2;
-    return count_touching(traces, json_object_get(step, "object")) >= least;
+    size_t touching = 0;
+    for (size_t i = 0; i < count; i++)
+        touching += path_find_object(&traces[i], step->object) != NULL;
+    return touching >= (step_kind_is_on_file(step->kind) ? count : 2);
 }
 
-/* A copy of one trace, in which names that change are "*" and lock counts are flags. */
-static json_t *generalise(const json_t *traces, const json_t *trace)
+/* A copy of one of the traces, in which names that change are ANY_FILE, and `locked` is set. */
+static struct path generalise(const struct path *traces, size_t count, const struct path *trace)
 {
-    json_t *copy = json_deep_copy(trace);
-    json_int_t lasting_locks = INT32_MAX; /* such as one on a pid file */
-    size_t i;
-    json_t *step;
-    json_array_foreach (copy, i, step)
-        if (member_integer(step, "locks") < lasting_locks)
-            lasting_locks = member_integer(step, "locks");
-    json_array_foreach (copy, i, step) {
-        if (!has_lasting_name(traces, step))
-            json_object_set_new(step, "object", json_string("*"));
-        json_object_set_new(step, "locked",
-                            json_boolean(member_integer(step, "locks") > lasting_locks));
-        json_object_set_new(step, "lasting_locks", json_integer(lasting_locks));
-        json_object_del(step, "locks");
+    struct path copy = path_copy(trace);
+    copy.lasting_locks = INT32_MAX;
+    path_foreach(step, trace) if (step->locks < copy.lasting_locks) copy.lasting_locks =
+        step->locks;
+    for (size_t i = 0; i < copy.count; i++) {
+        struct path_step *step = &copy.steps[i];
+        if (!has_lasting_name(traces, count, step))
+            step->object = text_intern(ANY_FILE);
+        step->locked = step_holds_lock(&copy, step);
     }
     return copy;
 }
 
 /* Work that races with the answer must not crowd it out of the path. */
-static uint32_t worth_of(const json_t *step)
+static uint32_t worth_of(const struct path_step *step)
 {
-    return step_kind_of(step) == STEP_ANSWER ? UINT16_MAX : 1;
+    return step->kind == STEP_ANSWER ? UINT16_MAX : 1;
 }
 
-static void keep_flag_if_shared(json_t *step, const json_t *other, const char *flag)
+/* Cuts `path` down to the longest subsequence that `other` has too. */
+static void keep_common(struct path *path, const struct path *other)
 {
-    json_object_set_new(step, flag,
-                        json_boolean(member_flag(step, flag) && member_flag(other, flag)));
-}
-
-/* Their longest common subsequence, as a new array of `one`'s steps. */
-static json_t *in_common(const json_t *one, const json_t *other)
-{
-    size_t rows = json_array_size(one);
-    size_t columns = json_array_size(other);
+    size_t rows = path->count;
+    size_t columns = other->count;
     uint32_t(*longest)[columns + 1] = allocate((rows + 1) * sizeof *longest);
     for (size_t r = rows; r--;)
         for (size_t c = columns; c--;)
-            if (are_alike(json_array_get(one, r), json_array_get(other, c)))
-                longest[r][c] = longest[r + 1][c + 1] + worth_of(json_array_get(one, r));
+            if (are_alike(&path->steps[r], &other->steps[c]))
+                longest[r][c] = longest[r + 1][c + 1] + worth_of(&path->steps[r]);
             else
                 longest[r][c] = longest[r + (longest[r + 1][c] > longest[r][c + 1])]
                                        [c + (longest[r + 1][c] <= longest[r][c + 1])];
-    json_t *common = json_array();
+    path->count = 0;
     for (size_t r = 0, c = 0; r < rows && c < columns;) {
-        if (are_alike(json_array_get(one, r), json_array_get(other, c))) {
-            keep_flag_if_shared(json_array_get(one, r), json_array_get(other, c), "locked");
-            keep_flag_if_shared(json_array_get(one, r), json_array_get(other, c++), "marked");
-            json_array_append(common, json_array_get(one, r++));
+        if (are_alike(&path->steps[r], &other->steps[c])) {
+            path->steps[r].locked &= other->steps[c].locked;
+            path->steps[r].marked &= other->steps[c++].marked;
+            path->steps[path->count++] = path->steps[r++];
         } else if (longest[r + 1][c] > longest[r][c + 1]) {
             r++;
         } else {
@@ -161,37 +242,52 @@ static json_t *in_common(const json_t *one, const json_t *other)
         }
     }
     free(longest);
-    return common;
 }
 
-json_t *path_from_traces(const json_t *traces)
+/* Of all traces but the one at `left_out`, which still has its say on which names last. */
+static struct path path_without(const struct path *traces, size_t count, size_t left_out)
 {
     /* The shortest is the likeliest to hold nothing but the request's own steps. */
-    const json_t *shortest = json_array_get(traces, 0);
-    size_t i;
-    json_t *trace;
-    json_array_foreach (traces, i, trace)
-        if (json_array_size(trace) < json_array_size(shortest))
-            shortest = trace;
-    json_t *path = generalise(traces, shortest);
-    json_array_foreach (traces, i, trace) {
-        json_t *other = generalise(traces, trace);
-        json_t *common = in_common(path, other);
-        json_decref(other);
-        json_decref(path);
-        path = common;
+    const struct path *shortest = &traces[left_out == 0];
+    for (size_t i = 0; i < count; i++)
+        if (i != left_out && traces[i].count < shortest->count)
+            shortest = &traces[i];
+    struct path path = generalise(traces, count, shortest);
+    for (size_t i = 0; i < count; i++) {
+        struct path other = generalise(traces, count, &traces[i]);
+        if (i != left_out)
+            keep_common(&path, &other);
+        path_release(&other);
     }
     return path;
 }
 
-bool step_holds_lock(const json_t *path, const json_t *step)
+struct path path_from_traces(const struct path *traces, size_t count)
 {
-    return member_integer(step, "locks") > member_integer(json_array_get(path, 0), "lasting_locks");
+    return path_without(traces, count, count);
 }
 
-static bool is_about_locks(const json_t *step)
+struct path path_from_most_traces(const struct path *traces, size_t count)
 {
-    return step_kind_of(step) == STEP_LOCK || step_kind_of(step) == STEP_UNLOCK;
+    struct path longest = path_from_traces(traces, count);
+    for (size_t i = 0; i < count; i++) {
+        struct path path = path_without(traces, count, i);
+        bool is_longer = path.count > longest.count;
+        path_release(is_longer ? &longest : &path);
+        if (is_longer)
+            longest = path;
+    }
+    return longest;
+}
+
+bool step_holds_lock(const struct path *path, const struct path_step *step)
+{
+    return step->locks > (path ? path->lasting_locks : 0);
+}
+
+static bool is_about_locks(const struct path_step *step)
+{
+    return step->kind == STEP_LOCK || step->kind == STEP_UNLOCK;
 }
 
 /* The length of the decimal or hexadecimal number that `text` starts with, or 0. */
@@ -214,47 +310,48 @@ static bool differ_only_in_numbers(const char *one, const char *other)
     return *one == *other;
 }
 
-static bool matches(const json_t *path, size_t index, const json_t *step)
+static bool matches(const struct path *path, size_t index, const struct path_step *step)
 {
-    const json_t *wanted = json_array_get(path, index);
-    if (!agree_on(wanted, step, "kind") || !agree_on(wanted, step, "detail") ||
-        (is_about_locks(step) && member_flag(wanted, "locked") != step_holds_lock(path, step)) ||
-        (member_flag(wanted, "marked") && !member_flag(step, "marked")))
+    const struct path_step *wanted = path_at(path, index);
+    if (wanted->kind != step->kind || wanted->detail != step->detail ||
+        (is_about_locks(step) && wanted->locked != step_holds_lock(path, step)) ||
+        (wanted->marked && !step->marked))
         return false;
-    if (agree_on(wanted, step, "object"))
+    if (wanted->object == step->object)
         return true;
-    return !touches(path, json_object_get(step, "object")) &&
-           (member_is(wanted, "object", "*") ||
-            (step_kind_is_on_file(step_kind_of(step)) &&
-             differ_only_in_numbers(member_text(wanted, "object"), member_text(step, "object"))));
+    return !path_find_object(path, step->object) &&
+           (text_is(wanted->object, ANY_FILE) ||
+            (step_kind_is_on_file(step->kind) &&
+             differ_only_in_numbers(wanted->object, step->object)));
 }
 
-static bool is_locked_at(const json_t *path, size_t index)
+static bool is_locked_at(const struct path *path, size_t index)
 {
-    return member_flag(json_array_get(path, index), "locked");
+    return path_at(path, index)->locked;
 }
 
 /*
  * How a store takes its locks, and which pages it writes under one, depend on what it did before.
  * That it changes something in each transaction does not.
  */
-bool path_may_leave_out(const json_t *path, size_t index)
+bool path_may_leave_out(const struct path *path, size_t index)
 {
-    if (is_about_locks(json_array_get(path, index)))
+    if (is_about_locks(path_at(path, index)))
         return true;
     for (size_t i = index; i && is_locked_at(path, i) && is_locked_at(path, i - 1); i--)
-        if (!is_about_locks(json_array_get(path, i - 1)))
+        if (!is_about_locks(path_at(path, i - 1)))
             return true;
     return false;
 }
 
-size_t path_advance(const json_t *path, size_t passed, const json_t *step, bool loosely)
+size_t path_advance(const struct path *path, size_t passed, const struct path_step *step,
+                    bool loosely)
 {
     if (passed && !is_about_locks(step) && matches(path, passed - 1, step))
         return passed + matches(path, passed, step);
     bool stays_in_transaction =
         passed && is_locked_at(path, passed - 1) && step_holds_lock(path, step);
-    for (size_t i = passed; i < json_array_size(path); i++) {
+    for (size_t i = passed; i < path->count; i++) {
         if (matches(path, i, step))
             return i + 1;
         if (!loosely &&
@@ -265,36 +362,36 @@ size_t path_advance(const json_t *path, size_t passed, const json_t *step, bool 
 }
 
 /* The bounds of the run of like steps around `index`; `end` is just past it. */
-static void find_run(const json_t *path, size_t index, size_t *start, size_t *end)
+static void find_run(const struct path *path, size_t index, size_t *start, size_t *end)
 {
-    const json_t *step = json_array_get(path, index);
-    for (*start = index; *start && are_alike(json_array_get(path, *start - 1), step);)
+    const struct path_step *step = path_at(path, index);
+    for (*start = index; *start && are_alike(path_at(path, *start - 1), step);)
         --*start;
-    for (*end = index; are_alike(json_array_get(path, *end), step);)
+    for (*end = index; are_alike(path_at(path, *end), step);)
         ++*end;
 }
 
 /* A store that writes many pages under one lock is tried at its first, and half-way through. */
-static bool is_within_long_run(const json_t *path, size_t index)
+static bool is_within_long_run(const struct path *path, size_t index)
 {
-    const json_t *step = json_array_get(path, index);
+    const struct path_step *step = path_at(path, index);
     size_t start, end;
     find_run(path, index, &start, &end);
-    return step_kind_of(step) == STEP_WRITE && member_flag(step, "locked") &&
-           end - start > SHORT_RUN && index != start && index != (start + end) / 2;
+    return step->kind == STEP_WRITE && step->locked && end - start > SHORT_RUN && index != start &&
+           index != (start + end) / 2;
 }
 
-bool path_is_hold_point(const json_t *path, size_t index)
+bool path_is_hold_point(const struct path *path, size_t index)
 {
     return !is_within_long_run(path, index);
 }
 
-bool path_is_kill_point(const json_t *path, size_t index)
+bool path_is_kill_point(const struct path *path, size_t index)
 {
     if (index == 0)
         return true;
-    enum step_kind kind = step_kind_of(json_array_get(path, index));
-    switch (step_kind_of(json_array_get(path, index - 1))) {
+    enum step_kind kind = path_at(path, index)->kind;
+    switch (path_at(path, index - 1)->kind) {
     case STEP_LOCK:
     case STEP_UNLOCK: /* locks die with their process */
         return kind == STEP_ANSWER;
@@ -305,39 +402,37 @@ bool path_is_kill_point(const json_t *path, size_t index)
     }
 }
 
-bool path_is_failure_point(const json_t *path, size_t index)
+bool path_is_failure_point(const struct path *path, size_t index)
 {
-    return step_kind_errno(step_kind_of(json_array_get(path, index))) &&
-           !is_within_long_run(path, index);
+    return step_kind_errno(path_at(path, index)->kind) && !is_within_long_run(path, index);
 }
 
-bool path_is_loss_point(const json_t *path, size_t index)
+bool path_is_loss_point(const struct path *path, size_t index)
 {
-    const json_t *step = json_array_get(path, index);
-    return step_kind_of(step) == STEP_SYNC ||
-           (step_kind_of(step) == STEP_SEND && !member_flag(step, "foreign"));
+    const struct path_step *step = path_at(path, index);
+    return step->kind == STEP_SYNC || (step->kind == STEP_SEND && !step->foreign);
 }
 
-bool path_answers_from(const json_t *path, size_t index)
+bool path_answers_from(const struct path *path, size_t index)
 {
-    for (size_t i = index; i < json_array_size(path); i++)
-        if (step_kind_of(json_array_get(path, i)) == STEP_ANSWER)
+    for (size_t i = index; i < path->count; i++)
+        if (path_at(path, i)->kind == STEP_ANSWER)
             return true;
     return false;
 }
 
-bool path_only_answers(const json_t *path, size_t index)
+bool path_only_answers(const struct path *path, size_t index)
 {
-    for (size_t i = index; i < json_array_size(path); i++)
-        if (step_kind_of(json_array_get(path, i)) != STEP_ANSWER)
+    for (size_t i = index; i < path->count; i++)
+        if (path_at(path, i)->kind != STEP_ANSWER)
             return false;
     return true;
 }
 
-bool path_follows_answer(const json_t *path, size_t index)
+bool path_follows_answer(const struct path *path, size_t index)
 {
     for (size_t i = 0; i < index; i++)
-        if (step_kind_of(json_array_get(path, i)) == STEP_ANSWER)
+        if (path_at(path, i)->kind == STEP_ANSWER)
             return true;
     return false;
 }

@@ -1,69 +1,133 @@
 /*
- * A path is the steps that a request takes every time, as a JSON array, so that it can travel
- * between workers. Each step has "kind", "object", "detail" and "name", and where true "locked"
- * (a file lock is held), "marked" (it always carries the request's key or marker), "foreign" and
- * "outside" (the world's folder). A file whose name changes from one request or one start to the
- * next is the object "*". Any other is also known when only the numbers in its name have changed.
+ * A trace is the steps that one request took. A path is the steps that a request takes every time:
+ * what several traces have in common. Faults are placed along it.
  */
 #ifndef IDEMRIG_FAULTS_PATH_H
 #define IDEMRIG_FAULTS_PATH_H
 
+#include "harness/base/record.h"
 #include "harness/supervisor/step.h"
 
-#include <jansson.h>
+/* Where a step lies, in the order in which a write goes through them. */
+enum phase { PHASE_UNCLAIMED, PHASE_CLAIMED, PHASE_WRITTEN, PHASE_UNKNOWN, PHASES };
 
-/* A step as it is traced, with a file's name made relative to `dir`. A new object. */
-json_t *step_to_json(const struct step *step, const char *dir);
+const char *phase_name(enum phase phase);
+
+/* "between claim and write", and so on. NULL when unknown. */
+const char *phase_in_words(enum phase phase);
+
+/* A file whose name changes from one request, or one start of the server, to the next. */
+#define ANY_FILE "*"
+
+/* A step as it is kept. Its texts are interned, so it can be copied and needs no release. */
+struct path_step {
+    enum step_kind kind;
+    const char *object; /* who is called; or a file, relative to the world's folder if within it */
+    const char *detail;
+    const char *name; /* for people */
+    bool foreign;     /* it calls something that we did not start */
+    bool outside;     /* it is on a file outside the world's folder */
+    bool marked;      /* it carries the request's key or marker; on a path, it always does */
+
+    /* In a trace. */
+    bool serves; /* it is surely done for a request, and not for a timer */
+    int64_t locks;
+    pid_t thread;
+    pid_t process;
+
+    /* On a path. All but `locked` are learned by holding a request there. */
+    bool locked; /* a file lock is held, beyond those that the server always holds */
+    enum phase phase;
+    bool blocks;        /* a rival has to wait */
+    bool stalls;        /* and so does any request, since the only instance is stopped */
+    bool serves_others; /* requests under other keys were seen to be served meanwhile */
+};
+
+/* Also a trace, or any other list of steps. Zeroed, it is empty. */
+struct path {
+    struct path_step *steps;
+    size_t count;
+    int64_t lasting_locks; /* those that are always held, such as one on a pid file */
+};
+
+/* For the way between processes. */
+extern const struct field_type field_path;
+
+void path_append(struct path *path, const struct path_step *step);
+struct path path_copy(const struct path *path);
+
+/* Leaves it empty. */
+void path_release(struct path *path);
+
+/* Past the end, or with no path, this is a nameless answer in no known phase. */
+const struct path_step *path_at(const struct path *path, size_t index);
+
+/* Declares `step`. */
+#define path_foreach(step, path)                                                          \
+    for (size_t step##_at = 0, step##_go = 1; step##_go && step##_at < (path)->count;     \
+         step##_at++)                                                                     \
+        for (const struct path_step *step = (step##_go = 0, &(path)->steps[step##_at]);   \
+             !step##_go; step##_go = 1)
+
+/* Whether it has a step that does the same to the same object. `path` may be NULL. */
+bool path_has_like(const struct path *path, const struct path_step *step);
+
+/* Its first step on that object, or NULL. */
+struct path_step *path_find_object(const struct path *path, const char *object);
+
+/* `dir` is the world's folder. */
+struct path_step step_record(const struct step *step, const char *dir);
 
 /* A file's name as steps have it, borrowed from `file`; and the inverse, which the caller frees. */
 const char *path_within(const char *file, const char *dir);
-char *step_full_path(const json_t *step, const char *dir);
-
-/* What a traced step does, as text that is equal for equal steps. The caller frees. */
-char *step_signature(const json_t *step);
-
-enum step_kind step_kind_of(const json_t *step);
+char *step_full_path(const struct path_step *step, const char *dir);
 
 /*
- * What several traces have in common, as a new path. Counts vary between requests, and servers do
- * other things meanwhile, so a path is a subsequence of a request's steps and not all of them.
+ * What the traces have in common, which the caller releases. Counts vary between requests, and
+ * servers do other things meanwhile, so a path is a subsequence of a request's steps.
  */
-json_t *path_from_traces(const json_t *traces);
+struct path path_from_traces(const struct path *traces, size_t count);
+
+/*
+ * The same, but without the one trace that has least in common with the rest. A timer's thread can
+ * take a step off a request, as when it already holds a lock that the threads of a process share.
+ */
+struct path path_from_most_traces(const struct path *traces, size_t count);
 
 /*
  * Follows a request along the path: given how many of the path's steps it has passed, how many it
- * has with this one, which has "locks". A step that is not on the path changes nothing. `loosely`
- * lets the request leave out any of the path's steps, and not just those that are known to vary.
+ * has with this one. A step that is not on the path changes nothing. A file is also known when only
+ * the numbers in its name have changed. `loosely` lets the request leave out any of the path's
+ * steps, and not just those that are known to vary.
  */
-size_t path_advance(const json_t *path, size_t passed, const json_t *step, bool loosely);
+size_t path_advance(const struct path *path, size_t passed, const struct path_step *step,
+                    bool loosely);
 
-/* Whether requests are known to leave out such steps: those about locks, and a transaction's pages.
- */
-bool path_may_leave_out(const json_t *path, size_t index);
+/* Whether requests are known to leave out such steps: those on locks, and a transaction's pages. */
+bool path_may_leave_out(const struct path *path, size_t index);
 
-/* Whether a step with "locks" holds more than the server always does. */
-bool step_holds_lock(const json_t *path, const json_t *step);
+/* Whether a step of a trace holds more locks than the server always does. */
+bool step_holds_lock(const struct path *path, const struct path_step *step);
 
-/* Every step is, but for most of a long run of page writes under one lock, which keeps rivals out.
- */
-bool path_is_hold_point(const json_t *path, size_t index);
+/* Every step is, but for most of a long run of page writes under a lock, which keeps rivals out. */
+bool path_is_hold_point(const struct path *path, size_t index);
 
 /* Whether a kill before this step can leave anything that a kill before an earlier one cannot. */
-bool path_is_kill_point(const json_t *path, size_t index);
+bool path_is_kill_point(const struct path *path, size_t index);
 
 /* Whether the step can fail, and is worth failing apart from its neighbours. */
-bool path_is_failure_point(const json_t *path, size_t index);
+bool path_is_failure_point(const struct path *path, size_t index);
 
 /* Whether the step can take effect and still seem to have failed. */
-bool path_is_loss_point(const json_t *path, size_t index);
+bool path_is_loss_point(const struct path *path, size_t index);
 
 /* Whether some of the answer is still to be sent at that step. */
-bool path_answers_from(const json_t *path, size_t index);
+bool path_answers_from(const struct path *path, size_t index);
 
 /* Whether nothing but answering is left to do from that step on. */
-bool path_only_answers(const json_t *path, size_t index);
+bool path_only_answers(const struct path *path, size_t index);
 
 /* Whether the caller has been answered by the time of that step. */
-bool path_follows_answer(const json_t *path, size_t index);
+bool path_follows_answer(const struct path *path, size_t index);
 
 #endif

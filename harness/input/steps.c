@@ -2,34 +2,9 @@
 
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
+#include "harness/input/verbs.h"
 
-#define WHAT_IS_SENT " key request route tenant carrier style padding prefix"
-#define WHAT_IS_EXPECTED " expect given counts done says because rule"
-#define WHAT_GOES_WRONG " hold kill fail lose otherwise unlocked locked answered"
 #define LISTS "expect given counts done hold kill fail lose otherwise keeps renews"
-
-static const struct verb {
-    const char *name;
-    const char *options;
-} verbs[] = {
-    {"send", WHAT_IS_SENT WHAT_IS_EXPECTED WHAT_GOES_WRONG
-     " on tries throughout marked keeps renews reads same_as more_than"},
-    {"burst", WHAT_IS_SENT WHAT_IS_EXPECTED},
-    {"release", WHAT_IS_EXPECTED " failing"},
-    {"answer", WHAT_IS_EXPECTED},
-    {"hang_up", ""},
-    {"visible", ""},
-    {"clock", ""},
-    {"pin", "after"},
-    {"effects", "rule"},
-    {"call", "says rule"},
-    {"restart", "env"},
-    {"outage", ""},
-    {"short_writes", ""},
-    {"editor", "does"},
-    {"time_out", WHAT_IS_EXPECTED},
-    {"provider", ""},
-};
 
 /* What the steps so far have set up. */
 struct story {
@@ -46,15 +21,17 @@ json_t *words_read(struct node node)
     return words;
 }
 
-static const struct verb *find_verb(struct node step)
+static void reject_for_no_verb(struct node step)
 {
-    for (size_t i = 0; i < COUNT_OF(verbs); i++)
-        if (json_object_get(step.value, verbs[i].name))
-            return &verbs[i];
-    node_reject(step,
-                "a step needs one of send, burst, release, answer, hang_up, visible, clock, "
-                "pin, effects, call, restart, outage, short_writes, editor, time_out or provider");
-    return NULL;
+    struct buffer names = {0};
+    for (enum verb verb = 0; verb < VERBS; verb++)
+        buffer_printf(&names, "%s%s",
+                      verb == VERBS - 1 ? " or "
+                      : verb            ? ", "
+                                        : "",
+                      verb_name(verb));
+    node_reject(step, "a step needs one of %s", names.data);
+    buffer_release(&names);
 }
 
 static void require(struct node step, const char *given, const char *needed, const char *why)
@@ -85,7 +62,7 @@ static void check_fault(struct node step, struct story *story)
     if (!fault.value)
         return;
     node_foreach (option, step)
-        if (text_has_word(WHAT_IS_EXPECTED, option.name))
+        if (option_is_expectation(option.name))
             node_reject(option, "a request that meets a fault is judged by the steps after it");
     if (text_is(where, "anchor") || text_is(where, "taken-over"))
         return;
@@ -100,14 +77,14 @@ static void check_range(struct node node, const struct story *story, bool uses, 
         node_reject(node, "this needs `for_each: %s` beside `steps`", range);
 }
 
-static void check_story(struct node step, const struct verb *verb, struct story *story)
+static void check_story(struct node step, enum verb verb, struct story *story)
 {
-    struct node subject = node_member(step, verb->name);
+    struct node subject = node_member(step, verb_name(verb));
     const char *name = json_string_value(subject.value);
-    bool releases = text_is(verb->name, "release");
-    if (text_is(verb->name, "send"))
+    bool releases = verb == VERB_RELEASE;
+    if (verb == VERB_SEND)
         json_object_set_new(story->sent, name, json_boolean(json_object_get(step.value, "hold")));
-    else if (text_has_word("release answer hang_up visible time_out", verb->name) &&
+    else if (text_has_word("release answer hang_up visible time_out", verb_name(verb)) &&
              !json_object_get(story->sent, name))
         node_reject(subject, "no earlier step sends %s", name);
     else if (releases && !member_flag(story->sent, name))
@@ -115,26 +92,26 @@ static void check_story(struct node step, const struct verb *verb, struct story 
     struct node other = node_choice(step, (const char *const[]){"same_as", "more_than", NULL});
     if (other.value && !json_object_get(story->sent, node_text(other)))
         node_reject(other, "no earlier step sends %s", node_text(other));
-    if (text_is(verb->name, "call") && member_text(step.value, "says") &&
-        !text_starts(name, "calls."))
+    if (verb == VERB_CALL && member_text(step.value, "says") && !text_starts(name, "calls."))
         node_reject(subject, "`says` goes with the target's own `calls`");
     check_range(node_member(step, "route"), story, member_is(step.value, "route", "each"),
                 "shapes");
     check_range(node_member(step, "tenant"), story, member_is(step.value, "tenant", "each"),
                 "tenants");
-    check_range(subject, story, text_is(verb->name, "outage"), "destinations");
+    check_range(subject, story, verb == VERB_OUTAGE, "destinations");
 }
 
 static json_t *read_step(struct node step, struct story *story)
 {
-    const struct verb *verb = find_verb(step);
+    enum verb verb = verb_of(step.value);
     json_t *read = json_object();
-    if (!verb)
+    if (verb == VERBS) {
+        reject_for_no_verb(step);
         return read;
+    }
     node_foreach (option, step) {
-        if (!text_is(option.name, verb->name) && !text_has_word(verb->options, option.name) &&
-            !text_has_word("when unless", option.name))
-            node_reject(option, "`%s` does not go with `%s`", option.name, verb->name);
+        if (!text_is(option.name, verb_name(verb)) && !verb_takes(verb, option.name))
+            node_reject(option, "`%s` does not go with `%s`", option.name, verb_name(verb));
         json_object_set_new(read, option.name,
                             text_has_word(LISTS, option.name) ? words_read(option)
                                                               : json_incref(option.value));

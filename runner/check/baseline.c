@@ -4,7 +4,7 @@
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
 #include "harness/input/schema.h"
-#include "mutants/verdict.h"
+#include "harness/judge/verdict.h"
 #include "reports/standing.h"
 #include "reports/yaml_text.h"
 #include "runner/check/known.h"

@@ -2,7 +2,7 @@
 
 #include "harness/base/json.h"
 #include "harness/base/text.h"
-#include "mutants/verdict.h"
+#include "harness/judge/verdict.h"
 
 /* A finding's message is not used: it quotes answers, which vary and may hold secrets. */
 #define NEW_REASON "not yet fixed"

@@ -3,7 +3,7 @@
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
 #include "harness/judge/outcome.h"
-#include "mutants/verdict.h"
+#include "harness/judge/verdict.h"
 
 static void add_with_blockers(json_t *ids, json_t *id, const json_t *scenarios,
                               const json_t *chosen)

@@ -1,7 +1,7 @@
 #include "runner/check/undecided.h"
 
 #include "harness/base/json.h"
-#include "mutants/verdict.h"
+#include "harness/judge/verdict.h"
 #include "reports/standing.h"
 #include "runner/check/check_status.h"
 

@@ -223,10 +223,10 @@ json_t *draft_variants(const json_t *draft)
  * bounds are close if the true value is a round one, and wider otherwise. NULL if no such limit
  * was found.
  */
-static json_t *span_setting(const json_t *span, bool takes_range)
+static json_t *span_setting(struct bounds bounds, bool takes_range)
 {
-    int64_t least_ms = member_integer(span, "min");
-    int64_t most_ms = member_integer(span, "max");
+    int64_t least_ms = bounds.least_ms;
+    int64_t most_ms = bounds.most_ms;
     if (!least_ms)
         return NULL;
     if (most_ms - least_ms <= ONE_VALUE_MS)
@@ -237,13 +237,13 @@ static json_t *span_setting(const json_t *span, bool takes_range)
                         duration_format(most_ms + ONE_VALUE_MS / 2).text);
 }
 
-void draft_add_spans(json_t *draft, const json_t *facts)
+void draft_add_spans(json_t *draft, const struct facts *facts)
 {
     /* A claim that is never taken over is a finding until its owner writes `lease: none`. */
-    json_object_set_new(draft, "lease", span_setting(json_object_get(facts, "lease"), true));
-    json_t *retention = span_setting(json_object_get(facts, "retention"), false);
+    json_object_set_new(draft, "lease", span_setting(facts->lease, true));
+    json_t *retention = span_setting(facts->retention, false);
     if (retention)
         json_object_update_new(draft, json_pack("{sosb}", "retention", retention, "expires", true));
-    else if (member_is(facts, "retention", "endless"))
+    else if (facts->retention.kind == BOUNDS_ENDLESS)
         json_object_set_new(draft, "retention", json_string("forever"));
 }

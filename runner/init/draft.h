@@ -2,6 +2,7 @@
 #ifndef IDEMRIG_RUNNER_INIT_DRAFT_H
 #define IDEMRIG_RUNNER_INIT_DRAFT_H
 
+#include "harness/trial/facts.h"
 #include "runner/cli/options.h"
 
 #include <jansson.h>
@@ -18,7 +19,7 @@ json_t *draft_new(const struct options *options, json_t *request, json_t **varia
  */
 json_t *draft_variants(const json_t *draft);
 
-/* Adds the lease and the retention that the facts of a run (facts.h) hold. */
-void draft_add_spans(json_t *draft, const json_t *facts);
+/* Adds the lease and the retention that the facts of a run  hold. */
+void draft_add_spans(json_t *draft, const struct facts *facts);
 
 #endif

@@ -4,9 +4,9 @@
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
 #include "harness/input/template.h"
+#include "harness/judge/verdict.h"
 #include "harness/kinds/load.h"
 #include "harness/process/secrets.h"
-#include "mutants/verdict.h"
 #include "runner/cli/outputs.h"
 #include "runner/cli/selection.h"
 #include "runner/init/curl_command.h"
@@ -26,7 +26,7 @@ struct fitting {
     const struct invocation *invocation;
     char *folder; /* of the file to be, where the server starts */
     const char *scratch;
-    json_t *facts; /* of the last try */
+    struct facts facts; /* of the last try */
 };
 
 /* Loads the draft from the scratch folder, as if it lay where it is going to. */
@@ -56,14 +56,14 @@ static json_t *try(struct fitting *fitting, const json_t *draft, json_t *ids, st
     json_t *all = target ? scenarios_load(target, error) : NULL;
     json_t *scenarios = selection_scenarios(all, ids);
     struct pool_result result = {0};
-    json_object_clear(fitting->facts);
+    facts_release(&fitting->facts);
     if (all) {
         if (!options->show_secrets)
             secrets_guard(target->settings);
         struct pool_options pool = {.scheduler = {.seed = options->seed},
                                     .jobs = 1,
                                     .scratch = fitting->scratch,
-                                    .facts = fitting->facts};
+                                    .facts = &fitting->facts};
         pool_run(target, scenarios, &pool, &result, error);
     }
     if (target)
@@ -92,7 +92,7 @@ static json_t *find_working(struct fitting *fitting, const json_t *variants, str
         struct error later;
         json_t *result = try(fitting, variant, json_array(), index ? &later : error);
         bool works = verdict_of(json_at(result, "/scenarios/0")) == VERDICT_PASS;
-        bool has_started = json_object_size(fitting->facts) > 0;
+        bool has_started = fitting->facts.has_started;
         if (result && !works && !index)
             explain_control(result, error);
         json_decref(result);
@@ -136,7 +136,7 @@ static void find_spans(struct fitting *fitting, json_t *draft)
 {
     struct error error;
     json_decref(try(fitting, draft, json_pack("[ss]", "kill-takeover", "expiry"), &error));
-    draft_add_spans(draft, fitting->facts);
+    draft_add_spans(draft, &fitting->facts);
 }
 
 /* Borrowed from `variants`; NULL if none works. */
@@ -233,9 +233,9 @@ static enum exit_status fit_and_write(const struct invocation *invocation, const
         return status_explained(EXIT_UNDECIDED, &error);
     char *path = text_copy(invocation->options->target);
     struct fitting fitting = {invocation, must(realpath(dirname(path), NULL)), scratch.path,
-                              json_object()};
+                              .facts = {0}};
     const json_t *draft = fit(&fitting, variants, &error);
-    json_decref(fitting.facts);
+    facts_release(&fitting.facts);
     free(fitting.folder);
     free(path);
     scratch_close(&scratch);

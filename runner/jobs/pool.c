@@ -2,8 +2,8 @@
 
 #include "harness/base/files.h"
 #include "harness/base/json.h"
-#include "harness/engine/executor.h"
 #include "harness/process/secrets.h"
+#include "harness/scheduling/run_job.h"
 #include "runner/cli/outputs.h"
 #include "runner/jobs/channel.h"
 #include "runner/jobs/child_loop.h"
@@ -115,7 +115,8 @@ static bool take_reply(void *owner, struct child *job_runner, const json_t *repl
     json_t *job = job_runner->work;
     if (job)
         scheduler_finish_job(pool->scheduler, job, reply);
-    json_object_update(pool->options->facts, json_object_get(reply, "facts"));
+    if (pool->options->facts)
+        facts_add_json(pool->options->facts, json_object_get(reply, "facts"));
     job_runner->work = NULL;
     job_runner->label = NULL;
     list_remove(&pool->jobs, job);

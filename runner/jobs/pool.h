@@ -2,7 +2,8 @@
 #ifndef IDEMRIG_RUNNER_JOBS_POOL_H
 #define IDEMRIG_RUNNER_JOBS_POOL_H
 
-#include "harness/engine/scheduler.h"
+#include "harness/scheduling/scheduler.h"
+#include "harness/trial/facts.h"
 #include "reports/screen.h"
 
 struct pool_options {
@@ -11,7 +12,7 @@ struct pool_options {
     const char *scratch;   /* an existing folder, in which each world gets one */
     const char *logs;      /* likewise, or NULL */
     struct screen *screen; /* for progress, or NULL */
-    json_t *facts;         /* an object that receives what is learned (facts.h), or NULL */
+    struct facts *facts;   /* receives what is learned, unless NULL */
 };
 
 struct pool_result {

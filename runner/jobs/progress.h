@@ -3,7 +3,7 @@
 #define IDEMRIG_RUNNER_JOBS_PROGRESS_H
 
 #include "harness/base/list.h"
-#include "harness/engine/scheduler.h"
+#include "harness/scheduling/scheduler.h"
 #include "reports/screen.h"
 
 struct progress {

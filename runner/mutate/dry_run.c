@@ -4,7 +4,7 @@
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
 #include "mutants/ranking.h"
-#include "mutants/verdict.h"
+#include "harness/judge/verdict.h"
 #include "runner/mutate/test_run.h"
 
 #define COVERED_FAILS "The unmutated copy does not pass, so no mutant can be judged."

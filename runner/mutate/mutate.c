@@ -4,7 +4,7 @@
 #include "mutants/judge.h"
 #include "mutants/merge.h"
 #include "mutants/tree.h"
-#include "mutants/verdict.h"
+#include "harness/judge/verdict.h"
 #include "reports/mutation_console.h"
 #include "reports/mutation_json.h"
 #include "runner/cli/outputs.h"

@@ -3,7 +3,7 @@
 #include "harness/base/json.h"
 #include "mutants/catalogue.h"
 #include "mutants/judge.h"
-#include "mutants/verdict.h"
+#include "harness/judge/verdict.h"
 #include "runner/cli/selection.h"
 #include "runner/mutate/named_child.h"
 

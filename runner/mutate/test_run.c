@@ -2,14 +2,14 @@
 
 #include "harness/base/files.h"
 #include "harness/base/json.h"
-#include "harness/engine/executor.h"
-#include "harness/engine/scheduler.h"
+#include "harness/judge/verdict.h"
 #include "harness/process/secrets.h"
+#include "harness/scheduling/run_job.h"
+#include "harness/scheduling/scheduler.h"
 #include "mutants/build.h"
 #include "mutants/coverage.h"
 #include "mutants/judge.h"
 #include "mutants/tap.h"
-#include "mutants/verdict.h"
 #include "runner/jobs/scratch.h"
 #include "runner/jobs/stop.h"
 

@@ -1,12 +1,12 @@
 # The parts of the engine that need no subject, judged by their unit tests: `make mutate-engine`.
 mutate:
   sources:
-    - ../../harness/engine/facts.c
-    - ../../harness/engine/learned.c
-    - ../../harness/engine/preconditions.c
-    - ../../harness/engine/scheduler.c
-    - ../../harness/engine/points.c
-    - ../../harness/engine/trial_outcome.c
+    - ../../harness/trial/facts.c
+    - ../../harness/discovery/learned.c
+    - ../../harness/interpreter/preconditions.c
+    - ../../harness/scheduling/scheduler.c
+    - ../../harness/interpreter/points.c
+    - ../../harness/interpreter/trial_outcome.c
     - ../../harness/faults/path.c
   build: ./unit-tests.sh build engine
   tests: ./unit-tests.sh run engine

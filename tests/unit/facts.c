@@ -1,8 +1,9 @@
 /* What the engine works out for itself: spans of time, keys and markers. */
-#include "harness/engine/facts.h"
+#include "harness/trial/facts.h"
 #include "harness/base/json.h"
 #include "harness/base/rng.h"
-#include "harness/engine/learned.h"
+#include "harness/discovery/learned.h"
+#include "tests/support/compiled.h"
 #include "tests/support/values.h"
 
 #include <fnmatch.h>
@@ -10,33 +11,62 @@
 static void a_span_leaves_room_for_whole_seconds(void **state)
 {
     (void)state;
-    struct span lease =
-        facts_lease(yaml("lease: {min: 50000, max: 70000}"), yaml("lease: {min: 1000, max: 2000}"));
+    struct span lease = facts_lease(promises_of("lease: {min: 50000, max: 70000}"),
+                                    facts_of("lease: {min: 1000, max: 2000}"));
     assert_int_equal(lease.inside_ms, 40000);
     assert_int_equal(lease.past_ms, 79000);
-    assert_int_equal(facts_lease(NULL, yaml("lease: {min: 1000, max: 2000}")).inside_ms, 800);
+    assert_int_equal(
+        facts_lease(promises_of("{}"), facts_of("lease: {min: 1000, max: 2000}")).inside_ms, 800);
 }
 
 static void an_endless_lease_is_tried_inside_the_retention(void **state)
 {
     (void)state;
-    const json_t *settings = yaml("{lease: none, retention: {min: 100000, max: 100000}}");
-    assert_int_equal(facts_lease(settings, NULL).past_ms, 80000);
-    assert_int_equal(facts_retention(yaml("retention: forever"), NULL).past_ms, LONGEST_JUMP_MS);
+    const struct promises *promises =
+        promises_of("{lease: none, retention: {min: 100000, max: 100000}}");
+    assert_int_equal(facts_lease(promises, facts_of("{}")).past_ms, 80000);
+    assert_int_equal(facts_retention(promises_of("retention: forever"), facts_of("{}")).past_ms,
+                     LONGEST_JUMP_MS);
 }
 
 static void the_anchor_is_the_claimed_step_least_in_the_way(void **state)
 {
     (void)state;
-    assert_int_equal(facts_anchor(yaml("path: [phase: unclaimed, {phase: claimed, locked: true}, "
-                                       "phase: claimed, phase: written]")),
-                     2);
-    assert_int_equal(facts_anchor(yaml("path: [phase: unclaimed, phase: written]")), NO_INDEX);
+    assert_int_equal(
+        facts_anchor(facts_of("path: {steps: [phase: unclaimed, {phase: claimed, locked: true}, "
+                              "phase: claimed, phase: written]}")),
+        2);
+    assert_int_equal(facts_anchor(facts_of("path: {steps: [phase: unclaimed, phase: written]}")),
+                     NO_INDEX);
+}
+
+static void facts_come_through_json_whole(void **state)
+{
+    (void)state;
+    const char *all =
+        "{has_started: true, salt: 7, weights: {}, foreign: db, lease: endless, "
+        "retention: {min: 1, max: 2}, odd_replay.status: 409, takeover.point: 3, "
+        "takeover.none: {code: no-window, reason: why, advice: ''}, unobserved: [file a], "
+        "path: {lasting_locks: 1, steps: [{kind: send, phase: claimed, object: db, detail: SET, "
+        "name: n, locked: true, serves_others: true}]}}";
+    assert_value_is(kept(facts_to_json(facts_of(all))), all);
+    assert_value_is(kept(facts_to_json(facts_of("{}"))), "{}");
+}
+
+static void jobs_that_ran_side_by_side_each_add_their_facts(void **state)
+{
+    (void)state;
+    struct facts facts = {0};
+    facts_add_json(&facts, yaml("{refusals: {a: one}, replays: true}"));
+    facts_add_json(&facts, yaml("{refusals: {b: two}, surveyed: true}"));
+    assert_value_is(kept(facts_to_json(&facts)),
+                    "{refusals: {a: one, b: two}, replays: true, surveyed: true}");
+    facts_release(&facts);
 }
 
 static const char *lease_in_words(const char *facts)
 {
-    return member_text(kept(learned_from_facts(NULL, yaml(facts))), "lease");
+    return member_text(kept(learned_from_facts(promises_of("{}"), facts_of(facts))), "lease");
 }
 
 static void a_discovered_lease_is_put_in_words(void **state)
@@ -90,6 +120,8 @@ int main(void)
         cmocka_unit_test(a_span_leaves_room_for_whole_seconds),
         cmocka_unit_test(an_endless_lease_is_tried_inside_the_retention),
         cmocka_unit_test(the_anchor_is_the_claimed_step_least_in_the_way),
+        cmocka_unit_test(facts_come_through_json_whole),
+        cmocka_unit_test(jobs_that_ran_side_by_side_each_add_their_facts),
         cmocka_unit_test(a_discovered_lease_is_put_in_words),
         cmocka_unit_test(keys_follow_from_the_seed_and_the_scenario),
         cmocka_unit_test(a_numeric_marker_keeps_to_its_range_and_ends_in_no_zero),

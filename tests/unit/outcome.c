@@ -1,7 +1,7 @@
 /* How trials add up to a verdict. */
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
-#include "harness/engine/trial_outcome.h"
+#include "harness/interpreter/trial_outcome.h"
 #include "tests/support/values.h"
 
 static json_t *concluded(struct outcome outcome)

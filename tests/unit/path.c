@@ -1,46 +1,57 @@
 /* Paths, and the points on them at which faults are tried. */
 #include "harness/faults/path.h"
 #include "harness/base/json.h"
-#include "harness/engine/points.h"
+#include "harness/base/memory.h"
+#include "harness/interpreter/points.h"
 #include "tests/support/values.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-/* Each step is "KIND OBJECT", followed by a "+" for each lock that is held before it. */
-static json_t *trace_of(const char *steps)
+/* It lasts as long as the program. */
+static struct path *kept_path(struct path path)
 {
-    json_t *trace = kept(json_array());
+    static struct list all;
+    struct path *lasting = allocate(sizeof *lasting);
+    *lasting = path;
+    list_append(&all, lasting);
+    return lasting;
+}
+
+/* Each step is "KIND OBJECT", followed by a "+" for each lock that is held before it. */
+static const struct path *trace_of(const char *steps)
+{
+    struct path trace = {0};
     char *copy = text_copy(steps);
-    for (char *rest = copy, *step; (step = strsep(&rest, ","));) {
-        step += strspn(step, " ");
-        const char *kind = strsep(&step, " ");
-        size_t length = strcspn(step, "+");
-        json_array_append_new(trace, json_pack("{ssss%sssi}", "kind", kind, "object", step, length,
-                                               "detail", "", "locks", (int)strlen(step + length)));
+    for (char *rest = copy, *words; (words = strsep(&rest, ","));) {
+        words += strspn(words, " ");
+        struct step step = {.kind = step_kind_from_name(strsep(&words, " "))};
+        size_t length = strcspn(words, "+");
+        memcpy(step.object, words, length);
+        struct path_step record = step_record(&step, "/world");
+        record.locks = (int64_t)strlen(words + length);
+        path_append(&trace, &record);
     }
     free(copy);
-    return trace;
+    return kept_path(trace);
 }
 
-static json_t *path_between(const char *one, const char *other)
+static struct path *path_between(const char *one, const char *other)
 {
-    return kept(path_from_traces(kept(json_pack("[OO]", trace_of(one), trace_of(other)))));
+    return kept_path(path_from_traces((struct path[]){*trace_of(one), *trace_of(other)}, 2));
 }
 
-static json_t *path_of(const char *steps)
+static struct path *path_of(const char *steps)
 {
     return path_between(steps, steps);
 }
 
-static const char *spelled(const json_t *path)
+static const char *spelled(const struct path *path)
 {
     struct buffer text = {0};
-    size_t i;
-    json_t *step;
-    json_array_foreach (path, i, step)
-        buffer_printf(&text, "%s%s %s%s", i ? ", " : "", member_text(step, "kind"),
-                      member_text(step, "object"), member_flag(step, "locked") ? "+" : "");
+    path_foreach(step, path)
+        buffer_printf(&text, "%s%s %s%s", text.size ? ", " : "", step_kind_name(step->kind),
+                      step->object, step->locked ? "+" : "");
     return kept_text(buffer_take(&text));
 }
 
@@ -48,21 +59,21 @@ static const char *spelled(const json_t *path)
 static const char *progress(const char *path, const char *request, bool loosely)
 {
     struct buffer digits = {0};
-    const json_t *steps = trace_of(request);
+    const struct path *steps = trace_of(request);
     size_t passed = 0;
-    for (size_t i = 0; i < json_array_size(steps); i++) {
-        passed = path_advance(path_of(path), passed, json_array_get(steps, i), loosely);
+    for (size_t i = 0; i < steps->count; i++) {
+        passed = path_advance(path_of(path), passed, path_at(steps, i), loosely);
         buffer_printf(&digits, "%zu", passed);
     }
     return kept_text(buffer_take(&digits));
 }
 
 /* An "x" for each step that is such a point, and a "." for the others. */
-static const char *marks(const char *steps, bool (*is_point)(const json_t *, size_t))
+static const char *marks(const char *steps, bool (*is_point)(const struct path *, size_t))
 {
     struct buffer text = {0};
-    const json_t *path = path_of(steps);
-    for (size_t i = 0; i < json_array_size(path); i++)
+    const struct path *path = path_of(steps);
+    for (size_t i = 0; i < path->count; i++)
         buffer_add(&text, is_point(path, i) ? "x" : ".", 1);
     return kept_text(buffer_take(&text));
 }
@@ -78,10 +89,10 @@ static void a_path_is_what_every_request_does(void **state)
 static void a_file_with_a_new_name_each_time_is_one_object(void **state)
 {
     (void)state;
-    const json_t *path = path_between("create k1, write log", "create k2, write log");
+    const struct path *path = path_between("create k1, write log", "create k2, write log");
     assert_string_equal(spelled(path), "create *, write log");
-    assert_int_equal(path_advance(path, 0, json_array_get(trace_of("create k3"), 0), false), 1);
-    assert_int_equal(path_advance(path, 0, json_array_get(trace_of("create log"), 0), false), 0);
+    assert_int_equal(path_advance(path, 0, path_at(trace_of("create k3"), 0), false), 1);
+    assert_int_equal(path_advance(path, 0, path_at(trace_of("create log"), 0), false), 0);
 }
 
 static void a_file_is_known_again_when_the_numbers_in_its_name_change(void **state)
@@ -95,10 +106,23 @@ static void a_file_is_known_again_when_the_numbers_in_its_name_change(void **sta
 static void one_of_a_few_files_is_still_the_same_step(void **state)
 {
     (void)state;
-    const json_t *traces =
-        kept(json_pack("[OOO]", trace_of("write even, answer c"), trace_of("write odd, answer c"),
-                       trace_of("write even, answer c")));
-    assert_string_equal(spelled(kept(path_from_traces(traces))), "write *, answer c");
+    const struct path traces[] = {*trace_of("write even, answer c"),
+                                  *trace_of("write odd, answer c"),
+                                  *trace_of("write even, answer c")};
+    assert_string_equal(spelled(kept_path(path_from_traces(traces, 3))), "write *, answer c");
+}
+
+static void one_disturbed_trace_does_not_take_a_step_off_the_path(void **state)
+{
+    (void)state;
+    const char *whole = "lock db, write db+, unlock db+, lock db, write db+, answer c";
+    const char *disturbed = "lock db, write db+, write db+, answer c";
+    for (size_t odd = 0; odd < 3; odd++) {
+        struct path traces[] = {*trace_of(whole), *trace_of(whole), *trace_of(whole)};
+        traces[odd] = *trace_of(disturbed);
+        assert_string_equal(spelled(kept_path(path_from_traces(traces, 3))), disturbed);
+        assert_string_equal(spelled(kept_path(path_from_most_traces(traces, 3))), whole);
+    }
 }
 
 static void a_lock_that_is_always_held_does_not_count(void **state)
@@ -158,22 +182,30 @@ static void a_step_is_named_relative_to_its_world(void **state)
 {
     (void)state;
     struct step step = {.kind = STEP_WRITE, .object = "/world/data/notes"};
-    assert_value_is(json_at(kept(step_to_json(&step, "/world")), "/name"), "write data/notes");
-    assert_false(member_flag(kept(step_to_json(&step, "/world")), "outside"));
-    assert_true(member_flag(kept(step_to_json(&step, "/elsewhere")), "outside"));
+    assert_string_equal(step_record(&step, "/world").name, "write data/notes");
+    assert_false(step_record(&step, "/world").outside);
+    assert_true(step_record(&step, "/elsewhere").outside);
 }
 
-static void assert_points(const char *step, const char *expected, bool expected_fallback)
+static void assert_points(const char *line, const char *expected, bool expected_fallback)
 {
-    static const char *const phases[] = {"unclaimed", "unclaimed", "claimed", "claimed",
-                                         "claimed",   "written",   "written"};
-    json_t *path = path_of("lock a, write a+, unlock a+, lock a, write a+, unlock a+, answer c");
-    for (size_t i = 0; i < json_array_size(path); i++)
-        json_object_set_new(json_array_get(path, i), "phase",
-                            json_string(expected_fallback ? "unclaimed" : phases[i]));
-    bool is_fallback;
-    assert_value_is(kept(points_choose(path, yaml(step), &is_fallback)), expected);
-    assert_int_equal(is_fallback, expected_fallback);
+    static const enum phase phases[] = {PHASE_UNCLAIMED, PHASE_UNCLAIMED, PHASE_CLAIMED,
+                                        PHASE_CLAIMED,   PHASE_CLAIMED,   PHASE_WRITTEN,
+                                        PHASE_WRITTEN};
+    struct path *path =
+        path_of("lock a, write a+, unlock a+, lock a, write a+, unlock a+, answer c");
+    for (size_t i = 0; i < path->count; i++)
+        path->steps[i].phase = expected_fallback ? PHASE_UNCLAIMED : phases[i];
+    json_t *send = yaml(line);
+    json_object_set_new(send, "send", json_string("A"));
+    struct action action = action_compile(send);
+    struct points points = points_choose(path, &action.strike);
+    json_t *indexes = kept(json_array());
+    for (size_t i = 0; i < points.count; i++)
+        json_array_append_new(indexes, json_integer((json_int_t)points.indexes[i]));
+    free(points.indexes);
+    assert_value_is(indexes, expected);
+    assert_int_equal(points.is_fallback, expected_fallback);
 }
 
 static void the_most_telling_points_come_first(void **state)
@@ -189,6 +221,7 @@ static void holds_are_never_merged(void **state)
     assert_points("kill: [claimed]", "[2]", false);
     assert_points("hold: [claimed]", "[2, 3, 4]", false);
     assert_points("{hold: [claimed], unlocked: true}", "[3]", false);
+    assert_points("{hold: [claimed], locked: true}", "[2, 4]", false);
 }
 
 static void otherwise_stands_in_for_a_phase_with_no_step(void **state)
@@ -204,6 +237,7 @@ int main(void)
         cmocka_unit_test(a_file_with_a_new_name_each_time_is_one_object),
         cmocka_unit_test(a_file_is_known_again_when_the_numbers_in_its_name_change),
         cmocka_unit_test(one_of_a_few_files_is_still_the_same_step),
+        cmocka_unit_test(one_disturbed_trace_does_not_take_a_step_off_the_path),
         cmocka_unit_test(a_lock_that_is_always_held_does_not_count),
         cmocka_unit_test(steps_off_the_path_change_nothing),
         cmocka_unit_test(a_transaction_may_write_more_or_fewer_pages),

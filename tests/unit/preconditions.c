@@ -1,6 +1,8 @@
 /* What a case asks of the target and of the discoveries. */
-#include "harness/engine/preconditions.h"
+#include "harness/interpreter/preconditions.h"
 #include "harness/base/memory.h"
+#include "harness/discovery/discovery.h"
+#include "tests/support/compiled.h"
 #include "tests/support/values.h"
 
 #include <string.h>
@@ -15,18 +17,18 @@
 static const struct {
     const char *block, *settings, *facts, *obstacle;
 } cases[] = {
-    {"steps: [{send: A, hold: [each]}]", "{}", "{}", APPLIES},
-    {"steps: [{send: A, hold: [each]}]", "{}", NO_PTRACE, "ptrace"},
-    {"steps: [{send: A, kill: [each]}]", "server: {url: http://a}", ATTACHED, "attached"},
+    {"steps: [{send: A, hold: [any]}]", "{}", "{}", APPLIES},
+    {"steps: [{send: A, hold: [any]}]", "{}", NO_PTRACE, "ptrace"},
+    {"steps: [{send: A, kill: [any]}]", "server: {url: http://a}", ATTACHED, "attached"},
     {"steps: [outage: start]", "{}", NO_PTRACE, "ptrace"},
     {"for_each: destinations", "{}", NO_PTRACE, "ptrace"},
-    {"steps: [{send: A, hold: [each]}, call: purge]", "{}", NO_PTRACE, "needs `purge`"},
+    {"steps: [{send: A, hold: [any]}, call: purge]", "{}", NO_PTRACE, "needs `purge`"},
     {"steps: [restart: all]", "{}", NO_PTRACE, APPLIES},
     {"steps: [restart: all]", "server: {url: http://a}", ATTACHED, "attached"},
     {"steps: [{send: A, hold: [anchor]}]", "{}", CLAIM_UNSEEN, "lone"},
     {"steps: [restart: all]", "{}", "forgets: true", "loses its data"},
-    {"steps: [{send: A, kill: [each]}]", "{}", "forgets: true", "loses its data"},
-    {"steps: [{send: A, hold: [each]}]", "{}", "forgets: true", APPLIES},
+    {"steps: [{send: A, kill: [any]}]", "{}", "forgets: true", "loses its data"},
+    {"steps: [{send: A, hold: [any]}]", "{}", "forgets: true", APPLIES},
     {"steps: [{send: A, route: other}]", "{}", "{}", "needs `other`"},
     {"steps: [{send: A, route: other}]", "other: {}", "{}", APPLIES},
     {"steps: [{send: A, route: each}]", "{}", "{}", APPLIES},
@@ -57,20 +59,27 @@ static const struct {
     {"steps: [{send: A, style: reordered}]", "write: {}", "{}", "a JSON body"},
     {"steps: [{send: A, hold: [anchor]}]", "{}", "{}", APPLIES},
     {"steps: [{send: A, hold: [anchor]}]", "{}", "surveyed: true", "no claim to take over"},
-    {"steps: [{send: A, hold: [each]}]", "{}", "{surveyed: true, takeover: {}}", APPLIES},
+    {"steps: [{send: A, hold: [any]}]", "{}", "surveyed: true", APPLIES},
     {"steps: [{send: A, hold: [taken-over]}]", "{}", "{}", APPLIES},
     {"steps: [{send: A, hold: [taken-over]}]", "{}",
-     "takeover: {no_point: {code: no-window, reason: cannot be held}}", "cannot be held"},
-    {"steps: [{send: A, hold: [taken-over]}]", "{}", "takeover: {point: 1}", APPLIES},
+     "takeover.no_point: {code: no-window, reason: cannot be held}", "cannot be held"},
+    {"steps: [{send: A, hold: [taken-over]}]", "{}", "takeover.point: 1", APPLIES},
     {"steps: [{call: purge, when: {fenced: true}}]", "{}", "{}", APPLIES},
     {"when: {fenced: true}", "{}", "{}", "needs `fenced: true`"},
     {"unless: {lease: none}", "lease: none", "{}", "does not apply under `lease: none`"},
     {"needs: [other-effects]", "other: {}", "{}", "its own `effects`"},
     {"needs: [destinations]", "{}", "{}", "no store over a socket"},
-    {"needs: [destinations]", "{}", "path: [{kind: send, object: db}]", APPLIES},
+    {"needs: [destinations]", "{}", "path: {steps: [{kind: send, object: db}]}", APPLIES},
+    {"needs: [sync]", "{}", "path: {steps: [kind: write]}", "syncs no file"},
+    {"needs: [sync]", "{}", "path: {steps: [kind: fsync]}", APPLIES},
+    {"needs: [sync]", "{}", NO_PTRACE, "ptrace"},
+    {"steps: [short_writes: begin]", "{}", NO_PTRACE, "ptrace"},
+    {"steps: [{send: A, tenant: rotated}]", "{}", "{}", "needs `rotated`"},
+    {"steps: [{send: A, prefix: x}]", "marker: {type: integer}", "{}", "free text"},
+    {"for_each: tenants", "{}", "{}", "needs `tenants`"},
     {"needs: [takeover]", "{}", "{}", APPLIES},
     {"needs: [takeover]", "lease: none", "{}", "ever taken over"},
-    {"needs: [takeover]", "{}", "takeover: {none: {code: other-design, reason: it waits}}",
+    {"needs: [takeover]", "{}", "takeover.none: {code: other-design, reason: it waits}",
      "it waits"},
     {"for_each: destinations", "{}", "{}", "no store over a socket"},
     {"for_each: shapes", "{}", "{}", "needs `shapes`"},
@@ -90,8 +99,8 @@ static void a_case_applies_only_where_it_can_show_something(void **state)
         struct remark obstacle = {0};
         const json_t *settings =
             overlaid("{write: {json: '{{marker}}'}, marker: {type: text}}", cases[i].settings);
-        bool applies = case_applies(settings, overlaid("supervised: true", cases[i].facts),
-                                    yaml(cases[i].block), &obstacle);
+        bool applies = case_applies(settings, facts_of(cases[i].facts),
+                                    case_of(settings, cases[i].block), &obstacle);
         const char *expected = cases[i].obstacle;
         if (applies != !expected || (expected && !strstr(obstacle.reason.text, expected)))
             fail_msg("%s, with %s and %s: %s", cases[i].block, cases[i].settings, cases[i].facts,
@@ -102,7 +111,8 @@ static void a_case_applies_only_where_it_can_show_something(void **state)
 static const char *advice_on(const char *block)
 {
     struct remark obstacle = {.advice = "left from another case"};
-    assert_false(case_applies(yaml("expires: false"), yaml("{}"), yaml(block), &obstacle));
+    const json_t *settings = yaml("expires: false");
+    assert_false(case_applies(settings, facts_of("{}"), case_of(settings, block), &obstacle));
     return kept_text(text_copy(*obstacle.advice ? obstacle.advice : "none"));
 }
 
@@ -117,14 +127,14 @@ static void advice_is_given_where_a_setting_would_help(void **state)
 
 static unsigned discoveries_of(const char *block)
 {
-    return case_discoveries(yaml("{}"), yaml(block));
+    return case_discoveries(case_of(NULL, block));
 }
 
-static void each_step_asks_for_the_discoveries_that_it_rests_on(void **state)
+static void each_action_asks_for_the_discoveries_that_it_rests_on(void **state)
 {
     (void)state;
     assert_int_equal(discoveries_of("steps: [send: A, {clock: 1s, when: {fenced: true}}]"), 0);
-    assert_int_equal(discoveries_of("steps: [{send: A, kill: [each]}]"), DISCOVERY(PHASES));
+    assert_int_equal(discoveries_of("steps: [{send: A, kill: [any]}]"), DISCOVERY(PHASES));
     assert_int_equal(discoveries_of("steps: [clock: 1s]"), DISCOVERY(RETENTION));
     assert_int_equal(discoveries_of("steps: [clock: past-lease]"),
                      DISCOVERY(RETENTION) | DISCOVERY(LEASE));
@@ -132,15 +142,20 @@ static void each_step_asks_for_the_discoveries_that_it_rests_on(void **state)
     assert_int_equal(discoveries_of("needs: [takeover]"), DISCOVERY(TAKEOVER));
     assert_int_equal(discoveries_of("steps: [{send: A, hold: [taken-over]}]"),
                      DISCOVERY(PHASES) | DISCOVERY(TAKEOVER));
-    assert_true(case_moves_clock(yaml("{}"), yaml("steps: [clock: 1s]")));
-    assert_false(case_moves_clock(yaml("{}"), yaml("needs: [takeover]")));
+    struct script script = script_compile(NULL, yaml("cases: [needs: [takeover]]"));
+    assert_false(script_moves_clock(&script));
+    script_release(&script);
+    script = script_compile(NULL, yaml("cases: [steps: [send: A], steps: [clock: 1s]]"));
+    assert_true(script_moves_clock(&script));
+    script_release(&script);
 }
 
 static void assert_range(const char *block, const char *settings, const char *range)
 {
-    const json_t *facts = yaml("path: [{kind: send, object: db}, {kind: write, object: file}, "
-                               "{kind: send, object: db}, {kind: send, object: cache}]");
-    assert_value_is(kept(case_range(yaml(settings), facts, yaml(block))), range);
+    const struct facts *facts =
+        facts_of("path: {steps: [{kind: send, object: db}, {kind: write, object: file}, "
+                 "{kind: send, object: db}, {kind: send, object: cache}]}");
+    assert_value_is(kept(case_range(yaml(settings), facts, case_of(NULL, block))), range);
 }
 
 static void a_case_ranges_over_what_the_target_has(void **state)
@@ -152,13 +167,13 @@ static void a_case_ranges_over_what_the_target_has(void **state)
     assert_range("for_each: tenants", "{tenants: [a, b, c], write: []}", "[]");
 }
 
-static void the_sweeping_step_is_the_first_with_many_points(void **state)
+static void the_sweeping_action_is_the_first_with_many_points(void **state)
 {
     (void)state;
-    const json_t *block = yaml("steps: [send: A, {send: B, hold: [anchor]}, "
-                               "{send: C, kill: [each], when: {fenced: true}}]");
-    assert_null(case_sweeping_step(yaml("{}"), block));
-    assert_value_is(json_object_get(case_sweeping_step(yaml("fenced: true"), block), "send"), "C");
+    const char *block = "steps: [send: A, {send: B, hold: [anchor]}, "
+                        "{send: C, kill: [any], when: {fenced: true}}]";
+    assert_null(case_sweeping_action(case_of(NULL, block)));
+    assert_string_equal(case_sweeping_action(case_of(yaml("fenced: true"), block))->name, "C");
 }
 
 int main(void)
@@ -166,9 +181,9 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_case_applies_only_where_it_can_show_something),
         cmocka_unit_test(advice_is_given_where_a_setting_would_help),
-        cmocka_unit_test(each_step_asks_for_the_discoveries_that_it_rests_on),
+        cmocka_unit_test(each_action_asks_for_the_discoveries_that_it_rests_on),
         cmocka_unit_test(a_case_ranges_over_what_the_target_has),
-        cmocka_unit_test(the_sweeping_step_is_the_first_with_many_points),
+        cmocka_unit_test(the_sweeping_action_is_the_first_with_many_points),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -2,7 +2,7 @@
  */
 #include "mutants/ranking.h"
 #include "harness/base/json.h"
-#include "harness/engine/executor.h"
+#include "harness/scheduling/run_job.h"
 #include "runner/mutate/dry_run.h"
 #include "tests/support/values.h"
 

@@ -1,5 +1,5 @@
 /* The order of a check's jobs, with made-up replies in place of workers. */
-#include "harness/engine/scheduler.h"
+#include "harness/scheduling/scheduler.h"
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
 #include "harness/kinds/load.h"

@@ -1,0 +1,62 @@
+#include "harness/discovery/learned.h"
+
+#include "harness/base/duration.h"
+#include "harness/base/json.h"
+#include "harness/base/text.h"
+
+static json_t *describe_span(struct bounds bounds, const char *endless)
+{
+    if (bounds.kind != BOUNDS_FINITE)
+        return bounds.kind == BOUNDS_ENDLESS ? json_string(endless) : NULL;
+    int64_t least_ms = bounds.least_ms;
+    int64_t most_ms = bounds.most_ms;
+    if (!least_ms)
+        return json_sprintf("under %s", duration_format(most_ms > 1000 ? most_ms : 1000).text);
+    /* The rungs on either side of a round value lie a few seconds apart. */
+    if (most_ms - least_ms <= 3000)
+        return json_sprintf("about %s", duration_format((least_ms + most_ms) / 2).text);
+    return json_sprintf("between %s and %s", duration_format(least_ms).text,
+                        duration_format(most_ms).text);
+}
+
+static json_t *describe_steps(const struct facts *facts)
+{
+    if (!facts->surveyed)
+        return NULL;
+    json_t *steps = json_array();
+    path_foreach(step, &facts->path) json_array_append_new(
+        steps, json_pack("{sssssb}", "name", step->name, "phase", phase_name(step->phase), "locked",
+                         step->locked || step->blocks));
+    return steps;
+}
+
+static json_t *write_notes(const struct promises *promises, const struct facts *facts)
+{
+    json_t *notes = json_array();
+
+    if (facts->forgets)
+        json_array_append_new(notes, json_string("The server lives in memory: a restart loses its "
+                                                 "data and its keys, so it was not killed."));
+    if (facts->lease.kind != BOUNDS_UNKNOWN && facts_lease_is_retention(promises, facts))
+        json_array_append_new(notes,
+                              json_string("A claim lasts as long as its key, so after a crash "
+                                          "a write is blocked until its key expires."));
+    if (facts->shares_store && !promises->is_attached)
+        json_array_append_new(notes,
+                              json_string("A write reaches outside {{dir}} and the services that "
+                                          "idemrig started, so one world ran at a time."));
+    const char *address;
+    json_t *note;
+    json_object_foreach (facts->refusals, address, note)
+        json_array_append(notes, note);
+    return notes;
+}
+
+json_t *learned_from_facts(const struct promises *promises, const struct facts *facts)
+{
+    return json_pack("{so*so*so*sO*so}", "lease",
+                     describe_span(facts->lease, "none: a dead claim is never taken over"),
+                     "retention", describe_span(facts->retention, "over a year"), "steps",
+                     describe_steps(facts), "unobserved", facts->unobserved, "notes",
+                     write_notes(promises, facts));
+}

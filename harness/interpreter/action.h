@@ -1,0 +1,111 @@
+/*
+ * An action is one line of a scenario, as the interpreter reads it. Its texts are borrowed from
+ * the line. docs/scenario-language.md explains each part under the same name.
+ */
+#ifndef IDEMRIG_INTERPRETER_ACTION_H
+#define IDEMRIG_INTERPRETER_ACTION_H
+
+#include "harness/input/verbs.h"
+#include "harness/trial/send.h"
+
+/* How an attempt may end. A set of them has the bit `1U << ending` for each. */
+enum ending {
+    ENDS_SUCCESS,
+    ENDS_RUNS,
+    ENDS_REPLAY,
+    ENDS_OWN,
+    ENDS_SETTLED,
+    ENDS_IN_FLIGHT,
+    ENDS_REUSED,
+    ENDS_INVALID,
+    ENDS_REFUSED,
+    ENDS_TURNED_AWAY,
+    ENDS_ERROR,
+    ENDS_DROPPED,
+    ENDS_WAITS,
+    ENDS_UNKNOWN,
+    ENDS_ANYTHING,
+    ENDINGS,
+};
+
+/* Where a fault strikes. The first values are the phases themselves, and sets are made as above. */
+enum place { PLACE_ANY = PHASES, PLACE_OWN, PLACE_ANCHOR, PLACE_TAKEN_OVER, PLACES };
+
+static inline bool set_has(unsigned set, unsigned member)
+{
+    return set >> member & 1;
+}
+
+/* The set of those `names`, which NULL ends, that are in an array of words. */
+unsigned set_of(const json_t *words, const char *const names[]);
+
+struct strike {
+    enum fault fault;
+    unsigned places;
+    unsigned otherwise;
+    bool unlocked;
+    bool locked;
+    bool answered;
+};
+
+struct expectation {
+    unsigned expect, given, counts, done; /* sets of endings; empty where the clause is absent */
+    const char *rule;
+    const char *because;
+    const char *says;
+    const char *reads;
+    const char *same_as;
+    const char *more_than;
+    bool checks_marker;
+    bool marked;
+    const json_t *keeps; /* names of headers */
+    const json_t *renews;
+};
+
+enum clock_move {
+    CLOCK_INSIDE_LEASE,
+    CLOCK_PAST_LEASE,
+    CLOCK_INSIDE_RETENTION,
+    CLOCK_PAST_RETENTION,
+    CLOCK_PAST_SWEEP,
+    CLOCK_YEAR_END,
+    CLOCK_BY_DURATION,
+};
+
+enum deed {
+    EDITOR_CONNECTS,
+    EDITOR_CONNECTS_IN_SILENCE,
+    EDITOR_ACKNOWLEDGES_AGAIN,
+    EDITOR_ACKNOWLEDGES_LATE,
+    EDITOR_DISCONNECTS,
+};
+
+struct action {
+    const json_t *line;
+    enum verb verb;
+    const char *name; /* what follows the verb, if it is text: an attempt, an editor or a call */
+    int64_t number;   /* the same if it is a number, or a duration in milliseconds */
+
+    struct send_options sends; /* but for what depends on the trial: its fault, and each of these */
+    bool each_route;
+    bool each_tenant;
+    int64_t tries;
+    bool throughout_lease;
+    struct strike strike;
+    struct expectation expects;
+
+    bool failing;          /* `release` */
+    enum clock_move clock; /* `clock` */
+    bool after_lease;      /* `pin` */
+    const json_t *env;     /* `restart` */
+    bool begins;           /* `outage` and `short_writes` */
+    enum deed does;        /* `editor` */
+};
+
+/* The line must have passed the reader of scenarios, and must outlive the action. */
+struct action action_compile(const json_t *line);
+
+/* Whether its fault stands for many steps, each to be tried in a trial of its own. */
+bool action_sweeps(const struct action *action);
+
+#endif

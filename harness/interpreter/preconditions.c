@@ -1,0 +1,191 @@
+#include "harness/interpreter/preconditions.h"
+
+#include "harness/base/json.h"
+#include "harness/base/memory.h"
+#include "harness/input/template.h"
+#include "harness/trial/advice.h"
+#include "harness/trial/operation.h"
+
+#include <stdlib.h>
+
+static bool lacks(struct remark *obstacle, const char *setting)
+{
+    return remark_set(obstacle, CODE_NEEDS_SETTING, advice_for(setting), "needs `%s` in the target",
+                      setting);
+}
+
+/* False, with the remark as the obstacle, if there is one. */
+static bool is_clear_of(const struct remark *remark, struct remark *obstacle)
+{
+    if (remark->code)
+        *obstacle = *remark;
+    return !remark->code;
+}
+
+static bool has_its_settings(const json_t *settings, const struct action *action,
+                             struct remark *obstacle)
+{
+    const struct send_options *sends = &action->sends;
+    const char *const used[] = {
+        sends->route,
+        sends->key_shape.size == KEY_PROMISED ? "longest_key" : NULL,
+        action->verb == VERB_EDITOR || action->verb == VERB_TIME_OUT ? "editors" : NULL,
+        action->verb == VERB_PROVIDER ? "provider" : NULL,
+        action->expects.reads,
+        action->verb == VERB_CALL ? action->name : NULL,
+        sends->other_carrier ? "other_key" : NULL,
+        sends->is_rotated ? "rotated" : NULL,
+    };
+    for (size_t i = 0; i < COUNT_OF(used); i++)
+        if (used[i] && !json_object_get(settings, used[i]))
+            return lacks(obstacle, used[i]);
+    return true;
+}
+
+static bool request_fits(const json_t *settings, const struct send_options *sends,
+                         struct remark *obstacle)
+{
+    const json_t *write = json_object_get(settings, "write");
+    bool is_json = json_object_get(write, "json");
+    bool has_own_key = sends->key_name || sends->key_shape.size != KEY_UNSHAPED;
+    if (sends->request && !has_own_key && !template_uses(write, "marker") &&
+        !template_uses(write, "op.uuid"))
+        return remark_set(obstacle, CODE_NEEDS_SETTING, NULL,
+                          "needs {{marker}} in `write`, to make another request");
+    if (sends->key_shape.after_nul &&
+        text_starts(json_string_value(json_at(settings, "/server/url")), "https:") &&
+        json_at(settings, "/key/header"))
+        return remark_set(obstacle, CODE_RULED_OUT, NULL,
+                          "a NUL cannot be sent in a header over https");
+    if ((sends->padding || sends->prefix) &&
+        (!template_uses(write, "marker") ||
+         !member_is(json_object_get(settings, "marker"), "type", "text")))
+        return remark_set(obstacle, CODE_RULED_OUT, NULL, "needs a write that takes free text");
+    if ((sends->style == STYLE_SPACED && !is_json) ||
+        (sends->style == STYLE_REORDERED && !is_json && !json_object_get(write, "form")))
+        return remark_set(obstacle, CODE_RULED_OUT, NULL, "needs a write with a JSON body");
+    return true;
+}
+
+static bool action_applies(const json_t *settings, const struct facts *facts,
+                           const struct action *action, struct remark *obstacle)
+{
+    if (facts->forgets && (action->verb == VERB_RESTART || action->strike.fault == FAULT_KILL))
+        return remark_set(obstacle, CODE_IN_MEMORY, NULL,
+                          "the server loses its data with its keys when it is "
+                          "restarted, so a kill can show nothing");
+    return has_its_settings(settings, action, obstacle) &&
+           request_fits(settings, &action->sends, obstacle);
+}
+
+static bool action_can_be_tried(const struct facts *facts, const struct action *action,
+                                struct remark *obstacle)
+{
+    /* A restart needs no ptrace, only a server that is ours. */
+    bool needs_supervisor =
+        action->strike.fault != FAULT_NONE || action->verb == VERB_OUTAGE ||
+        action->verb == VERB_SHORT_WRITES ||
+        (action->verb == VERB_RESTART && facts->unsupervised.code == CODE_ATTACHED);
+    if (needs_supervisor && !is_clear_of(&facts->unsupervised, obstacle))
+        return false;
+    if (set_has(action->strike.places, PLACE_ANCHOR) && facts->surveyed &&
+        facts_anchor(facts) == NO_INDEX)
+        return facts_explain_no_anchor(facts, obstacle);
+    return !set_has(action->strike.places, PLACE_TAKEN_OVER) ||
+           is_clear_of(&facts->takeover.no_point, obstacle);
+}
+
+static bool explain_ruled_out(const struct script_case *script_case, struct remark *obstacle)
+{
+    const json_t *when = script_case->when;
+    void *first = json_object_iter((json_t *)(when ? when : script_case->unless));
+    char *value = json_to_text(json_object_iter_value(first));
+    remark_set(obstacle, when ? CODE_NEEDS_SETTING : CODE_RULED_OUT,
+               when ? advice_for(json_object_iter_key(first)) : NULL, "%s `%s: %s`",
+               when ? "needs" : "does not apply under", json_object_iter_key(first), value);
+    free(value);
+    return false;
+}
+
+/* `reason` is for a write that takes no step of that kind. */
+static bool takes_step(const struct facts *facts, enum step_kind kind, const char *reason,
+                       struct remark *obstacle)
+{
+    path_foreach(step, &facts->path) if (step->kind == kind) return true;
+    return is_clear_of(&facts->unsupervised, obstacle) &&
+           remark_set(obstacle, CODE_NO_WINDOW, NULL, "%s", reason);
+}
+
+static bool needs_are_met(const json_t *settings, const struct facts *facts, unsigned needs,
+                          struct remark *obstacle)
+{
+    if (set_has(needs, NEEDS_OTHER_EFFECTS) && !route_effects(settings, "other"))
+        return remark_set(obstacle, CODE_NEEDS_SETTING, advice_for("other"),
+                          "needs `other` in the target, with its own `effects`");
+    if (set_has(needs, NEEDS_TAKEOVER) && member_is(settings, "lease", "none"))
+        return remark_set(obstacle, CODE_RULED_OUT, NULL,
+                          "with `lease: none` no claim is ever taken over");
+    return (!set_has(needs, NEEDS_TAKEOVER) || is_clear_of(&facts->takeover.none, obstacle)) &&
+           (!set_has(needs, NEEDS_DESTINATIONS) ||
+            takes_step(facts, STEP_SEND, "a write calls no store over a socket", obstacle)) &&
+           (!set_has(needs, NEEDS_SYNC) ||
+            takes_step(facts, STEP_SYNC,
+                       "a write syncs no file, and so promises nothing about the disk", obstacle));
+}
+
+static bool range_exists(const json_t *settings, const struct facts *facts,
+                         const struct script_case *script_case, struct remark *obstacle)
+{
+    if (script_case->range == RANGE_DESTINATIONS)
+        return needs_are_met(settings, facts, 1U << NEEDS_DESTINATIONS, obstacle);
+    json_t *range = case_range(settings, facts, script_case);
+    bool empty = !json_array_size(range);
+    json_decref(range);
+    return !empty || lacks(obstacle, script_case->range == RANGE_TENANTS ? "tenants" : "shapes");
+}
+
+bool case_applies(const json_t *settings, const struct facts *facts,
+                  const struct script_case *script_case, struct remark *obstacle)
+{
+    if (script_case->is_ruled_out)
+        return explain_ruled_out(script_case, obstacle);
+    /* Settings come first: a case that does not apply need not be one that can be tried. */
+    list_foreach (struct action, action, &script_case->actions)
+        if (!action_applies(settings, facts, action, obstacle))
+            return false;
+    if (!needs_are_met(settings, facts, script_case->needs, obstacle) ||
+        !range_exists(settings, facts, script_case, obstacle))
+        return false;
+    list_foreach (struct action, action, &script_case->actions)
+        if (!action_can_be_tried(facts, action, obstacle))
+            return false;
+    return true;
+}
+
+json_t *case_range(const json_t *settings, const struct facts *facts,
+                   const struct script_case *script_case)
+{
+    json_t *range = json_array();
+    const char *name;
+    json_t *shape;
+    switch (script_case->range) {
+    case RANGE_ONCE:
+        json_array_append_new(range, json_null());
+        break;
+    case RANGE_TENANTS:
+        if (template_uses(json_object_get(settings, "write"), "tenant"))
+            for (size_t i = 1; i < json_array_size(json_object_get(settings, "tenants")); i++)
+                json_array_append_new(range, json_integer((json_int_t)i + 1));
+        break;
+    case RANGE_SHAPES:
+        json_object_foreach (json_object_get(settings, "shapes"), name, shape)
+            json_array_append_new(range, json_sprintf(SHAPE_ROUTE "%s", name));
+        break;
+    case RANGE_DESTINATIONS:
+        path_foreach(step, &facts->path) if (step->kind == STEP_SEND &&
+                                             !json_has_text(range, step->object))
+            json_array_append_new(range, json_string(step->object));
+        break;
+    }
+    return range;
+}

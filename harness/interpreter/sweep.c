@@ -1,0 +1,301 @@
+#include "harness/interpreter/sweep.h"
+
+#include "harness/base/json.h"
+#include "harness/discovery/tracing.h"
+#include "harness/interpreter/points.h"
+#include "harness/interpreter/preconditions.h"
+#include "harness/interpreter/schedule.h"
+#include "harness/interpreter/trial_outcome.h"
+#include "harness/trial/repeats.h"
+
+#include <stdlib.h>
+
+/* What some cases have contributed towards a pass. */
+struct worth {
+    int counted;
+    int waited;
+    struct remark remark; /* on the first that contributed nothing */
+};
+
+/* What the trials of one case have shown at the steps of one phase. */
+struct evidence {
+    bool is_wanted; /* the case has points there */
+    int landed;
+    int counted;
+    struct remark untried;
+};
+
+struct sweep {
+    struct executor *executor;
+    struct outcome *outcome;
+    const struct script_case *script_case;
+    char *name; /* the case's, for its findings; or NULL */
+    struct schedule schedule;
+    struct evidence phases[PHASES];
+    int counted;
+    int waited;
+    struct remark uncounted;
+    bool gave_up;
+};
+
+/* Where the trial's fault was seen to land. Where it was aimed proves nothing. */
+static const struct path_step *point_of(const struct sweep *sweep, const struct trial *trial)
+{
+    const struct fault_point *point = &sweep->schedule.sweep;
+    return path_at(point->path,
+                   trial->swept_at == NO_INDEX ? point->index : (size_t)trial->swept_at);
+}
+
+/* Whether a trial that ended so was probably thrown off by something else that the server did. */
+static bool is_surprise(const struct sweep *sweep, const struct trial *trial)
+{
+    const struct path_step *point = point_of(sweep, trial);
+    bool has_point = point->name;
+    /* Among timers, the map may itself have taken a chance wait for a lasting one. */
+    bool should_be_free =
+        !point->locked && (!point->blocks || facts_is_busy(&sweep->executor->facts));
+    if (trial->state == TRIAL_WAITED)
+        return should_be_free && (!has_point || point->phase != PHASE_UNKNOWN);
+    return trial->state == TRIAL_UNCOUNTED && trial->why.code == CODE_OTHER_DESIGN &&
+           (!has_point || point->phase == PHASE_CLAIMED);
+}
+
+static bool has_odd_replay(const struct history *history)
+{
+    list_foreach (struct attempt, attempt, &history->attempts)
+        if (attempt->is_odd_replay)
+            return true;
+    return false;
+}
+
+static void account_for(struct sweep *sweep, const struct trial *trial)
+{
+    struct outcome *outcome = sweep->outcome;
+    struct evidence *evidence = &sweep->phases[point_of(sweep, trial)->phase];
+    outcome->trials++;
+    outcome->landed += trial->landings > 0;
+    evidence->landed++;
+    if (has_odd_replay(&trial->history))
+        outcome->caveat = "`replay` fails, so replays were not held to the first answer again";
+    switch (trial->state) {
+    case TRIAL_RUNNING:
+    case TRIAL_DONE:
+        evidence->counted++;
+        sweep->counted++;
+        break;
+    case TRIAL_WAITED:
+        /* A rival that waits has not got past the claim, so it shows nothing of a takeover. */
+        if (set_has(sweep->script_case->needs, NEEDS_TAKEOVER))
+            remark_add(&sweep->uncounted, &trial->why);
+        else
+            sweep->waited++;
+        break;
+    case TRIAL_UNTRIED:
+        remark_add(&evidence->untried, &trial->why);
+        break;
+    case TRIAL_UNCOUNTED:
+        remark_add(&sweep->uncounted, &trial->why);
+        break;
+    case TRIAL_INAPPLICABLE:
+        remark_add(&sweep->uncounted, &trial->why);
+        sweep->gave_up = !sweep->schedule.sweep.path;
+        break;
+    case TRIAL_MISSED:
+    case TRIAL_INTERFERED:
+        remark_add(&outcome->remark, &trial->why);
+        break;
+    case TRIAL_INCONCLUSIVE:
+        remark_add(&outcome->remark, &trial->why);
+        sweep->gave_up = true;
+        break;
+    }
+}
+
+static bool has_seen_enough(const struct executor *executor, const struct outcome *outcome)
+{
+    return (executor->fails_fast || executor->tamper) && json_array_size(outcome->findings);
+}
+
+static void run_trial(struct sweep *sweep)
+{
+    struct executor *executor = sweep->executor;
+    if (executor->deadline_ms && monotonic_ms() >= executor->deadline_ms) {
+        sweep->outcome->untried++;
+        return;
+    }
+    bool again =
+        !sweep->gave_up && !executor->is_wedged && !has_seen_enough(executor, sweep->outcome);
+    struct rng trunk = rng_branch(&executor->rng);
+    while (again) {
+        struct trial trial;
+        schedule_run(&trial, executor, &sweep->schedule);
+        outcome_add_findings(sweep->outcome, &trial, sweep->name);
+        outcome_add_point(sweep->outcome, &trial, sweep->schedule.sweep);
+        executor->met_old_marker |= trial.met_old_marker;
+        again = trial_is_worth_repeating(&trial, is_surprise(sweep, &trial));
+        if (!again)
+            account_for(sweep, &trial);
+        trial_release(&trial);
+    }
+    executor->rng = trunk;
+}
+
+static void run_rounds(struct sweep *sweep)
+{
+    for (int64_t round = 0; round < sweep->script_case->rounds; round++)
+        run_trial(sweep);
+}
+
+static void play_to_trace(struct trial *trial, struct executor *executor, const void *context)
+{
+    struct schedule schedule = *(const struct schedule *)context;
+    schedule.sweep = (struct fault_point){.fault = FAULT_TRACE};
+    schedule_play(trial, executor, &schedule);
+}
+
+static void run_along(struct sweep *sweep, const struct path *path, const struct strike *strike)
+{
+    struct points points = points_choose(path, strike);
+    sweep->schedule.any_counts = points.is_fallback;
+    if (!points.count)
+        points_explain_none(&sweep->executor->facts, strike, &sweep->uncounted);
+    for (size_t i = 0; i < points.count; i++) {
+        sweep->schedule.sweep = fault_at(strike->fault, path, points.indexes[i]);
+        sweep->schedule.sweep.is_swept = true;
+        sweep->phases[path_at(path, points.indexes[i])->phase].is_wanted = true;
+        run_rounds(sweep);
+    }
+    free(points.indexes);
+}
+
+/* The attempt does not take a plain write's path, so the case is first played to trace it. */
+static void run_along_own_path(struct sweep *sweep, const struct strike *strike)
+{
+    struct path path = {0};
+    struct trial failed;
+    if (tracing_learn_path(sweep->executor, play_to_trace, &sweep->schedule, &path, &failed))
+        run_along(sweep, &path, strike);
+    else
+        account_for(sweep, &failed);
+    path_release(&path);
+}
+
+/* What went well in one phase says nothing of another, so each needs a trial that ran through. */
+static void weigh_phase(const struct sweep *sweep, enum phase phase)
+{
+    const struct evidence *evidence = &sweep->phases[phase];
+    struct outcome *outcome = sweep->outcome;
+    struct remark why = evidence->untried;
+    if (why.code && evidence->counted) {
+        outcome->caveat = "at some steps it could not be played to its end";
+        return;
+    }
+    bool was_cut_short = sweep->gave_up || outcome->untried || json_array_size(outcome->findings);
+    if (evidence->is_wanted && !evidence->landed && !was_cut_short)
+        remark_set(&why, CODE_FAULT_MISSED, NULL, "no fault landed %s",
+                   phase_in_words(phase) ? phase_in_words(phase) : "where it was aimed");
+    remark_add(&outcome->remark, &why);
+}
+
+static char *name_case(const struct script_case *script_case, const json_t *each)
+{
+    const char *name = script_case->name;
+    if (json_is_string(each))
+        return text_format("%s%s%s", name ? name : "", name ? ", " : "", json_string_value(each));
+    return name ? text_copy(name) : NULL;
+}
+
+/* Adds its trials to `outcome`, and what they are worth for a pass to `worth`. */
+static void run_case(struct executor *executor, const struct script_case *script_case,
+                     const json_t *each, struct outcome *outcome, struct worth *worth)
+{
+    struct sweep sweep = {.executor = executor,
+                          .outcome = outcome,
+                          .script_case = script_case,
+                          .name = name_case(script_case, each),
+                          .schedule = {.actions = &script_case->actions, .each = each}};
+    const struct action *sweeping = case_sweeping_action(script_case);
+    bool is_late = executor->deadline_ms && monotonic_ms() >= executor->deadline_ms;
+    if (sweeping && !set_has(sweeping->strike.places, PLACE_OWN))
+        run_along(&sweep, &executor->facts.path, &sweeping->strike);
+    else if (sweeping && !is_late)
+        run_along_own_path(&sweep, &sweeping->strike);
+    else
+        run_rounds(&sweep);
+    for (enum phase phase = PHASE_UNCLAIMED; phase <= PHASE_UNKNOWN; phase++)
+        weigh_phase(&sweep, phase);
+    worth->counted += sweep.counted;
+    worth->waited += sweep.waited;
+    if (!sweep.counted)
+        remark_add(&worth->remark, &sweep.uncounted);
+    free(sweep.name);
+}
+
+static void run_each(struct executor *executor, const struct script_case *script_case,
+                     struct outcome *outcome, struct worth *worth)
+{
+    struct remark obstacle;
+    if (!case_applies(executor->settings, &executor->facts, script_case, &obstacle)) {
+        remark_add(&worth->remark, &obstacle);
+        return;
+    }
+    size_t i;
+    json_t *each;
+    json_t *range = case_range(executor->settings, &executor->facts, script_case);
+    json_array_foreach (range, i, each)
+        if (!has_seen_enough(executor, outcome))
+            run_case(executor, script_case, each, outcome, worth);
+    json_decref(range);
+    if (case_stops_requests(script_case))
+        remark_add(&outcome->remark, &executor->facts.hidden_steps);
+}
+
+json_t *sweep_scenario(struct executor *executor, const struct script *script)
+{
+    struct outcome outcome = {0};
+    struct worth required = {0};
+    struct worth optional = {0};
+    bool has_required = false;
+    list_foreach (struct script_case, script_case, &script->cases) {
+        has_required |= !script_case->optional;
+        run_each(executor, script_case, &outcome, script_case->optional ? &optional : &required);
+    }
+    /* Optional cases add to what the scenario names. They cannot make a pass in its stead. */
+    bool may_pass = !has_required || required.counted || required.waited;
+    outcome.counted = may_pass ? required.counted + optional.counted : 0;
+    outcome.waited = may_pass ? required.waited + optional.waited : 0;
+    remark_add(&outcome.remark, &required.remark);
+    if (remark_is_doubt(&optional.remark) || !(outcome.counted || outcome.waited))
+        remark_add(&outcome.remark, &optional.remark);
+    return outcome_conclude(&outcome, script->scenario);
+}
+
+static int64_t estimate_case_ms(const json_t *settings, const struct facts *facts,
+                                const struct script_case *script_case)
+{
+    int64_t trial_ms = 0;
+    list_foreach (struct action, action, &script_case->actions) {
+        bool boots = action->strike.fault == FAULT_KILL || action->verb == VERB_RESTART;
+        trial_ms += facts->write_ms + (boots ? facts->boot_ms : 0);
+    }
+    const struct action *sweeping = case_sweeping_action(script_case);
+    struct points points =
+        sweeping ? points_choose(&facts->path, &sweeping->strike) : (struct points){.count = 1};
+    json_t *range = case_range(settings, facts, script_case);
+    int64_t trials = (int64_t)(points.count * json_array_size(range)) * script_case->rounds;
+    json_decref(range);
+    free(points.indexes);
+    return trial_ms * trials;
+}
+
+int64_t sweep_estimate_ms(const json_t *settings, const struct facts *facts,
+                          const struct script *script)
+{
+    int64_t total_ms = 0;
+    list_foreach (struct script_case, script_case, &script->cases) {
+        struct remark obstacle;
+        if (case_applies(settings, facts, script_case, &obstacle))
+            total_ms += estimate_case_ms(settings, facts, script_case);
+    }
+    return total_ms;
+}

@@ -1,0 +1,215 @@
+#include "harness/interpreter/world_actions.h"
+
+#include "harness/base/json.h"
+#include "harness/interpreter/expect.h"
+#include "harness/trial/editors.h"
+#include "harness/trial/holds.h"
+#include "harness/trial/session.h"
+#include "harness/trial/tally.h"
+#include "harness/trial/waits.h"
+#include "harness/world/call.h"
+#include "harness/world/provider.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static bool shows(const struct answer *answer, const json_t *value)
+{
+    char *text = json_to_text(value);
+    bool found = memmem(buffer_text(&answer->body), answer->body.size, text, strlen(text));
+    free(text);
+    return found;
+}
+
+static bool call_delete(struct trial *trial, const json_t *calls, const struct attempt *first)
+{
+    struct operation *operation = first->operation;
+    struct error error;
+    if (!call_capture(json_object_get(trial->executor->settings, "write"), &first->exchange->answer,
+                      operation->values, &error))
+        return trial_abandon(trial, CODE_CALL_FAILED, &error);
+    operation->deleted = true;
+    history_tell(&trial->history, NULL, "what %s created is deleted", first->name);
+    struct call_context context = {operation->tenant, operation->values};
+    return session_run(trial, "delete", calls, context, operation->values) && tally_rebase(trial);
+}
+
+static bool call_purge(struct trial *trial, const json_t *calls)
+{
+    list_foreach (struct operation, operation, &trial->history.operations)
+        operation->ended = true;
+    history_tell(&trial->history, NULL, "the tenant's scope is purged");
+    return session_run(trial, "purge", calls, (struct call_context){0}, trial->values) &&
+           tally_rebase(trial);
+}
+
+static void inspect_export(struct trial *trial, const struct answer *answer,
+                           const struct operation *operation)
+{
+    if (shows(answer, operation->key))
+        findings_add(&trial->findings, "isolated", NULL, history_last_line(&trial->history),
+                     "holds the key", "the export gives away an idempotency key");
+    else if (!shows(answer, json_object_get(operation->values, "marker")))
+        trial_give_up(trial, CODE_CALL_FAILED, NULL,
+                      "`export` does not show the write either, so a key could hide in it");
+}
+
+static bool call_and_inspect(struct trial *trial, const char *name, const json_t *call,
+                             const struct attempt *first)
+{
+    struct exchange *exchange = session_ask(trial, call, (struct call_context){0});
+    struct error error;
+    if (!exchange)
+        return trial_yield_to(trial, name);
+    history_tell(&trial->history, NULL, "`%s` is read", name);
+    bool succeeded = call_succeeded(call, &exchange->answer, &error);
+    if (!succeeded && text_is(name, "capability") && answer_is_ok(&exchange->answer))
+        findings_add(&trial->findings, "dialect", NULL, history_last_line(&trial->history), NULL,
+                     "the feature is not advertised: %s", error.text);
+    else if (!succeeded)
+        trial_give_up(trial, CODE_CALL_FAILED, NULL, "`%s` failed: %s", name, error.text);
+    else if (first)
+        inspect_export(trial, &exchange->answer, first->operation);
+    exchange_free(exchange);
+    return true;
+}
+
+static bool call_own(struct trial *trial, const struct action *action, const json_t *call)
+{
+    const char *name = action->name;
+    struct exchange *exchange = session_ask(trial, call, (struct call_context){0});
+    struct error error;
+    if (!exchange)
+        return trial_yield_to(trial, name);
+    history_tell(&trial->history, NULL, "`%s` is called", name);
+    /* What a request is told is for `says` to judge, a refusal too. */
+    bool is_judged = action->expects.says && !exchange->answer.failure;
+    if (is_judged || call_succeeded(call, &exchange->answer, &error))
+        expect_words(trial, action, name, &exchange->answer, history_last_line(&trial->history));
+    else
+        trial_give_up(trial, CODE_CALL_FAILED, NULL, "`%s` failed: %s", name, error.text);
+    exchange_free(exchange);
+    return true;
+}
+
+static bool make_call(struct trial *trial, const struct action *action)
+{
+    const char *name = action->name;
+    const json_t *call = json_object_get(trial->executor->settings, name);
+    const struct attempt *first =
+        trial->history.attempts.count ? trial->history.attempts.items[0] : NULL;
+    if (!session_refresh(trial))
+        return false;
+    if (text_starts(name, "calls."))
+        return call_own(trial, action, call);
+    if (text_is(name, "purge"))
+        return call_purge(trial, call);
+    if (text_is(name, "capability"))
+        return call_and_inspect(trial, name, call, NULL);
+    if (!first)
+        return trial_give_up(trial, CODE_NOT_REACHED, NULL, "`call: %s` must follow a write", name);
+    return text_is(name, "delete") ? call_delete(trial, call, first)
+                                   : call_and_inspect(trial, name, call, first);
+}
+
+bool play_call(struct trial *trial, const struct schedule *schedule, const struct action *action)
+{
+    (void)schedule;
+    trial->is_in_call = true;
+    bool going = make_call(trial, action);
+    trial->is_in_call = false;
+    return going;
+}
+
+bool play_restart(struct trial *trial, const struct schedule *schedule, const struct action *action)
+{
+    (void)schedule;
+    const char *zone = member_text(action->env, "TZ");
+    struct error error;
+    if (trial->holds.count)
+        return trial_give_up(trial, CODE_NOT_REACHED, NULL,
+                             "`restart` cannot follow a hold that is not released");
+    history_tell(&trial->history, NULL, "every instance is killed and started again%s%s",
+                 zone ? ", with TZ=" : "", zone ? zone : "");
+    trial->may_have_lost = true;
+    return world_restart(trial->executor->world, 1, action->env, &error)
+               ? tally_count(trial)
+               : trial_abandon(trial, CODE_DOWN, &error);
+}
+
+bool play_outage(struct trial *trial, const struct schedule *schedule, const struct action *action)
+{
+    struct injector *injector = &trial->executor->injector;
+    const char *destination = json_string_value(schedule->each);
+    bool begins = action->begins;
+    history_tell(&trial->history, NULL, "%s is %s", destination, begins ? "out of reach" : "back");
+    injector->outage = begins ? destination : NULL;
+    trial->broke_calls = trial->has_failure = true;
+    if (begins) {
+        injector->outage_hits = 0;
+        return true;
+    }
+    if (!injector->outage_hits)
+        return trial_give_up(trial, CODE_NO_WINDOW, NULL, "a retry does not call %s", destination);
+    trial->landings++;
+    return trial_await_all(trial) && tally_count(trial);
+}
+
+bool play_short_writes(struct trial *trial, const struct schedule *schedule,
+                       const struct action *action)
+{
+    (void)schedule;
+    struct injector *injector = &trial->executor->injector;
+    injector->cuts_writes = action->begins;
+    history_tell(&trial->history, NULL, "each write to a file takes %s",
+                 injector->cuts_writes ? "only half of its bytes" : "all of its bytes again");
+    trial->broke_calls = trial->has_failure = true;
+    if (injector->cuts_writes) {
+        injector->cut_writes = 0;
+        return true;
+    }
+    if (!injector->cut_writes)
+        return trial_give_up(trial, CODE_NO_WINDOW, NULL, "no write to a file could be cut short");
+    trial->landings++;
+    return trial_await_all(trial) && tally_count(trial);
+}
+
+bool play_provider(struct trial *trial, const struct schedule *schedule,
+                   const struct action *action)
+{
+    (void)schedule;
+    int status = (int)action->number;
+    if (status)
+        history_tell(&trial->history, NULL, "the provider will turn the next call away with %d",
+                     status);
+    else
+        history_tell(&trial->history, NULL,
+                     "the provider will apply the next call, and drop its answer");
+    provider_answer_next(trial->executor->world->provider, status ? status : PROVIDER_DROPS);
+    trial->has_failure = true;
+    trial->landings++;
+    return true;
+}
+
+bool play_editor(struct trial *trial, const struct schedule *schedule, const struct action *action)
+{
+    (void)schedule;
+    switch (action->does) {
+    case EDITOR_ACKNOWLEDGES_AGAIN:
+        return editor_end_silence(trial, action->name);
+    case EDITOR_ACKNOWLEDGES_LATE:
+        return editor_acknowledge_late(trial, action->name);
+    case EDITOR_DISCONNECTS:
+        return editor_disconnect(trial, action->name);
+    default:
+        return editor_connect(trial, action->name, action->does == EDITOR_CONNECTS_IN_SILENCE);
+    }
+}
+
+bool play_time_out(struct trial *trial, const struct schedule *schedule,
+                   const struct action *action)
+{
+    struct attempt *attempt = history_find_attempt(&trial->history, action->name);
+    return editors_time_out(trial, attempt) &&
+           expect_outcome(trial, action, attempt, schedule->any_counts);
+}

@@ -1,0 +1,373 @@
+#include "harness/scheduling/scheduler.h"
+
+#include "harness/base/json.h"
+#include "harness/base/memory.h"
+#include "harness/discovery/learned.h"
+#include "harness/input/kind.h"
+#include "harness/interpreter/preconditions.h"
+#include "harness/interpreter/sweep.h"
+#include "harness/judge/outcome.h"
+#include "harness/judge/verdict.h"
+#include "harness/scheduling/discovery_queue.h"
+#include "harness/scheduling/job.h"
+
+#include <stdlib.h>
+
+static const struct remark past_budget = {
+    CODE_BUDGET, {"the budget ran out before it could start"}, ""};
+
+/* Each may cost a whole `timeout` and a start, and a subject that is stuck for good fails them all.
+ */
+enum { MOST_STUCK_JOBS = 3 };
+
+/* One scenario of the run. */
+struct entry {
+    const char *id;
+    struct script script; /* with no cases unless the subject is a server */
+    bool has_begun;
+    json_t *result; /* once it is decided; borrowed from `decided` */
+};
+
+struct scheduler {
+    const struct target *target;
+    struct scheduler_options options;
+    int64_t started_ms;
+    struct list entries;
+    struct facts facts;
+    json_t *decided;
+    json_t *problem;
+    struct discovery_queue discovery_queue;
+    int running;
+    int most_running;
+    int stuck_jobs;         /* in a row */
+    struct remark given_up; /* on the whole subject */
+};
+
+struct scheduler *scheduler_new(const struct target *target, const json_t *scenarios,
+                                const struct scheduler_options *options)
+{
+    struct scheduler *scheduler = allocate(sizeof *scheduler);
+    *scheduler = (struct scheduler){.target = target,
+                                    .options = *options,
+                                    .started_ms = monotonic_ms(),
+                                    .facts.quiet = options->quiet,
+                                    .decided = json_array(),
+                                    .most_running = 1};
+    discovery_queue_init(&scheduler->discovery_queue, target->settings);
+    size_t i;
+    json_t *scenario;
+    json_array_foreach (scenarios, i, scenario) {
+        struct entry *entry = allocate(sizeof *entry);
+        entry->id = member_text(scenario, "id");
+        entry->script = target->kind->play ? (struct script){.scenario = scenario}
+                                           : script_compile(target->settings, scenario);
+        list_append(&scheduler->entries, entry);
+    }
+    return scheduler;
+}
+
+void scheduler_free(struct scheduler *scheduler)
+{
+    list_foreach (struct entry, entry, &scheduler->entries)
+        script_release(&entry->script);
+    list_release(&scheduler->entries, free);
+    facts_release(&scheduler->facts);
+    json_decref(scheduler->decided);
+    json_decref(scheduler->problem);
+    free(scheduler);
+}
+
+bool scheduler_allows_many_worlds(const struct scheduler *scheduler)
+{
+    return scheduler->facts.has_started && !scheduler->facts.shares_store;
+}
+
+bool scheduler_found_quiet(const struct scheduler *scheduler)
+{
+    return scheduler->facts.quiet;
+}
+
+static struct entry *find_entry(const struct scheduler *scheduler, const char *id)
+{
+    list_foreach (struct entry, entry, &scheduler->entries)
+        if (text_is(entry->id, id))
+            return entry;
+    return NULL;
+}
+
+static bool is_control(const struct entry *entry)
+{
+    return text_is(entry->id, "control");
+}
+
+static void decide(struct scheduler *scheduler, struct entry *entry, json_t *result)
+{
+    entry->has_begun = true;
+    entry->result = result;
+    json_array_append_new(scheduler->decided, result);
+}
+
+/* Decides a scenario without running it. */
+static void declare(struct scheduler *scheduler, struct entry *entry, const struct remark *why)
+{
+    decide(scheduler, entry, outcome_declare(entry->script.scenario, why));
+}
+
+static bool breaks(const json_t *result, const char *rule)
+{
+    return json_find_where(json_object_get(result, "findings"), "rule", rule);
+}
+
+/*
+ * Only what would fail every later scenario in the same way blocks them: keys that do not work at
+ * all, or a claim that is never taken over. Effects can be counted whatever a replay says.
+ */
+static bool blocks(const struct entry *entry)
+{
+    enum verdict verdict = verdict_of(entry->result);
+    if (verdict != VERDICT_FAIL)
+        return verdict != VERDICT_PASS && verdict != VERDICT_SKIP;
+    if (text_is(entry->id, "kill-takeover"))
+        return breaks(entry->result, "recovers");
+    return is_control(entry) || breaks(entry->result, "at-most-once") ||
+           breaks(entry->result, "available");
+}
+
+/* True once `id` no longer holds the scenario up, which it may have done by blocking it. */
+static bool has_cleared(struct scheduler *scheduler, struct entry *entry, const char *id)
+{
+    const struct entry *earlier = find_entry(scheduler, id);
+    if (!earlier || earlier == entry)
+        return true;
+    if (!earlier->result || !blocks(earlier))
+        return earlier->result;
+    struct remark why;
+    if (verdict_of(earlier->result) == VERDICT_BLOCKED)
+        remark_set(&why, CODE_BLOCKED, NULL, "%s", member_text(earlier->result, "reason"));
+    else
+        remark_set(&why, CODE_BLOCKED, NULL, "%s did not pass", id);
+    declare(scheduler, entry, &why);
+    return false;
+}
+
+/* False, with the gravest obstacle, if no case can be played. */
+static bool find_discoveries(const struct scheduler *scheduler, const struct entry *entry,
+                             unsigned *wanted, struct remark *gravest)
+{
+    bool applies = false;
+    gravest->code = CODE_NONE;
+    list_foreach (struct script_case, script_case, &entry->script.cases) {
+        struct remark obstacle;
+        if (case_applies(scheduler->target->settings, &scheduler->facts, script_case, &obstacle)) {
+            applies = true;
+            *wanted |= case_discoveries(script_case);
+        } else {
+            remark_add(gravest, &obstacle);
+        }
+    }
+    *wanted = discovery_queue_complete(&scheduler->discovery_queue, *wanted);
+    return applies;
+}
+
+/* Fills in what all jobs have. A new object. */
+static json_t *hand_out(struct scheduler *scheduler, struct job job)
+{
+    json_t *facts = facts_to_json(&scheduler->facts);
+    job.seed = (int64_t)scheduler->options.seed;
+    job.facts = facts;
+    job.prove = scheduler->options.prove;
+    job.fails_fast = scheduler->options.fails_fast;
+    json_t *message = record_write(job_fields, &job);
+    json_decref(facts);
+    if (++scheduler->running > scheduler->most_running)
+        scheduler->most_running = scheduler->running;
+    return message;
+}
+
+static json_t *start_discovery(struct scheduler *scheduler, unsigned wanted)
+{
+    enum discovery discovery = discovery_queue_start(&scheduler->discovery_queue, wanted);
+    if (discovery == DISCOVERIES)
+        return NULL;
+    return hand_out(scheduler,
+                    (struct job){.name = discovery_name(discovery), .discovery = discovery});
+}
+
+static int64_t budget_left_ms(const struct scheduler *scheduler)
+{
+    return scheduler->started_ms + scheduler->options.budget_ms - monotonic_ms();
+}
+
+static bool is_past_budget(const struct scheduler *scheduler)
+{
+    return scheduler->options.budget_ms && budget_left_ms(scheduler) <= 0;
+}
+
+/* Each scenario gets the share of the budget that its estimate has of all that is left. */
+static int64_t allowance_ms(const struct scheduler *scheduler, const struct entry *entry)
+{
+    double own =
+        (double)sweep_estimate_ms(scheduler->target->settings, &scheduler->facts, &entry->script) +
+        1;
+    int beside = scheduler->running < scheduler->most_running ? scheduler->most_running
+                                                              : scheduler->running + 1;
+    double share = beside * own / ((double)scheduler_estimate_ms(scheduler) + 1);
+    return (int64_t)((double)budget_left_ms(scheduler) * (share < 1 ? share : 1));
+}
+
+static json_t *start_scenario(struct scheduler *scheduler, struct entry *entry)
+{
+    struct job job = {.name = entry->id, .scenario = entry->script.scenario};
+    job.has_deadline =
+        scheduler->options.budget_ms && !is_control(entry) && !scheduler->target->kind->play;
+    job.allowed_ms = job.has_deadline ? allowance_ms(scheduler, entry) : 0;
+    entry->has_begun = true;
+    return hand_out(scheduler, job);
+}
+
+/* Kinds other than servers need no discoveries, and a scenario of theirs runs whole or not at all.
+ */
+static json_t *start_play(struct scheduler *scheduler, struct entry *entry)
+{
+    const struct remark *failure = is_past_budget(scheduler) ? &past_budget : &scheduler->given_up;
+    if (!failure->code || is_control(entry))
+        return start_scenario(scheduler, entry);
+    declare(scheduler, entry, failure);
+    return NULL;
+}
+
+/* The job that brings the scenario nearer, or NULL. It may turn out to need none. */
+static json_t *advance(struct scheduler *scheduler, struct entry *entry)
+{
+    struct remark obstacle;
+    unsigned wanted = 0;
+    size_t i;
+    json_t *id;
+    if (!has_cleared(scheduler, entry, "control"))
+        return NULL;
+    if (scheduler->target->kind->play)
+        return start_play(scheduler, entry);
+    if (!find_discoveries(scheduler, entry, &wanted, &obstacle)) {
+        declare(scheduler, entry, &obstacle);
+        return NULL;
+    }
+    json_array_foreach (json_object_get(entry->script.scenario, "after"), i, id)
+        if (!has_cleared(scheduler, entry, json_string_value(id)))
+            return NULL;
+    const struct remark *failure = discovery_queue_failure(&scheduler->discovery_queue, wanted);
+    failure = failure ? failure : &scheduler->given_up;
+    bool is_waiting = wanted & ~scheduler->discovery_queue.finished;
+    if (!failure->code && is_waiting && is_past_budget(scheduler))
+        failure = &past_budget;
+    if (failure->code) {
+        declare(scheduler, entry, failure);
+        return NULL;
+    }
+    return is_waiting ? start_discovery(scheduler, wanted) : start_scenario(scheduler, entry);
+}
+
+json_t *scheduler_take_job(struct scheduler *scheduler)
+{
+    list_foreach (struct entry, entry, &scheduler->entries) {
+        json_t *job = entry->has_begun ? NULL : advance(scheduler, entry);
+        if (job)
+            return job;
+    }
+    return NULL;
+}
+
+static void count_stuck_job(struct scheduler *scheduler, const struct job_reply *reply)
+{
+    bool is_undecided = reply->failure || verdict_of(reply->result) == VERDICT_INCONCLUSIVE;
+    bool is_stuck = reply->trouble == TROUBLE_HANG || reply->trouble == TROUBLE_DOWN;
+    scheduler->stuck_jobs = is_undecided && is_stuck ? scheduler->stuck_jobs + 1 : 0;
+    if (scheduler->stuck_jobs == MOST_STUCK_JOBS)
+        remark_set(&scheduler->given_up, CODE_NOT_RUN, NULL,
+                   "not run: the subject hung or could not be kept up %d times in a row",
+                   MOST_STUCK_JOBS);
+}
+
+static void finish_scenario(struct scheduler *scheduler, struct entry *entry,
+                            const struct job_reply *reply, const struct remark *failure)
+{
+    json_t *result = failure->code ? outcome_declare(entry->script.scenario, failure)
+                                   : json_deep_copy(reply->result);
+    const char *details = member_text(result, "details");
+    json_object_set_new(result, "seconds", json_real((double)reply->ms / 1000));
+    if (verdict_of(result) == VERDICT_INCONCLUSIVE)
+        json_object_set_new(result, "trouble", json_from_text(trouble_name(reply->trouble)));
+    if (is_control(entry) && (failure->code || details)) {
+        scheduler->problem = json_sprintf("%s%s%s", member_text(result, "reason"),
+                                          details ? "\n" : "", details ? details : "");
+        json_object_del(result, "details");
+    }
+    decide(scheduler, entry, result);
+}
+
+void scheduler_finish_job(struct scheduler *scheduler, const json_t *job_message,
+                          const json_t *reply_message)
+{
+    struct job job = {0};
+    struct job_reply reply = {0};
+    record_read(job_fields, job_message, &job);
+    record_read(job_reply_fields, reply_message, &reply);
+    struct remark failure = remark_from_json(reply.failure);
+    if (!reply_message)
+        remark_set(&failure, CODE_NOT_RUN, NULL, "its worker died, which is a bug in idemrig");
+    scheduler->running--;
+    count_stuck_job(scheduler, &reply);
+    facts_add_json(&scheduler->facts, reply.facts);
+    if (job.scenario)
+        finish_scenario(scheduler, find_entry(scheduler, member_text(job.scenario, "id")), &reply,
+                        &failure);
+    else
+        discovery_queue_finish(&scheduler->discovery_queue, job.discovery, &failure);
+}
+
+bool scheduler_has_learned_all(const struct scheduler *scheduler)
+{
+    unsigned wanted = 0;
+    struct remark ignored;
+    list_foreach (struct entry, entry, &scheduler->entries)
+        if (!entry->has_begun)
+            find_discoveries(scheduler, entry, &wanted, &ignored);
+    const struct entry *control = find_entry(scheduler, "control");
+    return control && control->result && !(wanted & ~scheduler->discovery_queue.finished);
+}
+
+bool scheduler_is_done(const struct scheduler *scheduler)
+{
+    return json_array_size(scheduler->decided) == scheduler->entries.count;
+}
+
+const json_t *scheduler_decided(const struct scheduler *scheduler)
+{
+    return scheduler->decided;
+}
+
+int64_t scheduler_estimate_ms(const struct scheduler *scheduler)
+{
+    if (!scheduler->facts.write_ms)
+        return -1;
+    int64_t total_ms = 0;
+    list_foreach (struct entry, entry, &scheduler->entries)
+        if (!entry->has_begun)
+            total_ms +=
+                sweep_estimate_ms(scheduler->target->settings, &scheduler->facts, &entry->script);
+    return total_ms;
+}
+
+json_t *scheduler_report(const struct scheduler *scheduler)
+{
+    const struct target *target = scheduler->target;
+    struct promises promises = promises_read(target->settings);
+    json_t *results = json_array();
+    list_foreach (struct entry, entry, &scheduler->entries)
+        json_array_append(results, entry->result);
+    return json_pack("{sisosOsIsfsO*soso}", "format", 1, "target", json_from_text(target->path),
+                     "profile", json_object_get(target->settings, "profile"), "seed",
+                     (json_int_t)scheduler->options.seed, "seconds",
+                     (double)(monotonic_ms() - scheduler->started_ms) / 1000, "problem",
+                     scheduler->problem, "learned",
+                     learned_from_facts(&promises, &scheduler->facts), "scenarios", results);
+}

@@ -1,0 +1,56 @@
+/*
+ * The order of one check: which jobs may run now, and what their replies add up to. The scheduler
+ * lives in the parent process and starts nothing itself. Jobs and replies are JSON, so that they
+ * can travel to the workers, each of which owns an executor (run_job.h).
+ */
+#ifndef IDEMRIG_SCHEDULING_SCHEDULER_H
+#define IDEMRIG_SCHEDULING_SCHEDULER_H
+
+#include "harness/input/target.h"
+
+#include <stdint.h>
+
+struct scheduler;
+
+struct scheduler_options {
+    uint64_t seed;
+    int64_t budget_ms; /* 0 for none */
+    bool prove;        /* show that each scenario that passes can go red (proof.h) */
+    bool fails_fast;   /* end each scenario at its first finding */
+    bool quiet;        /* another run has shown what scheduler_found_quiet says */
+};
+
+/* `scenarios` are those selected, `control` among them. Both arguments must outlive the scheduler.
+ */
+struct scheduler *scheduler_new(const struct target *target, const json_t *scenarios,
+                                const struct scheduler_options *options);
+void scheduler_free(struct scheduler *scheduler);
+
+/* False while a second world might share a store with the first. It can turn true later. */
+bool scheduler_allows_many_worlds(const struct scheduler *scheduler);
+
+/* Whether the server was seen to take no step but for a request, and none late. */
+bool scheduler_found_quiet(const struct scheduler *scheduler);
+
+/* A job that can start now, as a new reference, or NULL. Its "name" suits a progress line. */
+json_t *scheduler_take_job(struct scheduler *scheduler);
+
+/* Records a job's reply, or NULL if its worker died. Both are borrowed. */
+void scheduler_finish_job(struct scheduler *scheduler, const json_t *job_message,
+                          const json_t *reply_message);
+
+/* Whether `control` has run, and no scenario that is yet to start waits for a discovery. */
+bool scheduler_has_learned_all(const struct scheduler *scheduler);
+
+bool scheduler_is_done(const struct scheduler *scheduler);
+
+/* The results decided so far, in the order in which they were decided. Borrowed. */
+const json_t *scheduler_decided(const struct scheduler *scheduler);
+
+/* The work left, in milliseconds of one worker; -1 until the subject has been measured. */
+int64_t scheduler_estimate_ms(const struct scheduler *scheduler);
+
+/* The whole result, as docs/results.md describes it. A new reference. */
+json_t *scheduler_report(const struct scheduler *scheduler);
+
+#endif

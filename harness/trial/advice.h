@@ -1,0 +1,15 @@
+/* Lines that a user can paste into a target file and adapt. */
+#ifndef IDEMRIG_TRIAL_ADVICE_H
+#define IDEMRIG_TRIAL_ADVICE_H
+
+/* By the name of a setting; NULL if there are none. */
+const char *advice_for(const char *setting);
+
+struct advice {
+    char text[512];
+};
+
+/* The same, with the status that the server gave wherever the lines declare one. */
+struct advice advice_with_status(const char *setting, int status);
+
+#endif

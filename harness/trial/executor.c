@@ -1,0 +1,92 @@
+#include "harness/trial/executor.h"
+
+#include "harness/base/memory.h"
+#include "harness/trial/outside.h"
+
+#include <poll.h>
+#include <stdlib.h>
+
+struct executor *executor_new(const struct target *target, const char *scratch, const char *logs)
+{
+    struct executor *executor = allocate(sizeof *executor);
+    *executor = (struct executor){.target = target,
+                                  .settings = target->settings,
+                                  .promises = promises_read(target->settings),
+                                  .options = {scratch, logs, false},
+                                  .loop = loop_new(),
+                                  .weights = json_object()};
+    return executor;
+}
+
+void executor_free(struct executor *executor)
+{
+    executor_close_world(executor);
+    loop_free(executor->loop);
+    json_decref(executor->weights);
+    free(executor);
+}
+
+void executor_skip_sleeps(struct executor *executor)
+{
+    executor->skips_sleeps = true;
+}
+
+static void note_readable(void *context, int fd, short events)
+{
+    (void)fd;
+    (void)events;
+    *(bool *)context = true;
+}
+
+bool executor_wait_for(struct executor *executor, int fd)
+{
+    bool readable = false;
+    loop_watch(executor->loop, fd, POLLIN, note_readable, &readable);
+    while (!readable && !loop_is_stopping(executor->loop))
+        loop_turn(executor->loop, -1);
+    loop_unwatch(executor->loop, fd);
+    return !loop_is_stopping(executor->loop);
+}
+
+void executor_close_world(struct executor *executor)
+{
+    world_free(executor->world);
+    injector_release(&executor->injector);
+    json_decref(executor->captured);
+    json_decref(executor->setup_runs);
+    executor->world = NULL;
+    executor->captured = executor->setup_runs = NULL;
+    executor->is_wedged = executor->was_disturbed = executor->may_be_spoilt = false;
+}
+
+bool executor_world_is_whole(const struct executor *executor, struct remark *why)
+{
+    struct error error;
+    return world_is_whole(executor->world, &error) || outside_explain(executor, &error, why);
+}
+
+static bool start_world(struct executor *executor, struct remark *why)
+{
+    struct error error;
+    executor->world = world_start(executor->loop, executor->target, &executor->options, &error);
+    if (!executor->world)
+        return outside_explain(executor, &error, why);
+    executor->captured = json_object();
+    executor->setup_runs = json_array();
+    injector_init(&executor->injector, executor->world);
+    return true;
+}
+
+bool executor_open_world(struct executor *executor, bool with_faketime, struct remark *why)
+{
+    if (executor->world &&
+        (executor->is_wedged || with_faketime != executor->options.with_faketime ||
+         !executor_world_is_whole(executor, why)))
+        executor_close_world(executor);
+    executor->options.with_faketime = with_faketime;
+    if (!executor->world && !start_world(executor, why))
+        return false;
+    executor->injector.background = facts_timer_steps(&executor->facts);
+    executor->injector.slow_stores = executor->facts.slow_stores;
+    return true;
+}

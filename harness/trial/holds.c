@@ -1,0 +1,295 @@
+#include "harness/trial/holds.h"
+
+#include "harness/base/json.h"
+#include "harness/base/memory.h"
+#include "harness/faults/path.h"
+#include "harness/trial/advice.h"
+#include "harness/trial/repeats.h"
+#include "harness/trial/send.h"
+#include "harness/trial/tally.h"
+#include "harness/trial/waits.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct held {
+    struct attempt *attempt;
+    struct program *instance;
+    struct hold *hold;
+    pid_t process;
+    struct fault_point landed;
+    bool has_lock;
+};
+
+struct landing {
+    const struct injector *injector;
+    const struct exchange *exchange;
+};
+
+static bool has_landed_or_ended(void *context)
+{
+    const struct landing *landing = context;
+    return landing->injector->cursor.has_landed || landing->exchange->done;
+}
+
+static bool has_landed(void *context)
+{
+    return ((const struct landing *)context)->injector->cursor.has_landed;
+}
+
+/* The step that made the claim or the write is the last that changed anything in the phase before.
+ */
+static void tell_milestones(struct trial *trial, const struct attempt *attempt,
+                            struct fault_point point)
+{
+    const struct path_step *changed = NULL;
+    for (size_t i = 0; i < point.index; i++) {
+        const struct path_step *step = path_at(point.path, i);
+        enum step_kind kind = step->kind;
+        enum phase next = path_at(point.path, i + 1)->phase;
+        if (kind != STEP_LOCK && kind != STEP_UNLOCK)
+            changed = step;
+        if (changed && next != step->phase && next != PHASE_UNKNOWN)
+            history_tell(&trial->history, attempt->name, "%s  (the %s)", changed->name,
+                         next == PHASE_CLAIMED ? "claim" : "write");
+    }
+}
+
+static char *describe_fault(enum fault fault, const struct path_step *step)
+{
+    const char *name = step->name;
+    if (fault == FAULT_HOLD || fault == FAULT_KILL)
+        return text_format("%s before %s", fault == FAULT_HOLD ? "held" : "killed", name);
+    if (fault == FAULT_FAIL)
+        return text_format("%s fails: %s", name, strerror(step_kind_errno(step->kind)));
+    return text_format("%s takes effect, but %s", name,
+                       step->kind == STEP_SEND ? "its reply is lost" : "reports an error");
+}
+
+static void tell_fault(struct trial *trial, const struct attempt *attempt, struct fault_point point)
+{
+    static const char *const deeds[] = {[FAULT_HOLD] = "held",
+                                        [FAULT_KILL] = "killed",
+                                        [FAULT_FAIL] = "a call fails",
+                                        [FAULT_LOSE] = "a call seems to fail"};
+    const struct path_step *step = &trial->executor->injector.cursor.step;
+    const char *phase = phase_in_words(path_at(point.path, point.index)->phase);
+    char *fault = describe_fault(point.fault, step);
+    tell_milestones(trial, attempt, point);
+    history_tell(&trial->history, attempt->name, "%s", fault);
+    if (!trial->where) {
+        trial->phase = path_at(point.path, point.index)->phase;
+        trial->where = text_format("%s%s%s", fault, phase ? ", " : "", phase ? phase : "");
+        trial->place =
+            text_format("%s%s%s", deeds[point.fault], phase ? " " : "", phase ? phase : "");
+    }
+    trial->landings++;
+    trial->broke_calls |= point.fault == FAULT_FAIL || point.fault == FAULT_LOSE;
+    trial->broke_answer |= point.fault == FAULT_FAIL && step->kind == STEP_ANSWER;
+    trial->has_failure |= trial->broke_calls;
+    free(fault);
+}
+
+static void forget(struct trial *trial, struct held *held)
+{
+    held->attempt->freed = ++trial->history.now;
+    trial->may_have_lost = true;
+    list_remove(&trial->holds, held);
+    injector_let_go(&trial->executor->injector, held->hold);
+    free(held);
+}
+
+static bool keep_held(struct trial *trial, struct attempt *attempt, struct program *instance,
+                      struct fault_point point)
+{
+    struct held *held = allocate(sizeof *held);
+    const struct cursor *cursor = &trial->executor->injector.cursor;
+    *held = (struct held){attempt,      instance,
+                          cursor->hold, cursor->step.process,
+                          point,        step_holds_lock(point.path, &cursor->step)};
+    list_append(&trial->holds, held);
+    attempt->held = ++trial->history.now;
+    trial_settle(trial);
+    if (attempt->answered && !path_follows_answer(point.path, point.index))
+        return trial_stop(trial, TRIAL_MISSED, "the hold did not stall the request");
+    if (point.fault == FAULT_KILL) {
+        process_tree_kill(instance->tree);
+        attempt->was_killed = true;
+        forget(trial, held);
+        trial_wait(trial, exchange_is_done, attempt->exchange, false);
+        trial_settle(trial);
+    }
+    if (!trial_holds_lock(trial) && trial->state == TRIAL_RUNNING)
+        tally_count(trial);
+    return trial->state == TRIAL_RUNNING;
+}
+
+static bool await_landing(struct trial *trial, const struct attempt *attempt)
+{
+    struct executor *executor = trial->executor;
+    struct landing landing = {&executor->injector, attempt->exchange};
+    enum waited waited = trial_wait(trial, has_landed_or_ended, &landing, false);
+    /* Some steps follow the answer. */
+    if (waited == WAIT_DONE && !has_landed(&landing))
+        loop_wait(executor->loop,
+                  &(struct wait){has_landed, &landing, executor->world->timeout_ms,
+                                 executor->facts.tail_ms + executor_stretch_ms(executor, 2), 0});
+    if (executor->injector.cursor.awaits_reply)
+        trial_give_up(trial, CODE_NO_WINDOW, NULL, "the call gets no reply that could be lost");
+    injector_disarm(&executor->injector);
+    return has_landed(&landing) || (waited == WAIT_STALLED && trial_yield_to(trial, attempt->name));
+}
+
+/* Whether a step before the claim showed changed what this one is about to. */
+static bool is_at_key_store(const struct path *path, const struct path_step *step)
+{
+    path_foreach(earlier, path) if (earlier->phase == PHASE_UNCLAIMED &&
+                                    earlier->object == step->object) return true;
+    return false;
+}
+
+/*
+ * A living request that has failed must free its key. Only where it is the store of keys that
+ * failed may it leave that to its lease, and then it needs a lease worth the name, unless its
+ * connection to that store is broken.
+ */
+static bool owes_release(const struct executor *executor, struct fault_point landed)
+{
+    const struct path_step *step = path_at(landed.path, landed.index);
+    if (!process_is_alive(executor->injector.cursor.step.process))
+        return false;
+    if (executor->promises.lease.kind == BOUNDS_ENDLESS ||
+        executor->facts.lease.kind == BOUNDS_ENDLESS)
+        return true;
+    if (step->phase == PHASE_CLAIMED && !is_at_key_store(landed.path, step))
+        return true;
+    return step->kind != STEP_SEND &&
+           (executor->promises.frees_on_failure ||
+            facts_lease_is_retention(&executor->promises, &executor->facts));
+}
+
+static bool see_failure_through(struct trial *trial, struct attempt *attempt,
+                                struct fault_point landed)
+{
+    if (!trial_await(trial, attempt, true) || !tally_count(trial))
+        return false;
+    attempt->owes_release = landed.fault == FAULT_FAIL && owes_release(trial->executor, landed);
+    return true;
+}
+
+/* A timer that was stopped in the middle of a transaction would make every rival wait. */
+static bool met_interference(const struct executor *executor, struct fault_point point)
+{
+    return point.fault == FAULT_HOLD && executor_avoids_interference(executor) &&
+           !path_at(point.path, point.index)->locked &&
+           step_holds_lock(point.path, &executor->injector.cursor.step);
+}
+
+bool trial_land(struct trial *trial, struct attempt *attempt, struct program *instance,
+                struct fault_point point)
+{
+    const struct cursor *cursor = &trial->executor->injector.cursor;
+    const char *aimed_at = path_at(point.path, point.index)->name;
+    if (!await_landing(trial, attempt))
+        return trial_stop(trial, TRIAL_MISSED, "the request did not reach %s", aimed_at);
+    if (cursor->may_have_overshot)
+        trial_stop(trial, TRIAL_MISSED, "no step of the request could be told to be %s", aimed_at);
+    if (met_interference(trial->executor, point))
+        trial_stop(trial, TRIAL_INTERFERED, "other work held a lock at %s", aimed_at);
+
+    struct fault_point landed = point;
+    landed.index = cursor->passed - 1;
+    if (point.is_swept)
+        trial->swept_at = (long)landed.index;
+    bool breaks_connection = point.fault == FAULT_KILL ||
+                             (point.fault == FAULT_FAIL && cursor->step.kind == STEP_ANSWER);
+    attempt->is_cut_short = breaks_connection && path_answers_from(point.path, landed.index);
+    tell_fault(trial, attempt, landed);
+    if (point.fault == FAULT_HOLD || point.fault == FAULT_KILL)
+        return keep_held(trial, attempt, instance, landed);
+    return see_failure_through(trial, attempt, landed);
+}
+
+static struct held *find_held(const struct trial *trial, const struct attempt *attempt)
+{
+    list_foreach (struct held, held, &trial->holds)
+        if (held->attempt == attempt)
+            return held;
+    return NULL;
+}
+
+bool trial_let_go(struct trial *trial, struct attempt *attempt, bool fail_write)
+{
+    struct held *held = find_held(trial, attempt);
+    struct fault_point failure = {.fault = FAULT_FAIL};
+    if (!held)
+        return trial_give_up(trial, CODE_NOT_REACHED, NULL, "%s is not held", attempt->name);
+    if (fail_write)
+        injector_arm(&trial->executor->injector, held->instance, failure);
+    history_tell(&trial->history, attempt->name, "released");
+    pid_t process = held->process;
+    forget(trial, held);
+    if (fail_write && !await_landing(trial, attempt))
+        return trial_stop(trial, TRIAL_UNCOUNTED, "the stale writer wrote nothing that could fail");
+    if (fail_write)
+        tell_fault(trial, attempt, failure);
+    bool was_answered = attempt->answered;
+    if (was_answered)
+        trial_let_finish(trial);
+    else if (!trial_await(trial, attempt, fail_write))
+        return false;
+    /* A server may give up on a request that a jump has taken past its own time limit. */
+    bool may_be_dropped = fail_write || (trial->jumped && process_is_alive(process));
+    if (!was_answered && attempt->meaning == MEANS_NOTHING && !may_be_dropped)
+        return trial_stop(trial, TRIAL_MISSED, "the held request died before it could go on");
+    return attempt->new_effects != UNCOUNTED || tally_count(trial);
+}
+
+void trial_let_all_go(struct trial *trial)
+{
+    size_t alive = 0;
+    list_foreach (struct attempt, attempt, &trial->history.attempts)
+        alive += !attempt->answered;
+    trial->has_race |= alive > 1;
+    while (trial->holds.count) {
+        struct held *held = trial->holds.items[0];
+        history_tell(&trial->history, held->attempt->name, "released");
+        forget(trial, held);
+    }
+    list_release(&trial->holds, NULL);
+}
+
+bool trial_holds_lock(const struct trial *trial)
+{
+    list_foreach (struct held, held, &trial->holds)
+        if (held->has_lock)
+            return true;
+    return false;
+}
+
+bool trial_wait_is_genuine(struct trial *trial)
+{
+    const struct held *held = list_last(&trial->holds);
+    if (!held || trial_holds_lock(trial) || trial->executor->world->instances_wanted > 1)
+        return true;
+    /* The map has seen other keys served beside this step, so the wait is for this key. */
+    if (path_at(held->landed.path, held->landed.index)->serves_others)
+        return true;
+    struct remark why;
+    if (path_only_answers(held->landed.path, held->landed.index)) {
+        remark_set(&why, CODE_NO_WINDOW, NULL,
+                   "a write takes no step but its answer at which it could be held");
+        return trial_stop_with(trial, TRIAL_UNCOUNTED, &why);
+    }
+    remark_set(&why, CODE_LONE_INSTANCE, advice_for("two instances"), LONE_INSTANCE);
+    return trial_stop_with(trial, TRIAL_UNTRIED, &why);
+}
+
+bool trial_yield_to(struct trial *trial, const char *who)
+{
+    if (trial->state != TRIAL_RUNNING)
+        return false;
+    history_tell(&trial->history, NULL, "%s waits for the held request", who ? who : "a write");
+    return trial_wait_is_genuine(trial) &&
+           trial_stop(trial, TRIAL_WAITED, "a rival waits for the held request at every step");
+}

@@ -1,0 +1,29 @@
+/* Sees a fault land on an attempt, and keeps account of those that are held. */
+#ifndef IDEMRIG_TRIAL_HOLDS_H
+#define IDEMRIG_TRIAL_HOLDS_H
+
+#include "harness/trial/trial.h"
+
+/* Waits for the aimed fault to land on the attempt, and then kills if that was the aim. */
+bool trial_land(struct trial *trial, struct attempt *attempt, struct program *instance,
+                struct fault_point point);
+
+/* Releases a held attempt, failing its next write if asked, and waits for its answer. */
+bool trial_let_go(struct trial *trial, struct attempt *attempt, bool fail_write);
+
+/* Releases all that is held, without waiting. */
+void trial_let_all_go(struct trial *trial);
+
+/*
+ * Whether a rival that waits would do so beside any slow request. If not, it only waits because we
+ * hold a thread of the one process that could serve it, and the trial stops as untried.
+ */
+bool trial_wait_is_genuine(struct trial *trial);
+
+/* Stops the trial because `who` is waiting for a held request. */
+bool trial_yield_to(struct trial *trial, const char *who);
+
+/* Whether a held request is known to hold a file lock. */
+bool trial_holds_lock(const struct trial *trial);
+
+#endif

@@ -1,0 +1,23 @@
+/* Keeps a trial's instances up and shown to work, and picks the one to serve. */
+#ifndef IDEMRIG_TRIAL_INSTANCES_H
+#define IDEMRIG_TRIAL_INSTANCES_H
+
+#include "harness/trial/trial.h"
+
+/* Replaces the dead until `instances` are up. */
+bool trial_fill(struct trial *trial, size_t instances);
+
+/*
+ * The same, with logins and `before_each` done. With `warm`, and after any trial that may have
+ * done harm, the instances must show that they work. What does not is replaced: first the
+ * instance, then the whole world.
+ */
+bool trial_prepare_instances(struct trial *trial, size_t instances, bool warm);
+
+/* Makes the instances that this trial may have harmed show, before the next, that they work. */
+void trial_suspect_instances(const struct trial *trial);
+
+/* An instance that is free to serve; `fresh` prefers one other than the last attempt's. */
+struct program *trial_choose_instance(struct trial *trial, bool fresh);
+
+#endif

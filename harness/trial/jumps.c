@@ -1,0 +1,92 @@
+#include "harness/trial/jumps.h"
+
+#include "harness/base/duration.h"
+#include "harness/base/json.h"
+#include "harness/trial/advice.h"
+#include "harness/trial/instances.h"
+#include "harness/trial/waits.h"
+
+#include <time.h>
+
+/* What a spell for the server's timers is cut to where it has to be waited for. */
+enum { REAL_SPELL_MS = 250 };
+
+static void note_jump(struct trial *trial)
+{
+    trial->jumped = true;
+    trial_settle(trial);
+}
+
+static bool give_up_on_clock(struct trial *trial, const char *reason)
+{
+    const struct world *world = trial->executor->world;
+    if (world_is_attached(world))
+        return trial_give_up(trial, CODE_ATTACHED, advice_for("run"), "%s", reason);
+    if (target_external_service(world->target))
+        return trial_give_up(trial, CODE_REAL_CLOCK, advice_for("own services"), "%s", reason);
+    return trial_give_up(trial, CODE_NO_PTRACE, NULL, "%s", reason);
+}
+
+/* No part of the world may be left behind in real time. */
+static bool all_feel_the_clock(struct trial *trial)
+{
+    struct remark unreadable = trial->executor->facts.unsupervised;
+    return unreadable.code != CODE_UNREADABLE_PROCESS ||
+           trial_stop_with(trial, TRIAL_INCONCLUSIVE, &unreadable);
+}
+
+void executor_let_time_pass(struct executor *executor, int64_t ms)
+{
+    struct error ignored;
+    if (executor->world->clock == CLOCK_BY_SUPERVISOR && executor->facts.supervised &&
+        world_jump(executor->world, ms, &ignored))
+        return;
+    loop_wait(executor->loop, &(struct wait){.limit_ms = ms < REAL_SPELL_MS ? ms : REAL_SPELL_MS});
+    world_settle(executor->world);
+}
+
+bool trial_jump(struct trial *trial, int64_t ms, const char *meaning)
+{
+    struct world *world = trial->executor->world;
+    struct error error;
+    if (ms <= 0)
+        return true;
+    /* An instance started after the jump would have a reaper that has not felt it. */
+    if (!all_feel_the_clock(trial) || (!trial->holds.count && !trial_choose_instance(trial, false)))
+        return false;
+    if (!world_jump(world, ms, &error))
+        return give_up_on_clock(trial, error.text);
+    history_tell(&trial->history, NULL, "%s%s%s%s",
+                 world->clock == CLOCK_IS_REAL ? "wait " : "clock +", duration_format(ms).text,
+                 meaning ? ", " : "", meaning ? meaning : "");
+    note_jump(trial);
+    return trial->state == TRIAL_RUNNING;
+}
+
+bool trial_jump_to_new_year(struct trial *trial, int64_t ms_before)
+{
+    const struct world *world = trial->executor->world;
+    if (world->clock == CLOCK_IS_REAL)
+        return trial_give_up(trial, CODE_RULED_OUT, NULL, "a real clock cannot reach New Year");
+    int64_t now_ms = world_now_ms(world);
+    struct tm date;
+    gmtime_r(&(time_t){(now_ms + ms_before) / 1000}, &date);
+    time_t midnight = timegm(&(struct tm){.tm_year = date.tm_year + 1, .tm_mday = 1});
+    return trial_jump(trial, midnight * 1000 - ms_before - now_ms, "the year is about to end");
+}
+
+bool trial_pin(struct trial *trial, int64_t ms_after_second)
+{
+    struct world *world = trial->executor->world;
+    if (world->clock != CLOCK_BY_SUPERVISOR)
+        return give_up_on_clock(trial, "only the supervisor's clock can stand still");
+    if (!all_feel_the_clock(trial))
+        return false;
+    if (!trial->pin_ms)
+        trial->pin_ms = (world_now_ms(world) / 1000 + 1) * 1000;
+    world_pin(world, trial->pin_ms + ms_after_second);
+    history_tell(&trial->history, NULL, "the clock stands at second %.3f",
+                 (double)ms_after_second / 1000);
+    note_jump(trial);
+    return trial->state == TRIAL_RUNNING;
+}

@@ -1,0 +1,54 @@
+/* Makes attempts: one at a time, or many at one instant. */
+#ifndef IDEMRIG_TRIAL_SEND_H
+#define IDEMRIG_TRIAL_SEND_H
+
+#include "harness/drivers/message.h"
+#include "harness/trial/trial.h"
+
+/* Key K in another form. */
+struct key_shape {
+    enum { KEY_UNSHAPED, KEY_WITH_ENDING, KEY_OF_LENGTH, KEY_LONGEST, KEY_PROMISED } size;
+    int64_t length;        /* for KEY_OF_LENGTH */
+    const char *ending;    /* or NULL */
+    const char *after_nul; /* unless NULL, a NUL and this follow */
+};
+
+/* What to send. Zeroed, it is request A of `write` by the first tenant, under key K. */
+struct send_options {
+    const char *name;
+    const char *route; /* a setting: "refused", "other", "other_query", "guarded" or a shape */
+    const char *request;
+    const char *key_name;       /* or "none" */
+    struct key_shape key_shape; /* in place of a name */
+    size_t tenant;
+    bool anonymous;
+    bool is_rotated; /* the first tenant shows its other credential */
+    int64_t padding;
+    const char *prefix; /* of the marker */
+    bool other_carrier;
+    enum style style;
+    bool same_instance;
+    bool may_wait;   /* leave it pending if it waits, rather than wait with it */
+    bool unobserved; /* its effects do not matter */
+    struct fault_point point;
+};
+
+/* What goes on the wire for one attempt. All of it is borrowed. */
+struct wire {
+    const char *route;
+    const json_t *key;
+    size_t tenant;
+    bool anonymous;
+    json_t *marker;
+    json_t *values;
+};
+
+struct attempt *trial_send(struct trial *trial, const struct send_options *options);
+
+/* Sends the request `size` times at one instant, over all instances. */
+bool trial_burst(struct trial *trial, const struct send_options *options, size_t size);
+
+/* Waits for a pending attempt and counts what it did. */
+bool trial_await(struct trial *trial, struct attempt *attempt, bool may_wait);
+
+#endif

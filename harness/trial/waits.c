@@ -1,0 +1,216 @@
+#include "harness/trial/waits.h"
+
+#include "harness/base/json.h"
+#include "harness/trial/advice.h"
+#include "harness/trial/availability.h"
+#include "harness/trial/editors.h"
+#include "harness/trial/holds.h"
+#include "harness/trial/repeats.h"
+
+enum {
+    PATIENCE_MS = 25,
+    PATIENCE_AT_LOCK_MS = 3,
+    LONGEST_BACK_OFF_MS = 250,
+    SLOW_ANSWER_MS = 1000, /* after this long, time that all would sleep through is skipped */
+};
+
+static int64_t patience_ms(const struct trial *trial)
+{
+    int64_t margin_ms = trial_holds_lock(trial) ? PATIENCE_AT_LOCK_MS : PATIENCE_MS;
+    return executor_stretch_ms(trial->executor, 2 * trial->executor->facts.idle_ms + margin_ms);
+}
+
+struct waiting {
+    struct trial *trial;
+    bool (*is_done)(void *);
+    void *context;
+};
+
+/* What we wait for may itself be waiting for one of our editors. */
+static bool serve_and_ask(void *context)
+{
+    const struct waiting *waiting = context;
+    editors_serve(waiting->trial);
+    return waiting->is_done(waiting->context);
+}
+
+static bool can_skip_sleeps(const struct executor *executor)
+{
+    return executor->facts.supervised && executor->facts.path.count;
+}
+
+static enum waited wait_to_the_end(const struct executor *executor, struct wait wait)
+{
+    if (executor->skips_sleeps)
+        return world_wait_briskly(executor->world, wait);
+    if (!can_skip_sleeps(executor))
+        return loop_wait(executor->loop, &wait);
+    int64_t until = monotonic_ms() + SLOW_ANSWER_MS;
+    while (monotonic_ms() < until && !loop_is_stopping(executor->loop)) {
+        if (wait.is_done(wait.context))
+            return WAIT_DONE;
+        loop_turn(executor->loop, 2);
+    }
+    wait.limit_ms -= SLOW_ANSWER_MS;
+    return world_wait_briskly(executor->world, wait);
+}
+
+/*
+ * A request that has met a timer's lock backs off for longer each time, and may then sleep on after
+ * the lock is free: for about as long as it had been kept waiting.
+ */
+static enum waited wait_with_patience(const struct trial *trial, struct wait *wait)
+{
+    const struct executor *executor = trial->executor;
+    int64_t started = monotonic_ms();
+    enum waited waited = loop_wait(executor->loop, wait);
+    if (waited != WAIT_STALLED || !facts_is_busy(&executor->facts) || trial_holds_lock(trial))
+        return waited;
+    int64_t spent_ms = monotonic_ms() - started;
+    struct wait longer = *wait;
+    longer.idle_ms = 0;
+    longer.patience_ms = spent_ms < LONGEST_BACK_OFF_MS ? spent_ms : LONGEST_BACK_OFF_MS;
+    return loop_wait(executor->loop, &longer);
+}
+
+void trial_pause(const struct trial *trial, int64_t ms)
+{
+    struct wait wait = {.limit_ms = ms};
+    if (trial->executor->skips_sleeps)
+        world_wait_briskly(trial->executor->world, wait);
+    else
+        loop_wait(trial->executor->loop, &wait);
+}
+
+/* A request may need a thread that we took for a timer's, or one that was parked holding a lock. */
+static void unpark_if_needed(const struct trial *trial, struct wait wait)
+{
+    wait.patience_ms = patience_ms(trial);
+    if (trial->executor->injector.has_parked &&
+        loop_wait(trial->executor->loop, &wait) != WAIT_DONE)
+        injector_unpark_timers(&trial->executor->injector);
+}
+
+enum waited trial_wait_in_full(struct trial *trial, bool (*is_done)(void *), void *context)
+{
+    struct waiting waiting = {trial, is_done, context};
+    return wait_to_the_end(
+        trial->executor,
+        (struct wait){serve_and_ask, &waiting, trial->executor->world->timeout_ms, 0, 0});
+}
+
+enum waited trial_wait(struct trial *trial, bool (*is_done)(void *), void *context, bool may_stall)
+{
+    struct executor *executor = trial->executor;
+    bool stalls = may_stall || trial->holds.count;
+    struct waiting waiting = {trial, is_done, context};
+    /* Watching the world sleep costs time. A trace needs it, to learn how long a write idles. */
+    bool is_traced =
+        executor->injector.cursor.tree && executor->injector.cursor.point.fault == FAULT_TRACE;
+    int64_t patience = stalls ? patience_ms(trial) : is_traced ? INT32_MAX : 0;
+    struct wait wait = {serve_and_ask, &waiting, executor->world->timeout_ms, patience, 0};
+    unpark_if_needed(trial, wait);
+    enum waited waited =
+        patience ? wait_with_patience(trial, &wait) : wait_to_the_end(executor, wait);
+    trial->idle_ms = wait.idle_ms;
+    if (waited == WAIT_STOPPED)
+        trial_give_up(trial, CODE_NOT_RUN, NULL, "the run was stopped");
+    wait.patience_ms = 0;
+    return waited == WAIT_TIMED_OUT && trial_outlast_hang(trial, wait) ? WAIT_DONE : waited;
+}
+
+/* Whether the answer is what this server gives for a replay, which `replay` has found wrong. */
+static bool is_odd_replay(const struct trial *trial, const struct attempt *attempt,
+                          enum meaning meaning)
+{
+    const struct odd_replay *odd = &trial->executor->facts.odd_replay;
+    const struct answer *answer = &attempt->exchange->answer;
+    const struct attempt *first = history_first_success(&trial->history, attempt->operation);
+    if (!odd->status || answer->failure || answer->status != odd->status ||
+        !history_has_rival(&trial->history, attempt))
+        return false;
+    if (first && odd->keeps_body)
+        return buffers_are_equal(&first->exchange->answer.body, &answer->body);
+    return first || meaning == MEANS_SUCCESS || effects_most(attempt->operation->effects) > 0;
+}
+
+static enum meaning read_answer(const struct trial *trial, struct attempt *attempt)
+{
+    struct answer *answer = &attempt->exchange->answer;
+    /* With no length to go by, a client takes what it got for the whole. We know better. */
+    if (attempt->is_cut_short && answer->status && !answer->is_rpc && !answer->failure &&
+        !answer_header(answer, "Content-Length"))
+        answer->failure = text_copy("a broken answer (it was cut short)");
+    if (attempt->is_cut_short && answer->status && answer->failure)
+        return MEANS_ERROR;
+    enum meaning meaning = answer_meaning(trial->executor->settings, answer);
+    attempt->is_odd_replay = is_odd_replay(trial, attempt, meaning);
+    if (attempt->is_odd_replay)
+        return MEANS_SUCCESS;
+    /* SDKs turn any exception into isError, so after a failed call that is no definite refusal. */
+    if (meaning == MEANS_REFUSED && answer->is_failed_call && trial->broke_calls)
+        return MEANS_ERROR;
+    /* Beside a fault, a 429 to a rival of an unfinished request is its wording for "in flight". */
+    const struct attempt *first = history_first_success(&trial->history, attempt->operation);
+    bool is_turned_away = meaning == MEANS_UNCLEAR && !answer->breaks_protocol && trial->landings &&
+                          history_has_rival(&trial->history, attempt) &&
+                          (!first || first->answered > attempt->sent);
+    return is_turned_away ? MEANS_REFUSED : meaning;
+}
+
+static void record_answer(struct trial *trial, struct attempt *attempt)
+{
+    const struct answer *answer = &attempt->exchange->answer;
+    enum meaning meaning = read_answer(trial, attempt);
+    history_add_answer(&trial->history, attempt, meaning, world_now_ms(trial->executor->world));
+    if (answer->breaks_protocol)
+        trial_give_up(trial, CODE_UNEXPECTED_ANSWER, NULL, "%s", answer->failure);
+    const char *remedy = history_has_rival(&trial->history, attempt) || trial->broke_calls
+                             ? "in_flight"
+                             : "retryable";
+    if (meaning == MEANS_UNCLEAR)
+        trial_give_up(
+            trial, CODE_UNEXPECTED_ANSWER, advice_with_status(remedy, answer->status).text,
+            "a write got %d, and the target does not say what that means", answer->status);
+}
+
+static void idle_for(const struct executor *executor, int64_t ms)
+{
+    if (ms)
+        loop_wait(executor->loop,
+                  &(struct wait){.limit_ms = executor->world->timeout_ms, .patience_ms = ms});
+}
+
+void trial_let_finish(struct trial *trial)
+{
+    idle_for(trial->executor, 2 * trial->executor->facts.idle_ms);
+    trial_settle(trial);
+}
+
+void trial_settle(struct trial *trial)
+{
+    struct executor *executor = trial->executor;
+    idle_for(executor, executor->facts.tail_ms);
+    world_settle(executor->world);
+    editors_serve(trial);
+    list_foreach (struct attempt, attempt, &trial->history.attempts)
+        if (!attempt->answered && attempt->exchange->done)
+            record_answer(trial, attempt);
+    trial_notice_crashes(trial);
+}
+
+bool trial_is_answered(void *context)
+{
+    const struct trial *trial = context;
+    list_foreach (struct attempt, attempt, &trial->history.attempts)
+        if (!attempt->exchange->done)
+            return false;
+    return true;
+}
+
+bool trial_await_all(struct trial *trial)
+{
+    enum waited waited = trial_wait(trial, trial_is_answered, trial, false);
+    trial_settle(trial);
+    return waited == WAIT_STALLED ? trial_yield_to(trial, "a duplicate") : waited == WAIT_DONE;
+}
