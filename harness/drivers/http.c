@@ -1,6 +1,7 @@
 #include "harness/drivers/http_transfer.h"
 
 #include "harness/base/memory.h"
+#include "harness/drivers/driver.h"
 #include "harness/process/port.h"
 
 #include <poll.h>
@@ -129,3 +130,25 @@ struct exchange *http_send(struct http *http, const char *origin, const struct m
 {
     return http_send_under(http, origin, HOST_OWN, message);
 }
+
+struct exchange *http_sign_and_send(const struct destination *to, struct message *message)
+{
+    if (!to->sign(to->context, message))
+        return NULL;
+    return http_send_under(to->http, to->origin, to->host_use, message);
+}
+
+static bool takes_any_program(const json_t *program_settings)
+{
+    (void)program_settings;
+    return true;
+}
+
+static struct exchange *send_message(void *state, const struct destination *to,
+                                     struct message *message)
+{
+    (void)state;
+    return http_sign_and_send(to, message);
+}
+
+const struct driver http_driver = {.is_chosen = takes_any_program, .send = send_message};

@@ -6,6 +6,7 @@
 #include "harness/drivers/message.h"
 #include "harness/process/loop.h"
 
+struct destination;
 struct http;
 
 struct http *http_new(struct loop *loop);
@@ -33,6 +34,9 @@ struct exchange *http_send_under(struct http *http, const char *origin, enum hos
 
 /* The same under HOST_OWN. */
 struct exchange *http_send(struct http *http, const char *origin, const struct message *message);
+
+/* The same after signing the message, for a driver's `send`. NULL if it could not be signed. */
+struct exchange *http_sign_and_send(const struct destination *to, struct message *message);
 
 /*
  * Nothing listens on the shared Host's port, so a program could not follow a link to it. This is

@@ -1,12 +1,33 @@
-#include "harness/drivers/mcp_http.h"
+/*
+ * The driver for `mcp: /path`: MCP over Streamable HTTP. Each caller gets a session of its own,
+ * and an answer may come as JSON or as an event stream. Requests that are not tool calls go to the
+ * same server as plain HTTP.
+ */
+#include "harness/drivers/driver.h"
 
 #include "harness/base/json.h"
+#include "harness/base/list.h"
+#include "harness/base/memory.h"
 #include "harness/drivers/event_stream.h"
-#include "harness/drivers/rpc.h"
+#include "harness/drivers/mcp_rpc.h"
 #include "harness/input/template.h"
 
 #include <stdlib.h>
 #include <strings.h>
+
+struct session {
+    char *caller;           /* the headers that identify the caller, one on each line */
+    bool is_open;           /* the handshake has succeeded */
+    char *id;               /* NULL if the server keeps no sessions */
+    char *version;          /* of the protocol; NULL if the server named none */
+    int64_t clock_ahead_ms; /* at the handshake */
+};
+
+struct mcp_http {
+    struct driver_setup setup;
+    const char *path;
+    struct list sessions;
+};
 
 /* Takes the message if it is the response. Notifications and requests may come before it. */
 static bool take_message(struct exchange *exchange, const struct buffer *data, char **offence)
@@ -57,16 +78,16 @@ static void refine(struct exchange *exchange)
     answer->failure = offence ? offence : text_copy("no answer (the stream ended without one)");
 }
 
-static struct exchange *post(const struct mcp_http *server, struct message *message,
-                             const json_t *session)
+/* `session` is NULL for the request that opens one. */
+static struct exchange *post(const struct destination *to, struct message *message,
+                             const struct session *session)
 {
     message_set_header(message, "Accept", json_string("application/json, text/event-stream"));
-    if (member_text(session, "id"))
-        message_set_header(message, "Mcp-Session-Id", json_string(member_text(session, "id")));
-    if (member_text(session, "version"))
-        message_set_header(message, "MCP-Protocol-Version",
-                           json_string(member_text(session, "version")));
-    struct exchange *exchange = server->send(server->context, message);
+    if (session && session->id)
+        message_set_header(message, "Mcp-Session-Id", json_string(session->id));
+    if (session && session->version)
+        message_set_header(message, "MCP-Protocol-Version", json_string(session->version));
+    struct exchange *exchange = http_sign_and_send(to, message);
     if (exchange) {
         exchange->call_id = message->call_id;
         exchange->refine = message->call_id ? refine : NULL;
@@ -103,14 +124,15 @@ static json_t *caller_of(const struct mcp_http *server, const struct message *ca
     const char *name;
     json_t *value;
     json_object_foreach (call->headers, name, value)
-        if (is_lasting_header((json_t *)server->settings, name))
+        if (is_lasting_header((json_t *)server->setup.target_settings, name))
             json_object_set(caller, name, value);
     return caller;
 }
 
 /* Steals `body`, and waits for the answer. */
-static struct exchange *post_beside(const struct mcp_http *server, const struct message *call,
-                                    const json_t *session, json_t *body)
+static struct exchange *post_beside(const struct mcp_http *server, const struct destination *to,
+                                    const struct message *call, const struct session *session,
+                                    json_t *body)
 {
     char *text = json_to_text(body);
     struct message message = {.method = text_copy("POST"),
@@ -120,10 +142,10 @@ static struct exchange *post_beside(const struct mcp_http *server, const struct 
                               .has_body = true};
     buffer_printf(&message.body, "%s", text);
     message_set_header(&message, "Content-Type", json_string("application/json"));
-    struct exchange *exchange = post(server, &message, session);
+    struct exchange *exchange = post(to, &message, session);
     if (exchange) {
-        loop_wait(server->loop,
-                  &(struct wait){exchange_is_done, exchange, server->timeout_ms, 0, 0});
+        loop_wait(server->setup.loop,
+                  &(struct wait){exchange_is_done, exchange, server->setup.timeout_ms, 0, 0});
         exchange_finish(exchange, "no answer to the MCP handshake");
     }
     message_release(&message);
@@ -132,50 +154,115 @@ static struct exchange *post_beside(const struct mcp_http *server, const struct 
     return exchange;
 }
 
-/* Fills the session in. Otherwise `failed` is the exchange that failed, if one was started. */
-static bool shake_hands(const struct mcp_http *server, const struct message *call, json_t *session,
+static char *copy_or_null(const char *text)
+{
+    return text ? text_copy(text) : NULL;
+}
+
+/* Opens the session. Otherwise `failed` is the exchange that failed, if one was started. */
+static bool shake_hands(const struct mcp_http *server, const struct destination *to,
+                        const struct message *call, struct session *session,
                         struct exchange **failed)
 {
-    struct exchange *exchange = post_beside(server, call, NULL, rpc_initialize(rpc_new_id()));
+    struct exchange *exchange =
+        post_beside(server, to, call, NULL, rpc_initialize(message_new_call_id()));
     if (!exchange || !answer_is_ok(&exchange->answer)) {
         *failed = exchange;
         return false;
     }
     json_t *body = answer_json(&exchange->answer);
-    json_object_update_new(session, json_pack("{ss*sO*sI}", "id",
-                                              answer_header(&exchange->answer, "Mcp-Session-Id"),
-                                              "version", json_at(body, "/result/protocolVersion"),
-                                              "era", (json_int_t)server->era));
+    free(session->id);
+    free(session->version);
+    session->id = copy_or_null(answer_header(&exchange->answer, "Mcp-Session-Id"));
+    session->version = copy_or_null(json_string_value(json_at(body, "/result/protocolVersion")));
+    session->clock_ahead_ms = to->clock_ahead_ms;
+    session->is_open = true;
     json_decref(body);
     exchange_free(exchange);
     exchange_free(
-        post_beside(server, call, session, rpc_message(0, "notifications/initialized", NULL)));
-    loop_settle(server->loop); /* so that none of its steps is taken for the call's */
+        post_beside(server, to, call, session, rpc_message(0, "notifications/initialized", NULL)));
+    loop_settle(server->setup.loop); /* so that none of its steps is taken for the call's */
     return true;
 }
 
-/* The caller's session, which is empty if a handshake is due. Borrowed. */
-static json_t *find_session(const struct mcp_http *server, const struct message *call)
+/* The session of whoever makes this call. A new caller gets one that is not open yet. */
+static struct session *find_session(struct mcp_http *server, const struct message *call)
 {
-    json_t *caller = caller_of(server, call);
-    struct buffer name = {0};
-    const char *header;
+    json_t *headers = caller_of(server, call);
+    struct buffer caller = {0};
+    const char *name;
     json_t *value;
-    json_object_foreach (caller, header, value)
-        buffer_printf(&name, "%s: %s\n", header, json_string_value(value));
-    json_t *session = json_object_get(server->sessions, buffer_text(&name));
-    if (!session || (member_text(session, "id") && member_integer(session, "era") != server->era))
-        json_object_set_new_nocheck(server->sessions, buffer_text(&name), session = json_object());
-    buffer_release(&name);
-    json_decref(caller);
+    json_object_foreach (headers, name, value)
+        buffer_printf(&caller, "%s: %s\n", name, json_string_value(value));
+    json_decref(headers);
+    list_foreach (struct session, known, &server->sessions) {
+        if (text_is(known->caller, buffer_text(&caller))) {
+            buffer_release(&caller);
+            return known;
+        }
+    }
+    struct session *session = allocate(sizeof *session);
+    session->caller = buffer_take(&caller);
+    list_append(&server->sessions, session);
     return session;
 }
 
-struct exchange *mcp_http_send(const struct mcp_http *server, struct message *message)
+/* If a handshake is needed and fails, its exchange stands for the call's. */
+static struct exchange *send_call(void *state, const struct destination *to,
+                                  struct message *message)
 {
-    json_t *session = find_session(server, message);
+    struct mcp_http *server = state;
+    if (!message->call_id)
+        return http_sign_and_send(to, message);
+    free(message->path);
+    message->path = text_copy(server->path);
+    struct session *session = find_session(server, message);
+    /* The server may have expired a session while its clock jumped. */
+    if (session->id && session->clock_ahead_ms != to->clock_ahead_ms)
+        session->is_open = false;
     struct exchange *failed = NULL;
-    if (!json_object_size(session) && !shake_hands(server, message, session, &failed))
+    if (!session->is_open && !shake_hands(server, to, message, session, &failed))
         return failed;
-    return post(server, message, session);
+    return post(to, message, session);
 }
+
+static const char *path_of(const json_t *program_settings)
+{
+    return member_text(program_settings, "mcp");
+}
+
+static bool is_chosen(const json_t *program_settings)
+{
+    return text_starts(path_of(program_settings), "/");
+}
+
+static void *attach(const struct driver_setup *setup, struct launch *launch)
+{
+    (void)launch;
+    struct mcp_http *server = allocate(sizeof *server);
+    *server = (struct mcp_http){.setup = *setup, .path = path_of(setup->program_settings)};
+    return server;
+}
+
+static void session_free(void *item)
+{
+    struct session *session = item;
+    free(session->caller);
+    free(session->id);
+    free(session->version);
+    free(session);
+}
+
+static void release(void *state)
+{
+    struct mcp_http *server = state;
+    list_release(&server->sessions, session_free);
+    free(server);
+}
+
+const struct driver mcp_http_driver = {
+    .is_chosen = is_chosen,
+    .attach = attach,
+    .send = send_call,
+    .release = release,
+};

@@ -1,9 +1,13 @@
-#include "harness/drivers/mcp_stdio.h"
+/*
+ * The driver for `mcp: stdio`: MCP over a process's standard input and output, with one JSON-RPC
+ * message on each line. Hanging up on an exchange cancels its call.
+ */
+#include "harness/drivers/driver.h"
 
 #include "harness/base/json.h"
 #include "harness/base/list.h"
 #include "harness/base/memory.h"
-#include "harness/drivers/rpc.h"
+#include "harness/drivers/mcp_rpc.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -152,20 +156,28 @@ static void on_readable(void *context, int fd, short events)
         end_all(stdio);
 }
 
-struct mcp_stdio *mcp_stdio_new(struct loop *loop, int *input, int *output)
+static bool is_chosen(const json_t *program_settings)
 {
+    return member_is(program_settings, "mcp", "stdio");
+}
+
+/* There is always a launch, because the schema allows no `mcp: stdio` beside `url`. */
+static void *attach(const struct driver_setup *setup, struct launch *launch)
+{
+    struct loop *loop = setup->loop;
     struct mcp_stdio *stdio = allocate(sizeof *stdio);
     *stdio = (struct mcp_stdio){loop, {-1, -1}, {-1, -1}, .cancelled = json_array()};
     stdio->has_ended = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, stdio->input) < 0 ||
                        socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, stdio->output) < 0;
     loop_watch(loop, stdio->output[OURS], POLLIN, on_readable, stdio);
-    *input = stdio->input[THEIRS];
-    *output = stdio->output[THEIRS];
+    launch->input = stdio->input[THEIRS];
+    launch->output = stdio->output[THEIRS];
     return stdio;
 }
 
-void mcp_stdio_attach(struct mcp_stdio *stdio, struct process_tree *tree)
+static void launched(void *state, struct process_tree *tree)
 {
+    const struct mcp_stdio *stdio = state;
     struct stat facts;
     if (tree && fstat(stdio->output[THEIRS], &facts) == 0)
         tree->answer_socket = facts.st_ino;
@@ -173,10 +185,9 @@ void mcp_stdio_attach(struct mcp_stdio *stdio, struct process_tree *tree)
     close(stdio->output[THEIRS]);
 }
 
-void mcp_stdio_free(struct mcp_stdio *stdio)
+static void release(void *state)
 {
-    if (!stdio)
-        return;
+    struct mcp_stdio *stdio = state;
     end_all(stdio);
     loop_unwatch(stdio->loop, stdio->input[OURS]);
     close(stdio->input[OURS]);
@@ -210,7 +221,7 @@ static void end(struct exchange *exchange)
     buffer_release(&call->line);
 }
 
-struct exchange *mcp_stdio_send(struct mcp_stdio *stdio, const struct message *message)
+static struct exchange *start_call(struct mcp_stdio *stdio, const struct message *message)
 {
     struct call *call = allocate(sizeof *call);
     *call = (struct call){
@@ -234,17 +245,18 @@ static struct exchange *ask(struct mcp_stdio *stdio, json_t *request)
     char *text = json_to_text(request);
     struct message message = {.body = {text, strlen(text), 0},
                               .call_id = member_integer(request, "id")};
-    struct exchange *exchange = mcp_stdio_send(stdio, &message);
+    struct exchange *exchange = start_call(stdio, &message);
     free(text);
     json_decref(request);
     return exchange;
 }
 
-bool mcp_stdio_greet(struct mcp_stdio *stdio, int64_t limit_ms, struct error *error)
+static bool greet(void *state, int64_t limit_ms, struct error *error)
 {
+    struct mcp_stdio *stdio = state;
     if (stdio->is_greeted)
         return true;
-    struct exchange *exchange = ask(stdio, rpc_initialize(rpc_new_id()));
+    struct exchange *exchange = ask(stdio, rpc_initialize(message_new_call_id()));
     loop_wait(stdio->loop, &(struct wait){exchange_is_done, exchange, limit_ms, 0, 0});
     exchange_finish(exchange, "no answer");
     char *seen = answer_describe(&exchange->answer);
@@ -257,12 +269,32 @@ bool mcp_stdio_greet(struct mcp_stdio *stdio, int64_t limit_ms, struct error *er
     return stdio->is_greeted;
 }
 
-bool mcp_stdio_has_ended(const struct mcp_stdio *stdio)
+static struct exchange *send_call(void *state, const struct destination *to,
+                                  struct message *message)
 {
+    return message->call_id ? start_call(state, message) : http_sign_and_send(to, message);
+}
+
+static bool has_ended(const void *state)
+{
+    const struct mcp_stdio *stdio = state;
     return stdio->has_ended;
 }
 
-const char *mcp_stdio_offence(const struct mcp_stdio *stdio)
+static const char *protocol_error(const void *state)
 {
+    const struct mcp_stdio *stdio = state;
     return stdio->offence;
 }
+
+const struct driver mcp_stdio_driver = {
+    .uses_stdio = true,
+    .is_chosen = is_chosen,
+    .attach = attach,
+    .launched = launched,
+    .greet = greet,
+    .send = send_call,
+    .has_ended = has_ended,
+    .protocol_error = protocol_error,
+    .release = release,
+};

@@ -5,13 +5,18 @@
 #include "harness/base/json_exact.h"
 #include "harness/base/memory.h"
 #include "harness/drivers/anonymous.h"
-#include "harness/drivers/rpc.h"
 #include "harness/input/credentials.h"
 #include "harness/input/template.h"
 
 #include <curl/curl.h>
 #include <stdlib.h>
 #include <string.h>
+
+json_int_t message_new_call_id(void)
+{
+    static json_int_t last;
+    return ++last;
+}
 
 static const char *find_header(const struct message *message, const char *name)
 {
@@ -170,7 +175,7 @@ static bool fill_structured_body(struct message *message, const json_t *request,
         json_put_at(body, place, json_deep_copy(options->key));
 
     if (member_flag(request, "is_tool")) {
-        message->call_id = rpc_new_id();
+        message->call_id = message_new_call_id();
         json_object_set_new(body, "id", json_integer(message->call_id));
     }
     json_t *arranged = options->style == STYLE_REORDERED ? reversed(body) : json_incref(body);

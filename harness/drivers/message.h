@@ -33,6 +33,9 @@ bool message_init(struct message *message, const json_t *request, const json_t *
                   const struct message_options *options, struct error *error);
 void message_release(struct message *message);
 
+/* A `call_id`: never 0, and never the same twice. */
+json_int_t message_new_call_id(void);
+
 /* Replaces any header of that name, whatever its case. Steals `value`. */
 void message_set_header(struct message *message, const char *name, json_t *value);
 

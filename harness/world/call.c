@@ -3,9 +3,8 @@
 #include "harness/base/duration.h"
 #include "harness/base/json.h"
 #include "harness/drivers/command.h"
+#include "harness/drivers/driver.h"
 #include "harness/drivers/http.h"
-#include "harness/drivers/mcp_http.h"
-#include "harness/drivers/mcp_stdio.h"
 #include "harness/input/template.h"
 #include "harness/process/secrets.h"
 
@@ -66,9 +65,18 @@ static bool add_printed_headers(struct message *message, char *printed, struct e
     return true;
 }
 
-static bool sign(struct world *world, const struct program *program, struct message *message,
-                 struct error *error)
+struct signing {
+    struct world *world;
+    const struct program *program;
+    struct error *error;
+};
+
+static bool sign(void *context, struct message *message)
 {
+    const struct signing *signing = context;
+    struct world *world = signing->world;
+    const struct program *program = signing->program;
+    struct error *error = signing->error;
     const char *template = member_text(world->target->settings, "sign");
     if (!template || program->settings != world->server || message->is_anonymous)
         return true;
@@ -90,21 +98,6 @@ static bool sign(struct world *world, const struct program *program, struct mess
     return done;
 }
 
-struct destination {
-    struct world *world;
-    struct program *program;
-    enum host_use host_use;
-    struct error *error;
-};
-
-static struct exchange *sign_and_send(void *context, struct message *message)
-{
-    const struct destination *to = context;
-    if (!sign(to->world, to->program, message, to->error))
-        return NULL;
-    return http_send_under(to->world->http, to->program->origin, to->host_use, message);
-}
-
 static bool is_started_instance(const struct world *world, const struct program *program)
 {
     return program->settings == world->server && !world_is_attached(world);
@@ -114,22 +107,14 @@ static struct exchange *send_message(struct world *world, struct program *progra
                                      struct message *message, enum host_use host_use,
                                      struct error *error)
 {
-    struct destination to = {world, program,
-                             is_started_instance(world, program) ? host_use : HOST_OWN, error};
-    if (!message->call_id)
-        return sign_and_send(&to, message);
-    if (program->stdio)
-        return mcp_stdio_send(program->stdio, message);
-    free(message->path);
-    message->path = text_copy(member_text(program->settings, "mcp"));
-    struct mcp_http server = {.loop = world->loop,
-                              .settings = world->target->settings,
-                              .sessions = program->mcp_sessions,
-                              .era = world->ahead_ms,
-                              .timeout_ms = world->timeout_ms,
-                              .send = sign_and_send,
-                              .context = &to};
-    return mcp_http_send(&server, message);
+    struct signing signing = {world, program, error};
+    struct destination to = {.http = world->http,
+                             .origin = program->origin,
+                             .host_use = is_started_instance(world, program) ? host_use : HOST_OWN,
+                             .clock_ahead_ms = world->ahead_ms,
+                             .sign = sign,
+                             .context = &signing};
+    return program->driver->send(program->driver_state, &to, message);
 }
 
 struct exchange *call_send(struct world *world, struct program *program, struct message *message,

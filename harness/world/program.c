@@ -4,7 +4,7 @@
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
 #include "harness/drivers/command.h"
-#include "harness/drivers/mcp_stdio.h"
+#include "harness/drivers/driver.h"
 #include "harness/input/template.h"
 #include "harness/process/port.h"
 #include "harness/supervisor/guard.h"
@@ -49,6 +49,19 @@ static int open_log(struct world *world, struct program *program, const char *na
     return fd;
 }
 
+/* `how` is NULL for a server that is already running. */
+static void attach_driver(const struct world *world, struct program *program, struct launch *how)
+{
+    struct driver_setup setup = {.loop = world->loop,
+                                 .program_settings = program->settings,
+                                 .target_settings = world->target->settings,
+                                 .timeout_ms = world->timeout_ms};
+    program->driver = driver_choose(program->settings);
+    program->stdio = program->driver->uses_stdio;
+    if (program->driver->attach)
+        program->driver_state = program->driver->attach(&setup, how);
+}
+
 static bool launch(struct world *world, struct program *program, const char *name,
                    const json_t *extra_env, struct error *error)
 {
@@ -71,15 +84,14 @@ static bool launch(struct world *world, struct program *program, const char *nam
                              log,
                              member_flag(settings, "unprivileged"),
                              ROLE_PROGRAM};
-        if (member_is(settings, "mcp", "stdio"))
-            program->stdio = mcp_stdio_new(world->loop, &how.input, &how.output);
+        attach_driver(world, program, &how);
         program->tree = process_tree_start(loop_supervisor(world->loop), &how, error);
         if (program->tree)
             program->tree->is_starting = true;
         if (program->tree && json_object_get(settings, "task_limit"))
             program->tree->task_limit = (int)member_integer(settings, "task_limit");
-        if (program->stdio)
-            mcp_stdio_attach(program->stdio, program->tree);
+        if (program->driver->launched)
+            program->driver->launched(program->driver_state, program->tree);
         close(log);
     }
     json_decref(env);
@@ -92,7 +104,6 @@ static struct program *program_new(const struct world *world, const json_t *sett
     struct program *program = allocate(sizeof *program);
     program->settings = settings;
     program->values = json_copy(world->values);
-    program->mcp_sessions = json_object();
     program->log.pipe_reader.fd = -1;
     return program;
 }
@@ -111,17 +122,24 @@ struct program *program_attach(const struct world *world, const json_t *settings
 {
     struct program *program = program_new(world, settings);
     program->origin = text_copy(member_text(settings, "url"));
+    attach_driver(world, program, NULL);
     return program;
 }
 
 bool program_is_alive(const struct program *program)
 {
     const struct process_tree *tree = program->tree;
-    if (program->stdio && mcp_stdio_has_ended(program->stdio))
+    if (program->driver->has_ended && program->driver->has_ended(program->driver_state))
         return false;
     /* Untraced, a daemon that has left its process group cannot be told from a clean exit. */
     return !tree || process_tree_is_alive(tree) ||
            (!supervisor_traces(tree->supervisor) && !tree->dying && tree->status == 0);
+}
+
+const char *program_protocol_error(const struct program *program)
+{
+    const struct driver *driver = program->driver;
+    return driver->protocol_error ? driver->protocol_error(program->driver_state) : NULL;
 }
 
 int program_port(const struct program *program)
@@ -153,7 +171,7 @@ static bool is_ready(struct world *world, struct program *program, int64_t limit
                      struct error *why)
 {
     const json_t *ready = json_object_get(program->settings, "ready");
-    if (program->stdio && !mcp_stdio_greet(program->stdio, limit_ms, why))
+    if (program->driver->greet && !program->driver->greet(program->driver_state, limit_ms, why))
         return false;
     bool uses_port = program->tree && !program->stdio && !json_object_get(ready, "run");
     if (uses_port && !port_accepts(program_port(program)))
@@ -189,8 +207,8 @@ bool program_await_ready(struct world *world, struct program *program, struct er
     loop_settle(world->loop);
     if (program->tree && program->tree->has_overrun)
         error_set(error, "%s", supervisor_overrun(loop_supervisor(world->loop)));
-    else if (program->stdio && mcp_stdio_offence(program->stdio))
-        error_set(error, "%s", mcp_stdio_offence(program->stdio));
+    else if (program_protocol_error(program))
+        error_set(error, "%s", program_protocol_error(program));
     else if (program_is_alive(program))
         error_set(error, "%s was not ready within %s, the `start_timeout`: %s", name,
                   duration_format(limit_ms).text, why.text);
@@ -208,8 +226,8 @@ void program_free(struct program *program)
     process_tree_free(program->tree);
     if (leader && !traced)
         faketime_clean_up_after(leader);
-    mcp_stdio_free(program->stdio);
-    json_decref(program->mcp_sessions);
+    if (program->driver && program->driver->release)
+        program->driver->release(program->driver_state);
     log_close(&program->log);
     list_release(&program->ports, port_free);
     json_decref(program->values);

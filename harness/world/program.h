@@ -5,6 +5,7 @@
 #include "harness/base/list.h"
 #include "harness/process/log.h"
 
+struct driver;
 struct world;
 
 struct program {
@@ -12,10 +13,12 @@ struct program {
     struct process_tree *tree; /* NULL for a server that we only attach to */
     struct log log;
     struct list ports;
-    json_t *values;          /* placeholders: the world's, and its own ports */
-    char *origin;            /* "http://127.0.0.1:PORT" */
-    struct mcp_stdio *stdio; /* for an instance that speaks MCP that way */
-    json_t *mcp_sessions;    /* for one that speaks it over HTTP */
+    json_t *values; /* placeholders: the world's, and its own ports */
+    char *origin;   /* "http://127.0.0.1:PORT" */
+
+    const struct driver *driver; /* NULL until the program is launched or attached to */
+    void *driver_state;
+    bool stdio; /* its driver talks to it over its standard input and output */
 
     bool warm; /* has served a write, so that its next takes no first-time steps */
 };
@@ -29,6 +32,10 @@ struct program *program_attach(const struct world *world, const json_t *settings
 bool program_await_ready(struct world *world, struct program *program, struct error *error);
 
 bool program_is_alive(const struct program *program);
+
+/* A sentence that says how the program broke its driver's protocol, or NULL. Borrowed. */
+const char *program_protocol_error(const struct program *program);
+
 int program_port(const struct program *program);
 
 /* Sets the error to `what`, followed by how the program ended and the end of its log. */

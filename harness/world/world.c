@@ -4,7 +4,6 @@
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
 #include "harness/drivers/http.h"
-#include "harness/drivers/mcp_stdio.h"
 #include "harness/input/template.h"
 #include "harness/supervisor/clock.h"
 #include "harness/world/call.h"
@@ -299,8 +298,8 @@ bool world_is_whole(const struct world *world, struct error *error)
     if (overrun)
         return error_set(error, "%s", overrun);
     list_foreach (struct program, instance, &world->instances)
-        if (instance->stdio && mcp_stdio_offence(instance->stdio))
-            return error_set(error, "%s", mcp_stdio_offence(instance->stdio));
+        if (program_protocol_error(instance))
+            return error_set(error, "%s", program_protocol_error(instance));
     list_foreach (struct program, service, &world->services) {
         if (!program_is_alive(service)) {
             error_set(error, "%s has stopped", service->tree->name);

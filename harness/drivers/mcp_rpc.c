@@ -1,4 +1,4 @@
-#include "harness/drivers/rpc.h"
+#include "harness/drivers/mcp_rpc.h"
 
 #include "harness/base/json.h"
 #include "harness/base/json_exact.h"
@@ -8,12 +8,6 @@
 #define PROTOCOL_VERSION "2025-06-18"
 
 enum { QUOTED_BYTES = 200 };
-
-json_int_t rpc_new_id(void)
-{
-    static json_int_t last;
-    return ++last;
-}
 
 json_t *rpc_message(json_int_t id, const char *method, json_t *params)
 {

@@ -1,11 +1,8 @@
-/* What MCP's two transports share: JSON-RPC ids, the handshake's messages, and responses. */
-#ifndef IDEMRIG_DRIVERS_RPC_H
-#define IDEMRIG_DRIVERS_RPC_H
+/* What MCP's two transports share: JSON-RPC messages, the handshake, and responses. */
+#ifndef IDEMRIG_DRIVERS_MCP_RPC_H
+#define IDEMRIG_DRIVERS_MCP_RPC_H
 
 #include "harness/drivers/exchange.h"
-
-/* Never 0, and never the same twice. */
-json_int_t rpc_new_id(void);
 
 /* New messages. A notification has the id 0. `params` is stolen, and may be NULL. */
 json_t *rpc_message(json_int_t id, const char *method, json_t *params);
