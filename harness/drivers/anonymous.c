@@ -117,13 +117,15 @@ json_t *request_without_credentials(const json_t *request)
 {
     json_t *copy = json_deep_copy(request);
     bool header_named_caller = strip_headers(json_object_get(copy, "headers")) == SIGN_CERTAIN;
-    if (member_text(copy, "path"))
-        strip_path(json_object_get(copy, "path"), header_named_caller);
+    json_t *path = json_object_get(copy, "path");
+    if (json_is_string(path))
+        strip_path(path, header_named_caller);
     strip_members(json_object_get(copy, "json"), header_named_caller);
     strip_members(json_object_get(copy, "form"), header_named_caller);
-    if (member_text(copy, "body")) {
+    const char *text = member_text(copy, "body");
+    if (text) {
         struct buffer body = {0};
-        add_with_wrong_values(&body, member_text(copy, "body"), false);
+        add_with_wrong_values(&body, text, false);
         json_object_set_new(copy, "body", json_string(buffer_text(&body)));
         buffer_release(&body);
     }

@@ -5,6 +5,7 @@
 #include "harness/base/json_exact.h"
 #include "harness/base/memory.h"
 #include "harness/drivers/anonymous.h"
+#include "harness/drivers/request.h"
 #include "harness/input/credentials.h"
 #include "harness/input/template.h"
 
@@ -79,12 +80,12 @@ static json_t *header_value(const char *name, const char *value)
     return basic;
 }
 
-static bool fill_headers(struct message *message, json_t *headers, const json_t *values,
+static bool fill_headers(struct message *message, const json_t *headers, const json_t *values,
                          struct error *error)
 {
     const char *name;
     json_t *template;
-    json_object_foreach (headers, name, template) {
+    json_object_foreach ((json_t *)headers, name, template) {
         char *value = template_fill(json_string_value(template), values, LANDS_HEADER, error);
         if (!value)
             return false;
@@ -94,20 +95,20 @@ static bool fill_headers(struct message *message, json_t *headers, const json_t 
     return true;
 }
 
-static void add_key_header(struct message *message, const struct message_options *options)
+static void add_key_header(struct message *message, const json_t *key,
+                           const struct key_carrier *carrier)
 {
-    const char *quote = member_flag(options->carrier, "quoted") ? "\"" : "";
-    const char *key = json_string_value(options->key);
+    const char *quote = carrier->quoted ? "\"" : "";
+    const char *text = json_string_value(key);
     struct buffer value = {0};
     buffer_printf(&value, "%s", quote);
-    for (size_t i = 0; i < json_string_length(options->key); i++) {
-        if (*quote && (key[i] == '"' || key[i] == '\\'))
+    for (size_t i = 0; i < json_string_length(key); i++) {
+        if (*quote && (text[i] == '"' || text[i] == '\\'))
             buffer_add(&value, "\\", 1);
-        buffer_add(&value, &key[i], 1);
+        buffer_add(&value, &text[i], 1);
     }
     buffer_printf(&value, "%s", quote);
-    message_set_header(message, member_text(options->carrier, "header"),
-                       json_stringn_nocheck(value.data, value.size));
+    message_set_header(message, carrier->header, json_stringn_nocheck(value.data, value.size));
     buffer_release(&value);
 }
 
@@ -159,22 +160,21 @@ static void write_json(struct buffer *body, const json_t *value, enum style styl
     free(text);
 }
 
-static bool fill_structured_body(struct message *message, const json_t *request,
+static bool fill_structured_body(struct message *message, const struct request_template *request,
                                  const json_t *values, const struct message_options *options,
-                                 struct error *error)
+                                 const struct key_carrier *carrier, struct error *error)
 {
-    bool is_form = json_object_get(request, "form");
-    json_t *body =
-        template_fill_json(json_object_get(request, is_form ? "form" : "json"), values, error);
+    bool is_form = request->form;
+    json_t *body = template_fill_json(is_form ? request->form : request->json, values, error);
     if (!body)
         return false;
-    const char *place = member_text(options->carrier, is_form ? "form" : "json");
+    const char *place = is_form ? carrier->form : carrier->json;
     if (options->key && place && is_form)
         json_object_set_new(body, place, json_deep_copy(options->key));
     else if (options->key && place)
         json_put_at(body, place, json_deep_copy(options->key));
 
-    if (member_flag(request, "is_tool")) {
+    if (request->is_tool) {
         message->call_id = message_new_call_id();
         json_object_set_new(body, "id", json_integer(message->call_id));
     }
@@ -192,14 +192,10 @@ static bool fill_structured_body(struct message *message, const json_t *request,
     return true;
 }
 
-static bool fill_body(struct message *message, const json_t *request, const json_t *values,
-                      const struct message_options *options, struct error *error)
+static bool fill_text_body(struct message *message, const char *template, const json_t *values,
+                           struct error *error)
 {
-    const char *raw = member_text(request, "body");
-    message->has_body = raw || json_object_get(request, "json") || json_object_get(request, "form");
-    if (!raw)
-        return !message->has_body || fill_structured_body(message, request, values, options, error);
-    char *text = template_fill(raw, values, LANDS_PLAIN, error);
+    char *text = template_fill(template, values, LANDS_PLAIN, error);
     if (text)
         buffer_printf(&message->body, "%s", text);
     free(text);
@@ -215,20 +211,24 @@ static void add_trace_headers(struct message *message)
     message_set_header(message, "User-Agent", json_string("idemrig (retry 1)"));
 }
 
-static bool fill(struct message *message, const json_t *request, const json_t *values,
-                 const struct message_options *options, struct error *error)
+static bool fill(struct message *message, const struct request_template *request,
+                 const json_t *values, const struct message_options *options, struct error *error)
 {
-    *message = (struct message){.method = text_copy(member_text(request, "method")),
-                                .path = fill_path(member_text(request, "path"), values, error),
-                                .headers = json_pack("{ss}", "User-Agent", "idemrig")};
-    if (!message->path ||
-        !fill_headers(message, json_object_get(request, "headers"), values, error))
+    struct key_carrier carrier = key_carrier_from_json(options->carrier);
+    *message = (struct message){.method = text_copy(request->method),
+                                .path = fill_path(request->path, values, error),
+                                .headers = json_pack("{ss}", "User-Agent", "idemrig"),
+                                .has_body = request->body || request->json || request->form};
+    if (!message->path || !fill_headers(message, request->headers, values, error))
         return false;
-    if (options->key && member_text(options->carrier, "header"))
-        add_key_header(message, options);
+    if (options->key && carrier.header)
+        add_key_header(message, options->key, &carrier);
     if (options->style == STYLE_TRACED)
         add_trace_headers(message);
-    return fill_body(message, request, values, options, error);
+    if (request->body)
+        return fill_text_body(message, request->body, values, error);
+    return !message->has_body ||
+           fill_structured_body(message, request, values, options, &carrier, error);
 }
 
 bool message_init(struct message *message, const json_t *request, const json_t *values,
@@ -236,12 +236,16 @@ bool message_init(struct message *message, const json_t *request, const json_t *
 {
     static const struct message_options plain;
     options = options ? options : &plain;
+    struct request_template template = request_template_from_json(request);
+    const char *tool = template.tool; /* borrowed from `request`, which outlives `stripped` */
     json_t *stripped = options->anonymous ? request_without_credentials(request) : NULL;
-    bool filled = fill(message, stripped ? stripped : request, values, options, error);
+    if (stripped)
+        template = request_template_from_json(stripped);
+    bool filled = fill(message, &template, values, options, error);
     json_decref(stripped);
     message->is_anonymous = options->anonymous;
     if (message->call_id)
-        message->tool = json_string_value(json_at(request, "/json/params/name"));
+        message->tool = tool;
     return filled;
 }
 

@@ -19,8 +19,8 @@ json_t *canned_new(int status, json_t *body)
 json_t *canned_read(struct node node, int status)
 {
     struct node body = node_choice(node, (const char *const[]){"json", "body", NULL});
-    if (member_integer(node.value, "status"))
-        status = (int)member_integer(node.value, "status");
+    int given = (int)member_integer(node.value, "status");
+    status = given ? given : status;
     json_t *canned = text_is(body.name, "json") && body.value
                          ? canned_new(status, json_incref(body.value))
                          : json_pack("{si s{} ss}", "status", status, "headers", "body",

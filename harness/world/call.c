@@ -2,9 +2,11 @@
 
 #include "harness/base/duration.h"
 #include "harness/base/json.h"
+#include "harness/base/record.h"
 #include "harness/drivers/command.h"
 #include "harness/drivers/driver.h"
 #include "harness/drivers/http.h"
+#include "harness/drivers/request.h"
 #include "harness/input/template.h"
 #include "harness/process/secrets.h"
 
@@ -12,12 +14,38 @@
 #include <stdlib.h>
 #include <string.h>
 
-json_t *fill_environment(const json_t *settings, const json_t *values, struct error *error)
+/* A view of a call's JSON, from which it borrows. */
+struct call {
+    const char *run; /* the command, or NULL if the call is a request */
+    struct request_template request;
+    const char *matches;   /* a pattern that the answer must hold, or NULL */
+    const json_t *capture; /* for each placeholder, where in the answer its value is; or NULL */
+};
+
+static struct call call_from_json(const json_t *json)
+{
+    static const struct field fields[] = {
+        FIELD(struct call, run),
+        FIELD(struct call, matches),
+        FIELD(struct call, capture),
+        {0},
+    };
+    struct call call = {.request = request_template_from_json(json)};
+    record_read(fields, json, &call);
+    return call;
+}
+
+bool call_is_command(const json_t *call)
+{
+    return call_from_json(call).run;
+}
+
+json_t *fill_variables(const json_t *templates, const json_t *values, struct error *error)
 {
     json_t *env = json_object();
     const char *name;
     json_t *template;
-    json_object_foreach (json_object_get(settings, "env"), name, template) {
+    json_object_foreach ((json_t *)templates, name, template) {
         char *value = template_fill(json_string_value(template), values, LANDS_PLAIN, error);
         if (!value) {
             json_decref(env);
@@ -27,6 +55,11 @@ json_t *fill_environment(const json_t *settings, const json_t *values, struct er
         free(value);
     }
     return env;
+}
+
+json_t *fill_environment(const json_t *settings, const json_t *values, struct error *error)
+{
+    return fill_variables(json_object_get(settings, "env"), values, error);
 }
 
 static struct exchange *start_command(struct world *world, const char *command, const json_t *env,
@@ -77,8 +110,8 @@ static bool sign(void *context, struct message *message)
     struct world *world = signing->world;
     const struct program *program = signing->program;
     struct error *error = signing->error;
-    const char *template = member_text(world->target->settings, "sign");
-    if (!template || program->settings != world->server || message->is_anonymous)
+    const char *template = world->config.sign;
+    if (!template || !program->config->is_server || message->is_anonymous)
         return true;
     char *command = template_fill(template, program->values, LANDS_SHELL, error);
     if (!command)
@@ -100,7 +133,7 @@ static bool sign(void *context, struct message *message)
 
 static bool is_started_instance(const struct world *world, const struct program *program)
 {
-    return program->settings == world->server && !world_is_attached(world);
+    return program->config->is_server && !world_is_attached(world);
 }
 
 static struct exchange *send_message(struct world *world, struct program *program,
@@ -127,8 +160,9 @@ struct exchange *call_start(struct world *world, struct program *program, const 
                             const json_t *values, struct error *error)
 {
     struct exchange *exchange = NULL;
-    if (member_text(call, "run")) {
-        char *command = template_fill(member_text(call, "run"), values, LANDS_SHELL, error);
+    const char *run = call_from_json(call).run;
+    if (run) {
+        char *command = template_fill(run, values, LANDS_SHELL, error);
         if (command && is_started_instance(world, program)) {
             char *pointed = http_point_links_at(world->http, program->origin, command);
             free(command);
@@ -139,7 +173,7 @@ struct exchange *call_start(struct world *world, struct program *program, const 
         return exchange;
     }
     /* Like a load balancer's health check, `ready` asks one instance by its own address. */
-    bool is_ready_check = call == json_object_get(program->settings, "ready");
+    bool is_ready_check = call == program->config->ready;
     struct message message;
     if (message_init(&message, call, values, NULL, error))
         exchange =
@@ -148,34 +182,32 @@ struct exchange *call_start(struct world *world, struct program *program, const 
     return exchange;
 }
 
-static bool blame_call(const json_t *call, const struct answer *answer, const char *remark,
+static bool blame_call(const struct call *call, const struct answer *answer, const char *remark,
                        struct error *error)
 {
     char *seen = answer_describe(answer);
-    if (member_flag(call, "is_tool"))
-        error_set(error, "the tool %s gave %s%s",
-                  json_string_value(json_at(call, "/json/params/name")), seen, remark);
-    else if (!member_text(call, "run"))
-        error_set(error, "%s %s got %s%s", member_text(call, "method"), member_text(call, "path"),
-                  seen, remark);
+    if (call->request.is_tool)
+        error_set(error, "the tool %s gave %s%s", call->request.tool, seen, remark);
+    else if (!call->run)
+        error_set(error, "%s %s got %s%s", call->request.method, call->request.path, seen, remark);
     else if (answer->failure)
-        error_set(error, "`%s` failed: %s", member_text(call, "run"), seen);
+        error_set(error, "`%s` failed: %s", call->run, seen);
     else
-        error_set(error, "`%s` printed \"%.160s\"%s", member_text(call, "run"),
-                  buffer_text(&answer->body), remark);
+        error_set(error, "`%s` printed \"%.160s\"%s", call->run, buffer_text(&answer->body),
+                  remark);
     free(seen);
     return false;
 }
 
 bool call_succeeded(const json_t *call, const struct answer *answer, struct error *error)
 {
-    const char *pattern = member_text(call, "matches");
+    struct call view = call_from_json(call);
     if (!answer_is_ok(answer))
-        return blame_call(call, answer, "", error);
-    if (!pattern || answer_matches(answer, pattern))
+        return blame_call(&view, answer, "", error);
+    if (!view.matches || answer_matches(answer, view.matches))
         return true;
-    error_set(error, ", with no match for \"%s\"", pattern);
-    return blame_call(call, answer, error->text, error);
+    error_set(error, ", with no match for \"%s\"", view.matches);
+    return blame_call(&view, answer, error->text, error);
 }
 
 static json_t *trimmed(const struct buffer *body)
@@ -204,12 +236,13 @@ static json_t *capture_one(const json_t *source, const struct answer *answer)
 bool call_capture(const json_t *call, const struct answer *answer, json_t *values,
                   struct error *error)
 {
+    struct call view = call_from_json(call);
     const char *name;
     json_t *source;
-    json_object_foreach (json_object_get(call, "capture"), name, source) {
+    json_object_foreach ((json_t *)view.capture, name, source) {
         if (json_object_set_new(values, name, capture_one(source, answer)) < 0) {
             error_set(error, ", in which there is nothing to capture as {{%s}}", name);
-            return blame_call(call, answer, error->text, error);
+            return blame_call(&view, answer, error->text, error);
         }
         secrets_notice(name, member_text(values, name));
     }

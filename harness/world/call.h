@@ -27,7 +27,13 @@ bool call_succeeded(const json_t *call, const struct answer *answer, struct erro
 bool call_capture(const json_t *call, const struct answer *answer, json_t *values,
                   struct error *error);
 
-/* A block's `env`, filled in, as a new object; or NULL. */
+/* Whether the call is a command, as opposed to a request. `call` may be NULL. */
+bool call_is_command(const json_t *call);
+
+/* A new object with the placeholders in each of `templates` filled in, or NULL on failure. */
+json_t *fill_variables(const json_t *templates, const json_t *values, struct error *error);
+
+/* The same for the `env` of a block of the target. */
 json_t *fill_environment(const json_t *settings, const json_t *values, struct error *error);
 
 #endif

@@ -67,15 +67,12 @@ static void note_effects_files(const struct world *world, const json_t *settings
 
 static void allow_external_services(const struct world *world)
 {
-    const char *name;
-    json_t *service;
-    json_object_foreach (json_object_get(world->target->settings, "services"), name, service) {
-        if (!member_flag(service, "external"))
+    list_foreach (const struct program_config, service, &world->config.services) {
+        if (!service->external)
             continue;
-        int port = (int)member_integer(service, "port");
-        const char *host = member_text(service, "host");
-        char *place = port ? text_copy(host) : from_target_folder(world, host);
-        guard_allow_service(loop_supervisor(world->loop), place, port);
+        char *place =
+            service->port ? text_copy(service->host) : from_target_folder(world, service->host);
+        guard_allow_service(loop_supervisor(world->loop), place, (int)service->port);
         free(place);
     }
 }
@@ -101,7 +98,7 @@ void world_arm_guard(const struct world *world, const char *scratch)
     json_t *may_change = json_array();
     size_t i;
     json_t *typed;
-    json_array_foreach (json_object_get(world->target->settings, "may_change"), i, typed) {
+    json_array_foreach (world->config.may_change, i, typed) {
         char *path = from_target_folder(world, json_string_value(typed));
         json_array_append_new(may_change, json_string_nocheck(path));
         free(path);

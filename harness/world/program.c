@@ -1,7 +1,6 @@
 #include "harness/world/program.h"
 
 #include "harness/base/duration.h"
-#include "harness/base/json.h"
 #include "harness/base/memory.h"
 #include "harness/drivers/command.h"
 #include "harness/drivers/driver.h"
@@ -34,7 +33,7 @@ static bool add_ports(struct program *program, struct error *error)
     json_t *name;
     if (!add_port(program, NULL, error))
         return false;
-    json_array_foreach (json_object_get(program->settings, "ports"), i, name)
+    json_array_foreach (program->config->ports, i, name)
         if (!add_port(program, json_string_value(name), error))
             return false;
     program->origin = text_format("http://127.0.0.1:%d", program_port(program));
@@ -62,34 +61,33 @@ static void attach_driver(const struct world *world, struct program *program, st
         program->driver_state = program->driver->attach(&setup, how);
 }
 
-static bool launch(struct world *world, struct program *program, const char *name,
-                   const json_t *extra_env, struct error *error)
+static bool launch(struct world *world, struct program *program, const json_t *extra_env,
+                   struct error *error)
 {
-    const json_t *settings = program->settings;
-    char *command =
-        template_fill(member_text(settings, "run"), program->values, LANDS_SHELL, error);
-    json_t *env = command ? fill_environment(settings, program->values, error) : NULL;
+    const struct program_config *config = program->config;
+    char *command = template_fill(config->run, program->values, LANDS_SHELL, error);
+    json_t *env = command ? fill_variables(config->env, program->values, error) : NULL;
     if (env) {
         json_object_update(env, (json_t *)extra_env);
-        faketime_add_to(world->faketime, env, settings == world->server);
+        faketime_add_to(world->faketime, env, config->is_server);
         list_foreach (struct port, port, &program->ports)
             guard_allow_port(loop_supervisor(world->loop), port->number);
-        int log = open_log(world, program, name);
-        struct launch how = {name,
-                             command,
-                             world->target->folder,
-                             env,
-                             -1,
-                             log,
-                             log,
-                             member_flag(settings, "unprivileged"),
-                             ROLE_PROGRAM};
+        int log = open_log(world, program, config->name);
+        struct launch how = {.name = config->name,
+                             .command = command,
+                             .folder = world->target->folder,
+                             .env = env,
+                             .input = -1,
+                             .output = log,
+                             .errors = log,
+                             .unprivileged = config->unprivileged,
+                             .role = ROLE_PROGRAM};
         attach_driver(world, program, &how);
         program->tree = process_tree_start(loop_supervisor(world->loop), &how, error);
         if (program->tree)
             program->tree->is_starting = true;
-        if (program->tree && json_object_get(settings, "task_limit"))
-            program->tree->task_limit = (int)member_integer(settings, "task_limit");
+        if (program->tree && config->task_limit)
+            program->tree->task_limit = (int)config->task_limit;
         if (program->driver->launched)
             program->driver->launched(program->driver_state, program->tree);
         close(log);
@@ -99,29 +97,30 @@ static bool launch(struct world *world, struct program *program, const char *nam
     return program->tree != NULL;
 }
 
-static struct program *program_new(const struct world *world, const json_t *settings)
+static struct program *program_new(const struct world *world, const struct program_config *config)
 {
     struct program *program = allocate(sizeof *program);
-    program->settings = settings;
+    program->config = config;
+    program->settings = config->settings;
     program->values = json_copy(world->values);
     program->log.pipe_reader.fd = -1;
     return program;
 }
 
-struct program *program_start(struct world *world, const char *name, const json_t *settings,
+struct program *program_start(struct world *world, const struct program_config *config,
                               const json_t *extra_env, struct error *error)
 {
-    struct program *program = program_new(world, settings);
-    if (add_ports(program, error) && launch(world, program, name, extra_env, error))
+    struct program *program = program_new(world, config);
+    if (add_ports(program, error) && launch(world, program, extra_env, error))
         return program;
     program_free(program);
     return NULL;
 }
 
-struct program *program_attach(const struct world *world, const json_t *settings)
+struct program *program_attach(const struct world *world, const struct program_config *config)
 {
-    struct program *program = program_new(world, settings);
-    program->origin = text_copy(member_text(settings, "url"));
+    struct program *program = program_new(world, config);
+    program->origin = text_copy(config->url);
     attach_driver(world, program, NULL);
     return program;
 }
@@ -144,7 +143,8 @@ const char *program_protocol_error(const struct program *program)
 
 int program_port(const struct program *program)
 {
-    return (int)member_integer(program->values, "port");
+    const struct port *first = program->ports.count ? program->ports.items[0] : NULL;
+    return first ? first->number : 0;
 }
 
 bool program_blame(struct program *program, const char *what, struct error *error)
@@ -170,10 +170,10 @@ bool program_blame(struct program *program, const char *what, struct error *erro
 static bool is_ready(struct world *world, struct program *program, int64_t limit_ms,
                      struct error *why)
 {
-    const json_t *ready = json_object_get(program->settings, "ready");
+    const json_t *ready = program->config->ready;
     if (program->driver->greet && !program->driver->greet(program->driver_state, limit_ms, why))
         return false;
-    bool uses_port = program->tree && !program->stdio && !json_object_get(ready, "run");
+    bool uses_port = program->tree && !program->stdio && !call_is_command(ready);
     if (uses_port && !port_accepts(program_port(program)))
         return error_set(why, "nothing listens on its {{port}}, %d", program_port(program));
     if (!ready)
@@ -189,7 +189,7 @@ static bool is_ready(struct world *world, struct program *program, int64_t limit
 
 bool program_await_ready(struct world *world, struct program *program, struct error *error)
 {
-    int64_t limit_ms = member_integer(world->server, "start_timeout");
+    int64_t limit_ms = world->config.start_timeout_ms;
     int64_t started = monotonic_ms();
     struct error why = {""};
     while (program_is_alive(program) && !loop_is_stopping(world->loop)) {

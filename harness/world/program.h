@@ -4,11 +4,13 @@
 
 #include "harness/base/list.h"
 #include "harness/process/log.h"
+#include "harness/world/config.h"
 
 struct driver;
 struct world;
 
 struct program {
+    const struct program_config *config;
     const json_t *settings;    /* its block of the target */
     struct process_tree *tree; /* NULL for a server that we only attach to */
     struct log log;
@@ -24,9 +26,9 @@ struct program {
 };
 
 /* `extra_env` may be NULL. The caller frees the program. */
-struct program *program_start(struct world *world, const char *name, const json_t *settings,
+struct program *program_start(struct world *world, const struct program_config *config,
                               const json_t *extra_env, struct error *error);
-struct program *program_attach(const struct world *world, const json_t *settings);
+struct program *program_attach(const struct world *world, const struct program_config *config);
 
 /* On failure the error ends with the program's log. */
 bool program_await_ready(struct world *world, struct program *program, struct error *error);

@@ -3,6 +3,7 @@
 #include "harness/base/json.h"
 #include "harness/base/json_exact.h"
 #include "harness/base/memory.h"
+#include "harness/drivers/request.h"
 #include "harness/mock/mock.h"
 
 #include <stdlib.h>
@@ -10,23 +11,23 @@
 
 struct provider {
     struct mock *mock;
-    const json_t *party;
-    json_t *answers; /* by key */
+    struct key_carrier carrier;
+    json_t *fixed_answer; /* borrowed from the target; NULL to make up an id for each call */
+    json_t *answers;      /* by key */
     size_t applied;
     int next_status;
 };
 
 /* NULL for none. The caller frees. */
-static char *key_of(const struct mock_request *request, const json_t *carrier)
+static char *key_of(const struct mock_request *request, const struct key_carrier *carrier)
 {
     json_t *body = json_load_exact(buffer_text(&request->body), request->body.size);
-    const json_t *key = member_text(carrier, "json")
-                            ? json_at(body, member_text(carrier, "json"))
-                            : json_object_get(request->form, member_text(carrier, "form"));
+    const json_t *key = carrier->json ? json_at(body, carrier->json)
+                                      : json_object_get(request->form, carrier->form);
     const char *name;
     json_t *value;
     json_object_foreach (request->headers, name, value)
-        if (member_text(carrier, "header") && strcasecmp(name, member_text(carrier, "header")) == 0)
+        if (carrier->header && strcasecmp(name, carrier->header) == 0)
             key = value;
     char *text = json_string_length(key) || json_is_number(key) ? json_to_text(key) : NULL;
     json_decref(body);
@@ -37,7 +38,7 @@ static char *key_of(const struct mock_request *request, const json_t *carrier)
 static const json_t *apply(struct provider *provider, const char *key)
 {
     if (!key || !json_object_get(provider->answers, key)) {
-        json_t *given = json_incref(json_object_get(provider->party, "answer"));
+        json_t *given = json_incref(provider->fixed_answer);
         provider->applied++;
         json_object_set_new(
             provider->answers, key ? key : "",
@@ -50,7 +51,7 @@ static void serve(void *context, struct mock_request *request)
 {
     struct provider *provider = context;
     bool writes = !text_is(request->method, "GET") && !text_is(request->method, "HEAD");
-    char *key = key_of(request, json_object_get(provider->party, "key"));
+    char *key = key_of(request, &provider->carrier);
     int status = writes ? provider->next_status : PROVIDER_SUCCEEDS;
     bool applies = writes && (status == PROVIDER_SUCCEEDS || status == PROVIDER_DROPS);
     char *body = applies ? json_to_text(apply(provider, key)) : text_copy("{}");
@@ -69,8 +70,11 @@ static void serve(void *context, struct mock_request *request)
 struct provider *provider_start(struct loop *loop, const json_t *party, struct error *error)
 {
     struct provider *provider = allocate(sizeof *provider);
-    *provider = (struct provider){mock_start(loop, 0, serve, provider, error), party, json_object(),
-                                  0, PROVIDER_SUCCEEDS};
+    *provider = (struct provider){.mock = mock_start(loop, 0, serve, provider, error),
+                                  .carrier = key_carrier_from_json(json_object_get(party, "key")),
+                                  .fixed_answer = json_object_get(party, "answer"),
+                                  .answers = json_object(),
+                                  .next_status = PROVIDER_SUCCEEDS};
     if (!provider->mock) {
         provider_free(provider);
         return NULL;

@@ -92,7 +92,7 @@ enum waited world_wait_briskly(struct world *world, struct wait wait)
 
 static bool wait_out(struct world *world, int64_t ms, struct error *error)
 {
-    const char *external = target_external_service(world->target);
+    const char *external = world_config_external_service(&world->config);
     if (ms <= LONGEST_REAL_WAIT_MS) {
         loop_wait(world->loop, &(struct wait){.limit_ms = ms});
         return true;

@@ -1,7 +1,6 @@
 #include "harness/world/world.h"
 
 #include "harness/base/files.h"
-#include "harness/base/json.h"
 #include "harness/base/memory.h"
 #include "harness/drivers/http.h"
 #include "harness/input/template.h"
@@ -21,22 +20,24 @@ enum { GRACE_MS = 3000, PREPARE_LIMIT_MS = 600000 };
 
 bool world_is_attached(const struct world *world)
 {
-    return member_text(world->server, "url");
-}
-
-static const char *find_service(const struct target *target, const char *flag)
-{
-    const char *name;
-    json_t *service;
-    json_object_foreach (json_object_get(target->settings, "services"), name, service)
-        if (member_flag(service, flag))
-            return name;
-    return NULL;
+    return world->config.server.url;
 }
 
 const char *target_external_service(const struct target *target)
 {
-    return find_service(target, "external");
+    struct world_config config;
+    world_config_init(&config, target->settings);
+    const char *name = world_config_external_service(&config);
+    world_config_release(&config);
+    return name;
+}
+
+static bool has_unprivileged_service(const struct world *world)
+{
+    list_foreach (const struct program_config, service, &world->config.services)
+        if (service->unprivileged)
+            return true;
+    return false;
 }
 
 static bool make_dir(struct world *world, const char *scratch, struct error *error)
@@ -45,7 +46,7 @@ static bool make_dir(struct world *world, const char *scratch, struct error *err
     if (!mkdtemp(world->dir))
         return error_set(error, "cannot make a folder in %s: %s", scratch, strerror(errno));
     json_object_set_new(world->values, "dir", json_string_nocheck(world->dir));
-    if (geteuid() != 0 || !find_service(world->target, "unprivileged"))
+    if (geteuid() != 0 || !has_unprivileged_service(world))
         return true;
     const struct passwd *nobody = getpwnam("nobody");
     return (nobody && chown(world->dir, nobody->pw_uid, nobody->pw_gid) == 0) ||
@@ -60,10 +61,9 @@ static void publish(struct world *world, const char *service, const char *host, 
 
 static bool start_provider(struct world *world, struct error *error)
 {
-    const json_t *party = json_at(world->target->settings, "/provider/party");
-    if (!party)
+    if (!world->config.provider)
         return true;
-    world->provider = provider_start(world->loop, party, error);
+    world->provider = provider_start(world->loop, world->config.provider, error);
     if (!world->provider)
         return false;
     int port = provider_port(world->provider);
@@ -74,21 +74,19 @@ static bool start_provider(struct world *world, struct error *error)
 
 static bool start_services(struct world *world, struct error *error)
 {
-    const char *name;
-    json_t *settings;
-    json_object_foreach (json_object_get(world->target->settings, "services"), name, settings) {
-        if (member_flag(settings, "external")) {
-            publish(world, name, member_text(settings, "host"), member_integer(settings, "port"));
+    list_foreach (const struct program_config, config, &world->config.services) {
+        if (config->external) {
+            publish(world, config->name, config->host, config->port);
             continue;
         }
-        struct program *service = program_start(world, name, settings, NULL, error);
+        struct program *service = program_start(world, config, NULL, error);
         if (!service)
             return false;
         list_append(&world->services, service);
         if (!program_await_ready(world, service, error))
             return false;
         service->tree->is_starting = false;
-        publish(world, name, "127.0.0.1", program_port(service));
+        publish(world, config->name, "127.0.0.1", program_port(service));
     }
     return true;
 }
@@ -104,16 +102,13 @@ static void finish_starts(struct world *world, const struct list *programs)
 
 static bool start_workers(struct world *world, struct error *error)
 {
-    const char *name;
-    json_t *settings;
-    json_t *workers = json_object_get(world->target->settings, "workers");
-    json_object_foreach (workers, name, settings) {
-        struct program *worker = program_start(world, name, settings, NULL, error);
+    list_foreach (const struct program_config, config, &world->config.workers) {
+        struct program *worker = program_start(world, config, NULL, error);
         if (!worker)
             return false;
         list_append(&world->services, worker);
     }
-    if (json_object_size(workers))
+    if (world->config.workers.count)
         finish_starts(world, &world->services);
     return true;
 }
@@ -121,14 +116,14 @@ static bool start_workers(struct world *world, struct error *error)
 /* The server's own environment, less what names an instance's ports. */
 static json_t *prepare_environment(const struct world *world, struct error *error)
 {
-    json_t *block = json_pack("{s{}}", "env");
+    json_t *templates = json_object();
     const char *name;
     json_t *value;
-    json_object_foreach (json_object_get(world->server, "env"), name, value)
+    json_object_foreach ((json_t *)world->config.server.env, name, value)
         if (!template_uses(value, "port"))
-            json_object_set(json_object_get(block, "env"), name, value);
-    json_t *env = fill_environment(block, world->values, error);
-    json_decref(block);
+            json_object_set(templates, name, value);
+    json_t *env = fill_variables(templates, world->values, error);
+    json_decref(templates);
     return env;
 }
 
@@ -152,7 +147,7 @@ static bool prepare(struct world *world, struct error *error)
 {
     size_t i;
     json_t *command;
-    json_array_foreach (json_object_get(world->target->settings, "prepare"), i, command)
+    json_array_foreach (world->config.prepare, i, command)
         if (!prepare_one(world, json_string_value(command), error))
             return false;
     return true;
@@ -164,8 +159,8 @@ static bool add_instances(struct world *world, size_t total, struct error *error
     while (world->instances.count < total) {
         struct program *instance =
             world_is_attached(world)
-                ? program_attach(world, world->server)
-                : program_start(world, "server", world->server, world->instance_env, error);
+                ? program_attach(world, &world->config.server)
+                : program_start(world, &world->config.server, world->instance_env, error);
         if (!instance)
             return false;
         if (instance->tree)
@@ -193,7 +188,7 @@ static void drop_dead_instances(struct world *world)
 static bool fill(struct world *world, size_t wanted, struct error *error)
 {
     size_t declared = world->instances_wanted;
-    size_t with_spares = declared + (size_t)member_integer(world->server, "spares");
+    size_t with_spares = declared + (size_t)world->config.spares;
     wanted = declared == 1 ? 1 : wanted;
     if (world->instances.count >= wanted)
         return true;
@@ -247,7 +242,7 @@ static bool choose_clock(struct world *world, const struct world_options *option
                          struct error *error)
 {
     world->clock = CLOCK_IS_REAL;
-    if (world_is_attached(world) || target_external_service(world->target))
+    if (world_is_attached(world) || world_config_external_service(&world->config))
         return true;
     if (supervisor_traces(loop_supervisor(world->loop))) {
         world->clock = CLOCK_BY_SUPERVISOR;
@@ -272,13 +267,14 @@ struct world *world_start(struct loop *loop, const struct target *target,
 {
     struct world *world = allocate(sizeof *world);
     *world = (struct world){.target = target,
-                            .server = json_object_get(target->settings, "server"),
                             .loop = loop,
                             .http = http_new(loop),
-                            .timeout_ms = member_integer(target->settings, "timeout"),
                             .logs = options->logs,
                             .values = json_object()};
-    world->instances_wanted = (size_t)member_integer(world->server, "instances");
+    world_config_init(&world->config, target->settings);
+    world->server = world->config.server.settings;
+    world->timeout_ms = world->config.timeout_ms;
+    world->instances_wanted = (size_t)world->config.instances;
     supervisor_reset_clock(loop_supervisor(loop));
     bool started = make_dir(world, options->scratch, error) && start_guard(world, options, error) &&
                    choose_clock(world, options, error) && start_provider(world, error) &&
@@ -336,6 +332,7 @@ void world_free(struct world *world)
     faketime_free(world->faketime);
     folder_remove(world->dir);
     json_decref(world->values);
+    world_config_release(&world->config);
     free(world->dir);
     free(world);
 }

@@ -6,6 +6,7 @@
 #define IDEMRIG_WORLD_WORLD_H
 
 #include "harness/input/target.h"
+#include "harness/world/config.h"
 #include "harness/world/program.h"
 
 enum clock_kind {
@@ -16,6 +17,7 @@ enum clock_kind {
 
 struct world {
     const struct target *target;
+    struct world_config config;
     const json_t *server; /* the target's block */
     struct loop *loop;
     struct http *http;

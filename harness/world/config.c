@@ -1,0 +1,79 @@
+#include "harness/world/config.h"
+
+#include "harness/base/json.h"
+#include "harness/base/memory.h"
+#include "harness/base/record.h"
+
+#include <stdlib.h>
+
+static const struct field program_fields[] = {
+    FIELD(struct program_config, ready),
+    FIELD(struct program_config, run),
+    FIELD(struct program_config, env),
+    FIELD(struct program_config, ports),
+    FIELD(struct program_config, unprivileged),
+    FIELD(struct program_config, task_limit),
+    FIELD(struct program_config, url),
+    FIELD(struct program_config, external),
+    FIELD(struct program_config, host),
+    FIELD(struct program_config, port),
+    {0},
+};
+
+/* These are under `server`, but are not about any one instance. */
+static const struct field server_fields[] = {
+    FIELD(struct world_config, instances),
+    FIELD(struct world_config, spares),
+    FIELD_AS("start_timeout", struct world_config, start_timeout_ms),
+    {0},
+};
+
+static const struct field top_level_fields[] = {
+    FIELD_AS("timeout", struct world_config, timeout_ms),
+    FIELD(struct world_config, prepare),
+    FIELD(struct world_config, may_change),
+    FIELD(struct world_config, sign),
+    {0},
+};
+
+static void read_program(struct program_config *program, const char *name, const json_t *settings)
+{
+    *program = (struct program_config){.name = name, .settings = settings};
+    record_read(program_fields, settings, program);
+}
+
+static void read_programs(struct list *programs, json_t *blocks)
+{
+    const char *name;
+    json_t *settings;
+    json_object_foreach (blocks, name, settings) {
+        struct program_config *program = allocate(sizeof *program);
+        read_program(program, name, settings);
+        list_append(programs, program);
+    }
+}
+
+void world_config_init(struct world_config *config, const json_t *settings)
+{
+    *config = (struct world_config){.provider = json_at(settings, "/provider/party")};
+    record_read(top_level_fields, settings, config);
+    read_program(&config->server, "server", json_object_get(settings, "server"));
+    config->server.is_server = true;
+    record_read(server_fields, config->server.settings, config);
+    read_programs(&config->services, json_object_get(settings, "services"));
+    read_programs(&config->workers, json_object_get(settings, "workers"));
+}
+
+void world_config_release(struct world_config *config)
+{
+    list_release(&config->services, free);
+    list_release(&config->workers, free);
+}
+
+const char *world_config_external_service(const struct world_config *config)
+{
+    list_foreach (const struct program_config, service, &config->services)
+        if (service->external)
+            return service->name;
+    return NULL;
+}
