@@ -1,13 +1,347 @@
-#include "harness/drivers/http_transfer.h"
+/*
+ * In three parts: handing a request to libcurl, taking its answer in, and running libcurl on the
+ * worker's loop.
+ */
+#include "harness/drivers/http.h"
 
+#include "harness/base/json.h"
 #include "harness/base/memory.h"
 #include "harness/drivers/driver.h"
-#include "harness/process/port.h"
 
+#include <ctype.h>
+#include <curl/curl.h>
 #include <poll.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/timerfd.h>
 #include <unistd.h>
+
+/* Over interim answers and trailers too. libcurl takes quadratic time to hand headers back. */
+enum { MOST_HEADERS = 2000, HEADER_LIMIT = 1 << 20 };
+
+struct http {
+    struct loop *loop;
+    CURLM *multi;
+    int timer;
+    size_t under_way; /* transfers */
+    size_t received;  /* by those, and by any that overflowed beside them */
+
+    struct shared_host shared_host;
+};
+
+struct transfer {
+    struct exchange exchange;
+    struct http *http;
+    CURL *easy;
+
+    /* The request. */
+    struct curl_slist *headers;
+    struct buffer body;
+    size_t sent;
+    bool holds_back;
+    struct buffer preamble; /* see add_raw_header */
+    int socket;
+    enum host_use host_use;
+    struct curl_slist *own_host_headers; /* to send if the shared Host is turned away, or NULL */
+    struct answer refusal; /* what the shared Host got, while that second try is under way */
+
+    /* The answer. */
+    size_t received;
+    size_t header_lines, header_bytes;
+    bool has_whole_head;
+    char cause[CURL_ERROR_SIZE];
+};
+
+/* The request, which is sent whole or but for its last byte. */
+
+static size_t give_body(char *data, size_t size, size_t count, void *context)
+{
+    struct transfer *transfer = context;
+    size_t left = transfer->body.size - transfer->sent;
+    if (transfer->holds_back && left == 1) {
+        transfer->exchange.poised = true;
+        return CURL_READFUNC_PAUSE;
+    }
+    left -= transfer->holds_back;
+    left = left < size * count ? left : size * count;
+    memcpy(data, buffer_text(&transfer->body) + transfer->sent, left);
+    transfer->sent += left;
+    return left;
+}
+
+static int note_socket(void *context, curl_socket_t fd, curlsocktype purpose)
+{
+    (void)purpose;
+    ((struct transfer *)context)->socket = fd;
+    return CURL_SOCKOPT_OK;
+}
+
+/* NOLINTNEXTLINE(readability-non-const-parameter): the type is libcurl's. */
+static int send_preamble(void *context, char *peer, char *local, int peer_port, int local_port)
+{
+    (void)peer, (void)local, (void)peer_port, (void)local_port;
+    const struct transfer *transfer = context;
+    const struct buffer *preamble = &transfer->preamble;
+    ssize_t sent = send(transfer->socket, preamble->data, preamble->size, MSG_NOSIGNAL | MSG_MORE);
+    return sent == (ssize_t)preamble->size ? CURL_PREREQFUNC_OK : CURL_PREREQFUNC_ABORT;
+}
+
+/*
+ * libcurl cannot carry a NUL in a header. So we send the request line and that header ourselves,
+ * then open one more header, whose value is the request line that libcurl goes on to send.
+ */
+static void add_raw_header(struct transfer *transfer, const struct message *message,
+                           const char *name, const json_t *value)
+{
+    buffer_printf(&transfer->preamble, "%s %s HTTP/1.1\r\n%s: ", message->method, message->path,
+                  name);
+    buffer_add(&transfer->preamble, json_string_value(value), json_string_length(value));
+    buffer_printf(&transfer->preamble, "\r\nX-Idemrig-Line: ");
+    curl_easy_setopt(transfer->easy, CURLOPT_SOCKOPTFUNCTION, note_socket);
+    curl_easy_setopt(transfer->easy, CURLOPT_SOCKOPTDATA, transfer);
+    curl_easy_setopt(transfer->easy, CURLOPT_PREREQFUNCTION, send_preamble);
+    curl_easy_setopt(transfer->easy, CURLOPT_PREREQDATA, transfer);
+}
+
+static bool holds_nul(const json_t *value)
+{
+    return strlen(json_string_value(value)) < json_string_length(value);
+}
+
+static struct curl_slist *header_lines(json_t *headers)
+{
+    /*
+     * When the server closes, an answer shorter than its stated length shows at once. A name with
+     * no value keeps libcurl from adding that header itself.
+     */
+    static const char *const ours[] = {"Connection: close",
+                                       "Expect:", "Content-Type:", "Accept-Encoding:"};
+    struct curl_slist *lines = NULL;
+    const char *name;
+    json_t *value;
+    json_object_foreach (headers, name, value) {
+        const char *text = json_string_value(value);
+        char *line = text_format(*text ? "%s: %s" : "%s;%s", name, text);
+        if (!holds_nul(value))
+            lines = must(curl_slist_append(lines, line));
+        free(line);
+    }
+    for (size_t i = 0; i < COUNT_OF(ours); i++)
+        lines = must(curl_slist_append(lines, ours[i]));
+    return lines;
+}
+
+static void set_body(struct transfer *transfer, const struct message *message)
+{
+    if (!message->has_body &&
+        (text_is(message->method, "GET") || text_is(message->method, "DELETE")))
+        return;
+    buffer_add(&transfer->body, message->body.data, message->body.size);
+    transfer->holds_back = message->holds_back && message->body.size;
+    curl_easy_setopt(transfer->easy, CURLOPT_POST, 1L);
+    curl_easy_setopt(transfer->easy, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)message->body.size);
+    if (transfer->holds_back) {
+        curl_easy_setopt(transfer->easy, CURLOPT_READFUNCTION, give_body);
+        curl_easy_setopt(transfer->easy, CURLOPT_READDATA, transfer);
+    } else {
+        curl_easy_setopt(transfer->easy, CURLOPT_POSTFIELDS, transfer->body.data);
+    }
+}
+
+static void send_rest(struct exchange *exchange)
+{
+    struct transfer *transfer = (struct transfer *)exchange;
+    transfer->holds_back = false;
+    curl_easy_pause(transfer->easy, CURLPAUSE_CONT);
+}
+
+static void transfer_set_request(struct transfer *transfer, const struct message *message)
+{
+    curl_easy_setopt(transfer->easy, CURLOPT_CUSTOMREQUEST, message->method);
+    curl_easy_setopt(transfer->easy, CURLOPT_NOBODY, (long)text_is(message->method, "HEAD"));
+    const char *name;
+    json_t *value;
+    json_object_foreach (message->headers, name, value)
+        if (holds_nul(value))
+            add_raw_header(transfer, message, name, value);
+    set_body(transfer, message);
+    transfer->exchange.send_rest = send_rest;
+    transfer->exchange.poised = !transfer->holds_back;
+}
+
+static void transfer_set_headers(struct transfer *transfer, const char *origin, json_t *headers)
+{
+    struct shared_host *host = &transfer->http->shared_host;
+    json_t *shared = shared_host_headers(host, transfer->host_use, origin, headers);
+    transfer->headers = header_lines(shared ? shared : headers);
+    if (shared && host->state == SHARED_HOST_UNTRIED)
+        transfer->own_host_headers = header_lines(headers);
+    json_decref(shared);
+    curl_easy_setopt(transfer->easy, CURLOPT_HTTPHEADER, transfer->headers);
+}
+
+/* The answer, which is taken in within limits. */
+
+static void lower_case(char *text)
+{
+    for (; *text; text++)
+        *text = (char)tolower((unsigned char)*text);
+}
+
+/* libcurl has decoded these bytes, so the limit holds however well they were compressed. */
+static size_t take_body(char *data, size_t size, size_t count, void *context)
+{
+    struct transfer *transfer = context;
+    size_t beside = transfer->http->received - transfer->received;
+    transfer->received += size * count;
+    transfer->http->received += size * count;
+    return exchange_receive(&transfer->exchange, data, size * count, beside) ? size * count : 0;
+}
+
+static bool is_known_coding(const char *coding)
+{
+    int features = curl_version_info(CURLVERSION_NOW)->features;
+    return text_is(coding, "identity") ||
+           (features & CURL_VERSION_LIBZ && text_has_word("gzip x-gzip deflate", coding)) ||
+           (features & CURL_VERSION_BROTLI && text_is(coding, "br")) ||
+           (features & CURL_VERSION_ZSTD && text_is(coding, "zstd"));
+}
+
+/*
+ * Servers put such things as "utf-8" in Content-Encoding. Clients then take the body as it is,
+ * where libcurl would call the answer broken.
+ */
+static bool names_unknown_coding(const char *line, size_t size)
+{
+    static const char name[] = "content-encoding:";
+    if (size < strlen(name) || strncasecmp(line, name, strlen(name)) != 0)
+        return false;
+    char *codings = text_format("%.*s", (int)(size - strlen(name)), line + strlen(name));
+    lower_case(codings);
+    char *rest = NULL;
+    const char *coding = strtok_r(codings, ", \t\r\n", &rest);
+    while (coding && is_known_coding(coding))
+        coding = strtok_r(NULL, ", \t\r\n", &rest);
+    bool is_unknown = coding != NULL;
+    free(codings);
+    return is_unknown;
+}
+
+/* NOLINTNEXTLINE(readability-non-const-parameter): the type is libcurl's. */
+static size_t count_header(char *line, size_t size, size_t count, void *context)
+{
+    struct transfer *transfer = context;
+    long status = 0;
+    curl_easy_getinfo(transfer->easy, CURLINFO_RESPONSE_CODE, &status);
+    transfer->has_whole_head |= status / 100 != 1 && (line[0] == '\r' || line[0] == '\n');
+    if (names_unknown_coding(line, size * count))
+        curl_easy_setopt(transfer->easy, CURLOPT_HTTP_CONTENT_DECODING, 0L);
+    transfer->header_bytes += size * count;
+    if (++transfer->header_lines <= MOST_HEADERS && transfer->header_bytes <= HEADER_LIMIT)
+        return size * count;
+    return exchange_overflow(&transfer->exchange,
+                             "an answer with more than %d headers or %d MiB of them", MOST_HEADERS,
+                             HEADER_LIMIT >> 20);
+}
+
+static void transfer_await_answer(struct transfer *transfer)
+{
+    /* This turns decoding on. Whether compression is asked for is left to the message. */
+    curl_easy_setopt(transfer->easy, CURLOPT_ACCEPT_ENCODING, "");
+    curl_easy_setopt(transfer->easy, CURLOPT_WRITEFUNCTION, take_body);
+    curl_easy_setopt(transfer->easy, CURLOPT_WRITEDATA, transfer);
+    curl_easy_setopt(transfer->easy, CURLOPT_HEADERFUNCTION, count_header);
+    curl_easy_setopt(transfer->easy, CURLOPT_HEADERDATA, transfer);
+    curl_easy_setopt(transfer->easy, CURLOPT_ERRORBUFFER, transfer->cause);
+}
+
+static void collect_headers(struct transfer *transfer)
+{
+    json_t *headers = transfer->exchange.answer.headers = json_object();
+    struct curl_header *header = NULL;
+    while ((header = curl_easy_nextheader(transfer->easy, CURLH_HEADER, -1, header))) {
+        char *name = text_copy(header->name);
+        lower_case(name);
+        const char *earlier = member_text(headers, name);
+        char *value =
+            text_format("%s%s%s", earlier ? earlier : "", earlier ? "\n" : "", header->value);
+        json_object_set_new(headers, name, json_from_text(value));
+        free(value);
+        free(name);
+    }
+}
+
+/* NULL for a whole answer. The caller frees. */
+static char *describe_failure(const struct transfer *transfer, CURLcode code)
+{
+    const char *what = transfer->exchange.answer.status ? "a broken answer" : "no answer";
+    /* libcurl takes a connection that closes among the headers for an answer with no body. */
+    if (code == CURLE_OK)
+        return transfer->has_whole_head ? NULL : text_format("%s (it ended in its headers)", what);
+    if (code == CURLE_UNSUPPORTED_PROTOCOL)
+        return text_copy("an answer that is not HTTP");
+    if (code == CURLE_OUT_OF_MEMORY && !transfer->has_whole_head)
+        return text_format("%s (a header is too long)", what);
+    /* The fuller text of a refused connection has a port and a time, which differ between runs. */
+    bool is_detailed = *transfer->cause && code != CURLE_COULDNT_CONNECT;
+    return text_format("%s (%s)", what, is_detailed ? transfer->cause : curl_easy_strerror(code));
+}
+
+static void swap_answers(struct transfer *transfer)
+{
+    struct answer latest = transfer->exchange.answer;
+    transfer->exchange.answer = transfer->refusal;
+    transfer->refusal = latest;
+}
+
+/*
+ * Looks at an answer that has ended. True if the request is to go again under its own Host, in
+ * which case the answer has been set aside and the headers changed.
+ */
+static bool transfer_falls_back(struct transfer *transfer)
+{
+    struct shared_host *host = &transfer->http->shared_host;
+    const struct answer *answer = &transfer->exchange.answer;
+    if (transfer->refusal.status) {
+        if (!shared_host_note_second_answer(host, answer->status))
+            swap_answers(transfer);
+        return false;
+    }
+    if (!transfer->own_host_headers || !answer->status || answer->breaks_protocol ||
+        !shared_host_note_answer(host, transfer->host_use, answer->status))
+        return false;
+    swap_answers(transfer);
+    curl_easy_setopt(transfer->easy, CURLOPT_HTTPHEADER, transfer->own_host_headers);
+    return true;
+}
+
+/* Has libcurl make the request again on a new connection. */
+static void start_again(struct transfer *transfer)
+{
+    transfer->http->received -= transfer->received;
+    transfer->received = transfer->header_lines = transfer->header_bytes = transfer->sent = 0;
+    transfer->has_whole_head = false;
+    curl_multi_remove_handle(transfer->http->multi, transfer->easy);
+    curl_easy_setopt(transfer->easy, CURLOPT_HTTP_CONTENT_DECODING, 1L);
+    curl_multi_add_handle(transfer->http->multi, transfer->easy);
+}
+
+static void transfer_complete(struct transfer *transfer, CURLcode code)
+{
+    long status = 0;
+    curl_easy_getinfo(transfer->easy, CURLINFO_RESPONSE_CODE, &status);
+    struct answer *answer = &transfer->exchange.answer;
+    answer->status = (int)status;
+    collect_headers(transfer);
+    if (!answer->failure)
+        answer->failure = describe_failure(transfer, code);
+    if (transfer_falls_back(transfer))
+        start_again(transfer);
+    else
+        exchange_finish(&transfer->exchange, NULL);
+}
+
+/* libcurl's sockets and timer, on the worker's loop. */
 
 static void drive(struct http *http, curl_socket_t fd, int events)
 {
@@ -78,8 +412,7 @@ void http_free(struct http *http)
     curl_multi_cleanup(http->multi);
     loop_unwatch(http->loop, http->timer);
     close(http->timer);
-    if (http->shared_port)
-        port_free(http->shared_port);
+    shared_host_release(&http->shared_host);
     free(http);
 }
 
@@ -136,6 +469,11 @@ struct exchange *http_sign_and_send(const struct destination *to, struct message
     if (!to->sign(to->context, message))
         return NULL;
     return http_send_under(to->http, to->origin, to->host_use, message);
+}
+
+char *http_point_links_at(const struct http *http, const char *origin, const char *text)
+{
+    return shared_host_point_links_at(&http->shared_host, origin, text);
 }
 
 static bool takes_any_program(const json_t *program_settings)

@@ -4,6 +4,7 @@
 
 #include "harness/drivers/exchange.h"
 #include "harness/drivers/message.h"
+#include "harness/drivers/shared_host.h"
 #include "harness/process/loop.h"
 
 struct destination;
@@ -13,17 +14,6 @@ struct http *http_new(struct loop *loop);
 
 /* Free its exchanges first. */
 void http_free(struct http *http);
-
-/*
- * The Host that a request goes under, unless it names one itself. The instances of a server share
- * one, as they would behind a load balancer, because a server may keep keys by Host or compare the
- * whole URL of a retry. http_host.c says what happens when a server accepts only its own.
- */
-enum host_use {
-    HOST_OWN,              /* that of `origin` */
-    HOST_SHARED,           /* the same for every origin */
-    HOST_SHARED_FOR_WRITE, /* likewise; once a write is let in, the shared Host is trusted */
-};
 
 /*
  * Starts sending to `origin`, such as "http://127.0.0.1:4100". The message is copied. No proxy is

@@ -2,13 +2,29 @@
 
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
-#include "harness/mock/connection.h"
 
 #include <arpa/inet.h>
 #include <ctype.h>
+#include <microhttpd.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
+
+enum { BLOCK_SIZE = 16384 };
+
+/* A request and the state of its connection, which is suspended while we have nothing to say. */
+struct connection {
+    struct mock_request request;
+    struct mock *mock;
+    struct MHD_Connection *handle; /* NULL once it is over */
+    struct MHD_PostProcessor *form_reader;
+    struct MHD_Response *response;
+    int status;
+    struct buffer stream;
+    size_t streamed;
+    bool suspended;
+    bool dropped;
+};
 
 struct mock {
     struct loop *loop;
@@ -107,6 +123,12 @@ static void finish_form(struct connection *connection)
     connection->form_reader = NULL;
 }
 
+static void connection_suspend(struct connection *connection)
+{
+    connection->suspended = true;
+    MHD_suspend_connection(connection->handle);
+}
+
 /* Called for the head, for each part of the body, at its end, and again once resumed. */
 static enum MHD_Result serve(void *context, struct MHD_Connection *handle, const char *url,
                              const char *method, const char *version, const char *data,
@@ -142,8 +164,11 @@ static void end_connection(void *context, struct MHD_Connection *handle, void **
     connection->handle = NULL;
 }
 
-/* The handler runs outside the library's calls, so that it is free to answer any request. */
-void mock_run(struct mock *mock)
+/*
+ * Serves whatever is ready, and does nothing if it is called from within itself. The handler runs
+ * outside the library's calls, so that it is free to answer any request.
+ */
+static void mock_run(struct mock *mock)
 {
     if (mock->running)
         return;
@@ -242,4 +267,88 @@ bool mock_request_mentions(const struct mock_request *request, const char *text)
             return true;
     return strstr(request->path, text) ||
            memmem(buffer_text(&request->body), request->body.size, text, strlen(text));
+}
+
+static void resume(struct connection *connection)
+{
+    if (!connection->suspended)
+        return;
+    connection->suspended = false;
+    MHD_resume_connection(connection->handle);
+    mock_run(connection->mock);
+}
+
+static void respond(struct connection *connection, int status, const json_t *headers,
+                    struct MHD_Response *response)
+{
+    if (connection->response || connection->dropped) {
+        MHD_destroy_response(response);
+        return;
+    }
+    const char *name;
+    json_t *value;
+    json_object_foreach ((json_t *)headers, name, value)
+        MHD_add_response_header(response, name, json_string_value(value));
+    MHD_add_response_header(response, MHD_HTTP_HEADER_CONNECTION, "close");
+    connection->status = status;
+    connection->response = response;
+    resume(connection);
+}
+
+void mock_answer(struct mock_request *request, int status, const json_t *headers, const char *body)
+{
+    struct MHD_Response *response =
+        MHD_create_response_from_buffer(strlen(body), (void *)body, MHD_RESPMEM_MUST_COPY);
+    respond((struct connection *)request, status, headers, must(response));
+}
+
+static ssize_t read_stream(void *context, uint64_t position, char *into, size_t room)
+{
+    (void)position;
+    struct connection *connection = context;
+    size_t left = connection->stream.size - connection->streamed;
+    size_t size = left < room ? left : room;
+    if (!size && connection->dropped)
+        return MHD_CONTENT_READER_END_WITH_ERROR;
+    if (!size)
+        connection_suspend(connection);
+    memcpy(into, buffer_text(&connection->stream) + connection->streamed, size);
+    connection->streamed += size;
+    return (ssize_t)size;
+}
+
+void mock_stream(struct mock_request *request, int status, const json_t *headers)
+{
+    struct MHD_Response *response =
+        MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, BLOCK_SIZE, read_stream, request, NULL);
+    respond((struct connection *)request, status, headers, must(response));
+}
+
+void mock_send(struct mock_request *request, const char *text)
+{
+    struct connection *connection = (struct connection *)request;
+    if (!connection->response || connection->dropped)
+        return;
+    buffer_add(&connection->stream, text, strlen(text));
+    resume(connection);
+}
+
+void mock_drop(struct mock_request *request)
+{
+    struct connection *connection = (struct connection *)request;
+    connection->dropped = true;
+    resume(connection);
+}
+
+bool mock_is_awaited(const struct mock_request *request)
+{
+    const struct connection *connection = (const struct connection *)request;
+    if (!connection->handle || connection->dropped)
+        return false;
+    /* The library does not watch a connection that is suspended. */
+    struct pollfd socket = {
+        .fd = MHD_get_connection_info(connection->handle, MHD_CONNECTION_INFO_CONNECTION_FD)
+                  ->connect_fd,
+        .events = POLLRDHUP};
+    return poll(&socket, 1, 0) == 0;
 }

@@ -1,10 +1,10 @@
-/* A world's clock, over whichever mechanism it has. */
-#include "harness/world/world.h"
+#include "harness/world/time.h"
 
 #include "harness/base/duration.h"
 #include "harness/supervisor/clock.h"
 #include "harness/supervisor/guard.h"
 #include "harness/world/faketime.h"
+#include "harness/world/world.h"
 
 #include <time.h>
 
