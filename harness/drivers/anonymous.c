@@ -11,7 +11,7 @@
 /* Takes the place of a credential that cannot be left out without changing the request's form. */
 #define WRONG_VALUE "not-the-credential"
 
-/* Returns the surest sign among those that it removed. */
+/* Removes the headers that look like credentials, and returns how sure the surest one was. */
 static enum credential_sign strip_headers(json_t *headers)
 {
     enum credential_sign surest = SIGN_NONE;
@@ -29,9 +29,10 @@ static enum credential_sign strip_headers(json_t *headers)
 }
 
 /*
- * Once a header has surely named the caller, a doubtful field or a nested one, such as a payment's
- * token, is taken for the write's data. Without it the request would be refused as a reuse of the
- * key, which would hide that the server looks keys up for anybody.
+ * Whether to remove a field of the query or body. If a header certainly identifies the caller, a
+ * field that only looks like a credential, such as a payment's token, is kept as the write's data.
+ * Removing it would change the request, which the server would then refuse as a reuse of the key.
+ * That would hide a server that replays answers to anybody.
  */
 static bool is_left_out(enum credential_sign sign, bool header_named_caller)
 {
@@ -48,9 +49,9 @@ static enum credential_sign sign_of_member(const char *name, const json_t *value
 }
 
 /*
- * A password in a body is as often the data of a sign-up as a credential. With a wrong one a
- * sign-up still succeeds, which shows that the write needs no credential. With none it would be
- * refused.
+ * Removes credentials from a body, but gives a password a wrong value instead. A password is often
+ * the data of a sign-up and not a credential. With a wrong one a sign-up still succeeds, which
+ * shows that the write needs no credential. With none it would be refused.
  */
 static void strip_members(json_t *body, bool header_named_caller)
 {
@@ -72,7 +73,10 @@ static void strip_members(json_t *body, bool header_named_caller)
     }
 }
 
-/* For text with no fields to leave out. The tenant stays in a path, where it picks the route. */
+/*
+ * Copies text that has no fields to remove, with a wrong value in place of each credential.
+ * {{tenant}} is kept in a path, because there it selects the route.
+ */
 static void add_with_wrong_values(struct buffer *out, const char *text, bool is_path)
 {
     const char *end = text + strlen(text);

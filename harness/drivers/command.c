@@ -62,7 +62,8 @@ static void on_exit_status(void *context, int status)
     answer->status = status == 0 ? 200 : 0;
     if (status != 0 && !answer->failure)
         answer->failure = describe_failure(command, status);
-    command->exchange.done = true; /* ended when freed: we are inside the supervisor here */
+    /* The supervisor is calling us, so its process tree cannot be freed until exchange_free. */
+    command->exchange.done = true;
 }
 
 static void end(struct exchange *exchange)

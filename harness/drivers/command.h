@@ -6,8 +6,9 @@
 #include "harness/process/loop.h"
 
 /*
- * Starts it with `input`, which may be NULL; the launch's own descriptors are not used. On any
- * other exit status the failure quotes what it printed. The caller frees the exchange.
+ * Starts the command with `input`, which may be NULL, on its standard input. The descriptors in
+ * `launch` are ignored. If it exits with a status other than 0, the answer's failure quotes what it
+ * printed. The caller frees the exchange.
  */
 struct exchange *command_start(struct loop *loop, struct launch launch, const struct buffer *input);
 

@@ -1,4 +1,4 @@
-/* The data of server-sent events. A stream of JSON lines reads the same, a line an event. */
+/* Reads server-sent events. In a stream of JSON lines, each line counts as an event. */
 #ifndef IDEMRIG_DRIVERS_EVENT_STREAM_H
 #define IDEMRIG_DRIVERS_EVENT_STREAM_H
 

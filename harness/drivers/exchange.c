@@ -18,7 +18,10 @@ void exchange_finish(struct exchange *exchange, const char *failure)
         exchange->answer.failure = text_copy(failure);
     if (!exchange->done && exchange->refine && !exchange->answer.breaks_protocol)
         exchange->refine(exchange);
-    /* The server may log a secret of its answer with no name beside it. */
+    /*
+     * An answer may hold a secret, such as a token, that the server also logs without naming it.
+     * Noting it here lets the log be masked.
+     */
     if (!exchange->done && exchange->answer.body.size <= SEARCHED_FOR_SECRETS)
         secrets_notice_text(&exchange->answer.body);
     exchange->done = true;

@@ -1,4 +1,8 @@
-/* One request and its answer, over whichever surface. */
+/*
+ * One request and its answer, whether it travels by a driver or is a shell command. A driver
+ * allocates a struct of its own whose first member is the exchange. It fills in `answer` from the
+ * loop's callbacks, and then calls exchange_finish. exchange_free frees that whole struct.
+ */
 #ifndef IDEMRIG_DRIVERS_EXCHANGE_H
 #define IDEMRIG_DRIVERS_EXCHANGE_H
 
@@ -13,8 +17,8 @@ struct answer {
     json_t *headers; /* by lower-case name; repeated ones are joined by line feeds */
     struct buffer body;
     bool is_rpc;          /* the body is a JSON-RPC response, less its "jsonrpc" and "id" */
-    bool is_failed_call;  /* and is an error, or a result with isError */
-    bool breaks_protocol; /* or one of our limits: either way, nothing can be read into it */
+    bool is_failed_call;  /* that response is an error, or a result with isError */
+    bool breaks_protocol; /* it broke the protocol or a size limit, so cannot be judged */
     char *failure;        /* why the answer is missing or not whole, else NULL */
 };
 
@@ -22,13 +26,21 @@ struct exchange {
     bool done;
     struct answer answer;
 
-    bool poised; /* all but the last byte of a request that was to be held back has gone */
+    /*
+     * A burst holds back the end of each request (`holds_back` in struct message), and then lets
+     * them all go at once. The driver sets `poised` when only send_rest remains to be called, or
+     * at the start if it holds nothing back.
+     */
+    bool poised;
 
-    /* The driver's own. `end` lets go of the connection or process, and is called once. */
+    /*
+     * Set by the driver. `send_rest` sends what was held back. `end` closes the connection or ends
+     * the process, and is called once.
+     */
     void (*send_rest)(struct exchange *exchange);
     void (*end)(struct exchange *exchange);
 
-    /* For a protocol on top of the driver's: reworks the answer once it has ended. */
+    /* Optional, for a protocol on top of HTTP: rewrites the answer once it has ended. */
     void (*refine)(struct exchange *exchange);
     json_int_t call_id;
 };
@@ -37,15 +49,15 @@ struct exchange {
 void exchange_finish(struct exchange *exchange, const char *failure);
 
 /*
- * Adds to the answer's body. False, with the failure noted, once it would pass ANSWER_LIMIT
- * together with the `beside` bytes of other answers that are under way.
+ * Adds to the answer's body. `beside` is the size of the other answers that are under way. Returns
+ * false, and records the failure, if all of them together would pass ANSWER_LIMIT.
  */
 bool exchange_receive(struct exchange *exchange, const char *data, size_t size, size_t beside);
 
 /* Notes that the answer is too much to take in, and cannot be judged. Always returns false. */
 bool exchange_overflow(struct exchange *exchange, const char *format, ...) PRINTF_LIKE(2);
 
-/* Suits struct wait. */
+/* Has the type of `is_done` in struct wait. */
 bool exchange_is_done(void *exchange);
 
 /* Hangs up if it is still under way. */
@@ -59,7 +71,7 @@ bool answer_is_ok(const struct answer *answer);
 /* Borrowed, or NULL. */
 const char *answer_header(const struct answer *answer, const char *name);
 
-/* The body as a new value, or NULL if it is not JSON. json_exact.h tells of large numbers. */
+/* The body as a new value, or NULL if it is not JSON. For large numbers, see json_exact.h. */
 json_t *answer_json(const struct answer *answer);
 
 /* Whether the body holds a match for a POSIX extended expression. */

@@ -16,15 +16,18 @@
 #include <sys/timerfd.h>
 #include <unistd.h>
 
-/* Over interim answers and trailers too. libcurl takes quadratic time to hand headers back. */
+/*
+ * Limits on the headers of one answer, including interim answers and trailers. They are needed
+ * because libcurl takes quadratic time to hand headers back.
+ */
 enum { MOST_HEADERS = 2000, HEADER_LIMIT = 1 << 20 };
 
 struct http {
     struct loop *loop;
     CURLM *multi;
     int timer;
-    size_t under_way; /* transfers */
-    size_t received;  /* by those, and by any that overflowed beside them */
+    size_t under_way; /* how many transfers */
+    size_t received;  /* bytes of their bodies, and of any that overflowed meanwhile */
 
     struct shared_host shared_host;
 };
@@ -111,8 +114,8 @@ static bool holds_nul(const json_t *value)
 static struct curl_slist *header_lines(json_t *headers)
 {
     /*
-     * When the server closes, an answer shorter than its stated length shows at once. A name with
-     * no value keeps libcurl from adding that header itself.
+     * With "Connection: close", an answer shorter than its stated length is noticed at once. A name
+     * with no value keeps libcurl from adding that header itself.
      */
     static const char *const ours[] = {"Connection: close",
                                        "Expect:", "Content-Type:", "Accept-Encoding:"};
@@ -208,8 +211,9 @@ static bool is_known_coding(const char *coding)
 }
 
 /*
- * Servers put such things as "utf-8" in Content-Encoding. Clients then take the body as it is,
- * where libcurl would call the answer broken.
+ * Whether this header line is a Content-Encoding that libcurl cannot decode. Some servers put
+ * values such as "utf-8" there. Other clients then take the body as it is, but libcurl would call
+ * the answer broken.
  */
 static bool names_unknown_coding(const char *line, size_t size)
 {
@@ -271,7 +275,7 @@ static void collect_headers(struct transfer *transfer)
     }
 }
 
-/* NULL for a whole answer. The caller frees. */
+/* Why the answer is missing or incomplete, or NULL if it is whole. The caller frees. */
 static char *describe_failure(const struct transfer *transfer, CURLcode code)
 {
     const char *what = transfer->exchange.answer.status ? "a broken answer" : "no answer";

@@ -29,7 +29,10 @@ struct mcp_http {
     struct list sessions;
 };
 
-/* Takes the message if it is the response. Notifications and requests may come before it. */
+/*
+ * Makes `data` the answer if it is the response to this call; notifications and requests may come
+ * before that. The first message that breaks the protocol is described in `offence`.
+ */
 static bool take_message(struct exchange *exchange, const struct buffer *data, char **offence)
 {
     json_t *message = rpc_parse(buffer_text(data), data->size);
@@ -71,7 +74,7 @@ static void refine(struct exchange *exchange)
         free(offence);
         return;
     }
-    /* A stream's 200 comes before the tool has run, and so says nothing. */
+    /* A stream's 200 is sent before the tool has run, so without a response it is no answer. */
     free(answer->failure);
     answer->status = 0;
     answer->breaks_protocol = offence;
@@ -95,7 +98,10 @@ static struct exchange *post(const struct destination *to, struct message *messa
     return exchange;
 }
 
-/* Whether some request in `settings` declares the header, with a value that outlasts one write. */
+/*
+ * Whether some request in `settings` declares the header with a value that is the same for every
+ * write, which it is unless it uses {{marker}} or {{op}}.
+ */
 static bool is_lasting_header(json_t *settings, const char *header)
 {
     const char *name;
@@ -129,7 +135,10 @@ static json_t *caller_of(const struct mcp_http *server, const struct message *ca
     return caller;
 }
 
-/* Steals `body`, and waits for the answer. */
+/*
+ * Sends one message of the handshake, as the caller of `call`, and waits for its answer. Steals
+ * `body`.
+ */
 static struct exchange *post_beside(const struct mcp_http *server, const struct destination *to,
                                     const struct message *call, const struct session *session,
                                     json_t *body)
@@ -181,7 +190,8 @@ static bool shake_hands(const struct mcp_http *server, const struct destination 
     exchange_free(exchange);
     exchange_free(
         post_beside(server, to, call, session, rpc_message(0, "notifications/initialized", NULL)));
-    loop_settle(server->setup.loop); /* so that none of its steps is taken for the call's */
+    /* The server must finish the handshake's work, or its steps would be counted as the call's. */
+    loop_settle(server->setup.loop);
     return true;
 }
 

@@ -13,7 +13,7 @@ json_t *rpc_parse(const char *text, size_t size);
 
 bool rpc_is_response(const json_t *message);
 
-/* Makes the response the answer, whole, whatever it held before. */
+/* Replaces the answer with this response, from which "jsonrpc" and "id" are removed. */
 void rpc_set_answer(struct answer *answer, json_t *response);
 
 /* The sentence for a subject that sent `text` where it should not have. The caller frees. */

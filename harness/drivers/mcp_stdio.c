@@ -19,7 +19,10 @@
 
 enum { OURS, THEIRS, METHOD_NOT_FOUND = -32601 };
 
-/* Socket pairs, as Node's own clients use: unlike a pipe, one can be broken as a fault. */
+/*
+ * The process's input and output are socket pairs, as they are under Node's own clients. Unlike a
+ * pipe, a socket can be broken as a fault.
+ */
 struct mcp_stdio {
     struct loop *loop;
     int input[2];
@@ -106,7 +109,7 @@ static bool take_response(struct mcp_stdio *stdio, json_t *response)
     return false;
 }
 
-/* We offer no capability, so a server may ask only whether we are there. */
+/* idemrig declares no capabilities, so "ping" is the only request that a server may make. */
 static void answer_request(struct mcp_stdio *stdio, const json_t *request)
 {
     json_t *id = json_object_get(request, "id");
@@ -229,7 +232,7 @@ static struct exchange *start_call(struct mcp_stdio *stdio, const struct message
         stdio,
         {0}};
     buffer_add(&call->line, message->body.data, message->body.size);
-    /* JSON has a raw line break only between its tokens. */
+    /* A message must be one line. Raw line breaks in JSON are only spacing, so they can go. */
     for (char *at = call->line.data; (at = strchr(at, '\n'));)
         *at = ' ';
     list_append(&stdio->calls, call);

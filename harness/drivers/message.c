@@ -68,7 +68,10 @@ static char *fill_path(const char *template, const json_t *values, struct error 
     return path;
 }
 
-/* Base64 has no colon, so `Basic USER:PASSWORD` has yet to be encoded. A new reference. */
+/*
+ * The value to send, as a new reference. `Basic USER:PASSWORD` is encoded here. Base64 has no
+ * colon, so a value without one is already encoded.
+ */
 static json_t *header_value(const char *name, const char *value)
 {
     if (!header_takes_basic(name, value) || !strchr(value, ':'))
@@ -202,7 +205,7 @@ static bool fill_text_body(struct message *message, const char *template, const 
     return text != NULL;
 }
 
-/* What a tracing proxy or a retrying client adds to a repeat. */
+/* Adds headers like those that a tracing proxy or a retrying client puts on a retry. */
 static void add_trace_headers(struct message *message)
 {
     message_set_header(message, "traceparent",

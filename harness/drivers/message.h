@@ -22,13 +22,16 @@ struct message {
     json_t *headers; /* a value may hold a NUL */
     struct buffer body;
     json_int_t call_id; /* of a tool call, new for each message; else 0 */
-    const char *tool;   /* its name, borrowed from the request */
+    const char *tool;   /* the tool's name, borrowed from the request; else NULL */
     bool has_body;
-    bool is_anonymous; /* so it must not be signed either */
+    bool is_anonymous; /* has no credentials, so it must not be signed either */
     bool holds_back;   /* keep the last byte until the exchange's send_rest */
 };
 
-/* `options` may be NULL. Release the message whether or not this succeeds. */
+/*
+ * Fills the placeholders of `request` (see request.h) from `values`. `options` may be NULL. Release
+ * the message whether or not this succeeds.
+ */
 bool message_init(struct message *message, const json_t *request, const json_t *values,
                   const struct message_options *options, struct error *error);
 void message_release(struct message *message);

@@ -47,7 +47,10 @@ char *shared_host_point_links_at(const struct shared_host *host, const char *ori
     return host->port ? change_port(text, host->port->number, port_of(origin)) : text_copy(text);
 }
 
-/* An Origin or a Referer that names the instance has to go on matching Host. A new object. */
+/*
+ * The headers with the shared Host added, as a new object. An Origin or a Referer that names the
+ * instance is changed too, because a server may compare it with Host.
+ */
 static json_t *under_shared_host(json_t *headers, int own, int shared)
 {
     json_t *changed = json_pack("{so}", "Host", json_sprintf("127.0.0.1:%d", shared));

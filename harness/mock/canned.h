@@ -8,7 +8,7 @@
 /* A new object with "status" (by default `status`), "headers" and "body", which is text. */
 json_t *canned_read(struct node node, int status);
 
-/* The same, from a JSON body, which is stolen. */
+/* The same form, for a status and a JSON body. Steals `body`. */
 json_t *canned_new(int status, json_t *body);
 
 void canned_serve(const json_t *canned, struct mock_request *request);

@@ -129,7 +129,10 @@ static void connection_suspend(struct connection *connection)
     MHD_suspend_connection(connection->handle);
 }
 
-/* Called for the head, for each part of the body, at its end, and again once resumed. */
+/*
+ * The library calls this for a request's head, for each part of its body, at the body's end, and
+ * once more when the connection is resumed.
+ */
 static enum MHD_Result serve(void *context, struct MHD_Connection *handle, const char *url,
                              const char *method, const char *version, const char *data,
                              size_t *size, void **state)
@@ -233,7 +236,8 @@ void mock_free(struct mock *mock)
 {
     if (!mock)
         return;
-    mock->running = true; /* nothing more is served; the library cannot stop with any suspended */
+    mock->running = true; /* so that mock_run serves nothing more */
+    /* The library cannot stop while a connection is suspended. */
     list_foreach (struct connection, connection, &mock->connections)
         mock_drop(&connection->request);
     loop_unwatch(mock->loop, descriptor(mock));

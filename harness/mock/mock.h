@@ -26,7 +26,7 @@ struct mock_request {
 /* Whether `text` is anywhere in the request's path, headers or body. */
 bool mock_request_mentions(const struct mock_request *request, const char *text);
 
-/* Told of each request, in order. It may call anything here but mock_free. */
+/* Is called with each request, in order. It may call any function here except mock_free. */
 typedef void mock_handler(void *context, struct mock_request *request);
 
 /* Listens on `port`, or at 0 on a free one. `handler` may be NULL. Returns NULL on failure. */

@@ -7,9 +7,10 @@
 #include "harness/world/world.h"
 
 /*
- * Starts a request to `program`, or a command. Both return NULL if it cannot be filled in or
- * signed; otherwise the caller frees the exchange. call_send is for the target's writes. Instances
- * that idemrig started are addressed by one Host, as shared_host.h describes.
+ * call_start starts a call, which is a request to `program` or a command. call_send sends one of
+ * the target's writes, which is already filled in. Both return NULL if it cannot be filled in or
+ * signed; otherwise the caller frees the exchange. Instances that idemrig started are all addressed
+ * by one Host, as shared_host.h describes.
  */
 struct exchange *call_start(struct world *world, struct program *program, const json_t *call,
                             const json_t *values, struct error *error);

@@ -40,13 +40,16 @@ static char *from_target_folder(const struct world *world, const char *path)
                                         : text_format("%s/%s", world->target->folder, path);
 }
 
-/* Effects may stand under any write, and each that reads a file names it as "file". */
+/*
+ * Tells the guard of each file that `effects` reads. Any write may have effects of its own, so all
+ * the settings are searched for members named "file".
+ */
 static void note_effects_files(const struct world *world, const json_t *settings)
 {
     const char *name;
     json_t *value;
     json_object_foreach ((json_t *)settings, name, value) {
-        struct error ignored; /* a name with a marker in it is of no file that is there yet */
+        struct error ignored; /* a name that uses {{marker}} has no file yet */
         char *file =
             text_is(name, "file") && json_is_string(value)
                 ? template_fill(json_string_value(value), world->values, LANDS_PLAIN, &ignored)
@@ -77,7 +80,9 @@ static void allow_external_services(const struct world *world)
     }
 }
 
-/* A worker's folder lies somewhere in the run's, which lies directly in $TMPDIR. The caller frees.
+/*
+ * The whole run's scratch folder, which lies directly in $TMPDIR, from a worker's folder somewhere
+ * inside it. The caller frees.
  */
 static char *find_runs_scratch(const char *scratch)
 {
@@ -92,7 +97,10 @@ static char *find_runs_scratch(const char *scratch)
 
 void world_arm_guard(const struct world *world, const char *scratch)
 {
-    /* A subject that is not a server has an attached one only as a stand-in. */
+    /*
+     * A target of another kind, such as a store, has a placeholder for a server, which counts as
+     * attached. Its world is still guarded.
+     */
     if (world_is_attached(world) && !world->target->kind->play)
         return;
     json_t *may_change = json_array();

@@ -23,7 +23,7 @@ struct page {
     uint64_t *words;                     /* its latest contents, or NULL */
 };
 
-/* A word that a write put in a blank place. */
+/* An 8-byte word that a write put in a blank place. It may be part of a stored key. */
 struct deposit {
     int write;
     const struct page *page;
@@ -49,7 +49,7 @@ struct write {
 struct mappings {
     struct list areas;
     struct list writes;
-    int present_write; /* to which the changes now being noted are due */
+    int present_write; /* the write whose changes are being noted, or NO_WRITE */
 };
 
 struct mappings *mappings_new(void)
@@ -144,8 +144,8 @@ static bool is_blank(uint64_t word)
 }
 
 /*
- * Whether 32 bits are as full as those of a hash or of text. A count, a process id, a whole number
- * as a double, and two 16-bit positions in an index are not.
+ * Whether 32 bits look like part of a hash or of text, in which most bytes are not zero. A count, a
+ * process id, a whole number stored as a double, and two 16-bit positions in an index do not.
  */
 static bool is_dense(uint32_t bits)
 {
@@ -254,8 +254,9 @@ static bool are_near(uint64_t one, uint64_t other)
 }
 
 /*
- * A record stays as it was written, and is unlike what other writes left. A later write may copy it
- * exactly, though, as a tree does that never changes a page in place.
+ * Whether a deposit looks like a stored record: it has not changed since, and is not near a value
+ * that another write left. An exact copy by a later write is allowed, because a copy-on-write tree
+ * makes those.
  */
 static bool is_record(const struct area *area, const struct deposit *deposit)
 {

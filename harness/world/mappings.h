@@ -23,8 +23,7 @@ struct mappings;
 struct mappings *mappings_new(void);
 void mappings_free(struct mappings *mappings);
 
-/* Nothing is seen of a process tree that is NULL, as an attached server's is, or that is not
- * traced. */
+/* Notes nothing if `tree` is NULL, as an attached server's is, or if it is not traced. */
 void mappings_note_before(struct mappings *mappings, const struct process_tree *tree);
 
 /* `key` is without the quotes of its header. It and `marker` are copied, and either may be NULL. */

@@ -130,7 +130,10 @@ bool program_is_alive(const struct program *program)
     const struct process_tree *tree = program->tree;
     if (program->driver->has_ended && program->driver->has_ended(program->driver_state))
         return false;
-    /* Untraced, a daemon that has left its process group cannot be told from a clean exit. */
+    /*
+     * Without ptrace, a daemon that has left its process group looks the same as a program that
+     * exited with status 0. So that status counts as alive.
+     */
     return !tree || process_tree_is_alive(tree) ||
            (!supervisor_traces(tree->supervisor) && !tree->dying && tree->status == 0);
 }
@@ -166,7 +169,7 @@ bool program_blame(struct program *program, const char *what, struct error *erro
     return false;
 }
 
-/* `why` is left saying what stands in the way. */
+/* Checks once. If the program is not ready, `why` says what is missing. */
 static bool is_ready(struct world *world, struct program *program, int64_t limit_ms,
                      struct error *why)
 {

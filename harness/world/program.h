@@ -22,15 +22,19 @@ struct program {
     void *driver_state;
     bool stdio; /* its driver talks to it over its standard input and output */
 
-    bool warm; /* has served a write, so that its next takes no first-time steps */
+    bool warm; /* has served a write, so one-time work such as connecting is done */
 };
 
-/* `extra_env` may be NULL. The caller frees the program. */
+/*
+ * program_start launches a program, without waiting for it to be ready. program_attach stands for a
+ * server that is already running. `config` must outlive the program, and `extra_env` may be NULL.
+ * The caller frees the program.
+ */
 struct program *program_start(struct world *world, const struct program_config *config,
                               const json_t *extra_env, struct error *error);
 struct program *program_attach(const struct world *world, const struct program_config *config);
 
-/* On failure the error ends with the program's log. */
+/* Waits for up to the `start_timeout`. On failure the error ends with the program's log. */
 bool program_await_ready(struct world *world, struct program *program, struct error *error);
 
 bool program_is_alive(const struct program *program);
@@ -43,7 +47,7 @@ int program_port(const struct program *program);
 /* Sets the error to `what`, followed by how the program ended and the end of its log. */
 bool program_blame(struct program *program, const char *what, struct error *error);
 
-/* Kills it first. */
+/* Kills the program if it is still running. */
 void program_free(struct program *program);
 
 #endif

@@ -18,7 +18,7 @@ struct provider {
     int next_status;
 };
 
-/* NULL for none. The caller frees. */
+/* The key that the request carries, or NULL. The caller frees. */
 static char *key_of(const struct mock_request *request, const struct key_carrier *carrier)
 {
     json_t *body = json_load_exact(buffer_text(&request->body), request->body.size);
@@ -34,7 +34,7 @@ static char *key_of(const struct mock_request *request, const struct key_carrier
     return text;
 }
 
-/* The answer, borrowed: a key's first, or that of a call that is applied now. */
+/* Applies the call unless its key was seen before. Returns the answer to give, borrowed. */
 static const json_t *apply(struct provider *provider, const char *key)
 {
     if (!key || !json_object_get(provider->answers, key)) {

@@ -6,7 +6,9 @@
 
 struct provider;
 
-/* `party` has the carrier of its "key", and perhaps the "answer" to give. It outlives the provider.
+/*
+ * `party` has "key", which says where a call carries its key, and perhaps "answer", the body to
+ * answer with. It must outlive the provider.
  */
 struct provider *provider_start(struct loop *loop, const json_t *party, struct error *error);
 void provider_free(struct provider *provider);
@@ -16,12 +18,16 @@ int provider_port(const struct provider *provider);
 /* `provider` may be NULL. */
 size_t provider_count_calls(const struct provider *provider);
 
-/* One for each key, and one for each call that had none. */
+/* How many calls took effect: one for each distinct key, and one for each call without a key. */
 size_t provider_count_applied(const struct provider *provider);
 
 enum { PROVIDER_DROPS = 0, PROVIDER_SUCCEEDS = 200 };
 
-/* The next call is applied under those two, and turned away with any other. It may be NULL. */
+/*
+ * Sets how the next call that writes is answered. With PROVIDER_SUCCEEDS it is applied and
+ * answered. With PROVIDER_DROPS it is applied, and its connection is closed with no answer. With
+ * any other status it is refused. `provider` may be NULL.
+ */
 void provider_answer_next(struct provider *provider, int status);
 
 #endif

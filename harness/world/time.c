@@ -10,7 +10,7 @@
 
 enum { SOON_MS = 15, NOTICED_AFTER_MS = 2 };
 
-/* A shorter sleep is waited out, as much of it has passed by the time that it is noticed. */
+/* A shorter sleep is not skipped, because much of it has passed by the time it is noticed. */
 enum { LEAST_SKIP_MS = 50 };
 
 static int64_t running_ms(const struct world *world)
@@ -34,7 +34,10 @@ void world_settle(struct world *world)
             loop_settle(world->loop);
 }
 
-/* The guard cannot see what such a process does, so a jump might have it purge the user's data. */
+/*
+ * Describes a process that the supervisor cannot inspect, or returns NULL. The clock is not moved
+ * while there is one: a jump might make it purge the user's data, unseen by the guard.
+ */
 static const char *find_unguarded(const struct world *world)
 {
     return supervisor_unreadable(loop_supervisor(world->loop));
@@ -58,7 +61,10 @@ void world_pin(struct world *world, int64_t unix_ms)
         move(world, ms > 0 ? ms + 1 : 0, unix_ms);
 }
 
-/* Watching for sleep costs time, and most waits are over before any could be worth skipping. */
+/*
+ * Waits briefly without looking for sleep to skip. Looking costs time, and most waits end before
+ * there is any.
+ */
 static bool is_soon_done(struct loop *loop, const struct wait *wait)
 {
     for (int64_t until = monotonic_ms() + SOON_MS; monotonic_ms() < until; loop_turn(loop, 1))

@@ -9,7 +9,7 @@ struct world;
 enum clock_kind {
     CLOCK_BY_SUPERVISOR,
     CLOCK_BY_FAKETIME,
-    CLOCK_IS_REAL, /* some part keeps real time, so ours can only be waited for */
+    CLOCK_IS_REAL, /* an attached server, say, keeps real time, so time is waited out */
 };
 
 /* The Unix time that the world's processes see. */
@@ -18,20 +18,29 @@ int64_t world_now_ms(const struct world *world);
 /* A clock that cannot be moved is waited for, but for no longer than this. */
 enum { LONGEST_REAL_WAIT_MS = 15000 };
 
-/* Lets `ms` pass, and sleepers wake. Fails if the clock cannot be moved and the wait is too long.
+/*
+ * Lets `ms` pass, and wakes the threads whose sleep ends in that time. Fails if the clock cannot be
+ * moved and `ms` is more than LONGEST_REAL_WAIT_MS.
  */
 bool world_jump(struct world *world, int64_t ms, struct error *error);
 
-/* Jumps to a Unix time, where the wall clock stays until the next jump. Needs the supervisor's. */
+/*
+ * Jumps to a Unix time, at which the wall clock then stands still until the next jump. Needs
+ * CLOCK_BY_SUPERVISOR.
+ */
 void world_pin(struct world *world, int64_t unix_ms);
 
 /*
- * As loop_wait with no patience. But time that every process is sure to sleep through is skipped
- * where the clock can be moved, and counts against the limit as if it had been waited for.
+ * Like loop_wait, except that it does not give up when the world is idle. If the clock can be
+ * moved, time that every process is sure to sleep through is skipped. Skipped time counts against
+ * the limit.
  */
 enum waited world_wait_briskly(struct world *world, struct wait wait);
 
-/* Lets everything do what it can do at once, catching up on jumps that it was held through. */
+/*
+ * Runs the world until every process is idle. A process that was held during a jump catches up with
+ * the clock here.
+ */
 void world_settle(struct world *world);
 
 /* Whether the subject has read the clock since the last jump. */

@@ -91,7 +91,10 @@ static bool start_services(struct world *world, struct error *error)
     return true;
 }
 
-/* A start lasts until all is quiet, since a port may accept while its server is still loading. */
+/*
+ * Waits until every process is idle, and only then marks the programs as started. A port may accept
+ * connections while its server is still loading.
+ */
 static void finish_starts(struct world *world, const struct list *programs)
 {
     world_settle(world);
@@ -113,7 +116,10 @@ static bool start_workers(struct world *world, struct error *error)
     return true;
 }
 
-/* The server's own environment, less what names an instance's ports. */
+/*
+ * The environment for `prepare`: the server's, without the variables that use an instance's ports,
+ * because no instance exists yet.
+ */
 static json_t *prepare_environment(const struct world *world, struct error *error)
 {
     json_t *templates = json_object();
@@ -254,7 +260,7 @@ static bool choose_clock(struct world *world, const struct world_options *option
     return true;
 }
 
-/* Once the user's data has been refused, nothing is started again. */
+/* Fails if the guard has ever refused a change to the user's data: no world starts after that. */
 static bool start_guard(struct world *world, const struct world_options *options,
                         struct error *error)
 {
@@ -305,7 +311,10 @@ bool world_is_whole(const struct world *world, struct error *error)
     return true;
 }
 
-/* A store that is killed outright can leave shared memory behind, so it is asked first. */
+/*
+ * Asks a service to stop before killing it, because a store that is killed outright can leave
+ * shared memory behind.
+ */
 static void stop_service(struct world *world, struct program *service)
 {
     int64_t deadline = monotonic_ms() + GRACE_MS;

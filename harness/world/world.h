@@ -21,7 +21,7 @@ struct world {
     const char *logs;
     json_t *values; /* {{dir}}, and each service's host and port */
 
-    struct list services;      /* and then the workers */
+    struct list services;      /* of struct program: the services, and then the workers */
     struct provider *provider; /* if the target asks us to play one */
     struct list instances;
     size_t instances_wanted;    /* the target's `server.instances` */
@@ -65,8 +65,9 @@ bool world_fill(struct world *world, size_t wanted, struct error *error);
 bool world_restart(struct world *world, size_t wanted, const json_t *env, struct error *error);
 
 /*
- * False, with the end of its log, if a service or a worker has died; or if an instance broke its
- * protocol, or anything went past its `task_limit`, or the guard has a verdict (guard.h).
+ * Whether the world can still be used. It cannot if a service or a worker has died, an instance has
+ * broken its protocol, a program has passed its `task_limit`, or the guard has a verdict (guard.h).
+ * The error then says which.
  */
 bool world_is_whole(const struct world *world, struct error *error);
 
