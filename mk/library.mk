@@ -11,7 +11,7 @@ SHARED_SCENARIOS := $(sort $(wildcard fixtures/scenarios/store/*.yaml))
 SHARED_SOURCES := $(wildcard harness/base/*.c harness/input/yaml_*.c) \
                   $(patsubst %,harness/judge/%.c,expectations journal remark) \
                   $(patsubst %,harness/input/%.c,document source) \
-                  $(patsubst %,harness/store/%.c,arguments check dispatch play serve verbs wire)
+                  $(patsubst %,harness/store/%.c,action call check play serve wire)
 SHARED_COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(LIBRARY_CFLAGS) $(CPPFLAGS) $(CFLAGS) -fPIC
 
 .PHONY: library install-library store-adapter

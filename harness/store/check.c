@@ -1,6 +1,8 @@
 /* The store scenarios against a store that is linked in. */
 #include "harness/base/json.h"
+#include "harness/base/list.h"
 #include "harness/base/memory.h"
+#include "harness/base/record.h"
 #include "harness/input/builtin.h"
 #include "harness/input/document.h"
 #include "harness/store/play.h"
@@ -11,70 +13,104 @@
 
 #define FOLDER "scenarios/store/"
 
-/* The files as typed, each with its "id". They were checked when `idemrig` itself loaded them. */
-static json_t *scenarios;
+struct scenario {
+    char *id;
+    const char *fix;
+    const json_t *cases; /* or NULL, and then it has `steps` of its own */
+    const json_t *steps;
+};
 
-static json_t *parse(const struct builtin *file)
+static const struct field scenario_fields[] = {
+    FIELD(struct scenario, fix),
+    FIELD(struct scenario, cases),
+    FIELD(struct scenario, steps),
+    {0},
+};
+
+/* They last as long as the process. Their files are not checked here: `idemrig` does that. */
+static struct list scenarios;
+static json_t *files; /* owns the values that the scenarios point to */
+
+static void add_scenario(const struct builtin *file)
 {
     struct error error;
     struct document *document = must(document_parse(file->path, file->text, file->size, &error));
-    json_t *scenario = json_incref(document_root(document));
+    struct scenario *scenario = allocate(sizeof *scenario);
     const char *name = file->path + strlen(FOLDER);
-    json_object_set_new(scenario, "id", json_stringn(name, strcspn(name, ".")));
+    scenario->id = text_format("%.*s", (int)strcspn(name, "."), name);
+    record_read(scenario_fields, document_root(document), scenario);
+    list_append(&scenarios, scenario);
+    json_array_append(files, document_root(document));
     document_free(document);
-    return scenario;
 }
 
 static void load(void)
 {
-    scenarios = json_array();
+    files = json_array();
     for (const struct builtin *file = builtins; file->path; file++)
         if (text_starts(file->path, FOLDER))
-            json_array_append_new(scenarios, parse(file));
+            add_scenario(file);
 }
 
-static const json_t *all_scenarios(void)
+static const struct list *all_scenarios(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, load);
-    return scenarios;
+    return &scenarios;
 }
 
 size_t idemrig_scenario_count(void)
 {
-    return json_array_size(all_scenarios());
+    return all_scenarios()->count;
 }
 
 const char *idemrig_scenario_id(size_t index)
 {
-    return member_text(json_array_get(all_scenarios(), index), "id");
+    if (index >= idemrig_scenario_count())
+        return NULL;
+    const struct scenario *scenario = all_scenarios()->items[index];
+    return scenario->id;
 }
+
+struct timeline_row {
+    const char *actor;
+    const char *text;
+    const char *answer;
+    const char *note;
+};
+
+static const struct field row_fields[] = {
+    FIELD(struct timeline_row, actor),
+    FIELD(struct timeline_row, text),
+    FIELD(struct timeline_row, answer),
+    FIELD(struct timeline_row, note),
+    {0},
+};
 
 static void print_timeline(FILE *report, const json_t *timeline)
 {
-    size_t i;
-    json_t *line;
-    json_array_foreach (timeline, i, line) {
-        fprintf(report, "  %-2s %-*s", member_text_or(line, "actor", ""),
-                member_text(line, "answer") ? 44 : 0, member_text(line, "text"));
-        if (member_text(line, "answer"))
-            fprintf(report, "  %s", member_text(line, "answer"));
-        if (member_text(line, "note"))
-            fprintf(report, "  <- %s", member_text(line, "note"));
+    for (size_t i = 0; i < json_array_size(timeline); i++) {
+        struct timeline_row row = {0};
+        record_read(row_fields, json_array_get(timeline, i), &row);
+        fprintf(report, "  %-2s %-*s", row.actor ? row.actor : "", row.answer ? 44 : 0, row.text);
+        if (row.answer)
+            fprintf(report, "  %s", row.answer);
+        if (row.note)
+            fprintf(report, "  <- %s", row.note);
         fputc('\n', report);
     }
 }
 
-static enum idemrig_verdict judge(const struct journal *journal, const json_t *scenario,
+static enum idemrig_verdict judge(const struct journal *journal, const struct scenario *scenario,
                                   FILE *report)
 {
-    const char *id = member_text(scenario, "id");
+    const char *id = scenario->id;
     const json_t *finding = json_array_get(journal->findings, 0);
     if (finding) {
         fprintf(report, "FAIL  %s   %s: %s\n", id, member_text(finding, "rule"),
                 member_text(finding, "message"));
         print_timeline(report, journal->timeline);
-        fprintf(report, "  fix:  %s\n", member_text(scenario, "fix"));
+        fprintf(report, "  fix:  %s\n", scenario->fix);
         return IDEMRIG_FAIL;
     }
     if (remark_is_doubt(&journal->remark)) {
@@ -88,28 +124,29 @@ static enum idemrig_verdict judge(const struct journal *journal, const json_t *s
 }
 
 static enum idemrig_verdict check_case(const struct idemrig_subject *subject,
-                                       const json_t *scenario, const json_t *block, FILE *report)
+                                       const struct scenario *scenario, const json_t *steps,
+                                       FILE *report)
 {
     uint64_t salt;
     struct journal journal;
     arc4random_buf(&salt, sizeof salt);
     journal_init(&journal);
-    store_play_steps(subject, json_object_get(block, "steps"), salt, &journal);
+    store_play_steps(subject, steps, salt, &journal);
     enum idemrig_verdict verdict = judge(&journal, scenario, report);
     journal_release(&journal);
     return verdict;
 }
 
 static enum idemrig_verdict check_scenario(const struct idemrig_subject *subject,
-                                           const json_t *scenario, FILE *report)
+                                           const struct scenario *scenario, FILE *report)
 {
-    const json_t *cases = json_object_get(scenario, "cases");
+    const json_t *cases = scenario->cases;
     if (!cases)
-        return check_case(subject, scenario, scenario, report);
+        return check_case(subject, scenario, scenario->steps, report);
     enum idemrig_verdict overall = IDEMRIG_SKIP;
     for (size_t i = 0; i < json_array_size(cases); i++) {
-        enum idemrig_verdict verdict =
-            check_case(subject, scenario, json_array_get(cases, i), report);
+        enum idemrig_verdict verdict = check_case(
+            subject, scenario, json_object_get(json_array_get(cases, i), "steps"), report);
         if (verdict == IDEMRIG_FAIL || verdict == IDEMRIG_INCONCLUSIVE)
             return verdict;
         if (verdict == IDEMRIG_PASS)
@@ -121,9 +158,9 @@ static enum idemrig_verdict check_scenario(const struct idemrig_subject *subject
 enum idemrig_verdict idemrig_check(const struct idemrig_subject *subject, const char *id,
                                    FILE *report)
 {
-    const json_t *scenario = json_find_where(all_scenarios(), "id", id);
-    if (scenario)
-        return check_scenario(subject, scenario, report);
+    list_foreach (struct scenario, scenario, all_scenarios())
+        if (text_is(scenario->id, id))
+            return check_scenario(subject, scenario, report);
     fprintf(report, "inconclusive  %s   there is no such store scenario\n", id);
     return IDEMRIG_INCONCLUSIVE;
 }

@@ -1,13 +1,14 @@
 #include "harness/store/play.h"
 
-#include "harness/base/duration.h"
 #include "harness/base/json.h"
+#include "harness/base/list.h"
+#include "harness/base/memory.h"
 #include "harness/judge/expectations.h"
-#include "harness/store/arguments.h"
-#include "harness/store/dispatch.h"
-#include "harness/store/verbs.h"
+#include "harness/store/call.h"
+#include "harness/store/wire.h"
 
 #include <inttypes.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -18,205 +19,297 @@
 #define START_MS INT64_C(1000000000500)
 #define LONGEST_CASE_MS (INT64_C(20) * 365 * 24 * 60 * 60 * 1000)
 
+/* The token of an actor that has none, and of `token: forged`. */
+#define FORGED_TOKEN "00000000-0000-4000-8000-000000000000"
+
+enum { LARGE_BODY_SIZE = 1 << 20 };
+
+struct actor {
+    const char *name;
+    void *handle;
+    char *token;                  /* the latest that the store gave it, or NULL */
+    struct idemrig_answer answer; /* the latest that it recorded; its status is 0 if none */
+    char *note;                   /* the same for `record_unknown`, or NULL */
+};
+
 struct play {
     const struct idemrig_subject *subject;
     void *handles[STORE_HANDLES];
     struct journal *journal;
     char salt[24];
     int64_t now;
-    json_t *actors; /* by name: its "handle", and its latest "token", "answer" and "note" */
-    json_t *tokens; /* a [key, token] for each claim */
-    const char *transactor;
+    struct list actors;
+    struct list claims;             /* a text for each claim so far: its key and its token */
+    const struct actor *transactor; /* whose transaction is open, or NULL */
 };
 
-static json_t *actor_named(struct play *play, const char *name)
+/* An action's call, and the memory that its arguments point to. */
+struct request {
+    struct store_call call;
+    char *workspace;
+    struct buffer key_name;
+    char hash[65];
+    char *note;
+};
+
+static struct actor *find_actor(const struct play *play, const char *name)
 {
-    int handle = (int)(json_object_size(play->actors) % STORE_HANDLES);
-    if (!json_object_get(play->actors, name))
-        json_object_set_new(play->actors, name, json_pack("{si}", "handle", handle));
-    return json_object_get(play->actors, name);
+    list_foreach (struct actor, actor, &play->actors)
+        if (text_is(actor->name, name))
+            return actor;
+    return NULL;
 }
 
-static bool move_clock(struct play *play, const json_t *step)
+static struct actor *find_or_add_actor(struct play *play, const char *name)
+{
+    struct actor *actor = find_actor(play, name);
+    if (actor)
+        return actor;
+    actor = allocate(sizeof *actor);
+    actor->name = name;
+    actor->handle = play->handles[play->actors.count % STORE_HANDLES];
+    list_append(&play->actors, actor);
+    return actor;
+}
+
+static void free_actor(void *item)
+{
+    struct actor *actor = item;
+    free(actor->token);
+    answer_release_parts(&actor->answer);
+    free(actor->note);
+    free(actor);
+}
+
+static bool move_clock(struct play *play, const struct store_action *action)
 {
     const struct idemrig_store *store = play->subject->store;
-    const char *span = member_text(step, "clock");
-    const char *less = member_text(step, "less");
-    int64_t ms = text_is(span, "lease") ? store->lease : store->retention;
-    int64_t less_ms = 0;
-    if (!text_is(span, "lease") && !text_is(span, "retention"))
-        duration_parse(span, &ms);
-    if (less)
-        duration_parse(less, &less_ms);
-    if (less_ms > ms)
-        return journal_remark(play->journal, CODE_RULED_OUT, "the %s is under %s", span, less);
-    if (ms - less_ms > START_MS + LONGEST_CASE_MS - play->now)
+    const char *less = action->less;
+    int64_t ms = action->span == SPAN_LEASE       ? store->lease
+                 : action->span == SPAN_RETENTION ? store->retention
+                                                  : action->fixed_ms;
+    if (action->less_ms > ms)
+        return journal_remark(play->journal, CODE_RULED_OUT, "the %s is under %s", action->clock,
+                              less);
+    if (ms - action->less_ms > START_MS + LONGEST_CASE_MS - play->now)
         return journal_remark(play->journal, CODE_RULED_OUT,
                               "the store keeps keys for longer than can be tried");
-    play->now += ms - less_ms;
-    journal_add(play->journal, NULL, "clock + %s%s%s", span, less ? " - " : "", less ? less : "");
+    play->now += ms - action->less_ms;
+    journal_add(play->journal, NULL, "clock + %s%s%s", action->clock, less ? " - " : "",
+                less ? less : "");
     return true;
 }
 
-/* It has the arguments of every function, each of which takes those that it needs. */
-static json_t *new_request(struct play *play, const json_t *step, const char *verb)
+/* It holds the actor's name, so that one actor's answer cannot pass for another's. */
+static struct idemrig_answer make_answer(enum answer_shape shape, const char *actor)
 {
-    const char *name = member_text(step, verb);
-    const char *holder = member_text_or(step, "token", name);
-    const char *token = member_text(json_object_get(play->actors, holder), "token");
-    json_t *key = step_key(step, play->salt);
-    return json_pack("{sssosOsosssososI}", "op", verb, "key", key, "workspace",
-                     json_object_get(key, "workspace"), "request_hash", step_request_hash(step),
-                     "token", token ? token : "00000000-0000-4000-8000-000000000000", "answer",
-                     step_answer(step, name), "note", actor_note(name), "now",
-                     (json_int_t)play->now);
+    if (shape == SHAPE_EMPTY)
+        return (struct idemrig_answer){204, text_copy(""), text_copy(""), 0};
+    struct buffer body = {0};
+    buffer_printf(&body, "{\"by\": \"%s\", \"price\": 1.10}", actor);
+    if (shape == SHAPE_BINARY)
+        for (int byte = 0; byte <= UCHAR_MAX; byte++)
+            buffer_add(&body, &(unsigned char){(unsigned char)byte}, 1);
+    while (shape == SHAPE_LARGE && body.size < LARGE_BODY_SIZE)
+        buffer_printf(&body, " %zu", body.size);
+    return (struct idemrig_answer){201, text_format("Location: /%s\r\nETag: \"é\"\r\n", actor),
+                                   body.data, body.size};
 }
 
-static const char *outcome_of(const json_t *reply)
+static void request_init(struct request *request, const struct play *play,
+                         const struct store_action *action)
 {
-    bool asked = json_object_get(reply, "state");
-    const char *word = member_text(reply, asked ? "state" : "result");
-    return word ? word : "a value that store.h does not have";
+    const struct actor *holder = find_actor(play, action->token ? action->token : action->actor);
+    *request =
+        (struct request){.workspace = text_format("%s%s", play->salt,
+                                                  action->workspace ? action->workspace : "acme"),
+                         .note = text_format("handed on by '%s' → no word since", action->actor)};
+    buffer_printf(&request->key_name, "%s", play->salt);
+    for (int64_t i = 0; i < action->padding; i++)
+        buffer_add(&request->key_name, "x", 1);
+    buffer_printf(&request->key_name, "%s", action->key ? action->key : "K");
+    /* Two hashes differ only near the end, which finds out a store that compares a prefix. */
+    snprintf(request->hash, sizeof request->hash, "%064" PRIx64,
+             action->request ? action->request : 1);
+    request->call = (struct store_call){
+        .verb = action->verb,
+        .key = {request->workspace, action->user ? action->user : "ada", request->key_name.data},
+        .request_hash = request->hash,
+        .token = holder && holder->token ? holder->token : FORGED_TOKEN,
+        .workspace = request->workspace,
+        .now = play->now,
+        .answer = make_answer(action->shape, action->actor),
+        .note = request->note};
 }
 
-/* The reply, or NULL if the store failed. */
-static json_t *call(struct play *play, const json_t *actor, const json_t *request)
+static void request_release(struct request *request)
 {
-    struct error error;
-    void *self = play->handles[member_integer(actor, "handle")];
-    json_t *reply = store_dispatch(play->subject, self, request, &error);
-    if (reply && !member_is(reply, "result", "failed"))
+    free(request->workspace);
+    buffer_release(&request->key_name);
+    answer_release_parts(&request->call.answer);
+    free(request->note);
+}
+
+/* A copy of a store's text that is valid UTF-8, as reports need. The caller frees. */
+static char *copy_as_utf8(const char *bytes, size_t size)
+{
+    json_t *text = json_from_bytes(bytes, size);
+    char *copy = json_to_text(text);
+    json_decref(text);
+    return copy;
+}
+
+/* If the store fails, the case is put in doubt. The caller releases the reply's record. */
+static struct store_reply call_store(struct play *play, const struct actor *actor,
+                                     const struct store_call *call)
+{
+    struct store_reply reply = store_call_make(call, play->subject, actor->handle);
+    if (reply.result != IDEMRIG_FAILED)
         return reply;
-    const char *why = reply ? member_text(reply, "error") : error.text;
-    journal_remark(play->journal, CODE_CALL_FAILED, "`%s` failed%s%s", member_text(request, "op"),
+    char *why = reply.error ? copy_as_utf8(reply.error, strlen(reply.error)) : NULL;
+    journal_remark(play->journal, CODE_CALL_FAILED, "`%s` failed%s%s", store_verbs[call->verb].name,
                    why ? ": " : "", why ? why : "");
-    json_decref(reply);
-    return NULL;
+    free(why);
+    return reply;
 }
 
-static bool call_plain(struct play *play, const json_t *actor, const char *function)
+/* For a `begin`, `commit` or `rollback` that the scenario does not spell out. */
+static bool call_implied(struct play *play, const struct actor *actor, enum store_verb verb)
 {
-    json_t *request = json_pack("{ss}", "op", function);
-    json_t *reply = call(play, actor, request);
-    bool done = reply && (member_is(reply, "result", "ok") ||
-                          journal_remark(play->journal, CODE_CALL_FAILED, "`%s` gave %s", function,
-                                         outcome_of(reply)));
-    json_decref(reply);
-    json_decref(request);
-    return done;
+    struct store_reply reply = call_store(play, actor, &(struct store_call){.verb = verb});
+    if (reply.result != IDEMRIG_OK && reply.result != IDEMRIG_FAILED)
+        journal_remark(play->journal, CODE_CALL_FAILED, "`%s` gave %s", store_verbs[verb].name,
+                       store_outcome_name(store_reply_outcome(&reply)));
+    return reply.result == IDEMRIG_OK;
 }
 
-/* As a server would: in a transaction, which commits unless the claim was lost. */
-static json_t *call_in_transaction(struct play *play, const json_t *actor, const json_t *request)
+/* Calls as a server would: in a transaction, which commits unless the claim was lost. */
+static struct store_reply call_in_transaction(struct play *play, const struct actor *actor,
+                                              const struct store_call *call)
 {
-    json_t *reply = call_plain(play, actor, "begin") ? call(play, actor, request) : NULL;
-    if (!member_is(reply, "result", "ok") || !call_plain(play, actor, "commit"))
-        call_plain(play, actor, "rollback");
-    if (!remark_is_doubt(&play->journal->remark))
-        return reply;
-    json_decref(reply);
-    return NULL;
+    struct store_reply reply = {.result = IDEMRIG_FAILED};
+    if (call_implied(play, actor, STORE_BEGIN))
+        reply = call_store(play, actor, call);
+    if (reply.result != IDEMRIG_OK || !call_implied(play, actor, STORE_COMMIT))
+        call_implied(play, actor, STORE_ROLLBACK);
+    if (remark_is_doubt(&play->journal->remark))
+        reply.result = IDEMRIG_FAILED;
+    return reply;
 }
 
-static char *describe_expected(const json_t *expected, const char *usual)
+static bool check_outcome(struct play *play, const struct store_action *action,
+                          enum store_outcome outcome)
 {
-    if (!json_is_array(expected))
-        return text_copy(expected ? json_string_value(expected) : usual);
-    struct buffer words = {0};
-    for (size_t i = 0; i < json_array_size(expected); i++)
-        buffer_printf(&words, "%s%s", i ? " or " : "",
-                      json_string_value(json_array_get(expected, i)));
-    return buffer_take(&words);
-}
-
-static bool check_outcome(struct play *play, const json_t *step, const struct store_verb *verb,
-                          const char *outcome)
-{
-    const json_t *expected = json_object_get(step, "expect");
-    const char *rule = member_text(step, "rule");
-    const char *meaning = member_text(step, "otherwise");
-    char *words = describe_expected(expected, verb->usual);
-    bool is_met = text_is(words, outcome) || json_has_text(expected, outcome);
-    if (!rule)
-        rule = text_is(verb->name, "claim") ? "isolated" : "recovers";
+    bool is_met = action->expected & outcome;
     if (!is_met) {
-        journal_set(play->journal, "note", "expected %s", words);
-        journal_find(play->journal, rule, "%s%s`%s` gave %s, not %s", meaning ? meaning : "",
-                     meaning ? ": " : "", verb->name, outcome, words);
+        const char *usual_rule = action->verb == STORE_CLAIM ? "isolated" : "recovers";
+        const char *meaning = action->otherwise;
+        char *expected = store_action_describe_expected(action);
+        journal_set(play->journal, "note", "expected %s", expected);
+        journal_find(play->journal, action->rule ? action->rule : usual_rule,
+                     "%s%s`%s` gave %s, not %s", meaning ? meaning : "", meaning ? ": " : "",
+                     store_verbs[action->verb].name, store_outcome_name(outcome), expected);
+        free(expected);
     }
-    free(words);
-    return expectations_note(&play->journal->expectations, step, "expect", is_met);
+    return expectations_note(&play->journal->expectations, action->source, "expect", is_met);
 }
 
-/* The answer or note that came back must be the one that the step's `from` gave. */
-static bool check_kept(struct play *play, const json_t *step, const json_t *reply)
+/* The name of the first part of `seen` that is not as it was recorded, or NULL. */
+static const char *changed_part(const struct idemrig_answer *seen,
+                                const struct idemrig_answer *recorded)
 {
-    static const char *const parts[] = {"/answer/status", "/answer/headers", "/answer/body",
-                                        "/note", NULL};
-    const char *from = member_text(step, "from");
-    for (const char *const *part = parts; from && *part; part++) {
-        const json_t *seen = json_at(reply, *part);
-        const char *name = strrchr(*part, '/') + 1;
-        if (seen && !json_equal(seen, json_at(json_object_get(play->actors, from), *part))) {
-            journal_set(play->journal, "note", "other %s", name);
-            return journal_find(play->journal, "same-answer",
-                                "the %s that %s recorded did not come back", name, from);
-        }
-    }
-    return true;
+    size_t size = seen->body ? seen->body_size : 0;
+    if (!recorded->status || seen->status != recorded->status)
+        return "status";
+    if (!text_is(seen->headers ? seen->headers : "", recorded->headers))
+        return "headers";
+    if (size != recorded->body_size || (size && memcmp(seen->body, recorded->body, size) != 0))
+        return "body";
+    return NULL;
 }
 
-static bool check_token(struct play *play, const json_t *request, const json_t *reply)
+/* The answer or note that came back must be the one that the actor `from` recorded. */
+static bool check_kept(struct play *play, const struct store_action *action,
+                       const struct store_reply *reply)
 {
-    if (!member_is(reply, "state", "claimed"))
-        return true;
-    const char *token = member_text(reply, "token");
-    json_t *claim = json_pack("[Os]", json_object_get(request, "key"), token);
+    const struct actor *from = find_actor(play, action->from);
+    enum store_outcome outcome = store_reply_outcome(reply);
+    const char *part = NULL;
+    if (from && outcome == GAVE_DONE)
+        part = changed_part(&reply->record.answer, &from->answer);
+    else if (from && outcome == GAVE_UNKNOWN && !text_is(reply->record.note, from->note))
+        part = "note";
+    if (part) {
+        journal_set(play->journal, "note", "other %s", part);
+        journal_find(play->journal, "same-answer", "the %s that %s recorded did not come back",
+                     part, action->from);
+    }
+    return expectations_note(&play->journal->expectations, action->source, "from", !part);
+}
+
+/* A new claim needs a token that no earlier claim on its key had. */
+static bool check_token(struct play *play, const struct idemrig_key *key, const char *token)
+{
+    /* The schema allows no line feed in the parts of a key. */
+    char *claim = text_format("%s\n%s\n%s\n%s", key->workspace, key->user, key->name, token);
     const char *fault =
         *token && strlen(token) < IDEMRIG_TOKEN_SIZE ? NULL : "is empty or has no end";
-    for (size_t i = 0; i < json_array_size(play->tokens); i++)
-        if (json_equal(claim, json_array_get(play->tokens, i)))
+    list_foreach (char, earlier, &play->claims)
+        if (text_is(claim, earlier))
             fault = "is that of an earlier claim on the key";
-    json_array_append_new(play->tokens, claim);
+    list_append(&play->claims, claim);
     if (fault)
         journal_set(play->journal, "note", "token '%s'", token);
     return !fault || journal_find(play->journal, "fenced", "the claim's token %s", fault);
 }
 
-static void remember(struct play *play, const char *name, const json_t *request,
-                     const json_t *reply)
+/* Keeps what later actions refer to. A recorded answer or note moves from `request` to `actor`. */
+static void remember(struct play *play, struct actor *actor, struct request *request,
+                     const struct store_reply *reply)
 {
-    json_t *actor = actor_named(play, name);
-    if (json_object_get(reply, "token"))
-        json_object_set(actor, "token", json_object_get(reply, "token"));
-    if (member_is(request, "op", "complete") && member_is(reply, "result", "ok"))
-        json_object_set(actor, "answer", json_object_get(request, "answer"));
-    if (member_is(request, "op", "record_unknown"))
-        json_object_set(actor, "note", json_object_get(request, "note"));
-    if (reply && (member_is(request, "op", "commit") || member_is(request, "op", "rollback")))
+    enum store_verb verb = request->call.verb;
+    enum store_outcome outcome = store_reply_outcome(reply);
+    if (outcome == GAVE_CLAIMED || outcome == GAVE_UNKNOWN) {
+        const char *token = reply->record.token;
+        free(actor->token);
+        actor->token = copy_as_utf8(token, strnlen(token, IDEMRIG_TOKEN_SIZE));
+    }
+    if (verb == STORE_COMPLETE && outcome == GAVE_OK) {
+        answer_release_parts(&actor->answer);
+        actor->answer = request->call.answer;
+        request->call.answer = (struct idemrig_answer){0};
+    }
+    if (verb == STORE_RECORD_UNKNOWN) {
+        free(actor->note);
+        actor->note = request->note;
+        request->note = NULL;
+    }
+    if ((verb == STORE_COMMIT || verb == STORE_ROLLBACK) && outcome != GAVE_FAILED)
         play->transactor = NULL;
-    if (member_is(request, "op", "begin"))
-        play->transactor = name;
+    if (verb == STORE_BEGIN)
+        play->transactor = actor;
 }
 
-static bool act(struct play *play, const json_t *step, const struct store_verb *verb)
+/* Makes the action's call and judges the reply. False if the case cannot go on. */
+static bool play_call(struct play *play, const struct store_action *action)
 {
-    const char *name = member_text(step, verb->name);
-    const json_t *actor = actor_named(play, name);
-    json_t *description = step_describe(step, verb->name);
-    json_t *request = new_request(play, step, verb->name);
-    bool needs_transaction = text_is(verb->name, "complete") && !play->transactor;
-    json_t *reply = (needs_transaction ? call_in_transaction : call)(play, actor, request);
-    journal_add(play->journal, name, "%s", json_string_value(description));
-    journal_set(play->journal, "answer", "%s", reply ? outcome_of(reply) : "failed");
-    remember(play, name, request, reply);
-    bool is_right = reply && check_outcome(play, step, verb, outcome_of(reply)) &&
-                    expectations_note(&play->journal->expectations, step, "from",
-                                      check_kept(play, step, reply)) &&
-                    check_token(play, request, reply);
-    json_decref(reply);
-    json_decref(request);
-    json_decref(description);
+    struct actor *actor = find_or_add_actor(play, action->actor);
+    struct request request;
+    request_init(&request, play, action);
+    struct store_reply reply = action->verb == STORE_COMPLETE && !play->transactor
+                                   ? call_in_transaction(play, actor, &request.call)
+                                   : call_store(play, actor, &request.call);
+    enum store_outcome outcome = store_reply_outcome(&reply);
+    char *description = store_action_describe(action);
+    journal_add(play->journal, actor->name, "%s", description);
+    journal_set(play->journal, "answer", "%s", store_outcome_name(outcome));
+    remember(play, actor, &request, &reply);
+    bool is_right = outcome != GAVE_FAILED && check_outcome(play, action, outcome) &&
+                    check_kept(play, action, &reply) &&
+                    (outcome != GAVE_CLAIMED || check_token(play, &request.call.key, actor->token));
+    free(description);
+    record_release_parts(&reply.record);
+    request_release(&request);
     return is_right;
 }
 
@@ -246,23 +339,20 @@ static bool open_handles(struct play *play)
 void store_play_steps(const struct idemrig_subject *subject, const json_t *steps, uint64_t salt,
                       struct journal *journal)
 {
-    struct play play = {.subject = subject,
-                        .journal = journal,
-                        .now = START_MS,
-                        .actors = json_object(),
-                        .tokens = json_array()};
+    struct play play = {.subject = subject, .journal = journal, .now = START_MS};
     snprintf(play.salt, sizeof play.salt, "%016" PRIx64 "-", salt);
     bool goes_on = open_handles(&play) && is_usable(subject->store, journal);
     for (size_t i = 0; goes_on && i < json_array_size(steps); i++) {
-        const json_t *step = json_array_get(steps, i);
-        const struct store_verb *verb = store_verb_of(step);
-        goes_on = text_is(verb->name, "clock") ? move_clock(&play, step) : act(&play, step, verb);
+        struct store_action action;
+        store_action_read(json_array_get(steps, i), &action);
+        goes_on =
+            action.verb == STORE_CLOCK ? move_clock(&play, &action) : play_call(&play, &action);
     }
     if (play.transactor)
-        call_plain(&play, actor_named(&play, play.transactor), "rollback");
+        call_implied(&play, play.transactor, STORE_ROLLBACK);
     for (size_t i = 0; i < STORE_HANDLES; i++)
         if (play.handles[i] && subject->close)
             subject->close(play.handles[i]);
-    json_decref(play.actors);
-    json_decref(play.tokens);
+    list_release(&play.actors, free_actor);
+    list_release(&play.claims, free);
 }

@@ -12,6 +12,8 @@ struct adapters {
     struct idemrig_store store;
     struct remote remotes[STORE_HANDLES];
     size_t count;
+    size_t most;              /* the target's `instances` */
+    int64_t start_timeout_ms; /* for the reply to hello */
 };
 
 static bool keeps_data_in_world(const json_t *store, const json_t *settings)
@@ -38,12 +40,11 @@ static void *open_remote(void *context)
 {
     struct adapters *adapters = context;
     const struct world *world = adapters->subject->world;
-    const json_t *store = json_object_get(world->target->settings, "store");
-    if (adapters->count == (size_t)member_integer(store, "instances"))
+    if (adapters->count == adapters->most)
         return &adapters->remotes[0];
     struct remote *remote = &adapters->remotes[adapters->count++];
     *remote = (struct remote){adapter_start(adapters->subject), world->timeout_ms, NULL};
-    if (remote_greet(remote, member_integer(world->server, "start_timeout"), &adapters->store))
+    if (remote_greet(remote, adapters->start_timeout_ms, &adapters->store))
         return remote;
     journal_remark(adapters->journal, CODE_DOWN, "%s", adapter_problem(remote->adapter));
     return NULL;
@@ -51,14 +52,18 @@ static void *open_remote(void *context)
 
 void store_target_play(struct subject *subject, const json_t *block, struct journal *journal)
 {
-    struct adapters adapters = {.subject = subject, .journal = journal};
+    const struct world *world = subject->world;
+    struct adapters adapters = {.subject = subject,
+                                .journal = journal,
+                                .most = (size_t)member_integer(subject_block(world), "instances"),
+                                .start_timeout_ms = member_integer(world->server, "start_timeout")};
     struct idemrig_subject remote = {
         .store = &adapters.store, .open = open_remote, .error = remote_error, .context = &adapters};
     store_play_steps(&remote, json_object_get(block, "steps"), rng_roll(subject->rng), journal);
     for (size_t i = 0; i < adapters.count; i++) {
         struct adapter *adapter = adapters.remotes[i].adapter;
         if (!remark_is_doubt(&journal->remark))
-            adapter_finish(adapter, subject->world->timeout_ms);
+            adapter_finish(adapter, world->timeout_ms);
         if (adapter_problem(adapter))
             journal_remark(journal, CODE_DOWN, "%s", adapter_problem(adapter));
         adapter_free(adapter);

@@ -15,12 +15,13 @@ static const char *const states[] = {
 static const char *const results[] = {
     [IDEMRIG_OK] = "ok", [IDEMRIG_LOST] = "lost", [IDEMRIG_FAILED] = "failed"};
 
-const char *state_name(enum idemrig_state state)
+/* These two give NULL for a value that is not in the enum. */
+static const char *state_name(enum idemrig_state state)
 {
     return (size_t)state < COUNT_OF(states) ? states[state] : NULL;
 }
 
-const char *result_name(enum idemrig_result result)
+static const char *result_name(enum idemrig_result result)
 {
     return (size_t)result < COUNT_OF(results) ? results[result] : NULL;
 }
@@ -39,7 +40,7 @@ static json_t *text_to_json(const char *text)
     return json_from_text(text ? text : "");
 }
 
-json_t *key_to_json(const struct idemrig_key *key)
+static json_t *key_to_json(const struct idemrig_key *key)
 {
     return json_pack("{ssssss}", "workspace", key->workspace, "user", key->user, "name", key->name);
 }
@@ -71,7 +72,37 @@ json_t *record_to_json(const struct idemrig_record *record)
     return json;
 }
 
-bool key_from_json(json_t *json, struct idemrig_key *key, struct error *error)
+json_t *call_to_json(const struct store_call *call)
+{
+    unsigned takes = store_verbs[call->verb].arguments;
+    json_t *json = json_pack("{ss}", "op", store_verbs[call->verb].name);
+    if (takes & TAKES_KEY)
+        json_object_set_new(json, "key", key_to_json(&call->key));
+    if (takes & TAKES_REQUEST_HASH)
+        json_object_set_new(json, "request_hash", json_string(call->request_hash));
+    if (takes & TAKES_TOKEN)
+        json_object_set_new(json, "token", json_string(call->token));
+    if (takes & TAKES_WORKSPACE)
+        json_object_set_new(json, "workspace", json_string(call->workspace));
+    if (takes & TAKES_NOW)
+        json_object_set_new(json, "now", json_integer(call->now));
+    if (takes & TAKES_ANSWER)
+        json_object_set_new(json, "answer", answer_to_json(&call->answer));
+    if (takes & TAKES_NOTE)
+        json_object_set_new(json, "note", json_string(call->note));
+    return json;
+}
+
+json_t *reply_to_json(const struct store_reply *reply)
+{
+    json_t *json = reply->has_record ? record_to_json(&reply->record) : json_object();
+    json_object_set_new(json, "result", json_string(result_name(reply->result)));
+    if (reply->error)
+        json_object_set_new(json, "error", json_from_text(reply->error));
+    return json;
+}
+
+static bool key_from_json(json_t *json, struct idemrig_key *key, struct error *error)
 {
     return json_unpack(json, "{ssssss}", "workspace", &key->workspace, "user", &key->user, "name",
                        &key->name) == 0 ||
@@ -125,6 +156,40 @@ bool result_from_json(const json_t *json, enum idemrig_result *result, struct er
         return error_set(error, "\"result\" must be ok, lost or failed");
     *result = (enum idemrig_result)index;
     return true;
+}
+
+static bool verb_from_json(const json_t *json, enum store_verb *verb, struct error *error)
+{
+    for (*verb = 0; *verb < STORE_CLOCK; ++*verb)
+        if (member_is(json, "op", store_verbs[*verb].name))
+            return true;
+    return error_set(error, "\"op\" must name a function of the store");
+}
+
+static bool read_text(const json_t *json, const char *name, const char **text, struct error *error)
+{
+    *text = member_text(json, name);
+    return *text || error_set(error, "\"%s\" must be a text", name);
+}
+
+bool call_from_json(const json_t *json, struct store_call *call, struct error *error)
+{
+    const json_t *now = json_object_get(json, "now");
+    *call = (struct store_call){.now = json_integer_value(now)};
+    if (!verb_from_json(json, &call->verb, error))
+        return false;
+    unsigned takes = store_verbs[call->verb].arguments;
+    if (takes & TAKES_NOW && !json_is_integer(now))
+        return error_set(error, "\"now\" must be an integer");
+    return (!(takes & TAKES_REQUEST_HASH) ||
+            read_text(json, "request_hash", &call->request_hash, error)) &&
+           (!(takes & TAKES_TOKEN) || read_text(json, "token", &call->token, error)) &&
+           (!(takes & TAKES_WORKSPACE) || read_text(json, "workspace", &call->workspace, error)) &&
+           (!(takes & TAKES_NOTE) || read_text(json, "note", &call->note, error)) &&
+           (!(takes & TAKES_KEY) ||
+            key_from_json(json_object_get(json, "key"), &call->key, error)) &&
+           (!(takes & TAKES_ANSWER) ||
+            answer_from_json(json_object_get(json, "answer"), &call->answer, error));
 }
 
 void answer_release_parts(struct idemrig_answer *answer)

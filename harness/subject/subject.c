@@ -53,11 +53,16 @@ json_t *subject_read(struct node target, const char *block, const char *const na
     return json_object_get(settings, block);
 }
 
+const json_t *subject_block(const struct world *world)
+{
+    return json_object_get(world->target->settings, world->target->kind->name);
+}
+
 struct process_tree *subject_start(const struct world *world, const char *command,
                                    const json_t *values, struct launch launch, struct error *error)
 {
     const struct target *target = world->target;
-    const json_t *block = json_object_get(target->settings, target->kind->name);
+    const json_t *block = subject_block(world);
     json_t *known = json_copy(world->values);
     json_object_update(known, (json_t *)values);
     char *filled = template_fill(member_text(block, command), known, LANDS_SHELL, error);

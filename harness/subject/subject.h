@@ -23,6 +23,9 @@ void subject_check_placeholders(struct node node, const json_t *services,
 json_t *subject_read(struct node target, const char *block, const char *const names[],
                      json_t *settings);
 
+/* The settings under the name of the target's kind, such as its `store` block. Borrowed. */
+const json_t *subject_block(const struct world *world);
+
 /*
  * Starts the member `command` of the target's own block. `values` (or NULL) gives the kind's
  * placeholders. `launch` gives the three descriptors, and perhaps an environment for the block's to
