@@ -3,10 +3,55 @@
 #include "harness/base/json.h"
 #include "harness/base/json_exact.h"
 #include "harness/base/memory.h"
+#include "harness/base/record.h"
+
+static const struct field matcher_fields[] = {
+    FIELD(struct answer_matcher, status),
+    FIELD(struct answer_matcher, header),
+    FIELD(struct answer_matcher, matches),
+    FIELD(struct answer_matcher, equals),
+    FIELD(struct answer_matcher, present),
+    FIELD(struct answer_matcher, absent),
+    {0},
+};
+
+/* The settings that say how to read and compare answers. */
+struct dialect {
+    const json_t *answers; /* a list of matchers for each class */
+    const json_t *same;    /* JSON pointers to the only parts that must repeat, or NULL */
+    const json_t *ignore;  /* JSON pointers to parts that may differ, and perhaps "status" */
+};
+
+static const struct field dialect_fields[] = {
+    FIELD(struct dialect, answers),
+    FIELD(struct dialect, same),
+    FIELD(struct dialect, ignore),
+    {0},
+};
+
+static struct dialect read_dialect(const json_t *settings)
+{
+    struct dialect dialect = {0};
+    record_read(dialect_fields, settings, &dialect);
+    return dialect;
+}
+
+struct answer_matcher answer_matcher_read(const json_t *item)
+{
+    struct answer_matcher matcher = {0};
+    record_read(matcher_fields, item, &matcher);
+    return matcher;
+}
 
 static int range_end(const json_t *range, size_t end)
 {
     return (int)json_integer_value(json_array_get(range, end));
+}
+
+int answer_matcher_first_status(const struct answer_matcher *matcher, int usual)
+{
+    const json_t *range = json_array_get(matcher->status, 0);
+    return range ? range_end(range, 0) : usual;
 }
 
 static bool status_fits(const json_t *ranges, int status)
@@ -26,13 +71,13 @@ static bool is_wanted(const json_t *found, const json_t *wanted)
            text_is(json_large_number(found), json_string_value(wanted));
 }
 
-static bool members_fit(const json_t *matcher, const json_t *body)
+static bool members_fit(const struct answer_matcher *matcher, const json_t *body)
 {
-    const char *present = member_text(matcher, "present");
-    const char *absent = member_text(matcher, "absent");
+    const char *present = matcher->present;
+    const char *absent = matcher->absent;
     const char *pointer;
     json_t *value;
-    json_object_foreach (json_object_get(matcher, "equals"), pointer, value)
+    json_object_foreach ((json_t *)matcher->equals, pointer, value)
         if (!is_wanted(json_at(body, pointer), value))
             return false;
     /* Many servers write "errors": null where they mean that there are none. */
@@ -41,28 +86,30 @@ static bool members_fit(const json_t *matcher, const json_t *body)
     return needed && !json_is_null(needed) && (!forbidden || json_is_null(forbidden));
 }
 
-static bool matcher_fits(const json_t *matcher, const struct answer *answer)
+static bool matcher_fits(const struct answer_matcher *matcher, const struct answer *answer)
 {
-    const char *header = member_text(matcher, "header");
-    const char *pattern = member_text(matcher, "matches");
-    if (!status_fits(json_object_get(matcher, "status"), answer->status) ||
+    const char *header = matcher->header;
+    const char *pattern = matcher->matches;
+    if (!status_fits(matcher->status, answer->status) ||
         (header && !answer_header(answer, header)) || (pattern && !answer_matches(answer, pattern)))
         return false;
-    bool reads_json = json_object_get(matcher, "equals") || json_object_get(matcher, "present") ||
-                      json_object_get(matcher, "absent");
+    bool reads_json = matcher->equals || matcher->present || matcher->absent;
     json_t *body = reads_json ? answer_json(answer) : NULL;
     bool fits = members_fit(matcher, body);
     json_decref(body);
     return fits;
 }
 
-static bool class_fits(const json_t *settings, const char *class, const struct answer *answer)
+static bool class_fits(const struct dialect *dialect, const char *class,
+                       const struct answer *answer)
 {
     size_t i;
-    json_t *matcher;
-    json_array_foreach (json_object_get(json_object_get(settings, "answers"), class), i, matcher)
-        if (matcher_fits(matcher, answer))
+    json_t *item;
+    json_array_foreach (json_object_get(dialect->answers, class), i, item) {
+        struct answer_matcher matcher = answer_matcher_read(item);
+        if (matcher_fits(&matcher, answer))
             return true;
+    }
     return false;
 }
 
@@ -84,13 +131,14 @@ enum meaning answer_meaning(const json_t *settings, const struct answer *answer)
                     {"reused", MEANS_REUSED},
                     {"retryable", MEANS_RETRYABLE},
                     {"success", MEANS_SUCCESS}};
+    struct dialect dialect = read_dialect(settings);
     if (answer->breaks_protocol)
         return MEANS_UNCLEAR;
     /* A server that refuses a request it has not read to the end resets the connection. */
     if (answer->failure && answer->status / 100 != 4)
         return answer->status ? MEANS_ERROR : MEANS_NOTHING;
     for (size_t i = 0; i < COUNT_OF(declared); i++)
-        if (class_fits(settings, declared[i].class, answer) &&
+        if (class_fits(&dialect, declared[i].class, answer) &&
             !(declared[i].meaning == MEANS_SUCCESS && answer->is_failed_call))
             return declared[i].meaning;
     if (answer->status >= 500 || is_internal_error(answer))
@@ -111,13 +159,13 @@ bool meaning_is_turned_away(enum meaning meaning)
 }
 
 /* The part of the body that must repeat, as a new value; NULL if it is not JSON. */
-static json_t *lasting_part(const json_t *settings, const struct answer *answer)
+static json_t *lasting_part(const struct dialect *dialect, const struct answer *answer)
 {
-    const json_t *same = json_object_get(settings, "same");
+    const json_t *same = dialect->same;
     json_t *body = answer_json(answer);
     size_t i;
     json_t *pointer;
-    json_array_foreach (json_object_get(settings, "ignore"), i, pointer)
+    json_array_foreach (dialect->ignore, i, pointer)
         json_remove_at(body, json_string_value(pointer));
     if (!body || !same)
         return body;
@@ -133,48 +181,50 @@ static json_t *lasting_part(const json_t *settings, const struct answer *answer)
 
 bool answers_are_same(const json_t *settings, const struct answer *one, const struct answer *other)
 {
-    if (one->status != other->status &&
-        !json_has_text(json_object_get(settings, "ignore"), "status"))
+    struct dialect dialect = read_dialect(settings);
+    if (one->status != other->status && !json_has_text(dialect.ignore, "status"))
         return false;
     if (buffers_are_equal(&one->body, &other->body))
         return true;
-    json_t *first = lasting_part(settings, one);
-    json_t *second = lasting_part(settings, other);
+    json_t *first = lasting_part(&dialect, one);
+    json_t *second = lasting_part(&dialect, other);
     bool same = json_equal(first, second);
     json_decref(first);
     json_decref(second);
     return same;
 }
 
-static void describe_matcher(const json_t *matcher, struct buffer *text)
+static void describe_matcher(const struct answer_matcher *matcher, struct buffer *text)
 {
     size_t i;
     json_t *value;
     const char *pointer;
-    json_array_foreach (json_object_get(matcher, "status"), i, value) {
+    json_array_foreach (matcher->status, i, value) {
         int low = range_end(value, 0);
         bool single = low == range_end(value, 1);
         buffer_printf(text, "%s%d%s", i ? " or " : "", single ? low : low / 100,
                       single ? "" : "xx");
     }
     buffer_printf(text, "%s", i ? "" : "an answer");
-    json_object_foreach (json_object_get(matcher, "equals"), pointer, value)
+    json_object_foreach ((json_t *)matcher->equals, pointer, value)
         if (json_is_string(value))
             buffer_printf(text, " %s", json_string_value(value));
-    if (member_text(matcher, "matches"))
-        buffer_printf(text, " matching \"%s\"", member_text(matcher, "matches"));
-    if (member_text(matcher, "header"))
-        buffer_printf(text, " with %s", member_text(matcher, "header"));
+    if (matcher->matches)
+        buffer_printf(text, " matching \"%s\"", matcher->matches);
+    if (matcher->header)
+        buffer_printf(text, " with %s", matcher->header);
 }
 
 char *dialect_describe(const json_t *settings, const char *class)
 {
     struct buffer text = {0};
     size_t i;
-    json_t *matcher;
-    json_array_foreach (json_object_get(json_object_get(settings, "answers"), class), i, matcher) {
+    json_t *item;
+    const json_t *items = json_object_get(read_dialect(settings).answers, class);
+    json_array_foreach (items, i, item) {
+        struct answer_matcher matcher = answer_matcher_read(item);
         buffer_printf(&text, "%s", i ? ", or " : "");
-        describe_matcher(matcher, &text);
+        describe_matcher(&matcher, &text);
     }
     return buffer_take(&text);
 }

@@ -16,6 +16,25 @@ enum meaning {
     MEANS_UNCLEAR,   /* nothing in the target says what it means */
 };
 
+/*
+ * One way in which a target's dialect gives a class of answer. An answer fits if it meets every
+ * condition that is not NULL. The pointers are borrowed from the settings.
+ */
+struct answer_matcher {
+    const json_t *status; /* ranges, each as [lowest, highest] */
+    const char *header;   /* the name of a header that must be there */
+    const char *matches;  /* a pattern that the body must hold */
+    const json_t *equals; /* values that the body must have, by JSON pointer */
+    const char *present;  /* a JSON pointer that must lead to a value */
+    const char *absent;   /* one that must not */
+};
+
+/* Compiles an item of a class in the `answers` setting. NULL gives a matcher that fits anything. */
+struct answer_matcher answer_matcher_read(const json_t *item);
+
+/* The start of its first range of statuses, or `usual` if it has none. */
+int answer_matcher_first_status(const struct answer_matcher *matcher, int usual);
+
 enum meaning answer_meaning(const json_t *settings, const struct answer *answer);
 
 bool meaning_is_definite_refusal(enum meaning meaning);
