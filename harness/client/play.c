@@ -19,38 +19,22 @@ enum { LONGEST_SLEEP_MS = 3600 * 1000 };
 struct run {
     struct client_process process;
     struct writes *writes;
-    const json_t *step;
-    const json_t *client; /* the target's block */
-    struct write *write;  /* the one that gets the step's answers; any other just succeeds */
+    const struct client_action *action;
+    const struct client_settings *settings;
+    struct write *write; /* the one that gets the step's answers; any other just succeeds */
     struct write *next_write;
     bool has_called;  /* since we last looked */
     bool has_overrun; /* its retries */
 };
 
-static int retries(const struct run *run, const char *end)
+/* The reply to the write's latest attempt. */
+static struct reply scripted_reply(const struct run *run, const struct write *write)
 {
-    return (int)member_integer(json_object_get(run->writes->settings, "retries"), end);
-}
-
-static const json_t *served(const struct run *run, const char *name)
-{
-    return json_object_get(json_object_get(run->client, "serves"), name);
-}
-
-/* The step's answer to an attempt, counting from 0. The last one repeats. */
-static const json_t *scripted(const struct run *run, size_t attempt)
-{
-    const json_t *answers = json_object_get(run->step, "answers");
-    size_t last = json_array_size(answers) - 1;
-    return json_array_get(answers, attempt < last ? attempt : last);
-}
-
-/* A bare status is an error or a refusal. */
-static const char *name_of(const json_t *answer)
-{
-    if (json_is_integer(answer))
-        return json_integer_value(answer) >= 500 ? "error" : "refusal";
-    return json_string_value(answer);
+    if (write != run->write)
+        return (struct reply){.kind = REPLY_SUCCESS};
+    size_t attempt = (size_t)write->attempts - 1;
+    size_t last = run->action->reply_count - 1;
+    return run->action->replies[attempt < last ? attempt : last];
 }
 
 static void give_part(const json_t *canned, struct write *write, struct mock_request *request)
@@ -65,33 +49,31 @@ static void give_part(const json_t *canned, struct write *write, struct mock_req
     write->told = TOLD_IN_PART;
 }
 
-static void give_whole(const struct run *run, struct write *write, const json_t *answer,
+static void give_whole(const struct run *run, struct write *write, struct reply reply,
                        struct mock_request *request)
 {
-    const char *name = answer ? name_of(answer) : "success";
-    json_t *canned = json_copy((json_t *)served(run, name));
-    if (json_is_integer(answer))
-        json_object_set(canned, "status", (json_t *)answer);
+    json_t *canned = json_copy((json_t *)run->settings->serves[reply.kind]);
+    if (reply.status)
+        json_object_set_new(canned, "status", json_integer(reply.status));
     journal_set(run->process.journal, "answer", "%d", (int)member_integer(canned, "status"));
     canned_serve(canned, request);
     json_decref(canned);
-    if (text_is(name, "success"))
+    if (reply.kind == REPLY_SUCCESS)
         write->told = TOLD_APPLIED;
-    else if (text_is(name, "refusal") || text_is(name, "reused"))
+    else if (reply.kind == REPLY_REFUSAL || reply.kind == REPLY_REUSED)
         write->told = TOLD_REFUSED;
 }
 
 static void give(const struct run *run, struct write *write, struct mock_request *request)
 {
-    const json_t *answer = write == run->write ? scripted(run, (size_t)write->attempts - 1) : NULL;
-    const char *name = name_of(answer);
-    journal_set(run->process.journal, "answer", "%s", name ? name : "");
-    if (text_is(name, "lost"))
+    struct reply reply = scripted_reply(run, write);
+    journal_set(run->process.journal, "answer", "%s", reply_kind_name(reply.kind));
+    if (reply.kind == REPLY_LOST)
         mock_drop(request);
-    else if (text_is(name, "cut"))
-        give_part(served(run, "success"), write, request);
-    else if (!text_is(name, "silence"))
-        give_whole(run, write, answer, request);
+    else if (reply.kind == REPLY_CUT)
+        give_part(run->settings->serves[REPLY_SUCCESS], write, request);
+    else if (reply.kind != REPLY_SILENCE)
+        give_whole(run, write, reply, request);
 }
 
 static void take_request(void *context, struct mock_request *request)
@@ -101,19 +83,19 @@ static void take_request(void *context, struct mock_request *request)
     if (run->has_overrun)
         return;
     if (!write) {
-        canned_serve(served(run, "success"), request);
+        canned_serve(run->settings->serves[REPLY_SUCCESS], request);
         return;
     }
     run->has_called = true;
     writes_take(run->writes, write, request);
-    run->has_overrun = write->attempts - 1 > retries(run, "max");
+    run->has_overrun = write->attempts - 1 > run->settings->most_retries;
     if (!run->has_overrun) {
         give(run, write, request);
         return;
     }
     journal_set(run->process.journal, "answer", "stopped");
     journal_find(run->process.journal, "bounded", "it was stopped at retry %d; `retries` allows %d",
-                 write->attempts - 1, retries(run, "max"));
+                 write->attempts - 1, run->settings->most_retries);
 }
 
 static bool has_news(void *context)
@@ -155,10 +137,9 @@ static void judge_too_few(const struct run *run, int least)
 
 static void judge_in_flight(const struct run *run)
 {
-    const json_t *settings = run->writes->settings;
-    if (member_is(settings, "on_in_flight", "retry"))
+    if (run->settings->on_in_flight == IN_FLIGHT_RETRY)
         judge_too_few(run, 1);
-    else if (member_is(settings, "on_in_flight", "stop") && run->write->attempts > 1)
+    else if (run->settings->on_in_flight == IN_FLIGHT_STOP && run->write->attempts > 1)
         journal_find(run->process.journal, "dialect",
                      "it retried a write that was in flight, and `on_in_flight` says stop");
 }
@@ -198,45 +179,46 @@ static bool judge(struct run *run)
                                     "the client ended without sending a write that holds %s",
                                     run->write->attempts ? "{{next_marker}}" : "{{marker}}");
     journal_add(run->process.journal, NULL, "the client ends");
-    if (member_is(run->step, "expect", "key"))
+    if (run->action->check == CHECK_KEY)
         writes_judge_key(run->writes, run->write);
-    if (member_is(run->step, "expect", "retries"))
-        judge_too_few(run, retries(run, "min"));
-    if (member_is(run->step, "expect", "on_in_flight"))
+    if (run->action->check == CHECK_RETRIES)
+        judge_too_few(run, run->settings->least_retries);
+    if (run->action->check == CHECK_ON_IN_FLIGHT)
         judge_in_flight(run);
-    if (member_flag(run->client, "reports_outcome") && !run->next_write)
+    if (run->settings->reports_outcome && !run->next_write)
         judge_exit(run);
-    if (member_integer(run->client, "refusal_exit") && !run->next_write)
-        judge_refusal_exit(run, (int)member_integer(run->client, "refusal_exit"));
-    if (member_is(run->step, "expect", "own-key") && !run->write->key)
+    if (run->settings->refusal_exit && !run->next_write)
+        judge_refusal_exit(run, (int)run->settings->refusal_exit);
+    if (run->action->check == CHECK_OWN_KEY && !run->write->key)
         journal_remark(run->process.journal, CODE_OTHER_DESIGN, "it sends no key");
     return true;
 }
 
-static bool can_play(const struct run *run, const char *command)
+static bool can_play(const struct run *run)
 {
     struct journal *journal = run->process.journal;
-    size_t i;
-    json_t *answer;
-    if (!member_text(run->client, command))
-        return journal_remark(journal, CODE_NEEDS_SETTING, "needs `client.%s`", command);
-    json_array_foreach (json_object_get(run->step, "answers"), i, answer) {
-        const char *name = name_of(answer);
-        if (text_is(name, "silence") && !client_process_can_hurry(&run->process))
+    const struct client_action *action = run->action;
+    if (!run->settings->commands[action->verb])
+        return journal_remark(journal, CODE_NEEDS_SETTING, "needs `client.%s`",
+                              client_verbs[action->verb].name);
+    for (size_t i = 0; i < action->reply_count; i++) {
+        enum reply_kind kind = action->replies[i].kind;
+        if (kind == REPLY_SILENCE && !client_process_can_hurry(&run->process))
             return journal_remark(journal, CODE_NO_PTRACE,
                                   "without ptrace the client's time-out cannot be skipped");
-        if ((text_is(name, "in_flight") || text_is(name, "reused")) && !served(run, name))
-            return journal_remark(journal, CODE_NEEDS_SETTING, "needs `answers.%s`", name);
+        if ((kind == REPLY_IN_FLIGHT || kind == REPLY_REUSED) && !run->settings->serves[kind])
+            return journal_remark(journal, CODE_NEEDS_SETTING, "needs `answers.%s`",
+                                  reply_kind_name(kind));
     }
     return true;
 }
 
 /* Adds the writes that the command is to make, and gives its placeholders as a new object. */
-static json_t *add_writes(struct run *run, struct rng *rng, const char *command)
+static json_t *add_writes(struct run *run, struct rng *rng)
 {
-    const json_t *template = json_object_get(run->client, command);
+    const json_t *template = run->settings->commands[run->action->verb];
     const struct write *previous = list_last(&run->writes->all);
-    bool repeats = previous && member_flag(run->step, "same_text");
+    bool repeats = previous && run->action->same_text;
     run->write = writes_add(run->writes, repeats ? json_incref(previous->marker) : rng_uuid(rng));
     if (template_uses(template, "key"))
         run->write->given_key = rng_uuid(rng);
@@ -246,22 +228,23 @@ static json_t *add_writes(struct run *run, struct rng *rng, const char *command)
                      "next_marker", run->next_write ? run->next_write->marker : NULL);
 }
 
-static bool play_step(const struct subject *subject, const json_t *step, struct writes *writes)
+static bool play_action(const struct subject *subject, const struct client_action *action,
+                        struct writes *writes)
 {
     struct run run = {.process = {subject->world, writes->journal, take_request, &run},
                       .writes = writes,
-                      .step = step,
-                      .client = json_object_get(writes->settings, "client")};
-    const char *command = member_text(step, "start");
-    if (!can_play(&run, command))
+                      .action = action,
+                      .settings = writes->settings};
+    const char *command = client_verbs[action->verb].name;
+    if (!can_play(&run))
         return false;
-    json_t *values = add_writes(&run, subject->rng, command);
+    json_t *values = add_writes(&run, subject->rng);
     struct journal *journal = writes->journal;
     size_t earlier = json_array_size(journal->findings);
     bool played =
         client_process_start(&run.process, command, values) && await_end(&run) && judge(&run);
     writes_close(writes);
-    expectations_note(&journal->expectations, step, "expect",
+    expectations_note(&journal->expectations, action->source, "expect",
                       json_array_size(journal->findings) == earlier);
     client_process_stop(&run.process);
     json_decref(values);
@@ -270,11 +253,14 @@ static bool play_step(const struct subject *subject, const json_t *step, struct 
 
 void client_play(struct subject *subject, const json_t *block, struct journal *journal)
 {
-    struct writes writes = {.settings = subject->world->target->settings, .journal = journal};
-    size_t i;
-    json_t *step;
-    json_array_foreach (json_object_get(block, "steps"), i, step)
-        if (!play_step(subject, step, &writes))
-            break;
+    struct client_settings settings = client_settings_read(subject->world->target->settings);
+    struct writes writes = {.settings = &settings, .journal = journal};
+    const json_t *lines = json_object_get(block, "steps");
+    bool goes_on = true;
+    for (size_t i = 0; goes_on && i < json_array_size(lines); i++) {
+        struct client_action action = client_action_read(json_array_get(lines, i));
+        goes_on = play_action(subject, &action, &writes);
+        client_action_release(&action);
+    }
     writes_release(&writes);
 }

@@ -45,20 +45,19 @@ static json_t *parsed_body(const struct mock_request *request)
 }
 
 /* What stands where the profile has the key travel, or NULL. The caller frees. */
-static char *carried_key(const json_t *settings, const struct mock_request *request)
+static char *carried_key(const struct client_settings *settings, const struct mock_request *request)
 {
-    const json_t *carrier = json_object_get(settings, "key");
+    const struct client_key_place *place = &settings->key;
     const char *name;
     json_t *value;
-    if (member_text(carrier, "header")) {
+    if (place->header) {
         json_object_foreach (request->headers, name, value)
-            if (strcasecmp(name, member_text(carrier, "header")) == 0)
+            if (strcasecmp(name, place->header) == 0)
                 return json_to_text(value);
         return NULL;
     }
     json_t *body = parsed_body(request);
-    value = member_text(carrier, "json") ? json_at(body, member_text(carrier, "json"))
-                                         : json_object_get(body, member_text(carrier, "form"));
+    value = place->json ? json_at(body, place->json) : json_object_get(body, place->form);
     char *key = value && !json_is_null(value) ? json_to_text(value) : NULL;
     json_decref(body);
     return key;
@@ -70,7 +69,7 @@ static bool is_quoted(const char *key)
 }
 
 /* Without its quotes. An empty key is none. The caller frees. */
-static char *key_of(const json_t *settings, const struct mock_request *request)
+static char *key_of(const struct client_settings *settings, const struct mock_request *request)
 {
     char *carried = carried_key(settings, request);
     int quotes = carried && is_quoted(carried);
@@ -85,12 +84,11 @@ static bool same_route(const struct mock_request *one, const struct mock_request
     return text_is(one->method, other->method) && text_is(one->path, other->path);
 }
 
-static bool same_request(const json_t *settings, const struct mock_request *one,
+static bool same_request(const struct client_settings *settings, const struct mock_request *one,
                          const struct mock_request *other)
 {
     json_t *bodies[] = {parsed_body(one), parsed_body(other)};
-    bool same_values =
-        !member_is(settings, "compares", "bytes") && json_equal(bodies[0], bodies[1]);
+    bool same_values = !settings->compares_bytes && json_equal(bodies[0], bodies[1]);
     json_decref(bodies[0]);
     json_decref(bodies[1]);
     return same_route(one, other) && (same_values || buffers_are_equal(&one->body, &other->body));
@@ -174,14 +172,12 @@ void writes_take(struct writes *writes, struct write *write, const struct mock_r
 
 void writes_judge_key(const struct writes *writes, const struct write *write)
 {
-    const json_t *carrier = json_object_get(writes->settings, "key");
-    const char *place =
-        json_string_value(json_object_iter_value(json_object_iter((json_t *)carrier)));
-    size_t longest = (size_t)member_integer(writes->settings, "longest_key");
+    const char *place = writes->settings->key.name;
+    size_t longest = (size_t)writes->settings->longest_key;
     char *carried = carried_key(writes->settings, write->first);
     if (!write->key)
         journal_find(writes->journal, "at-most-once", "the write has no key in %s", place);
-    else if (member_flag(carrier, "quoted") && !is_quoted(carried))
+    else if (writes->settings->key.quoted && !is_quoted(carried))
         journal_find(writes->journal, "dialect", "the profile's key is a string in double quotes");
     else if (strchr(write->key, '\n'))
         journal_find(writes->journal, "dialect", "%s is there more than once", place);

@@ -2,6 +2,7 @@
 #ifndef IDEMRIG_CLIENT_WRITES_H
 #define IDEMRIG_CLIENT_WRITES_H
 
+#include "harness/client/settings.h"
 #include "harness/judge/journal.h"
 #include "harness/mock/mock.h"
 
@@ -20,7 +21,7 @@ struct write {
 };
 
 struct writes {
-    const json_t *settings;
+    const struct client_settings *settings;
     struct journal *journal;
     struct list all;
 };
