@@ -1,7 +1,6 @@
 #include "harness/editor/edited.h"
 
 #include "harness/base/files.h"
-#include "harness/base/json.h"
 #include "harness/input/template.h"
 #include "harness/world/call.h"
 
@@ -28,11 +27,11 @@ static bool read_output(struct world *world, const char *command, struct buffer 
     return done;
 }
 
-bool edited_read(struct world *world, const json_t *effects, struct buffer *text,
+bool edited_read(struct world *world, const struct editor_effects *effects, struct buffer *text,
                  struct error *error)
 {
-    const char *file = member_text(effects, "file");
-    char *source = template_fill(file ? file : member_text(effects, "run"), world->values,
+    const char *file = effects->file;
+    char *source = template_fill(file ? file : effects->run, world->values,
                                  file ? LANDS_PLAIN : LANDS_SHELL, error);
     buffer_release(text);
     bool done = source && (file ? read_file(world, source, text, error)
@@ -41,10 +40,11 @@ bool edited_read(struct world *world, const json_t *effects, struct buffer *text
     return done;
 }
 
-int edited_count(const json_t *effects, const struct buffer *text, const char *marker)
+int edited_count(const struct editor_effects *effects, const struct buffer *text,
+                 const char *marker)
 {
     const char *end = buffer_text(text) + text->size;
-    int each = (int)member_integer(effects, "each");
+    int each = (int)effects->each;
     int shown = 0;
     for (const char *at = buffer_text(text);
          (at = memmem(at, (size_t)(end - at), marker, strlen(marker))); at++)

@@ -2,13 +2,15 @@
 #ifndef IDEMRIG_EDITOR_EDITED_H
 #define IDEMRIG_EDITOR_EDITED_H
 
+#include "harness/editor/settings.h"
 #include "harness/world/world.h"
 
 /* Replaces what `text` holds. A file that is not there yet is empty. */
-bool edited_read(struct world *world, const json_t *effects, struct buffer *text,
+bool edited_read(struct world *world, const struct editor_effects *effects, struct buffer *text,
                  struct error *error);
 
 /* How many times a patch with this marker shows as applied. Part of one counts as one. */
-int edited_count(const json_t *effects, const struct buffer *text, const char *marker);
+int edited_count(const struct editor_effects *effects, const struct buffer *text,
+                 const char *marker);
 
 #endif

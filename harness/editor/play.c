@@ -2,8 +2,8 @@
 #include "harness/editor/editor.h"
 
 #include "harness/base/duration.h"
-#include "harness/base/json.h"
 #include "harness/base/memory.h"
+#include "harness/editor/action.h"
 #include "harness/editor/edited.h"
 #include "harness/editor/wire.h"
 #include "harness/mock/canned.h"
@@ -20,7 +20,7 @@ enum {
 
 struct patch {
     const char *batch; /* the name that its step gave it */
-    json_t *values;    /* "patch_id" and "marker" */
+    struct patch_content content;
     bool was_sent;
     bool is_acknowledged; /* since it was last sent */
 };
@@ -28,8 +28,8 @@ struct patch {
 struct session {
     struct client_process process;
     struct rng *rng;
-    const json_t *editor; /* the target's block */
-    const json_t *step;
+    const struct editor_settings *editor;
+    struct editor_action action; /* the one being played */
     struct list patches;
     struct patch *awaited;
     struct mock_request *stream;
@@ -38,19 +38,23 @@ struct session {
     bool has_shown_effect;
 };
 
-static void answer_ack(const struct session *session, const char *how)
-{
-    canned_serve(json_object_get(json_object_get(session->editor, "ack"), how), session->last_ack);
-}
-
 static void take_ack(struct session *session, struct patch *patch, struct mock_request *request)
 {
     patch->is_acknowledged = true;
     session->last_ack = request;
-    if (member_is(session->step, "ack", "lost"))
+    switch (session->action.ack) {
+    case ACK_ACCEPTED:
+        canned_serve(session->editor->ack.accepted, request);
+        break;
+    case ACK_LATE:
+        canned_serve(session->editor->ack.late, request);
+        break;
+    case ACK_LOST:
         mock_drop(request);
-    else if (!member_is(session->step, "ack", "silence"))
-        answer_ack(session, member_is(session->step, "ack", "late") ? "late" : "accepted");
+        break;
+    case ACK_SILENCE:
+        break;
+    }
 }
 
 static void take_request(void *context, struct mock_request *request)
@@ -61,7 +65,7 @@ static void take_request(void *context, struct mock_request *request)
         return;
     }
     list_foreach (struct patch, patch, &session->patches)
-        if (wire_is_ack(session->editor, request, patch->values))
+        if (wire_is_ack(session->editor, request, &patch->content))
             take_ack(session, patch, request);
     if (session->last_ack != request)
         mock_answer(request, 200, NULL, "{}");
@@ -97,12 +101,12 @@ static enum waited await(struct session *session, bool (*is_done)(void *), int64
 
 static bool await_stream(struct session *session)
 {
-    const json_t *route = json_object_get(session->editor, "connect");
+    const struct editor_route *route = &session->editor->connect;
     await(session, has_connected_or_ended, 0);
     return is_connected(session) ||
            client_process_doubt(&session->process, "the editor %s %s %s within %s (`timeout`)",
                                 session->stream ? "hung up, and sent no new" : "sent no",
-                                member_text(route, "method"), member_text(route, "path"),
+                                route->method, route->path,
                                 duration_format(session->process.world->timeout_ms).text);
 }
 
@@ -131,14 +135,14 @@ static bool deliver(struct session *session, struct patch *patch)
     session->awaited = patch;
     patch->was_sent = true;
     patch->is_acknowledged = false;
-    for (int copy = 0; copy <= member_flag(session->step, "twice"); copy++)
-        if (!wire_send_patch(session->editor, session->stream, patch->values, &error))
+    for (int copy = 0; copy <= session->action.twice; copy++)
+        if (!wire_send_patch(session->editor, session->stream, &patch->content, &error))
             return journal_remark(session->process.journal, CODE_CALL_FAILED, "%s", error.text);
     if (!await_ack(session, is_repeat))
         return false;
-    if (member_is(session->step, "ack", "silence")) {
+    if (session->action.ack == ACK_SILENCE) {
         await(session, has_given_up, 1);
-        answer_ack(session, "late");
+        canned_serve(session->editor->ack.late, session->last_ack);
     }
     return true;
 }
@@ -146,11 +150,10 @@ static bool deliver(struct session *session, struct patch *patch)
 /* How many more times the patch's text is there than patches with that text were sent. */
 static int surplus_of(const struct session *session, const struct patch *patch, int *count)
 {
-    const char *marker = member_text(patch->values, "marker");
-    int surplus = *count =
-        edited_count(json_object_get(session->editor, "effects"), &session->edited, marker);
+    const char *marker = json_string_value(patch->content.marker);
+    int surplus = *count = edited_count(&session->editor->effects, &session->edited, marker);
     list_foreach (struct patch, other, &session->patches)
-        surplus -= member_is(other->values, "marker", marker);
+        surplus -= json_equal(other->content.marker, patch->content.marker);
     return surplus;
 }
 
@@ -169,8 +172,7 @@ static bool read_edited(struct session *session)
     struct error error;
     struct world *world = session->process.world;
     loop_settle(world->loop);
-    return edited_read(world, json_object_get(session->editor, "effects"), &session->edited,
-                       &error) ||
+    return edited_read(world, &session->editor->effects, &session->edited, &error) ||
            journal_remark(session->process.journal, CODE_EFFECTS_UNSEEN, "`effects` failed: %s",
                           error.text);
 }
@@ -219,21 +221,17 @@ static const struct patch *first_of(const struct session *session, const char *b
     return NULL;
 }
 
-static void add_batch(struct session *session, const json_t *step)
+static void add_batch(struct session *session, const struct editor_action *action)
 {
-    const struct patch *model = first_of(session, member_text(step, "like"));
-    json_int_t size = member_is(step, "patches", "remembers")
-                          ? member_integer(session->editor, "remembers")
-                          : member_integer(step, "patches");
-    for (json_int_t i = 0; i < (size ? size : 1); i++) {
-        json_t *id = member_is(session->editor, "patch_ids", "integer")
-                         ? json_integer(FIRST_NUMBER + (json_int_t)session->patches.count)
-                         : rng_uuid(session->rng);
-        json_t *marker =
-            model ? json_incref(json_object_get(model->values, "marker")) : rng_uuid(session->rng);
+    const struct patch *model = first_of(session, action->like);
+    int64_t size = action->fills_memory ? session->editor->remembers : action->patches;
+    for (int64_t i = 0; i < (size ? size : 1); i++) {
         struct patch *patch = allocate(sizeof *patch);
-        patch->batch = member_text(step, "send");
-        patch->values = json_pack("{soso}", "patch_id", id, "marker", marker);
+        patch->batch = action->batch;
+        patch->content.id = session->editor->has_integer_ids
+                                ? json_integer(FIRST_NUMBER + (json_int_t)session->patches.count)
+                                : rng_uuid(session->rng);
+        patch->content.marker = model ? json_incref(model->content.marker) : rng_uuid(session->rng);
         list_append(&session->patches, patch);
     }
 }
@@ -243,24 +241,23 @@ static void add_line(const struct session *session, const char *batch, bool is_r
     int size = 0;
     list_foreach (struct patch, patch, &session->patches)
         size += text_is(patch->batch, batch);
-    const char *ack = member_text(session->step, "ack");
+    const char *ack = ack_reply_name(session->action.ack);
     journal_add(session->process.journal, batch, "%d %s%s%s%s", size,
                 size > 1 ? "patches" : "patch", is_repeat ? " again" : "",
-                member_text(session->step, "like") ? ", the same text under a new id" : "",
-                member_flag(session->step, "twice") ? ", twice at once" : "");
+                session->action.like ? ", the same text under a new id" : "",
+                session->action.twice ? ", twice at once" : "");
     journal_set(session->process.journal, "answer", "ack%s%s", ack ? ": " : "", ack ? ack : "");
 }
 
-static bool play_step(struct session *session, const json_t *step, bool is_last)
+static bool play_action(struct session *session, bool is_last)
 {
-    const char *batch = member_text(step, "send");
+    const char *batch = session->action.batch;
     bool is_repeat = first_of(session, batch);
-    session->step = step;
-    if (member_is(step, "ack", "silence") && !client_process_can_hurry(&session->process))
+    if (session->action.ack == ACK_SILENCE && !client_process_can_hurry(&session->process))
         return journal_remark(session->process.journal, CODE_NO_PTRACE,
                               "without ptrace the editor's time-out cannot be skipped");
     if (!is_repeat)
-        add_batch(session, step);
+        add_batch(session, &session->action);
     add_line(session, batch, is_repeat);
     list_foreach (struct patch, patch, &session->patches)
         if (text_is(patch->batch, batch) && !deliver(session, patch))
@@ -268,24 +265,27 @@ static bool play_step(struct session *session, const json_t *step, bool is_last)
     return judge_effects(session, is_last);
 }
 
-static void free_patch(void *patch)
+static void free_patch(void *item)
 {
-    json_decref(((struct patch *)patch)->values);
+    struct patch *patch = item;
+    json_decref(patch->content.id);
+    json_decref(patch->content.marker);
     free(patch);
 }
 
 void editor_play(struct subject *subject, const json_t *block, struct journal *journal)
 {
+    struct editor_settings editor = editor_settings_read(subject_block(subject->world));
     struct session session = {.process = {subject->world, journal, take_request, &session},
                               .rng = subject->rng,
-                              .editor =
-                                  json_object_get(subject->world->target->settings, "editor")};
-    const json_t *steps = json_object_get(block, "steps");
-    bool going = client_process_start(&session.process, "run", NULL);
-    size_t i;
-    json_t *step;
-    json_array_foreach (steps, i, step)
-        going = going && play_step(&session, step, i + 1 == json_array_size(steps));
+                              .editor = &editor};
+    const json_t *lines = json_object_get(block, "steps");
+    size_t count = json_array_size(lines);
+    bool goes_on = client_process_start(&session.process, "run", NULL);
+    for (size_t i = 0; goes_on && i < count; i++) {
+        session.action = editor_action_read(json_array_get(lines, i));
+        goes_on = play_action(&session, i + 1 == count);
+    }
     client_process_stop(&session.process);
     list_release(&session.patches, free_patch);
     buffer_release(&session.edited);

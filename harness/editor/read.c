@@ -2,6 +2,9 @@
 #include "harness/editor/editor.h"
 
 #include "harness/base/json.h"
+#include "harness/base/record.h"
+#include "harness/editor/action.h"
+#include "harness/editor/settings.h"
 #include "harness/input/requests.h"
 #include "harness/input/template.h"
 #include "harness/mock/canned.h"
@@ -85,19 +88,62 @@ void editor_read_target(struct node target, json_t *settings)
     json_object_set_new(editor, "effects", read_effects(node_member(target, "effects")));
 }
 
+static const struct field route_fields[] = {
+    FIELD(struct editor_route, method),
+    FIELD(struct editor_route, path),
+    {0},
+};
+
+static const struct field message_fields[] = {
+    FIELD(struct editor_message, event),
+    FIELD(struct editor_message, text),
+    FIELD(struct editor_message, json),
+    {0},
+};
+
+static const struct field ack_fields[] = {
+    FIELD(struct editor_ack, matches),
+    FIELD(struct editor_ack, accepted),
+    FIELD(struct editor_ack, late),
+    {0},
+};
+
+static const struct field effects_fields[] = {
+    FIELD(struct editor_effects, file),
+    FIELD(struct editor_effects, run),
+    FIELD(struct editor_effects, each),
+    {0},
+};
+
+struct editor_settings editor_settings_read(const json_t *block)
+{
+    struct editor_settings editor = {.remembers = member_integer(block, "remembers"),
+                                     .streams_lines = member_is(block, "stream", "lines"),
+                                     .has_integer_ids = member_is(block, "patch_ids", "integer")};
+    const json_t *ack = json_object_get(block, "ack");
+    record_read(route_fields, json_object_get(block, "connect"), &editor.connect);
+    record_read(message_fields, json_object_get(block, "hello"), &editor.hello);
+    record_read(message_fields, json_object_get(block, "patch"), &editor.patch);
+    record_read(route_fields, ack, &editor.ack.route);
+    record_read(ack_fields, ack, &editor.ack);
+    record_read(effects_fields, json_object_get(block, "effects"), &editor.effects);
+    return editor;
+}
+
 json_t *editor_read_steps(struct node block)
 {
     struct node steps = node_member(block, "steps");
     json_t *sent = json_array();
     for (size_t i = 0; i < node_count(steps); i++) {
-        struct node step = node_item(steps, i);
-        const char *name = member_text(step.value, "send");
-        const char *model = member_text(step.value, "like");
-        if (json_has_text(sent, name) && (model || json_object_get(step.value, "patches")))
-            node_reject(step, "%s was sent before, so this step repeats it as it was", name);
-        if (model && !json_has_text(sent, model))
-            node_reject(node_member(step, "like"), "no earlier step sends %s", model);
-        json_array_append_new(sent, json_string(name));
+        struct node line = node_item(steps, i);
+        struct editor_action action = editor_action_read(line.value);
+        if (json_has_text(sent, action.batch) &&
+            (action.like || action.patches || action.fills_memory))
+            node_reject(line, "%s was sent before, so this step repeats it as it was",
+                        action.batch);
+        if (action.like && !json_has_text(sent, action.like))
+            node_reject(node_member(line, "like"), "no earlier step sends %s", action.like);
+        json_array_append_new(sent, json_string(action.batch));
     }
     json_decref(sent);
     return json_deep_copy(steps.value);

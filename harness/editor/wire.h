@@ -2,14 +2,21 @@
 #ifndef IDEMRIG_EDITOR_WIRE_H
 #define IDEMRIG_EDITOR_WIRE_H
 
+#include "harness/editor/settings.h"
 #include "harness/mock/mock.h"
 
-/* Whether the request opens the stream; if so it is answered, and the editor greeted. */
-bool wire_accept(const json_t *editor, struct mock_request *request);
+/* What fills the placeholders of a patch's message. */
+struct patch_content {
+    json_t *id;     /* a string or an integer */
+    json_t *marker; /* a string */
+};
 
-/* In these two, `values` has the patch's "patch_id" and "marker". */
-bool wire_send_patch(const json_t *editor, struct mock_request *stream, const json_t *values,
-                     struct error *error);
-bool wire_is_ack(const json_t *editor, const struct mock_request *request, const json_t *values);
+/* Whether the request opens the stream; if so it is answered, and the editor greeted. */
+bool wire_accept(const struct editor_settings *editor, struct mock_request *request);
+
+bool wire_send_patch(const struct editor_settings *editor, struct mock_request *stream,
+                     const struct patch_content *patch, struct error *error);
+bool wire_is_ack(const struct editor_settings *editor, const struct mock_request *request,
+                 const struct patch_content *patch);
 
 #endif
