@@ -84,3 +84,8 @@ void client_action_release(struct client_action *action)
 {
     free(action->replies);
 }
+
+json_t *client_read_actions(struct node block)
+{
+    return json_deep_copy(node_member(block, "steps").value);
+}

@@ -2,7 +2,8 @@
 #ifndef IDEMRIG_CLIENT_ACTION_H
 #define IDEMRIG_CLIENT_ACTION_H
 
-#include <jansson.h>
+#include "harness/input/node.h"
+
 #include <stdbool.h>
 
 /* What a line's `start` names: one of the commands in the target's `client` block. */
@@ -51,6 +52,9 @@ struct client_action {
     size_t reply_count;
     enum client_check check;
 };
+
+/* The lines of one case, as a new array. */
+json_t *client_read_actions(struct node block);
 
 /* Compiles a line that has passed the schema, and that must outlive the action. */
 struct client_action client_action_read(const json_t *line);

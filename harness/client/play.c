@@ -1,5 +1,4 @@
-/* Runs a client once for each step, answers it as the step says, and judges when it gives up. */
-#include "harness/client/client.h"
+#include "harness/client/play.h"
 
 #include "harness/base/duration.h"
 #include "harness/base/json.h"

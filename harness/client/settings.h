@@ -34,6 +34,9 @@ struct client_settings {
     enum on_in_flight on_in_flight;
 };
 
+/* Checks a target file and adds to `settings`. It is the `read_target` of this kind. */
+void client_read_target(struct node target, json_t *settings);
+
 /* Compiles the settings that client_read_target made. */
 struct client_settings client_settings_read(const json_t *settings);
 

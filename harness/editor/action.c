@@ -34,3 +34,22 @@ struct editor_action editor_action_read(const json_t *line)
     record_read(action_fields, line, &action);
     return action;
 }
+
+json_t *editor_read_actions(struct node block)
+{
+    struct node lines = node_member(block, "steps");
+    json_t *sent = json_array();
+    for (size_t i = 0; i < node_count(lines); i++) {
+        struct node line = node_item(lines, i);
+        struct editor_action action = editor_action_read(line.value);
+        if (json_has_text(sent, action.batch) &&
+            (action.like || action.patches || action.fills_memory))
+            node_reject(line, "%s was sent before, so this step repeats it as it was",
+                        action.batch);
+        if (action.like && !json_has_text(sent, action.like))
+            node_reject(node_member(line, "like"), "no earlier step sends %s", action.like);
+        json_array_append_new(sent, json_string(action.batch));
+    }
+    json_decref(sent);
+    return json_deep_copy(lines.value);
+}

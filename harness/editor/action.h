@@ -2,7 +2,8 @@
 #ifndef IDEMRIG_EDITOR_ACTION_H
 #define IDEMRIG_EDITOR_ACTION_H
 
-#include <jansson.h>
+#include "harness/input/node.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -26,6 +27,9 @@ struct editor_action {
     bool twice;        /* each patch is sent twice, without waiting in between */
     enum ack_reply ack;
 };
+
+/* The lines of one case, checked against each other, as a new array. */
+json_t *editor_read_actions(struct node block);
 
 /* Compiles a line that has passed the schema. */
 struct editor_action editor_action_read(const json_t *line);

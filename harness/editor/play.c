@@ -1,10 +1,9 @@
-/* Starts an editor for each case, sends it the steps' patches, and counts what it applies. */
-#include "harness/editor/editor.h"
+#include "harness/editor/play.h"
 
 #include "harness/base/duration.h"
 #include "harness/base/memory.h"
 #include "harness/editor/action.h"
-#include "harness/editor/edited.h"
+#include "harness/editor/effects.h"
 #include "harness/editor/wire.h"
 #include "harness/mock/canned.h"
 #include "harness/subject/client_process.h"
@@ -151,7 +150,8 @@ static bool deliver(struct session *session, struct patch *patch)
 static int surplus_of(const struct session *session, const struct patch *patch, int *count)
 {
     const char *marker = json_string_value(patch->content.marker);
-    int surplus = *count = edited_count(&session->editor->effects, &session->edited, marker);
+    int surplus = *count =
+        editor_effects_count(&session->editor->effects, &session->edited, marker);
     list_foreach (struct patch, other, &session->patches)
         surplus -= json_equal(other->content.marker, patch->content.marker);
     return surplus;
@@ -172,7 +172,7 @@ static bool read_edited(struct session *session)
     struct error error;
     struct world *world = session->process.world;
     loop_settle(world->loop);
-    return edited_read(world, &session->editor->effects, &session->edited, &error) ||
+    return editor_effects_read(world, &session->editor->effects, &session->edited, &error) ||
            journal_remark(session->process.journal, CODE_EFFECTS_UNSEEN, "`effects` failed: %s",
                           error.text);
 }

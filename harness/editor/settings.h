@@ -2,7 +2,8 @@
 #ifndef IDEMRIG_EDITOR_SETTINGS_H
 #define IDEMRIG_EDITOR_SETTINGS_H
 
-#include <jansson.h>
+#include "harness/input/node.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -44,6 +45,9 @@ struct editor_settings {
     struct editor_ack ack;
     struct editor_effects effects;
 };
+
+/* Checks a target file and adds to `settings`. It is the `read_target` of this kind. */
+void editor_read_target(struct node target, json_t *settings);
 
 /* Compiles the `editor` block that editor_read_target made. */
 struct editor_settings editor_settings_read(const json_t *block);

@@ -1,21 +1,25 @@
 #include "harness/kinds/kinds.h"
 
 #include "harness/base/memory.h"
-#include "harness/client/client.h"
-#include "harness/editor/editor.h"
+#include "harness/client/action.h"
+#include "harness/client/play.h"
+#include "harness/client/settings.h"
+#include "harness/editor/action.h"
+#include "harness/editor/play.h"
+#include "harness/editor/settings.h"
 #include "harness/input/steps.h"
 #include "harness/input/target.h"
-#include "harness/store/steps.h"
+#include "harness/store/scenario.h"
 #include "harness/store/target.h"
 
 /* The first is the default. */
 static const struct kind kinds[] = {
     {"server", "target", "scenario", target_read_server, steps_read, NULL},
-    {"store", "store-target", "store-scenario", store_target_read, store_steps_read,
+    {"store", "store-target", "store-scenario", store_target_read, store_read_actions,
      store_target_play},
-    {"client", "client-target", "client-scenario", client_read_target, client_read_steps,
+    {"client", "client-target", "client-scenario", client_read_target, client_read_actions,
      client_play},
-    {"editor", "editor-target", "editor-scenario", editor_read_target, editor_read_steps,
+    {"editor", "editor-target", "editor-scenario", editor_read_target, editor_read_actions,
      editor_play},
 };
 

@@ -1,10 +1,7 @@
-/* An editor's target and scenarios, put in the form that play.c and wire.c read. */
-#include "harness/editor/editor.h"
+#include "harness/editor/settings.h"
 
 #include "harness/base/json.h"
 #include "harness/base/record.h"
-#include "harness/editor/action.h"
-#include "harness/editor/settings.h"
 #include "harness/input/requests.h"
 #include "harness/input/template.h"
 #include "harness/mock/canned.h"
@@ -128,23 +125,4 @@ struct editor_settings editor_settings_read(const json_t *block)
     record_read(ack_fields, ack, &editor.ack);
     record_read(effects_fields, json_object_get(block, "effects"), &editor.effects);
     return editor;
-}
-
-json_t *editor_read_steps(struct node block)
-{
-    struct node steps = node_member(block, "steps");
-    json_t *sent = json_array();
-    for (size_t i = 0; i < node_count(steps); i++) {
-        struct node line = node_item(steps, i);
-        struct editor_action action = editor_action_read(line.value);
-        if (json_has_text(sent, action.batch) &&
-            (action.like || action.patches || action.fills_memory))
-            node_reject(line, "%s was sent before, so this step repeats it as it was",
-                        action.batch);
-        if (action.like && !json_has_text(sent, action.like))
-            node_reject(node_member(line, "like"), "no earlier step sends %s", action.like);
-        json_array_append_new(sent, json_string(action.batch));
-    }
-    json_decref(sent);
-    return json_deep_copy(steps.value);
 }

@@ -1,4 +1,4 @@
-#include "harness/editor/edited.h"
+#include "harness/editor/effects.h"
 
 #include "harness/base/files.h"
 #include "harness/input/template.h"
@@ -27,8 +27,8 @@ static bool read_output(struct world *world, const char *command, struct buffer 
     return done;
 }
 
-bool edited_read(struct world *world, const struct editor_effects *effects, struct buffer *text,
-                 struct error *error)
+bool editor_effects_read(struct world *world, const struct editor_effects *effects,
+                         struct buffer *text, struct error *error)
 {
     const char *file = effects->file;
     char *source = template_fill(file ? file : effects->run, world->values,
@@ -40,8 +40,8 @@ bool edited_read(struct world *world, const struct editor_effects *effects, stru
     return done;
 }
 
-int edited_count(const struct editor_effects *effects, const struct buffer *text,
-                 const char *marker)
+int editor_effects_count(const struct editor_effects *effects, const struct buffer *text,
+                         const char *marker)
 {
     const char *end = buffer_text(text) + text->size;
     int each = (int)effects->each;

@@ -1,4 +1,4 @@
-#include "harness/store/steps.h"
+#include "harness/store/scenario.h"
 
 #include "harness/base/text.h"
 #include "harness/store/action.h"
@@ -71,12 +71,12 @@ static void check_transaction(struct node line, const struct store_action *actio
         story->transactor = ends ? NULL : action->actor;
 }
 
-json_t *store_steps_read(struct node block)
+json_t *store_read_actions(struct node block)
 {
-    struct node steps = node_member(block, "steps");
+    struct node lines = node_member(block, "steps");
     struct story story = {json_object(), json_object(), NULL};
-    for (size_t i = 0; i < node_count(steps) && !block.reading->failed; i++) {
-        struct node line = node_item(steps, i);
+    for (size_t i = 0; i < node_count(lines) && !block.reading->failed; i++) {
+        struct node line = node_item(lines, i);
         struct store_action action;
         if (!store_action_read(line.value, &action)) {
             node_reject(line, "a step needs one of claim, look_up, complete, release, "
@@ -88,8 +88,8 @@ json_t *store_steps_read(struct node block)
         check_transaction(line, &action, &story);
     }
     if (story.transactor)
-        node_reject(steps, "the transaction of %s is never ended", story.transactor);
+        node_reject(lines, "the transaction of %s is never ended", story.transactor);
     json_decref(story.claimers);
     json_decref(story.recorders);
-    return steps.value ? json_incref(steps.value) : json_array();
+    return lines.value ? json_incref(lines.value) : json_array();
 }

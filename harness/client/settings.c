@@ -1,9 +1,7 @@
-/* A client's target and scenarios, put in the form that play.c reads. */
-#include "harness/client/client.h"
+#include "harness/client/settings.h"
 
 #include "harness/base/json.h"
 #include "harness/base/record.h"
-#include "harness/client/settings.h"
 #include "harness/input/profile.h"
 #include "harness/input/requests.h"
 #include "harness/input/template.h"
@@ -138,9 +136,4 @@ struct client_settings client_settings_read(const json_t *settings)
         client.serves[kind] = json_object_get(serves, reply_kind_name(kind));
     read_profile(settings, &client);
     return client;
-}
-
-json_t *client_read_steps(struct node block)
-{
-    return json_deep_copy(node_member(block, "steps").value);
 }
