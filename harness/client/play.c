@@ -20,10 +20,10 @@ struct run {
     struct writes *writes;
     const struct client_action *action;
     const struct client_settings *settings;
-    struct write *write; /* the one that gets the step's answers; any other just succeeds */
-    struct write *next_write;
-    bool has_called;  /* since we last looked */
-    bool has_overrun; /* its retries */
+    struct write *write;      /* gets the action's replies; any other write just succeeds */
+    struct write *next_write; /* the second write of `two_writes`, or NULL */
+    bool has_called;          /* an attempt has come since the current wait began */
+    bool has_overrun;         /* it made more retries than `retries` allows */
 };
 
 /* The reply to the write's latest attempt. */
@@ -36,7 +36,7 @@ static struct reply scripted_reply(const struct run *run, const struct write *wr
     return run->action->replies[attempt < last ? attempt : last];
 }
 
-static void give_part(const json_t *canned, struct write *write, struct mock_request *request)
+static void serve_half(const json_t *canned, struct write *write, struct mock_request *request)
 {
     const char *body = member_text(canned, "body");
     struct buffer half = {0};
@@ -48,8 +48,8 @@ static void give_part(const json_t *canned, struct write *write, struct mock_req
     write->told = TOLD_IN_PART;
 }
 
-static void give_whole(const struct run *run, struct write *write, struct reply reply,
-                       struct mock_request *request)
+static void serve_whole(const struct run *run, struct write *write, struct reply reply,
+                        struct mock_request *request)
 {
     json_t *canned = json_copy((json_t *)run->settings->serves[reply.kind]);
     if (reply.status)
@@ -63,16 +63,16 @@ static void give_whole(const struct run *run, struct write *write, struct reply 
         write->told = TOLD_REFUSED;
 }
 
-static void give(const struct run *run, struct write *write, struct mock_request *request)
+static void serve_reply(const struct run *run, struct write *write, struct mock_request *request)
 {
     struct reply reply = scripted_reply(run, write);
     journal_set(run->process.journal, "answer", "%s", reply_kind_name(reply.kind));
     if (reply.kind == REPLY_LOST)
         mock_drop(request);
     else if (reply.kind == REPLY_CUT)
-        give_part(run->settings->serves[REPLY_SUCCESS], write, request);
+        serve_half(run->settings->serves[REPLY_SUCCESS], write, request);
     else if (reply.kind != REPLY_SILENCE)
-        give_whole(run, write, reply, request);
+        serve_whole(run, write, reply, request);
 }
 
 static void take_request(void *context, struct mock_request *request)
@@ -89,7 +89,7 @@ static void take_request(void *context, struct mock_request *request)
     writes_take(run->writes, write, request);
     run->has_overrun = write->attempts - 1 > run->settings->most_retries;
     if (!run->has_overrun) {
-        give(run, write, request);
+        serve_reply(run, write, request);
         return;
     }
     journal_set(run->process.journal, "answer", "stopped");
@@ -97,21 +97,21 @@ static void take_request(void *context, struct mock_request *request)
                  write->attempts - 1, run->settings->most_retries);
 }
 
-static bool has_news(void *context)
+static bool has_called_or_ended(void *context)
 {
     const struct run *run = context;
     return run->has_called || run->has_overrun || client_process_has_ended(&run->process);
 }
 
-/* Some timers do not feel the clock move, so a client gets the whole `timeout`. */
+/* Some timers ignore a jump of the clock, so each attempt is awaited for the whole `timeout`. */
 static bool await_end(struct run *run)
 {
     struct client_process *process = &run->process;
-    struct wait wait = {has_news, run, .limit_ms = process->world->timeout_ms};
+    struct wait wait = {has_called_or_ended, run, .limit_ms = process->world->timeout_ms};
     enum waited waited = WAIT_DONE;
     while (waited == WAIT_DONE && !run->has_overrun && !client_process_has_ended(process)) {
         run->has_called = false;
-        waited = client_process_hurry(process, wait, LONGEST_SLEEP_MS);
+        waited = client_process_wait(process, wait, LONGEST_SLEEP_MS);
     }
     if (waited == WAIT_DONE)
         return !run->has_overrun;
@@ -123,7 +123,7 @@ static bool await_end(struct run *run)
                                     : "it neither retried nor ended");
 }
 
-static void judge_too_few(const struct run *run, int least)
+static void judge_least_retries(const struct run *run, int least)
 {
     int made = run->write->attempts - 1;
     if (made < least && run->write->told == TOLD_NOTHING)
@@ -137,7 +137,7 @@ static void judge_too_few(const struct run *run, int least)
 static void judge_in_flight(const struct run *run)
 {
     if (run->settings->on_in_flight == IN_FLIGHT_RETRY)
-        judge_too_few(run, 1);
+        judge_least_retries(run, 1);
     else if (run->settings->on_in_flight == IN_FLIGHT_STOP && run->write->attempts > 1)
         journal_find(run->process.journal, "dialect",
                      "it retried a write that was in flight, and `on_in_flight` says stop");
@@ -156,7 +156,7 @@ static void judge_exit(struct run *run)
                              "needs as `client.serves.success`");
 }
 
-/* A caller that reads "refused" makes the write again under a new key. */
+/* A wrong "refused" is harmful: whoever ran the client then writes again under a new key. */
 static void judge_refusal_exit(const struct run *run, int refusal_exit)
 {
     int status = run->process.tree->status;
@@ -181,7 +181,7 @@ static bool judge(struct run *run)
     if (run->action->check == CHECK_KEY)
         writes_judge_key(run->writes, run->write);
     if (run->action->check == CHECK_RETRIES)
-        judge_too_few(run, run->settings->least_retries);
+        judge_least_retries(run, run->settings->least_retries);
     if (run->action->check == CHECK_ON_IN_FLIGHT)
         judge_in_flight(run);
     if (run->settings->reports_outcome && !run->next_write)
@@ -202,7 +202,7 @@ static bool can_play(const struct run *run)
                               client_verbs[action->verb].name);
     for (size_t i = 0; i < action->reply_count; i++) {
         enum reply_kind kind = action->replies[i].kind;
-        if (kind == REPLY_SILENCE && !client_process_can_hurry(&run->process))
+        if (kind == REPLY_SILENCE && !client_process_can_skip_sleep(&run->process))
             return journal_remark(journal, CODE_NO_PTRACE,
                                   "without ptrace the client's time-out cannot be skipped");
         if ((kind == REPLY_IN_FLIGHT || kind == REPLY_REUSED) && !run->settings->serves[kind])

@@ -58,7 +58,10 @@ static json_t *answer_fitting(const json_t *item, enum reply_kind kind)
     return canned;
 }
 
-/* What the target writes out, or else what the dialect describes. A class that is off has none. */
+/*
+ * A canned answer for each class: the one in `serves`, or else one that fits the dialect.
+ * A class that the dialect turns off gets none.
+ */
 static json_t *read_served(struct node serves, const json_t *answers)
 {
     json_t *all = json_object();

@@ -44,7 +44,7 @@ static json_t *parsed_body(const struct mock_request *request)
     return json_loadb(buffer_text(&request->body), request->body.size, JSON_DECODE_ANY, NULL);
 }
 
-/* What stands where the profile has the key travel, or NULL. The caller frees. */
+/* The request's key as it was sent, from the profile's place for it, or NULL. The caller frees. */
 static char *carried_key(const struct client_settings *settings, const struct mock_request *request)
 {
     const struct client_key_place *place = &settings->key;
@@ -68,7 +68,7 @@ static bool is_quoted(const char *key)
     return key[0] == '"' && key[1] && key[strlen(key) - 1] == '"';
 }
 
-/* Without its quotes. An empty key is none. The caller frees. */
+/* The request's key without its quotes; NULL if it is missing or empty. The caller frees. */
 static char *key_of(const struct client_settings *settings, const struct mock_request *request)
 {
     char *carried = carried_key(settings, request);
@@ -102,7 +102,7 @@ struct write *writes_find(const struct writes *writes, const struct mock_request
         if (!write->closed && mock_request_mentions(request, json_string_value(write->marker)))
             return write;
 
-    /* A retry can lose the marker with its body, as when that came from a stream now spent. */
+    /* A retry may lack the marker, for example if the first attempt used up a streamed body. */
     struct write *found = NULL;
     char *key = key_of(writes->settings, request);
     list_foreach (struct write, write, &writes->all)
@@ -113,8 +113,8 @@ struct write *writes_find(const struct writes *writes, const struct mock_request
     return found;
 }
 
-static void blame(const struct writes *writes, const char *rule, const char *note,
-                  const char *message)
+static void add_finding(const struct writes *writes, const char *rule, const char *note,
+                        const char *message)
 {
     journal_set(writes->journal, "note", "%s", note);
     journal_find(writes->journal, rule, "%s", message);
@@ -123,33 +123,34 @@ static void blame(const struct writes *writes, const char *rule, const char *not
 static void judge_first(const struct writes *writes, const struct write *write)
 {
     if (write->given_key && !text_is(write->key, json_string_value(write->given_key)))
-        blame(writes, "at-most-once", "not the given key",
-              "the key that it was given is not the one that it sent");
+        add_finding(writes, "at-most-once", "not the given key",
+                    "the key that it was given is not the one that it sent");
     list_foreach (struct write, other, &writes->all)
         if (other != write && text_is(other->key, write->key))
-            blame(writes, "isolated", "another write's key",
-                  "two writes share a key, so the second would be replayed or refused");
+            add_finding(writes, "isolated", "another write's key",
+                        "two writes share a key, so the second would be replayed or refused");
 }
 
 static void judge_retry(const struct writes *writes, const struct write *write,
                         const struct mock_request *request, const char *key)
 {
     if (write->told == TOLD_REFUSED)
-        blame(writes, "bounded", "retried a refusal", "it retried a write that was refused");
+        add_finding(writes, "bounded", "retried a refusal", "it retried a write that was refused");
     else if (!key || !write->key)
-        blame(writes, "at-most-once", "could apply twice", "it retried without a key");
+        add_finding(writes, "at-most-once", "could apply twice", "it retried without a key");
     else if (!text_is(key, write->key))
-        blame(writes, "at-most-once", "could apply twice", "it retried under a new key");
+        add_finding(writes, "at-most-once", "could apply twice", "it retried under a new key");
     else if (!same_request(writes->settings, write->first, request))
-        blame(writes, "same-request", "not the first request",
-              "it changed the request and kept the key");
+        add_finding(writes, "same-request", "not the first request",
+                    "it changed the request and kept the key");
     else if (write->told == TOLD_APPLIED)
-        blame(writes, "bounded", "retried a success", "it retried a write that had succeeded");
+        add_finding(writes, "bounded", "retried a success",
+                    "it retried a write that had succeeded");
 }
 
 /* Keys are shown by their ends, since many share a prefix. */
-static void add_line(const struct writes *writes, const struct write *write,
-                     const struct mock_request *request, const char *key)
+static void add_to_timeline(const struct writes *writes, const struct write *write,
+                            const struct mock_request *request, const char *key)
 {
     size_t hidden = key && strlen(key) > KEY_SHOWN ? strlen(key) - KEY_SHOWN : 0;
     journal_add(writes->journal, write->name, "%s %.60s  %s%s%s", request->method, request->path,
@@ -159,7 +160,7 @@ static void add_line(const struct writes *writes, const struct write *write,
 void writes_take(struct writes *writes, struct write *write, const struct mock_request *request)
 {
     char *key = key_of(writes->settings, request);
-    add_line(writes, write, request, key);
+    add_to_timeline(writes, write, request, key);
     if (write->attempts++) {
         judge_retry(writes, write, request, key);
         free(key);

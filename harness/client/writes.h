@@ -10,13 +10,13 @@
 enum told { TOLD_NOTHING, TOLD_IN_PART, TOLD_APPLIED, TOLD_REFUSED };
 
 struct write {
-    char name[2]; /* A, B and so on */
-    json_t *marker;
-    json_t *given_key; /* or NULL */
+    char name[2];      /* A, B and so on */
+    json_t *marker;    /* a unique text in the write, by which its requests are recognised */
+    json_t *given_key; /* the key that the command was told to use, or NULL */
     int attempts;
     enum told told;
-    bool closed;
-    const struct mock_request *first; /* not to be used once it is closed */
+    bool closed;                      /* its command has ended */
+    const struct mock_request *first; /* its first attempt; invalid once the write is closed */
     char *key;                        /* of the first attempt, unquoted; or NULL */
 };
 
@@ -30,7 +30,7 @@ struct writes {
 struct write *writes_add(struct writes *writes, json_t *marker);
 void writes_release(struct writes *writes);
 
-/* Their command has ended, so the writes so far get no more attempts. */
+/* Call when a command ends. No later request counts as an attempt of the writes so far. */
 void writes_close(struct writes *writes);
 
 /* The write of which this is an attempt, or NULL. */

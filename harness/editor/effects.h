@@ -5,11 +5,11 @@
 #include "harness/editor/settings.h"
 #include "harness/world/world.h"
 
-/* Replaces what `text` holds. A file that is not there yet is empty. */
+/* Reads the edited text into `text`, replacing its contents. A missing file counts as empty. */
 bool editor_effects_read(struct world *world, const struct editor_effects *effects,
                          struct buffer *text, struct error *error);
 
-/* How many times a patch with this marker shows as applied. Part of one counts as one. */
+/* How many times the patch with this marker was applied. A partly applied patch counts as one. */
 int editor_effects_count(const struct editor_effects *effects, const struct buffer *text,
                          const char *marker);
 

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A route that names no query fits any. */
+/* A route without a query string fits a request with any query string. */
 static bool fits_route(const struct editor_route *route, const struct mock_request *request,
                        const json_t *values)
 {

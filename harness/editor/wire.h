@@ -11,7 +11,7 @@ struct patch_content {
     json_t *marker; /* a string */
 };
 
-/* Whether the request opens the stream; if so it is answered, and the editor greeted. */
+/* Whether the request is the one that opens the stream. If so, opens it and sends `hello`. */
 bool wire_accept(const struct editor_settings *editor, struct mock_request *request);
 
 bool wire_send_patch(const struct editor_settings *editor, struct mock_request *stream,

@@ -159,7 +159,7 @@ bool meaning_is_turned_away(enum meaning meaning)
 }
 
 /* The part of the body that must repeat, as a new value; NULL if it is not JSON. */
-static json_t *lasting_part(const struct dialect *dialect, const struct answer *answer)
+static json_t *compared_part(const struct dialect *dialect, const struct answer *answer)
 {
     const json_t *same = dialect->same;
     json_t *body = answer_json(answer);
@@ -186,8 +186,8 @@ bool answers_are_same(const json_t *settings, const struct answer *one, const st
         return false;
     if (buffers_are_equal(&one->body, &other->body))
         return true;
-    json_t *first = lasting_part(&dialect, one);
-    json_t *second = lasting_part(&dialect, other);
+    json_t *first = compared_part(&dialect, one);
+    json_t *second = compared_part(&dialect, other);
     bool same = json_equal(first, second);
     json_decref(first);
     json_decref(second);

@@ -1,4 +1,7 @@
-/* What an answer means under a target's dialect, and when two are the same answer. */
+/*
+ * What an answer means, and when two answers count as the same. Both depend on the target's
+ * dialect: the settings that say how its server words a success, a reused key and so on.
+ */
 #ifndef IDEMRIG_JUDGE_MEANING_H
 #define IDEMRIG_JUDGE_MEANING_H
 
@@ -42,10 +45,10 @@ bool meaning_is_definite_refusal(enum meaning meaning);
 /* Refused, or told that the key is in flight. */
 bool meaning_is_turned_away(enum meaning meaning);
 
-/* By status and body, as far as `same` and `ignore` say. JSON is compared as values. */
+/* Compares status and body, as limited by `same` and `ignore`. JSON bodies compare as values. */
 bool answers_are_same(const json_t *settings, const struct answer *one, const struct answer *other);
 
-/* How the dialect gives an answer of a class such as "reused": "422". The caller frees. */
+/* Describes the answers of a class for a message, as "422" for "reused". The caller frees. */
 char *dialect_describe(const json_t *settings, const char *class);
 
 #endif

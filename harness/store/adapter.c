@@ -103,7 +103,7 @@ static void quote(struct buffer *message, const char *label, const struct buffer
 }
 
 /* `printed` is the offending output, or NULL. */
-static void blame(struct adapter *adapter, const char *what, const struct buffer *printed)
+static void set_problem(struct adapter *adapter, const char *what, const struct buffer *printed)
 {
     if (adapter->problem)
         return;
@@ -120,7 +120,7 @@ static void blame(struct adapter *adapter, const char *what, const struct buffer
 void adapter_reject(struct adapter *adapter, const char *reason)
 {
     char *what = text_format("broke the protocol (%s)", reason);
-    blame(adapter, what, &adapter->line);
+    set_problem(adapter, what, &adapter->line);
     free(what);
 }
 
@@ -135,7 +135,7 @@ static bool has_ended(void *context)
     return !process_tree_is_alive(adapter->tree);
 }
 
-static bool has_spoken_or_ended(void *context)
+static bool has_replied_or_ended(void *context)
 {
     return line_end(context) || is_flooded(context) || has_ended(context);
 }
@@ -147,7 +147,7 @@ static void await(struct adapter *adapter, bool (*is_done)(void *), int64_t limi
     pipe_reader_drain(&adapter->output);
 }
 
-static void blame_silence(struct adapter *adapter, int64_t limit_ms)
+static void set_problem_of_no_reply(struct adapter *adapter, int64_t limit_ms)
 {
     struct error what;
     char *ending = describe_exit(adapter->tree->status);
@@ -158,7 +158,7 @@ static void blame_silence(struct adapter *adapter, int64_t limit_ms)
     else
         error_set(&what, "did not reply within %s; it must flush each line",
                   duration_format(limit_ms).text);
-    blame(adapter, what.text, adapter->unread.size ? &adapter->unread : NULL);
+    set_problem(adapter, what.text, adapter->unread.size ? &adapter->unread : NULL);
     free(ending);
 }
 
@@ -204,11 +204,11 @@ const json_t *adapter_ask(struct adapter *adapter, json_t *request, int64_t limi
 {
     if (!adapter->problem) {
         send_request(adapter, request);
-        await(adapter, has_spoken_or_ended, limit_ms);
+        await(adapter, has_replied_or_ended, limit_ms);
         if (line_end(adapter))
             read_reply(adapter);
         else
-            blame_silence(adapter, limit_ms);
+            set_problem_of_no_reply(adapter, limit_ms);
     }
     json_decref(request);
     return adapter->problem ? NULL : adapter->reply;
@@ -219,14 +219,14 @@ void adapter_finish(struct adapter *adapter, int64_t limit_ms)
     if (adapter->problem)
         return;
     close_input(adapter);
-    await(adapter, has_spoken_or_ended, limit_ms);
+    await(adapter, has_replied_or_ended, limit_ms);
     char *ending = describe_exit(adapter->tree->status);
     if (adapter->unread.size)
-        blame(adapter, "printed a line that nothing asked for", &adapter->unread);
+        set_problem(adapter, "printed a line that nothing asked for", &adapter->unread);
     else if (!has_ended(adapter))
-        blame(adapter, "did not exit when its input ended", NULL);
+        set_problem(adapter, "did not exit when its input ended", NULL);
     else if (adapter->tree->status != 0)
-        blame(adapter, ending, NULL);
+        set_problem(adapter, ending, NULL);
     free(ending);
 }
 

@@ -1,4 +1,4 @@
-/* The store scenarios against a store that is linked in. */
+/* Runs the store scenarios on a store that is linked in. The header is idemrig/check.h. */
 #include "harness/base/json.h"
 #include "harness/base/list.h"
 #include "harness/base/memory.h"
@@ -124,14 +124,14 @@ static enum idemrig_verdict judge(const struct journal *journal, const struct sc
 }
 
 static enum idemrig_verdict check_case(const struct idemrig_subject *subject,
-                                       const struct scenario *scenario, const json_t *steps,
+                                       const struct scenario *scenario, const json_t *lines,
                                        FILE *report)
 {
     uint64_t salt;
     struct journal journal;
     arc4random_buf(&salt, sizeof salt);
     journal_init(&journal);
-    store_play_steps(subject, steps, salt, &journal);
+    store_play_case(subject, lines, salt, &journal);
     enum idemrig_verdict verdict = judge(&journal, scenario, report);
     journal_release(&journal);
     return verdict;

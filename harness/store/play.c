@@ -13,8 +13,8 @@
 #include <string.h>
 
 /*
- * Every case lies between 2001 and 2021, so that no sweep reaches a real key. It starts half-way
- * through a second, where times that were cut to whole seconds go wrong.
+ * The times given to the store lie between 2001 and 2021, so that a sweep never deletes a real key.
+ * A case starts half-way through a second, to find out a store that cuts times to whole seconds.
  */
 #define START_MS INT64_C(1000000000500)
 #define LONGEST_CASE_MS (INT64_C(20) * 365 * 24 * 60 * 60 * 1000)
@@ -336,15 +336,15 @@ static bool open_handles(struct play *play)
     return true;
 }
 
-void store_play_steps(const struct idemrig_subject *subject, const json_t *steps, uint64_t salt,
-                      struct journal *journal)
+void store_play_case(const struct idemrig_subject *subject, const json_t *lines, uint64_t salt,
+                     struct journal *journal)
 {
     struct play play = {.subject = subject, .journal = journal, .now = START_MS};
     snprintf(play.salt, sizeof play.salt, "%016" PRIx64 "-", salt);
     bool goes_on = open_handles(&play) && is_usable(subject->store, journal);
-    for (size_t i = 0; goes_on && i < json_array_size(steps); i++) {
+    for (size_t i = 0; goes_on && i < json_array_size(lines); i++) {
         struct store_action action;
-        store_action_read(json_array_get(steps, i), &action);
+        store_action_read(json_array_get(lines, i), &action);
         goes_on =
             action.verb == STORE_CLOCK ? move_clock(&play, &action) : play_call(&play, &action);
     }

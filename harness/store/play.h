@@ -5,14 +5,15 @@
 #include "harness/include/idemrig/check.h"
 #include "harness/judge/journal.h"
 
-/* Actors take the handles in turn, in the order in which they first act. */
+/* A handle is one connection to the store. Actors get them in turn, as they first act. */
 enum { STORE_HANDLES = 2 };
 
 /*
- * Opens the handles, runs `steps` up to the first that goes wrong, and closes them. `salt` makes
- * the keys fresh. The steps are ones that store_steps_read accepts.
+ * Opens the handles, plays the actions up to the first that goes wrong, and closes the handles.
+ * `lines` must be ones that store_read_actions accepts. `salt` goes into every key, so that keys
+ * left by an earlier run do not matter.
  */
-void store_play_steps(const struct idemrig_subject *subject, const json_t *steps, uint64_t salt,
-                      struct journal *journal);
+void store_play_case(const struct idemrig_subject *subject, const json_t *lines, uint64_t salt,
+                     struct journal *journal);
 
 #endif

@@ -5,7 +5,7 @@
 #include "harness/include/idemrig/store.h"
 #include "harness/store/adapter.h"
 
-/* A `self` of the table. */
+/* The handle that the table's functions get as `self`. */
 struct remote {
     struct adapter *adapter;
     int64_t limit_ms;    /* for each reply */

@@ -3,10 +3,10 @@
 #include "harness/base/text.h"
 #include "harness/store/action.h"
 
-/* What the steps so far have set up. */
-struct story {
-    json_t *claimers;       /* a set of actors */
-    json_t *recorders;      /* those who gave an answer or a note */
+/* What the earlier actions of the case have set up. */
+struct earlier {
+    json_t *claimers;       /* the set of actors who may have a token */
+    json_t *recorders;      /* the set of those who recorded an answer or a note */
     const char *transactor; /* whose transaction is open, or NULL */
 };
 
@@ -39,42 +39,42 @@ static void check_options(struct node line, const struct store_action *action)
 }
 
 static void check_references(struct node line, const struct store_action *action,
-                             struct story *story)
+                             struct earlier *earlier)
 {
     const struct store_verb_row *verb = &store_verbs[action->verb];
     const char *holder = action->token ? action->token : action->actor;
-    if (action->from && !json_object_get(story->recorders, action->from))
+    if (action->from && !json_object_get(earlier->recorders, action->from))
         node_reject(node_member(line, "from"), "no earlier step has %s record an answer or a note",
                     action->from);
     if (verb->arguments & TAKES_TOKEN && !action->forges_token &&
-        !json_object_get(story->claimers, holder))
+        !json_object_get(earlier->claimers, holder))
         node_reject(node_member(line, action->token ? "token" : verb->name),
                     "%s has no token: no earlier step has it claim", holder);
     if (action->verb == STORE_CLAIM || action->verb == STORE_LOOK_UP)
-        json_object_set_new(story->claimers, action->actor, json_true());
+        json_object_set_new(earlier->claimers, action->actor, json_true());
     if (action->verb == STORE_COMPLETE || action->verb == STORE_RECORD_UNKNOWN)
-        json_object_set_new(story->recorders, action->actor, json_true());
+        json_object_set_new(earlier->recorders, action->actor, json_true());
 }
 
 /* Calls are made one at a time, so another actor could wait for the transaction's lock for ever. */
 static void check_transaction(struct node line, const struct store_action *action,
-                              struct story *story)
+                              struct earlier *earlier)
 {
     bool ends = action->verb == STORE_COMMIT || action->verb == STORE_ROLLBACK;
     bool fits_inside = ends || action->verb == STORE_COMPLETE || action->verb == STORE_PURGE;
-    if (!story->transactor && ends)
+    if (!earlier->transactor && ends)
         node_reject(line, "`%s` needs a `begin` before it", store_verbs[action->verb].name);
-    if (story->transactor && (!text_is(action->actor, story->transactor) || !fits_inside))
+    if (earlier->transactor && (!text_is(action->actor, earlier->transactor) || !fits_inside))
         node_reject(line, "until its transaction ends, only %s may act, by `complete` or `purge`",
-                    story->transactor);
+                    earlier->transactor);
     if (ends || action->verb == STORE_BEGIN)
-        story->transactor = ends ? NULL : action->actor;
+        earlier->transactor = ends ? NULL : action->actor;
 }
 
 json_t *store_read_actions(struct node block)
 {
     struct node lines = node_member(block, "steps");
-    struct story story = {json_object(), json_object(), NULL};
+    struct earlier earlier = {json_object(), json_object(), NULL};
     for (size_t i = 0; i < node_count(lines) && !block.reading->failed; i++) {
         struct node line = node_item(lines, i);
         struct store_action action;
@@ -84,12 +84,12 @@ json_t *store_read_actions(struct node block)
             break;
         }
         check_options(line, &action);
-        check_references(line, &action, &story);
-        check_transaction(line, &action, &story);
+        check_references(line, &action, &earlier);
+        check_transaction(line, &action, &earlier);
     }
-    if (story.transactor)
-        node_reject(lines, "the transaction of %s is never ended", story.transactor);
-    json_decref(story.claimers);
-    json_decref(story.recorders);
+    if (earlier.transactor)
+        node_reject(lines, "the transaction of %s is never ended", earlier.transactor);
+    json_decref(earlier.claimers);
+    json_decref(earlier.recorders);
     return lines.value ? json_incref(lines.value) : json_array();
 }

@@ -1,10 +1,10 @@
-/* The steps of one case of a store scenario, checked beyond what the schema can say. */
+/* Checks a store scenario for mistakes that its schema cannot find, such as a lone `commit`. */
 #ifndef IDEMRIG_STORE_SCENARIO_H
 #define IDEMRIG_STORE_SCENARIO_H
 
 #include "harness/input/node.h"
 
-/* A new reference to them, as they were typed. */
+/* A new reference to the lines of one case, as they were typed. */
 json_t *store_read_actions(struct node block);
 
 #endif

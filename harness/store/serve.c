@@ -1,4 +1,4 @@
-/* The adapter's end of the store protocol. */
+/* The adapter's end of the store protocol: idemrig_serve. The header is idemrig/check.h. */
 #include "harness/base/json.h"
 #include "harness/store/wire.h"
 

@@ -5,7 +5,7 @@
 #include "harness/store/play.h"
 #include "harness/store/remote.h"
 
-/* The adapters of one case. With `instances: 1`, one of them is every handle. */
+/* The adapters of one case. With `instances: 1`, a single adapter serves as both handles. */
 struct adapters {
     const struct subject *subject;
     struct journal *journal;
@@ -31,7 +31,7 @@ void store_target_read(struct node target, json_t *settings)
     json_t *store = subject_read(target, "store", (const char *const[]){"dir", NULL}, settings);
     json_object_set_new(store, "instances", json_integer(STORE_HANDLES));
     node_copy(node_member(target, "store"), "instances", store);
-    /* One worker's sweep would delete another's keys. */
+    /* A store outside the world allows one worker only: a sweep would delete another's keys. */
     json_object_set_new(settings, "shares_store",
                         json_boolean(!keeps_data_in_world(store, settings)));
 }
@@ -59,7 +59,7 @@ void store_target_play(struct subject *subject, const json_t *block, struct jour
                                 .start_timeout_ms = member_integer(world->server, "start_timeout")};
     struct idemrig_subject remote = {
         .store = &adapters.store, .open = open_remote, .error = remote_error, .context = &adapters};
-    store_play_steps(&remote, json_object_get(block, "steps"), rng_roll(subject->rng), journal);
+    store_play_case(&remote, json_object_get(block, "steps"), rng_roll(subject->rng), journal);
     for (size_t i = 0; i < adapters.count; i++) {
         struct adapter *adapter = adapters.remotes[i].adapter;
         if (!remark_is_doubt(&journal->remark))

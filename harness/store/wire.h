@@ -1,4 +1,4 @@
-/* The values of store.h in words and in JSON, as docs/store-protocol.md gives them. */
+/* Calls, replies and the values of store.h as JSON, in the form of docs/store-protocol.md. */
 #ifndef IDEMRIG_STORE_WIRE_H
 #define IDEMRIG_STORE_WIRE_H
 

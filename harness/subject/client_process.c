@@ -74,29 +74,29 @@ bool client_process_has_ended(const struct client_process *process)
     return process->tree->leader_ended;
 }
 
-bool client_process_can_hurry(const struct client_process *process)
+bool client_process_can_skip_sleep(const struct client_process *process)
 {
     const struct supervisor *supervisor = loop_supervisor(process->world->loop);
     return supervisor_traces(supervisor) && !supervisor_unreadable(supervisor);
 }
 
-enum waited client_process_hurry(struct client_process *process, struct wait wait, int64_t skip_ms)
+enum waited client_process_wait(struct client_process *process, struct wait wait, int64_t skip_ms)
 {
     struct loop *loop = process->world->loop;
     int64_t deadline = monotonic_ms() + wait.limit_ms;
-    for (int64_t skipped = 0; client_process_can_hurry(process) && skipped < skip_ms;) {
+    for (int64_t skipped = 0; client_process_can_skip_sleep(process) && skipped < skip_ms;) {
         struct wait nap = {wait.is_done, wait.context, deadline - monotonic_ms(), ASLEEP_MS, 0};
         enum waited waited = loop_wait(loop, &nap);
         if (waited != WAIT_STALLED)
             return waited;
-        /* In proportion to the sleep so far, so as not to overshoot a deadline that lies beyond. */
+        /* Jumps start small and grow, so that none goes far past the end of the sleep. */
         int64_t ms = FIRST_SKIP_MS + skipped / 2;
         supervisor_jump(loop_supervisor(loop), ms, 0);
         world_settle(process->world);
         skipped += ms;
     }
     wait.limit_ms = deadline - monotonic_ms();
-    wait.patience_ms = client_process_can_hurry(process) ? wait.patience_ms : 0;
+    wait.patience_ms = client_process_can_skip_sleep(process) ? wait.patience_ms : 0;
     return loop_wait(loop, &wait);
 }
 

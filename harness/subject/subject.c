@@ -13,7 +13,7 @@
 
 #include <stdlib.h>
 
-/* A world always has a server. This one's is attached, so nothing starts, and is never called. */
+/* A world needs a server, so it gets one with only a URL, which is never started or called. */
 static void read_world(struct node target, json_t *settings)
 {
     target.value = json_copy(target.value);

@@ -1,4 +1,7 @@
-/* Where a subject that is not a server is played: what all such kinds (kind.h) have in common. */
+/*
+ * A subject is the program under test. This is what stores, clients and editors have in common:
+ * reading the target's block, starting its command, and playing a scenario's cases.
+ */
 #ifndef IDEMRIG_SUBJECT_SUBJECT_H
 #define IDEMRIG_SUBJECT_SUBJECT_H
 
@@ -11,14 +14,15 @@ struct subject {
     struct rng *rng;
 };
 
-/* Rejects any placeholder in `node` but `names`, which NULL ends, and those of `services`. */
+/* Rejects a placeholder in `node` unless it is in `names` (ended by NULL) or names a service. */
 void subject_check_placeholders(struct node node, const json_t *services,
                                 const char *const names[]);
 
 /*
- * For a kind's `read_target`. Reads "services" and `start_timeout`, and the "run" and "env" of the
- * kind's own block into the setting of that name, which it returns, borrowed. They may use the
- * services' placeholders and `names`, which NULL ends. "profile" becomes the kind's name if unset.
+ * The shared part of a kind's `read_target`. Reads `services` and `start_timeout`. Reads `run` and
+ * `env` of the block named `block` into the setting of the same name, and returns that, borrowed.
+ * Those two may use the services' placeholders and `names` (ended by NULL). The setting "profile"
+ * becomes the block's name if it is unset.
  */
 json_t *subject_read(struct node target, const char *block, const char *const names[],
                      json_t *settings);
@@ -27,9 +31,9 @@ json_t *subject_read(struct node target, const char *block, const char *const na
 const json_t *subject_block(const struct world *world);
 
 /*
- * Starts the member `command` of the target's own block. `values` (or NULL) gives the kind's
- * placeholders. `launch` gives the three descriptors, and perhaps an environment for the block's to
- * add to. The caller frees the process tree; NULL on failure.
+ * Starts the command that the target's block has under the name `command`. `values` (or NULL) fills
+ * the kind's placeholders. `launch` gives standard input, output and error, and may give variables,
+ * which the block's `env` overrides. The caller frees the process tree. NULL on failure.
  */
 struct process_tree *subject_start(const struct world *world, const char *command,
                                    const json_t *values, struct launch launch, struct error *error);
