@@ -78,6 +78,11 @@ static void read_places(const json_t *value, void *field)
     *(unsigned *)field = set_of(value, place_names);
 }
 
+static void read_rule(const json_t *value, void *field)
+{
+    *(enum rule *)field = rule_named(json_string_value(value));
+}
+
 static void read_deed(const json_t *value, void *field)
 {
     *(enum deed *)field = index_of(value, deed_names);
@@ -114,8 +119,8 @@ static void read_key_shape(const json_t *value, void *field)
 
 /* Actions are only ever read. */
 static const struct field_type endings = {.read = read_endings}, places = {.read = read_places},
-                               deed = {.read = read_deed}, style = {.read = read_style},
-                               presence = {.read = read_presence},
+                               rule = {.read = read_rule}, deed = {.read = read_deed},
+                               style = {.read = read_style}, presence = {.read = read_presence},
                                key_shape = {.read = read_key_shape};
 
 static const struct field fields[] = {
@@ -141,7 +146,7 @@ static const struct field fields[] = {
     FIELD_OF_AS(endings, "given", struct action, expects.given),
     FIELD_OF_AS(endings, "counts", struct action, expects.counts),
     FIELD_OF_AS(endings, "done", struct action, expects.done),
-    FIELD_AS("rule", struct action, expects.rule),
+    FIELD_OF_AS(rule, "rule", struct action, expects.rule),
     FIELD_AS("because", struct action, expects.because),
     FIELD_AS("says", struct action, expects.says),
     FIELD_AS("reads", struct action, expects.reads),

@@ -50,7 +50,7 @@ struct strike {
 
 struct expectation {
     unsigned expect, given, counts, done; /* sets of endings; empty where the clause is absent */
-    const char *rule;
+    enum rule rule;
     const char *because;
     const char *says;
     const char *reads;

@@ -118,7 +118,7 @@ static void report_dialect(struct trial *trial, const struct attempt *attempt, c
     char *seen = describe_seen(attempt);
     char *proper = dialect_describe(trial->executor->settings, class);
     struct finding *finding = findings_add(
-        &trial->findings, "dialect", class, attempt->line, "not the profile's answer",
+        &trial->findings, RULE_DIALECT, class, attempt->line, "not the profile's answer",
         "%s %s; the profile says %s",
         text_is(class, "reused") ? "another request under a used key" : "a duplicate in flight",
         seen, *proper ? proper : "nothing of it");
@@ -141,7 +141,7 @@ static bool report_unmet(struct trial *trial, const struct action *action,
                          const struct attempt *attempt)
 {
     const char *name = attempt->name ? attempt->name : "a duplicate";
-    const char *rule = action->expects.rule;
+    enum rule rule = action->expects.rule;
     char *wanted = describe_wanted(action->expects.expect);
     char *seen = describe_seen(attempt);
     if (attempt->meaning == MEANS_NOTHING || attempt->meaning == MEANS_RETRYABLE) {
@@ -153,7 +153,7 @@ static bool report_unmet(struct trial *trial, const struct action *action,
         struct finding *finding = findings_add(&trial->findings, rule, NULL, attempt->line, NULL,
                                                "%s should %s, but %s", name, wanted, seen);
         if (finding)
-            finding->rests_on_clock = trial->jumped && text_is(rule, "recovers");
+            finding->rests_on_clock = trial->jumped && rule == RULE_RECOVERS;
         expectations_note(&trial->expectations, action->line, "expect", false);
         trial_stop(trial, TRIAL_DONE, "an expectation was not met");
     }
@@ -205,7 +205,7 @@ static void expect_marker(struct trial *trial, const struct action *action,
         return;
     bool is_marked = text_is(header_of(attempt, name), member_text(marker, "value"));
     if (!expectations_note(&trial->expectations, action->line, "marked", is_marked == wanted))
-        findings_add(&trial->findings, "dialect", "replay_marker", attempt->line,
+        findings_add(&trial->findings, RULE_DIALECT, "replay_marker", attempt->line,
                      wanted ? "not marked" : "marked", "%s `%s: %s`",
                      wanted ? "a replay lacks" : "a first answer carries", name,
                      member_text(marker, "value"));
@@ -217,7 +217,7 @@ static bool expect_kept(struct trial *trial, const struct attempt *first,
     const char *given = header_of(replay, name);
     if (text_is(given, header_of(first, name)))
         return true;
-    findings_add(&trial->findings, "same-answer", name, replay->line,
+    findings_add(&trial->findings, RULE_SAME_ANSWER, name, replay->line,
                  "not the first answer's headers", "the replay %s %s",
                  given ? "has another" : "lost its", name);
     return false;
@@ -231,7 +231,7 @@ static bool expect_renewed(struct trial *trial, const struct attempt *first,
     list_foreach (struct attempt, other, &trial->history.attempts) {
         if (other->operation != first->operation && other->meaning == MEANS_SUCCESS &&
             text_is(old, header_of(replay, name)) && !text_is(old, header_of(other, name))) {
-            findings_add(&trial->findings, "same-answer", name, replay->line, "stale",
+            findings_add(&trial->findings, RULE_SAME_ANSWER, name, replay->line, "stale",
                          "the replay carries the first answer's %s", name);
             return false;
         }
@@ -287,7 +287,7 @@ static void expect_member(struct trial *trial, const struct action *action,
                           const struct attempt *attempt)
 {
     const char *setting = action->expects.reads;
-    const char *rule = action->expects.rule;
+    enum rule rule = action->expects.rule;
     bool grows = action->expects.more_than;
     const struct attempt *other = history_find_attempt(
         &trial->history, grows ? action->expects.more_than : action->expects.same_as);

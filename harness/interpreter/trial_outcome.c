@@ -9,7 +9,7 @@
 /* The trial's timeline, with what each of its findings says of a line. */
 static json_t *noted_timeline(const struct trial *trial)
 {
-    json_t *timeline = json_deep_copy(trial->history.timeline);
+    json_t *timeline = timeline_to_json(&trial->history.timeline);
     list_foreach (struct finding, finding, &trial->findings) {
         json_t *line = json_array_get(timeline, finding->line);
         if (!json_object_get(line, "note"))
@@ -58,7 +58,7 @@ static json_t *describe_place(const struct trial *trial, const struct finding *f
                               const char *name)
 {
     struct buffer place = {0};
-    if (text_is(finding->rule, "dialect") && finding->about)
+    if (finding->rule == RULE_DIALECT && finding->about)
         return NULL; /* a class of answers is worded in one place, wherever it is met */
     add_part(&place, "", name);
     add_part(&place, ": ", trial->place);
@@ -73,7 +73,7 @@ void outcome_add_findings(struct outcome *outcome, const struct trial *trial, co
 {
     list_foreach (struct finding, finding, &trial->findings) {
         json_t *entry = json_pack(
-            "{sssosiso*so*so*so*so*so}", "rule", finding->rule, "message",
+            "{sssosiso*so*so*so*so*so}", "rule", rule_name(finding->rule), "message",
             json_from_text(finding->message), "trials", 1, "where", describe_where(trial, name),
             "place", describe_place(trial, finding, name), "about", json_from_text(finding->about),
             "chance", trial->has_race ? json_true() : NULL, "log", json_from_text(finding->log),
@@ -99,5 +99,6 @@ void outcome_add_point(struct outcome *outcome, const struct trial *trial, struc
         outcome->points = json_array();
     json_array_append_new(outcome->points,
                           json_pack("{sIssss*}", "step", (json_int_t)trial->swept_at, "fault",
-                                    fault_name(point.fault), "broke", worst ? worst->rule : NULL));
+                                    fault_name(point.fault), "broke",
+                                    worst ? rule_name(worst->rule) : NULL));
 }

@@ -47,7 +47,7 @@ static void inspect_export(struct trial *trial, const struct answer *answer,
                            const struct operation *operation)
 {
     if (shows(answer, operation->key))
-        findings_add(&trial->findings, "isolated", NULL, history_last_line(&trial->history),
+        findings_add(&trial->findings, RULE_ISOLATED, NULL, history_last_line(&trial->history),
                      "holds the key", "the export gives away an idempotency key");
     else if (!shows(answer, json_object_get(operation->values, "marker")))
         trial_give_up(trial, CODE_CALL_FAILED, NULL,
@@ -64,7 +64,7 @@ static bool call_and_inspect(struct trial *trial, const char *name, const json_t
     history_tell(&trial->history, NULL, "`%s` is read", name);
     bool succeeded = call_succeeded(call, &exchange->answer, &error);
     if (!succeeded && text_is(name, "capability") && answer_is_ok(&exchange->answer))
-        findings_add(&trial->findings, "dialect", NULL, history_last_line(&trial->history), NULL,
+        findings_add(&trial->findings, RULE_DIALECT, NULL, history_last_line(&trial->history), NULL,
                      "the feature is not advertised: %s", error.text);
     else if (!succeeded)
         trial_give_up(trial, CODE_CALL_FAILED, NULL, "`%s` failed: %s", name, error.text);

@@ -60,14 +60,14 @@ static void judge_recovers(const struct history *history, const struct terms *te
         return;
     int64_t waited_ms = stuck->sent_ms - claimant->answered_ms;
     if (all_refused) {
-        findings_add(findings, "recovers", NULL, stuck->line, "stuck",
+        findings_add(findings, RULE_RECOVERS, NULL, stuck->line, "stuck",
                      "the key is still in flight after its request was refused");
     } else if (failed_unwritten(history, claimant, stuck->sent)) {
-        findings_add(findings, "recovers", NULL, stuck->line, "stuck",
+        findings_add(findings, RULE_RECOVERS, NULL, stuck->line, "stuck",
                      "the key is still in flight after its request failed and wrote nothing");
     } else if (!has_no_lease(terms) && waited_ms >= terms->lapsed_ms) {
         struct finding *finding =
-            findings_add(findings, "recovers", NULL, stuck->line, "stuck",
+            findings_add(findings, RULE_RECOVERS, NULL, stuck->line, "stuck",
                          "the key is still in flight %s after its request ended",
                          duration_format(waited_ms).text);
         if (finding)
@@ -127,11 +127,11 @@ static void judge_exclusive(const struct history *history, const struct terms *t
             continue;
         if (attempt_is_held_at(holder, duplicate->answered) &&
             is_within_lease(terms, holder, duplicate->answered_ms))
-            findings_add(findings, "exclusive", NULL, duplicate->line, "ran",
+            findings_add(findings, RULE_EXCLUSIVE, NULL, duplicate->line, "ran",
                          "a duplicate ran %s into the lease of a request that was still alive",
                          duration_format(duplicate->answered_ms - holder->sent_ms).text);
         else if (has_no_lease(terms) && holder->was_killed && duplicate->sent > holder->answered)
-            findings_add(findings, "exclusive", NULL, duplicate->line, "ran",
+            findings_add(findings, RULE_EXCLUSIVE, NULL, duplicate->line, "ran",
                          "a dead claim was taken over, though the target says `lease: none`");
     }
 }
@@ -175,7 +175,7 @@ static void judge_fenced(const struct history *history, const struct terms *term
             unwritten = effects_most(count->effects) == 0 ? count->at : 0;
         else if (unwritten && effects_most(count->effects) > 0 &&
                  !has_other_writer(history, stale, unwritten, count->at))
-            findings_add(findings, "fenced", NULL, count->line, "the stale writer committed",
+            findings_add(findings, RULE_FENCED, NULL, count->line, "the stale writer committed",
                          "a writer committed after its claim had been taken over");
     }
 }

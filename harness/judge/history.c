@@ -20,34 +20,21 @@ void history_release(struct history *history)
     list_release(&history->operations, free);
     list_release(&history->attempts, free);
     list_release(&history->counts, free);
-    json_decref(history->timeline);
+    timeline_release(&history->timeline);
     *history = (struct history){0};
 }
 
 size_t history_last_line(const struct history *history)
 {
-    return json_array_size(history->timeline) - 1;
-}
-
-static json_t *last_line(const struct history *history)
-{
-    return json_array_get(history->timeline, history_last_line(history));
-}
-
-void history_annotate(struct history *history, const char *member, const char *text)
-{
-    json_object_set_new(last_line(history), member, json_from_text(text));
+    return history->timeline.events.count - 1;
 }
 
 void history_tell(struct history *history, const char *actor, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    json_t *text = json_from_format(format, arguments);
+    timeline_add(&history->timeline, actor, format, arguments);
     va_end(arguments);
-    if (!history->timeline)
-        history->timeline = json_array();
-    json_array_append_new(history->timeline, json_pack("{ss*so}", "actor", actor, "text", text));
 }
 
 struct attempt *history_add_attempt(struct history *history, const char *name,
@@ -75,10 +62,10 @@ void history_add_answer(struct history *history, struct attempt *attempt, enum m
     attempt->answered_ms = now_ms;
     if (!attempt->name)
         return;
-    if (!member_is(last_line(history), "actor", attempt->name) ||
-        member_text(last_line(history), "answer"))
+    if (!text_is(timeline_last(&history->timeline, COLUMN_ACTOR), attempt->name) ||
+        timeline_last(&history->timeline, COLUMN_ANSWER))
         history_tell(history, attempt->name, "%s", answer->status ? "is answered" : "ends");
-    history_annotate(history, "answer", answer_label(answer).text);
+    timeline_set(&history->timeline, COLUMN_ANSWER, answer_label(answer).text);
     attempt->line = history_last_line(history);
 }
 
@@ -99,10 +86,10 @@ static char *describe_effects(json_t *effects)
 static bool is_on_last_line(const struct history *history, const struct operation *operation)
 {
     const struct attempt *attempt =
-        history_find_attempt(history, member_text(last_line(history), "actor"));
+        history_find_attempt(history, timeline_last(&history->timeline, COLUMN_ACTOR));
     attempt = attempt ? attempt : list_last(&history->attempts);
     return attempt && attempt->operation == operation &&
-           !member_text(last_line(history), "effects");
+           !timeline_last(&history->timeline, COLUMN_EFFECTS);
 }
 
 void history_add_count(struct history *history, struct operation *operation, json_t *effects)
@@ -114,7 +101,7 @@ void history_add_count(struct history *history, struct operation *operation, jso
         history_tell(history, NULL, "request %s is counted", operation->request);
     if (changed || fits) {
         char *text = describe_effects(effects);
-        history_annotate(history, "effects", text);
+        timeline_set(&history->timeline, COLUMN_EFFECTS, text);
         free(text);
     }
     struct count *count = allocate(sizeof *count);

@@ -4,6 +4,7 @@
 
 #include "harness/base/list.h"
 #include "harness/judge/meaning.h"
+#include "harness/judge/timeline.h"
 
 #include <stdint.h>
 
@@ -58,7 +59,7 @@ struct history {
     struct list attempts;
     struct list counts;
     moment now;
-    json_t *timeline; /* in the form of docs/results.md */
+    struct timeline timeline;
 };
 
 void history_release(struct history *history);
@@ -67,8 +68,6 @@ void history_release(struct history *history);
 void history_tell(struct history *history, const char *actor, const char *format, ...)
     PRINTF_LIKE(3);
 
-/* Sets a member, such as "note", of the last line. */
-void history_annotate(struct history *history, const char *member, const char *text);
 size_t history_last_line(const struct history *history);
 
 /* Takes `exchange`. */

@@ -39,8 +39,8 @@ bool outcome_add_finding(struct outcome *outcome, json_t *finding)
         return false;
     }
     size_t at = json_array_size(outcome->findings);
-    while (!member_is(finding, "rule", "dialect") && at &&
-           member_is(json_array_get(outcome->findings, at - 1), "rule", "dialect"))
+    while (!member_is(finding, "rule", rule_name(RULE_DIALECT)) && at &&
+           member_is(json_array_get(outcome->findings, at - 1), "rule", rule_name(RULE_DIALECT)))
         at--;
     json_array_insert_new(outcome->findings, at, finding);
     return at == 0;
@@ -59,6 +59,11 @@ void outcome_add_journal(struct outcome *outcome, const struct journal *journal,
     remark_add(&outcome->remark, &journal->remark);
     outcome->trials++;
     outcome->counted += !journal->remark.code;
+}
+
+bool result_breaks(const json_t *result, enum rule rule)
+{
+    return json_find_where(json_object_get(result, "findings"), "rule", rule_name(rule));
 }
 
 static json_t *first_line_of(const char *text)

@@ -4,6 +4,7 @@
 
 #include "harness/judge/journal.h"
 #include "harness/judge/remark.h"
+#include "harness/judge/rule.h"
 
 /* Zeroed, nothing has been tried. */
 struct outcome {
@@ -28,6 +29,9 @@ bool outcome_add_finding(struct outcome *outcome, json_t *finding);
 
 /* Adds one case of a subject that is not a server. `name` is the case's, or NULL. */
 void outcome_add_journal(struct outcome *outcome, const struct journal *journal, const char *name);
+
+/* Whether a scenario's result has a finding under that rule. */
+bool result_breaks(const json_t *result, enum rule rule);
 
 /* Releases the outcome. A new object. */
 json_t *outcome_conclude(struct outcome *outcome, const json_t *scenario);

@@ -7,16 +7,16 @@
 #include <stdarg.h>
 #include <stdlib.h>
 
-static bool is_reported(const struct list *findings, const char *rule, const char *about)
+static bool is_reported(const struct list *findings, enum rule rule, const char *about)
 {
     list_foreach (struct finding, earlier, findings)
-        if (text_is(earlier->rule, rule) && (!about || text_is(earlier->about, about)))
+        if (earlier->rule == rule && (!about || text_is(earlier->about, about)))
             return true;
     return false;
 }
 
-struct finding *findings_add(struct list *findings, const char *rule, const char *about,
-                             size_t line, const char *note, const char *format, ...)
+struct finding *findings_add(struct list *findings, enum rule rule, const char *about, size_t line,
+                             const char *note, const char *format, ...)
 {
     if (is_reported(findings, rule, about))
         return NULL;
@@ -87,10 +87,10 @@ static void judge_at_most_once(const struct history *history, struct list *findi
         bool named = json_object_size(count->effects) > 1;
         json_object_foreach (count->effects, name, number) {
             if (json_integer_value(number) > 1 && count->operation->deleted)
-                findings_add(findings, "at-most-once", name, count->line, "created again",
+                findings_add(findings, RULE_AT_MOST_ONCE, name, count->line, "created again",
                              "a retry created again what had been deleted");
             else if (json_integer_value(number) > 1)
-                findings_add(findings, "at-most-once", name, count->line, "applied twice",
+                findings_add(findings, RULE_AT_MOST_ONCE, name, count->line, "applied twice",
                              "one key, %d effects%s%s", (int)json_integer_value(number),
                              named ? " on " : "", named ? name : "");
         }
@@ -110,7 +110,7 @@ static void judge_lost_writes(const struct history *history, const struct count 
             continue;
         json_object_foreach (later->effects, name, number)
             if (!json_integer_value(number) && member_integer(earlier->effects, name) > 0)
-                findings_add(findings, "success-applied", name, later->line, "lost",
+                findings_add(findings, RULE_SUCCESS_APPLIED, name, later->line, "lost",
                              "a write was answered %d, and was gone later",
                              success->exchange->answer.status);
     }
@@ -161,16 +161,16 @@ static void judge_success_applied(const struct history *history, const json_t *s
     const char *other = echo ? name_difference(success->operation, echo->operation) : NULL;
     int status = success->exchange->answer.status;
     if (other)
-        findings_add(findings, "isolated", NULL, success->line, "not its own answer",
+        findings_add(findings, RULE_ISOLATED, NULL, success->line, "not its own answer",
                      "one %s got another's answer", other);
     const char *name;
     json_t *number;
     json_object_foreach (effects, name, number) {
         if (!json_integer_value(number) && json_object_size(effects) > 1)
-            findings_add(findings, "success-applied", name, success->line, "never applied",
+            findings_add(findings, RULE_SUCCESS_APPLIED, name, success->line, "never applied",
                          "answered %d, with no effect on %s", status, name);
         else if (!json_integer_value(number))
-            findings_add(findings, "success-applied", name, success->line, "never applied",
+            findings_add(findings, RULE_SUCCESS_APPLIED, name, success->line, "never applied",
                          "%s %d, but was never applied",
                          echo ? "a write got another's" : "a write was answered", status);
     }
@@ -191,7 +191,7 @@ static void judge_refusal_unapplied(const struct history *history,
     json_t *number;
     json_object_foreach (operation->effects, name, number)
         if (last && json_integer_value(number) > 0)
-            findings_add(findings, "refusal-unapplied", name, last->line, "applied all the same",
+            findings_add(findings, RULE_REFUSAL_UNAPPLIED, name, last->line, "applied all the same",
                          "a write was refused with %d, but was applied",
                          last->exchange->answer.status);
 }
@@ -214,7 +214,7 @@ static void judge_same_answer(const struct history *history, const json_t *setti
     char *after = answer_describe(given);
     const char *part = kept->status == given->status ? "body" : "status";
     struct finding *finding =
-        findings_add(findings, "same-answer", part, attempt->line, "not the first answer",
+        findings_add(findings, RULE_SAME_ANSWER, part, attempt->line, "not the first answer",
                      "one request got %s, then %s", before, after);
     if (finding && differs && attempt->new_effects == 0 && !attempt->held && !first->held)
         finding->remedy = kept->status == given->status ? "ignore" : "ignore status";

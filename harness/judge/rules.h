@@ -3,6 +3,7 @@
 #define IDEMRIG_JUDGE_RULES_H
 
 #include "harness/judge/history.h"
+#include "harness/judge/rule.h"
 
 /* What the subject promises. */
 struct terms {
@@ -17,7 +18,7 @@ struct terms {
 };
 
 struct finding {
-    const char *rule;
+    enum rule rule;
     const char *about; /* the effect or the part of an answer that it concerns, or NULL */
     char *message;
     const char *note; /* a few words for the timeline, or NULL */
@@ -32,8 +33,8 @@ struct finding {
  * Adds to a list of findings, and returns the new one. But a rule is reported once for each thing
  * that it is `about`, so this gives NULL if the list says as much already.
  */
-struct finding *findings_add(struct list *findings, const char *rule, const char *about,
-                             size_t line, const char *note, const char *format, ...) PRINTF_LIKE(6);
+struct finding *findings_add(struct list *findings, enum rule rule, const char *about, size_t line,
+                             const char *note, const char *format, ...) PRINTF_LIKE(6);
 
 /* Moves `more` to the end of `findings`, on the same terms. */
 void findings_append(struct list *findings, struct list *more);

@@ -111,7 +111,7 @@ static json_t *run_replay(struct executor *executor, const struct script *replay
     json_t *result = sweep_scenario(executor, replay);
     if (verdict_of(result) == VERDICT_PASS)
         executor->facts.replays = true;
-    else if (json_find_where(json_object_get(result, "findings"), "rule", "same-answer"))
+    else if (result_breaks(result, RULE_SAME_ANSWER))
         discover_odd_replay(executor);
     return result;
 }

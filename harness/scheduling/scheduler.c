@@ -113,11 +113,6 @@ static void declare(struct scheduler *scheduler, struct entry *entry, const stru
     decide(scheduler, entry, outcome_declare(entry->script.scenario, why));
 }
 
-static bool breaks(const json_t *result, const char *rule)
-{
-    return json_find_where(json_object_get(result, "findings"), "rule", rule);
-}
-
 /*
  * Only what would fail every later scenario in the same way blocks them: keys that do not work at
  * all, or a claim that is never taken over. Effects can be counted whatever a replay says.
@@ -128,9 +123,9 @@ static bool blocks(const struct entry *entry)
     if (verdict != VERDICT_FAIL)
         return verdict != VERDICT_PASS && verdict != VERDICT_SKIP;
     if (text_is(entry->id, "kill-takeover"))
-        return breaks(entry->result, "recovers");
-    return is_control(entry) || breaks(entry->result, "at-most-once") ||
-           breaks(entry->result, "available");
+        return result_breaks(entry->result, RULE_RECOVERS);
+    return is_control(entry) || result_breaks(entry->result, RULE_AT_MOST_ONCE) ||
+           result_breaks(entry->result, RULE_AVAILABLE);
 }
 
 /* True once `id` no longer holds the scenario up, which it may have done by blocking it. */

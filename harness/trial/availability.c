@@ -25,7 +25,7 @@ static void report(struct trial *trial, const char *about, struct program *insta
 {
     history_tell(&trial->history, NULL, "the server %s", what);
     struct finding *finding = findings_add(
-        &trial->findings, "available", about, history_last_line(&trial->history), about,
+        &trial->findings, RULE_AVAILABLE, about, history_last_line(&trial->history), about,
         "after %s, the server %s", trial->has_failure ? "a failure" : "a duplicate", what);
     if (!finding)
         return;

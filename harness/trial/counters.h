@@ -2,6 +2,7 @@
 #ifndef IDEMRIG_TRIAL_COUNTERS_H
 #define IDEMRIG_TRIAL_COUNTERS_H
 
+#include "harness/judge/attribution.h"
 #include "harness/trial/session.h"
 
 struct counter {
@@ -10,14 +11,14 @@ struct counter {
     struct call_context context; /* with only those values that the effect uses */
     char *marker;                /* NULL for a number */
     double last;
-    double fresh;         /* while counting */
-    struct list accounts; /* tally.c's */
+    double fresh; /* while counting */
+    struct accounts accounts;
 };
 
 /* Whether one reading serves both. */
 bool counters_share_reading(const struct counter *one, const struct counter *other);
 
-/* Sets the `fresh` of all the trial's counters, reading each view once. */
+/* Sets the `fresh` of all the trial's counters, making each reading once. */
 bool counters_read(struct trial *trial);
 
 #endif

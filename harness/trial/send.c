@@ -168,7 +168,7 @@ bool trial_await(struct trial *trial, struct attempt *attempt, bool may_wait)
         return false;
     trial->has_race |= waited == WAIT_STALLED;
     if (waited == WAIT_STALLED)
-        history_annotate(&trial->history, "answer", "waits");
+        timeline_set(&trial->history.timeline, COLUMN_ANSWER, "waits");
     if (waited != WAIT_DONE)
         return waited == WAIT_STALLED;
     trial_settle(trial);
@@ -232,7 +232,7 @@ static void tell_answers(struct trial *trial, size_t first)
     json_t *count;
     json_object_foreach (tally, label, count)
         buffer_printf(&text, "%s%s ×%lld", text.size ? ", " : "", label, json_integer_value(count));
-    history_annotate(&trial->history, "answer", buffer_text(&text));
+    timeline_set(&trial->history.timeline, COLUMN_ANSWER, buffer_text(&text));
     buffer_release(&text);
     json_decref(tally);
 }

@@ -1,85 +1,27 @@
-#include "harness/trial/counters.h"
+#include "harness/trial/tally.h"
 
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
 #include "harness/input/template.h"
 #include "harness/trial/advice.h"
+#include "harness/trial/counters.h"
 #include "harness/trial/holds.h"
 #include "harness/trial/jumps.h"
 #include "harness/trial/operation.h"
-#include "harness/trial/tally.h"
 
 #include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 
-#define TOLERANCE 1e-6
-
 enum { RECOVERY_MS = 2000, RECOUNT_MS = 250 };
-
-/* One operation's share of a counter. */
-struct account {
-    struct operation *operation;
-    double credited; /* in effects */
-};
 
 static void drop_counter(struct trial *trial, struct counter *counter)
 {
     list_remove(&trial->counters, counter);
-    list_release(&counter->accounts, free);
+    accounts_release(&counter->accounts);
     free(counter->marker);
     json_decref(counter->context.values);
     free(counter);
-}
-
-/* Whether any attempt of it could have had an effect since the last count. */
-static bool was_active(const struct trial *trial, const struct operation *operation)
-{
-    list_foreach (struct attempt, attempt, &trial->history.attempts) {
-        moment ended = attempt->answered > attempt->freed ? attempt->answered : attempt->freed;
-        bool is_frozen = attempt->held && !attempt->freed && attempt->held < trial->counted;
-        if (attempt->operation == operation && !is_frozen &&
-            (!attempt->answered || ended > trial->counted || attempt->held > trial->counted))
-            return true;
-    }
-    return false;
-}
-
-static bool is_owed(const struct trial *trial, const struct account *account)
-{
-    return account->credited < 1 - TOLERANCE && was_active(trial, account->operation) &&
-           history_first_success(&trial->history, account->operation);
-}
-
-/* Whether the same request went in by another view, or unobserved, and may show here as well. */
-static bool may_be_echo(const struct trial *trial, const struct counter *counter)
-{
-    list_foreach (struct operation, operation, &trial->history.operations) {
-        char *marker = json_to_text(json_object_get(operation->values, "marker"));
-        bool shares = !counter->marker || text_is(marker, counter->marker);
-        free(marker);
-        if (shares && was_active(trial, operation))
-            return true;
-    }
-    return false;
-}
-
-/* A success gets its one effect first. The rest goes to whoever was at work, successes first. */
-static void credit(struct trial *trial, struct counter *counter, double growth)
-{
-    struct account *likeliest = NULL;
-    list_foreach (struct account, account, &counter->accounts) {
-        double due = is_owed(trial, account) ? fmin(growth, 1 - account->credited) : 0;
-        account->credited += due;
-        growth -= due;
-        if (was_active(trial, account->operation) &&
-            (!likeliest || history_first_success(&trial->history, account->operation)))
-            likeliest = account;
-    }
-    if (!likeliest && !may_be_echo(trial, counter))
-        likeliest = list_last(&counter->accounts);
-    if (likeliest)
-        likeliest->credited += growth;
 }
 
 static bool was_attempted_once(const struct trial *trial, const struct operation *operation)
@@ -93,38 +35,28 @@ static bool was_attempted_once(const struct trial *trial, const struct operation
 /* How often one effect shows its marker is learned from the first lone write that shows it. */
 static double weight_of(struct trial *trial, const struct counter *counter, double growth)
 {
-    const struct account *first = counter->accounts.items[0];
-    bool is_write = route_effects(trial->executor->settings, first->operation->route) ==
+    const struct operation *first = accounts_first(&counter->accounts);
+    bool is_write = route_effects(trial->executor->settings, first->route) ==
                     json_object_get(trial->executor->settings, "effects");
-    char *name = text_format("%s %s", is_write ? "write" : first->operation->route, counter->name);
+    char *name = text_format("%s %s", is_write ? "write" : first->route, counter->name);
     if (!json_object_get(trial->executor->weights, name) && growth > 0 &&
-        was_attempted_once(trial, first->operation))
+        was_attempted_once(trial, first))
         json_object_set_new(trial->executor->weights, name, json_integer((json_int_t)growth));
     json_int_t weight = member_integer(trial->executor->weights, name);
     free(name);
     return weight ? (double)weight : 1;
 }
 
-/* The latest writes are the likeliest to have been lost. */
-static void debit(struct counter *counter, double loss)
-{
-    for (size_t i = counter->accounts.count; i--;) {
-        struct account *account = counter->accounts.items[i];
-        double share = fmin(loss, account->credited);
-        account->credited -= share;
-        loss -= share;
-    }
-}
-
 static bool book(struct trial *trial, struct counter *counter)
 {
     double growth = counter->fresh - counter->last;
     counter->last = counter->fresh;
-    if (growth < -TOLERANCE && trial->may_have_lost) {
-        debit(counter, counter->marker ? -growth / weight_of(trial, counter, growth) : -growth);
+    if (growth < -COUNT_TOLERANCE && trial->may_have_lost) {
+        accounts_debit(&counter->accounts,
+                       counter->marker ? -growth / weight_of(trial, counter, growth) : -growth);
         return true;
     }
-    if (growth < -TOLERANCE) {
+    if (growth < -COUNT_TOLERANCE) {
         bool is_alone = trial->executor->world->instances_wanted == 1;
         return trial_give_up(
             trial, CODE_EFFECTS_UNSEEN, advice_for(is_alone ? "next" : "instances"),
@@ -132,7 +64,8 @@ static bool book(struct trial *trial, struct counter *counter)
             "is kept only in memory?",
             counter->name);
     }
-    credit(trial, counter, counter->marker ? growth / weight_of(trial, counter, growth) : growth);
+    accounts_credit(&counter->accounts, &trial->history, trial->counted, counter->marker,
+                    counter->marker ? growth / weight_of(trial, counter, growth) : growth);
     return true;
 }
 
@@ -140,10 +73,11 @@ static double credited(const struct trial *trial, const struct operation *operat
                        const char *name)
 {
     double total = NAN;
-    list_foreach (struct counter, counter, &trial->counters)
-        list_foreach (struct account, account, &counter->accounts)
-            if (account->operation == operation && text_is(counter->name, name))
-                total = (isnan(total) ? 0 : total) + account->credited;
+    list_foreach (struct counter, counter, &trial->counters) {
+        double balance = accounts_balance(&counter->accounts, operation);
+        if (!isnan(balance) && text_is(counter->name, name))
+            total = (isnan(total) ? 0 : total) + balance;
+    }
     return total;
 }
 
@@ -156,7 +90,8 @@ static void record(struct trial *trial, struct operation *operation)
                          effect) {
         double total = credited(trial, operation, name);
         if (!isnan(total))
-            json_object_set_new(counts, name, json_integer((json_int_t)ceil(total - TOLERANCE)));
+            json_object_set_new(counts, name,
+                                json_integer((json_int_t)ceil(total - COUNT_TOLERANCE)));
     }
     if (json_object_size(counts))
         history_add_count(&trial->history, operation, counts);
@@ -167,7 +102,7 @@ static void record(struct trial *trial, struct operation *operation)
 static bool has_shrunk(const struct trial *trial)
 {
     list_foreach (struct counter, counter, &trial->counters)
-        if (counter->fresh < counter->last - TOLERANCE)
+        if (counter->fresh < counter->last - COUNT_TOLERANCE)
             return true;
     return false;
 }
@@ -242,16 +177,6 @@ static struct counter *find_counter(struct trial *trial, struct counter *wanted,
     return counter;
 }
 
-static void open_account(struct counter *counter, struct operation *operation)
-{
-    list_foreach (struct account, account, &counter->accounts)
-        if (account->operation == operation)
-            return;
-    struct account *account = allocate(sizeof *account);
-    account->operation = operation;
-    list_append(&counter->accounts, account);
-}
-
 static struct call_context context_of(const json_t *effect, const struct operation *operation,
                                       const json_t *marker)
 {
@@ -277,7 +202,7 @@ bool tally_open(struct trial *trial, struct operation *operation, const json_t *
         struct counter wanted = {name, effect, context_of(effect, operation, marker),
                                  .marker =
                                      member_text(effect, "number") ? NULL : json_to_text(marker)};
-        open_account(find_counter(trial, &wanted, &needs_base), operation);
+        accounts_open(&find_counter(trial, &wanted, &needs_base)->accounts, operation);
     }
     if (!needs_base)
         return true;
@@ -302,7 +227,7 @@ bool tally_is_exactly_one(const struct trial *trial, const struct operation *ope
     list_foreach (struct counter, counter, &trial->counters) {
         *effect = counter->name;
         *seen = credited(trial, operation, counter->name);
-        if (fabs(*seen - 1) > TOLERANCE)
+        if (fabs(*seen - 1) > COUNT_TOLERANCE)
             return false;
     }
     return true;

@@ -1,8 +1,4 @@
-/*
- * Counts effects and credits them to operations. Usually each has a marker of its own. But two
- * tenants may send the same request, and a balance has no marker at all; so what is read is always
- * a counter, and its growth goes to the operations that were attempted since it was last read.
- */
+/* Counts the effects of a trial's operations, and adds the counts to its history. */
 #ifndef IDEMRIG_TRIAL_TALLY_H
 #define IDEMRIG_TRIAL_TALLY_H
 

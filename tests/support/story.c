@@ -23,6 +23,11 @@ struct history *story_history(void)
     return &story.history;
 }
 
+const json_t *story_settings(void)
+{
+    return story.settings;
+}
+
 struct operation *story_operation(const char *key, const char *request)
 {
     struct operation *operation = allocate(sizeof *operation);
@@ -116,7 +121,7 @@ const char *story_broken_rules(void)
                 &(struct terms){story.settings, STORY_LIVE_S * 1000, STORY_LAPSED_S * 1000, false},
                 &story.findings);
     list_foreach (struct finding, finding, &story.findings)
-        buffer_printf(&rules, "%s%s", rules.size ? " " : "", finding->rule);
+        buffer_printf(&rules, "%s%s", rules.size ? " " : "", rule_name(finding->rule));
     return kept_text(buffer_take(&rules));
 }
 

@@ -12,6 +12,7 @@ enum { STORY_LIVE_S = 60, STORY_LAPSED_S = 68 };
 void story_begin(const char *settings);
 
 struct history *story_history(void);
+const json_t *story_settings(void);
 
 /* For the first tenant, on the route of `write`. */
 struct operation *story_operation(const char *key, const char *request);

@@ -1,7 +1,8 @@
 /* What a history records, and how its timeline reads. */
 #include "tests/support/story.h"
 
-#define assert_timeline(lines) assert_value_is(story_history()->timeline, "[" lines "]")
+#define assert_timeline(lines) \
+    assert_value_is(kept(timeline_to_json(&story_history()->timeline)), "[" lines "]")
 #define POST "actor: A, text: POST /notes"
 
 static struct operation *begin(void)

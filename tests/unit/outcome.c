@@ -18,7 +18,7 @@ static void add_finding(struct outcome *outcome, const char *rule)
 {
     struct trial trial = {0};
     history_tell(&trial.history, "A", "POST /notes");
-    findings_add(&trial.findings, rule, NULL, 0, "here", "broken");
+    findings_add(&trial.findings, rule_named(rule), NULL, 0, "here", "broken");
     outcome_add_findings(outcome, &trial, NULL);
     findings_release(&trial.findings);
     history_release(&trial.history);

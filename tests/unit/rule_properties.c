@@ -86,7 +86,8 @@ static void fail_with_history(const char *expected, const char *broken)
 {
     size_t i;
     json_t *line;
-    json_array_foreach (story_history()->timeline, i, line)
+    const json_t *lines = kept(timeline_to_json(&story_history()->timeline));
+    json_array_foreach (lines, i, line)
         print_error("%-4s%-40s%-10s%s\n", member_text_or(line, "actor", ""),
                     member_text(line, "text"), member_text_or(line, "answer", ""),
                     member_text_or(line, "effects", ""));
