@@ -101,7 +101,8 @@ static const struct {
 } faults[] = {{"kill", "Killed before it"},
               {"hold", "Paused before it"},
               {"fail", "It fails"},
-              {"lose", "Its reply is lost"}};
+              {"lose", "Its reply is lost"},
+              {"short", "It is cut short"}};
 
 static void add_fault_cell(struct buffer *page, const json_t *result, size_t step,
                            const char *fault)

@@ -11,9 +11,6 @@
 
 enum { SHORTEST_MARK = 7, PARKING_ROUNDS = 4 };
 
-/* The rest of a write is cut too, and this keeps the pieces few. */
-enum { SHORTEST_CUT = 16 };
-
 struct hold {
     struct process_tree *tree;
     pid_t thread; /* or one of the two below */
@@ -27,8 +24,11 @@ enum {
 
 const char *fault_name(enum fault fault)
 {
-    static const char *const names[] = {
-        [FAULT_HOLD] = "hold", [FAULT_KILL] = "kill", [FAULT_FAIL] = "fail", [FAULT_LOSE] = "lose"};
+    static const char *const names[FAULTS] = {[FAULT_SHORT] = "short",
+                                              [FAULT_HOLD] = "hold",
+                                              [FAULT_KILL] = "kill",
+                                              [FAULT_FAIL] = "fail",
+                                              [FAULT_LOSE] = "lose"};
     return names[fault];
 }
 
@@ -47,6 +47,7 @@ void injector_release(struct injector *injector)
     json_decref(injector->threads);
     json_decref(injector->timed_trees);
     path_release(&injector->cursor.trace);
+    buffer_release(&injector->cursor.cut);
     list_release(&injector->holds, free);
     *injector = (struct injector){0};
 }
@@ -189,6 +190,10 @@ static enum step_fate follow(struct injector *injector, struct process_tree *tre
         return STEP_GOES;
     if (cursor->point.fault == FAULT_FAIL)
         return land(injector, seen, STEP_FAILS);
+    if (cursor->point.fault == FAULT_SHORT) {
+        buffer_add(&cursor->cut, step->payload, step->payload_size);
+        return land(injector, seen, STEP_IS_CUT_SHORT);
+    }
     if (cursor->point.fault != FAULT_LOSE)
         return hold(injector, tree, step, seen);
     return step->kind == STEP_SEND ? await_reply(injector, step, seen)
@@ -254,6 +259,15 @@ static void note_thread(struct injector *injector, const struct process_tree *tr
     json_array_append_new(json_object_get(injector->timed_trees, leader.text), json_string(thread));
 }
 
+static void see_whether_finished(struct cursor *cursor, const struct step *step)
+{
+    size_t rest = step->payload_size;
+    cursor->was_finished =
+        step->kind == STEP_WRITE && rest && rest < cursor->cut.size &&
+        memcmp(cursor->cut.data + cursor->cut.size - rest, step->payload, rest) == 0;
+    buffer_release(&cursor->cut);
+}
+
 static enum step_fate watch(void *context, struct process_tree *tree, const struct step *step)
 {
     struct injector *injector = context;
@@ -263,10 +277,8 @@ static enum step_fate watch(void *context, struct process_tree *tree, const stru
         injector->outage_hits++;
         return STEP_FAILS;
     }
-    if (injector->cuts_writes && step->kind == STEP_WRITE && step->payload_size >= SHORTEST_CUT) {
-        injector->cut_writes++;
-        return STEP_IS_CUT_SHORT;
-    }
+    if (injector->cursor.cut.size && step->thread == injector->cursor.step.thread)
+        see_whether_finished(&injector->cursor, step);
     struct id id = id_of(step->thread);
     const char *thread = id.text;
     struct signs signs = read_signs(injector, step);
@@ -294,7 +306,7 @@ static bool attends(const void *context, const struct process_tree *tree)
 {
     const struct injector *injector = context;
     return tree == injector->cursor.tree || has_hold_on(injector, tree) ||
-           injector->cursor.awaits_reply || injector->outage || injector->cuts_writes ||
+           injector->cursor.awaits_reply || injector->outage || injector->cursor.cut.size ||
            injector->contacts || injector->background;
 }
 
@@ -354,6 +366,7 @@ void injector_arm(struct injector *injector, const struct program *program,
                   struct fault_point point)
 {
     path_release(&injector->cursor.trace);
+    buffer_release(&injector->cursor.cut);
     injector->cursor = (struct cursor){.point = point, .tree = program->tree};
     /* Threads that exist before the request, such as a reaper of old claims, keep running during
      * the hold. Threads that the request starts, such as its heartbeat, are held with it. */

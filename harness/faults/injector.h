@@ -11,10 +11,12 @@ enum fault {
     FAULT_HOLD,
     FAULT_KILL, /* a hold, as far as the injector goes */
     FAULT_FAIL,
-    FAULT_LOSE, /* the step takes effect, but its caller hears that it failed */
+    FAULT_LOSE,  /* the step takes effect, but its caller hears that it failed */
+    FAULT_SHORT, /* a write to a file takes only some of its bytes, and says so */
+    FAULTS,
 };
 
-/* "hold", "kill", "fail" or "lose", as scenarios and results spell them. NULL for the others. */
+/* Such as "hold", as scenarios and results spell them. NULL for the first two. */
 const char *fault_name(enum fault fault);
 
 /* A fault, and the step of a path before which it is to land. */
@@ -48,6 +50,8 @@ struct cursor {
     struct hold *hold;     /* if the fault was a hold or a kill */
     bool awaits_reply;     /* to `step`, which is to be lost */
     int caller_port;       /* of the connection on which that will come */
+    struct buffer cut;     /* the bytes of a short write, until its thread takes its next step */
+    bool was_finished;     /* that step wrote the rest of them */
 };
 
 enum { MARKS = 2, LONGEST_TRACE = 2000 };
@@ -68,8 +72,6 @@ struct injector {
 
     const char *outage; /* unless NULL, every call to this destination fails */
     size_t outage_hits; /* how many did */
-    bool cuts_writes;   /* every write to a file takes only a part of its bytes */
-    size_t cut_writes;  /* how many did */
     struct path
         *contacts; /* unless NULL, gains a step for all that is called, or written with a mark */
 };

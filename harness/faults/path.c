@@ -407,6 +407,11 @@ bool path_is_failure_point(const struct path *path, size_t index)
     return step_kind_errno(path_at(path, index)->kind) && !is_within_long_run(path, index);
 }
 
+bool path_is_short_point(const struct path *path, size_t index)
+{
+    return path_at(path, index)->kind == STEP_WRITE && !is_within_long_run(path, index);
+}
+
 bool path_is_loss_point(const struct path *path, size_t index)
 {
     const struct path_step *step = path_at(path, index);

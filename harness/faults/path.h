@@ -63,10 +63,9 @@ void path_release(struct path *path);
 const struct path_step *path_at(const struct path *path, size_t index);
 
 /* Declares `step`. */
-#define path_foreach(step, path)                                                          \
-    for (size_t step##_at = 0, step##_go = 1; step##_go && step##_at < (path)->count;     \
-         step##_at++)                                                                     \
-        for (const struct path_step *step = (step##_go = 0, &(path)->steps[step##_at]);   \
+#define path_foreach(step, path)                                                                   \
+    for (size_t step##_at = 0, step##_go = 1; step##_go && step##_at < (path)->count; step##_at++) \
+        for (const struct path_step *step = (step##_go = 0, &(path)->steps[step##_at]);            \
              !step##_go; step##_go = 1)
 
 /* Whether it has a step that does the same to the same object. `path` may be NULL. */
@@ -117,6 +116,9 @@ bool path_is_kill_point(const struct path *path, size_t index);
 
 /* Whether the step can fail, and is worth failing apart from its neighbours. */
 bool path_is_failure_point(const struct path *path, size_t index);
+
+/* Whether the step writes to a file, and is worth cutting short apart from its neighbours. */
+bool path_is_short_point(const struct path *path, size_t index);
 
 /* Whether the step can take effect and still seem to have failed. */
 bool path_is_loss_point(const struct path *path, size_t index);

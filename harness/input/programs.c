@@ -179,6 +179,9 @@ static json_t *read_programs(struct node map)
     json_t *programs = json_object();
     node_foreach (node, map) {
         struct node external = node_member(node, "external");
+        struct node tool = node_member(node_member(node, "ready"), "tool");
+        if (tool.value)
+            node_reject(tool, "only the server has tools: use `request`, `run` or `file`");
         json_object_set_new(programs, node.name,
                             external.value ? read_external(external) : read_program(node));
     }

@@ -4,7 +4,7 @@
 #include "harness/base/memory.h"
 #include "harness/input/verbs.h"
 
-#define LISTS "expect given counts done hold kill fail lose otherwise keeps renews"
+#define LISTS "expect given counts done hold kill fail lose short otherwise keeps renews"
 
 /* What the steps so far have set up. */
 struct story {
@@ -57,7 +57,7 @@ static void check_clauses(struct node step)
 static void check_fault(struct node step, struct story *story)
 {
     struct node fault =
-        node_choice(step, (const char *const[]){"hold", "kill", "fail", "lose", NULL});
+        node_choice(step, (const char *const[]){"hold", "kill", "fail", "lose", "short", NULL});
     const char *where = node_text(fault);
     if (!fault.value)
         return;

@@ -4,7 +4,7 @@
 
 #define WHAT_IS_SENT " key request route tenant carrier style padding prefix"
 #define WHAT_IS_EXPECTED " expect given counts done says because rule"
-#define WHAT_GOES_WRONG " hold kill fail lose otherwise unlocked locked answered"
+#define WHAT_GOES_WRONG " hold kill fail lose short otherwise unlocked locked answered"
 
 static const struct {
     const char *name;
@@ -23,7 +23,7 @@ static const struct {
     [VERB_CALL] = {"call", "says rule"},
     [VERB_RESTART] = {"restart", "env"},
     [VERB_OUTAGE] = {"outage", ""},
-    [VERB_SHORT_WRITES] = {"short_writes", ""},
+
     [VERB_EDITOR] = {"editor", "does"},
     [VERB_TIME_OUT] = {"time_out", WHAT_IS_EXPECTED},
     [VERB_PROVIDER] = {"provider", ""},

@@ -18,7 +18,7 @@ enum verb {
     VERB_CALL,
     VERB_RESTART,
     VERB_OUTAGE,
-    VERB_SHORT_WRITES,
+
     VERB_EDITOR,
     VERB_TIME_OUT,
     VERB_PROVIDER,

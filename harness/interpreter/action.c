@@ -170,7 +170,7 @@ static void read_what_follows_verb(struct action *action)
     action->name = json_string_value(value);
     action->number = json_integer_value(value);
     action->clock = action->verb == VERB_CLOCK ? index_of(value, clock_names) : CLOCK_BY_DURATION;
-    action->begins = text_starts(action->name, "begin");
+    action->begins = text_is(action->name, "begins");
     if ((action->verb == VERB_CLOCK && action->clock == CLOCK_BY_DURATION) ||
         action->verb == VERB_PIN)
         duration_parse(action->name, &action->number);
@@ -194,7 +194,7 @@ struct action action_compile(const json_t *line)
     read_what_follows_verb(&action);
     read_caller_and_route(&action);
     action.sends.may_wait = set_has(action.expects.expect | action.expects.counts, ENDS_WAITS);
-    for (enum fault fault = FAULT_HOLD; fault <= FAULT_LOSE; fault++) {
+    for (enum fault fault = FAULT_HOLD; fault < FAULTS; fault++) {
         const json_t *where = json_object_get(line, fault_name(fault));
         if (where) {
             action.strike.fault = fault;

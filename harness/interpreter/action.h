@@ -98,7 +98,7 @@ struct action {
     enum clock_move clock; /* `clock` */
     bool after_lease;      /* `pin` */
     const json_t *env;     /* `restart` */
-    bool begins;           /* `outage` and `short_writes` */
+    bool begins;           /* `outage` */
     enum deed does;        /* `editor` */
 };
 

@@ -24,6 +24,8 @@ static bool suits(const struct path *path, size_t index, enum fault fault)
         return path_is_kill_point(path, index) || begins_phase(path, index);
     case FAULT_FAIL:
         return path_is_failure_point(path, index);
+    case FAULT_SHORT:
+        return path_is_short_point(path, index);
     case FAULT_LOSE:
         return path_is_loss_point(path, index);
     default:

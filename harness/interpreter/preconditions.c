@@ -84,7 +84,7 @@ static bool action_can_be_tried(const struct facts *facts, const struct action *
     /* A restart needs no ptrace, only a server that is ours. */
     bool needs_supervisor =
         action->strike.fault != FAULT_NONE || action->verb == VERB_OUTAGE ||
-        action->verb == VERB_SHORT_WRITES ||
+
         (action->verb == VERB_RESTART && facts->unsupervised.code == CODE_ATTACHED);
     if (needs_supervisor && !is_clear_of(&facts->unsupervised, obstacle))
         return false;

@@ -252,22 +252,12 @@ static bool play_visible(struct trial *trial, const struct schedule *schedule,
 
 static bool (*const players[VERBS])(struct trial *, const struct schedule *,
                                     const struct action *) = {
-    [VERB_SEND] = play_send,
-    [VERB_BURST] = play_burst,
-    [VERB_RELEASE] = play_release,
-    [VERB_ANSWER] = play_answer,
-    [VERB_HANG_UP] = play_hang_up,
-    [VERB_VISIBLE] = play_visible,
-    [VERB_CLOCK] = play_clock,
-    [VERB_PIN] = play_pin,
-    [VERB_EFFECTS] = play_effects,
-    [VERB_CALL] = play_call,
-    [VERB_RESTART] = play_restart,
-    [VERB_OUTAGE] = play_outage,
-    [VERB_SHORT_WRITES] = play_short_writes,
-    [VERB_EDITOR] = play_editor,
-    [VERB_TIME_OUT] = play_time_out,
-    [VERB_PROVIDER] = play_provider,
+    [VERB_SEND] = play_send,     [VERB_BURST] = play_burst,       [VERB_RELEASE] = play_release,
+    [VERB_ANSWER] = play_answer, [VERB_HANG_UP] = play_hang_up,   [VERB_VISIBLE] = play_visible,
+    [VERB_CLOCK] = play_clock,   [VERB_PIN] = play_pin,           [VERB_EFFECTS] = play_effects,
+    [VERB_CALL] = play_call,     [VERB_RESTART] = play_restart,   [VERB_OUTAGE] = play_outage,
+
+    [VERB_EDITOR] = play_editor, [VERB_TIME_OUT] = play_time_out, [VERB_PROVIDER] = play_provider,
 };
 
 static void leave_unchecked(struct trial *trial, const char *reason)
@@ -276,7 +266,7 @@ static void leave_unchecked(struct trial *trial, const char *reason)
     trial_stop(trial, TRIAL_UNTRIED, "%s", reason);
 }
 
-/* A request that meets a fault is answered during some later step, if at all. */
+/* A request that meets a fault is answered during some later action, if at all. */
 static void check_late_answer(struct trial *trial, const struct action *action)
 {
     if (action->strike.fault == FAULT_NONE || !action->expects.checks_marker)

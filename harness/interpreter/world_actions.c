@@ -155,25 +155,6 @@ bool play_outage(struct trial *trial, const struct schedule *schedule, const str
     return trial_await_all(trial) && tally_count(trial);
 }
 
-bool play_short_writes(struct trial *trial, const struct schedule *schedule,
-                       const struct action *action)
-{
-    (void)schedule;
-    struct injector *injector = &trial->executor->injector;
-    injector->cuts_writes = action->begins;
-    history_tell(&trial->history, NULL, "each write to a file takes %s",
-                 injector->cuts_writes ? "only half of its bytes" : "all of its bytes again");
-    trial->broke_calls = trial->has_failure = true;
-    if (injector->cuts_writes) {
-        injector->cut_writes = 0;
-        return true;
-    }
-    if (!injector->cut_writes)
-        return trial_give_up(trial, CODE_NO_WINDOW, NULL, "no write to a file could be cut short");
-    trial->landings++;
-    return trial_await_all(trial) && tally_count(trial);
-}
-
 bool play_provider(struct trial *trial, const struct schedule *schedule,
                    const struct action *action)
 {

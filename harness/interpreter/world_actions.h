@@ -9,8 +9,6 @@ bool play_call(struct trial *trial, const struct schedule *schedule, const struc
 bool play_restart(struct trial *trial, const struct schedule *schedule,
                   const struct action *action);
 bool play_outage(struct trial *trial, const struct schedule *schedule, const struct action *action);
-bool play_short_writes(struct trial *trial, const struct schedule *schedule,
-                       const struct action *action);
 bool play_provider(struct trial *trial, const struct schedule *schedule,
                    const struct action *action);
 bool play_editor(struct trial *trial, const struct schedule *schedule, const struct action *action);

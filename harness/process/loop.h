@@ -1,4 +1,4 @@
-/* A worker's one event loop: descriptors, signals and the supervisor's stops. */
+/* A job runner's one event loop: descriptors, signals and the supervisor's stops. */
 #ifndef IDEMRIG_PROCESS_LOOP_H
 #define IDEMRIG_PROCESS_LOOP_H
 

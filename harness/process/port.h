@@ -1,4 +1,4 @@
-/* Free loopback ports, safe from other workers and other runs of idemrig. */
+/* Free loopback ports, safe from other job runners and other runs of idemrig. */
 #ifndef IDEMRIG_PROCESS_PORT_H
 #define IDEMRIG_PROCESS_PORT_H
 

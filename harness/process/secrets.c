@@ -377,7 +377,7 @@ static void mask_string(json_t *string)
 }
 
 /*
- * Facts go back to the workers, which compare them with what they see, so only the two that are
+ * Facts go back to the job runners, which compare them with what they see, so only the two that are
  * shown as they are get masked there. What a report says of the others is masked with the report.
  */
 static bool is_prose(const char *member, bool is_fact)

@@ -2,8 +2,8 @@
  * Removes credentials from whatever a person will read. Two kinds are masked: values that this
  * process knows to be secret, wherever they stand, and whatever credential_find recognises.
  *
- * There is one set of known values for the whole process: a worker inherits its parent's and adds
- * what it captures. Until secrets_guard has been called, nothing is masked.
+ * There is one set of known values for the whole process: a job runner inherits its parent's and
+ * adds what it captures. Until secrets_guard has been called, nothing is masked.
  */
 #ifndef IDEMRIG_PROCESS_SECRETS_H
 #define IDEMRIG_PROCESS_SECRETS_H
@@ -26,8 +26,8 @@ void secrets_mask(struct buffer *text);
 void secrets_mask_error(struct error *error);
 
 /*
- * Masks every string in a result or in a worker's reply, except the ids, verdicts, rules and codes
- * that programs compare.
+ * Masks every string in a result or in a job runner's reply, except the ids, verdicts, rules and
+ * codes that programs compare.
  */
 void secrets_mask_result(json_t *result);
 

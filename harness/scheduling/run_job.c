@@ -162,7 +162,8 @@ static bool needs_faketime(const struct executor *executor, const struct job *jo
            (!job->scenario || script_moves_clock(script));
 }
 
-/* What the job learned, and not what it was told: other workers may have learned more meanwhile. */
+/* What the job learned, and not what it was told: other job runners may have learned more
+ * meanwhile. */
 static json_t *new_facts(const struct facts *facts, const json_t *told)
 {
     json_t *learned = facts_to_json(facts);

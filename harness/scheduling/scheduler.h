@@ -1,7 +1,7 @@
 /*
  * The order of one check: which jobs may run now, and what their replies add up to. The scheduler
  * lives in the parent process and starts nothing itself. Jobs and replies are JSON, so that they
- * can travel to the workers, each of which owns an executor (run_job.h).
+ * can travel to the job runners, each of which owns an executor (run_job.h).
  */
 #ifndef IDEMRIG_SCHEDULING_SCHEDULER_H
 #define IDEMRIG_SCHEDULING_SCHEDULER_H
@@ -35,7 +35,7 @@ bool scheduler_found_quiet(const struct scheduler *scheduler);
 /* A job that can start now, as a new reference, or NULL. Its "name" suits a progress line. */
 json_t *scheduler_take_job(struct scheduler *scheduler);
 
-/* Records a job's reply, or NULL if its worker died. Both are borrowed. */
+/* Records a job's reply, or NULL if its job runner died. Both are borrowed. */
 void scheduler_finish_job(struct scheduler *scheduler, const json_t *job_message,
                           const json_t *reply_message);
 
@@ -47,7 +47,7 @@ bool scheduler_is_done(const struct scheduler *scheduler);
 /* The results decided so far, in the order in which they were decided. Borrowed. */
 const json_t *scheduler_decided(const struct scheduler *scheduler);
 
-/* The work left, in milliseconds of one worker; -1 until the subject has been measured. */
+/* The work left, in milliseconds of one job runner; -1 until the subject has been measured. */
 int64_t scheduler_estimate_ms(const struct scheduler *scheduler);
 
 /* The whole result, as docs/results.md describes it. A new reference. */

@@ -60,6 +60,8 @@ static char *describe_fault(enum fault fault, const struct path_step *step)
     const char *name = step->name;
     if (fault == FAULT_HOLD || fault == FAULT_KILL)
         return text_format("%s before %s", fault == FAULT_HOLD ? "held" : "killed", name);
+    if (fault == FAULT_SHORT)
+        return text_format("%s takes only half of its bytes", name);
     if (fault == FAULT_FAIL)
         return text_format("%s fails: %s", name, strerror(step_kind_errno(step->kind)));
     return text_format("%s takes effect, but %s", name,
@@ -71,7 +73,8 @@ static void tell_fault(struct trial *trial, const struct attempt *attempt, struc
     static const char *const deeds[] = {[FAULT_HOLD] = "held",
                                         [FAULT_KILL] = "killed",
                                         [FAULT_FAIL] = "a call fails",
-                                        [FAULT_LOSE] = "a call seems to fail"};
+                                        [FAULT_LOSE] = "a call seems to fail",
+                                        [FAULT_SHORT] = "a write is cut short"};
     const struct path_step *step = &trial->executor->injector.cursor.step;
     const char *phase = phase_in_words(path_at(point.path, point.index)->phase);
     char *fault = describe_fault(point.fault, step);
@@ -84,7 +87,7 @@ static void tell_fault(struct trial *trial, const struct attempt *attempt, struc
             text_format("%s%s%s", deeds[point.fault], phase ? " " : "", phase ? phase : "");
     }
     trial->landings++;
-    trial->broke_calls |= point.fault == FAULT_FAIL || point.fault == FAULT_LOSE;
+    trial->broke_calls |= point.fault >= FAULT_FAIL;
     trial->broke_answer |= point.fault == FAULT_FAIL && step->kind == STEP_ANSWER;
     trial->has_failure |= trial->broke_calls;
     free(fault);
@@ -174,7 +177,8 @@ static bool see_failure_through(struct trial *trial, struct attempt *attempt,
     if (!trial_await(trial, attempt, true) || !tally_count(trial))
         return false;
     attempt->owes_release = landed.fault == FAULT_FAIL && owes_release(trial->executor, landed);
-    return true;
+    return !trial->executor->injector.cursor.was_finished ||
+           trial_stop(trial, TRIAL_DONE, "the server wrote the rest at once");
 }
 
 /* A timer that was stopped in the middle of a transaction would make every rival wait. */

@@ -89,7 +89,8 @@ static struct program *find_broken(const struct trial *trial)
 {
     struct executor *executor = trial->executor;
     struct program *broken = NULL;
-    struct rng trunk = rng_branch(&executor->rng); /* who is cold depends on this worker's past */
+    struct rng trunk =
+        rng_branch(&executor->rng); /* who is cold depends on this job runner's past */
     list_foreach (struct program, instance, &executor->world->instances) {
         if (broken)
             break;

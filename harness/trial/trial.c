@@ -90,7 +90,7 @@ static void end_faults(struct trial *trial)
 {
     injector_disarm(&trial->executor->injector);
     trial->executor->injector.outage = NULL;
-    trial->executor->injector.cuts_writes = false;
+
     provider_answer_next(trial->executor->world->provider, PROVIDER_SUCCEEDS);
     trial_let_all_go(trial);
 }

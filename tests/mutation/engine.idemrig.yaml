@@ -5,6 +5,9 @@ mutate:
     - ../../harness/discovery/learned.c
     - ../../harness/interpreter/preconditions.c
     - ../../harness/scheduling/scheduler.c
+    - ../../harness/interpreter/action.c
+    - ../../harness/interpreter/expect.c
+    - ../../harness/interpreter/script.c
     - ../../harness/interpreter/points.c
     - ../../harness/interpreter/trial_outcome.c
     - ../../harness/faults/path.c

@@ -4,8 +4,8 @@ set -uo pipefail
 cd "$(dirname "$0")" || exit
 
 case $2 in
-judge) names=(rules claim_rules rule_properties meaning history journal outcome expectations) ;;
-engine) names=(facts preconditions path scheduler outcome) ;;
+judge) names=(rules claim_rules rule_properties meaning history journal outcome expectations attribution) ;;
+engine) names=(facts preconditions path scheduler outcome expect) ;;
 esac
 
 # Only what lies within the target's folder reaches each mutant's copy.

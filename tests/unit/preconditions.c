@@ -73,7 +73,7 @@ static const struct {
     {"needs: [sync]", "{}", "path: {steps: [kind: write]}", "syncs no file"},
     {"needs: [sync]", "{}", "path: {steps: [kind: fsync]}", APPLIES},
     {"needs: [sync]", "{}", NO_PTRACE, "ptrace"},
-    {"steps: [short_writes: begin]", "{}", NO_PTRACE, "ptrace"},
+
     {"steps: [{send: A, tenant: rotated}]", "{}", "{}", "needs `rotated`"},
     {"steps: [{send: A, prefix: x}]", "marker: {type: integer}", "{}", "free text"},
     {"for_each: tenants", "{}", "{}", "needs `tenants`"},

@@ -129,6 +129,8 @@ static void effects_have_names(void **state)
 static void services_are_run_or_external(void **state)
 {
     (void)state;
+    assert_target_refused(TYPED_TARGET "services: {r: {run: r, ready: {tool: t}}}",
+                          "only the server has tools");
     setenv("TARGET_TEST_PORT", "6379", 1);
     assert_target_gives(
         TYPED_TARGET "services: {r: {external: 'localhost:{{env.TARGET_TEST_PORT}}'}}",
