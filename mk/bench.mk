@@ -34,7 +34,7 @@ bench_part = $(BENCH_PYTHON) tests.bench.$(1) $(BENCH_CHOICE) $(call bench_optio
 BENCH_MUTATION = $(OUTSIDE_MAKE) $(BENCH)/mutation mutate $(BENCH_TARGET) --generated \
                  --sample $(SAMPLE) --seed $(or $(SEED),1) --jobs $(JOBS)
 
-.PHONY: bench bench-checks bench-overhead bench-scaling bench-mutation soak
+.PHONY: bench bench-checks bench-overhead bench-scaling bench-mutation soak soak-crowded
 
 # One recipe, so that the parts never run side by side.
 bench: all examples $(BENCH_TOOLS) $(BENCH)/mutation
@@ -49,6 +49,9 @@ bench-checks bench-overhead bench-scaling: bench-%: all $(BENCH_TOOLS)
 
 bench-mutation: all $(BENCH)/mutation
 	$(BENCH_MUTATION)
+
+soak-crowded: $(BUILD)/idemrig
+	$(BENCH_PYTHON) tests.soak.crowded $(BENCH_CHOICE) $(call bench_option,seed,SEED)
 
 soak: all examples
 	$(BENCH_PYTHON) tests.soak.soak $(BENCH_CHOICE) $(call bench_option,runs,RUNS) \

@@ -9,7 +9,7 @@ SONAME := libidemrig.so.1
 SHARED_PACKAGES := jansson yaml-0.1 libcrypto
 SHARED_SCENARIOS := $(sort $(wildcard fixtures/scenarios/store/*.yaml))
 SHARED_SOURCES := $(wildcard harness/base/*.c harness/input/yaml_*.c) \
-                  $(patsubst %,harness/judge/%.c,expectations journal remark) \
+                  $(patsubst %,harness/judge/%.c,expectations journal remark rule timeline) \
                   $(patsubst %,harness/input/%.c,document source) \
                   $(patsubst %,harness/store/%.c,action call check play serve wire)
 SHARED_COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(LIBRARY_CFLAGS) $(CPPFLAGS) $(CFLAGS) -fPIC

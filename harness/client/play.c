@@ -54,7 +54,7 @@ static void serve_whole(const struct run *run, struct write *write, struct reply
     json_t *canned = json_copy((json_t *)run->settings->serves[reply.kind]);
     if (reply.status)
         json_object_set_new(canned, "status", json_integer(reply.status));
-    journal_set(run->process.journal, "answer", "%d", (int)member_integer(canned, "status"));
+    journal_set(run->process.journal, COLUMN_ANSWER, "%d", (int)member_integer(canned, "status"));
     canned_serve(canned, request);
     json_decref(canned);
     if (reply.kind == REPLY_SUCCESS)
@@ -66,7 +66,7 @@ static void serve_whole(const struct run *run, struct write *write, struct reply
 static void serve_reply(const struct run *run, struct write *write, struct mock_request *request)
 {
     struct reply reply = scripted_reply(run, write);
-    journal_set(run->process.journal, "answer", "%s", reply_kind_name(reply.kind));
+    journal_set(run->process.journal, COLUMN_ANSWER, "%s", reply_kind_name(reply.kind));
     if (reply.kind == REPLY_LOST)
         mock_drop(request);
     else if (reply.kind == REPLY_CUT)
@@ -92,9 +92,10 @@ static void take_request(void *context, struct mock_request *request)
         serve_reply(run, write, request);
         return;
     }
-    journal_set(run->process.journal, "answer", "stopped");
-    journal_find(run->process.journal, "bounded", "it was stopped at retry %d; `retries` allows %d",
-                 write->attempts - 1, run->settings->most_retries);
+    journal_set(run->process.journal, COLUMN_ANSWER, "stopped");
+    journal_find(run->process.journal, RULE_BOUNDED,
+                 "it was stopped at retry %d; `retries` allows %d", write->attempts - 1,
+                 run->settings->most_retries);
 }
 
 static bool has_called_or_ended(void *context)
@@ -127,7 +128,7 @@ static void judge_least_retries(const struct run *run, int least)
 {
     int made = run->write->attempts - 1;
     if (made < least && run->write->told == TOLD_NOTHING)
-        journal_find(run->process.journal, "recovers",
+        journal_find(run->process.journal, RULE_RECOVERS,
                      "it gave up with the outcome unknown; retries made: %d, due: %d", made, least);
     else if (!made && run->write->told == TOLD_NOTHING)
         journal_remark(run->process.journal, CODE_OTHER_DESIGN,
@@ -139,7 +140,7 @@ static void judge_in_flight(const struct run *run)
     if (run->settings->on_in_flight == IN_FLIGHT_RETRY)
         judge_least_retries(run, 1);
     else if (run->settings->on_in_flight == IN_FLIGHT_STOP && run->write->attempts > 1)
-        journal_find(run->process.journal, "dialect",
+        journal_find(run->process.journal, RULE_DIALECT,
                      "it retried a write that was in flight, and `on_in_flight` says stop");
 }
 
@@ -148,7 +149,7 @@ static void judge_exit(struct run *run)
     bool claims_success = run->process.tree->status == 0;
     enum told told = run->write->told;
     if (claims_success && (told == TOLD_NOTHING || told == TOLD_REFUSED))
-        journal_find(run->process.journal, "success-applied",
+        journal_find(run->process.journal, RULE_SUCCESS_APPLIED,
                      "it exited with 0, and no answer said that the write was applied");
     else if (!claims_success && told == TOLD_APPLIED)
         client_process_doubt(&run->process,
@@ -162,11 +163,11 @@ static void judge_refusal_exit(const struct run *run, int refusal_exit)
     int status = run->process.tree->status;
     bool claims_refusal = WIFEXITED(status) && WEXITSTATUS(status) == refusal_exit;
     if (claims_refusal && run->write->told != TOLD_REFUSED)
-        journal_find(run->process.journal, "refusal-unapplied",
+        journal_find(run->process.journal, RULE_REFUSAL_UNAPPLIED,
                      "it exited with %d (`refusal_exit`), and no answer had refused the write",
                      refusal_exit);
     else if (!claims_refusal && run->write->told == TOLD_REFUSED)
-        journal_find(run->process.journal, "dialect",
+        journal_find(run->process.journal, RULE_DIALECT,
                      "the write was refused, and it did not exit with %d (`refusal_exit`)",
                      refusal_exit);
 }
@@ -239,12 +240,12 @@ static bool play_action(const struct subject *subject, const struct client_actio
         return false;
     json_t *values = add_writes(&run, subject->rng);
     struct journal *journal = writes->journal;
-    size_t earlier = json_array_size(journal->findings);
+    size_t earlier = journal->findings.count;
     bool played =
         client_process_start(&run.process, command, values) && await_end(&run) && judge(&run);
     writes_close(writes);
     expectations_note(&journal->expectations, action->source, "expect",
-                      json_array_size(journal->findings) == earlier);
+                      journal->findings.count == earlier);
     client_process_stop(&run.process);
     json_decref(values);
     return played;

@@ -122,8 +122,8 @@ static bool await_ack(struct play *play, bool is_repeat)
     if (!is_repeat || waited == WAIT_STOPPED)
         return client_process_doubt(
             &play->process, "the editor did not acknowledge a new patch; check `patch` and `ack`");
-    journal_set(journal, "answer", "no ack");
-    return journal_find(journal, "recovers",
+    journal_set(journal, COLUMN_ANSWER, "no ack");
+    return journal_find(journal, RULE_RECOVERS,
                         "a repeat was not acknowledged, so its outcome stays unknown");
 }
 
@@ -202,16 +202,17 @@ static bool judge_effects(struct play *play, bool is_last)
     }
     int surplus = first_surplus(play, &count);
     play->has_shown_effect |= count > 0;
-    journal_set(journal, "effects", "%d", count);
+    journal_set(journal, COLUMN_EFFECTS, "%d", count);
     if (!surplus)
         return true;
     if (!play->has_shown_effect)
         return journal_remark(journal, CODE_EFFECTS_UNSEEN,
                               "`effects` does not show a patch that was acknowledged");
-    journal_set(journal, "note", surplus > 0 ? "applied again" : "not applied");
+    journal_set(journal, COLUMN_NOTE, surplus > 0 ? "applied again" : "not applied");
     return surplus > 0
-               ? journal_find(journal, "at-most-once", "one patch id, %d effects", surplus + 1)
-               : journal_find(journal, "success-applied", "a patch was acknowledged, not applied");
+               ? journal_find(journal, RULE_AT_MOST_ONCE, "one patch id, %d effects", surplus + 1)
+               : journal_find(journal, RULE_SUCCESS_APPLIED,
+                              "a patch was acknowledged, not applied");
 }
 
 static const struct patch *first_in_batch(const struct play *play, const char *batch)
@@ -248,7 +249,7 @@ static void add_to_timeline(const struct play *play, const char *batch, bool is_
                 is_repeat ? " again" : "",
                 play->action.like ? ", the same text under a new id" : "",
                 play->action.twice ? ", twice at once" : "");
-    journal_set(play->process.journal, "answer", "ack%s%s", ack ? ": " : "", ack ? ack : "");
+    journal_set(play->process.journal, COLUMN_ANSWER, "ack%s%s", ack ? ": " : "", ack ? ack : "");
 }
 
 static bool play_action(struct play *play, bool is_last)

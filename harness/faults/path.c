@@ -409,7 +409,13 @@ bool path_is_failure_point(const struct path *path, size_t index)
 
 bool path_is_short_point(const struct path *path, size_t index)
 {
-    return path_at(path, index)->kind == STEP_WRITE && !is_within_long_run(path, index);
+    const struct path_step *step = path_at(path, index);
+    /* One piece of code writes all of a transaction's pages to a file, so the first will do. */
+    for (size_t i = index; i && is_locked_at(path, i) && path_at(path, i - 1)->phase == step->phase;
+         i--)
+        if (are_alike(path_at(path, i - 1), step))
+            return false;
+    return step->kind == STEP_WRITE;
 }
 
 bool path_is_loss_point(const struct path *path, size_t index)

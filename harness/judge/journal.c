@@ -1,18 +1,20 @@
 #include "harness/judge/journal.h"
 
-#include "harness/base/json.h"
+#include "harness/base/memory.h"
 
 #include <stdlib.h>
 
 void journal_init(struct journal *journal)
 {
-    *journal = (struct journal){.timeline = json_array(), .findings = json_array()};
+    *journal = (struct journal){0};
 }
 
 void journal_release(struct journal *journal)
 {
-    json_decref(journal->timeline);
-    json_decref(journal->findings);
+    timeline_release(&journal->timeline);
+    list_foreach (struct journal_finding, finding, &journal->findings)
+        free(finding->message);
+    list_release(&journal->findings, free);
     json_decref(journal->expectations);
 }
 
@@ -20,30 +22,31 @@ void journal_add(struct journal *journal, const char *actor, const char *format,
 {
     va_list arguments;
     va_start(arguments, format);
-    json_array_append_new(journal->timeline, json_pack("{ss*so}", "actor", actor, "text",
-                                                       json_from_format(format, arguments)));
+    timeline_add(&journal->timeline, actor, format, arguments);
     va_end(arguments);
 }
 
-void journal_set(struct journal *journal, const char *column, const char *format, ...)
+void journal_set(struct journal *journal, enum column column, const char *format, ...)
 {
-    json_t *line = json_array_get(journal->timeline, json_array_size(journal->timeline) - 1);
     va_list arguments;
     va_start(arguments, format);
-    json_object_set_new(line, column, json_from_format(format, arguments));
+    char *text = text_vformat(format, arguments);
     va_end(arguments);
+    timeline_set(&journal->timeline, column, text);
+    free(text);
 }
 
-bool journal_find(struct journal *journal, const char *rule, const char *format, ...)
+bool journal_find(struct journal *journal, enum rule rule, const char *format, ...)
 {
-    if (json_find_where(journal->findings, "rule", rule))
-        return false;
+    list_foreach (struct journal_finding, earlier, &journal->findings)
+        if (earlier->rule == rule)
+            return false;
+    struct journal_finding *finding = allocate(sizeof *finding);
     va_list arguments;
     va_start(arguments, format);
-    json_array_append_new(journal->findings, json_pack("{sssosisO}", "rule", rule, "message",
-                                                       json_from_format(format, arguments),
-                                                       "trials", 1, "timeline", journal->timeline));
+    *finding = (struct journal_finding){rule, text_vformat(format, arguments)};
     va_end(arguments);
+    list_append(&journal->findings, finding);
     return false;
 }
 

@@ -6,10 +6,17 @@
 #define IDEMRIG_JUDGE_JOURNAL_H
 
 #include "harness/judge/remark.h"
+#include "harness/judge/rule.h"
+#include "harness/judge/timeline.h"
+
+struct journal_finding {
+    enum rule rule;
+    char *message;
+};
 
 struct journal {
-    json_t *timeline; /* both in the form of docs/results.md */
-    json_t *findings;
+    struct timeline timeline;
+    struct list findings;
     json_t *expectations; /* see expectations.h */
     struct remark remark; /* why the case does not apply, or is inconclusive */
 };
@@ -21,14 +28,13 @@ void journal_release(struct journal *journal);
 void journal_add(struct journal *journal, const char *actor, const char *format, ...)
     PRINTF_LIKE(3);
 
-/* Fills in the last line's "answer", "effects" or "note". */
-void journal_set(struct journal *journal, const char *column, const char *format, ...)
+/* Fills in a column of the last line. */
+void journal_set(struct journal *journal, enum column column, const char *format, ...)
     PRINTF_LIKE(3);
 
 /* These always return false. Of each rule's findings the first stands; for remarks, see remark_add.
  */
-bool journal_find(struct journal *journal, const char *rule, const char *format, ...)
-    PRINTF_LIKE(3);
+bool journal_find(struct journal *journal, enum rule rule, const char *format, ...) PRINTF_LIKE(3);
 bool journal_remark(struct journal *journal, enum code code, const char *format, ...)
     PRINTF_LIKE(3);
 

@@ -48,13 +48,12 @@ bool outcome_add_finding(struct outcome *outcome, json_t *finding)
 
 void outcome_add_journal(struct outcome *outcome, const struct journal *journal, const char *name)
 {
-    size_t i;
-    json_t *finding;
-    json_array_foreach (journal->findings, i, finding) {
-        json_object_update_new(
-            finding, json_pack("{ss*ss}", "where", name, "place", name ? name : NO_FAULT));
-        outcome_add_finding(outcome, json_incref(finding));
-    }
+    list_foreach (struct journal_finding, finding, &journal->findings)
+        outcome_add_finding(outcome,
+                            json_pack("{sssosisoss*ss}", "rule", rule_name(finding->rule),
+                                      "message", json_from_text(finding->message), "trials", 1,
+                                      "timeline", timeline_to_json(&journal->timeline), "where",
+                                      name, "place", name ? name : NO_FAULT));
     expectations_add(&outcome->expectations, journal->expectations);
     remark_add(&outcome->remark, &journal->remark);
     outcome->trials++;

@@ -72,31 +72,17 @@ const char *idemrig_scenario_id(size_t index)
     return scenario->id;
 }
 
-struct timeline_row {
-    const char *actor;
-    const char *text;
-    const char *answer;
-    const char *note;
-};
-
-static const struct field row_fields[] = {
-    FIELD(struct timeline_row, actor),
-    FIELD(struct timeline_row, text),
-    FIELD(struct timeline_row, answer),
-    FIELD(struct timeline_row, note),
-    {0},
-};
-
-static void print_timeline(FILE *report, const json_t *timeline)
+static void print_timeline(FILE *report, const struct timeline *timeline)
 {
-    for (size_t i = 0; i < json_array_size(timeline); i++) {
-        struct timeline_row row = {0};
-        record_read(row_fields, json_array_get(timeline, i), &row);
-        fprintf(report, "  %-2s %-*s", row.actor ? row.actor : "", row.answer ? 44 : 0, row.text);
-        if (row.answer)
-            fprintf(report, "  %s", row.answer);
-        if (row.note)
-            fprintf(report, "  <- %s", row.note);
+    list_foreach (struct event, event, &timeline->events) {
+        const char *actor = event->columns[COLUMN_ACTOR];
+        const char *answer = event->columns[COLUMN_ANSWER];
+        fprintf(report, "  %-2s %-*s", actor ? actor : "", answer ? 44 : 0,
+                event->columns[COLUMN_TEXT]);
+        if (answer)
+            fprintf(report, "  %s", answer);
+        if (event->columns[COLUMN_NOTE])
+            fprintf(report, "  <- %s", event->columns[COLUMN_NOTE]);
         fputc('\n', report);
     }
 }
@@ -105,17 +91,16 @@ static enum idemrig_verdict judge(const struct journal *journal, const struct sc
                                   FILE *report)
 {
     const char *id = scenario->id;
-    const json_t *finding = json_array_get(journal->findings, 0);
-    if (finding) {
-        fprintf(report, "FAIL  %s   %s: %s\n", id, member_text(finding, "rule"),
-                member_text(finding, "message"));
-        print_timeline(report, journal->timeline);
+    if (journal->findings.count) {
+        const struct journal_finding *finding = journal->findings.items[0];
+        fprintf(report, "FAIL  %s   %s: %s\n", id, rule_name(finding->rule), finding->message);
+        print_timeline(report, &journal->timeline);
         fprintf(report, "  fix:  %s\n", scenario->fix);
         return IDEMRIG_FAIL;
     }
     if (remark_is_doubt(&journal->remark)) {
         fprintf(report, "inconclusive  %s   %s\n", id, journal->remark.reason.text);
-        print_timeline(report, journal->timeline);
+        print_timeline(report, &journal->timeline);
         return IDEMRIG_INCONCLUSIVE;
     }
     if (journal->remark.code)

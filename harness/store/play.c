@@ -202,11 +202,11 @@ static bool check_outcome(struct play *play, const struct store_action *action,
 {
     bool is_met = action->expected & outcome;
     if (!is_met) {
-        const char *usual_rule = action->verb == STORE_CLAIM ? "isolated" : "recovers";
+        enum rule usual_rule = action->verb == STORE_CLAIM ? RULE_ISOLATED : RULE_RECOVERS;
         const char *meaning = action->otherwise;
         char *expected = store_action_describe_expected(action);
-        journal_set(play->journal, "note", "expected %s", expected);
-        journal_find(play->journal, action->rule ? action->rule : usual_rule,
+        journal_set(play->journal, COLUMN_NOTE, "expected %s", expected);
+        journal_find(play->journal, action->rule ? rule_named(action->rule) : usual_rule,
                      "%s%s`%s` gave %s, not %s", meaning ? meaning : "", meaning ? ": " : "",
                      store_verbs[action->verb].name, store_outcome_name(outcome), expected);
         free(expected);
@@ -240,8 +240,8 @@ static bool check_kept(struct play *play, const struct store_action *action,
     else if (from && outcome == GAVE_UNKNOWN && !text_is(reply->record.note, from->note))
         part = "note";
     if (part) {
-        journal_set(play->journal, "note", "other %s", part);
-        journal_find(play->journal, "same-answer", "the %s that %s recorded did not come back",
+        journal_set(play->journal, COLUMN_NOTE, "other %s", part);
+        journal_find(play->journal, RULE_SAME_ANSWER, "the %s that %s recorded did not come back",
                      part, action->from);
     }
     return expectations_note(&play->journal->expectations, action->source, "from", !part);
@@ -259,8 +259,8 @@ static bool check_token(struct play *play, const struct idemrig_key *key, const 
             fault = "is that of an earlier claim on the key";
     list_append(&play->claims, claim);
     if (fault)
-        journal_set(play->journal, "note", "token '%s'", token);
-    return !fault || journal_find(play->journal, "fenced", "the claim's token %s", fault);
+        journal_set(play->journal, COLUMN_NOTE, "token '%s'", token);
+    return !fault || journal_find(play->journal, RULE_FENCED, "the claim's token %s", fault);
 }
 
 /* Keeps what later actions refer to. A recorded answer or note moves from `request` to `actor`. */
@@ -302,7 +302,7 @@ static bool play_call(struct play *play, const struct store_action *action)
     enum store_outcome outcome = store_reply_outcome(&reply);
     char *description = store_action_describe(action);
     journal_add(play->journal, actor->name, "%s", description);
-    journal_set(play->journal, "answer", "%s", store_outcome_name(outcome));
+    journal_set(play->journal, COLUMN_ANSWER, "%s", store_outcome_name(outcome));
     remember(play, actor, &request, &reply);
     bool is_right = outcome != GAVE_FAILED && check_outcome(play, action, outcome) &&
                     check_kept(play, action, &reply) &&

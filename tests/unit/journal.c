@@ -1,5 +1,7 @@
 /* What the journal of a store's, client's or editor's case keeps. */
 #include "harness/judge/journal.h"
+#include "harness/base/json.h"
+#include "harness/judge/outcome.h"
 #include "tests/support/values.h"
 
 static void columns_go_on_the_last_line_and_any_bytes_are_text(void **state)
@@ -9,8 +11,8 @@ static void columns_go_on_the_last_line_and_any_bytes_are_text(void **state)
     journal_init(&journal);
     journal_add(&journal, NULL, "clock");
     journal_add(&journal, "A", "POST /%s", "\xff");
-    journal_set(&journal, "answer", "%d", 201);
-    assert_value_is(journal.timeline,
+    journal_set(&journal, COLUMN_ANSWER, "%d", 201);
+    assert_value_is(kept(timeline_to_json(&journal.timeline)),
                     "[{text: clock}, {actor: A, text: POST /\uFFFD, answer: '201'}]");
     journal_release(&journal);
 }
@@ -20,13 +22,18 @@ static void the_first_finding_of_each_rule_stands(void **state)
     (void)state;
     struct journal journal;
     journal_init(&journal);
-    assert_false(journal_find(&journal, "bounded", "retry %d", 3));
-    assert_false(journal_find(&journal, "bounded", "retry %d", 4));
-    assert_false(journal_find(&journal, "dialect", "no quotes"));
+    assert_false(journal_find(&journal, RULE_BOUNDED, "retry %d", 3));
+    assert_false(journal_find(&journal, RULE_BOUNDED, "retry %d", 4));
+    assert_false(journal_find(&journal, RULE_DIALECT, "no quotes"));
     journal_add(&journal, NULL, "ends");
-    assert_value_is(journal.findings,
-                    "- {rule: bounded, message: retry 3, trials: 1, timeline: [text: ends]}\n"
-                    "- {rule: dialect, message: no quotes, trials: 1, timeline: [text: ends]}");
+    struct outcome outcome = {0};
+    outcome_add_journal(&outcome, &journal, NULL);
+    assert_int_equal(json_array_size(kept(outcome.findings)), 2);
+    assert_value_is(
+        json_at(outcome.findings, "/0"),
+        "{rule: bounded, message: retry 3, trials: 1, timeline: [text: ends], place: " NO_FAULT
+        "}");
+    assert_value_is(json_at(outcome.findings, "/1/rule"), "dialect");
     journal_release(&journal);
 }
 

@@ -176,6 +176,9 @@ static void only_what_can_really_fail_is_failed(void **state)
     const char *steps = "lock a, write a+, fsync a+, unlock a+, remove a, send db";
     assert_string_equal(marks(steps, path_is_failure_point), ".xx..x");
     assert_string_equal(marks(steps, path_is_loss_point), "..x..x");
+    assert_string_equal(marks("write a, write a, lock a, write b+, write a+, fsync a+, write a+",
+                              path_is_short_point),
+                        "xx.xx..");
 }
 
 static void a_step_is_named_relative_to_its_world(void **state)
