@@ -119,16 +119,28 @@ enum waited trial_wait(struct trial *trial, bool (*is_done)(void *), void *conte
     return waited == WAIT_TIMED_OUT && trial_outlast_hang(trial, wait) ? WAIT_DONE : waited;
 }
 
+/* The operation's success, even if it came at the same time and is yet to be recorded. Or NULL. */
+static const struct attempt *find_success(const struct trial *trial, const struct attempt *attempt)
+{
+    const struct attempt *first = history_first_success(&trial->history, attempt->operation);
+    list_foreach (struct attempt, other, &trial->history.attempts)
+        if (!first && other != attempt && other->operation == attempt->operation &&
+            other->exchange->done && !other->answered &&
+            answer_meaning(trial->executor->settings, &other->exchange->answer) == MEANS_SUCCESS)
+            first = other;
+    return first;
+}
+
 /* Whether the answer is what this server gives for a replay, which `replay` has found wrong. */
 static bool is_odd_replay(const struct trial *trial, const struct attempt *attempt,
                           enum meaning meaning)
 {
     const struct odd_replay *odd = &trial->executor->facts.odd_replay;
     const struct answer *answer = &attempt->exchange->answer;
-    const struct attempt *first = history_first_success(&trial->history, attempt->operation);
     if (!odd->status || answer->failure || answer->status != odd->status ||
         !history_has_rival(&trial->history, attempt))
         return false;
+    const struct attempt *first = find_success(trial, attempt);
     if (first && odd->keeps_body)
         return buffers_are_equal(&first->exchange->answer.body, &answer->body);
     return first || meaning == MEANS_SUCCESS || effects_most(attempt->operation->effects) > 0;

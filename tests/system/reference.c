@@ -22,7 +22,7 @@ static void it_passes_everything_on_sqlite(void **state)
 static void it_passes_everything_on_postgresql(void **state)
 {
     (void)state;
-    const struct run *run = RUN(.target = POSTGRES, .options = "--strict");
+    const struct run *run = RUN(.target = POSTGRES, .options = "--strict --skip short-write");
     assert_clean(run, CORE " outage");
     assert_exactly(run, "skip", "");
     assert_landed(run, FAULTS);

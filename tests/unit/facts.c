@@ -114,6 +114,73 @@ static void a_numeric_marker_keeps_to_its_range_and_ends_in_no_zero(void **state
     }
 }
 
+static void a_timed_lease_leaves_room_for_a_reapers_round(void **state)
+{
+    (void)state;
+    const struct facts *timed = facts_of("lease: {min: 9000, max: 10000}");
+    assert_int_equal(facts_lease(promises_of("{}"), timed).past_ms, 13000 + 15 * 60000);
+    assert_int_equal(facts_lease(promises_of("{}"), timed).most_ms, 10000);
+    assert_int_equal(
+        facts_lease(promises_of("retention: {min: 100000, max: 100000}"), timed).past_ms, 40000);
+    assert_int_equal(facts_lease(promises_of("retention: {min: 10000, max: 10000}"), timed).past_ms,
+                     13000);
+    assert_int_equal(facts_longest_lease_ms(promises_of("{}"), timed), 30 * DAY_MS);
+}
+
+static const json_t *learned(const char *settings, const char *facts)
+{
+    return kept(learned_from_facts(promises_of(settings), facts_of(facts)));
+}
+
+static const char *notes_on(const char *settings, const char *facts)
+{
+    return kept_text(json_to_text(json_object_get(learned(settings, facts), "notes")));
+}
+
+static void what_changes_the_meaning_of_a_pass_gets_a_note(void **state)
+{
+    (void)state;
+    const char *minute = "retention: {min: 60000, max: 60000}";
+    assert_value_is(learned("{}", "{}"), "notes: []");
+    assert_mentions(notes_on("{}", "forgets: true"), "lives in memory");
+    assert_mentions(notes_on("{}", "refusals: {a: was refused}"), "was refused");
+    assert_mentions(notes_on("{}", "shares_store: true"), "one world");
+    assert_string_equal(notes_on("server: {url: a}", "shares_store: true"), "[]");
+    assert_mentions(notes_on(minute, "lease: {min: 1, max: 60000}"), "as long as its key");
+    assert_string_equal(notes_on(minute, "lease: {min: 1, max: 59999}"), "[]");
+    assert_string_equal(notes_on("{}", "lease: {min: 1, max: 60000}"), "[]");
+    assert_string_equal(notes_on("{lease: {max: 9}, retention: {min: 9}}", "{}"), "[]");
+}
+
+static void the_map_of_steps_is_shown_once_it_is_whole(void **state)
+{
+    (void)state;
+#define STEPS \
+    "path: {steps: [{name: a, phase: claimed, blocks: true}, {name: b, locked: true}, name: c]}"
+    assert_null(json_object_get(learned("{}", STEPS), "steps"));
+    assert_value_is(json_object_get(learned("{}", "{surveyed: true, " STEPS "}"), "steps"),
+                    "[{name: a, phase: claimed, locked: true}, {name: b, phase: unknown, locked: "
+                    "true}, {name: c, phase: unknown, locked: false}]");
+    assert_string_equal(lease_in_words("lease: {max: 0}"), "under 1s");
+    assert_string_equal(lease_in_words("lease: {max: 3000}"), "under 3s");
+}
+
+static void timers_have_threads_of_their_own_only_if_that_was_seen(void **state)
+{
+    (void)state;
+    const struct facts *shared = facts_of("background: {steps: [kind: write]}");
+    assert_true(facts_is_busy(shared) && !facts_is_busy(facts_of("{}")));
+    assert_null(facts_timer_steps(shared));
+    assert_int_equal(
+        facts_timer_steps(facts_of("{timer_threads: true, background: {steps: [kind: write]}}"))
+            ->count,
+        1);
+    assert_int_equal(
+        facts_anchor(facts_of("path: {steps: [{phase: claimed, locked: true, blocks: true}, "
+                              "{phase: claimed, blocks: true}, {phase: claimed, locked: true}]}")),
+        1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -125,6 +192,10 @@ int main(void)
         cmocka_unit_test(a_discovered_lease_is_put_in_words),
         cmocka_unit_test(keys_follow_from_the_seed_and_the_scenario),
         cmocka_unit_test(a_numeric_marker_keeps_to_its_range_and_ends_in_no_zero),
+        cmocka_unit_test(a_timed_lease_leaves_room_for_a_reapers_round),
+        cmocka_unit_test(what_changes_the_meaning_of_a_pass_gets_a_note),
+        cmocka_unit_test(the_map_of_steps_is_shown_once_it_is_whole),
+        cmocka_unit_test(timers_have_threads_of_their_own_only_if_that_was_seen),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -2,6 +2,7 @@
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
 #include "harness/interpreter/trial_outcome.h"
+#include "tests/support/story.h"
 #include "tests/support/values.h"
 
 static json_t *concluded(struct outcome outcome)
@@ -147,6 +148,78 @@ static void only_the_leading_finding_chooses_the_advice(void **state)
     assert_value_is(json_at(result, "/advice"), "'ignore: x'");
 }
 
+static const json_t *finding_of(struct trial *trial, enum rule rule, const char *about,
+                                const char *name)
+{
+    struct outcome outcome = {0};
+    trial->history = *story_history();
+    findings_add(&trial->findings, rule, about, 0, NULL, "broken");
+    outcome_add_findings(&outcome, trial, name);
+    findings_release(&trial->findings);
+    return json_array_get(kept(outcome.findings), 0);
+}
+
+static void a_finding_is_placed_by_its_case_its_fault_and_what_was_written(void **state)
+{
+    (void)state;
+    story_begin("{}");
+    struct operation *operation = story_operation("K", "A");
+    story_hold(operation);
+    story_count_each(operation, "{order: 1, mail: 0, charge: 1}");
+    story_send(operation);
+    struct trial trial = {
+        .where = "held before x", .place = "held", .phase = PHASE_WRITTEN, .has_race = true};
+    const json_t *finding = finding_of(&trial, RULE_FENCED, "order", "late");
+    assert_value_is(json_at(finding, "/place"), "'late: held to order, charge'");
+    assert_value_is(json_at(finding, "/where"), "'late: held before x'");
+    assert_value_is(json_at(finding, "/timeline/0/note"), "wrong");
+    assert_value_is(json_at(finding, "/trials"), "1");
+    assert_true(member_flag(finding, "chance"));
+    assert_null(json_at(finding_of(&trial, RULE_DIALECT, "reused", NULL), "/place"));
+    trial.phase = PHASE_CLAIMED;
+    assert_value_is(json_at(finding_of(&trial, RULE_DIALECT, NULL, NULL), "/place"), "held");
+    assert_value_is(json_at(finding_of(&(struct trial){0}, RULE_FENCED, NULL, NULL), "/place"),
+                    NO_FAULT);
+}
+
+static void one_effect_or_a_count_after_the_retry_says_nothing_of_the_place(void **state)
+{
+    (void)state;
+    for (int is_late = 0; is_late <= 1; is_late++) {
+        story_begin("{}");
+        struct operation *operation = story_operation("K", "A");
+        story_hold(operation);
+        if (is_late)
+            story_send(operation);
+        story_count_each(operation, is_late ? "{order: 1, mail: 1}" : "order: 1");
+        struct trial trial = {.place = "held", .phase = PHASE_WRITTEN};
+        assert_value_is(json_at(finding_of(&trial, RULE_FENCED, NULL, NULL), "/place"), "held");
+    }
+}
+
+static void only_a_judged_fault_on_the_plain_path_is_a_point_of_the_map(void **state)
+{
+    (void)state;
+    static struct executor executor;
+    struct fault_point point = fault_at(FAULT_KILL, &executor.facts.path, 0);
+    struct outcome outcome = {0};
+    for (enum trial_state ended = TRIAL_RUNNING; ended <= TRIAL_INCONCLUSIVE; ended++)
+        outcome_add_point(&outcome,
+                          &(struct trial){.executor = &executor, .state = ended, .swept_at = ended},
+                          point);
+    outcome_add_point(&outcome, &(struct trial){.executor = &executor, .swept_at = NO_INDEX},
+                      point);
+    outcome_add_point(&outcome, &(struct trial){.executor = &executor, .swept_at = 7},
+                      fault_at(FAULT_KILL, &executor.facts.takeover.path, 0));
+    struct trial broken = {.executor = &executor, .state = TRIAL_MISSED, .swept_at = 9};
+    findings_add(&broken.findings, RULE_FENCED, NULL, 0, NULL, "broken");
+    outcome_add_point(&outcome, &broken, point);
+    findings_release(&broken.findings);
+    assert_value_is(kept(outcome.points),
+                    "[{step: 0, fault: kill}, {step: 1, fault: kill}, {step: 2, fault: kill}, "
+                    "{step: 9, fault: kill, broke: fenced}]");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -159,6 +232,9 @@ int main(void)
         cmocka_unit_test(a_result_has_every_member),
         cmocka_unit_test(a_skipped_case_shows_in_the_verdict),
         cmocka_unit_test(only_the_leading_finding_chooses_the_advice),
+        cmocka_unit_test(a_finding_is_placed_by_its_case_its_fault_and_what_was_written),
+        cmocka_unit_test(one_effect_or_a_count_after_the_retry_says_nothing_of_the_place),
+        cmocka_unit_test(only_a_judged_fault_on_the_plain_path_is_a_point_of_the_map),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -3,6 +3,7 @@
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
 #include "harness/interpreter/points.h"
+#include "tests/support/compiled.h"
 #include "tests/support/values.h"
 
 #include <stdlib.h>
@@ -233,6 +234,116 @@ static void otherwise_stands_in_for_a_phase_with_no_step(void **state)
     assert_points("{hold: [claimed], otherwise: [unclaimed], unlocked: true}", "[6, 0, 3]", true);
 }
 
+static void a_request_is_answering_from_its_last_other_step_on(void **state)
+{
+    (void)state;
+    const char *steps = "write a, answer c, send db, answer c, write b, answer c";
+    assert_string_equal(marks(steps, path_only_answers), ".....x");
+    assert_string_equal(marks(steps, path_follows_answer), "..xxxx");
+    assert_string_equal(marks("answer c, write a, answer c, write b", path_answers_from), "xxx.");
+    assert_string_equal(marks("lock a, write a+, write b+, unlock a+, lock a, write a+, send db",
+                              path_may_leave_out),
+                        "x.xxx..");
+    assert_string_equal(marks("answer c, write a+, write a+, write a+, write b+, write b+, write "
+                              "b+, write b+, write c, write c, write c, write c",
+                              path_is_hold_point),
+                        "xxxxx.x.xxxx");
+}
+
+static void a_destination_keeps_its_name_if_it_recurs_at_all(void **state)
+{
+    (void)state;
+    const struct path *path = path_between("send a1, send db2", "send a2, send db2");
+    assert_string_equal(spelled(path), "send *, send db2");
+    assert_string_equal(progress("send db2", "send db3", false), "0");
+    assert_string_equal(progress("write a1", "write a1x, write ab, write x1, write a", false),
+                        "0000");
+    assert_string_equal(progress("lock a, write b", "lock a+, lock a", false), "01");
+}
+
+static void the_answer_is_not_crowded_out_by_what_races_with_it(void **state)
+{
+    (void)state;
+    assert_string_equal(
+        spelled(path_between("answer c, write a, write b", "write a, write b, answer c")),
+        "answer c");
+    assert_string_equal(
+        spelled(path_between("write a, write b, answer c", "answer c, write a, write b")),
+        "answer c");
+    assert_string_equal(spelled(path_between("write a, write b+", "write a, write b")),
+                        "write a, write b");
+}
+
+static void a_step_that_always_carries_a_mark_is_not_one_that_lacks_it(void **state)
+{
+    (void)state;
+    struct path_step marked = *path_at(trace_of("write a"), 0), plain = marked;
+    marked.marked = true;
+    struct path traces[] = {{&marked, 1, 0}, {&marked, 1, 0}, {&plain, 1, 0}};
+    const struct path *path = kept_path(path_from_traces(traces, 2));
+    assert_int_equal(path_advance(path, 0, &plain, false), 0);
+    assert_int_equal(path_advance(path, 0, &marked, false), 1);
+    assert_int_equal(path_advance(kept_path(path_from_traces(traces, 3)), 0, &plain, false), 1);
+    assert_true(path_has_like(path, &plain));
+    assert_false(path_has_like(trace_of("write b, fsync a"), &plain) ||
+                 path_has_like(NULL, &plain));
+}
+
+static const char *name_of(struct step step)
+{
+    return step_record(&step, "/world").name;
+}
+
+#define FORTY "0123456789012345678901234567890123456789"
+
+static void a_step_has_a_short_name_for_people(void **state)
+{
+    (void)state;
+    assert_string_equal(name_of((struct step){.kind = STEP_ANSWER}), "the answer");
+    assert_string_equal(name_of((struct step){.kind = STEP_SEND, .object = "db"}), "a call to db");
+    assert_string_equal(name_of((struct step){.kind = STEP_SEND, .object = "db", .label = "SET"}),
+                        "db: SET");
+    assert_string_equal(name_of((struct step){.kind = STEP_SYNC, .object = "/world"}), "fsync .");
+    assert_string_equal(name_of((struct step){.object = "/world/d/" FORTY}), "write " FORTY);
+    assert_string_equal(name_of((struct step){.object = FORTY "x"}), "write " FORTY "…");
+    assert_string_equal(kept_text(step_full_path(&(struct path_step){.object = "a"}, "/w")),
+                        "/w/a");
+    assert_string_equal(kept_text(step_full_path(&(struct path_step){.object = "/a"}, "/w")), "/a");
+    assert_false(step_record(&(struct step){.kind = STEP_SEND, .object = "db"}, "/w").outside);
+}
+
+static void each_fault_has_its_own_points(void **state)
+{
+    (void)state;
+    assert_points("fail: [any]", "[6, 1, 4]", false);
+    assert_points("short: [own]", "[1, 4]", false);
+    assert_points("lose: [any]", "[]", false);
+    assert_points("{hold: [any], answered: true}", "[]", false);
+    assert_points("{hold: [written], otherwise: [claimed]}", "[5, 6]", false);
+}
+
+static const char *why_none(const char *facts, const char *line)
+{
+    struct remark why;
+    struct action action = action_compile(yaml(line));
+    points_explain_none(facts_of(facts), &action.strike, &why);
+    return kept_text(text_copy(why.reason.text));
+}
+
+static void a_fault_with_no_point_says_why(void **state)
+{
+    (void)state;
+    assert_mentions(why_none("{}", "{send: A, lose: [any]}"), "no fsync");
+    assert_mentions(why_none("{}", "{send: A, hold: [written]}"), "at which this can be tried");
+    assert_mentions(why_none("{}", "{send: A, hold: [claimed], answered: true}"), "can be tried");
+    assert_mentions(why_none("{}", "{send: A, hold: [claimed]}"), "no claim to take over");
+    assert_mentions(why_none("path: {steps: [phase: claimed]}", "{send: A, hold: [claimed]}"),
+                    "free of locks");
+    assert_mentions(why_none("hidden_steps: {code: mapped-store, reason: memory}",
+                             "{send: A, hold: [claimed]}"),
+                    "memory");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -251,6 +362,13 @@ int main(void)
         cmocka_unit_test(the_most_telling_points_come_first),
         cmocka_unit_test(holds_are_never_merged),
         cmocka_unit_test(otherwise_stands_in_for_a_phase_with_no_step),
+        cmocka_unit_test(a_request_is_answering_from_its_last_other_step_on),
+        cmocka_unit_test(a_destination_keeps_its_name_if_it_recurs_at_all),
+        cmocka_unit_test(the_answer_is_not_crowded_out_by_what_races_with_it),
+        cmocka_unit_test(a_step_that_always_carries_a_mark_is_not_one_that_lacks_it),
+        cmocka_unit_test(a_step_has_a_short_name_for_people),
+        cmocka_unit_test(each_fault_has_its_own_points),
+        cmocka_unit_test(a_fault_with_no_point_says_why),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -176,6 +176,47 @@ static void the_sweeping_action_is_the_first_with_many_points(void **state)
     assert_string_equal(case_sweeping_action(case_of(yaml("fenced: true"), block))->name, "C");
 }
 
+static void a_line_compiles_to_what_it_says(void **state)
+{
+    (void)state;
+    struct action action =
+        action_compile(yaml("{send: A, route: each, tenant: each, style: traced, on: same, counts: "
+                            "[waits], key: {length: 9, ending: x}}"));
+    assert_true(action.each_route && action.each_tenant && action.sends.same_instance &&
+                action.sends.may_wait);
+    assert_false(action.sends.route || action.sends.anonymous || action.sends.is_rotated ||
+                 action.begins);
+    assert_int_equal(action.sends.style, STYLE_TRACED);
+    assert_int_equal(action.sends.key_shape.size, KEY_OF_LENGTH);
+    assert_int_equal(action.sends.key_shape.length, 9);
+    assert_int_equal(action_compile(yaml("{send: A, key: {ending: x}}")).sends.key_shape.size,
+                     KEY_WITH_ENDING);
+    assert_int_equal(action_compile(yaml("{send: A, key: {length: longest}}")).sends.key_shape.size,
+                     KEY_LONGEST);
+    assert_int_equal(action_compile(yaml("{send: A, key: L}")).sends.key_shape.size, KEY_UNSHAPED);
+    assert_true(action_compile(yaml("{send: A, tenant: none}")).sends.anonymous);
+    assert_false(action_compile(yaml("send: A")).sends.may_wait);
+    assert_int_equal(action_compile(yaml("clock: 2s")).number, 2000);
+    assert_int_equal(action_compile(yaml("pin: 3s")).number, 3000);
+    assert_int_equal(action_compile(yaml("call: 3s")).number, 0);
+    assert_int_equal(action_compile(yaml("burst: 8")).number, 8);
+    assert_int_equal(action_compile(yaml("clock: year-end")).clock, CLOCK_YEAR_END);
+    assert_int_equal(action_compile(yaml("{editor: E, does: disconnect}")).does,
+                     EDITOR_DISCONNECTS);
+    assert_true(action_compile(yaml("outage: begins")).begins);
+}
+
+static void only_kills_and_holds_stop_a_request(void **state)
+{
+    (void)state;
+    assert_true(case_stops_requests(case_of(NULL, "steps: [send: A, {send: B, hold: [any]}]")));
+    assert_true(case_stops_requests(case_of(NULL, "steps: [{send: A, kill: [anchor]}]")));
+    assert_false(case_stops_requests(case_of(NULL, "steps: [{send: A, fail: [any]}]")));
+    assert_int_equal(case_of(NULL, "{}")->rounds, 1);
+    assert_int_equal(discoveries_of("steps: [{send: A, throughout: lease}]"), DISCOVERY(LEASE));
+    assert_range("for_each: shapes", "shapes: {big: {}}", "[shape big]");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -184,6 +225,8 @@ int main(void)
         cmocka_unit_test(each_action_asks_for_the_discoveries_that_it_rests_on),
         cmocka_unit_test(a_case_ranges_over_what_the_target_has),
         cmocka_unit_test(the_sweeping_action_is_the_first_with_many_points),
+        cmocka_unit_test(a_line_compiles_to_what_it_says),
+        cmocka_unit_test(only_kills_and_holds_stop_a_request),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

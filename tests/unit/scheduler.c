@@ -136,6 +136,126 @@ static void what_cannot_apply_costs_no_job(void **state)
     assert_mentions(member_text(json_at(report, "/scenarios/2"), "advice"), "purge: ");
 }
 
+#define FOUR_MORE "[control, replay, reuse, burst, key-absent, key-distinct]"
+#define STUCK(trouble) "{trouble: " trouble ", ms: 1500, result: {verdict: inconclusive}}\n"
+
+static void three_stuck_jobs_in_a_row_end_the_run(void **state)
+{
+    (void)state;
+    const json_t *report =
+        carry_out("", FOUR_MORE,
+                  CONTROL "reuse: " STUCK("hang") "burst: " STUCK(
+                      "down") "key-absent: {trouble: down, failure: {code: down, reason: gone}}");
+    assert_string_equal(jobs, "control, replay, reuse, burst, key-absent");
+    assert_value_is(json_at(report, "/scenarios/5/code"), "not-run");
+    assert_value_is(json_at(report, "/scenarios/2/trouble"), "hang");
+    assert_value_is(json_at(report, "/scenarios/2/seconds"), "1.5");
+    assert_null(json_at(report, "/problem"));
+    carry_out("", FOUR_MORE,
+              CONTROL
+              "reuse: " STUCK("hang") "burst: " STUCK("answer") "key-absent: " STUCK("hang"));
+    assert_mentions(jobs, "key-distinct");
+    report = carry_out("", FOUR_MORE,
+                       CONTROL "reuse: " STUCK("hang") "burst: " STUCK(
+                           "hang") "key-absent: {trouble: hang, result: {verdict: fail}}");
+    assert_mentions(jobs, "key-distinct");
+    assert_null(json_at(report, "/scenarios/4/trouble"));
+}
+
+static void what_a_blocked_scenario_blocks_names_the_first_cause(void **state)
+{
+    (void)state;
+    const json_t *report =
+        carry_out("", "[control, replay, kill-takeover, stale-writer-pending]",
+                  CONTROL "replay: {result: {verdict: fail, findings: [rule: available]}}");
+    assert_value_is(json_at(report, "/scenarios/3/reason"), "replay did not pass");
+    carry_out("", "[control, replay]", "control: {result: {verdict: fail}}");
+    assert_string_equal(jobs, "control");
+    carry_out("", "[control, replay, reuse]", CONTROL "replay: {result: {verdict: skip}}");
+    assert_string_equal(jobs, "control, replay, reuse");
+    report = carry_out("", "[control]",
+                       "control: {result: {verdict: inconclusive, reason: r, details: log}}");
+    assert_string_equal(member_text(report, "problem"), "r\nlog");
+    assert_null(json_at(report, "/scenarios/0/details"));
+}
+
+static struct target *target;
+
+/* A scheduler whose `control` has passed, and has learned those facts. */
+static struct scheduler *past_control(const char *ids, struct scheduler_options options,
+                                      const char *facts)
+{
+    struct error error;
+    typed_file("t.yaml", TYPED_TARGET);
+    if (target)
+        target_free(target);
+    target = must(target_load("t.yaml", &error));
+    struct scheduler *scheduler = scheduler_new(target, select_scenarios(target, ids), &options);
+    const json_t *control = kept(scheduler_take_job(scheduler));
+    assert_null(json_object_get(control, "has_deadline"));
+    assert_null(scheduler_take_job(scheduler));
+    assert_false(scheduler_allows_many_worlds(scheduler));
+    assert_int_equal(scheduler_estimate_ms(scheduler), -1);
+    scheduler_finish_job(
+        scheduler, control,
+        kept(json_pack("{sOs{ss}}", "facts", yaml(facts), "result", "verdict", "pass")));
+    return scheduler;
+}
+
+static void a_job_carries_the_options_and_what_has_been_learned(void **state)
+{
+    (void)state;
+    struct scheduler_options options = {
+        .seed = 9, .prove = true, .fails_fast = true, .quiet = true};
+    struct scheduler *scheduler = past_control("[control, replay]", options, "has_started: true");
+    json_t *job = kept(scheduler_take_job(scheduler));
+    assert_value_is(json_at(job, "/scenario/id"), "replay");
+    json_object_del(job, "scenario");
+    assert_value_is(job, "{name: replay, seed: 9, prove: true, fails_fast: true, facts: "
+                         "{has_started: true, quiet: true}}");
+    assert_true(scheduler_allows_many_worlds(scheduler) && scheduler_found_quiet(scheduler));
+    assert_false(scheduler_is_done(scheduler));
+    assert_int_equal(json_array_size(scheduler_decided(scheduler)), 1);
+    scheduler_free(scheduler);
+
+    scheduler = past_control("[control]", (struct scheduler_options){0},
+                             "{has_started: true, shares_store: true}");
+    assert_false(scheduler_allows_many_worlds(scheduler) || scheduler_found_quiet(scheduler));
+    scheduler_free(scheduler);
+}
+
+static void a_budget_is_shared_out_by_the_estimates(void **state)
+{
+    (void)state;
+    const int64_t budget_ms =
+        1000L * 1000 * 1000; /* so long that the test's own time is lost in it */
+    struct scheduler *scheduler =
+        past_control("[control, burst, key-absent, key-distinct]",
+                     (struct scheduler_options){.budget_ms = budget_ms}, "write_ms: 1000");
+    for (int beside = 1; beside <= 2; beside++) {
+        int64_t before_ms = scheduler_estimate_ms(scheduler);
+        const json_t *job = kept(scheduler_take_job(scheduler));
+        int64_t share_ms =
+            beside * budget_ms * (before_ms - scheduler_estimate_ms(scheduler)) / before_ms;
+        assert_in_range(share_ms, 1, budget_ms - 1);
+        assert_in_range(member_integer(job, "allowed_ms"), share_ms * 99 / 100,
+                        share_ms * 101 / 100);
+    }
+    assert_in_range(member_integer(kept(scheduler_take_job(scheduler)), "allowed_ms"),
+                    budget_ms * 99 / 100, budget_ms);
+    scheduler_free(scheduler);
+}
+
+static void no_discovery_starts_once_the_budget_is_spent(void **state)
+{
+    (void)state;
+    struct scheduler *scheduler =
+        past_control("[control, claim-race]", (struct scheduler_options){.budget_ms = -1}, "{}");
+    assert_null(scheduler_take_job(scheduler));
+    assert_value_is(json_at(scheduler_decided(scheduler), "/1/code"), "budget");
+    scheduler_free(scheduler);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -146,6 +266,11 @@ int main(void)
         cmocka_unit_test(only_a_missing_takeover_blocks_the_stale_writers),
         cmocka_unit_test(a_fault_of_the_harness_is_never_a_failure),
         cmocka_unit_test(what_cannot_apply_costs_no_job),
+        cmocka_unit_test(three_stuck_jobs_in_a_row_end_the_run),
+        cmocka_unit_test(what_a_blocked_scenario_blocks_names_the_first_cause),
+        cmocka_unit_test(a_job_carries_the_options_and_what_has_been_learned),
+        cmocka_unit_test(a_budget_is_shared_out_by_the_estimates),
+        cmocka_unit_test(no_discovery_starts_once_the_budget_is_spent),
     };
     return cmocka_run_group_tests(tests, typed_files_enter, typed_files_leave);
 }
