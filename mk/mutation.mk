@@ -23,6 +23,6 @@ REPORT_VALIDATOR := tests/report-schema
 $(REPORT_VALIDATOR)/node_modules/.package-lock.json: $(REPORT_VALIDATOR)/package-lock.json
 	cd $(REPORT_VALIDATOR) && npm ci --ignore-scripts --no-audit --no-fund && touch node_modules/$(@F)
 
-$(BUILD)/tests/system/generated_mutants test-tools: | $(REPORT_VALIDATOR)/node_modules/.package-lock.json
+$(BUILD)/tests/long/generated_mutants test-tools: | $(REPORT_VALIDATOR)/node_modules/.package-lock.json
 
 -include $(wildcard $(SITES_OBJECTS:.o=.d))

@@ -147,10 +147,8 @@ static bool play_answer(struct trial *trial, const struct schedule *schedule,
            expect_outcome(trial, action, attempt, schedule->any_counts);
 }
 
-static bool play_hang_up(struct trial *trial, const struct schedule *schedule,
-                         const struct action *action)
+static bool play_hang_up(struct trial *trial, const struct action *action)
 {
-    (void)schedule;
     struct attempt *attempt = named(trial, action);
     if (attempt && !attempt->answered) {
         history_tell(&trial->history, attempt->name, "the caller hangs up");
@@ -174,10 +172,8 @@ static int64_t ms_since_last_claim(const struct trial *trial)
     return last_ms ? now_ms - last_ms : 0;
 }
 
-static bool play_clock(struct trial *trial, const struct schedule *schedule,
-                       const struct action *action)
+static bool play_clock(struct trial *trial, const struct action *action)
 {
-    (void)schedule;
     const struct executor *executor = trial->executor;
 
     const struct attempt *first =
@@ -211,20 +207,16 @@ static bool play_clock(struct trial *trial, const struct schedule *schedule,
     return trial_jump(trial, action->number, NULL);
 }
 
-static bool play_pin(struct trial *trial, const struct schedule *schedule,
-                     const struct action *action)
+static bool play_pin(struct trial *trial, const struct action *action)
 {
-    (void)schedule;
     int64_t ms = action->number;
     if (action->after_lease)
         ms += facts_lease(&trial->executor->promises, &trial->executor->facts).least_ms;
     return trial_pin(trial, ms);
 }
 
-static bool play_effects(struct trial *trial, const struct schedule *schedule,
-                         const struct action *action)
+static bool play_effects(struct trial *trial, const struct action *action)
 {
-    (void)schedule;
     int wanted = (int)action->number;
     int total = 0;
     moment before = trial->counted;
@@ -242,23 +234,51 @@ static bool play_effects(struct trial *trial, const struct schedule *schedule,
     return true;
 }
 
-static bool play_visible(struct trial *trial, const struct schedule *schedule,
-                         const struct action *action)
+static bool play_visible(struct trial *trial, const struct action *action)
 {
-    (void)schedule;
     const struct attempt *attempt = named(trial, action);
     return attempt && sanity_check_effects(trial, attempt);
 }
 
-static bool (*const players[VERBS])(struct trial *, const struct schedule *,
-                                    const struct action *) = {
-    [VERB_SEND] = play_send,     [VERB_BURST] = play_burst,       [VERB_RELEASE] = play_release,
-    [VERB_ANSWER] = play_answer, [VERB_HANG_UP] = play_hang_up,   [VERB_VISIBLE] = play_visible,
-    [VERB_CLOCK] = play_clock,   [VERB_PIN] = play_pin,           [VERB_EFFECTS] = play_effects,
-    [VERB_CALL] = play_call,     [VERB_RESTART] = play_restart,   [VERB_OUTAGE] = play_outage,
-
-    [VERB_EDITOR] = play_editor, [VERB_TIME_OUT] = play_time_out, [VERB_PROVIDER] = play_provider,
-};
+/* It has no `default`, so a verb that is missing here does not compile. */
+static bool play(struct trial *trial, const struct schedule *schedule, const struct action *action)
+{
+    switch (action->verb) {
+    case VERB_SEND:
+        return play_send(trial, schedule, action);
+    case VERB_BURST:
+        return play_burst(trial, schedule, action);
+    case VERB_RELEASE:
+        return play_release(trial, schedule, action);
+    case VERB_ANSWER:
+        return play_answer(trial, schedule, action);
+    case VERB_HANG_UP:
+        return play_hang_up(trial, action);
+    case VERB_VISIBLE:
+        return play_visible(trial, action);
+    case VERB_CLOCK:
+        return play_clock(trial, action);
+    case VERB_PIN:
+        return play_pin(trial, action);
+    case VERB_EFFECTS:
+        return play_effects(trial, action);
+    case VERB_CALL:
+        return play_call(trial, action);
+    case VERB_RESTART:
+        return play_restart(trial, action);
+    case VERB_OUTAGE:
+        return play_outage(trial, schedule, action);
+    case VERB_EDITOR:
+        return play_editor(trial, action);
+    case VERB_TIME_OUT:
+        return play_time_out(trial, schedule, action);
+    case VERB_PROVIDER:
+        return play_provider(trial, action);
+    case VERBS:
+        break;
+    }
+    return true;
+}
 
 static void leave_unchecked(struct trial *trial, const char *reason)
 {
@@ -312,7 +332,7 @@ const struct action *schedule_play(struct trial *trial, struct executor *executo
     if (!trial_begin(trial, executor, instances, has_faults))
         return NULL;
     list_foreach (struct action, action, schedule->actions)
-        if (!players[action->verb](trial, schedule, action) || trial->state != TRIAL_RUNNING)
+        if (!play(trial, schedule, action) || trial->state != TRIAL_RUNNING)
             return action;
     return list_last(schedule->actions);
 }

@@ -112,18 +112,16 @@ static bool make_call(struct trial *trial, const struct action *action)
                                    : call_and_inspect(trial, name, call, first);
 }
 
-bool play_call(struct trial *trial, const struct schedule *schedule, const struct action *action)
+bool play_call(struct trial *trial, const struct action *action)
 {
-    (void)schedule;
     trial->is_in_call = true;
     bool going = make_call(trial, action);
     trial->is_in_call = false;
     return going;
 }
 
-bool play_restart(struct trial *trial, const struct schedule *schedule, const struct action *action)
+bool play_restart(struct trial *trial, const struct action *action)
 {
-    (void)schedule;
     const char *zone = member_text(action->env, "TZ");
     struct error error;
     if (trial->holds.count)
@@ -155,10 +153,8 @@ bool play_outage(struct trial *trial, const struct schedule *schedule, const str
     return trial_await_all(trial) && tally_count(trial);
 }
 
-bool play_provider(struct trial *trial, const struct schedule *schedule,
-                   const struct action *action)
+bool play_provider(struct trial *trial, const struct action *action)
 {
-    (void)schedule;
     int status = (int)action->number;
     if (status)
         history_tell(&trial->history, NULL, "the provider will turn the next call away with %d",
@@ -172,9 +168,8 @@ bool play_provider(struct trial *trial, const struct schedule *schedule,
     return true;
 }
 
-bool play_editor(struct trial *trial, const struct schedule *schedule, const struct action *action)
+bool play_editor(struct trial *trial, const struct action *action)
 {
-    (void)schedule;
     switch (action->does) {
     case EDITOR_ACKNOWLEDGES_AGAIN:
         return editor_end_silence(trial, action->name);

@@ -2,6 +2,7 @@
 
 #include "harness/base/memory.h"
 #include "harness/base/text.h"
+#include "harness/input/credentials.h"
 
 #include <stdlib.h>
 
@@ -52,7 +53,7 @@ void secret_set_add(struct secret_set *set, const char *secret, size_t size, con
         node = &set->nodes[index];
         children = &node->child;
     }
-    if (node && !node->ends_secret) {
+    if (node && (!node->ends_secret || node->label == label_index(set, CREDENTIAL_MASK))) {
         node->ends_secret = true;
         node->label = shown;
     }

@@ -18,7 +18,10 @@ struct secret_set {
     struct list labels;
 };
 
-/* Copies both. A secret that is already there keeps its first label. */
+/*
+ * Copies both. A secret that is already there keeps its first label, unless that says
+ * no more than "[masked]".
+ */
 void secret_set_add(struct secret_set *set, const char *secret, size_t size, const char *label);
 
 /*

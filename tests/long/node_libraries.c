@@ -33,7 +33,8 @@ static void powertools_with_validation(void **state)
     const struct run *run = RUN(.target = TARGET, .env = "SERVER=powertools.js VALIDATE=1");
     assert_caught_only(run, "replay", "same-answer");
     assert_says(run, "replay", "reason", "422");
-    assert_verdict(run, "pass", "reuse tenant-scope in-flight burst claim-race kill-takeover expiry");
+    assert_verdict(run, "pass",
+                   "reuse tenant-scope in-flight burst claim-race kill-takeover expiry");
     assert_exactly(run, "fail",
                    "replay kill-anywhere stale-writer-completed stale-writer-pending "
                    "failure-release stale-release");
@@ -65,9 +66,10 @@ static void express_idempotency(void **state)
     assert_caught_only(run, "outage", "available");
     assert_caught_only(run, "failure-release", "available recovers");
     assert_caught_only(run, "claim-ack-lost", "available recovers");
-    assert_exactly(run, "fail",
-                   "replay-headers reuse tenant-scope burst claim-race kill-takeover "
-                   "kill-anywhere reuse-in-flight expiry-race outage failure-release claim-ack-lost");
+    assert_exactly(
+        run, "fail",
+        "replay-headers reuse tenant-scope burst claim-race kill-takeover "
+        "kill-anywhere reuse-in-flight expiry-race outage failure-release claim-ack-lost");
     assert_exactly(run, "inconclusive", "");
 }
 
