@@ -2,8 +2,8 @@
 
 #include "harness/base/json.h"
 #include "harness/base/text.h"
-#include "mutants/status.h"
 #include "harness/judge/verdict.h"
+#include "mutants/status.h"
 
 #include <limits.h>
 #include <stdlib.h>

@@ -313,7 +313,7 @@ static bool differ_only_in_numbers(const char *one, const char *other)
 static bool matches(const struct path *path, size_t index, const struct path_step *step)
 {
     const struct path_step *wanted = path_at(path, index);
-    if (wanted->kind != step->kind || wanted->detail != step->detail ||
+    if (!wanted->object || wanted->kind != step->kind || wanted->detail != step->detail ||
         (is_about_locks(step) && wanted->locked != step_holds_lock(path, step)) ||
         (wanted->marked && !step->marked))
         return false;

@@ -62,11 +62,12 @@ void path_release(struct path *path);
 /* Past the end, or with no path, this is a nameless answer in no known phase. */
 const struct path_step *path_at(const struct path *path, size_t index);
 
-/* Declares `step`. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): `step` is declared here. */
 #define path_foreach(step, path)                                                                   \
     for (size_t step##_at = 0, step##_go = 1; step##_go && step##_at < (path)->count; step##_at++) \
         for (const struct path_step *step = (step##_go = 0, &(path)->steps[step##_at]);            \
              !step##_go; step##_go = 1)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* Whether it has a step that does the same to the same object. `path` may be NULL. */
 bool path_has_like(const struct path *path, const struct path_step *step);

@@ -2,8 +2,8 @@
 #ifndef IDEMRIG_INTERPRETER_TRIAL_OUTCOME_H
 #define IDEMRIG_INTERPRETER_TRIAL_OUTCOME_H
 
-#include "harness/trial/trial.h"
 #include "harness/judge/outcome.h"
+#include "harness/trial/trial.h"
 
 /* `name` is the case's, with what its `for_each` stands for in this trial; or NULL. */
 void outcome_add_findings(struct outcome *outcome, const struct trial *trial, const char *name);

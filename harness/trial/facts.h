@@ -26,7 +26,7 @@ struct odd_replay {
 };
 
 /* Zeroed, nothing is known. A remark with no code is one that there was no cause for. */
-struct facts {
+struct facts { /* NOLINT(clang-analyzer-optin.performance.Padding): grouped by what learns them */
     /* From `control`. */
     bool has_started;
     bool shares_store; /* with whatever runs outside its world */

@@ -3,8 +3,8 @@
 #include "harness/base/duration.h"
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
-#include "mutants/ranking.h"
 #include "harness/judge/verdict.h"
+#include "mutants/ranking.h"
 #include "runner/mutate/test_run.h"
 
 #define COVERED_FAILS "The unmutated copy does not pass, so no mutant can be judged."

@@ -1,10 +1,10 @@
 #include "runner/mutate/mutate.h"
 
 #include "harness/base/json.h"
+#include "harness/judge/verdict.h"
 #include "mutants/judge.h"
 #include "mutants/merge.h"
 #include "mutants/tree.h"
-#include "harness/judge/verdict.h"
 #include "reports/mutation_console.h"
 #include "reports/mutation_json.h"
 #include "runner/cli/outputs.h"

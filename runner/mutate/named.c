@@ -1,9 +1,9 @@
 #include "runner/mutate/named.h"
 
 #include "harness/base/json.h"
+#include "harness/judge/verdict.h"
 #include "mutants/catalogue.h"
 #include "mutants/judge.h"
-#include "harness/judge/verdict.h"
 #include "runner/cli/selection.h"
 #include "runner/mutate/named_child.h"
 

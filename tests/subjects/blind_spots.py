@@ -320,7 +320,8 @@ class Database(Journal):
         database, changes = self.connection(), dict[str, Any]()
         is_outermost = not database.in_transaction
         database.execute("BEGIN IMMEDIATE" if is_outermost else "SELECT 1")
-        with database if is_outermost else nullcontext():
+        scope: Any = database if is_outermost else nullcontext()
+        with scope:
             yield changes
             database.executemany("REPLACE INTO map VALUES (?, ?)",
                                  [(name, json.dumps(value)) for name, value in changes.items()])

@@ -192,7 +192,7 @@ static void assert_pinned(const char *path, int status, const struct run *run)
 }
 
 #define ASSERT_CORRECT(name, path) \
-    assert_pinned("tests/pinned/" name ".txt", 0, RUN(.target = path))
+    assert_pinned("tests/pinned/" name ".txt", 0, RUN(.target = (path)))
 #define ASSERT_FAULTY(name, ...) assert_pinned("tests/pinned/" name ".txt", 1, RUN(__VA_ARGS__))
 
 static void the_leased_server(void **state)
