@@ -3,7 +3,7 @@
 #include "harness/base/json.h"
 #include "harness/discovery/discovery.h"
 #include "harness/discovery/unobserved.h"
-#include "harness/faults/path.h"
+#include "harness/faults/traces.h"
 #include "harness/trial/jumps.h"
 #include "harness/trial/repeats.h"
 #include "harness/trial/send.h"

@@ -69,7 +69,10 @@ const struct path_step *path_at(const struct path *path, size_t index);
              !step##_go; step##_go = 1)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-/* Whether it has a step that does the same to the same object. `path` may be NULL. */
+/* Whether they do the same to the same object. */
+bool steps_are_alike(const struct path_step *one, const struct path_step *other);
+
+/* Whether it has a step like that one. `path` may be NULL. */
 bool path_has_like(const struct path *path, const struct path_step *step);
 
 /* Its first step on that object, or NULL. */
@@ -81,18 +84,6 @@ struct path_step step_record(const struct step *step, const char *dir);
 /* A file's name as steps have it, borrowed from `file`; and the inverse, which the caller frees. */
 const char *path_within(const char *file, const char *dir);
 char *step_full_path(const struct path_step *step, const char *dir);
-
-/*
- * What the traces have in common, which the caller releases. Counts vary between requests, and
- * servers do other things meanwhile, so a path is a subsequence of a request's steps.
- */
-struct path path_from_traces(const struct path *traces, size_t count);
-
-/*
- * The same, but without the one trace that has least in common with the rest. A timer's thread can
- * take a step off a request, as when it already holds a lock that the threads of a process share.
- */
-struct path path_from_most_traces(const struct path *traces, size_t count);
 
 /*
  * Follows a request along the path: given how many of the path's steps it has passed, how many it

@@ -11,6 +11,7 @@ mutate:
     - ../../harness/interpreter/points.c
     - ../../harness/interpreter/trial_outcome.c
     - ../../harness/faults/path.c
+    - ../../harness/faults/traces.c
   build: ./unit-tests.sh build engine
   tests: ./unit-tests.sh run engine
   also: [../../Makefile, ../../mk, ../../scripts, ../../harness, ../../fixtures/scenarios,

@@ -112,9 +112,9 @@ class SyncsInParts(Notes):
         return {"id": fresh_id(), "text": text}
 
     def write_parts(self, file: int, parts: list[bytes]) -> None:
-        rest = b"".join(parts)[os.writev(file, parts) :]
-        while rest:
-            rest = rest[os.write(file, rest) :]
+        whole, written = b"".join(parts), os.writev(file, parts)
+        while written < len(whole):
+            written += os.write(file, whole[written:])
 
     def show(self, request: Request) -> Answer:
         lines = [line for name in glob(in_folder("notes")) for line in open(name)]

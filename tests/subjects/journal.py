@@ -42,9 +42,9 @@ class Journal:
             try:
                 yield self._open.changes
                 if self._open.changes:
-                    rest = json.dumps(self._open.changes).encode() + b"\n"
-                    while rest:
-                        rest = rest[file.write(rest) :]
+                    line, written = json.dumps(self._open.changes).encode() + b"\n", 0
+                    while written < len(line):
+                        written += file.write(line[written:])
             finally:
                 self._open.changes = None
 

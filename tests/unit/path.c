@@ -2,6 +2,7 @@
 #include "harness/faults/path.h"
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
+#include "harness/faults/traces.h"
 #include "harness/interpreter/points.h"
 #include "tests/support/compiled.h"
 #include "tests/support/values.h"
