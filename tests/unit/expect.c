@@ -34,9 +34,14 @@ static const char *judged(const char *line, const struct attempt *attempt)
     return kept_text(buffer_take(&text));
 }
 
+static const struct finding *finding(void)
+{
+    return trial.findings.items[0];
+}
+
 static const char *message(void)
 {
-    return ((const struct finding *)trial.findings.items[0])->message;
+    return finding()->message;
 }
 
 static struct attempt *answered(int status, int new_effects)
@@ -106,6 +111,10 @@ static void turning_away_in_other_words_is_only_dialect(void **state)
     begin("{}");
     assert_string_equal(judged(EXPECT("in-flight"), answered(423, 0)), "goes on, dialect");
     assert_mentions(message(), "a duplicate in flight got 423");
+    assert_mentions(message(), "the profile says 409");
+    assert_int_equal(finding()->status, 423);
+    assert_string_equal(finding()->remedy, "in_flight");
+    assert_value_is(trial.expectations, "7 expect: true");
     assert_string_equal(judged(EXPECT("reused"), answered(409, 0)), "goes on, dialect");
     assert_mentions(message(), "another request under a used key got 409");
     assert_string_equal(judged(EXPECT("reused"), answered(201, 1)), "ends, recovers");
@@ -119,6 +128,7 @@ static void a_request_whose_rival_won_the_key_may_be_refused(void **state)
     struct operation *rival = story_operation("K", "B");
     story_run(rival, "{}");
     assert_string_equal(judged(EXPECT("in-flight"), answered(422, 0)), "goes on");
+    assert_string_equal(judged(EXPECT("runs"), answered(422, 0)), "ends, recovers");
     rival->ended = true;
     assert_string_equal(judged(EXPECT("in-flight"), answered(422, 0)), "goes on, dialect");
 }
@@ -198,6 +208,9 @@ static void a_replay_is_marked_as_the_profile_says(void **state)
     assert_string_equal(
         judged("{send: A, marked: true}", with_header(operation, "replayed", "true")), "goes on");
     assert_string_equal(judged("{send: A, marked: true}", answered(201, 0)), "goes on, dialect");
+    assert_string_equal(message(), "a replay lacks `Replayed: true`");
+    assert_string_equal(finding()->note, "not marked");
+    assert_string_equal(judged("send: A", with_header(operation, "replayed", "true")), "goes on");
     assert_string_equal(
         judged("{send: A, marked: false}", with_header(operation, "replayed", "true")),
         "goes on, dialect");
@@ -217,6 +230,9 @@ static void a_replay_keeps_some_headers_and_renews_others(void **state)
     with_header(operation, "etag", "1");
     assert_string_equal(judged(keeps, with_header(operation, "etag", "1")), "goes on");
     assert_string_equal(judged(keeps, with_header(operation, "etag", "2")), "goes on, same-answer");
+    assert_string_equal(message(), "the replay has another ETag");
+    assert_value_is(trial.expectations, "0 keeps: true");
+    assert_string_equal(judged("{release: A, keeps: [ETag]}", answered(409, 0)), "goes on");
     assert_string_equal(judged("{send: A, keeps: [Location], because: b}", answered(201, 0)),
                         "other-design");
     /* A header is not stale if every answer has the same one. */
@@ -226,6 +242,32 @@ static void a_replay_keeps_some_headers_and_renews_others(void **state)
     assert_string_equal(judged(renews, with_header(operation, "etag", "1")),
                         "goes on, same-answer");
     assert_string_equal(judged(renews, with_header(operation, "etag", "4")), "goes on");
+}
+
+static void a_retryable_answer_is_excused_only_in_place_of_in_flight(void **state)
+{
+    (void)state;
+    begin("answers: {success: [status: [[201, 201]]], retryable: [status: [[503, 503]]]}");
+    assert_string_equal(judged(EXPECT("in-flight"), answered(503, 0)), "goes on");
+    assert_false(executor.was_misanswered);
+    assert_string_equal(judged(EXPECT("reused"), answered(503, 0)), "unexpected-answer");
+    assert_mentions(trial.why.advice, "before_each");
+    assert_mentions(trial.why.reason.text, "A should be refused as reuse, but got 503");
+    assert_string_equal(judged("send: A", answered(503, 0)), "unexpected-answer");
+    assert_mentions(trial.why.reason.text, "`write` got 503");
+    assert_mentions(trial.why.advice, "setup:");
+}
+
+static void an_odd_replay_has_no_headers_to_hold_against_it(void **state)
+{
+    (void)state;
+    begin("{}");
+    answered(201, 1);
+    struct attempt *odd = answered(409, 0);
+    odd->meaning = MEANS_SUCCESS;
+    odd->is_odd_replay = true;
+    assert_string_equal(judged("{send: A, keeps: [ETag]}", odd), "blocked");
+    assert_string_equal(judged("send: A", odd), "goes on");
 }
 
 int main(void)
@@ -243,6 +285,8 @@ int main(void)
         cmocka_unit_test(reads_compares_a_member_with_an_earlier_answers),
         cmocka_unit_test(a_replay_is_marked_as_the_profile_says),
         cmocka_unit_test(a_replay_keeps_some_headers_and_renews_others),
+        cmocka_unit_test(a_retryable_answer_is_excused_only_in_place_of_in_flight),
+        cmocka_unit_test(an_odd_replay_has_no_headers_to_hold_against_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -220,6 +220,24 @@ static void only_a_judged_fault_on_the_plain_path_is_a_point_of_the_map(void **s
                     "{step: 9, fault: kill, broke: fenced}]");
 }
 
+static void the_leading_finding_gives_the_advice_and_a_doubt_hides_expectations(void **state)
+{
+    (void)state;
+    struct outcome outcome = {0};
+    struct trial doubted = {.state = TRIAL_INCONCLUSIVE, .expectations = yaml("1 expect: false")};
+    outcome_add_findings(&outcome, &doubted, NULL);
+    assert_null(outcome.expectations);
+    struct finding *finding =
+        findings_add(&doubted.findings, RULE_DIALECT, NULL, 0, NULL, "broken");
+    finding->remedy = "in_flight";
+    finding->status = 423;
+    outcome_add_findings(&outcome, &doubted, NULL);
+    findings_release(&doubted.findings);
+    const json_t *result = concluded(outcome);
+    assert_mentions(member_text(result, "advice"), "423");
+    assert_value_is(json_at(result, "/expectations"), "1 expect: false");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -235,6 +253,7 @@ int main(void)
         cmocka_unit_test(a_finding_is_placed_by_its_case_its_fault_and_what_was_written),
         cmocka_unit_test(one_effect_or_a_count_after_the_retry_says_nothing_of_the_place),
         cmocka_unit_test(only_a_judged_fault_on_the_plain_path_is_a_point_of_the_map),
+        cmocka_unit_test(the_leading_finding_gives_the_advice_and_a_doubt_hides_expectations),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

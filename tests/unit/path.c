@@ -328,6 +328,7 @@ static const char *why_none(const char *facts, const char *line)
     struct remark why;
     struct action action = action_compile(yaml(line));
     points_explain_none(facts_of(facts), &action.strike, &why);
+    assert_int_not_equal(why.code, CODE_NONE);
     return kept_text(text_copy(why.reason.text));
 }
 
@@ -343,6 +344,41 @@ static void a_fault_with_no_point_says_why(void **state)
     assert_mentions(why_none("hidden_steps: {code: mapped-store, reason: memory}",
                              "{send: A, hold: [claimed]}"),
                     "memory");
+}
+
+static size_t count_points(struct path_step step, const char *line)
+{
+    struct action action = action_compile(yaml(line));
+    struct points points = points_choose(&(struct path){&step, 1, 0}, &action.strike);
+    free(points.indexes);
+    return points.count;
+}
+
+static void a_step_about_which_little_is_known_is_tried(void **state)
+{
+    (void)state;
+    const char *unlocked = "{send: A, hold: [any], unlocked: true}";
+    assert_int_equal(
+        count_points((struct path_step){.phase = PHASE_UNKNOWN}, "{send: A, hold: [claimed]}"), 1);
+    assert_int_equal(count_points((struct path_step){.blocks = true}, unlocked), 0);
+    assert_int_equal(count_points((struct path_step){.blocks = true, .stalls = true}, unlocked), 1);
+}
+
+static void the_first_page_of_each_phase_is_cut_short(void **state)
+{
+    (void)state;
+    struct path *path = path_of("lock a, write a+, write a+, write a+");
+    path->steps[2].phase = path->steps[3].phase = PHASE_WRITTEN;
+    assert_true(path_is_short_point(path, 2));
+    assert_false(path_is_short_point(path, 3));
+}
+
+static void a_path_takes_its_names_from_the_shortest_trace(void **state)
+{
+    (void)state;
+    assert_string_equal(path_at(path_between("create k1, write beat", "create k2"), 0)->name,
+                        "create k2");
+    assert_string_equal(progress("write a", "write ax", false), "0");
 }
 
 int main(void)
@@ -370,6 +406,9 @@ int main(void)
         cmocka_unit_test(a_step_has_a_short_name_for_people),
         cmocka_unit_test(each_fault_has_its_own_points),
         cmocka_unit_test(a_fault_with_no_point_says_why),
+        cmocka_unit_test(a_step_about_which_little_is_known_is_tried),
+        cmocka_unit_test(the_first_page_of_each_phase_is_cut_short),
+        cmocka_unit_test(a_path_takes_its_names_from_the_shortest_trace),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -78,6 +78,16 @@ static const struct {
     {"steps: [{send: A, prefix: x}]", "marker: {type: integer}", "{}", "free text"},
     {"for_each: tenants", "{}", "{}", "needs `tenants`"},
     {"needs: [takeover]", "{}", "{}", APPLIES},
+    {"steps: [send: A]", "lease: none", "takeover.none: {code: other-design, reason: it waits}",
+     APPLIES},
+    {"steps: [send: A]", "{}",
+     "{surveyed: true, forgets: true, takeover.no_point: {code: no-window}}", APPLIES},
+    {"needs: [other-effects]", "other: {effects: {}}", "{}", APPLIES},
+    {"for_each: shapes", "shapes: {big: {}}", "{}", APPLIES},
+    {"steps: [{send: A, hold: [anchor]}]", "{}",
+     "{surveyed: true, path: {steps: [phase: claimed]}}", APPLIES},
+    {"steps: [{send: A, request: B, key: {ending: x}}]", "write: {}", "{}", APPLIES},
+    {"steps: [send: A]", "{write: {}, marker: {type: integer}}", "{}", APPLIES},
     {"needs: [takeover]", "lease: none", "{}", "ever taken over"},
     {"needs: [takeover]", "{}", "takeover.none: {code: other-design, reason: it waits}",
      "it waits"},
@@ -125,6 +135,28 @@ static void advice_is_given_where_a_setting_would_help(void **state)
     assert_string_equal(advice_on("needs: [destinations]"), "none");
 }
 
+static enum code code_of(const char *block, const char *settings, const char *facts)
+{
+    struct remark obstacle = {0};
+    case_applies(yaml(settings), facts_of(facts), case_of(yaml(settings), block), &obstacle);
+    return obstacle.code;
+}
+
+static void each_obstacle_has_its_code(void **state)
+{
+    (void)state;
+    assert_int_equal(code_of("when: {fenced: true}", "{}", "{}"), CODE_NEEDS_SETTING);
+    assert_int_equal(code_of("steps: [call: purge]", "{}", "{}"), CODE_NEEDS_SETTING);
+    assert_int_equal(code_of("steps: [{send: A, request: B}]", "{}", "{}"), CODE_NEEDS_SETTING);
+    assert_int_equal(code_of("needs: [other-effects]", "{}", "{}"), CODE_NEEDS_SETTING);
+    assert_int_equal(code_of("unless: {lease: none}", "lease: none", "{}"), CODE_RULED_OUT);
+    assert_int_equal(code_of("needs: [takeover]", "lease: none", "{}"), CODE_RULED_OUT);
+    assert_int_equal(code_of("steps: [{send: A, padding: 9}]", "{}", "{}"), CODE_RULED_OUT);
+    assert_int_equal(code_of("steps: [{send: A, style: spaced}]", "{}", "{}"), CODE_RULED_OUT);
+    assert_int_equal(code_of("steps: [restart: all]", "{}", "forgets: true"), CODE_IN_MEMORY);
+    assert_int_equal(code_of("needs: [sync]", "{}", "{}"), CODE_NO_WINDOW);
+}
+
 static unsigned discoveries_of(const char *block)
 {
     return case_discoveries(case_of(NULL, block));
@@ -142,7 +174,7 @@ static void each_action_asks_for_the_discoveries_that_it_rests_on(void **state)
     assert_int_equal(discoveries_of("needs: [takeover]"), DISCOVERY(TAKEOVER));
     assert_int_equal(discoveries_of("steps: [{send: A, hold: [taken-over]}]"),
                      DISCOVERY(PHASES) | DISCOVERY(TAKEOVER));
-    struct script script = script_compile(NULL, yaml("cases: [needs: [takeover]]"));
+    struct script script = script_compile(NULL, yaml("cases: [steps: [send: A]]"));
     assert_false(script_moves_clock(&script));
     script_release(&script);
     script = script_compile(NULL, yaml("cases: [steps: [send: A], steps: [clock: 1s]]"));
@@ -221,6 +253,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_case_applies_only_where_it_can_show_something),
+        cmocka_unit_test(each_obstacle_has_its_code),
         cmocka_unit_test(advice_is_given_where_a_setting_would_help),
         cmocka_unit_test(each_action_asks_for_the_discoveries_that_it_rests_on),
         cmocka_unit_test(a_case_ranges_over_what_the_target_has),

@@ -169,6 +169,10 @@ static void what_a_blocked_scenario_blocks_names_the_first_cause(void **state)
         carry_out("", "[control, replay, kill-takeover, stale-writer-pending]",
                   CONTROL "replay: {result: {verdict: fail, findings: [rule: available]}}");
     assert_value_is(json_at(report, "/scenarios/3/reason"), "replay did not pass");
+    report = carry_out("", "[control, replay, reuse]",
+                       CONTROL "replay: {result: {verdict: blocked, reason: further back}}");
+    assert_value_is(json_at(report, "/scenarios/2/reason"), "further back");
+    assert_value_is(json_at(report, "/scenarios/2/code"), "blocked");
     carry_out("", "[control, replay]", "control: {result: {verdict: fail}}");
     assert_string_equal(jobs, "control");
     carry_out("", "[control, replay, reuse]", CONTROL "replay: {result: {verdict: skip}}");
