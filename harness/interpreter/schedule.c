@@ -81,6 +81,9 @@ static struct attempt *retry_throughout_lease(struct trial *trial,
     struct span lease = facts_lease(&trial->executor->promises, &trial->executor->facts);
     int64_t shortest_ms = lease.least_ms > lease.most_ms / 4 ? lease.least_ms : lease.most_ms / 4;
     int64_t gap_ms = shortest_ms / RETRIES_IN_A_LEASE + 1;
+    /* A lease that is too long to wait for must be refused whole, and not waited for in pieces. */
+    if (trial->executor->world->clock == CLOCK_IS_REAL && lease.most_ms > LONGEST_REAL_WAIT_MS)
+        gap_ms = lease.most_ms;
     for (int64_t left_ms = lease.most_ms;
          left_ms > 0 && attempt && attempt->meaning == MEANS_IN_FLIGHT; left_ms -= gap_ms)
         attempt = trial_jump(trial, gap_ms, NULL) ? trial_send(trial, options) : NULL;
