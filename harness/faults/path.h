@@ -35,7 +35,7 @@ struct path_step {
     pid_t thread;
     pid_t process;
 
-    /* On a path. All but `locked` are learned by holding a request there. */
+    /* On a path. All but `locked` are learned by holding or killing a request there. */
     bool locked; /* a file lock is held, beyond those that the server always holds */
     enum phase phase;
     bool blocks;        /* a rival has to wait */
@@ -50,7 +50,7 @@ struct path {
     int64_t lasting_locks; /* those that are always held, such as one on a pid file */
 };
 
-/* For the way between processes. */
+/* For sending a path between processes, as JSON. */
 extern const struct field_type field_path;
 
 void path_append(struct path *path, const struct path_step *step);

@@ -86,7 +86,8 @@ struct action {
     const char *name; /* what follows the verb, if it is text: an attempt, an editor or a call */
     int64_t number;   /* the same if it is a number, or a duration in milliseconds */
 
-    struct send_options sends; /* but for what depends on the trial: its fault, and each of these */
+    /* This lacks what depends on the trial: the fault point, and a route or tenant of `each`. */
+    struct send_options sends;
     bool each_route;
     bool each_tenant;
     int64_t tries;

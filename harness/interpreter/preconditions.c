@@ -92,7 +92,8 @@ static bool action_can_be_tried(const struct facts *facts, const struct action *
         facts_anchor(facts) == NO_INDEX)
         return facts_explain_no_anchor(facts, obstacle);
     return !set_has(action->strike.places, PLACE_TAKEN_OVER) ||
-           is_clear_of(&facts->takeover.no_point, obstacle);
+           (is_clear_of(&facts->takeover.none, obstacle) &&
+            is_clear_of(&facts->takeover.no_point, obstacle));
 }
 
 static bool explain_ruled_out(const struct script_case *script_case, struct remark *obstacle)

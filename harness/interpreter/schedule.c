@@ -17,7 +17,7 @@ enum { BRIEF_IN_FLIGHT_MS = 2000, BRIEF_PAUSE_MS = 20 };
  */
 enum { RETRIES_IN_A_LEASE = 8 };
 
-/* A minute more than the first time zone is ahead of UTC. */
+/* UTC+14, where the new year comes first, and a minute. */
 enum { EARLIEST_ZONE_MS = (14 * 60 + 1) * 60 * 1000 };
 
 static struct fault_point fault_point_of(const struct facts *facts, const struct schedule *schedule,

@@ -51,7 +51,7 @@ static bool is_surprise(const struct sweep *sweep, const struct trial *trial)
 {
     const struct path_step *point = point_of(sweep, trial);
     bool has_point = point->name;
-    /* Among timers, the map may itself have taken a chance wait for a lasting one. */
+    /* Among timers, discovery may itself have taken a chance wait for a lasting one. */
     bool should_be_free =
         !point->locked && (!point->blocks || facts_is_busy(&sweep->executor->facts));
     if (trial->state == TRIAL_WAITED)
@@ -231,8 +231,8 @@ static void run_case(struct executor *executor, const struct script_case *script
     free(sweep.name);
 }
 
-static void run_each(struct executor *executor, const struct script_case *script_case,
-                     struct outcome *outcome, struct worth *worth)
+static void run_case_over_range(struct executor *executor, const struct script_case *script_case,
+                                struct outcome *outcome, struct worth *worth)
 {
     struct remark obstacle;
     if (!case_applies(executor->settings, &executor->facts, script_case, &obstacle)) {
@@ -258,7 +258,8 @@ json_t *sweep_scenario(struct executor *executor, const struct script *script)
     bool has_required = false;
     list_foreach (struct script_case, script_case, &script->cases) {
         has_required |= !script_case->optional;
-        run_each(executor, script_case, &outcome, script_case->optional ? &optional : &required);
+        run_case_over_range(executor, script_case, &outcome,
+                            script_case->optional ? &optional : &required);
     }
     /* Optional cases add to what the scenario names. They cannot make a pass in its stead. */
     bool may_pass = !has_required || required.counted || required.waited;

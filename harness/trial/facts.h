@@ -25,10 +25,10 @@ struct odd_replay {
     bool keeps_body;
 };
 
-/* Zeroed, nothing is known. A remark with no code is one that there was no cause for. */
+/* Zeroed, nothing is known. A remark with no code means that there is no such obstacle. */
 struct facts { /* NOLINT(clang-analyzer-optin.performance.Padding): grouped by what learns them */
     /* From `control`. */
-    bool has_started;
+    bool has_started;  /* the world came up, and `control` began */
     bool shares_store; /* with whatever runs outside its world */
     int64_t salt;      /* added to the seed, where a store outlives the run */
     bool supervised;   /* its steps can be seen, and faults injected */
@@ -65,7 +65,8 @@ struct facts { /* NOLINT(clang-analyzer-optin.performance.Padding): grouped by w
     json_t *refusals; /* by address: a sentence on a connection that the guard refused */
 };
 
-/* For the way between processes: a new object, and the facts that such an object adds. */
+/* For sending between processes. The first gives a new object, and the second adds what it holds.
+ */
 json_t *facts_to_json(const struct facts *facts);
 void facts_add_json(struct facts *facts, const json_t *object);
 

@@ -276,7 +276,7 @@ bool trial_wait_is_genuine(struct trial *trial)
     const struct held *held = list_last(&trial->holds);
     if (!held || trial_holds_lock(trial) || trial->executor->world->instances_wanted > 1)
         return true;
-    /* The map has seen other keys served beside this step, so the wait is for this key. */
+    /* Discovery saw other keys served beside this step, so the wait is for this key. */
     if (path_at(held->landed.path, held->landed.index)->serves_others)
         return true;
     struct remark why;

@@ -77,6 +77,8 @@ static const struct {
     {"steps: [{send: A, tenant: rotated}]", "{}", "{}", "needs `rotated`"},
     {"steps: [{send: A, prefix: x}]", "marker: {type: integer}", "{}", "free text"},
     {"for_each: tenants", "{}", "{}", "needs `tenants`"},
+    {"steps: [{send: A, hold: [taken-over]}]", "{}",
+     "takeover.none: {code: other-design, reason: it waits}", "it waits"},
     {"needs: [takeover]", "{}", "{}", APPLIES},
     {"steps: [send: A]", "lease: none", "takeover.none: {code: other-design, reason: it waits}",
      APPLIES},
