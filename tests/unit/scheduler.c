@@ -2,6 +2,7 @@
 #include "harness/scheduling/scheduler.h"
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
+#include "harness/input/kind.h"
 #include "harness/kinds/load.h"
 #include "tests/support/values.h"
 
@@ -11,10 +12,20 @@
 /* The names of the jobs, and of those taken before the scheduler had learned all. */
 static const char *jobs, *jobs_to_learn;
 
+/* Loading takes far longer than any test here, so it is done once for each kind. */
+static const json_t *all_scenarios(const struct target *target)
+{
+    static json_t *by_kind;
+    struct error error;
+    by_kind = by_kind ? by_kind : kept(json_object());
+    if (!json_object_get(by_kind, target->kind->name))
+        json_object_set_new(by_kind, target->kind->name, must(scenarios_load(target, &error)));
+    return json_object_get(by_kind, target->kind->name);
+}
+
 static json_t *select_scenarios(const struct target *target, const char *ids)
 {
-    struct error error;
-    const json_t *all = kept(scenarios_load(target, &error));
+    const json_t *all = all_scenarios(target);
     json_t *selected = kept(json_array());
     size_t i;
     json_t *scenario;
