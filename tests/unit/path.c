@@ -306,6 +306,10 @@ static void a_step_has_a_short_name_for_people(void **state)
                         "db: SET");
     assert_string_equal(name_of((struct step){.kind = STEP_SYNC, .object = "/world"}), "fsync .");
     assert_string_equal(name_of((struct step){.object = "/world/d/" FORTY}), "write " FORTY);
+    assert_string_equal(
+        name_of((struct step){.object = "d/23456789012345678901234567890123456789"}),
+        "write d/23456789012345678901234567890123456789");
+    assert_string_equal(name_of((struct step){.object = "a", .label = "SET"}), "write a");
     assert_string_equal(name_of((struct step){.object = FORTY "x"}), "write " FORTY "…");
     assert_string_equal(kept_text(step_full_path(&(struct path_step){.object = "a"}, "/w")),
                         "/w/a");
@@ -346,12 +350,17 @@ static void a_fault_with_no_point_says_why(void **state)
                     "memory");
 }
 
-static size_t count_points(struct path_step step, const char *line)
+static size_t count_points_on(const struct path *path, const char *line)
 {
     struct action action = action_compile(yaml(line));
-    struct points points = points_choose(&(struct path){&step, 1, 0}, &action.strike);
+    struct points points = points_choose(path, &action.strike);
     free(points.indexes);
     return points.count;
+}
+
+static size_t count_points(struct path_step step, const char *line)
+{
+    return count_points_on(&(struct path){&step, 1, 0}, line);
 }
 
 static void a_step_about_which_little_is_known_is_tried(void **state)
@@ -378,7 +387,210 @@ static void a_path_takes_its_names_from_the_shortest_trace(void **state)
     (void)state;
     assert_string_equal(path_at(path_between("create k1, write beat", "create k2"), 0)->name,
                         "create k2");
+    assert_string_equal(path_at(path_between("create k1", "create k2, write beat"), 0)->name,
+                        "create k1");
+    assert_string_equal(path_at(path_between("create k1", "create k2"), 0)->name, "create k1");
     assert_string_equal(progress("write a", "write ax", false), "0");
+}
+
+static void past_its_end_a_path_has_an_answer_in_no_phase(void **state)
+{
+    (void)state;
+    struct path shortened = *trace_of("write a, write b");
+    shortened.count = 1;
+    const struct path_step *beyond = path_at(&shortened, 1);
+    assert_int_equal(beyond->kind, STEP_ANSWER);
+    assert_int_equal(beyond->phase, PHASE_UNKNOWN);
+    assert_ptr_equal(path_at(NULL, 0), beyond);
+    assert_int_equal(path_at(trace_of("write a"), 0)->phase, PHASE_UNKNOWN);
+    assert_null(phase_in_words(PHASE_UNKNOWN));
+    assert_string_equal(phase_in_words(PHASE_CLAIMED), "between claim and write");
+}
+
+static void a_path_that_is_read_replaces_the_one_before(void **state)
+{
+    (void)state;
+    struct path path = path_copy(trace_of("write a, write b"));
+    field_path.read(yaml("steps: [{kind: send, object: db}]"), &path);
+    assert_string_equal(spelled(&path), "send db");
+    path_release(&path);
+    assert_int_equal(path.count, 0);
+}
+
+static void another_command_to_the_same_store_is_another_step(void **state)
+{
+    (void)state;
+    struct path_step get =
+        step_record(&(struct step){STEP_SEND, .object = "db", .detail = "GET"}, "/w");
+    struct path_step set =
+        step_record(&(struct step){STEP_SEND, .object = "db", .detail = "SET"}, "/w");
+    struct path both = {0};
+    path_append(&both, &get);
+    path_append(&both, &set);
+    const struct path first = {both.steps, 1, 0};
+    assert_false(steps_are_alike(&get, &set));
+    assert_false(path_has_like(&first, &set));
+    assert_true(path_has_like(&both, &set));
+    assert_int_equal(path_advance(&both, 0, &set, false), 0);
+    assert_int_equal(path_advance(&both, 0, &get, false), 1);
+    path_release(&both);
+}
+
+static void with_no_path_any_lock_counts(void **state)
+{
+    (void)state;
+    assert_true(step_holds_lock(NULL, &(struct path_step){.locks = 1}));
+    assert_false(step_holds_lock(NULL, &(struct path_step){0}));
+}
+
+static void a_number_in_a_name_may_change_but_not_come_or_go(void **state)
+{
+    (void)state;
+    assert_string_equal(progress("write log-9.txt", "write log-.txt, write log-10.txt", false),
+                        "01");
+    assert_string_equal(progress("write log-.txt", "write log-9.txt", false), "0");
+}
+
+static void the_first_change_of_a_transaction_is_never_left_out(void **state)
+{
+    (void)state;
+    assert_string_equal(marks("lock a, lock b+, write a++", path_may_leave_out), "xx.");
+    assert_string_equal(marks("lock a, write a+, lock b+, write b++", path_may_leave_out), "x.xx");
+    assert_string_equal(marks("send db, write a+, write a+", path_may_leave_out), "..x");
+    assert_string_equal(marks("write a, unlock a", path_may_leave_out), ".x");
+}
+
+static void a_repeated_step_is_not_taken_for_a_later_one_unless_it_locks(void **state)
+{
+    (void)state;
+    assert_string_equal(progress("write a, send db, write a", "write a, write a", true), "11");
+    assert_string_equal(progress("lock a, unlock a+, lock a, write a+", "lock a, lock a", false),
+                        "13");
+}
+
+static void a_step_within_one_transaction_is_not_taken_for_one_of_the_next(void **state)
+{
+    (void)state;
+    assert_string_equal(progress("lock a, write a+, unlock a+, lock a, write b+",
+                                 "lock a, write a+, write b+", false),
+                        "122");
+}
+
+static void a_request_may_take_fewer_locks_than_the_path(void **state)
+{
+    (void)state;
+    assert_string_equal(progress("lock a, write a+, unlock a+, lock a, unlock a+, answer c",
+                                 "lock a, write a+, answer c", false),
+                        "126");
+    assert_string_equal(progress("send db, lock a, write a+", "send db, write a+", false), "13");
+    assert_string_equal(progress("lock a, unlock a+, lock a, write a+", "lock a, write a+", false),
+                        "14");
+    assert_string_equal(progress("lock a, write a+", "write a", false), "2");
+}
+
+static void a_kill_after_a_sync_is_tried_where_a_commit_may_follow(void **state)
+{
+    (void)state;
+    assert_string_equal(marks("write a, fsync a, answer c", path_is_kill_point), "xxx");
+    assert_string_equal(marks("lock a, write a+, fsync a+, unlock a+", path_is_kill_point), "x.xx");
+}
+
+static void only_page_writes_are_thinned_out_in_a_long_run(void **state)
+{
+    (void)state;
+    assert_string_equal(
+        marks("lock a, write a+, write a+, write a+, write a+, write a+", path_is_failure_point),
+        ".x.x..");
+    assert_string_equal(marks("lock a, send db+, send db+, send db+, send db+", path_is_hold_point),
+                        "xxxxx");
+}
+
+static void the_reply_of_a_foreign_store_is_never_lost(void **state)
+{
+    (void)state;
+    struct path_step call = {.kind = STEP_SEND, .foreign = true};
+    assert_false(path_is_loss_point(&(struct path){&call, 1, 0}, 0));
+}
+
+static void all_that_follows_an_early_answer_comes_after_it(void **state)
+{
+    (void)state;
+    assert_string_equal(marks("answer c, write a, write b", path_follows_answer), ".xx");
+}
+
+enum { TRACE_STEPS = 4, TRACES = 3 * 3 * 3 * 3 };
+
+/* The digits of `number` in base 3 are the kinds of its steps, which are all on one file. */
+static struct path numbered_trace(int number)
+{
+    struct path trace = {0};
+    for (size_t i = 0; i < TRACE_STEPS; i++, number /= 3)
+        path_append(&trace, &(struct path_step){.kind = (enum step_kind)(number % 3),
+                                                .object = text_intern("a")});
+    return trace;
+}
+
+/* Whether the steps of `part` that have a bit in `chosen` come in `whole` in the same order. */
+static bool is_subsequence(const struct path *part, unsigned chosen, const struct path *whole)
+{
+    size_t at = 0;
+    for (unsigned i = 0; i < part->count; i++) {
+        if (!set_has(chosen, i))
+            continue;
+        while (at < whole->count && whole->steps[at].kind != part->steps[i].kind)
+            at++;
+        if (at++ == whole->count)
+            return false;
+    }
+    return true;
+}
+
+static void a_path_is_the_longest_sequence_that_two_traces_share(void **state)
+{
+    (void)state;
+    for (int pair = 0; pair < TRACES * TRACES; pair++) {
+        struct path traces[] = {numbered_trace(pair / TRACES), numbered_trace(pair % TRACES)};
+        int most = 0;
+        for (unsigned chosen = 0; chosen < 1U << TRACE_STEPS; chosen++)
+            if (__builtin_popcount(chosen) > most && is_subsequence(&traces[0], chosen, &traces[1]))
+                most = __builtin_popcount(chosen);
+        struct path path = path_from_traces(traces, 2);
+        assert_int_equal(path.count, most);
+        assert_true(is_subsequence(&path, ~0U, &traces[0]) &&
+                    is_subsequence(&path, ~0U, &traces[1]));
+        path_release(&path);
+        path_release(&traces[0]);
+        path_release(&traces[1]);
+    }
+}
+
+static void no_trace_is_left_out_unless_that_lengthens_the_path(void **state)
+{
+    (void)state;
+    const struct path traces[] = {*trace_of("lock a, write a+"), *trace_of("lock a, write a+"),
+                                  *trace_of("lock a, write a")};
+    assert_string_equal(spelled(kept_path(path_from_most_traces(traces, 3))), "lock a, write a");
+}
+
+static void a_fault_is_tried_wherever_the_path_suits_it(void **state)
+{
+    (void)state;
+    assert_int_equal(
+        count_points_on(path_of("write a, fsync a, send db"), "{send: A, lose: [any]}"), 2);
+    assert_int_equal(
+        count_points_on(path_of("answer c, write a"), "{send: A, hold: [any], answered: true}"), 1);
+    assert_int_equal(count_points_on(path_of("lock a, write a+, write a+, write a+, write a+"),
+                                     "{send: A, hold: [any]}"),
+                     3);
+}
+
+static void a_kill_is_never_merged_across_the_start_of_a_phase(void **state)
+{
+    (void)state;
+    struct path *path = path_of("lock a, write a+");
+    assert_int_equal(count_points_on(path, "{send: A, kill: [any]}"), 1);
+    path->steps[1].phase = PHASE_CLAIMED;
+    assert_int_equal(count_points_on(path, "{send: A, kill: [any]}"), 2);
 }
 
 int main(void)
@@ -409,6 +621,23 @@ int main(void)
         cmocka_unit_test(a_step_about_which_little_is_known_is_tried),
         cmocka_unit_test(the_first_page_of_each_phase_is_cut_short),
         cmocka_unit_test(a_path_takes_its_names_from_the_shortest_trace),
+        cmocka_unit_test(past_its_end_a_path_has_an_answer_in_no_phase),
+        cmocka_unit_test(a_path_that_is_read_replaces_the_one_before),
+        cmocka_unit_test(another_command_to_the_same_store_is_another_step),
+        cmocka_unit_test(with_no_path_any_lock_counts),
+        cmocka_unit_test(a_number_in_a_name_may_change_but_not_come_or_go),
+        cmocka_unit_test(the_first_change_of_a_transaction_is_never_left_out),
+        cmocka_unit_test(a_repeated_step_is_not_taken_for_a_later_one_unless_it_locks),
+        cmocka_unit_test(a_step_within_one_transaction_is_not_taken_for_one_of_the_next),
+        cmocka_unit_test(a_request_may_take_fewer_locks_than_the_path),
+        cmocka_unit_test(a_kill_after_a_sync_is_tried_where_a_commit_may_follow),
+        cmocka_unit_test(only_page_writes_are_thinned_out_in_a_long_run),
+        cmocka_unit_test(the_reply_of_a_foreign_store_is_never_lost),
+        cmocka_unit_test(all_that_follows_an_early_answer_comes_after_it),
+        cmocka_unit_test(a_path_is_the_longest_sequence_that_two_traces_share),
+        cmocka_unit_test(no_trace_is_left_out_unless_that_lengthens_the_path),
+        cmocka_unit_test(a_fault_is_tried_wherever_the_path_suits_it),
+        cmocka_unit_test(a_kill_is_never_merged_across_the_start_of_a_phase),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
