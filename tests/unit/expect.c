@@ -16,13 +16,16 @@ static void begin(const char *settings)
 }
 
 /* "goes on", "ends", or the code for which it was given up; and then each rule that it broke. */
-static const char *judged(const char *line, const struct attempt *attempt)
+static const char *judged_in(struct trial so_far, const char *line, const struct attempt *attempt,
+                             bool any_counts)
 {
     findings_release(&trial.findings);
     json_decref(trial.expectations);
-    trial = (struct trial){.executor = &executor, .history = *story_history()};
+    trial = so_far;
+    trial.executor = &executor;
+    trial.history = *story_history();
     struct action action = action_compile(yaml(line));
-    bool goes_on = expect_outcome(&trial, &action, attempt, false);
+    bool goes_on = expect_outcome(&trial, &action, attempt, any_counts);
     assert_int_equal(goes_on, trial.state == TRIAL_RUNNING);
     struct buffer text = {0};
     buffer_printf(&text, "%s",
@@ -32,6 +35,11 @@ static const char *judged(const char *line, const struct attempt *attempt)
     list_foreach (struct finding, finding, &trial.findings)
         buffer_printf(&text, ", %s", rule_name(finding->rule));
     return kept_text(buffer_take(&text));
+}
+
+static const char *judged(const char *line, const struct attempt *attempt)
+{
+    return judged_in((struct trial){0}, line, attempt, false);
 }
 
 static const struct finding *finding(void)
@@ -270,6 +278,151 @@ static void an_odd_replay_has_no_headers_to_hold_against_it(void **state)
     assert_string_equal(judged("send: A", odd), "goes on");
 }
 
+static void an_unknown_outcome_is_told_as_the_target_says(void **state)
+{
+    (void)state;
+    begin("editors: {party: {unknown: {status: 504}}}");
+    assert_string_equal(judged(EXPECT("unknown"), answered(504, 0)), "goes on");
+    assert_string_equal(judged(EXPECT("unknown"), answered(500, 0)), "ends, recovers");
+}
+
+static void an_answer_is_quoted_unless_its_effects_were_counted(void **state)
+{
+    (void)state;
+    begin("{}");
+    assert_string_equal(judged(EXPECT("success"), answered(400, 0)), "ends, recovers");
+    assert_string_equal(message(), "A should succeed, but got 400 {}");
+    assert_string_equal(judged(EXPECT("refused"), answered(201, UNCOUNTED)), "ends, recovers");
+    assert_string_equal(message(), "A should be refused, but got 201 {}");
+}
+
+static void only_a_success_of_another_request_under_the_key_excuses_a_refusal(void **state)
+{
+    (void)state;
+    begin("{}");
+    story_run(operation, "{}");
+    story_run(story_operation("L", "B"), "{}");
+    struct operation *rival = story_operation("K", "C");
+    story_send(rival);
+    assert_string_equal(judged(EXPECT("in-flight"), answered(422, 0)), "goes on, dialect");
+    story_run(rival, "{}");
+    assert_string_equal(judged(EXPECT("in-flight"), answered(422, 0)), "goes on");
+    assert_string_equal(judged(EXPECT("in-flight"), answered(201, 1)), "ends, recovers");
+}
+
+static void only_a_failure_to_recover_after_a_jump_rests_on_the_clock(void **state)
+{
+    (void)state;
+    const char *isolated = "{send: A, rule: isolated, expect: [runs]}";
+    begin("{}");
+    assert_string_equal(judged(EXPECT("runs"), answered(409, 0)), "ends, recovers");
+    assert_false(finding()->rests_on_clock);
+    assert_string_equal(
+        judged_in((struct trial){.jumped = true}, EXPECT("runs"), answered(409, 0), false),
+        "ends, recovers");
+    assert_true(finding()->rests_on_clock);
+    assert_string_equal(
+        judged_in((struct trial){.jumped = true}, isolated, answered(409, 0), false),
+        "ends, isolated");
+    assert_false(finding()->rests_on_clock);
+}
+
+static void a_trial_goes_on_if_it_is_given_what_it_asks_and_counts(void **state)
+{
+    (void)state;
+    const char *counts = "{send: A, counts: [runs], because: b}";
+    begin("{}");
+    assert_string_equal(judged("{send: A, given: [runs], because: b}", answered(201, 1)),
+                        "goes on");
+    assert_string_equal(judged(counts, answered(201, 1)), "goes on");
+    assert_string_equal(judged_in((struct trial){0}, counts, answered(400, 0), true), "goes on");
+}
+
+static void nothing_is_expected_of_a_trial_that_has_stopped(void **state)
+{
+    (void)state;
+    begin("{}");
+    assert_string_equal(
+        judged_in((struct trial){.state = TRIAL_DONE}, EXPECT("runs"), answered(400, 0), false),
+        "ends");
+}
+
+static void no_marker_is_expected_unless_the_profile_has_one(void **state)
+{
+    (void)state;
+    begin("{}");
+    assert_string_equal(judged("{send: A, marked: true}", answered(201, 0)), "goes on");
+    assert_null(trial.expectations);
+}
+
+static void each_clause_on_headers_notes_whether_it_went_red(void **state)
+{
+    (void)state;
+    const char *renews = "{send: A, renews: [ETag]}";
+    begin("{}");
+    with_header(operation, "etag", "1");
+    judged("{send: A, keeps: [ETag]}", with_header(operation, "etag", "1"));
+    assert_value_is(trial.expectations, "0 keeps: false");
+    /* A refusal does not show what a fresh success would have carried. */
+    story_ask(story_operation("L", "B"), 400, "{}");
+    judged(renews, with_header(operation, "etag", "1"));
+    assert_value_is(trial.expectations, "0 renews: false");
+    with_header(story_operation("M", "C"), "etag", "2");
+    judged(renews, with_header(operation, "etag", "1"));
+    assert_value_is(trial.expectations, "0 renews: true");
+}
+
+static void headers_are_compared_unless_a_replay_is_both_odd_and_no_2xx(void **state)
+{
+    (void)state;
+    const char *keeps = "{send: A, keeps: [ETag]}";
+    begin("answers: {success: [status: [[200, 303]]]}");
+    with_header(operation, "etag", "1");
+    assert_string_equal(judged(keeps, answered(303, 0)), "goes on, same-answer");
+    struct attempt *odd = answered(200, 0);
+    odd->is_odd_replay = true;
+    assert_string_equal(judged(keeps, odd), "goes on, same-answer");
+    assert_string_equal(message(), "the replay lost its ETag");
+}
+
+static void reads_goes_red_if_a_member_differs_or_is_missing(void **state)
+{
+    (void)state;
+    const char *same = "{send: A, rule: same-answer, reads: age, same_as: E}";
+    begin("age: /age");
+    story_ask(operation, 201, "{\"age\": 5}")->name = "E";
+    judged(same, story_ask(operation, 201, "{\"age\": 5}"));
+    assert_value_is(trial.expectations, "0 reads: false");
+    judged(same, story_ask(operation, 201, "{\"age\": 6}"));
+    assert_value_is(trial.expectations, "0 reads: true");
+    assert_string_equal(message(), "the age was \"5\" for E, and \"6\" for A");
+    judged(same, answered(201, 0));
+    assert_value_is(trial.expectations, "0 reads: true");
+}
+
+static void reads_with_nothing_to_compare_asks_only_for_the_member(void **state)
+{
+    (void)state;
+    begin("age: /age");
+    assert_string_equal(judged("{send: A, rule: same-answer, reads: age}",
+                               story_ask(operation, 201, "{\"age\": 5}")),
+                        "goes on");
+}
+
+static void says_names_who_was_answered_and_needs_an_answer(void **state)
+{
+    (void)state;
+    const char *line = "{release: A, rule: isolated, says: late}";
+    begin("{}");
+    struct attempt *attempt = story_ask(operation, 201, "made");
+    assert_string_equal(judged(line, attempt), "goes on, isolated");
+    assert_string_equal(message(), "A got 201 made, with no match for \"late\"");
+    attempt->name = NULL;
+    judged(line, attempt);
+    assert_mentions(message(), "a duplicate got 201");
+    assert_string_equal(judged(line, story_send(operation)), "not-reached");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -287,6 +440,18 @@ int main(void)
         cmocka_unit_test(a_replay_keeps_some_headers_and_renews_others),
         cmocka_unit_test(a_retryable_answer_is_excused_only_in_place_of_in_flight),
         cmocka_unit_test(an_odd_replay_has_no_headers_to_hold_against_it),
+        cmocka_unit_test(an_unknown_outcome_is_told_as_the_target_says),
+        cmocka_unit_test(an_answer_is_quoted_unless_its_effects_were_counted),
+        cmocka_unit_test(only_a_success_of_another_request_under_the_key_excuses_a_refusal),
+        cmocka_unit_test(only_a_failure_to_recover_after_a_jump_rests_on_the_clock),
+        cmocka_unit_test(a_trial_goes_on_if_it_is_given_what_it_asks_and_counts),
+        cmocka_unit_test(nothing_is_expected_of_a_trial_that_has_stopped),
+        cmocka_unit_test(no_marker_is_expected_unless_the_profile_has_one),
+        cmocka_unit_test(each_clause_on_headers_notes_whether_it_went_red),
+        cmocka_unit_test(headers_are_compared_unless_a_replay_is_both_odd_and_no_2xx),
+        cmocka_unit_test(reads_goes_red_if_a_member_differs_or_is_missing),
+        cmocka_unit_test(reads_with_nothing_to_compare_asks_only_for_the_member),
+        cmocka_unit_test(says_names_who_was_answered_and_needs_an_answer),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

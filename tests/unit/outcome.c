@@ -238,6 +238,39 @@ static void the_leading_finding_gives_the_advice_and_a_doubt_hides_expectations(
     assert_value_is(json_at(result, "/expectations"), "1 expect: false");
 }
 
+static void effects_are_named_in_a_place_once_they_are_counted_after_a_fault(void **state)
+{
+    (void)state;
+    struct trial trial = {.place = "killed", .phase = PHASE_WRITTEN};
+    story_begin("{}");
+    struct operation *operation = story_operation("K", "A");
+    story_hold(operation);
+    assert_value_is(json_at(finding_of(&trial, RULE_FENCED, NULL, NULL), "/place"), "killed");
+    story_count_each(operation, "{order: 1, mail: 0}");
+    assert_value_is(json_at(finding_of(&trial, RULE_FENCED, NULL, NULL), "/place"),
+                    "killed to order");
+    trial.place = NULL;
+    assert_value_is(json_at(finding_of(&trial, RULE_FENCED, NULL, "late"), "/place"), "late");
+}
+
+static void effects_that_no_attempt_made_say_nothing_of_the_place(void **state)
+{
+    (void)state;
+    struct trial trial = {.place = "killed", .phase = PHASE_WRITTEN};
+    story_begin("{}");
+    history_tell(story_history(), NULL, "a restart");
+    story_count_each(story_operation("K", "A"), "{order: 1, mail: 1}");
+    assert_value_is(json_at(finding_of(&trial, RULE_FENCED, NULL, NULL), "/place"), "killed");
+}
+
+static void a_trial_with_no_finding_adds_the_expectations_that_it_met(void **state)
+{
+    (void)state;
+    struct outcome outcome = {0};
+    outcome_add_findings(&outcome, &(struct trial){.expectations = yaml("1 expect: false")}, NULL);
+    assert_value_is(kept(outcome.expectations), "1 expect: false");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -254,6 +287,9 @@ int main(void)
         cmocka_unit_test(one_effect_or_a_count_after_the_retry_says_nothing_of_the_place),
         cmocka_unit_test(only_a_judged_fault_on_the_plain_path_is_a_point_of_the_map),
         cmocka_unit_test(the_leading_finding_gives_the_advice_and_a_doubt_hides_expectations),
+        cmocka_unit_test(effects_are_named_in_a_place_once_they_are_counted_after_a_fault),
+        cmocka_unit_test(effects_that_no_attempt_made_say_nothing_of_the_place),
+        cmocka_unit_test(a_trial_with_no_finding_adds_the_expectations_that_it_met),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
