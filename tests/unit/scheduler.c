@@ -4,7 +4,10 @@
 #include "harness/base/memory.h"
 #include "harness/input/kind.h"
 #include "harness/kinds/load.h"
+#include "harness/process/loop.h"
 #include "tests/support/values.h"
+
+#include <time.h>
 
 #define SUPERVISED "facts: {supervised: true}, "
 #define CONTROL "control: {" SUPERVISED "result: {verdict: pass}}\n"
@@ -95,6 +98,8 @@ static void control_blocks_all_and_its_failure_is_the_problem(void **state)
     assert_string_equal(member_text(report, "problem"), "no start\nthe log");
     assert_value_is(json_at(report, "/scenarios/0/verdict"), "inconclusive");
     assert_value_is(json_at(report, "/scenarios/2/verdict"), "blocked");
+    report = carry_out("", "[control]", "control: {failure: {code: down, reason: no start}}");
+    assert_value_is(json_at(report, "/problem"), "no start");
 }
 
 static void only_keys_that_do_not_work_block_what_builds_on_replay(void **state)
@@ -159,6 +164,7 @@ static void three_stuck_jobs_in_a_row_end_the_run(void **state)
                       "down") "key-absent: {trouble: down, failure: {code: down, reason: gone}}");
     assert_string_equal(jobs, "control, replay, reuse, burst, key-absent");
     assert_value_is(json_at(report, "/scenarios/5/code"), "not-run");
+    assert_mentions(member_text(json_at(report, "/scenarios/5"), "reason"), "3 times in a row");
     assert_value_is(json_at(report, "/scenarios/2/trouble"), "hang");
     assert_value_is(json_at(report, "/scenarios/2/seconds"), "1.5");
     assert_null(json_at(report, "/problem"));
@@ -194,26 +200,49 @@ static void what_a_blocked_scenario_blocks_names_the_first_cause(void **state)
     assert_null(json_at(report, "/scenarios/0/details"));
 }
 
-static struct target *target;
+/* So long that the test's own time is lost in it. */
+#define LONG_BUDGET_MS INT64_C(1000000000)
+
+/* It lasts until the next is loaded. */
+static const struct target *load_target(const char *text)
+{
+    static struct target *target;
+    struct error error;
+    typed_file("t.yaml", text);
+    if (target)
+        target_free(target);
+    target = must(target_load("t.yaml", &error));
+    return target;
+}
+
+/* The next job, which must have that name. */
+static const json_t *take(struct scheduler *scheduler, const char *name)
+{
+    const json_t *job = kept(scheduler_take_job(scheduler));
+    assert_non_null(job);
+    assert_string_equal(member_text(job, "name"), name);
+    return job;
+}
+
+static void pass(struct scheduler *scheduler, const json_t *job, const char *facts)
+{
+    scheduler_finish_job(
+        scheduler, job,
+        kept(json_pack("{sOs{ss}}", "facts", yaml(facts), "result", "verdict", "pass")));
+}
 
 /* A scheduler whose `control` has passed, and has learned those facts. */
 static struct scheduler *past_control(const char *ids, struct scheduler_options options,
                                       const char *facts)
 {
-    struct error error;
-    typed_file("t.yaml", TYPED_TARGET);
-    if (target)
-        target_free(target);
-    target = must(target_load("t.yaml", &error));
+    const struct target *target = load_target(TYPED_TARGET);
     struct scheduler *scheduler = scheduler_new(target, select_scenarios(target, ids), &options);
     const json_t *control = kept(scheduler_take_job(scheduler));
     assert_null(json_object_get(control, "has_deadline"));
     assert_null(scheduler_take_job(scheduler));
     assert_false(scheduler_allows_many_worlds(scheduler));
     assert_int_equal(scheduler_estimate_ms(scheduler), -1);
-    scheduler_finish_job(
-        scheduler, control,
-        kept(json_pack("{sOs{ss}}", "facts", yaml(facts), "result", "verdict", "pass")));
+    pass(scheduler, control, facts);
     return scheduler;
 }
 
@@ -222,12 +251,13 @@ static void a_job_carries_the_options_and_what_has_been_learned(void **state)
     (void)state;
     struct scheduler_options options = {
         .seed = 9, .prove = true, .fails_fast = true, .quiet = true};
-    struct scheduler *scheduler = past_control("[control, replay]", options, "has_started: true");
+    struct scheduler *scheduler =
+        past_control("[control, replay]", options, "{has_started: true, weights: {notes: 1}}");
     json_t *job = kept(scheduler_take_job(scheduler));
     assert_value_is(json_at(job, "/scenario/id"), "replay");
     json_object_del(job, "scenario");
     assert_value_is(job, "{name: replay, seed: 9, prove: true, fails_fast: true, facts: "
-                         "{has_started: true, quiet: true}}");
+                         "{has_started: true, weights: {notes: 1}, quiet: true}}");
     assert_true(scheduler_allows_many_worlds(scheduler) && scheduler_found_quiet(scheduler));
     assert_false(scheduler_is_done(scheduler));
     assert_int_equal(json_array_size(scheduler_decided(scheduler)), 1);
@@ -242,8 +272,7 @@ static void a_job_carries_the_options_and_what_has_been_learned(void **state)
 static void a_budget_is_shared_out_by_the_estimates(void **state)
 {
     (void)state;
-    const int64_t budget_ms =
-        1000L * 1000 * 1000; /* so long that the test's own time is lost in it */
+    const int64_t budget_ms = LONG_BUDGET_MS;
     struct scheduler *scheduler =
         past_control("[control, burst, key-absent, key-distinct]",
                      (struct scheduler_options){.budget_ms = budget_ms}, "write_ms: 1000");
@@ -271,6 +300,113 @@ static void no_discovery_starts_once_the_budget_is_spent(void **state)
     scheduler_free(scheduler);
 }
 
+/* A scheduler of scenarios that are written out here, whose `control` has passed. */
+static struct scheduler *with_one_case(const char *block, struct scheduler_options options)
+{
+    const json_t *scenarios = yaml(kept_text(text_format(
+        "[{id: control, cases: [steps: [send: A]]}, {id: own, title: T, cases: [%s]}]", block)));
+    struct scheduler *scheduler = scheduler_new(load_target(TYPED_TARGET), scenarios, &options);
+    pass(scheduler, take(scheduler, "control"), "supervised: true");
+    return scheduler;
+}
+
+static void a_discovery_waits_for_those_that_it_rests_on(void **state)
+{
+    (void)state;
+    struct scheduler *scheduler =
+        with_one_case("needs: [takeover]", (struct scheduler_options){.budget_ms = LONG_BUDGET_MS});
+    const json_t *retention = take(scheduler, "finding the retention");
+    const json_t *steps = take(scheduler, "mapping the steps");
+    pass(scheduler, retention, "{}");
+    assert_null(scheduler_take_job(scheduler));
+    pass(scheduler, steps, "{}");
+    pass(scheduler, take(scheduler, "finding the lease"), "{}");
+    pass(scheduler, take(scheduler, "mapping a takeover"), "{}");
+    pass(scheduler, take(scheduler, "own"), "{}");
+    assert_true(scheduler_is_done(scheduler));
+    scheduler_free(scheduler);
+}
+
+static void a_share_of_the_budget_counts_on_as_many_workers_as_have_run_at_once(void **state)
+{
+    (void)state;
+    struct scheduler *scheduler =
+        past_control("[control, replay, burst, key-absent, key-distinct, reuse]",
+                     (struct scheduler_options){.budget_ms = LONG_BUDGET_MS}, "write_ms: 1000");
+    const json_t *first = take(scheduler, "replay");
+    const json_t *second = kept(scheduler_take_job(scheduler));
+    pass(scheduler, first, "{}");
+    pass(scheduler, second, "{}");
+    int64_t before_ms = scheduler_estimate_ms(scheduler);
+    const json_t *job = kept(scheduler_take_job(scheduler));
+    int64_t share_ms =
+        2 * LONG_BUDGET_MS * (before_ms - scheduler_estimate_ms(scheduler)) / before_ms;
+    assert_in_range(share_ms, 1, LONG_BUDGET_MS - 1);
+    assert_in_range(member_integer(job, "allowed_ms"), share_ms * 99 / 100, share_ms * 101 / 100);
+    scheduler_free(scheduler);
+}
+
+static void the_last_scenario_gets_all_of_the_budget_however_short_it_is(void **state)
+{
+    (void)state;
+    static const char *const facts[] = {"write_ms: 1", "write_ms: 1000"};
+    for (size_t i = 0; i < COUNT_OF(facts); i++) {
+        struct scheduler *scheduler = past_control(
+            "[control, replay]", (struct scheduler_options){.budget_ms = LONG_BUDGET_MS}, facts[i]);
+        assert_in_range(member_integer(take(scheduler, "replay"), "allowed_ms"),
+                        LONG_BUDGET_MS * 99 / 100, LONG_BUDGET_MS);
+        assert_int_equal(scheduler_estimate_ms(scheduler), 0);
+        scheduler_free(scheduler);
+    }
+}
+
+static struct scheduler *store_past_control(int64_t budget_ms)
+{
+    const struct target *store = load_target("store: {run: ./adapter}");
+    struct scheduler *scheduler =
+        scheduler_new(store, select_scenarios(store, "[control, store-claim]"),
+                      &(struct scheduler_options){.budget_ms = budget_ms});
+    pass(scheduler, take(scheduler, "control"), "{}");
+    return scheduler;
+}
+
+static void a_stores_scenario_runs_whole_or_not_at_all(void **state)
+{
+    (void)state;
+    struct scheduler *scheduler = store_past_control(LONG_BUDGET_MS);
+    assert_null(json_object_get(take(scheduler, "store-claim"), "has_deadline"));
+    scheduler_free(scheduler);
+
+    scheduler = store_past_control(-1);
+    assert_null(scheduler_take_job(scheduler));
+    assert_value_is(json_at(scheduler_decided(scheduler), "/1/code"), "budget");
+    scheduler_free(scheduler);
+}
+
+static void nothing_is_learned_without_control(void **state)
+{
+    (void)state;
+    struct scheduler *scheduler =
+        scheduler_new(load_target(TYPED_TARGET), yaml("[]"), &(struct scheduler_options){0});
+    assert_false(scheduler_has_learned_all(scheduler));
+    scheduler_free(scheduler);
+}
+
+static void a_report_has_its_format_and_the_seconds_that_the_check_took(void **state)
+{
+    (void)state;
+    int64_t before_ms = monotonic_ms();
+    struct scheduler *scheduler =
+        past_control("[control]", (struct scheduler_options){.seed = 9}, "{}");
+    nanosleep(&(struct timespec){.tv_nsec = 2000000}, NULL);
+    const json_t *report = kept(scheduler_report(scheduler));
+    double seconds = json_real_value(json_object_get(report, "seconds"));
+    assert_true(seconds >= 0.001 && seconds <= (double)(monotonic_ms() - before_ms) / 1000);
+    assert_value_is(json_at(report, "/format"), "1");
+    assert_value_is(json_at(report, "/seed"), "9");
+    scheduler_free(scheduler);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -286,6 +422,12 @@ int main(void)
         cmocka_unit_test(a_job_carries_the_options_and_what_has_been_learned),
         cmocka_unit_test(a_budget_is_shared_out_by_the_estimates),
         cmocka_unit_test(no_discovery_starts_once_the_budget_is_spent),
+        cmocka_unit_test(a_discovery_waits_for_those_that_it_rests_on),
+        cmocka_unit_test(a_share_of_the_budget_counts_on_as_many_workers_as_have_run_at_once),
+        cmocka_unit_test(the_last_scenario_gets_all_of_the_budget_however_short_it_is),
+        cmocka_unit_test(a_stores_scenario_runs_whole_or_not_at_all),
+        cmocka_unit_test(nothing_is_learned_without_control),
+        cmocka_unit_test(a_report_has_its_format_and_the_seconds_that_the_check_took),
     };
     return cmocka_run_group_tests(tests, typed_files_enter, typed_files_leave);
 }
