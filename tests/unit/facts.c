@@ -181,6 +181,41 @@ static void timers_have_threads_of_their_own_only_if_that_was_seen(void **state)
         1);
 }
 
+static void released_facts_know_nothing(void **state)
+{
+    (void)state;
+    struct facts facts = {0};
+    facts_add_json(
+        &facts,
+        yaml("{weights: {a: 1}, unobserved: [a], slow_stores: {db: true}, refusals: {a: b}, "
+             "path: {steps: [kind: write]}, background: {steps: [kind: write]}, "
+             "takeover.path: {steps: [kind: write]}, replays: true}"));
+    facts_release(&facts);
+    assert_value_is(kept(facts_to_json(&facts)), "{}");
+}
+
+static void a_step_at_which_a_rival_waits_is_a_worse_anchor(void **state)
+{
+    (void)state;
+    assert_int_equal(
+        facts_anchor(facts_of("path: {steps: [{phase: claimed, blocks: true}, phase: claimed]}")),
+        1);
+}
+
+static void a_claim_is_waited_for_no_longer_than_thirty_days(void **state)
+{
+    (void)state;
+    const struct promises *days_38 = promises_of("retention: {min: 3283200000, max: 3283200000}");
+    assert_int_equal(facts_longest_lease_ms(days_38, facts_of("{}")), 30 * DAY_MS);
+}
+
+static void an_endless_lease_is_not_the_retention(void **state)
+{
+    (void)state;
+    assert_false(facts_lease_is_retention(promises_of("lease: none"),
+                                          facts_of("retention: {min: 0, max: 1000}")));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -196,6 +231,10 @@ int main(void)
         cmocka_unit_test(what_changes_the_meaning_of_a_pass_gets_a_note),
         cmocka_unit_test(the_map_of_steps_is_shown_once_it_is_whole),
         cmocka_unit_test(timers_have_threads_of_their_own_only_if_that_was_seen),
+        cmocka_unit_test(released_facts_know_nothing),
+        cmocka_unit_test(a_step_at_which_a_rival_waits_is_a_worse_anchor),
+        cmocka_unit_test(a_claim_is_waited_for_no_longer_than_thirty_days),
+        cmocka_unit_test(an_endless_lease_is_not_the_retention),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

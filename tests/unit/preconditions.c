@@ -24,6 +24,7 @@ static const struct {
     {"for_each: destinations", "{}", NO_PTRACE, "ptrace"},
     {"steps: [{send: A, hold: [any]}, call: purge]", "{}", NO_PTRACE, "needs `purge`"},
     {"steps: [restart: all]", "{}", NO_PTRACE, APPLIES},
+    {"steps: [send: A]", "server: {url: http://a}", ATTACHED, APPLIES},
     {"steps: [restart: all]", "server: {url: http://a}", ATTACHED, "attached"},
     {"steps: [{send: A, hold: [anchor]}]", "{}", CLAIM_UNSEEN, "lone"},
     {"steps: [restart: all]", "{}", "forgets: true", "loses its data"},
@@ -155,6 +156,9 @@ static void each_obstacle_has_its_code(void **state)
     assert_int_equal(code_of("needs: [takeover]", "lease: none", "{}"), CODE_RULED_OUT);
     assert_int_equal(code_of("steps: [{send: A, padding: 9}]", "{}", "{}"), CODE_RULED_OUT);
     assert_int_equal(code_of("steps: [{send: A, style: spaced}]", "{}", "{}"), CODE_RULED_OUT);
+    assert_int_equal(code_of("steps: [{send: A, key: {after_nul: x}}]",
+                             "{server: {url: https://a}, key: {header: K}}", "{}"),
+                     CODE_RULED_OUT);
     assert_int_equal(code_of("steps: [restart: all]", "{}", "forgets: true"), CODE_IN_MEMORY);
     assert_int_equal(code_of("needs: [sync]", "{}", "{}"), CODE_NO_WINDOW);
 }
@@ -162,6 +166,14 @@ static void each_obstacle_has_its_code(void **state)
 static unsigned discoveries_of(const char *block)
 {
     return case_discoveries(case_of(NULL, block));
+}
+
+static bool moves_clock(const char *scenario)
+{
+    struct script script = script_compile(NULL, yaml(scenario));
+    bool moves = script_moves_clock(&script);
+    script_release(&script);
+    return moves;
 }
 
 static void each_action_asks_for_the_discoveries_that_it_rests_on(void **state)
@@ -176,12 +188,8 @@ static void each_action_asks_for_the_discoveries_that_it_rests_on(void **state)
     assert_int_equal(discoveries_of("needs: [takeover]"), DISCOVERY(TAKEOVER));
     assert_int_equal(discoveries_of("steps: [{send: A, hold: [taken-over]}]"),
                      DISCOVERY(PHASES) | DISCOVERY(TAKEOVER));
-    struct script script = script_compile(NULL, yaml("cases: [steps: [send: A]]"));
-    assert_false(script_moves_clock(&script));
-    script_release(&script);
-    script = script_compile(NULL, yaml("cases: [steps: [send: A], steps: [clock: 1s]]"));
-    assert_true(script_moves_clock(&script));
-    script_release(&script);
+    assert_false(moves_clock("cases: [steps: [send: A]]"));
+    assert_true(moves_clock("cases: [steps: [send: A], steps: [clock: 1s]]"));
 }
 
 static void assert_range(const char *block, const char *settings, const char *range)
@@ -195,7 +203,9 @@ static void assert_range(const char *block, const char *settings, const char *ra
 static void a_case_ranges_over_what_the_target_has(void **state)
 {
     (void)state;
-    assert_range("{}", "{}", "[null]");
+    const char *both = "{tenants: [a, b], write: ['{{tenant}}'], shapes: {big: {}}}";
+    assert_range("{}", both, "[null]");
+    assert_range("for_each: tenants", both, "[2]");
     assert_range("for_each: destinations", "{}", "[db, cache]");
     assert_range("for_each: tenants", "{tenants: [a, b, c], write: ['{{tenant}}']}", "[2, 3]");
     assert_range("for_each: tenants", "{tenants: [a, b, c], write: []}", "[]");
@@ -207,6 +217,7 @@ static void the_sweeping_action_is_the_first_with_many_points(void **state)
     const char *block = "steps: [send: A, {send: B, hold: [anchor]}, "
                         "{send: C, kill: [any], when: {fenced: true}}]";
     assert_null(case_sweeping_action(case_of(NULL, block)));
+    assert_null(case_sweeping_action(case_of(NULL, "steps: [{send: A, hold: [taken-over]}]")));
     assert_string_equal(case_sweeping_action(case_of(yaml("fenced: true"), block))->name, "C");
 }
 
@@ -246,9 +257,32 @@ static void only_kills_and_holds_stop_a_request(void **state)
     assert_true(case_stops_requests(case_of(NULL, "steps: [send: A, {send: B, hold: [any]}]")));
     assert_true(case_stops_requests(case_of(NULL, "steps: [{send: A, kill: [anchor]}]")));
     assert_false(case_stops_requests(case_of(NULL, "steps: [{send: A, fail: [any]}]")));
+    assert_false(case_stops_requests(case_of(NULL, "steps: [send: A]")));
     assert_int_equal(case_of(NULL, "{}")->rounds, 1);
     assert_int_equal(discoveries_of("steps: [{send: A, throughout: lease}]"), DISCOVERY(LEASE));
     assert_range("for_each: shapes", "shapes: {big: {}}", "[shape big]");
+}
+
+static void whatever_stays_inside_a_lease_needs_its_length_and_the_clock(void **state)
+{
+    (void)state;
+    assert_int_equal(discoveries_of("steps: [clock: inside-lease]"),
+                     DISCOVERY(RETENTION) | DISCOVERY(LEASE));
+    assert_true(moves_clock("cases: [steps: [{send: A, throughout: lease}]]"));
+}
+
+static void unless_rules_out_only_the_setting_that_it_names(void **state)
+{
+    (void)state;
+    assert_false(case_of(yaml("lease: 5s"), "unless: {lease: none}")->is_ruled_out);
+    assert_true(case_of(yaml("lease: none"), "unless: {lease: none}")->is_ruled_out);
+}
+
+static void a_request_may_wait_if_that_is_expected_of_it(void **state)
+{
+    (void)state;
+    assert_true(action_compile(yaml("{send: A, expect: [waits]}")).sends.may_wait);
+    assert_false(action_compile(yaml("{send: A, expect: [runs]}")).sends.may_wait);
 }
 
 int main(void)
@@ -262,6 +296,9 @@ int main(void)
         cmocka_unit_test(the_sweeping_action_is_the_first_with_many_points),
         cmocka_unit_test(a_line_compiles_to_what_it_says),
         cmocka_unit_test(only_kills_and_holds_stop_a_request),
+        cmocka_unit_test(whatever_stays_inside_a_lease_needs_its_length_and_the_clock),
+        cmocka_unit_test(unless_rules_out_only_the_setting_that_it_names),
+        cmocka_unit_test(a_request_may_wait_if_that_is_expected_of_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
