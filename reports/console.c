@@ -102,8 +102,17 @@ static void print_failure(struct screen *screen, const json_t *result, const jso
         screen_put(screen, STYLE_BOLD, "  fix:    ");
         screen_prose(screen, member_text(scenario, "fix"));
     }
+    const char *searched = json_string_value(json_at(scenario, "/explored/summary"));
+    if (searched) {
+        screen_put(screen, STYLE_BOLD, "  played: ");
+        screen_prose(screen, searched);
+    }
     struct rerun rerun = rerun_of_scenario(result, scenario);
     rerun_print(screen, &rerun);
+    if (searched) {
+        screen_put(screen, STYLE_BOLD, "  keep:   ");
+        screen_line(screen, STYLE_PLAIN, "add --save DIR, to write each schedule as a scenario");
+    }
     print_advice(screen, scenario);
 }
 

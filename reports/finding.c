@@ -216,8 +216,15 @@ static void add_shell_word(struct buffer *command, const char *word)
 
 struct rerun rerun_of_scenario(const json_t *result, const json_t *scenario)
 {
-    return (struct rerun){"check", member_text(result, "target"), member_text(scenario, "id"),
-                          (uint64_t)member_integer(result, "seed")};
+    json_int_t faults = 0;
+    size_t index;
+    const json_t *finding;
+    json_array_foreach (json_object_get(scenario, "findings"), index, finding)
+        if (member_integer(finding, "faults") > faults)
+            faults = member_integer(finding, "faults");
+    return (struct rerun){faults ? "explore" : "check", member_text(result, "target"),
+                          member_text(scenario, "id"), (uint64_t)member_integer(result, "seed"),
+                          (int)faults};
 }
 
 char *rerun_command(const struct rerun *rerun)
@@ -229,8 +236,12 @@ char *rerun_command(const struct rerun *rerun)
         buffer_printf(&line, " %s", target[0] == '-' ? "./" : "");
         add_shell_word(&line, target);
     }
-    buffer_printf(&line, " --only ");
-    add_shell_word(&line, rerun->id);
+    if (rerun->faults) {
+        buffer_printf(&line, " --faults %d", rerun->faults);
+    } else {
+        buffer_printf(&line, " --only ");
+        add_shell_word(&line, rerun->id);
+    }
     buffer_printf(&line, " --seed %llu", (unsigned long long)rerun->seed);
     return buffer_take(&line);
 }

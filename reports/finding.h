@@ -42,6 +42,7 @@ struct rerun {
     const char *target;
     const char *id;
     uint64_t seed;
+    int faults; /* in place of the id, for a search beyond that of a check; otherwise 0 */
 };
 
 struct rerun rerun_of_scenario(const json_t *result, const json_t *scenario);

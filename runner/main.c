@@ -19,7 +19,7 @@ static enum exit_status (*const commands[COMMANDS])(const struct invocation *) =
     [COMMAND_CHECK] = command_check,     [COMMAND_MUTATE] = command_mutate,
     [COMMAND_INIT] = command_init,       [COMMAND_MERGE] = command_merge,
     [COMMAND_SCHEMA] = command_schema,   [COMMAND_LIST] = command_list,
-    [COMMAND_EXPLAIN] = command_explain,
+    [COMMAND_EXPLAIN] = command_explain, [COMMAND_EXPLORE] = command_explore,
 };
 
 /* An error may quote the command line or a line of the target file. */

@@ -48,6 +48,7 @@ void injector_release(struct injector *injector)
     json_decref(injector->timed_trees);
     path_release(&injector->cursor.trace);
     buffer_release(&injector->cursor.cut);
+    list_release(&injector->leashes, NULL);
     list_release(&injector->holds, free);
     *injector = (struct injector){0};
 }
@@ -111,17 +112,21 @@ static bool has_one_instance(const struct injector *injector)
     return injector->world->instances_wanted == 1;
 }
 
-static enum step_fate hold(struct injector *injector, struct process_tree *tree,
-                           const struct step *step, const struct path_step *seen)
+bool hold_is_delay(const struct hold *hold)
 {
-    struct cursor *cursor = &injector->cursor;
-    bool delays = cursor->point.fault == FAULT_HOLD && !cursor->point.stops_thread &&
-                  step->kind == STEP_SEND && member_flag(injector->slow_stores, step->object);
+    return hold->socket;
+}
+
+static enum step_fate hold(struct injector *injector, struct process_tree *tree,
+                           const struct step *step, bool stops_thread, struct hold **made)
+{
+    bool delays = !stops_thread && step->kind == STEP_SEND &&
+                  member_flag(injector->slow_stores, step->object);
     pid_t thread = delays ? NO_THREAD : has_one_instance(injector) ? step->thread : EVERY_THREAD;
-    cursor->hold = allocate(sizeof *cursor->hold);
-    *cursor->hold = (struct hold){tree, thread, delays ? step->socket : 0};
-    list_append(&injector->holds, cursor->hold);
-    return land(injector, seen, delays ? STEP_IS_DELAYED : STEP_IS_HELD);
+    *made = allocate(sizeof **made);
+    **made = (struct hold){tree, thread, delays ? step->socket : 0};
+    list_append(&injector->holds, *made);
+    return delays ? STEP_IS_DELAYED : STEP_IS_HELD;
 }
 
 static enum step_fate lose_reply(void *context, struct process_tree *tree, const struct step *step)
@@ -157,7 +162,7 @@ static bool advance(struct cursor *cursor, const struct path_step *step)
 {
     const struct fault_point *point = &cursor->point;
     if (!point->path)
-        return step->kind != STEP_ANSWER && step_kind_errno(step->kind);
+        return point->at_once || (step->kind != STEP_ANSWER && step_kind_errno(step->kind));
     size_t before = cursor->passed;
     bool had_strayed = cursor->has_strayed;
     cursor->passed = path_advance(point->path, before, step, point->loosely);
@@ -194,8 +199,9 @@ static enum step_fate follow(struct injector *injector, struct process_tree *tre
         buffer_add(&cursor->cut, step->payload, step->payload_size);
         return land(injector, seen, STEP_IS_CUT_SHORT);
     }
+    bool stops_thread = cursor->point.fault == FAULT_KILL || cursor->point.stops_thread;
     if (cursor->point.fault != FAULT_LOSE)
-        return hold(injector, tree, step, seen);
+        return land(injector, seen, hold(injector, tree, step, stops_thread, &cursor->hold));
     return step->kind == STEP_SEND ? await_reply(injector, step, seen)
                                    : land(injector, seen, STEP_SEEMS_FAILED);
 }
@@ -245,10 +251,23 @@ bool injector_knows_timers(const struct injector *injector, const struct process
     return false;
 }
 
+static struct leash *leash_on(const struct injector *injector, const struct process_tree *tree)
+{
+    list_foreach (struct leash, leash, &injector->leashes)
+        if (leash->tree == tree)
+            return leash;
+    return NULL;
+}
+
+static bool is_followed(const struct injector *injector, const struct process_tree *tree)
+{
+    return tree == injector->cursor.tree || leash_on(injector, tree);
+}
+
 static void note_thread(struct injector *injector, const struct process_tree *tree,
                         const char *thread, bool serves)
 {
-    bool is_new = tree != injector->cursor.tree && !json_object_get(injector->threads, thread);
+    bool is_new = !is_followed(injector, tree) && !json_object_get(injector->threads, thread);
     if (serves || is_new)
         json_object_set_new(injector->threads, thread, json_boolean(serves));
     if (serves || !is_new)
@@ -283,15 +302,23 @@ static enum step_fate watch(void *context, struct process_tree *tree, const stru
     const char *thread = id.text;
     struct signs signs = read_signs(injector, step);
     note_contact(injector, step, signs.marked);
-    if (injector->background)
+    if (injector->background ||
+        (injector->studies_threads && (injector->is_jumping || signs.serves)))
         note_thread(injector, tree, thread, signs.serves);
-    if (tree != injector->cursor.tree || step->kind == STEP_CONNECT)
+    if (!is_followed(injector, tree) || step->kind == STEP_CONNECT)
         return STEP_GOES;
 
     struct path_step seen = step_record(step, injector->world->dir);
     seen.marked = signs.marked;
     seen.serves = signs.serves;
-    return is_background(injector, thread, &seen) ? STEP_GOES : follow(injector, tree, step, &seen);
+    if (is_background(injector, thread, &seen))
+        return STEP_GOES;
+    struct leash *leash = leash_on(injector, tree);
+    bool is_timers =
+        !injector->background && json_is_false(json_object_get(injector->threads, thread));
+    if (leash && !leash->hold && !is_timers && leash_stops_at(leash, step, &seen))
+        return hold(injector, tree, step, leash->stops_thread, &leash->hold);
+    return tree == injector->cursor.tree ? follow(injector, tree, step, &seen) : STEP_GOES;
 }
 
 static bool has_hold_on(const struct injector *injector, const struct process_tree *tree)
@@ -305,9 +332,9 @@ static bool has_hold_on(const struct injector *injector, const struct process_tr
 static bool attends(const void *context, const struct process_tree *tree)
 {
     const struct injector *injector = context;
-    return tree == injector->cursor.tree || has_hold_on(injector, tree) ||
+    return is_followed(injector, tree) || has_hold_on(injector, tree) ||
            injector->cursor.awaits_reply || injector->outage || injector->cursor.cut.size ||
-           injector->contacts || injector->background;
+           injector->contacts || injector->background || injector->studies_threads;
 }
 
 static bool keeps_delay(const void *context, ino_t socket)
@@ -395,5 +422,6 @@ void injector_let_go(struct injector *injector, struct hold *hold)
 
 bool injector_blocks(const struct injector *injector, const struct program *instance)
 {
-    return is_held(injector, instance->tree, -1);
+    return is_held(injector, instance->tree, -1) ||
+           (instance->tree && leash_on(injector, instance->tree));
 }

@@ -2,7 +2,7 @@
 #ifndef IDEMRIG_FAULTS_INJECTOR_H
 #define IDEMRIG_FAULTS_INJECTOR_H
 
-#include "harness/faults/path.h"
+#include "harness/faults/leash.h"
 #include "harness/world/world.h"
 
 enum fault {
@@ -24,6 +24,7 @@ struct fault_point {
     enum fault fault;
     const struct path *path; /* borrowed; without one, the next step that can fail */
     size_t index;
+    bool at_once;      /* without a path: the next step, even an answer */
     bool loosely;      /* as path_advance takes it */
     bool stops_thread; /* even at a call to one of the `slow_stores` */
     bool is_swept;     /* it is one of many, at each of which its case is tried */
@@ -66,8 +67,12 @@ struct injector {
     char *marks[MARKS];            /* text that shows a step to be the latest request's */
 
     bool has_parked;
+    bool studies_threads; /* all steps are watched, to find the timers that are too slow to have
+                             been met */
+    bool is_jumping;      /* so a thread that first shows itself now is a timer's */
 
     struct cursor cursor; /* of the request that was last aimed at */
+    struct list leashes;  /* borrowed: of the attempts that are followed, one for each tree */
     struct list holds;
 
     const char *outage; /* unless NULL, every call to this destination fails */
@@ -103,7 +108,10 @@ void injector_disarm(struct injector *injector);
 /* Ends a hold, and frees it. Its instance may be dead. */
 void injector_let_go(struct injector *injector, struct hold *hold);
 
-/* Whether every further step of the instance would be held. */
+/* Whether a hold lets its thread run on, and only keeps the bytes of a call back. */
+bool hold_is_delay(const struct hold *hold);
+
+/* Whether the steps of a new request to the instance would be held, or taken for another's. */
 bool injector_blocks(const struct injector *injector, const struct program *instance);
 
 #endif

@@ -52,6 +52,11 @@ static json_t *read_cases(struct node root, const struct kind *kind)
     return cases;
 }
 
+bool scenario_explores(const json_t *scenario)
+{
+    return json_at(scenario, "/cases/0/steps/0/explore");
+}
+
 static json_t *id_of(const char *path)
 {
     const char *name = strrchr(path, '/') + 1;

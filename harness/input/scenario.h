@@ -13,4 +13,7 @@
 json_t *scenario_read(struct node root, const struct kind *kind, const struct builtin *file,
                       const char *group);
 
+/* Whether it is a search, and has no steps of its own to play. */
+bool scenario_explores(const json_t *scenario);
+
 #endif

@@ -9,7 +9,7 @@
 /* What the steps so far have set up. */
 struct story {
     struct node block;
-    json_t *sent; /* by name: whether it is held */
+    json_t *sent; /* by name: whether it may be held or waiting */
     bool sweeps;
 };
 
@@ -71,6 +71,23 @@ static void check_fault(struct node step, struct story *story)
     story->sweeps = true;
 }
 
+static void check_turn(struct node step)
+{
+    const char *until = member_text(step.value, "until");
+    require(step, "nth", "until", "which step to count");
+    if (!until)
+        return;
+    node_foreach (option, step) {
+        if (text_has_word("hold kill fail lose short tries throughout failing", option.name))
+            node_reject(option, "`%s` does not go with `until`", option.name);
+        if (!text_is(until, "end") && (option_is_expectation(option.name) ||
+                                       text_has_word("marked keeps renews reads", option.name)))
+            node_reject(option, "a request that is held is judged by the steps after it");
+        if (text_is(option.name, "nth") && text_has_word("end any", until))
+            node_reject(option, "`nth` needs the name of a step");
+    }
+}
+
 static void check_range(struct node node, const struct story *story, bool uses, const char *range)
 {
     if (uses && !member_is(story->block.value, "for_each", range))
@@ -81,14 +98,18 @@ static void check_story(struct node step, enum verb verb, struct story *story)
 {
     struct node subject = node_member(step, verb_name(verb));
     const char *name = json_string_value(subject.value);
-    bool releases = verb == VERB_RELEASE;
+    bool needs_hold = text_has_word("release fail_step lose_reply crash", verb_name(verb));
+    bool stops = json_object_get(step.value, "hold") || json_object_get(step.value, "until");
     if (verb == VERB_SEND)
-        json_object_set_new(story->sent, name, json_boolean(json_object_get(step.value, "hold")));
-    else if (text_has_word("release answer hang_up visible time_out", verb_name(verb)) &&
+        json_object_set_new(story->sent, name, json_boolean(stops));
+    else if ((needs_hold || text_has_word("answer hang_up visible time_out", verb_name(verb))) &&
              !json_object_get(story->sent, name))
         node_reject(subject, "no earlier step sends %s", name);
-    else if (releases && !member_flag(story->sent, name))
+    else if (needs_hold && !member_flag(story->sent, name))
         node_reject(subject, "%s is not held", name);
+    if (verb == VERB_EXPLORE && (node_count(node_member(story->block, "steps")) > 1 ||
+                                 !json_object_get(story->block.value, "title")))
+        node_reject(subject, "`explore` must be the only step of its scenario");
     struct node other = node_choice(step, (const char *const[]){"same_as", "more_than", NULL});
     if (other.value && !json_object_get(story->sent, node_text(other)))
         node_reject(other, "no earlier step sends %s", node_text(other));
@@ -117,6 +138,7 @@ static json_t *read_step(struct node step, struct story *story)
                                                               : json_incref(option.value));
     }
     check_fault(step, story);
+    check_turn(step);
     check_clauses(step);
     check_story(step, verb, story);
     return read;

@@ -4,16 +4,20 @@
 
 #define WHAT_IS_SENT " key request route tenant carrier style padding prefix"
 #define WHAT_IS_EXPECTED " expect given counts done says because rule"
+#define HOW_FAR " until nth"
 #define WHAT_GOES_WRONG " hold kill fail lose short otherwise unlocked locked answered"
 
 static const struct {
     const char *name;
     const char *options;
 } verbs[VERBS] = {
-    [VERB_SEND] = {"send", WHAT_IS_SENT WHAT_IS_EXPECTED WHAT_GOES_WRONG
+    [VERB_SEND] = {"send", WHAT_IS_SENT WHAT_IS_EXPECTED WHAT_GOES_WRONG HOW_FAR
                    " on tries throughout marked keeps renews reads same_as more_than"},
     [VERB_BURST] = {"burst", WHAT_IS_SENT WHAT_IS_EXPECTED},
-    [VERB_RELEASE] = {"release", WHAT_IS_EXPECTED " failing"},
+    [VERB_RELEASE] = {"release", WHAT_IS_EXPECTED HOW_FAR " failing"},
+    [VERB_FAIL_STEP] = {"fail_step", WHAT_IS_EXPECTED HOW_FAR},
+    [VERB_LOSE_REPLY] = {"lose_reply", WHAT_IS_EXPECTED HOW_FAR},
+    [VERB_CRASH] = {"crash", ""},
     [VERB_ANSWER] = {"answer", WHAT_IS_EXPECTED},
     [VERB_HANG_UP] = {"hang_up", ""},
     [VERB_VISIBLE] = {"visible", ""},
@@ -23,6 +27,7 @@ static const struct {
     [VERB_CALL] = {"call", "says rule"},
     [VERB_RESTART] = {"restart", "env"},
     [VERB_OUTAGE] = {"outage", ""},
+    [VERB_EXPLORE] = {"explore", ""},
 
     [VERB_EDITOR] = {"editor", "does"},
     [VERB_TIME_OUT] = {"time_out", WHAT_IS_EXPECTED},

@@ -9,6 +9,9 @@ enum verb {
     VERB_SEND,
     VERB_BURST,
     VERB_RELEASE,
+    VERB_FAIL_STEP,
+    VERB_LOSE_REPLY,
+    VERB_CRASH,
     VERB_ANSWER,
     VERB_HANG_UP,
     VERB_VISIBLE,
@@ -18,6 +21,7 @@ enum verb {
     VERB_CALL,
     VERB_RESTART,
     VERB_OUTAGE,
+    VERB_EXPLORE,
 
     VERB_EDITOR,
     VERB_TIME_OUT,

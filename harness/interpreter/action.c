@@ -187,12 +187,22 @@ static void read_caller_and_route(struct action *action)
         action->sends.route = NULL;
 }
 
+static void read_turn(struct action *action)
+{
+    const char *until = member_text(action->line, "until");
+    int nth = (int)member_integer(action->line, "nth");
+    action->takes_turn = until || action->verb == VERB_FAIL_STEP || action->verb == VERB_LOSE_REPLY;
+    if (until && !text_is(until, "end"))
+        action->turn.until = (struct until){text_intern(until), nth ? nth : 1};
+}
+
 struct action action_compile(const json_t *line)
 {
     struct action action = {.line = line, .verb = verb_of(line)};
     record_read(fields, line, &action);
     read_what_follows_verb(&action);
     read_caller_and_route(&action);
+    read_turn(&action);
     action.sends.may_wait = set_has(action.expects.expect | action.expects.counts, ENDS_WAITS);
     for (enum fault fault = FAULT_HOLD; fault < FAULTS; fault++) {
         const json_t *where = json_object_get(line, fault_name(fault));
@@ -202,6 +212,16 @@ struct action action_compile(const json_t *line)
         }
     }
     return action;
+}
+
+enum upset action_upset(const struct action *action, const struct action *before)
+{
+    if (!action || !text_is(action->name, before->name))
+        return UPSET_HOLD;
+    return action->verb == VERB_CRASH        ? UPSET_KILL
+           : action->verb == VERB_FAIL_STEP  ? UPSET_FAIL
+           : action->verb == VERB_LOSE_REPLY ? UPSET_LOSE
+                                             : UPSET_HOLD;
 }
 
 bool action_sweeps(const struct action *action)

@@ -6,7 +6,7 @@
 #define IDEMRIG_INTERPRETER_ACTION_H
 
 #include "harness/input/verbs.h"
-#include "harness/trial/send.h"
+#include "harness/trial/turns.h"
 
 /* How an attempt may end. A set of them has the bit `1U << ending` for each. */
 enum ending {
@@ -95,6 +95,9 @@ struct action {
     struct strike strike;
     struct expectation expects;
 
+    bool takes_turn; /* it runs an attempt `until` a step or its end */
+    struct turn turn;
+
     bool failing;          /* `release` */
     enum clock_move clock; /* `clock` */
     bool after_lease;      /* `pin` */
@@ -105,6 +108,12 @@ struct action {
 
 /* The line must have passed the reader of scenarios, and must outlive the action. */
 struct action action_compile(const json_t *line);
+
+/* An `until` that stands for each step in turn. */
+#define ANY_STEP "any"
+
+/* What it does to the attempt that the action before it has left held. */
+enum upset action_upset(const struct action *action, const struct action *before);
 
 /* Whether its fault stands for many steps, each to be tried in a trial of its own. */
 bool action_sweeps(const struct action *action);

@@ -187,7 +187,7 @@ static bool is_unmet(const struct trial *trial, unsigned listed, const struct at
 static bool sets_scene(const struct action *action)
 {
     return !action->expects.expect && !action->expects.given && !action->expects.counts &&
-           action->verb == VERB_SEND;
+           action->verb == VERB_SEND && !action->takes_turn;
 }
 
 static const char *header_of(const struct attempt *attempt, const char *name)

@@ -70,7 +70,8 @@ static bool request_fits(const json_t *settings, const struct send_options *send
 static bool action_applies(const json_t *settings, const struct facts *facts,
                            const struct action *action, struct remark *obstacle)
 {
-    if (facts->forgets && (action->verb == VERB_RESTART || action->strike.fault == FAULT_KILL))
+    if (facts->forgets && (action->verb == VERB_RESTART || action->verb == VERB_CRASH ||
+                           action->strike.fault == FAULT_KILL))
         return remark_set(obstacle, CODE_IN_MEMORY, NULL,
                           "the server loses its data with its keys when it is "
                           "restarted, so a kill can show nothing");
@@ -83,8 +84,8 @@ static bool action_can_be_tried(const struct facts *facts, const struct action *
 {
     /* A restart needs no ptrace, only a server that is ours. */
     bool needs_supervisor =
-        action->strike.fault != FAULT_NONE || action->verb == VERB_OUTAGE ||
-
+        action->strike.fault != FAULT_NONE || action->takes_turn || action->verb == VERB_OUTAGE ||
+        action->verb == VERB_EXPLORE ||
         (action->verb == VERB_RESTART && facts->unsupervised.code == CODE_ATTACHED);
     if (needs_supervisor && !is_clear_of(&facts->unsupervised, obstacle))
         return false;

@@ -62,6 +62,18 @@ static bool uses(const struct script *script, const char *option)
     return false;
 }
 
+#define NO_PROOF "no change to our own requests turns it red"
+
+json_t *proof_seek_by(struct executor *executor, enum rule (*play)(struct executor *executor))
+{
+    size_t last = COUNT_OF(tampers) - 1;
+    executor->tamper = tampers[last].spoil;
+    const char *rule = rule_name(play(executor));
+    executor->tamper = NULL;
+    return rule ? json_pack("{ssss}", "by", tampers[last].words, "rule", rule)
+                : json_pack("{ss}", "none", NO_PROOF);
+}
+
 json_t *proof_seek(struct executor *executor, const struct script *script)
 {
     json_t *proof = NULL;
@@ -76,5 +88,5 @@ json_t *proof_seek(struct executor *executor, const struct script *script)
         json_decref(result);
     }
     executor->tamper = NULL;
-    return proof ? proof : json_pack("{ss}", "none", "no change to our own requests turns it red");
+    return proof ? proof : json_pack("{ss}", "none", NO_PROOF);
 }

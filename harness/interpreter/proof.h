@@ -10,4 +10,7 @@
 /* A result's "proof", as a new object: "by" and "rule", or "none" with the reason. */
 json_t *proof_seek(struct executor *executor, const struct script *script);
 
+/* The same for a search. `play` plays one schedule, and gives the first rule that it breaks. */
+json_t *proof_seek_by(struct executor *executor, enum rule (*play)(struct executor *executor));
+
 #endif

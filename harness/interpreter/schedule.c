@@ -90,10 +90,36 @@ static struct attempt *retry_throughout_lease(struct trial *trial,
     return attempt;
 }
 
+static struct turn turn_of(const struct schedule *schedule, const struct action *action)
+{
+    struct turn turn = action->turn;
+    for (size_t i = 0; schedule->stand_ins && i < schedule->actions->count; i++)
+        if (schedule->actions->items[i] == action && schedule->stand_ins[i].is_set)
+            turn.until = schedule->stand_ins[i].until;
+    return turn;
+}
+
+static bool end_turn(struct trial *trial, const struct schedule *schedule,
+                     const struct action *action, const struct attempt *attempt)
+{
+    const char *until = turn_of(schedule, action).until.name;
+    const struct followed *followed = trial_find_followed(trial, attempt);
+    if (!until)
+        return expect_outcome(trial, action, attempt, schedule->any_counts);
+    if (followed && followed->footing == STANDS_HELD)
+        return true;
+    trial->strayed = followed;
+    return trial_stop(trial, TRIAL_MISSED, "%s did not reach %s", attempt->name, until);
+}
+
 static bool play_send(struct trial *trial, const struct schedule *schedule,
                       const struct action *action)
 {
     struct send_options options = send_options_of(trial->executor, schedule, action);
+    if (action->takes_turn) {
+        const struct attempt *sent = trial_send_until(trial, &options, turn_of(schedule, action));
+        return sent && end_turn(trial, schedule, action, sent);
+    }
     int64_t tries = action->tries;
     struct attempt *attempt = trial_send(trial, &options);
     if (options.point.fault == FAULT_TRACE)
@@ -134,10 +160,26 @@ static struct attempt *named(struct trial *trial, const struct action *action)
     return attempt;
 }
 
+static bool play_turn(struct trial *trial, const struct schedule *schedule,
+                      const struct action *action, enum fault fault)
+{
+    struct attempt *attempt = named(trial, action);
+    return attempt && trial_resume(trial, attempt, fault, turn_of(schedule, action)) &&
+           end_turn(trial, schedule, action, attempt);
+}
+
+static bool play_crash(struct trial *trial, const struct action *action)
+{
+    struct attempt *attempt = named(trial, action);
+    return attempt && trial_kill_held(trial, attempt);
+}
+
 static bool play_release(struct trial *trial, const struct schedule *schedule,
                          const struct action *action)
 {
     struct attempt *attempt = named(trial, action);
+    if (action->takes_turn || (trial_find_followed(trial, attempt) && !action->failing))
+        return play_turn(trial, schedule, action, FAULT_NONE);
     return attempt && trial_let_go(trial, attempt, action->failing) &&
            expect_outcome(trial, action, attempt, schedule->any_counts);
 }
@@ -168,17 +210,28 @@ static int64_t ms_since_last_claim(const struct trial *trial)
     int64_t now_ms = world_now_ms(trial->executor->world);
     int64_t last_ms = 0;
     list_foreach (struct attempt, attempt, &trial->history.attempts) {
-        int64_t ended_ms = attempt->answered ? attempt->answered_ms : now_ms;
+        int64_t ended_ms = attempt_ended(attempt) ? attempt_ended_ms(attempt) : now_ms;
         if ((attempt->meaning != MEANS_IN_FLIGHT || attempt->held) && ended_ms > last_ms)
             last_ms = ended_ms;
     }
     return last_ms ? now_ms - last_ms : 0;
 }
 
+/* A key may be kept from when it was last written, which is later than its first attempt. */
+static int64_t ms_since_last_write(const struct trial *trial)
+{
+    int64_t last_ms = 0;
+    list_foreach (struct attempt, attempt, &trial->history.attempts) {
+        int64_t at_ms = attempt_ended(attempt) ? attempt_ended_ms(attempt) : attempt->sent_ms;
+        if ((!attempt_at || attempt->held || attempt->new_effects > 0) && at_ms > last_ms)
+            last_ms = at_ms;
+    }
+    return last_ms ? world_now_ms(trial->executor->world) - last_ms : 0;
+}
+
 static bool play_clock(struct trial *trial, const struct action *action)
 {
     const struct executor *executor = trial->executor;
-
     const struct attempt *first =
         trial->history.attempts.count ? trial->history.attempts.items[0] : NULL;
     int64_t passed_ms = first ? world_now_ms(executor->world) - first->sent_ms : 0;
@@ -196,7 +249,7 @@ static bool play_clock(struct trial *trial, const struct action *action)
     case CLOCK_INSIDE_RETENTION:
         return trial_jump(trial, retention.inside_ms - passed_ms, "still inside the retention");
     case CLOCK_PAST_RETENTION:
-        return trial_jump(trial, retention.past_ms - passed_ms,
+        return trial_jump(trial, retention.past_ms - ms_since_last_write(trial),
                           retention.least_ms ? "the retention has passed" : NULL);
     case CLOCK_PAST_SWEEP: /* where time has to be waited for, a sweep is not */
         return executor->world->clock == CLOCK_IS_REAL ||
@@ -253,6 +306,12 @@ static bool play(struct trial *trial, const struct schedule *schedule, const str
         return play_burst(trial, schedule, action);
     case VERB_RELEASE:
         return play_release(trial, schedule, action);
+    case VERB_FAIL_STEP:
+        return play_turn(trial, schedule, action, FAULT_FAIL);
+    case VERB_LOSE_REPLY:
+        return play_turn(trial, schedule, action, FAULT_LOSE);
+    case VERB_CRASH:
+        return play_crash(trial, action);
     case VERB_ANSWER:
         return play_answer(trial, schedule, action);
     case VERB_HANG_UP:
@@ -277,10 +336,17 @@ static bool play(struct trial *trial, const struct schedule *schedule, const str
         return play_time_out(trial, schedule, action);
     case VERB_PROVIDER:
         return play_provider(trial, action);
+    case VERB_EXPLORE: /* is not played, but gives rise to schedules that are */
     case VERBS:
         break;
     }
     return true;
+}
+
+bool schedule_play_action(struct trial *trial, const struct schedule *schedule,
+                          const struct action *action)
+{
+    return play(trial, schedule, action) && trial->state == TRIAL_RUNNING;
 }
 
 static void leave_unchecked(struct trial *trial, const char *reason)
@@ -321,8 +387,10 @@ static size_t count_instances(const struct executor *executor, const struct sche
     size_t out_of_action = 0;
     *has_faults = false;
     list_foreach (struct action, action, schedule->actions) {
-        *has_faults |= action->strike.fault != FAULT_NONE;
-        out_of_action += action->strike.fault == FAULT_HOLD || action->strike.fault == FAULT_KILL;
+        *has_faults |= action->strike.fault != FAULT_NONE || action->takes_turn;
+        out_of_action += action->strike.fault == FAULT_HOLD || action->strike.fault == FAULT_KILL ||
+                         action->verb == VERB_CRASH ||
+                         (action->turn.until.name && !action->turn.is_brief);
     }
     return *has_faults ? (out_of_action ? out_of_action : 1) + 1 : executor->promises.instances;
 }
@@ -335,19 +403,21 @@ const struct action *schedule_play(struct trial *trial, struct executor *executo
     if (!trial_begin(trial, executor, instances, has_faults))
         return NULL;
     list_foreach (struct action, action, schedule->actions)
-        if (!play(trial, schedule, action) || trial->state != TRIAL_RUNNING)
+        if (!schedule_play_action(trial, schedule, action))
             return action;
     return list_last(schedule->actions);
 }
 
-void schedule_run(struct trial *trial, struct executor *executor, const struct schedule *schedule)
+const struct action *schedule_run(struct trial *trial, struct executor *executor,
+                                  const struct schedule *schedule)
 {
     const struct action *last = schedule_play(trial, executor, schedule);
     trial_finish(trial);
     if (trial->state != TRIAL_RUNNING && trial->state != TRIAL_DONE && trial->state != TRIAL_WAITED)
-        return;
+        return last;
     list_foreach (struct action, action, schedule->actions)
         check_late_answer(trial, action);
     if (trial->state == TRIAL_WAITED && last)
         check_waiting_rival(trial, last);
+    return last;
 }

@@ -4,13 +4,25 @@
 
 #include "harness/interpreter/action.h"
 
+struct stand_in {
+    bool is_set;
+    struct until until;
+};
+
 /* All that one trial does: a case's actions, with whatever the case left open filled in. */
 struct schedule {
     const struct list *actions;
     const json_t *each; /* the present tenant's number, shape's route or destination; or NULL */
     struct fault_point sweep; /* for the action that sweeps. One that traces ends the trial there */
     bool any_counts;          /* `counts` is passed over, since the fault is at its `otherwise` */
+    /* Unless NULL, one for each action: what it takes in place of its own `until`, if that is set.
+     */
+    const struct stand_in *stand_ins;
 };
+
+/* Plays one action, and says whether the trial goes on. */
+bool schedule_play_action(struct trial *trial, const struct schedule *schedule,
+                          const struct action *action);
 
 /* Begins the trial and plays the actions. Returns the last one played, or NULL. */
 const struct action *schedule_play(struct trial *trial, struct executor *executor,
@@ -18,8 +30,9 @@ const struct action *schedule_play(struct trial *trial, struct executor *executo
 
 /*
  * Plays and finishes the trial, and then checks what its actions expect of answers that came only
- * at its end. The caller releases it.
+ * at its end. Returns what schedule_play does. The caller releases the trial.
  */
-void schedule_run(struct trial *trial, struct executor *executor, const struct schedule *schedule);
+const struct action *schedule_run(struct trial *trial, struct executor *executor,
+                                  const struct schedule *schedule);
 
 #endif

@@ -64,6 +64,9 @@ struct script_case *case_compile(const json_t *settings, const json_t *block)
             continue;
         struct action *action = allocate(sizeof *action);
         *action = action_compile(line);
+        struct action *before = list_last(&script_case->actions);
+        if (before)
+            before->turn.is_brief = action_upset(action, before) != UPSET_HOLD;
         list_append(&script_case->actions, action);
     }
     return script_case;
@@ -103,13 +106,24 @@ const struct action *case_sweeping_action(const struct script_case *script_case)
 bool case_stops_requests(const struct script_case *script_case)
 {
     list_foreach (struct action, action, &script_case->actions)
-        if (action->strike.fault == FAULT_HOLD || action->strike.fault == FAULT_KILL)
+        if (action->strike.fault == FAULT_HOLD || action->strike.fault == FAULT_KILL ||
+            action->turn.until.name)
             return true;
     return false;
 }
 
+const struct action *script_exploring_action(const struct script *script)
+{
+    const struct script_case *last = list_last(&script->cases);
+    const struct action *action = last ? list_last(&last->actions) : NULL;
+    return action && action->verb == VERB_EXPLORE ? action : NULL;
+}
+
 static unsigned action_discoveries(const struct action *action)
 {
+    /* Turns need no phases. But their leases must be those of the search that saved them. */
+    if (action->takes_turn || action->verb == VERB_EXPLORE)
+        return (1U << DISCOVERIES) - 1;
     bool uses_lease = action->clock == CLOCK_INSIDE_LEASE || action->clock == CLOCK_PAST_LEASE ||
                       action->after_lease || action->throughout_lease;
     return (unsigned)(action->verb == VERB_CLOCK) << DISCOVER_RETENTION |

@@ -42,6 +42,9 @@ bool case_stops_requests(const struct script_case *script_case);
 /* The discoveries (discovery.h) that it rests on, as a set. */
 unsigned case_discoveries(const struct script_case *script_case);
 
+/* Its `explore`, which is then its only action; or NULL. */
+const struct action *script_exploring_action(const struct script *script);
+
 bool script_moves_clock(const struct script *script);
 
 #endif

@@ -1,6 +1,7 @@
 #include "harness/interpreter/sweep.h"
 
 #include "harness/base/json.h"
+#include "harness/base/memory.h"
 #include "harness/discovery/tracing.h"
 #include "harness/interpreter/points.h"
 #include "harness/interpreter/preconditions.h"
@@ -31,6 +32,7 @@ struct sweep {
     const struct script_case *script_case;
     char *name; /* the case's, for its findings; or NULL */
     struct schedule schedule;
+    struct stand_in *stand_ins; /* the schedule's */
     struct evidence phases[PHASES];
     int counted;
     int waited;
@@ -116,6 +118,53 @@ static bool has_seen_enough(const struct executor *executor, const struct outcom
     return (executor->fails_fast || executor->tamper) && json_array_size(outcome->findings);
 }
 
+static void run_trial(struct sweep *sweep);
+
+/* The steps of a turn that has missed the one it named, at which its sequel is worth playing. */
+static struct list steps_of_turn(const struct trail *trail, enum upset upset)
+{
+    struct list steps = {0};
+    for (size_t i = trail->turn; i < trail->count; i++) {
+        if (trail_suggests(trail, i, upset)) {
+            struct until *until = allocate(sizeof *until);
+            *until = trail->waypoints[i].until;
+            list_append(&steps, until);
+        }
+    }
+    if (!steps.count)
+        list_append(&steps, allocate(sizeof(struct until))); /* its end */
+    return steps;
+}
+
+/*
+ * A fix may take away the very step that a scenario names. Then each step that the attempt now
+ * takes stands in for it, so that the scenario still asks its question. Releases the trial.
+ */
+static void run_stand_ins(struct sweep *sweep, struct trial *trial, size_t index)
+{
+    const struct list *actions = sweep->schedule.actions;
+    const struct action *action = actions->items[index];
+    const struct action *next = index + 1 < actions->count ? actions->items[index + 1] : NULL;
+    struct list steps = steps_of_turn(&trial->strayed->leash.trail, action_upset(next, action));
+    trial_release(trial);
+    if (!text_is(action->turn.until.name, ANY_STEP))
+        sweep->outcome->caveat = "a step that it names never came, so the others stood in for it";
+    list_foreach (struct until, until, &steps) {
+        sweep->stand_ins[index] = (struct stand_in){true, *until};
+        run_trial(sweep);
+    }
+    sweep->stand_ins[index].is_set = false;
+    list_release(&steps, free);
+}
+
+static size_t index_of(const struct list *actions, const struct action *wanted)
+{
+    size_t index = 0;
+    while (actions->items[index] != wanted)
+        index++;
+    return index;
+}
+
 static void run_trial(struct sweep *sweep)
 {
     struct executor *executor = sweep->executor;
@@ -128,8 +177,13 @@ static void run_trial(struct sweep *sweep)
     struct rng trunk = rng_branch(&executor->rng);
     while (again) {
         struct trial trial;
-        schedule_run(&trial, executor, &sweep->schedule);
+        const struct action *last = schedule_run(&trial, executor, &sweep->schedule);
         outcome_add_findings(sweep->outcome, &trial, sweep->name);
+        size_t index = trial.strayed ? index_of(sweep->schedule.actions, last) : 0;
+        if (trial.strayed && trial.state == TRIAL_MISSED && !sweep->stand_ins[index].is_set) {
+            run_stand_ins(sweep, &trial, index);
+            break;
+        }
         outcome_add_point(sweep->outcome, &trial, sweep->schedule.sweep);
         executor->met_old_marker |= trial.met_old_marker;
         again = trial_is_worth_repeating(&trial, is_surprise(sweep, &trial));
@@ -214,6 +268,8 @@ static void run_case(struct executor *executor, const struct script_case *script
                           .script_case = script_case,
                           .name = name_case(script_case, each),
                           .schedule = {.actions = &script_case->actions, .each = each}};
+    sweep.schedule.stand_ins = sweep.stand_ins =
+        allocate(script_case->actions.count * sizeof *sweep.stand_ins);
     const struct action *sweeping = case_sweeping_action(script_case);
     bool is_late = executor->deadline_ms && monotonic_ms() >= executor->deadline_ms;
     if (sweeping && !set_has(sweeping->strike.places, PLACE_OWN))
@@ -228,6 +284,7 @@ static void run_case(struct executor *executor, const struct script_case *script
     worth->waited += sweep.waited;
     if (!sweep.counted)
         remark_add(&worth->remark, &sweep.uncounted);
+    free(sweep.stand_ins);
     free(sweep.name);
 }
 

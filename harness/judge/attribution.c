@@ -17,10 +17,11 @@ static bool was_active(const struct history *history, moment since,
                        const struct operation *operation)
 {
     list_foreach (struct attempt, attempt, &history->attempts) {
-        moment ended = attempt->answered > attempt->freed ? attempt->answered : attempt->freed;
-        bool is_frozen = attempt->held && !attempt->freed && attempt->held < since;
-        if (attempt->operation == operation && !is_frozen &&
-            (!attempt->answered || ended > since || attempt->held > since))
+        moment ended = attempt_ended(attempt);
+        const struct standstill *standstill = attempt_held_at(attempt, since);
+        bool is_frozen = standstill && !standstill->to;
+        if (attempt->operation == operation && !is_frozen && !attempt->only_read &&
+            (!ended || ended > since))
             return true;
     }
     return false;

@@ -28,6 +28,22 @@ static bool is_within_lease(const struct terms *terms, const struct attempt *hol
     return has_no_lease(terms) || now_ms - holder->sent_ms < terms->live_ms;
 }
 
+static bool has_ended_by(const struct attempt *attempt, moment when)
+{
+    return attempt_ended(attempt) && attempt_ended(attempt) < when;
+}
+
+/* The standstill that lasted from one moment to the other, or NULL. One that a kill ended goes on.
+ */
+static const struct standstill *still_between(const struct attempt *attempt, moment from, moment to)
+{
+    const struct standstill *last = list_last(&attempt->standstills);
+    if (attempt->was_killed && last && last->from < from)
+        return last;
+    const struct standstill *standstill = attempt_held_at(attempt, from);
+    return standstill == attempt_held_at(attempt, to) ? standstill : NULL;
+}
+
 /* After a write, a key that stays in flight is all that keeps a retry from making it again. */
 static bool failed_unwritten(const struct history *history, const struct attempt *attempt,
                              moment by)
@@ -49,16 +65,15 @@ static void judge_recovers(const struct history *history, const struct terms *te
         if (!is_rival(earlier, stuck) || earlier->sent > stuck->answered ||
             (earlier->meaning == MEANS_IN_FLIGHT && !earlier->held))
             continue;
-        if (!earlier->answered || earlier->answered > stuck->sent ||
-            attempt_is_held_at(earlier, stuck->sent))
+        if (!has_ended_by(earlier, stuck->sent))
             return; /* it may be alive, and so rightly in flight */
         all_refused &= meaning_is_definite_refusal(earlier->meaning) && !earlier->held;
-        if (!claimant || earlier->answered > claimant->answered)
+        if (!claimant || attempt_ended(earlier) > attempt_ended(claimant))
             claimant = earlier;
     }
     if (!claimant)
         return;
-    int64_t waited_ms = stuck->sent_ms - claimant->answered_ms;
+    int64_t waited_ms = stuck->sent_ms - attempt_ended_ms(claimant);
     if (all_refused) {
         findings_add(findings, RULE_RECOVERS, NULL, stuck->line, "stuck",
                      "the key is still in flight after its request was refused");
@@ -79,26 +94,32 @@ static void judge_recovers(const struct history *history, const struct terms *te
 static bool may_have_claimed(const struct terms *terms, const struct attempt *other,
                              const struct attempt *witness)
 {
-    bool has_ended = other->answered && other->answered < witness->sent;
+    bool has_ended = has_ended_by(other, witness->sent);
     if (!other->held && meaning_is_turned_away(other->meaning) &&
         (has_ended || is_on_same_route(other, witness)))
         return false;
-    /* One that was held and let go may have claimed only then. */
-    bool has_resumed = other->freed && other->freed < witness->answered && !other->was_killed;
-    if (has_no_lease(terms) || (has_resumed && !has_ended))
+    /* It may have claimed at any time at which it ran, and a key stays bound past its lease. */
+    const struct standstill *still = still_between(other, witness->sent, witness->answered);
+    if (has_no_lease(terms) || (!still && !has_ended) || witness->operation != other->operation)
         return true;
-    return witness->sent_ms - (has_resumed ? other->answered_ms : other->sent_ms) <
-           terms->lapsed_ms;
+    int64_t age_ms = witness->sent_ms - (still ? still->from_ms : attempt_ended_ms(other));
+    return age_ms < terms->lapsed_ms || (!has_ended && age_ms < terms->spares_living_ms);
+}
+
+/* Whether it was turned away in a manner that a claim of `holder`'s key would explain. */
+static bool is_witness_for(const struct terms *terms, const struct attempt *witness,
+                           const struct attempt *holder)
+{
+    return is_rival(witness, holder) && is_on_same_route(witness, holder) &&
+           meaning_is_turned_away(witness->meaning) &&
+           !(terms->may_only_bind && witness->operation != holder->operation);
 }
 
 /* Whether the claim that turned `witness` away can only have been `holder`'s. */
 static bool shows_claim_of(const struct history *history, const struct terms *terms,
                            const struct attempt *witness, const struct attempt *holder)
 {
-    if (!is_rival(witness, holder) || !is_on_same_route(witness, holder) ||
-        !meaning_is_turned_away(witness->meaning) || witness->sent < holder->held)
-        return false;
-    if (terms->may_only_bind && witness->operation != holder->operation)
+    if (!is_witness_for(terms, witness, holder))
         return false;
     list_foreach (struct attempt, other, &history->attempts)
         if (other != witness && is_rival(other, holder) && other->sent < witness->answered &&
@@ -107,11 +128,13 @@ static bool shows_claim_of(const struct history *history, const struct terms *te
     return true;
 }
 
+/* Whether the holder has shown a claim, and has not moved between that and `when`. */
 static bool was_claimed_before(const struct history *history, const struct terms *terms,
                                const struct attempt *holder, moment when)
 {
     list_foreach (struct attempt, witness, &history->attempts)
         if (witness->answered && witness->answered < when &&
+            still_between(holder, witness->sent, when) &&
             shows_claim_of(history, terms, witness, holder))
             return true;
     return false;
@@ -122,10 +145,11 @@ static void judge_exclusive(const struct history *history, const struct terms *t
 {
     list_foreach (struct attempt, duplicate, &history->attempts) {
         if (duplicate == holder || duplicate->operation != holder->operation ||
-            duplicate->new_effects <= 0 || duplicate->held ||
+            duplicate->new_effects <= 0 ||
             !was_claimed_before(history, terms, holder, duplicate->sent))
             continue;
-        if (attempt_is_held_at(holder, duplicate->answered) &&
+        const struct standstill *still = attempt_held_at(holder, duplicate->answered);
+        if (still && still->from < duplicate->sent &&
             is_within_lease(terms, holder, duplicate->answered_ms))
             findings_add(findings, RULE_EXCLUSIVE, NULL, duplicate->line, "ran",
                          "a duplicate ran %s into the lease of a request that was still alive",
@@ -141,40 +165,65 @@ static bool has_other_writer(const struct history *history, const struct attempt
                              moment from, moment to)
 {
     list_foreach (struct attempt, other, &history->attempts) {
-        bool is_over = other->answered && other->answered < from;
-        bool is_frozen = attempt_is_held_at(other, from) && attempt_is_held_at(other, to);
         if (other != suspect && other->operation == suspect->operation && other->sent < to &&
-            !is_over && !is_frozen && !meaning_is_turned_away(other->meaning))
+            !has_ended_by(other, from) && !still_between(other, from, to) &&
+            (other->held || !meaning_is_turned_away(other->meaning)))
             return true;
     }
     return false;
 }
 
-/* A request that was held before it claimed may itself take over, once the other's lease is up. */
-static bool is_superseded(const struct history *history, const struct terms *terms,
-                          const struct attempt *stale, const struct attempt *successor)
+/*
+ * Whether the witness was turned away by the claim of one who came after `stale`, and that claim
+ * stood until `when`. It does not matter whose it was. But a request that was held before it
+ * claimed may itself take over, once the other's lease is up.
+ */
+static bool shows_successor(const struct history *history, const struct terms *terms,
+                            const struct attempt *witness, const struct attempt *stale, moment when)
 {
-    return stale->operation == successor->operation && attempt_is_held_at(stale, successor->sent) &&
-           was_claimed_before(history, terms, successor, stale->freed) &&
-           (is_within_lease(terms, successor, stale->answered_ms) ||
-            was_claimed_before(history, terms, stale, successor->sent));
+    int64_t until_ms = attempt_ended(stale) ? attempt_ended_ms(stale) : INT64_MAX;
+    bool has_successor = false;
+    list_foreach (struct attempt, other, &history->attempts) {
+        if (other == witness || !is_rival(other, witness) || other->sent > witness->answered ||
+            !may_have_claimed(terms, other, witness))
+            continue;
+        bool stands =
+            has_ended_by(other, witness->sent) || still_between(other, witness->sent, when);
+        if (other->operation != stale->operation || other->sent <= stale->sent || !stands ||
+            !(is_within_lease(terms, other, until_ms) ||
+              was_claimed_before(history, terms, stale, other->sent)))
+            return false;
+        has_successor = true;
+    }
+    return has_successor;
+}
+
+static bool was_superseded(const struct history *history, const struct terms *terms,
+                           const struct attempt *stale, const struct standstill *standstill,
+                           moment when)
+{
+    list_foreach (struct attempt, witness, &history->attempts)
+        if (is_witness_for(terms, witness, stale) && witness->sent > standstill->from &&
+            witness->answered < standstill->to &&
+            shows_successor(history, terms, witness, stale, when))
+            return true;
+    return false;
 }
 
 /* The only sign of an unfenced commit may be who won: there is still exactly one effect. */
 static void judge_fenced(const struct history *history, const struct terms *terms,
-                         const struct attempt *stale, const struct attempt *successor,
+                         const struct attempt *stale, const struct standstill *standstill,
                          struct list *findings)
 {
-    if (!is_superseded(history, terms, stale, successor))
-        return;
     moment unwritten = 0;
     list_foreach (struct count, count, &history->counts) {
-        if (count->operation != stale->operation || !attempt_is_held_at(successor, count->at))
+        if (count->operation != stale->operation || !standstill->to)
             continue;
-        if (count->at < stale->freed)
+        if (count->at < standstill->to)
             unwritten = effects_most(count->effects) == 0 ? count->at : 0;
         else if (unwritten && effects_most(count->effects) > 0 &&
-                 !has_other_writer(history, stale, unwritten, count->at))
+                 !has_other_writer(history, stale, unwritten, count->at) &&
+                 was_superseded(history, terms, stale, standstill, count->at))
             findings_add(findings, RULE_FENCED, NULL, count->line, "the stale writer committed",
                          "a writer committed after its claim had been taken over");
     }
@@ -186,11 +235,10 @@ void rules_judge_claims(const struct history *history, const struct terms *terms
     list_foreach (struct attempt, attempt, &history->attempts) {
         if (attempt->meaning == MEANS_IN_FLIGHT && !attempt->is_early && !attempt->held)
             judge_recovers(history, terms, attempt, findings);
-        if (!attempt->held)
-            continue;
-        judge_exclusive(history, terms, attempt, findings);
-        list_foreach (struct attempt, successor, &history->attempts)
-            if (successor->held && member_flag(terms->settings, "fenced"))
-                judge_fenced(history, terms, attempt, successor, findings);
+        if (attempt->held)
+            judge_exclusive(history, terms, attempt, findings);
+        list_foreach (const struct standstill, standstill, &attempt->standstills)
+            if (member_flag(terms->settings, "fenced"))
+                judge_fenced(history, terms, attempt, standstill, findings);
     }
 }

@@ -13,8 +13,10 @@ void history_release(struct history *history)
         json_decref(operation->effects);
         json_decref(operation->values);
     }
-    list_foreach (struct attempt, attempt, &history->attempts)
+    list_foreach (struct attempt, attempt, &history->attempts) {
         exchange_free(attempt->exchange);
+        list_release(&attempt->standstills, free);
+    }
     list_foreach (struct count, count, &history->counts)
         json_decref(count->effects);
     list_release(&history->operations, free);
@@ -67,6 +69,22 @@ void history_add_answer(struct history *history, struct attempt *attempt, enum m
         history_tell(history, attempt->name, "%s", answer->status ? "is answered" : "ends");
     timeline_set(&history->timeline, COLUMN_ANSWER, answer_label(answer).text);
     attempt->line = history_last_line(history);
+}
+
+void history_add_hold(struct history *history, struct attempt *attempt, int64_t now_ms)
+{
+    struct standstill *standstill = allocate(sizeof *standstill);
+    *standstill = (struct standstill){.from = ++history->now, .from_ms = now_ms};
+    list_append(&attempt->standstills, standstill);
+    if (!attempt->held)
+        attempt->held = standstill->from;
+}
+
+void history_end_hold(struct history *history, struct attempt *attempt, int64_t now_ms)
+{
+    struct standstill *standstill = list_last(&attempt->standstills);
+    standstill->to = ++history->now;
+    standstill->to_ms = now_ms;
 }
 
 static char *describe_effects(json_t *effects)
@@ -186,7 +204,24 @@ bool operations_share_key(const struct operation *one, const struct operation *o
     return one == other || (one->tenant == other->tenant && json_equal(one->key, other->key));
 }
 
-bool attempt_is_held_at(const struct attempt *attempt, moment when)
+const struct standstill *attempt_held_at(const struct attempt *attempt, moment when)
 {
-    return attempt->held && attempt->held < when && (!attempt->freed || attempt->freed > when);
+    list_foreach (const struct standstill, standstill, &attempt->standstills)
+        if (standstill->from < when && (!standstill->to || standstill->to > when))
+            return standstill;
+    return NULL;
+}
+
+moment attempt_ended(const struct attempt *attempt)
+{
+    const struct standstill *last = list_last(&attempt->standstills);
+    if (!attempt->answered || (last && !last->to))
+        return 0;
+    return last && last->to > attempt->answered ? last->to : attempt->answered;
+}
+
+int64_t attempt_ended_ms(const struct attempt *attempt)
+{
+    const struct standstill *last = list_last(&attempt->standstills);
+    return last && last->to > attempt->answered ? last->to_ms : attempt->answered_ms;
 }

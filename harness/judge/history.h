@@ -27,6 +27,13 @@ struct operation {
 /* Moments order a history. They count from 1, so 0 is never. */
 typedef size_t moment;
 
+/* A time for which we kept an attempt from taking its next step. */
+struct standstill {
+    moment from;
+    moment to; /* 0 while it lasts */
+    int64_t from_ms, to_ms;
+};
+
 struct attempt {
     const char *name;
     struct operation *operation;
@@ -34,6 +41,7 @@ struct attempt {
     enum meaning meaning;
     int new_effects; /* or UNCOUNTED */
     bool was_killed;
+    bool only_read;    /* it took no step that writes, so no count followed it */
     bool is_variant;   /* differs from the first in a way that a server may refuse */
     bool is_early;     /* came in the instant between an answer and its record, so was made again */
     bool owes_release; /* a call of its failed, and it lived and was able to free its key */
@@ -41,7 +49,9 @@ struct attempt {
     bool is_odd_replay; /* differs from the first answer just as `replay` has reported already */
     int instance;       /* the process id of the instance that it went to; 0 if that is attached */
 
-    moment sent, held, freed, answered;
+    moment sent, answered;
+    moment held;                  /* for the first time; 0 if it never was */
+    struct list standstills;      /* one for each time */
     int64_t sent_ms, answered_ms; /* as the subject saw them */
     size_t line;                  /* of the timeline: where its answer stands */
 };
@@ -79,6 +89,10 @@ struct attempt *history_add_attempt(struct history *history, const char *name,
 void history_add_answer(struct history *history, struct attempt *attempt, enum meaning meaning,
                         int64_t now_ms);
 
+/* The attempt is held; and is let go, or killed. */
+void history_add_hold(struct history *history, struct attempt *attempt, int64_t now_ms);
+void history_end_hold(struct history *history, struct attempt *attempt, int64_t now_ms);
+
 /* Steals `effects`. */
 void history_add_count(struct history *history, struct operation *operation, json_t *effects);
 
@@ -108,6 +122,17 @@ const struct attempt *history_find_echo(const struct history *history, const jso
 int effects_most(const json_t *effects);
 
 bool operations_share_key(const struct operation *one, const struct operation *other);
-bool attempt_is_held_at(const struct attempt *attempt, moment when);
+
+/* The standstill that it was in at that moment, or NULL. */
+const struct standstill *attempt_held_at(const struct attempt *attempt, moment when);
+
+/*
+ * When it was last let go, or answered if that was later: a caller may be answered, or hang up,
+ * while its request is still at work. 0 while it is unanswered or held.
+ */
+moment attempt_ended(const struct attempt *attempt);
+
+/* The same on the subject's clock, for one that has ended. */
+int64_t attempt_ended_ms(const struct attempt *attempt);
 
 #endif

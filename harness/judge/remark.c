@@ -22,6 +22,7 @@ static const char *const names[CODES] = {
     [CODE_CLOCK_UNREAD] = "clock-unread",
     [CODE_FAULT_MISSED] = "fault-missed",
     [CODE_NOT_REACHED] = "not-reached",
+    [CODE_UNCONFIRMED] = "unconfirmed",
     [CODE_EFFECTS_UNSEEN] = "effects-unseen",
     [CODE_UNEXPECTED_ANSWER] = "unexpected-answer",
     [CODE_CALL_FAILED] = "call-failed",

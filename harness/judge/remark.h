@@ -36,6 +36,7 @@ enum code {
     CODE_CLOCK_UNREAD,
     CODE_FAULT_MISSED,
     CODE_NOT_REACHED, /* an expectation was never put to the test */
+    CODE_UNCONFIRMED, /* a finding of the search did not show again */
     CODE_EFFECTS_UNSEEN,
     CODE_UNEXPECTED_ANSWER,
     CODE_CALL_FAILED,

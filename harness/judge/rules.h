@@ -8,8 +8,9 @@
 /* What the subject promises. */
 struct terms {
     const json_t *settings;
-    int64_t live_ms;   /* a claim is surely live for this long */
-    int64_t lapsed_ms; /* and has surely lapsed after this long, unless `lease: none` */
+    int64_t live_ms;          /* a claim is surely live for this long */
+    int64_t lapsed_ms;        /* and has surely lapsed after this long, unless `lease: none` */
+    int64_t spares_living_ms; /* or after this long, if that is more and its holder is alive */
     /*
      * No lease is promised, and none was found. So the server may only bind a key to its request,
      * and let duplicates run side by side: refusing another request then shows no claim.

@@ -11,6 +11,7 @@ struct job {
     const char *name;       /* for a line of progress */
     const json_t *scenario; /* or NULL for a discovery */
     int64_t discovery;      /* an enum discovery */
+    const json_t *batch;    /* for a scenario that explores: the plans to play (batch.h) */
     int64_t seed;
     const json_t *facts; /* as facts_to_json gives them */
     bool has_deadline;
@@ -24,6 +25,7 @@ enum trouble { TROUBLE_NONE, TROUBLE_HANG, TROUBLE_DOWN, TROUBLE_ANSWER };
 
 struct job_reply {
     const json_t *result;  /* a scenario's, as docs/results.md describes it */
+    const json_t *reports; /* or those on the plans of a batch */
     const json_t *failure; /* a remark, if the job could not be done */
     enum trouble trouble;
     const json_t *facts; /* those that the job added */

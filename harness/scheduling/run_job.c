@@ -4,6 +4,7 @@
 #include "harness/base/memory.h"
 #include "harness/discovery/discovery.h"
 #include "harness/discovery/tracing.h"
+#include "harness/explorer/batch.h"
 #include "harness/input/kind.h"
 #include "harness/interpreter/proof.h"
 #include "harness/interpreter/sweep.h"
@@ -175,7 +176,7 @@ static json_t *new_facts(const struct facts *facts, const json_t *told)
     return learned;
 }
 
-/* False, with the reason, if it could not be done. A scenario's `result` is a new object. */
+/* False, with the reason, if it could not be done. `result` is a new value, if the job has one. */
 static bool do_job(struct executor *executor, const struct job *job, json_t **result,
                    struct remark *why)
 {
@@ -186,6 +187,9 @@ static bool do_job(struct executor *executor, const struct job *job, json_t **re
     bool done = executor_open_world(executor, needs_faketime(executor, job, &script), why);
     if (done && !job->scenario)
         done = discoveries[job->discovery](executor, why);
+    else if (done && job->batch)
+        *result = batch_run(executor, job->batch,
+                            (uint64_t)job->seed + (uint64_t)executor->facts.salt, job->prove);
     else if (done)
         *result = run_and_prove(executor, job, &script);
     script_release(&script);
@@ -231,7 +235,11 @@ json_t *executor_run(struct executor *executor, const json_t *message)
     struct remark why;
     json_t *failure = do_job(executor, &job, &result, &why) ? NULL : remark_to_json(&why);
     json_t *learned = new_facts(&executor->facts, job.facts);
-    struct job_reply reply = {result, failure, find_trouble(executor, timeouts), learned,
+    struct job_reply reply = {job.batch ? NULL : result,
+                              job.batch ? result : NULL,
+                              failure,
+                              find_trouble(executor, timeouts),
+                              learned,
                               monotonic_ms() - started};
     json_t *written =
         loop_is_stopping(executor->loop) ? NULL : record_write(job_reply_fields, &reply);

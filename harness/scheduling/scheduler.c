@@ -10,6 +10,7 @@
 #include "harness/judge/verdict.h"
 #include "harness/scheduling/discovery_queue.h"
 #include "harness/scheduling/job.h"
+#include "harness/world/world.h"
 
 #include <stdlib.h>
 
@@ -20,12 +21,16 @@ static const struct remark past_budget = {
  */
 enum { MOST_STUCK_JOBS = 3 };
 
+/* So much is never grudged to an exploration, so that a small server's always reaches its bound. */
+enum { LEAST_EXPLORATION_MS = 4000 };
+
 /* One scenario of the run. */
 struct entry {
     const char *id;
     struct script script; /* with no cases unless the subject is a server */
     bool has_begun;
-    json_t *result; /* once it is decided; borrowed from `decided` */
+    struct exploration *exploration; /* once it has begun, if it explores */
+    json_t *result;                  /* once it is decided; borrowed from `decided` */
 };
 
 struct scheduler {
@@ -39,6 +44,7 @@ struct scheduler {
     struct discovery_queue discovery_queue;
     int running;
     int most_running;
+    int64_t scripted_ms;    /* that jobs other than an exploration's have taken */
     int stuck_jobs;         /* in a row */
     struct remark given_up; /* on the whole subject */
 };
@@ -68,8 +74,10 @@ struct scheduler *scheduler_new(const struct target *target, const json_t *scena
 
 void scheduler_free(struct scheduler *scheduler)
 {
-    list_foreach (struct entry, entry, &scheduler->entries)
+    list_foreach (struct entry, entry, &scheduler->entries) {
         script_release(&entry->script);
+        exploration_free(entry->exploration);
+    }
     list_release(&scheduler->entries, free);
     facts_release(&scheduler->facts);
     json_decref(scheduler->decided);
@@ -220,6 +228,61 @@ static json_t *start_scenario(struct scheduler *scheduler, struct entry *entry)
     return hand_out(scheduler, job);
 }
 
+static bool is_out_of_time(const struct scheduler *scheduler, const struct exploration *exploration)
+{
+    /* On a real clock each jump is waited out, so no bound can be promised. */
+    int share = scheduler->options.time_share;
+    if (!share && !scheduler->options.budget_ms && target_external_service(scheduler->target))
+        share = 1;
+    int64_t spent_ms = exploration_spent_ms(exploration);
+    return is_past_budget(scheduler) ||
+           (share && exploration_has_least(exploration) && spent_ms > LEAST_EXPLORATION_MS &&
+            spent_ms > share * scheduler->scripted_ms);
+}
+
+static bool has_other_work(const struct scheduler *scheduler)
+{
+    list_foreach (struct entry, entry, &scheduler->entries)
+        if (!entry->result && !script_exploring_action(&entry->script))
+            return true;
+    return false;
+}
+
+/* While other scenarios run, its share of the time is still growing, so it only pauses. */
+static json_t *go_on_exploring(struct scheduler *scheduler, struct entry *entry)
+{
+    struct exploration *exploration = entry->exploration;
+    bool must_wait = is_out_of_time(scheduler, exploration);
+    if (scheduler->given_up.code || (must_wait && !has_other_work(scheduler)))
+        exploration_stop(exploration);
+    if (exploration_is_over(exploration)) {
+        const struct remark *doubt =
+            scheduler->given_up.code ? &scheduler->given_up : &scheduler->facts.hidden_steps;
+        json_t *result = exploration_conclude(exploration, entry->script.scenario, doubt);
+        json_object_set_new(result, "seconds",
+                            json_real((double)exploration_spent_ms(exploration) / 1000));
+        decide(scheduler, entry, result);
+        return NULL;
+    }
+    int worlds = scheduler->options.worlds ? scheduler->options.worlds : 1;
+    json_t *batch = must_wait ? NULL : exploration_take_batch(exploration, worlds);
+    struct job job = {.name = entry->id, .scenario = entry->script.scenario, .batch = batch};
+    json_t *message = batch ? hand_out(scheduler, job) : NULL;
+    json_decref(batch);
+    return message;
+}
+
+static json_t *start_exploration(struct scheduler *scheduler, struct entry *entry)
+{
+    struct exploration_options options = scheduler->options.exploration;
+    if (!options.faults)
+        options.faults = (int)script_exploring_action(&entry->script)->number;
+    options.fails_fast |= scheduler->options.fails_fast;
+    entry->has_begun = true;
+    entry->exploration = exploration_new(options);
+    return go_on_exploring(scheduler, entry);
+}
+
 /* Kinds other than servers need no discoveries, and a scenario of theirs runs whole or not at all.
  */
 static json_t *start_play(struct scheduler *scheduler, struct entry *entry)
@@ -258,17 +321,31 @@ static json_t *advance(struct scheduler *scheduler, struct entry *entry)
         declare(scheduler, entry, failure);
         return NULL;
     }
-    return is_waiting ? start_discovery(scheduler, wanted) : start_scenario(scheduler, entry);
+    if (is_waiting)
+        return start_discovery(scheduler, wanted);
+    return (script_exploring_action(&entry->script) ? start_exploration : start_scenario)(scheduler,
+                                                                                          entry);
 }
 
-json_t *scheduler_take_job(struct scheduler *scheduler)
+static json_t *take_job_of(struct scheduler *scheduler, bool explorers)
 {
     list_foreach (struct entry, entry, &scheduler->entries) {
-        json_t *job = entry->has_begun ? NULL : advance(scheduler, entry);
+        if (entry->result || explorers != (script_exploring_action(&entry->script) != NULL))
+            continue;
+        json_t *job = entry->exploration ? go_on_exploring(scheduler, entry)
+                      : entry->has_begun ? NULL
+                                         : advance(scheduler, entry);
         if (job)
             return job;
     }
     return NULL;
+}
+
+/* An exploration has work for any number of job runners, so it gets those that are left over. */
+json_t *scheduler_take_job(struct scheduler *scheduler)
+{
+    json_t *job = take_job_of(scheduler, false);
+    return job ? job : take_job_of(scheduler, true);
 }
 
 static void count_stuck_job(struct scheduler *scheduler, const struct job_reply *reply)
@@ -312,9 +389,12 @@ void scheduler_finish_job(struct scheduler *scheduler, const json_t *job_message
     scheduler->running--;
     count_stuck_job(scheduler, &reply);
     facts_add_json(&scheduler->facts, reply.facts);
-    if (job.scenario)
-        finish_scenario(scheduler, find_entry(scheduler, member_text(job.scenario, "id")), &reply,
-                        &failure);
+    struct entry *entry = find_entry(scheduler, member_text(job.scenario, "id"));
+    scheduler->scripted_ms += job.batch ? 0 : reply.ms;
+    if (job.batch)
+        exploration_finish_batch(entry->exploration, job.batch, reply.reports, &failure, reply.ms);
+    else if (entry)
+        finish_scenario(scheduler, entry, &reply, &failure);
     else
         discovery_queue_finish(&scheduler->discovery_queue, job.discovery, &failure);
 }
@@ -338,6 +418,14 @@ bool scheduler_is_done(const struct scheduler *scheduler)
 const json_t *scheduler_decided(const struct scheduler *scheduler)
 {
     return scheduler->decided;
+}
+
+char *scheduler_describe_exploration(const struct scheduler *scheduler)
+{
+    list_foreach (struct entry, entry, &scheduler->entries)
+        if (entry->exploration && !entry->result)
+            return exploration_describe(entry->exploration);
+    return NULL;
 }
 
 int64_t scheduler_estimate_ms(const struct scheduler *scheduler)

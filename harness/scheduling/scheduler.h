@@ -6,6 +6,7 @@
 #ifndef IDEMRIG_SCHEDULING_SCHEDULER_H
 #define IDEMRIG_SCHEDULING_SCHEDULER_H
 
+#include "harness/explorer/exploration.h"
 #include "harness/input/target.h"
 
 #include <stdint.h>
@@ -18,6 +19,12 @@ struct scheduler_options {
     bool prove;        /* show that each scenario that passes can go red (proof.h) */
     bool fails_fast;   /* end each scenario at its first finding */
     bool quiet;        /* another run has shown what scheduler_found_quiet says */
+    int worlds;        /* the most that can be had; 0 for one */
+
+    /* For a scenario that explores. */
+    struct exploration_options exploration; /* with no `faults`, the scenario's own bound holds */
+    int time_share; /* it may take so many times as long as all other jobs; 0 for as long as it
+                       needs */
 };
 
 /* `scenarios` are those selected, `control` among them. Both arguments must outlive the scheduler.
@@ -46,6 +53,9 @@ bool scheduler_is_done(const struct scheduler *scheduler);
 
 /* The results decided so far, in the order in which they were decided. Borrowed. */
 const json_t *scheduler_decided(const struct scheduler *scheduler);
+
+/* How far the exploration under way has come, for the caller to free; or NULL. */
+char *scheduler_describe_exploration(const struct scheduler *scheduler);
 
 /* The work left, in milliseconds of one job runner; -1 until the subject has been measured. */
 int64_t scheduler_estimate_ms(const struct scheduler *scheduler);

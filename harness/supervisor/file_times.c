@@ -6,24 +6,37 @@
 
 #include "harness/base/memory.h"
 
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <unistd.h>
 
 struct jump {
-    int64_t real_ns;
+    int64_t last_stamp_ns; /* that any file can have got before it */
     int64_t ahead_ns;
 };
 
+static int64_t stamp_ns(int file)
+{
+    struct stat facts;
+    bool is_stamped = futimens(file, NULL) == 0 && fstat(file, &facts) == 0;
+    return is_stamped ? timespec_to_ns(facts.st_mtim) : clock_real_ns(CLOCK_REALTIME_COARSE);
+}
+
+/*
+ * Stamps come from a coarse clock, and until that ticks a new one would seem to precede the jump.
+ * Stamping a file of our own shows when it has. Since Linux 6.13 that also moves it on at once.
+ */
 void file_times_note_jump(struct supervisor *supervisor)
 {
+    int file = memfd_create("stamp", MFD_CLOEXEC);
     struct jump *jump = allocate(sizeof *jump);
-    jump->real_ns = clock_real_ns(CLOCK_REALTIME);
+    jump->last_stamp_ns = stamp_ns(file);
     jump->ahead_ns = supervisor->time.page.settings[supervisor->time.page.current].ahead_ns;
     list_append(&supervisor->time.jumps, jump);
-    /* Stamps come from the coarse clock. Until it ticks, a new one would seem to precede the jump.
-     */
-    while (clock_real_ns(CLOCK_REALTIME_COARSE) <= jump->real_ns)
+    while (stamp_ns(file) <= jump->last_stamp_ns)
         nanosleep(&(struct timespec){.tv_nsec = NS_PER_MS / 4}, NULL);
+    close(file);
 }
 
 static struct timespec to_fake(const struct supervisor *supervisor, struct timespec stamp)
@@ -31,12 +44,16 @@ static struct timespec to_fake(const struct supervisor *supervisor, struct times
     /* A time in the real future was set by the program itself, from the fake clock. */
     if (stamp.tv_sec < 0 || stamp.tv_sec > clock_real_ns(CLOCK_REALTIME) / NS_PER_SECOND)
         return stamp;
-    for (size_t i = supervisor->time.jumps.count; i--;) {
-        const struct jump *jump = supervisor->time.jumps.items[i];
-        if (timespec_to_ns(stamp) > jump->real_ns)
-            return timespec_from_ns(timespec_to_ns(stamp) + jump->ahead_ns);
+    struct jump *const *jumps = (struct jump **)supervisor->time.jumps.items;
+    size_t earlier = 0; /* how many jumps precede the stamp */
+    for (size_t most = supervisor->time.jumps.count; earlier < most;) {
+        size_t middle = (earlier + most) / 2;
+        if (jumps[middle]->last_stamp_ns < timespec_to_ns(stamp))
+            earlier = middle + 1;
+        else
+            most = middle;
     }
-    return stamp;
+    return earlier ? timespec_from_ns(timespec_to_ns(stamp) + jumps[earlier - 1]->ahead_ns) : stamp;
 }
 
 static void move_stat(struct task *task, struct syscall *call)

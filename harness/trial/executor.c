@@ -14,7 +14,8 @@ struct executor *executor_new(const struct target *target, const char *scratch, 
                                   .promises = promises_read(target->settings),
                                   .options = {scratch, logs, false},
                                   .loop = loop_new(),
-                                  .weights = json_object()};
+                                  .weights = json_object(),
+                                  .shapes = json_object()};
     return executor;
 }
 
@@ -23,6 +24,7 @@ void executor_free(struct executor *executor)
     executor_close_world(executor);
     loop_free(executor->loop);
     json_decref(executor->weights);
+    json_decref(executor->shapes);
     free(executor);
 }
 

@@ -34,6 +34,7 @@ struct executor {
     json_t *captured;      /* by `setup` */
     json_t *setup_runs;    /* when each of its calls last ran, and how far the clock was ahead */
     json_t *weights;       /* how often one effect shows its marker, by effect */
+    json_t *shapes;        /* as keys: the series of steps that a search has seen attempts repeat */
     bool absence_was_real; /* a missing effect was waited for once, and never came */
     bool was_disturbed;    /* calls have been failed, so some connections may still be broken */
     bool may_be_spoilt;    /* by an earlier trial, so instances must show that they still work */

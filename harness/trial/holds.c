@@ -12,15 +12,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct held {
-    struct attempt *attempt;
-    struct program *instance;
-    struct hold *hold;
-    pid_t process;
-    struct fault_point landed;
-    bool has_lock;
-};
-
 struct landing {
     const struct injector *injector;
     const struct exchange *exchange;
@@ -68,14 +59,14 @@ static char *describe_fault(enum fault fault, const struct path_step *step)
                        step->kind == STEP_SEND ? "its reply is lost" : "reports an error");
 }
 
-static void tell_fault(struct trial *trial, const struct attempt *attempt, struct fault_point point)
+void trial_tell_fault(struct trial *trial, const struct attempt *attempt, struct fault_point point,
+                      const struct path_step *step)
 {
     static const char *const deeds[] = {[FAULT_HOLD] = "held",
                                         [FAULT_KILL] = "killed",
                                         [FAULT_FAIL] = "a call fails",
                                         [FAULT_LOSE] = "a call seems to fail",
                                         [FAULT_SHORT] = "a write is cut short"};
-    const struct path_step *step = &trial->executor->injector.cursor.step;
     const char *phase = phase_in_words(path_at(point.path, point.index)->phase);
     char *fault = describe_fault(point.fault, step);
     tell_milestones(trial, attempt, point);
@@ -93,35 +84,44 @@ static void tell_fault(struct trial *trial, const struct attempt *attempt, struc
     free(fault);
 }
 
-static void forget(struct trial *trial, struct held *held)
+void trial_add_hold(struct trial *trial, struct held held)
 {
-    held->attempt->freed = ++trial->history.now;
+    struct held *kept = allocate(sizeof *kept);
+    *kept = held;
+    list_append(&trial->holds, kept);
+    history_add_hold(&trial->history, held.attempt, world_now_ms(trial->executor->world));
+}
+
+void trial_end_hold(struct trial *trial, struct held *held)
+{
+    history_end_hold(&trial->history, held->attempt, world_now_ms(trial->executor->world));
     trial->may_have_lost = true;
     list_remove(&trial->holds, held);
     injector_let_go(&trial->executor->injector, held->hold);
     free(held);
 }
 
+void trial_kill(struct trial *trial, struct held *held)
+{
+    struct attempt *attempt = held->attempt;
+    process_tree_kill(held->instance->tree);
+    attempt->was_killed = true;
+    trial_end_hold(trial, held);
+    trial_wait(trial, exchange_is_done, attempt->exchange, false);
+    trial_settle(trial);
+}
+
 static bool keep_held(struct trial *trial, struct attempt *attempt, struct program *instance,
                       struct fault_point point)
 {
-    struct held *held = allocate(sizeof *held);
     const struct cursor *cursor = &trial->executor->injector.cursor;
-    *held = (struct held){attempt,      instance,
-                          cursor->hold, cursor->step.process,
-                          point,        step_holds_lock(point.path, &cursor->step)};
-    list_append(&trial->holds, held);
-    attempt->held = ++trial->history.now;
+    trial_add_hold(trial, (struct held){attempt, instance, cursor->hold, cursor->step, point,
+                                        step_holds_lock(point.path, &cursor->step)});
     trial_settle(trial);
     if (attempt->answered && !path_follows_answer(point.path, point.index))
         return trial_stop(trial, TRIAL_MISSED, "the hold did not stall the request");
-    if (point.fault == FAULT_KILL) {
-        process_tree_kill(instance->tree);
-        attempt->was_killed = true;
-        forget(trial, held);
-        trial_wait(trial, exchange_is_done, attempt->exchange, false);
-        trial_settle(trial);
-    }
+    if (point.fault == FAULT_KILL)
+        trial_kill(trial, trial_find_held(trial, attempt));
     if (!trial_holds_lock(trial) && trial->state == TRIAL_RUNNING)
         tally_count(trial);
     return trial->state == TRIAL_RUNNING;
@@ -208,13 +208,13 @@ bool trial_land(struct trial *trial, struct attempt *attempt, struct program *in
     bool breaks_connection = point.fault == FAULT_KILL ||
                              (point.fault == FAULT_FAIL && cursor->step.kind == STEP_ANSWER);
     attempt->is_cut_short = breaks_connection && path_answers_from(point.path, landed.index);
-    tell_fault(trial, attempt, landed);
+    trial_tell_fault(trial, attempt, landed, &cursor->step);
     if (point.fault == FAULT_HOLD || point.fault == FAULT_KILL)
         return keep_held(trial, attempt, instance, landed);
     return see_failure_through(trial, attempt, landed);
 }
 
-static struct held *find_held(const struct trial *trial, const struct attempt *attempt)
+struct held *trial_find_held(const struct trial *trial, const struct attempt *attempt)
 {
     list_foreach (struct held, held, &trial->holds)
         if (held->attempt == attempt)
@@ -224,19 +224,19 @@ static struct held *find_held(const struct trial *trial, const struct attempt *a
 
 bool trial_let_go(struct trial *trial, struct attempt *attempt, bool fail_write)
 {
-    struct held *held = find_held(trial, attempt);
+    struct held *held = trial_find_held(trial, attempt);
     struct fault_point failure = {.fault = FAULT_FAIL};
     if (!held)
         return trial_give_up(trial, CODE_NOT_REACHED, NULL, "%s is not held", attempt->name);
     if (fail_write)
         injector_arm(&trial->executor->injector, held->instance, failure);
     history_tell(&trial->history, attempt->name, "released");
-    pid_t process = held->process;
-    forget(trial, held);
+    pid_t process = held->step.process;
+    trial_end_hold(trial, held);
     if (fail_write && !await_landing(trial, attempt))
         return trial_stop(trial, TRIAL_UNCOUNTED, "the stale writer wrote nothing that could fail");
     if (fail_write)
-        tell_fault(trial, attempt, failure);
+        trial_tell_fault(trial, attempt, failure, &trial->executor->injector.cursor.step);
     bool was_answered = attempt->answered;
     if (was_answered)
         trial_let_finish(trial);
@@ -258,7 +258,7 @@ void trial_let_all_go(struct trial *trial)
     while (trial->holds.count) {
         struct held *held = trial->holds.items[0];
         history_tell(&trial->history, held->attempt->name, "released");
-        forget(trial, held);
+        trial_end_hold(trial, held);
     }
     list_release(&trial->holds, NULL);
 }

@@ -8,6 +8,32 @@
 bool trial_land(struct trial *trial, struct attempt *attempt, struct program *instance,
                 struct fault_point point);
 
+/* An attempt that is held. */
+struct held {
+    struct attempt *attempt;
+    struct program *instance;
+    struct hold *hold;
+    struct path_step step;
+    struct fault_point landed; /* with no path if a leash stopped it */
+    bool has_lock;
+};
+
+/* Adds a hold to the trial and its history. */
+void trial_add_hold(struct trial *trial, struct held held);
+
+/* NULL if the attempt is not held. */
+struct held *trial_find_held(const struct trial *trial, const struct attempt *attempt);
+
+/* Lets the attempt go, without waiting, and frees `held`. */
+void trial_end_hold(struct trial *trial, struct held *held);
+
+/* Kills the held attempt's instance, and frees `held`. */
+void trial_kill(struct trial *trial, struct held *held);
+
+/* Records that a fault has landed on that step. */
+void trial_tell_fault(struct trial *trial, const struct attempt *attempt, struct fault_point point,
+                      const struct path_step *step);
+
 /* Releases a held attempt, failing its next write if asked, and waits for its answer. */
 bool trial_let_go(struct trial *trial, struct attempt *attempt, bool fail_write);
 

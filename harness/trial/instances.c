@@ -40,6 +40,11 @@ static struct program *find_free_instance(const struct trial *trial, bool fresh)
     return NULL;
 }
 
+bool trial_has_free_instance(const struct trial *trial)
+{
+    return find_free_instance(trial, false);
+}
+
 struct program *trial_choose_instance(struct trial *trial, bool fresh)
 {
     struct program *instance = find_free_instance(trial, fresh);
@@ -178,6 +183,8 @@ void trial_suspect_instances(const struct trial *trial)
         return;
     executor->may_be_spoilt = true;
     executor->was_disturbed |= trial->broke_calls;
+    if (trial->ended_well && !trial->findings.count)
+        return;
     /* One instance can speak for what they share. It had best be the one that met the fault. */
     struct program *witness = NULL;
     list_foreach (struct program, instance, &executor->world->instances) {

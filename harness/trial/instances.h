@@ -17,6 +17,8 @@ bool trial_prepare_instances(struct trial *trial, size_t instances, bool warm);
 /* Makes the instances that this trial may have harmed show, before the next, that they work. */
 void trial_suspect_instances(const struct trial *trial);
 
+bool trial_has_free_instance(const struct trial *trial);
+
 /* An instance that is free to serve; `fresh` prefers one other than the last attempt's. */
 struct program *trial_choose_instance(struct trial *trial, bool fresh);
 

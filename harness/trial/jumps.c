@@ -52,9 +52,13 @@ bool trial_jump(struct trial *trial, int64_t ms, const char *meaning)
     if (ms <= 0)
         return true;
     /* An instance started after the jump would have a reaper that has not felt it. */
-    if (!all_feel_the_clock(trial) || (!trial->holds.count && !trial_choose_instance(trial, false)))
+    bool has_living = trial->holds.count || trial->executor->injector.leashes.count;
+    if (!all_feel_the_clock(trial) || (!has_living && !trial_choose_instance(trial, false)))
         return false;
-    if (!world_jump(world, ms, &error))
+    trial->executor->injector.is_jumping = true;
+    bool has_jumped = world_jump(world, ms, &error);
+    trial->executor->injector.is_jumping = false;
+    if (!has_jumped)
         return give_up_on_clock(trial, error.text);
     history_tell(&trial->history, NULL, "%s%s%s%s",
                  world->clock == CLOCK_IS_REAL ? "wait " : "clock +", duration_format(ms).text,

@@ -153,9 +153,19 @@ static int count_of(const struct operation *operation)
     return operation->effects ? effects_most(operation->effects) : 0;
 }
 
-static void note_unread_clock(struct trial *trial)
+void trial_note_unread_clock(struct trial *trial)
 {
     trial->clock_unread |= trial->jumped && !world_clock_was_read(trial->executor->world);
+}
+
+bool trial_count_success(struct trial *trial, struct attempt *attempt)
+{
+    int before = count_of(attempt->operation);
+    injector_disarm(&trial->executor->injector); /* a trace ends before the count's own steps */
+    size_t counts = trial->history.counts.count;
+    if (tally_count(trial) && trial->history.counts.count > counts && attempt->operation->effects)
+        attempt->new_effects = count_of(attempt->operation) - before;
+    return trial->state == TRIAL_RUNNING;
 }
 
 bool trial_await(struct trial *trial, struct attempt *attempt, bool may_wait)
@@ -172,37 +182,36 @@ bool trial_await(struct trial *trial, struct attempt *attempt, bool may_wait)
     if (waited != WAIT_DONE)
         return waited == WAIT_STALLED;
     trial_settle(trial);
-    note_unread_clock(trial);
+    trial_note_unread_clock(trial);
     /* A store that will not wait for a held lock says so with an error. */
     if (attempt->meaning == MEANS_ERROR && trial_holds_lock(trial))
         return trial_yield_to(trial, attempt->name);
-    if (attempt->meaning == MEANS_SUCCESS && trial->counters.count) {
-        int before = count_of(attempt->operation);
-        injector_disarm(&trial->executor->injector); /* a trace ends before the count's own steps */
-        size_t counts = trial->history.counts.count;
-        if (tally_count(trial) && trial->history.counts.count > counts &&
-            attempt->operation->effects)
-            attempt->new_effects = count_of(attempt->operation) - before;
-    }
+    if (attempt->meaning == MEANS_SUCCESS && trial->counters.count)
+        trial_count_success(trial, attempt);
     trial->idle_ms = idle_ms;
     return trial->state == TRIAL_RUNNING;
 }
 
-struct attempt *trial_send(struct trial *trial, const struct send_options *options)
+struct attempt *trial_launch(struct trial *trial, const struct send_options *options,
+                             struct program **instance)
 {
     struct operation *operation = prepare(trial, options);
-    struct program *instance =
-        operation ? trial_choose_instance(trial, !options->same_instance) : NULL;
-    if (instance && options->point.fault != FAULT_NONE)
+    *instance = operation ? trial_choose_instance(trial, !options->same_instance) : NULL;
+    if (*instance && options->point.fault != FAULT_NONE)
         injector_park_timers(&trial->executor->injector);
-    struct attempt *attempt = instance ? launch(trial, options, operation, instance, 1) : NULL;
+    return *instance ? launch(trial, options, operation, *instance, 1) : NULL;
+}
+
+struct attempt *trial_send(struct trial *trial, const struct send_options *options)
+{
+    struct program *instance;
+    struct attempt *attempt = trial_launch(trial, options, &instance);
     if (!attempt)
         return NULL;
     struct fault_point point = options->point;
     point.loosely = executor_aims_loosely(trial->executor);
     /* A request that does not await the reply to a call runs on past a delay. */
     point.stops_thread = trial->executor->repeats.misses;
-    /* The instance cannot take a step before the loop turns, so this is in time. */
     if (point.fault != FAULT_NONE)
         injector_arm(&trial->executor->injector, instance, point);
     bool went_on = point.fault > FAULT_TRACE ? trial_land(trial, attempt, instance, point)
@@ -258,7 +267,7 @@ bool trial_burst(struct trial *trial, const struct send_options *options, size_t
             attempt->exchange->send_rest(attempt->exchange);
     if (!trial_await_all(trial))
         return false;
-    note_unread_clock(trial);
+    trial_note_unread_clock(trial);
     tell_answers(trial, first);
     return tally_count(trial);
 }

@@ -45,8 +45,18 @@ struct wire {
 
 struct attempt *trial_send(struct trial *trial, const struct send_options *options);
 
+/* Only sends it, and says to which instance. That can take no step before the loop turns. */
+struct attempt *trial_launch(struct trial *trial, const struct send_options *options,
+                             struct program **instance);
+
 /* Sends the request `size` times at one instant, over all instances. */
 bool trial_burst(struct trial *trial, const struct send_options *options, size_t size);
+
+/* Counts the effects, and notes how many of them the attempt has added. */
+bool trial_count_success(struct trial *trial, struct attempt *attempt);
+
+/* For after an answer: a subject that has not read the clock since a jump cannot have felt it. */
+void trial_note_unread_clock(struct trial *trial);
 
 /* Waits for a pending attempt and counts what it did. */
 bool trial_await(struct trial *trial, struct attempt *attempt, bool may_wait);

@@ -8,6 +8,7 @@
 #include "harness/trial/instances.h"
 #include "harness/trial/sanity_checks.h"
 #include "harness/trial/tally.h"
+#include "harness/trial/turns.h"
 #include "harness/trial/waits.h"
 #include "harness/world/provider.h"
 
@@ -83,6 +84,7 @@ void trial_init_aside(struct trial *aside, const struct trial *trial)
 bool trial_begin(struct trial *trial, struct executor *executor, size_t instances, bool warm)
 {
     init(trial, executor, json_pack("{so}", "trial.uuid", rng_uuid(&executor->rng)));
+    trial->instances = instances;
     return trial_prepare_instances(trial, instances, warm);
 }
 
@@ -92,6 +94,7 @@ static void end_faults(struct trial *trial)
     trial->executor->injector.outage = NULL;
 
     provider_answer_next(trial->executor->world->provider, PROVIDER_SUCCEEDS);
+    trial_unleash(trial);
     trial_let_all_go(trial);
 }
 
@@ -102,6 +105,8 @@ static void judge(struct trial *trial)
     bool is_declared = executor->promises.lease.kind != BOUNDS_UNKNOWN;
     struct terms terms = {executor->settings, lease.least_ms, lease.past_ms,
                           .may_only_bind = !is_declared && !lease.least_ms};
+    const struct takeover *takeover = &executor->facts.takeover;
+    terms.spares_living_ms = takeover->none.code ? INT64_MAX : takeover->after_ms;
     /* A lease that was only timed is no promise, so it does not cover a jump to near its end. It
      * has a floor, or a server that never excludes would set its own terms. */
     if (!is_declared)
@@ -190,6 +195,7 @@ void trial_release(struct trial *trial)
         trial_suspect_instances(trial);
     }
     injector_set_marks(&trial->executor->injector, NULL, NULL);
+    turns_release(trial);
     editors_release(trial);
     tally_release(trial);
     history_release(&trial->history);

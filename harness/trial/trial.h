@@ -37,7 +37,10 @@ struct trial {
     moment counted;      /* when they were last read */
     bool met_old_marker; /* the first marker was in the data before it was sent */
     struct list holds;
+    struct list followed;           /* see turns.h */
+    const struct followed *strayed; /* the one that never came to the step that its turn named */
     struct list editors;
+    size_t instances; /* that it began with */
     const struct program *last_instance;
     char *where;        /* the first fault, in words */
     char *place;        /* the same without the step's name, so that it is the same in every run */
@@ -51,6 +54,7 @@ struct trial {
     bool has_race;      /* attempts ran side by side, in an order that we did not choose */
     bool jumped;
     bool clock_unread; /* after some jump */
+    bool ended_well;   /* its own last retry shows that the instances still work */
     bool is_ending;
     bool is_in_call; /* one of the scenario's own, which is waited for in full even beside a hold */
     bool is_aside;

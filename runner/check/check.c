@@ -1,6 +1,7 @@
 #include "runner/check/check.h"
 
 #include "harness/base/json.h"
+#include "harness/search/plan.h"
 #include "runner/check/gate.h"
 #include "runner/check/shards.h"
 #include "runner/cli/outputs.h"
@@ -11,16 +12,41 @@
 
 #include <stdlib.h>
 
+enum { USUAL_EXPLORATION_MS = 60 * 1000 };
+
 static void announce(const struct invocation *invocation, size_t count)
 {
     const struct options *options = invocation->options;
-    screen_put(invocation->screen, STYLE_BOLD, "Checking %s: %zu scenario%s, profile %s",
-               options->target, count, plural(count),
-               member_text(invocation->target->settings, "profile"));
+    if (options->command == COMMAND_EXPLORE)
+        screen_put(invocation->screen, STYLE_BOLD, "Exploring %s, profile %s", options->target,
+                   member_text(invocation->target->settings, "profile"));
+    else
+        screen_put(invocation->screen, STYLE_BOLD, "Checking %s: %zu scenario%s, profile %s",
+                   options->target, count, plural(count),
+                   member_text(invocation->target->settings, "profile"));
     if (options->shard.count)
         screen_put(invocation->screen, STYLE_BOLD, ", shard %zu/%zu", options->shard.index,
                    options->shard.count);
     screen_end_line(invocation->screen);
+}
+
+static struct scheduler_options scheduling_of(const struct options *options)
+{
+    struct scheduler_options scheduling = {
+        .seed = options->seed, .budget_ms = options->budget_ms, .prove = options->prove};
+    if (options->command == COMMAND_EXPLORE) {
+        scheduling.exploration = (struct exploration_options){
+            .faults = options->faults ? (int)options->faults : MOST_FAULTS,
+            .is_thorough = true,
+            .shard = options->shard.count ? options->shard.index - 1 : 0,
+            .shards = options->shard.count};
+        if (!options->faults && !options->budget_ms)
+            scheduling.budget_ms = USUAL_EXPLORATION_MS;
+    } else if (!options->only.count) {
+        /* A shard runs only its part of the scenarios against which the search is measured. */
+        scheduling.time_share = options->shard.count ? (int)options->shard.count : 1;
+    }
+    return scheduling;
 }
 
 /* The result, or NULL. */
@@ -34,9 +60,7 @@ static json_t *run(const struct invocation *invocation, const json_t *ids, const
     json_t *scenarios = selection_scenarios(invocation->scenarios, ids);
     announce(invocation, json_array_size(scenarios));
     struct pool_options pool = {
-        .scheduler = {.seed = options->seed,
-                      .budget_ms = options->budget_ms,
-                      .prove = options->prove},
+        .scheduler = scheduling_of(options),
         .jobs = options->jobs,
         .scratch = scratch.path,
         .logs = logs,
@@ -70,8 +94,9 @@ static enum exit_status run_and_report(const struct invocation *invocation, stru
                                        json_t *chosen, const char *logs)
 {
     struct shard shard = invocation->options->shard;
+    bool shares_scenarios = shard.count && invocation->options->command == COMMAND_CHECK;
     json_t *ids =
-        shard.count ? shard_choose(invocation->scenarios, chosen, shard) : json_incref(chosen);
+        shares_scenarios ? shard_choose(invocation->scenarios, chosen, shard) : json_incref(chosen);
     struct error error;
     stop_defer();
     json_t *result = run(invocation, ids, logs, &error);
@@ -85,20 +110,43 @@ static enum exit_status run_and_report(const struct invocation *invocation, stru
     return status;
 }
 
-enum exit_status command_check(const struct invocation *invocation)
+/* `chosen` is NULL if `error` says why none could be. */
+static enum exit_status check_chosen(const struct invocation *invocation, json_t *chosen,
+                                     struct error *error)
 {
-    struct error error;
     char *logs = NULL;
     struct gate gate = {.options = invocation->options, .screen = invocation->screen};
-    json_t *ids = selection_ids(invocation->scenarios);
-    json_t *chosen = selection_choose(ids, invocation->options, "scenario", &error);
-    bool ready = chosen && outputs_prepare(invocation->options, &logs, &error) &&
-                 gate_prepare(&gate, &error);
+    bool ready =
+        chosen && outputs_prepare(invocation->options, &logs, error) && gate_prepare(&gate, error);
     enum exit_status status = ready ? run_and_report(invocation, &gate, chosen, logs)
-                                    : status_explained(EXIT_BAD_INPUT, &error);
+                                    : status_explained(EXIT_BAD_INPUT, error);
     gate_release(&gate);
     free(logs);
     json_decref(chosen);
-    json_decref(ids);
     return status;
+}
+
+enum exit_status command_check(const struct invocation *invocation)
+{
+    struct error error;
+    json_t *ids = selection_ids(invocation->scenarios);
+    json_t *chosen = selection_choose(ids, invocation->options, "scenario", &error);
+    json_decref(ids);
+    return check_chosen(invocation, chosen, &error);
+}
+
+/* `replay` comes first, since it shows how this server words a replay. */
+enum exit_status command_explore(const struct invocation *invocation)
+{
+    struct error error;
+    error_set(
+        &error,
+        "idemrig: %s has no scenario `explore`: it is no server, or its `only` leaves that out",
+        invocation->options->target);
+    json_t *chosen = json_find_where(invocation->scenarios, "id", "explore")
+                         ? json_pack("[s]", "explore")
+                         : NULL;
+    if (json_find_where(invocation->scenarios, "id", "replay"))
+        json_array_append_new(chosen, json_string("replay"));
+    return check_chosen(invocation, chosen, &error);
 }

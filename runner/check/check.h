@@ -6,4 +6,7 @@
 
 enum exit_status command_check(const struct invocation *invocation);
 
+/* A check of the scenario `explore` alone, with no bound but what the options set. */
+enum exit_status command_explore(const struct invocation *invocation);
+
 #endif

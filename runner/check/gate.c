@@ -5,6 +5,7 @@
 #include "runner/check/baseline.h"
 #include "runner/check/check_status.h"
 #include "runner/check/known.h"
+#include "runner/check/saved.h"
 #include "runner/check/undecided.h"
 #include "runner/cli/outputs.h"
 
@@ -74,6 +75,8 @@ enum exit_status gate_conclude(struct gate *gate, json_t *result, const json_t *
     console_print_check(gate->screen, result);
     tell_misspelt(gate, result, "known");
     tell_misspelt(gate, result, "accepted");
+    if (options->save)
+        saved &= saved_write(options->save, result, gate->screen, &error);
     if (written)
         tell_written(gate, added);
     json_decref(added);

@@ -65,6 +65,13 @@ static bool covers_any(const json_t *entry, const json_t *scenario)
     return false;
 }
 
+/* An entry's finding may lie in the part of the scenario that was not tried. */
+static bool is_partly_untried(const json_t *scenario)
+{
+    return member_text(scenario, "undecided") ||
+           json_is_true(json_at(scenario, "/explored/cut_short"));
+}
+
 const char *known_why_stale(const json_t *entry, const json_t *result)
 {
     const json_t *scenario = scenario_of(entry, result);
@@ -72,12 +79,13 @@ const char *known_why_stale(const json_t *entry, const json_t *result)
         return NULL;
     if (!scenario)
         return entry_names_a_scenario(entry, result) ? NULL : "there is no such scenario";
+    if (is_partly_untried(scenario))
+        return NULL;
     if (verdict_of(scenario) == VERDICT_PASS)
         return "the scenario now passes";
     if (verdict_of(scenario) == VERDICT_SKIP)
         return "the scenario is skipped";
-    if (verdict_of(scenario) != VERDICT_FAIL || member_text(scenario, "undecided") ||
-        covers_any(entry, scenario))
+    if (verdict_of(scenario) != VERDICT_FAIL || covers_any(entry, scenario))
         return NULL;
     return json_find_where(json_object_get(scenario, "findings"), "rule",
                            member_text(entry, "rule"))
@@ -91,8 +99,7 @@ static bool is_kept(const json_t *entry, const json_t *result)
     const json_t *scenario = scenario_of(entry, result);
     if (known_why_stale(entry, result))
         return false;
-    /* The entry's finding may lie in the part of the scenario that was not tried. */
-    bool may_be_untried = member_text(scenario, "undecided") && member_text(entry, "place");
+    bool may_be_untried = is_partly_untried(scenario) && member_text(entry, "place");
     return member_flag(entry, "sometimes") || may_be_untried || !covers_any(entry, scenario);
 }
 

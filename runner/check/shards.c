@@ -2,6 +2,7 @@
 
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
+#include "harness/explorer/extent.h"
 #include "harness/judge/outcome.h"
 #include "harness/judge/verdict.h"
 
@@ -128,6 +129,29 @@ static json_t *gravest(const json_t *shards, const char *id, const json_t *steps
     return worst;
 }
 
+/* Each shard of `explore` has played its own share of one search. */
+static void add_up_search(json_t *scenario, const json_t *shards)
+{
+    json_t *parts = json_array();
+    json_int_t landed = 0;
+    double seconds = 0;
+    size_t index;
+    const json_t *shard;
+    json_array_foreach (shards, index, shard) {
+        const json_t *part =
+            json_find_where(json_object_get(shard, "scenarios"), "id", member_text(scenario, "id"));
+        json_array_append(parts, json_object_get(part, "explored"));
+        landed += member_integer(part, "landed");
+        seconds += json_number_value(json_object_get(part, "seconds"));
+    }
+    if (json_array_size(parts) > 1) {
+        struct explored whole = explored_merge(parts);
+        explored_put(&whole, scenario);
+        json_object_update_new(scenario, json_pack("{sIsf}", "landed", landed, "seconds", seconds));
+    }
+    json_decref(parts);
+}
+
 static void add_up(json_t *merged, const json_t *shards)
 {
     double seconds = 0;
@@ -152,6 +176,7 @@ static bool gather_scenarios(json_t *merged, const json_t *shards, struct error 
     json_array_foreach (json_at(shards, "/0/shard/whole"), index, id) {
         json_t *scenario =
             gravest(shards, json_string_value(id), json_at(merged, "/learned/steps"));
+        add_up_search(scenario, shards);
         if (json_array_append_new(json_object_get(merged, "scenarios"), scenario) != 0)
             return error_set(error, "idemrig: no shard has a result for `%s`",
                              json_string_value(id));

@@ -11,6 +11,7 @@ enum command {
     COMMAND_NONE,
     COMMAND_INIT,
     COMMAND_CHECK,
+    COMMAND_EXPLORE,
     COMMAND_MUTATE,
     COMMAND_MERGE,
     COMMAND_LIST,
@@ -45,6 +46,8 @@ struct options {
     uint64_t sample;   /* 0 for all */
     struct shard shard;
     int64_t budget_ms; /* 0 for none */
+    uint64_t faults;   /* for `explore`; 0 for as many as the budget allows */
+    const char *save;  /* a folder for the schedules that it finds */
     const char *json;
     const char *junit;
     const char *markdown;

@@ -66,7 +66,8 @@ static bool check_reports(const struct options *options, struct error *error)
     return true;
 }
 
-static char *make_logs(const char *path, struct error *error)
+/* Its absolute path, for the caller to free. `what` is to be kept there. */
+static char *make_folder(const char *path, const char *what, struct error *error)
 {
     char *folder = text_format("%s/", path);
     for (char *slash = strchr(folder + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
@@ -76,7 +77,7 @@ static char *make_logs(const char *path, struct error *error)
     }
     char *absolute = can_create(folder) ? realpath(folder, NULL) : NULL;
     if (!absolute)
-        error_set(error, "idemrig: cannot keep logs in %s: %s", path, strerror(errno));
+        error_set(error, "idemrig: cannot keep %s in %s: %s", what, path, strerror(errno));
     free(folder);
     return absolute;
 }
@@ -84,10 +85,13 @@ static char *make_logs(const char *path, struct error *error)
 bool outputs_prepare(const struct options *options, char **logs, struct error *error)
 {
     /* The logs come first, since the report may be meant to lie among them. */
-    *logs = options->logs ? make_logs(options->logs, error) : NULL;
+    *logs = options->logs ? make_folder(options->logs, "logs", error) : NULL;
     if (options->logs && !*logs)
         return false;
-    return check_reports(options, error);
+    char *saved = options->save ? make_folder(options->save, "scenarios", error) : NULL;
+    bool is_ready = (saved || !options->save) && check_reports(options, error);
+    free(saved);
+    return is_ready;
 }
 
 bool outputs_save(const char *path, char *(*writer)(const json_t *), const json_t *subject,

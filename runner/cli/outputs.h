@@ -9,7 +9,8 @@
 /* Logs hold whatever the server prints. */
 enum { LOGS_MODE = 0700 };
 
-/* Makes the log folder. `*logs` is its absolute path, for the caller to free, or NULL for none. */
+/* Makes the folders. `*logs` is that of the logs, absolute, for the caller to free, or NULL for
+ * none. */
 bool outputs_prepare(const struct options *options, char **logs, struct error *error);
 
 bool outputs_check_writable(const char *path, struct error *error);

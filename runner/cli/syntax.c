@@ -1,6 +1,7 @@
 #include "runner/cli/syntax.h"
 
 #include "harness/base/text.h"
+#include "harness/search/plan.h"
 
 enum { MOST_JOBS = 64 };
 
@@ -31,6 +32,10 @@ const struct option_syntax option_table[OPTIONS] = {
                       .help = "spoil our own requests to show that each pass can go red here"},
     [OPTION_BUDGET] = {"budget", DURATION(budget_ms),
                        .help = "try what fits in this time, such as 5m, and say what was left"},
+    [OPTION_FAULTS] = {"faults", NUMBER(faults), .least = 1, .most = MOST_FAULTS,
+                       .help = "stop once all schedules with N faults and a switch are played"},
+    [OPTION_SAVE] = {"save", "DIR", TEXT(save),
+                     .help = "write each schedule that the search finds there, as a scenario"},
     [OPTION_GENERATED] = {"generated", FLAG(generated),
                           .help =
                               "generate mutants from the C sources, in place of the named ones"},
@@ -95,6 +100,36 @@ const struct command_syntax command_table[COMMANDS] = {
             {OPTION_STRICT, NULL},
             {OPTION_PROVE, NULL},
             {OPTION_BUDGET, NULL},
+            {OPTION_SAVE, NULL},
+            {OPTION_LOGS, "keep the logs, in a subfolder for each world"},
+            {OPTION_SHOW_SECRETS, NULL},
+            {OPTION_BASELINE, NULL},
+            {OPTION_WRITE_BASELINE, NULL},
+            {OPTION_JSON, NULL},
+            {OPTION_JUNIT, NULL},
+            {OPTION_MARKDOWN, NULL},
+            {OPTION_HTML, NULL},
+        },
+        .exit_statuses =
+            "0 nothing failed, 1 a violation, 2 bad usage or a bad file, 3 could not decide.",
+    },
+    [COMMAND_EXPLORE] = {
+        .name = "explore",
+        .target = TARGET_REQUIRED,
+        .synopsis = " [TARGET]",
+        .summary = "search for a schedule of faults that breaks it",
+        .usage = " [TARGET] [OPTIONS]",
+        .description =
+            "Plays schedules of attempts and faults against the server that TARGET (idemrig.yaml "
+            "by\n"
+            "default) describes, with ever more faults. `check` stops at two.",
+        .options = {
+            {OPTION_BUDGET, "search for this long (default: 1m, unless --faults is given)"},
+            {OPTION_FAULTS, NULL},
+            {OPTION_SAVE, NULL},
+            {OPTION_SEED, NULL},
+            {OPTION_JOBS, "worlds to run side by side (default: the cores, at most 4)"},
+            {OPTION_SHARD, NULL},
             {OPTION_LOGS, "keep the logs, in a subfolder for each world"},
             {OPTION_SHOW_SECRETS, NULL},
             {OPTION_BASELINE, NULL},
@@ -111,7 +146,7 @@ const struct command_syntax command_table[COMMANDS] = {
         .name = "mutate",
         .target = TARGET_REQUIRED,
         .synopsis = " [TARGET]",
-        .summary = "prove that they catch deliberate faults in it",
+        .summary = "prove that the scenarios catch deliberate faults in it",
         .usage = " [TARGET] [OPTIONS]",
         .description =
             "Applies each named mutant to a copy of the server, and checks that the scenarios it "
@@ -142,11 +177,12 @@ const struct command_syntax command_table[COMMANDS] = {
         .summary = "join the reports of a run in shards",
         .usage = " REPORT... [OPTIONS]",
         .description =
-            "Joins the JSON reports of every shard of one `check` or `mutate`, and judges the "
-            "whole. For\n"
-            "`mutate`, only --json and --html apply.",
+            "Joins the JSON reports of every shard of one `check`, `explore` or `mutate`, and "
+            "judges the\n"
+            "whole. For `mutate`, only --json and --html apply.",
         .options = {
             {OPTION_STRICT, NULL},
+            {OPTION_SAVE, NULL},
             {OPTION_BASELINE, NULL},
             {OPTION_WRITE_BASELINE, NULL},
             {OPTION_JSON, NULL},

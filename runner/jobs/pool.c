@@ -128,7 +128,9 @@ bool pool_run(const struct target *target, const json_t *scenarios,
               const struct pool_options *options, struct pool_result *result, struct error *error)
 {
     struct pool pool = {.target = target, .options = options};
-    pool.scheduler = scheduler_new(target, scenarios, &options->scheduler);
+    struct scheduler_options scheduling = options->scheduler;
+    scheduling.worlds = (int)options->jobs;
+    pool.scheduler = scheduler_new(target, scenarios, &scheduling);
     pool.progress = progress_start(options->screen, json_array_size(scenarios));
     struct child_loop loop = {hand_out_jobs, take_reply, &pool,
                               options->screen ? &pool.progress : NULL};

@@ -4,9 +4,10 @@
 #include "reports/console.h"
 #include "runner/jobs/child.h"
 
+#include <stdlib.h>
 #include <time.h>
 
-enum { WORTH_ESTIMATING_MS = 5000 };
+enum { WORTH_ESTIMATING_MS = 5000, PIPE_INTERVAL_S = 30 };
 
 static double now(void)
 {
@@ -31,10 +32,25 @@ void progress_show(const struct progress *progress, const struct list *children)
     buffer_printf(&line, "%zu/%zu  %.0fs", progress->done, progress->total,
                   progress_seconds(progress));
     list_foreach (const struct child, child, children)
-        if (child->label)
+        if (child->label && !(*progress->search && text_is(child->label, "explore")))
             buffer_printf(&line, "  %s", child->label);
+    if (*progress->search)
+        buffer_printf(&line, "  explore: %s", progress->search);
     screen_status(progress->screen, buffer_text(&line));
     buffer_release(&line);
+}
+
+static void follow_search(struct progress *progress, const struct scheduler *scheduler)
+{
+    char *search = scheduler_describe_exploration(scheduler);
+    snprintf(progress->search, sizeof progress->search, "%s", search ? search : "");
+    double seconds = progress_seconds(progress);
+    if (search && !progress->screen->width && seconds >= progress->told + PIPE_INTERVAL_S) {
+        screen_line(progress->screen, STYLE_DIM, "after %-7s %s",
+                    duration_format((int64_t)seconds * 1000).text, search);
+        progress->told = seconds;
+    }
+    free(search);
 }
 
 void progress_follow(struct progress *progress, const struct scheduler *scheduler, size_t worlds)
@@ -43,6 +59,8 @@ void progress_follow(struct progress *progress, const struct scheduler *schedule
     const json_t *decided = scheduler_decided(scheduler);
     for (; progress->done < json_array_size(decided); progress->done++)
         console_print_verdict(progress->screen, json_array_get(decided, progress->done));
+
+    follow_search(progress, scheduler);
 
     int64_t work_ms = progress->estimated ? -1 : scheduler_estimate_ms(scheduler);
     if (work_ms < 0)

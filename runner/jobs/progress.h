@@ -12,6 +12,8 @@ struct progress {
     size_t done;
     double started;
     bool estimated;
+    char search[160]; /* how far a search has come, while one runs */
+    double told;      /* when a pipe was last told of that */
 };
 
 struct progress progress_start(struct screen *screen, size_t total);

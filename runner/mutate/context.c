@@ -1,10 +1,30 @@
 #include "runner/mutate/context.h"
 
 #include "harness/base/json.h"
+#include "harness/input/scenario.h"
 #include "harness/kinds/load.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+static bool is_named(const struct list *mutants, const char *id)
+{
+    list_foreach (const struct mutant, mutant, mutants)
+        if (json_has_text(mutant->killed_by, id) || json_has_text(mutant->also_killed_by, id) ||
+            json_has_text(mutant->survives, id))
+            return true;
+    return false;
+}
+
+void context_choose_scenarios(struct context *context, const struct list *mutants)
+{
+    size_t index;
+    json_t *scenario;
+    context->scenarios = json_array();
+    json_array_foreach (context->invocation->scenarios, index, scenario)
+        if (!scenario_explores(scenario) || is_named(mutants, member_text(scenario, "id")))
+            json_array_append(context->scenarios, scenario);
+}
 
 void context_announce_unmutated(const struct context *context)
 {
@@ -34,7 +54,7 @@ void context_extend_unmutated(struct context *context, json_t *results)
     json_object_clear(unmutated);
     size_t index;
     const json_t *scenario;
-    json_array_foreach (context->invocation->scenarios, index, scenario) {
+    json_array_foreach (context->scenarios, index, scenario) {
         const char *id = member_text(scenario, "id");
         if (json_object_get(known, id))
             json_object_set(unmutated, id, json_object_get(known, id));

@@ -7,6 +7,7 @@
 
 struct context {
     const struct invocation *invocation;
+    json_t *scenarios;         /* those that take part; see context_choose_scenarios */
     struct mutation *mutation; /* the result so far */
     bool plain;                /* see mutate.h */
     struct list roots;         /* the paths to copy (mutants/tree.h) */
@@ -20,6 +21,12 @@ struct context {
     struct error *error;
     bool is_bad_input; /* whether that error is in the user's files or options */
 };
+
+/*
+ * A search takes as long as all other scenarios together, so it takes part only if a named mutant
+ * counts on it. `mutants` may be of either kind.
+ */
+void context_choose_scenarios(struct context *context, const struct list *mutants);
 
 /* Prints that the work on the unmutated copy begins. */
 void context_announce_unmutated(const struct context *context);

@@ -93,12 +93,14 @@ bool driver_run(struct context *context)
     struct driver driver = {.context = context,
                             .method = method,
                             .state = method->open ? method->open(context) : context};
-    bool finished = method->find_mutants(driver.state, &driver.untried) &&
-                    select_mutants(context, &driver.untried) &&
+    bool has_found = method->find_mutants(driver.state, &driver.untried);
+    context_choose_scenarios(context, &driver.untried);
+    bool finished = has_found && select_mutants(context, &driver.untried) &&
                     method->check_unmutated(driver.state) && try_mutants(&driver) &&
                     (!method->conclude || method->conclude(driver.state));
     if (method->close)
         method->close(driver.state);
+    json_decref(context->scenarios);
     list_release(&context->edited, NULL);
     list_release(&context->selected, NULL);
     mutants_release(&driver.untried);

@@ -66,7 +66,7 @@ static size_t deal_the_rest(const struct dry_run_state *state, struct task tasks
 {
     size_t index, dealt = 0;
     const json_t *scenario;
-    json_array_foreach (state->context->invocation->scenarios, index, scenario) {
+    json_array_foreach (state->context->scenarios, index, scenario) {
         if (json_object_get(state->context->mutation->unmutated, member_text(scenario, "id")))
             continue;
         if (dealt < PARTS)

@@ -48,7 +48,7 @@ static bool check_unmutated(void *state)
     struct context *context = state;
     const struct invocation *invocation = context->invocation;
     bool needs_all = context->mutation->thorough || invocation->options->matrix;
-    struct task task = {.ids = needs_all ? selection_ids(invocation->scenarios) : json_array()};
+    struct task task = {.ids = needs_all ? selection_ids(context->scenarios) : json_array()};
     list_foreach (const struct mutant, mutant, &context->selected) {
         add_named_ids(task.ids, mutant);
         list_foreach (const struct edited_file, file, &mutant->files)

@@ -89,7 +89,7 @@ static bool check_copy(const struct copy_state *state, const struct target *targ
 {
     const struct invocation *invocation = state->context->invocation;
     struct pool_options options = {
-        .scheduler = {.seed = invocation->options->seed},
+        .scheduler = {.seed = invocation->options->seed, .exploration.fails_fast = state->mutant},
         .jobs = state->mutant ? 1 : invocation->options->jobs,
         .scratch = state->scratch,
         .logs = logs,
@@ -124,7 +124,7 @@ static void check_the_rest(const struct copy_state *state, const struct target *
     json_t *rest = json_array();
     size_t index;
     const json_t *scenario;
-    json_array_foreach (state->context->invocation->scenarios, index, scenario)
+    json_array_foreach (state->context->scenarios, index, scenario)
         if (!json_object_get(state->result->tests, member_text(scenario, "id")))
             json_array_append(rest, json_object_get(scenario, "id"));
     struct error ignored;

@@ -113,7 +113,7 @@ enum { START_FACTOR = 5 };
 
 static json_t *scenarios_in_order(const struct test_run *run)
 {
-    const json_t *all = run->context->invocation->scenarios;
+    const json_t *all = run->context->scenarios;
     if (!run->ids)
         return json_copy((json_t *)all);
     json_t *scenarios = json_array();

@@ -83,12 +83,12 @@ struct attempt *story_run(struct operation *operation, const char *body)
 
 void story_pause(struct attempt *attempt)
 {
-    attempt->held = ++story.history.now;
+    history_add_hold(&story.history, attempt, story.now_ms);
 }
 
 void story_release(struct attempt *held)
 {
-    held->freed = ++story.history.now;
+    history_end_hold(&story.history, held, story.now_ms);
 }
 
 void story_kill(struct attempt *held)
@@ -117,9 +117,10 @@ const char *story_broken_rules(void)
 {
     struct buffer rules = {0};
     findings_release(&story.findings);
-    rules_judge(&story.history,
-                &(struct terms){story.settings, STORY_LIVE_S * 1000, STORY_LAPSED_S * 1000, false},
-                &story.findings);
+    rules_judge(
+        &story.history,
+        &(struct terms){story.settings, STORY_LIVE_S * 1000, STORY_LAPSED_S * 1000, 0, false},
+        &story.findings);
     list_foreach (struct finding, finding, &story.findings)
         buffer_printf(&rules, "%s%s", rules.size ? " " : "", rule_name(finding->rule));
     return kept_text(buffer_take(&rules));

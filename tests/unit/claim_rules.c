@@ -273,7 +273,7 @@ static void without_a_lease_a_living_holder_keeps_its_claim_for_ever(void **stat
     story_run(write, "1");
     assert_breaks("exclusive");
     assert_mentions(story_finding()->message, "ran 10m into the lease");
-    holder->freed = holder->held;
+    ((struct standstill *)list_last(&holder->standstills))->to = holder->held;
     assert_breaks("");
 }
 

@@ -135,12 +135,14 @@ static void an_echo_is_another_operations_equal_success(void **state)
 static void a_hold_lies_strictly_between_its_moments(void **state)
 {
     (void)state;
-    const struct attempt attempt = {.held = 2, .freed = 4};
-    assert_false(attempt_is_held_at(&attempt, 2));
-    assert_true(attempt_is_held_at(&attempt, 3));
-    assert_false(attempt_is_held_at(&attempt, 4));
-    assert_true(attempt_is_held_at(&(struct attempt){.held = 2}, 9));
-    assert_false(attempt_is_held_at(&(struct attempt){0}, 9));
+    struct standstill first = {.from = 2, .to = 4}, second = {.from = 6};
+    const struct attempt attempt = {.standstills = {(void *[]){&first, &second}, 2, 2}};
+    assert_null(attempt_held_at(&attempt, 2));
+    assert_ptr_equal(attempt_held_at(&attempt, 3), &first);
+    assert_null(attempt_held_at(&attempt, 4));
+    assert_null(attempt_held_at(&attempt, 5));
+    assert_ptr_equal(attempt_held_at(&attempt, 9), &second);
+    assert_null(attempt_held_at(&(struct attempt){0}, 9));
 }
 
 static void a_write_without_a_key_shares_it_only_with_itself(void **state)

@@ -1,0 +1,9 @@
+description: The release compares the token and deletes the key in two commands.
+edits:
+  - file: src/Store.java
+    find: 'redis.call("EVAL", RELEASE, 1, key, claim);'
+    replace: |-
+      if (redis.call("GET", key).contains(claim)) {
+        redis.call("DEL", key);
+      }
+killed_by: [explore]

@@ -1,0 +1,6 @@
+description: Without AUTOINCREMENT, a released claim's number goes to the next, and fits a stale writer.
+edits:
+  - file: database.py
+    find: attempt INTEGER PRIMARY KEY AUTOINCREMENT
+    replace: attempt INTEGER PRIMARY KEY
+killed_by: [explore]

@@ -1,0 +1,50 @@
+#include "harness/faults/leash.h"
+
+#include "harness/supervisor/supervisor.h"
+
+#include <string.h>
+
+enum { LONGEST_TRAIL = 250 };
+
+/* Counting is slow. Closing a file drops its locks with no step, so a lock is also looked for
+ * again. */
+static bool is_locked(struct leash *leash, const struct step *step)
+{
+    bool goes_on = step->kind == STEP_SYNC || step->kind == STEP_UNLOCK ||
+                   (step->kind == STEP_WRITE && leash->trail.last_kind == STEP_WRITE);
+    if (leash->may_have_locked || (leash->is_locked && !goes_on))
+        leash->is_locked = process_count_locks(step->process) > leash->plain->lasting_locks;
+    leash->may_have_locked = step->kind == STEP_LOCK && strcmp(step->detail, "shared") != 0;
+    return leash->is_locked;
+}
+
+static bool holds_commit(const struct step *step)
+{
+    static const char word[] = "COMMIT";
+    for (size_t at = 0; step->kind == STEP_SEND && at + strlen(word) <= step->payload_size; at++)
+        if (strncasecmp(step->payload + at, word, strlen(word)) == 0)
+            return at + strlen(word) == step->payload_size ||
+                   strchr(";", step->payload[at + strlen(word)]); /* or a NUL */
+    return false;
+}
+
+bool leash_stops_at(struct leash *leash, const struct step *step, const struct path_step *seen)
+{
+    if (leash->is_resuming && step->thread == leash->step.thread) {
+        leash->is_resuming = false;
+        return false;
+    }
+    if (leash->trail.count >= LONGEST_TRAIL)
+        return false;
+    struct circumstances circumstances = {
+        is_locked(leash, step), path_find_object(leash->plain, seen->object), holds_commit(step)};
+    const struct waypoint *waypoint = trail_add(&leash->trail, seen, circumstances);
+    if (!waypoint)
+        return false;
+    bool stops = leash->stops_at_once ? waypoint->begins_stretch
+                                      : waypoint->until.name == leash->until.name &&
+                                            waypoint->until.nth == leash->until.nth;
+    if (stops)
+        leash->step = *seen;
+    return stops;
+}
