@@ -106,11 +106,11 @@ static bool may_have_claimed(const struct terms *terms, const struct attempt *ot
     return age_ms < terms->lapsed_ms || (!has_ended && age_ms < terms->spares_living_ms);
 }
 
-/* Whether it was turned away in a manner that a claim of `holder`'s key would explain. */
+/* Whether a claim of `holder`'s key, and no fault of its own, is what turned it away. */
 static bool is_witness_for(const struct terms *terms, const struct attempt *witness,
                            const struct attempt *holder)
 {
-    return is_rival(witness, holder) && is_on_same_route(witness, holder) &&
+    return !witness->held && is_rival(witness, holder) && is_on_same_route(witness, holder) &&
            meaning_is_turned_away(witness->meaning) &&
            !(terms->may_only_bind && witness->operation != holder->operation);
 }

@@ -22,7 +22,7 @@ static const struct remark past_budget = {
 enum { MOST_STUCK_JOBS = 3 };
 
 /* So much is never grudged to an exploration, so that a small server's always reaches its bound. */
-enum { LEAST_EXPLORATION_MS = 4000 };
+enum { LEAST_EXPLORATION_MS = 12000 };
 
 /* One scenario of the run. */
 struct entry {

@@ -4,9 +4,13 @@
 #include "harness/base/memory.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     SHARED_DEPTH = 1,
+    SMALLEST_WAVE = 48, /* a job runner may stand idle at the end of each */
+    WAVES_IN_A_LEVEL = 8,
+    PAIRS = 1 << 14,
     /* About 20 MB of plans. Those past it are of levels that would take hours to reach. */
     MOST_WAITING = 200000,
 };
@@ -20,14 +24,16 @@ struct hash_set {
 struct candidate {
     struct plan *plan;
     uint64_t key;
-    size_t staleness; /* how many of its wave came before it with the same last two deviations */
-    size_t arrival;
+    uint32_t staleness; /* how many of its level came before it with the same last pair */
+    uint32_t arrival;
 };
 
 struct search {
     struct search_options options;
     struct list levels[LEVELS]; /* of struct candidate: those that wait for a wave */
     size_t waiting;
+    uint32_t arrivals;
+    uint32_t pairs[PAIRS]; /* by hash: how many plans have ended in each */
     struct list wave;
     size_t taken, finished; /* of the wave */
     int level;              /* the wave's */
@@ -97,6 +103,20 @@ static void give_up_last_level(struct search *search)
     list_release(last, candidate_free);
 }
 
+/* Its last two faults or switches, whichever attempts they strike, and how many wakes go with them.
+ */
+static uint64_t last_pair(const struct plan *plan)
+{
+    uint64_t hash = 0;
+    int taken = 0;
+    for (size_t i = plan->count; i-- && taken < 2;) {
+        const struct deviation *deviation = &plan->deviations[i];
+        hash = hash_text(hash_mix(hash, deviation->kind | deviation->nth << 8), deviation->step);
+        taken += deviation->kind != DEVIATION_WAKE;
+    }
+    return hash;
+}
+
 static void queue(struct search *search, struct plan *plan, uint64_t key)
 {
     int level = level_of(plan_cost(plan));
@@ -107,7 +127,8 @@ static void queue(struct search *search, struct plan *plan, uint64_t key)
         return;
     }
     struct candidate *candidate = allocate(sizeof *candidate);
-    *candidate = (struct candidate){plan, key, .arrival = search->levels[level].count};
+    *candidate = (struct candidate){
+        plan, key, search->pairs[hash_mix(last_pair(plan), level) % PAIRS]++, search->arrivals++};
     list_append(&search->levels[level], candidate);
     search->waiting++;
 }
@@ -133,17 +154,6 @@ void search_free(struct search *search)
     free(search);
 }
 
-/* Its last two deviations, whichever attempts they strike and whenever. */
-static uint64_t last_pair(const struct plan *plan)
-{
-    uint64_t hash = 0;
-    for (size_t i = plan->count < 2 ? 0 : plan->count - 2; i < plan->count; i++) {
-        const struct deviation *deviation = &plan->deviations[i];
-        hash = hash_text(hash_mix(hash, deviation->kind | deviation->nth << 8), deviation->step);
-    }
-    return hash;
-}
-
 static int compare_by_novelty(const void *one, const void *other)
 {
     const struct candidate *a = *(struct candidate *const *)one;
@@ -151,18 +161,6 @@ static int compare_by_novelty(const void *one, const void *other)
     if (a->staleness != b->staleness)
         return a->staleness < b->staleness ? -1 : 1;
     return a->arrival < b->arrival ? -1 : 1;
-}
-
-/* A run that is cut short has then tried each pair of steps once before it tries any twice. */
-static void put_novel_first(struct list *wave)
-{
-    enum { COUNTERS = 1 << 14 };
-    size_t *times = allocate(COUNTERS * sizeof *times);
-    list_foreach (struct candidate, candidate, wave)
-        candidate->staleness = times[last_pair(candidate->plan) % COUNTERS]++;
-    free(times);
-    if (wave->count)
-        qsort(wave->items, wave->count, sizeof wave->items[0], compare_by_novelty);
 }
 
 /*
@@ -188,20 +186,28 @@ static unsigned find_idle_kinds(const struct search *search)
     return idle;
 }
 
-/* Since a plan was queued, its state may have been reached at a lower cost. */
+/*
+ * A wave takes the most novel plans of the level, so a run that is cut short has tried each pair of
+ * steps once before it tries any twice. Since a plan was queued, its state may have been reached at
+ * a lower cost.
+ */
 static void fill_wave(struct search *search, struct list *level)
 {
     unsigned idle = find_idle_kinds(search);
-    list_foreach (struct candidate, candidate, level) {
+    size_t size = level->count / WAVES_IN_A_LEVEL + SMALLEST_WAVE;
+    size = size < level->count ? size : level->count;
+    qsort(level->items, level->count, sizeof level->items[0], compare_by_novelty);
+    for (size_t i = 0; i < size; i++) {
+        struct candidate *candidate = level->items[i];
         if (count_meetings(search, candidate->key, plan_cost(candidate->plan)) > 1 ||
-            plan_kinds(candidate->plan) & idle)
+            (plan_kinds(candidate->plan) & idle && plan_cost(candidate->plan).depth > 1))
             candidate_free(candidate);
         else
             list_append(&search->wave, candidate);
     }
-    search->waiting -= level->count;
-    list_release(level, NULL);
-    put_novel_first(&search->wave);
+    level->count -= size;
+    memmove(level->items, level->items + size, level->count * sizeof level->items[0]);
+    search->waiting -= size;
 }
 
 size_t search_count_ready(struct search *search)
