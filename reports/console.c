@@ -109,10 +109,6 @@ static void print_failure(struct screen *screen, const json_t *result, const jso
     }
     struct rerun rerun = rerun_of_scenario(result, scenario);
     rerun_print(screen, &rerun);
-    if (searched) {
-        screen_put(screen, STYLE_BOLD, "  keep:   ");
-        screen_line(screen, STYLE_PLAIN, "add --save DIR, to write each schedule as a scenario");
-    }
     print_advice(screen, scenario);
 }
 

@@ -110,7 +110,8 @@ struct findings_layout findings_lay_out(const json_t *scenario)
         json_t *group = find_group(layout.groups, member_text(finding, "where"));
         if (!is_shown(scenario, finding)) {
             json_array_append(layout.known, finding);
-        } else if (json_has_text(rules, member_text(finding, "rule"))) {
+        } else if (json_has_text(rules, member_text(finding, "rule")) &&
+                   !member_text(finding, "scenario")) {
             json_array_append(layout.others, finding);
         } else {
             json_array_append(rules, json_object_get(finding, "rule"));

@@ -16,7 +16,10 @@ const json_t *findings_first_new(const json_t *scenario);
  */
 bool findings_are_unsafe(const json_t *scenario);
 
-/* A scenario's findings, by how much room a report gives them. Each member is an array. */
+/*
+ * A scenario's findings, by how much room a report gives them. Each member is an array. Those of a
+ * search each come of a schedule of their own, and so each have a timeline.
+ */
 struct findings_layout {
     json_t
         *groups; /* of arrays: the first to be shown of each rule, grouped by where they happened */

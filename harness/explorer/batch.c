@@ -32,7 +32,7 @@ struct play {
     struct branches branches;
     json_t *shapes;
     enum rule rule; /* the first that was broken */
-    json_t *mark;
+    const char *about;
     struct moves moves;
 };
 
@@ -40,7 +40,6 @@ static void play_release(struct play *play)
 {
     branches_release(&play->branches);
     json_decref(play->shapes);
-    json_decref(play->mark);
 }
 
 /* Each attempt's steps, as a key of a new object. */
@@ -81,9 +80,9 @@ static void play_once(struct executor *executor, const struct plan *plan, struct
     if (stage.trial.findings.count) {
         const struct finding *finding = stage.trial.findings.items[0];
         play->rule = finding->rule;
-        play->mark = witness_mark(finding, plan);
         for (size_t i = 0; i < logbook.count && logbook.entries[i].move.kind != MOVE_END; i++)
             play->moves.each[play->moves.count++] = logbook.entries[i].move;
+        play->about = text_intern(finding->about);
     } else if (play->was_followed) {
         branches_find(&logbook, plan, stage.stage.repertoire, reach, &play->branches);
         play->shapes = shapes_of(&stage.trial);
@@ -114,7 +113,7 @@ static void leave_out_chance_steps(struct executor *executor, const struct plan 
         play_once(executor, plan, reach, &again);
         if (json_equal(again.shapes, play->shapes))
             json_object_update(executor->shapes, play->shapes);
-        bool is_usable = again.was_followed || again.mark;
+        bool is_usable = again.was_followed || again.rule;
         play_release(is_usable ? play : &again);
         if (is_usable)
             *play = again;
@@ -125,7 +124,7 @@ static void play_plan(struct executor *executor, const struct plan *plan, struct
                       struct play *play)
 {
     play_once(executor, plan, reach, play);
-    while (play->state == TRIAL_MISSED && !play->mark && ++executor->repeats.misses < MOST_TRIES) {
+    while (play->state == TRIAL_MISSED && !play->rule && ++executor->repeats.misses < MOST_TRIES) {
         play_release(play);
         play_once(executor, plan, reach, play);
     }
@@ -134,36 +133,47 @@ static void play_plan(struct executor *executor, const struct plan *plan, struct
     executor->repeats = (struct repeats){0};
 }
 
+static json_t *report_unfollowed(const struct remark *why, bool is_doubt)
+{
+    json_auto_t *remark = remark_to_json(why);
+    return record_write(plan_report_fields,
+                        &(struct plan_report){.remark = remark, .is_doubt = is_doubt});
+}
+
+static json_t *report_finding(struct executor *executor, struct play *play, json_t *marks)
+{
+    json_auto_t *mark = witness_mark(play->rule, play->about, &play->moves);
+    if (witness_is_known(marks, mark))
+        return record_write(plan_report_fields, &(struct plan_report){.mark = mark});
+    json_auto_t *findings = witness_confirm(executor, &play->moves, play->rule);
+    if (!findings) {
+        remark_set(&play->why, CODE_UNCONFIRMED, NULL,
+                   "a schedule broke `%s` once, and did not when it was played again",
+                   rule_name(play->rule));
+        return report_unfollowed(&play->why, true);
+    }
+    json_array_append_new(marks, witness_mark(play->rule, play->about, &play->moves));
+    struct plan_report report = {.mark = json_array_get(marks, json_array_size(marks) - 1),
+                                 .findings = findings};
+    return record_write(plan_report_fields, &report);
+}
+
 static json_t *run_plan(struct executor *executor, const struct plan *plan, struct reach reach,
                         json_t *marks)
 {
     struct play play;
     play_plan(executor, plan, reach, &play);
-    json_t *findings = NULL;
-    if (play.mark && !witness_is_known(marks, play.mark)) {
-        findings = witness_confirm(executor, plan, &play.moves, play.rule);
-        if (findings) {
-            json_array_append(marks, play.mark);
-        } else {
-            remark_set(&play.why, CODE_UNCONFIRMED, NULL,
-                       "a schedule broke `%s` once, and did not when it was played again",
-                       rule_name(play.rule));
-            play.state = TRIAL_INCONCLUSIVE;
-        }
+    json_t *report;
+    if (play.rule) {
+        report = report_finding(executor, &play, marks);
+    } else if (play.was_followed) {
+        json_auto_t *branches = branches_to_json(&play.branches);
+        report = record_write(plan_report_fields, &(struct plan_report){.branches = branches});
+    } else {
+        report = report_unfollowed(&play.why, play.state == TRIAL_INCONCLUSIVE);
     }
-    bool is_broken = play.mark && play.why.code != CODE_UNCONFIRMED;
-    bool is_clean = play.was_followed && !play.mark;
-    json_t *branches = is_clean ? branches_to_json(&play.branches) : NULL;
-    json_t *remark = is_clean || is_broken ? NULL : remark_to_json(&play.why);
-    struct plan_report report = {branches, is_broken ? play.mark : NULL,
-                                 findings, remark,
-                                 NULL,     remark && play.state == TRIAL_INCONCLUSIVE};
-    json_t *written = record_write(plan_report_fields, &report);
-    json_decref(remark);
-    json_decref(branches);
-    json_decref(findings);
     play_release(&play);
-    return written;
+    return report;
 }
 
 static enum rule play_plain(struct executor *executor)

@@ -21,6 +21,43 @@ static const struct {
     [MOVE_RESTART] = {VERB_RESTART, "all"},
 };
 
+static enum deviation_kind deviation_made_by(const struct move *move)
+{
+    switch (move->kind) {
+    case MOVE_SEND_OTHER:
+        return DEVIATION_OTHER_REQUEST;
+    case MOVE_FAIL:
+        return text_is(move[-1].until.name, THE_ANSWER) ? DEVIATION_BREAK : DEVIATION_FAIL;
+    case MOVE_LOSE:
+        return DEVIATION_LOSE;
+    case MOVE_KILL:
+        return DEVIATION_KILL;
+    case MOVE_HANG_UP:
+        return DEVIATION_HANG_UP;
+    case MOVE_PASS_RETENTION:
+        return DEVIATION_EXPIRY;
+    case MOVE_RESTART:
+        return DEVIATION_RESTART;
+    default:
+        return DEVIATION_KINDS;
+    }
+}
+
+size_t moves_list_deviations(const struct moves *moves, enum deviation_kind kinds[2 * MOST_MOVES])
+{
+    size_t count = 0;
+    for (const struct move *move = moves->each, *end = move + moves->count; move < end; move++) {
+        if (deviation_made_by(move) != DEVIATION_KINDS)
+            kinds[count++] = deviation_made_by(move);
+        bool is_last = move + 1 == end;
+        bool is_struck = !is_last && move_has_attempt(move[1]) && move[1].attempt == move->attempt;
+        if (move->until.name && !is_struck)
+            kinds[count++] =
+                !is_last && move[1].kind == MOVE_PASS_LEASE ? DEVIATION_FREEZE : DEVIATION_SWITCH;
+    }
+    return count;
+}
+
 json_t *move_to_line(struct move move)
 {
     const char name[] = {(char)('A' + move.attempt), '\0'};
@@ -76,7 +113,9 @@ char *moves_to_file(const struct moves *moves, const char *title, const char *wh
     buffer_printf(&text, "# Found by `idemrig explore`. The safety rules judge it.\n");
     add_setting(&text, "title", title);
     add_setting(&text, "why", why);
-    add_setting(&text, "fix", "make the last step that was held safe against what came between");
+    add_setting(&text, "fix",
+                "make each change to a key one atomic step that restates what the request believes "
+                "about the key");
     buffer_printf(&text, "after: replay\nsteps:\n");
     json_t *block = moves_to_case(moves);
     size_t i;

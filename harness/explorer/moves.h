@@ -10,6 +10,9 @@ struct moves {
     size_t count;
 };
 
+/* The faults and switches that the moves amount to, in order. Returns how many there are. */
+size_t moves_list_deviations(const struct moves *moves, enum deviation_kind kinds[2 * MOST_MOVES]);
+
 /* The line of a scenario that makes the move, as a new object. */
 json_t *move_to_line(struct move move);
 

@@ -38,6 +38,13 @@ static bool play(struct stage *base, struct move move, struct sequel *sequel)
     return true;
 }
 
+static int64_t lease_jump_ms(const struct executor *executor)
+{
+    int64_t past_ms = facts_lease(&executor->promises, &executor->facts).past_ms;
+    return past_ms > executor->facts.takeover.after_ms ? past_ms
+                                                       : executor->facts.takeover.after_ms;
+}
+
 /*
  * A key may be forgotten once its retention is over, and a request that was at work meanwhile may
  * then rightly write again. With one expiry for claim and record, that leaves one jump, and only
@@ -49,16 +56,15 @@ static bool may_pass_lease(struct stage *base)
     const struct trial *trial = &stage->trial;
     const struct executor *executor = trial->executor;
     int64_t kept_ms = facts_retention(&executor->promises, &executor->facts).least_ms;
-    int64_t jump_ms = facts_lease(&executor->promises, &executor->facts).past_ms;
-    if (executor->facts.takeover.after_ms > jump_ms)
-        jump_ms = executor->facts.takeover.after_ms;
     if (!base->repertoire.has_lease)
         return false;
-    if (!kept_ms || world_now_ms(executor->world) + jump_ms < stage->period_ms + kept_ms)
+    if (!kept_ms ||
+        world_now_ms(executor->world) + lease_jump_ms(executor) < stage->period_ms + kept_ms)
         return true;
     const struct operation *latest = list_last(&trial->history.operations);
     bool is_unwritten = effects_most(latest->effects) == 0 && !trial_holds_lock(trial);
-    return !stage->has_passed_lease && (is_unwritten || !trial->holds.count);
+    return base->repertoire.has_one_expiry && !stage->has_passed_lease &&
+           (is_unwritten || !trial->holds.count);
 }
 
 static struct repertoire repertoire_of(const struct executor *executor)
@@ -71,6 +77,7 @@ static struct repertoire repertoire_of(const struct executor *executor)
         .has_lease = executor->promises.lease.kind != BOUNDS_ENDLESS,
         .has_retention =
             retention.least_ms && (can_wait || retention.past_ms <= LONGEST_REAL_WAIT_MS),
+        .has_one_expiry = retention.least_ms && lease_jump_ms(executor) >= retention.least_ms,
         .has_other_request = template_uses(write, "marker") && !executor->promises.replays_reuse,
         .is_alone = executor->promises.instances == 1,
     };

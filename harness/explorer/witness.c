@@ -10,10 +10,13 @@
 
 enum { MOST_CONFIRMATIONS = 5 };
 
-json_t *witness_mark(const struct finding *finding, const struct plan *plan)
+json_t *witness_mark(enum rule rule, const char *about, const struct moves *moves)
 {
-    return json_pack("[isi]", finding->rule, finding->about ? finding->about : "",
-                     plan_kinds(plan));
+    enum deviation_kind kinds[2 * MOST_MOVES];
+    int set = 0;
+    for (size_t i = moves_list_deviations(moves, kinds); i--;)
+        set |= 1 << kinds[i];
+    return json_pack("[isi]", rule, about ? about : "", set);
 }
 
 bool witness_is_known(const json_t *marks, const json_t *mark)
@@ -51,7 +54,8 @@ static bool breaks(const struct moves *moves, void *context)
     list_foreach (struct finding, finding, &trial.findings)
         is_broken |= finding->rule == hearing->rule;
     /* A trial that stops early lets everything go at once, which is luck and no schedule. */
-    is_broken &= trial.state != TRIAL_MISSED && trial.state != TRIAL_UNTRIED;
+    is_broken &= trial.state != TRIAL_MISSED && trial.state != TRIAL_UNTRIED &&
+                 trial.state != TRIAL_UNCOUNTED;
     if (is_broken && hearing->outcome)
         outcome_add_findings(hearing->outcome, &trial, NULL);
     trial_release(&trial);
@@ -61,27 +65,26 @@ static bool breaks(const struct moves *moves, void *context)
 }
 
 /* Such as "after a kill, a freeze and a switch". The caller frees. */
-static char *describe_place(const struct plan *plan)
+static char *describe_place(const struct moves *moves)
 {
-    const char *words[MOST_DEVIATIONS];
-    size_t count = 0;
-    for (size_t i = 0; i < plan->count; i++)
-        if (deviation_in_words(plan->deviations[i].kind))
-            words[count++] = deviation_in_words(plan->deviations[i].kind);
+    enum deviation_kind kinds[2 * MOST_MOVES];
+    size_t count = moves_list_deviations(moves, kinds);
     struct buffer place = {0};
     for (size_t i = 0; i < count; i++)
-        buffer_printf(&place, "%s%s", !i ? "after " : i + 1 < count ? ", " : " and ", words[i]);
+        buffer_printf(&place, "%s%s",
+                      !i              ? "after "
+                      : i + 1 < count ? ", "
+                                      : " and ",
+                      deviation_in_words(kinds[i]));
     return count ? buffer_take(&place) : text_copy(NO_FAULT);
 }
 
-static void label(json_t *findings, const struct plan *plan, const struct moves *moves,
-                  enum rule rule, bool needs_luck)
+static void label(json_t *findings, const struct moves *moves, bool needs_luck)
 {
-    char *place = describe_place(plan);
-    char *title = text_format("`%s` holds %s", rule_name(rule), place);
-    char *why =
-        text_format("This schedule once broke it: %s.",
-                    member_text(json_find_where(findings, "rule", rule_name(rule)), "message"));
+    const json_t *gravest = json_array_get(findings, 0);
+    char *place = describe_place(moves);
+    char *title = text_format("`%s` holds %s", member_text(gravest, "rule"), place);
+    char *why = text_format("This schedule once broke it: %s.", member_text(gravest, "message"));
     char *file = moves_to_file(moves, title, why);
     size_t i;
     json_t *finding;
@@ -97,8 +100,7 @@ static void label(json_t *findings, const struct plan *plan, const struct moves 
     free(place);
 }
 
-json_t *witness_confirm(struct executor *executor, const struct plan *plan, struct moves *moves,
-                        enum rule rule)
+json_t *witness_confirm(struct executor *executor, struct moves *moves, enum rule rule)
 {
     struct hearing hearing = {executor, rule, NULL};
     struct moves shrunk = *moves;
@@ -111,7 +113,8 @@ json_t *witness_confirm(struct executor *executor, const struct plan *plan, stru
         /* What shrank by luck may not show again, where the whole schedule would. */
         const struct moves *tried = tries ? moves : &shrunk;
         if (breaks(tried, &hearing)) {
-            label(outcome.findings, plan, tried, rule, tries > 1);
+            label(outcome.findings, tried, tries > 1);
+            *moves = *tried;
             break;
         }
     }

@@ -28,13 +28,27 @@ static bool holds_commit(const struct step *step)
     return false;
 }
 
+/*
+ * Where timers run on the thread that serves requests, their steps differ from a request's only in
+ * lacking its marks. They come mostly once it has been answered.
+ */
+static bool seems_timers(const struct leash *leash, const struct path_step *seen)
+{
+    if (seen->marked || !path_has_like(leash->idle, seen))
+        return false;
+    path_foreach(step, leash->plain) if (steps_are_alike(step, seen) &&
+                                         !step->marked) return leash->has_answered;
+    return true;
+}
+
 bool leash_stops_at(struct leash *leash, const struct step *step, const struct path_step *seen)
 {
     if (leash->is_resuming && step->thread == leash->step.thread) {
         leash->is_resuming = false;
         return false;
     }
-    if (leash->trail.count >= LONGEST_TRAIL)
+    leash->has_answered |= step->kind == STEP_ANSWER;
+    if (leash->trail.count >= LONGEST_TRAIL || seems_timers(leash, seen))
         return false;
     struct circumstances circumstances = {
         is_locked(leash, step), path_find_object(leash->plain, seen->object), holds_commit(step)};

@@ -7,7 +7,9 @@
 struct leash {
     const struct process_tree *tree; /* that serves the attempt */
     const struct path *plain;        /* a plain write's, which tells lasting names and locks */
+    const struct path *idle;         /* the steps that the server takes with no request to serve */
     struct trail trail;
+    bool has_answered;
 
     struct until until;
     bool stops_at_once; /* in place of that: where its next stretch begins */

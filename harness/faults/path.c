@@ -121,7 +121,7 @@ static const char *name_step(const struct step *step, const char *object)
     const char *shown = strlen(object) > LONGEST_NAME && slash ? slash + 1 : object;
     char *name;
     if (step->kind == STEP_ANSWER)
-        name = text_copy("the answer");
+        name = text_copy(THE_ANSWER);
     else if (step->kind == STEP_SEND && step->label[0])
         name = text_format("%s: %s", shown, step->label);
     else if (step->kind == STEP_SEND)

@@ -19,6 +19,9 @@ const char *phase_in_words(enum phase phase);
 /* A file whose name changes from one request, or one start of the server, to the next. */
 #define ANY_FILE "*"
 
+/* The name of each step that sends some of the answer. */
+#define THE_ANSWER "the answer"
+
 /* A step as it is kept. Its texts are interned, so it can be copied and needs no release. */
 struct path_step {
     enum step_kind kind;

@@ -15,7 +15,8 @@ static enum access access_of(const struct path_step *step)
     case STEP_ANSWER:
         return ACCESS_NONE;
     case STEP_SEND:
-        if (*step->detail && text_has_word("SELECT GET HGET HGETALL WATCH", step->detail))
+        if (*step->detail &&
+            text_has_word("SELECT GET MGET HGET HGETALL SISMEMBER WATCH", step->detail))
             return ACCESS_READS;
         if (*step->detail && text_has_word("BEGIN ROLLBACK SAVEPOINT PING", step->detail))
             return ACCESS_NONE;

@@ -229,6 +229,27 @@ static int64_t ms_since_last_write(const struct trial *trial)
     return last_ms ? world_now_ms(trial->executor->world) - last_ms : 0;
 }
 
+/* A retry that is at work while its completed key expires may rightly write again. */
+static bool would_expire_under_retry(const struct trial *trial, struct span retention, int64_t ms)
+{
+    list_foreach (struct followed, followed, &trial->followed)
+        if (followed->footing != STANDS_ENDED && retention.least_ms &&
+            ms + ms_since_last_write(trial) >= retention.least_ms &&
+            effects_most(followed->attempt->operation->effects) > 0)
+            return true;
+    return false;
+}
+
+static bool pass_lease(struct trial *trial, struct span lease, struct span retention)
+{
+    int64_t ms = lease.past_ms - ms_since_last_claim(trial);
+    if (would_expire_under_retry(trial, retention, ms))
+        return trial_stop(trial, TRIAL_UNCOUNTED, "the lease does not pass before the key expires");
+    if (retention.least_ms && ms >= retention.least_ms)
+        return trial_jump(trial, ms, "the lease and the retention have passed");
+    return trial_jump(trial, ms, lease.least_ms ? "the lease has lapsed" : NULL);
+}
+
 static bool play_clock(struct trial *trial, const struct action *action)
 {
     const struct executor *executor = trial->executor;
@@ -244,11 +265,13 @@ static bool play_clock(struct trial *trial, const struct action *action)
     case CLOCK_INSIDE_LEASE:
         return trial_jump(trial, lease.inside_ms - passed_ms, "still inside the lease");
     case CLOCK_PAST_LEASE:
-        return trial_jump(trial, lease.past_ms - ms_since_last_claim(trial),
-                          lease.least_ms ? "the lease has lapsed" : NULL);
+        return pass_lease(trial, lease, retention);
     case CLOCK_INSIDE_RETENTION:
         return trial_jump(trial, retention.inside_ms - passed_ms, "still inside the retention");
     case CLOCK_PAST_RETENTION:
+        list_foreach (struct operation, operation, &trial->history.operations)
+            operation->ended |=
+                retention.least_ms && !trial->holds.count && trial_is_answered(trial);
         return trial_jump(trial, retention.past_ms - ms_since_last_write(trial),
                           retention.least_ms ? "the retention has passed" : NULL);
     case CLOCK_PAST_SWEEP: /* where time has to be waited for, a sweep is not */

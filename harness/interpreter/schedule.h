@@ -7,6 +7,7 @@
 struct stand_in {
     bool is_set;
     struct until until;
+    int listings; /* how often the steps that could stand in have been listed */
 };
 
 /* All that one trial does: a case's actions, with whatever the case left open filled in. */

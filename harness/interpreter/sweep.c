@@ -11,6 +11,8 @@
 
 #include <stdlib.h>
 
+enum { MOST_RELISTINGS = 4 };
+
 /* What some cases have contributed towards a pass. */
 struct worth {
     int counted;
@@ -33,6 +35,7 @@ struct sweep {
     char *name; /* the case's, for its findings; or NULL */
     struct schedule schedule;
     struct stand_in *stand_ins; /* the schedule's */
+    int relistings;
     struct evidence phases[PHASES];
     int counted;
     int waited;
@@ -131,8 +134,6 @@ static struct list steps_of_turn(const struct trail *trail, enum upset upset)
             list_append(&steps, until);
         }
     }
-    if (!steps.count)
-        list_append(&steps, allocate(sizeof(struct until))); /* its end */
     return steps;
 }
 
@@ -147,10 +148,18 @@ static void run_stand_ins(struct sweep *sweep, struct trial *trial, size_t index
     const struct action *next = index + 1 < actions->count ? actions->items[index + 1] : NULL;
     struct list steps = steps_of_turn(&trial->strayed->leash.trail, action_upset(next, action));
     trial_release(trial);
-    if (!text_is(action->turn.until.name, ANY_STEP))
+    if (!text_is(action->turn.until.name, ANY_STEP)) {
         sweep->outcome->caveat = "a step that it names never came, so the others stood in for it";
-    list_foreach (struct until, until, &steps) {
-        sweep->stand_ins[index] = (struct stand_in){true, *until};
+        if (!steps.count)
+            list_append(&steps, allocate(sizeof(struct until))); /* its end */
+    }
+    if (!steps.count && !sweep->uncounted.code)
+        remark_set(&sweep->uncounted, CODE_NO_WINDOW, NULL,
+                   "%s takes no step at which this can be tried", action->name);
+    int listing = ++sweep->stand_ins[index].listings;
+    for (size_t i = 0; i < steps.count && sweep->stand_ins[index].listings == listing; i++) {
+        sweep->stand_ins[index].is_set = true;
+        sweep->stand_ins[index].until = *(struct until *)steps.items[i];
         run_trial(sweep);
     }
     sweep->stand_ins[index].is_set = false;
@@ -180,7 +189,10 @@ static void run_trial(struct sweep *sweep)
         const struct action *last = schedule_run(&trial, executor, &sweep->schedule);
         outcome_add_findings(sweep->outcome, &trial, sweep->name);
         size_t index = trial.strayed ? index_of(sweep->schedule.actions, last) : 0;
-        if (trial.strayed && trial.state == TRIAL_MISSED && !sweep->stand_ins[index].is_set) {
+        /* A stand-in that never comes was there by chance, so the steps are listed afresh. */
+        struct stand_in *stand_in = &sweep->stand_ins[index];
+        if (trial.strayed && trial.state == TRIAL_MISSED &&
+            (!stand_in->is_set || ++sweep->relistings <= MOST_RELISTINGS)) {
             run_stand_ins(sweep, &trial, index);
             break;
         }

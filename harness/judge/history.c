@@ -166,7 +166,7 @@ bool history_has_outlived(const struct history *history, const struct operation 
     list_foreach (struct attempt, attempt, &history->attempts) {
         if (attempt->operation != operation)
             continue;
-        if (!attempt->answered && effects_most(operation->effects) == 0)
+        if (!attempt_ended(attempt) && effects_most(operation->effects) == 0)
             return false;
         /* However it is worded, a retry that is turned away has been told to wait. */
         is_in_flight =

@@ -56,6 +56,7 @@ static unsigned find_wakeful(const struct pilot *pilot, struct move chosen)
     unsigned wakeful = 0;
     for (int i = 0; i < pilot->sent; i++)
         if (pilot->flights[i].footing == STANDS_HELD && i != pilot->last_mover &&
+            !(pilot->flights[i].is_frozen && pilot->stage->repertoire.has_one_expiry) &&
             !(chosen.kind == MOVE_RELEASE && chosen.attempt == i))
             wakeful |= 1U << i;
     return wakeful;

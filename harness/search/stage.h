@@ -51,6 +51,8 @@ struct repertoire {
     bool kills;
     bool has_lease;
     bool has_retention;
+    bool
+        has_one_expiry; /* what a frozen attempt writes has expired already, so it must wake last */
     bool has_other_request;
     bool is_alone; /* one process serves every attempt */
 };

@@ -13,10 +13,11 @@
 enum { SEARCHED_BYTES = 96 };
 
 static const char *const verbs[] = {
-    "BEGIN", "COMMIT",  "ROLLBACK", "SAVEPOINT", "SELECT", "INSERT", "UPDATE",  "DELETE",
-    "WITH",  "SET",     "SETNX",    "SETEX",     "GET",    "DEL",    "EXPIRE",  "HSET",
-    "HGET",  "HGETALL", "INCR",     "LPUSH",     "RPUSH",  "XADD",   "EVALSHA", "EVAL",
-    "WATCH", "MULTI",   "EXEC",     "PING",      "POST",   "PUT",    "PATCH",
+    "BEGIN", "COMMIT",    "ROLLBACK", "SAVEPOINT", "SELECT", "INSERT", "UPDATE",  "DELETE",
+    "WITH",  "SET",       "SETNX",    "SETEX",     "GET",    "DEL",    "EXPIRE",  "HSET",
+    "HGET",  "HGETALL",   "INCR",     "LPUSH",     "RPUSH",  "XADD",   "EVALSHA", "EVAL",
+    "WATCH", "MULTI",     "EXEC",     "PING",      "POST",   "PUT",    "PATCH",   "SADD",
+    "SREM",  "SISMEMBER", "HSETNX",   "HDEL",      "MGET",   "GETDEL", "PEXPIRE",
 };
 
 static const char *verb_at(const char *text, size_t size)

@@ -81,7 +81,9 @@ static void judge_crash(struct trial *trial, struct program *instance)
         return;
     bool met_duplicate = last && history_has_rival(&trial->history, last) &&
                          (was_cut_off(last) || last->answered > trial->counted);
-    if (!trial->has_failure && !met_duplicate) {
+    if (trial->may_have_broken_timer) {
+        stop_as_down(trial, TRIAL_MISSED, instance);
+    } else if (!trial->has_failure && !met_duplicate) {
         stop_as_down(trial, TRIAL_INCONCLUSIVE, instance);
     } else if (trial->jumped && !trial->has_failure && !trial->executor->repeats.misses) {
         stop_as_down(trial, TRIAL_MISSED, instance); /* the watchdog may just have been slow */

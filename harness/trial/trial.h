@@ -42,13 +42,14 @@ struct trial {
     struct list editors;
     size_t instances; /* that it began with */
     const struct program *last_instance;
-    char *where;        /* the first fault, in words */
-    char *place;        /* the same without the step's name, so that it is the same in every run */
-    enum phase phase;   /* in which it landed */
-    long swept_at;      /* the step on which the swept fault landed, or NO_INDEX */
-    int landings;       /* how many faults landed */
-    bool broke_calls;   /* a call was failed, so errors are to be expected for a while */
-    bool broke_answer;  /* and that call was the answer */
+    char *where;      /* the first fault, in words */
+    char *place;      /* the same without the step's name, so that it is the same in every run */
+    enum phase phase; /* in which it landed */
+    long swept_at;    /* the step on which the swept fault landed, or NO_INDEX */
+    int landings;     /* how many faults landed */
+    bool broke_calls; /* a call was failed, so errors are to be expected for a while */
+    bool may_have_broken_timer; /* that call could not be told from a timer's */
+    bool broke_answer;          /* and that call was the answer */
     bool has_failure;   /* a call was failed, or the caller or the provider let the server down */
     bool may_have_lost; /* a write: there was a kill or a release since effects were last counted */
     bool has_race;      /* attempts ran side by side, in an order that we did not choose */

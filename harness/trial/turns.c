@@ -27,8 +27,11 @@ static struct followed *follow(struct trial *trial, struct attempt *attempt,
                                struct program *instance)
 {
     struct followed *followed = allocate(sizeof *followed);
+    const struct facts *facts = &trial->executor->facts;
     *followed = (struct followed){
-        attempt, instance, {.tree = instance->tree, .plain = &trial->executor->facts.path}, 0};
+        .attempt = attempt,
+        .instance = instance,
+        .leash = {.tree = instance->tree, .plain = &facts->path, .idle = &facts->background}};
     list_append(&trial->followed, followed);
     return followed;
 }
@@ -72,21 +75,27 @@ static bool can_count(const struct trial *trial)
            (trial_has_free_instance(trial) || (!trial->holds.count && !leashes_of(trial)->count));
 }
 
-static bool count(struct trial *trial)
+static size_t count_taken(const struct followed *followed)
 {
-    return trial->state == TRIAL_RUNNING && (!can_count(trial) || tally_count(trial));
+    return followed->leash.trail.count - (followed->footing == STANDS_HELD);
+}
+
+static bool count_after(struct trial *trial, struct followed *followed)
+{
+    if (trial->state != TRIAL_RUNNING || !can_count(trial))
+        return trial->state == TRIAL_RUNNING;
+    followed->counted = count_taken(followed);
+    return tally_count(trial);
 }
 
 /*
  * Counting takes as long as a turn, so it is left out after one that only read. Should such a turn
  * have had an effect after all, the next count shows it.
  */
-static bool has_only_read(const struct trial *trial, const struct followed *followed)
+static bool has_only_read(const struct followed *followed)
 {
-    const struct trail *trail = &followed->leash.trail;
-    size_t first = trail->turn ? trail->turn - 1 : 0; /* the step at which it was held */
-    return trial->history.counts.count &&
-           !trail_writes_in(trail, first, trail->count - (followed->footing == STANDS_HELD));
+    return followed->attempt->operation->effects &&
+           !trail_writes_in(&followed->leash.trail, followed->counted, count_taken(followed));
 }
 
 static bool stay_held(struct trial *trial, struct followed *followed, struct turn turn)
@@ -96,7 +105,7 @@ static bool stay_held(struct trial *trial, struct followed *followed, struct tur
         return true;
     trial_tell_fault(trial, followed->attempt, (struct fault_point){.fault = FAULT_HOLD},
                      &followed->leash.step);
-    return has_only_read(trial, followed) || count(trial);
+    return has_only_read(followed) || count_after(trial, followed);
 }
 
 /* Whenever it wakes, it is held at once, so that it does not run beside another's turn. */
@@ -124,7 +133,7 @@ static bool stay_ended(struct trial *trial, struct followed *followed)
     if (attempt->meaning == MEANS_ERROR && trial_holds_lock(trial))
         return trial_yield_to(trial, attempt->name);
     const struct attempt *first = history_first_success(&trial->history, attempt->operation);
-    if (first != attempt && has_only_read(trial, followed)) {
+    if (first != attempt && has_only_read(followed)) {
         attempt->only_read =
             !trail_writes_in(&followed->leash.trail, 0, followed->leash.trail.count);
         attempt->new_effects = 0;
@@ -132,7 +141,7 @@ static bool stay_ended(struct trial *trial, struct followed *followed)
     }
     if (attempt->meaning == MEANS_SUCCESS && can_count(trial))
         return trial_count_success(trial, attempt);
-    return attempt->held ? count(trial) : trial->state == TRIAL_RUNNING;
+    return attempt->held ? count_after(trial, followed) : trial->state == TRIAL_RUNNING;
 }
 
 static bool has_stopped_or_answered(void *context)
@@ -205,6 +214,9 @@ static void break_call(struct trial *trial, const struct held *held, enum fault 
     struct fault_point point = {.fault = fault, .at_once = true};
     injector_arm(&trial->executor->injector, held->instance, point);
     trial_tell_fault(trial, held->attempt, point, &held->step);
+    const struct facts *facts = &trial->executor->facts;
+    trial->may_have_broken_timer |= !facts->timer_threads && !held->step.marked &&
+                                    path_has_like(&facts->background, &held->step);
     held->attempt->is_cut_short |= held->step.kind == STEP_ANSWER;
     held->instance->warm = false; /* its connection may stay broken until it is next used */
 }
@@ -258,7 +270,7 @@ bool trial_kill_held(struct trial *trial, struct attempt *attempt)
     attempt->is_cut_short |= held->step.kind == STEP_ANSWER;
     find(trial, attempt)->footing = STANDS_ENDED;
     trial_kill(trial, held);
-    return count(trial);
+    return count_after(trial, find(trial, attempt));
 }
 
 void trial_unleash(struct trial *trial)

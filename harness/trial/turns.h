@@ -19,6 +19,8 @@ struct followed {
     struct program *instance;
     struct leash leash;
     enum footing footing;
+    size_t
+        counted; /* how many of its waypoints it had taken when effects were last counted for it */
 };
 
 /* NULL if it has had none. */

@@ -75,8 +75,7 @@ enum exit_status gate_conclude(struct gate *gate, json_t *result, const json_t *
     console_print_check(gate->screen, result);
     tell_misspelt(gate, result, "known");
     tell_misspelt(gate, result, "accepted");
-    if (options->save)
-        saved &= saved_write(options->save, result, gate->screen, &error);
+    saved &= saved_write(options->save, result, gate->screen, &error);
     if (written)
         tell_written(gate, added);
     json_decref(added);

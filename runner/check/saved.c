@@ -66,13 +66,17 @@ bool saved_write(const char *folder, const json_t *result, struct screen *screen
     json_array_foreach (json_object_get(result, "scenarios"), i, scenario) {
         json_array_foreach (json_object_get(scenario, "findings"), j, finding) {
             const char *text = member_text(finding, "scenario");
-            if (!is_saved || !text || json_has_text(texts, text))
+            if (!is_saved || !text || json_has_text(texts, text) ||
+                (!folder && member_text(finding, "known")))
                 continue;
             json_array_append_new(texts, json_string(text));
-            is_saved = save(folder, finding, screen, error);
+            is_saved = !folder || save(folder, finding, screen, error);
         }
     }
-    if (is_saved && json_array_size(texts))
+    if (!folder && json_array_size(texts))
+        screen_line(screen, STYLE_DIM,
+                    "--save DIR writes what the search found as scenario files.");
+    else if (is_saved && json_array_size(texts))
         screen_line(screen, STYLE_DIM,
                     "With that folder under `scenarios` in the target, every check plays %s.",
                     json_array_size(texts) == 1 ? "it" : "them");

@@ -7,7 +7,10 @@
 
 #include <jansson.h>
 
-/* Writes each to `folder` unless it is there already, and names it. No file is ever replaced. */
+/*
+ * Writes each to `folder` unless it is there already, and names it. No file is ever replaced. With
+ * no folder, it only says that new ones could be saved.
+ */
 bool saved_write(const char *folder, const json_t *result, struct screen *screen,
                  struct error *error);
 
