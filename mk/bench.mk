@@ -34,17 +34,19 @@ bench_part = $(BENCH_PYTHON) tests.bench.$(1) $(BENCH_CHOICE) $(call bench_optio
 BENCH_MUTATION = $(OUTSIDE_MAKE) $(BENCH)/mutation mutate $(BENCH_TARGET) --generated \
                  --sample $(SAMPLE) --seed $(or $(SEED),1) --jobs $(JOBS)
 
-.PHONY: bench bench-checks bench-overhead bench-scaling bench-mutation soak soak-crowded
+.PHONY: bench bench-checks bench-overhead bench-scaling bench-mutation bench-explore
+.PHONY: soak soak-crowded soak-explore
 
 # One recipe, so that the parts never run side by side.
 bench: all examples $(BENCH_TOOLS) $(BENCH)/mutation
 	$(call bench_part,overhead)
 	$(call bench_part,scaling)
 	$(call bench_part,checks)
+	$(call bench_part,explore)
 	$(BENCH_MUTATION)
 
-bench-checks bench-overhead: examples
-bench-checks bench-overhead bench-scaling: bench-%: all $(BENCH_TOOLS)
+bench-checks bench-overhead bench-explore: examples
+bench-checks bench-overhead bench-scaling bench-explore: bench-%: all $(BENCH_TOOLS)
 	$(call bench_part,$*)
 
 bench-mutation: all $(BENCH)/mutation
@@ -52,6 +54,9 @@ bench-mutation: all $(BENCH)/mutation
 
 soak-crowded: $(BUILD)/idemrig
 	$(BENCH_PYTHON) tests.soak.crowded $(BENCH_CHOICE) $(call bench_option,seed,SEED)
+
+soak-explore: all examples
+	$(BENCH_PYTHON) tests.soak.explore $(BENCH_CHOICE) $(call bench_option,rounds,ROUNDS)
 
 soak: all examples
 	$(BENCH_PYTHON) tests.soak.soak $(BENCH_CHOICE) $(call bench_option,runs,RUNS) \

@@ -103,7 +103,8 @@ static bool is_familiar(const struct executor *executor, json_t *shapes)
 
 /*
  * A store does some things only now and then, such as a checkpoint. Branches at such steps could
- * not be followed, so steps that are new are believed only once they have come twice in a row.
+ * not be followed, so a schedule with steps that are new is played again, until they come twice in
+ * a row or its tries run out.
  */
 static void leave_out_chance_steps(struct executor *executor, const struct plan *plan,
                                    struct reach reach, struct play *play)
@@ -113,7 +114,7 @@ static void leave_out_chance_steps(struct executor *executor, const struct plan 
         play_once(executor, plan, reach, &again);
         if (json_equal(again.shapes, play->shapes))
             json_object_update(executor->shapes, play->shapes);
-        bool is_usable = again.was_followed || again.rule;
+        bool is_usable = again.was_followed || again.rule || again.state == TRIAL_INCONCLUSIVE;
         play_release(is_usable ? play : &again);
         if (is_usable)
             *play = again;
@@ -202,7 +203,7 @@ json_t *batch_run(struct executor *executor, const json_t *message, uint64_t see
         struct plan *plan = plan_from_json(json_array_get(batch.plans, i));
         json_array_append_new(reports, run_plan(executor, plan, reach, marks));
         free(plan);
-        goes_on = !executor->is_wedged && !loop_is_stopping(executor->loop);
+        goes_on = executor->world && !executor->is_wedged && !loop_is_stopping(executor->loop);
     }
     if (prove && !batch.serial && goes_on)
         json_object_set_new(json_array_get(reports, 0), "proof",

@@ -18,8 +18,8 @@ struct plan_report {
     const json_t *branches; /* if it was followed, and broke no rule */
     const json_t *mark;     /* if it broke one */
     const json_t *findings; /* if that was news */
-    const json_t *remark;   /* why it was not followed */
     const json_t *proof;    /* for the first plan of all, if one was asked for */
+    const json_t *remark;   /* why it was not followed */
     bool is_doubt;          /* and that this leaves the whole scenario undecided */
 };
 

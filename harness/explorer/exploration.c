@@ -169,14 +169,17 @@ static void take_report(struct exploration *exploration, const struct plan *plan
     record_read(plan_report_fields, message, &report);
     bool was_followed = report.branches || report.mark;
     struct tally_of_level *tally = &extent->levels[level_of(plan_cost(plan))];
-    if (search_owns(search, plan)) {
-        *(was_followed ? &tally->followed : &tally->unfollowed) += 1;
-        exploration->outcome.landed += was_followed && plan->count;
-    }
+    bool counts = was_followed && search_owns(search, plan);
+    tally->followed += counts;
+    tally->unfollowed +=
+        !was_followed; /* in every shard, since each loses its own share beyond it */
+    exploration->outcome.landed += counts && plan->count;
     exploration->has_tried_hold |= has_hold(plan);
     exploration->has_followed_hold |= has_hold(plan) && was_followed;
     struct remark why = remark_from_json(report.remark);
-    if (report.is_doubt)
+    if (!message)
+        remark_set(&why, CODE_HANG, NULL, "some schedules were not played after the subject hung");
+    if (report.is_doubt || !message)
         take_doubt(exploration, &why);
     else
         remark_add(&exploration->unfollowed, &why);
@@ -268,14 +271,19 @@ static void weigh(struct exploration *exploration)
         remark_add(&outcome->remark, &why);
     remark_set(&why, CODE_BUDGET, NULL,
                "the budget ran out before every schedule with one fault had been played");
-    if (!exploration_has_least(exploration) && !outcome->findings)
+    if (!exploration_has_least(exploration) &&
+        !(outcome->findings && exploration->options.fails_fast))
         remark_add(&outcome->remark, &why);
 }
 
 json_t *exploration_conclude(struct exploration *exploration, const json_t *scenario,
                              const struct remark *doubt)
 {
-    exploration->explored.was_cut_short = !has_reached_bound(exploration);
+    /* A level may also have been given up for its size. */
+    for (int search = 0; search < SEARCHES && exploration->searches[search]; search++)
+        exploration->explored.was_cut_short |= search_levels_done(exploration->searches[search]) <
+                                               reach_of(exploration, search).levels;
+    exploration->explored.was_cut_short |= exploration->options.is_shallow;
     remark_add(&exploration->outcome.remark, doubt);
     weigh(exploration);
     json_t *result = outcome_conclude(&exploration->outcome, scenario);

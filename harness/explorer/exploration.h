@@ -14,6 +14,7 @@ struct exploration;
 struct exploration_options {
     int faults;       /* the bound, to which a switch is added */
     bool is_thorough; /* it also searches at every step, to one fault less */
+    bool is_shallow;  /* its bound is less than that of its scenario */
     bool fails_fast;
     size_t shard, shards; /* as in struct search_options */
 };

@@ -20,7 +20,7 @@ enum { SEARCH_REDUCED, SEARCH_EXHAUSTIVE, SEARCHES };
 
 struct explored {
     struct extent extents[SEARCHES];
-    bool was_cut_short; /* by time, before its bound */
+    bool was_cut_short; /* of its own bound, or of that of a check */
 };
 
 /* Of all levels of both searches. */

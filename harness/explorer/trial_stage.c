@@ -105,6 +105,7 @@ bool trial_stage_play(struct trial_stage *stage, struct executor *executor, cons
     executor->injector.studies_threads = true;
     bool was_followed = trial_begin(trial, executor, count_instances(plan), true);
     if (was_followed) {
+        executor->injector.studies_threads = true; /* again, if the world had to be replaced */
         stage->period_ms = world_now_ms(executor->world);
         was_followed = pilot_follow(&stage->stage, plan, logbook);
     }

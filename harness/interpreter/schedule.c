@@ -99,6 +99,18 @@ static struct turn turn_of(const struct schedule *schedule, const struct action 
     return turn;
 }
 
+/* Whether the action's attempt had no step to be held at, and so was run to its end instead. */
+static bool has_nothing_to_strike(const struct schedule *schedule, const struct action *action)
+{
+    for (size_t i = 0; schedule->stand_ins && schedule->actions->items[i] != action; i++) {
+        const struct action *earlier = schedule->actions->items[i];
+        if (schedule->stand_ins[i].is_set && !schedule->stand_ins[i].until.name &&
+            text_is(earlier->name, action->name))
+            return true;
+    }
+    return false;
+}
+
 static bool end_turn(struct trial *trial, const struct schedule *schedule,
                      const struct action *action, const struct attempt *attempt)
 {
@@ -164,14 +176,17 @@ static bool play_turn(struct trial *trial, const struct schedule *schedule,
                       const struct action *action, enum fault fault)
 {
     struct attempt *attempt = named(trial, action);
+    if (has_nothing_to_strike(schedule, action))
+        return true;
     return attempt && trial_resume(trial, attempt, fault, turn_of(schedule, action)) &&
            end_turn(trial, schedule, action, attempt);
 }
 
-static bool play_crash(struct trial *trial, const struct action *action)
+static bool play_crash(struct trial *trial, const struct schedule *schedule,
+                       const struct action *action)
 {
     struct attempt *attempt = named(trial, action);
-    return attempt && trial_kill_held(trial, attempt);
+    return attempt && (has_nothing_to_strike(schedule, action) || trial_kill_held(trial, attempt));
 }
 
 static bool play_release(struct trial *trial, const struct schedule *schedule,
@@ -250,6 +265,18 @@ static bool pass_lease(struct trial *trial, struct span lease, struct span reten
     return trial_jump(trial, ms, lease.least_ms ? "the lease has lapsed" : NULL);
 }
 
+/* With nobody at work, it ends every operation. Turns may have left some effects uncounted. */
+static bool pass_retention(struct trial *trial, struct span retention)
+{
+    bool ends_all = retention.least_ms && !trial->holds.count && trial_is_answered(trial);
+    if (ends_all && trial->followed.count && !tally_count(trial))
+        return false;
+    list_foreach (struct operation, operation, &trial->history.operations)
+        operation->ended |= ends_all;
+    return trial_jump(trial, retention.past_ms - ms_since_last_write(trial),
+                      retention.least_ms ? "the retention has passed" : NULL);
+}
+
 static bool play_clock(struct trial *trial, const struct action *action)
 {
     const struct executor *executor = trial->executor;
@@ -269,11 +296,7 @@ static bool play_clock(struct trial *trial, const struct action *action)
     case CLOCK_INSIDE_RETENTION:
         return trial_jump(trial, retention.inside_ms - passed_ms, "still inside the retention");
     case CLOCK_PAST_RETENTION:
-        list_foreach (struct operation, operation, &trial->history.operations)
-            operation->ended |=
-                retention.least_ms && !trial->holds.count && trial_is_answered(trial);
-        return trial_jump(trial, retention.past_ms - ms_since_last_write(trial),
-                          retention.least_ms ? "the retention has passed" : NULL);
+        return pass_retention(trial, retention);
     case CLOCK_PAST_SWEEP: /* where time has to be waited for, a sweep is not */
         return executor->world->clock == CLOCK_IS_REAL ||
                trial_jump(trial, DAY_MS + DAY_MS / 24, "past any daily sweep");
@@ -334,7 +357,7 @@ static bool play(struct trial *trial, const struct schedule *schedule, const str
     case VERB_LOSE_REPLY:
         return play_turn(trial, schedule, action, FAULT_LOSE);
     case VERB_CRASH:
-        return play_crash(trial, action);
+        return play_crash(trial, schedule, action);
     case VERB_ANSWER:
         return play_answer(trial, schedule, action);
     case VERB_HANG_UP:

@@ -149,7 +149,9 @@ static void run_stand_ins(struct sweep *sweep, struct trial *trial, size_t index
     struct list steps = steps_of_turn(&trial->strayed->leash.trail, action_upset(next, action));
     trial_release(trial);
     if (!text_is(action->turn.until.name, ANY_STEP)) {
-        sweep->outcome->caveat = "a step that it names never came, so the others stood in for it";
+        sweep->outcome->caveat =
+            steps.count ? "a step that it names never came, so the others stood in for it"
+                        : "a step that it names never came, and none could stand in for it";
         if (!steps.count)
             list_append(&steps, allocate(sizeof(struct until))); /* its end */
     }

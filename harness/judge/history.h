@@ -41,7 +41,7 @@ struct attempt {
     enum meaning meaning;
     int new_effects; /* or UNCOUNTED */
     bool was_killed;
-    bool only_read;    /* it took no step that writes, so no count followed it */
+    bool only_read;    /* since its effects were last counted, so no count followed its end */
     bool is_variant;   /* differs from the first in a way that a server may refuse */
     bool is_early;     /* came in the instant between an answer and its record, so was made again */
     bool owes_release; /* a call of its failed, and it lived and was able to free its key */

@@ -232,7 +232,8 @@ static bool is_out_of_time(const struct scheduler *scheduler, const struct explo
 {
     /* On a real clock each jump is waited out, so no bound can be promised. */
     int share = scheduler->options.time_share;
-    if (!share && !scheduler->options.budget_ms && target_external_service(scheduler->target))
+    if (!share && !scheduler->options.budget_ms && !scheduler->options.exploration.faults &&
+        target_external_service(scheduler->target))
         share = 1;
     int64_t spent_ms = exploration_spent_ms(exploration);
     return is_past_budget(scheduler) ||
@@ -275,8 +276,9 @@ static json_t *go_on_exploring(struct scheduler *scheduler, struct entry *entry)
 static json_t *start_exploration(struct scheduler *scheduler, struct entry *entry)
 {
     struct exploration_options options = scheduler->options.exploration;
-    if (!options.faults)
-        options.faults = (int)script_exploring_action(&entry->script)->number;
+    int usual = (int)script_exploring_action(&entry->script)->number;
+    options.faults = options.faults ? options.faults : usual;
+    options.is_shallow = options.faults < usual;
     options.fails_fast |= scheduler->options.fails_fast;
     entry->has_begun = true;
     entry->exploration = exploration_new(options);

@@ -267,7 +267,7 @@ static void walk_boundary(struct walk *walk)
     if (!is_past_plan(walk) || entry->is_forced)
         return;
     if (living(walk) && living(walk) == entry->frozen)
-        branches->stand_ins[branches->stand_in_count++] = observe(walk);
+        branches->covers[branches->cover_count++] = observe(walk);
     branch_between_turns(walk);
 }
 
@@ -300,15 +300,15 @@ void branches_release(struct branches *branches)
 json_t *branches_to_json(const struct branches *branches)
 {
     json_t *each = json_array();
-    json_t *stand_ins = json_array();
+    json_t *covers = json_array();
     for (const struct branch *at = branches->each; at < branches->each + branches->count; at++) {
         struct plan *alone = plan_extend(NULL, &at->deviation, at->origin);
         json_array_append_new(each, json_pack("[Io]", (json_int_t)at->key, plan_to_json(alone)));
         free(alone);
     }
-    for (size_t i = 0; i < branches->stand_in_count; i++)
-        json_array_append_new(stand_ins, json_integer((json_int_t)branches->stand_ins[i]));
-    return json_pack("[ooI]", each, stand_ins, (json_int_t)branches->upshot);
+    for (size_t i = 0; i < branches->cover_count; i++)
+        json_array_append_new(covers, json_integer((json_int_t)branches->covers[i]));
+    return json_pack("[ooI]", each, covers, (json_int_t)branches->upshot);
 }
 
 void branches_add_json(struct branches *branches, const json_t *array)
@@ -327,5 +327,5 @@ void branches_add_json(struct branches *branches, const json_t *array)
         free(alone);
     }
     json_array_foreach (json_array_get(array, 1), i, item)
-        branches->stand_ins[branches->stand_in_count++] = (uint64_t)json_integer_value(item);
+        branches->covers[branches->cover_count++] = (uint64_t)json_integer_value(item);
 }

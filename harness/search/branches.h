@@ -33,8 +33,8 @@ struct branches {
      * States that a kill would have left, and in which the frozen attempt of this schedule has done
      * nothing since. What follows the kill is then covered with no boot.
      */
-    uint64_t stand_ins[MOST_MOVES];
-    size_t stand_in_count;
+    uint64_t covers[MOST_MOVES];
+    size_t cover_count;
 };
 
 struct reach {

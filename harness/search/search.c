@@ -267,8 +267,8 @@ static void add_branches(struct search *search, const struct plan *parent,
         else
             queue(search, plan, at->key);
     }
-    for (size_t i = 0; merges && i < branches->stand_in_count; i++)
-        set_add(&search->seen, priced(~branches->stand_ins[i], before));
+    for (size_t i = 0; merges && i < branches->cover_count; i++)
+        set_add(&search->seen, priced(~branches->covers[i], before));
 }
 
 /* A schedule that broke a rule or was not followed has an upshot like no other. */

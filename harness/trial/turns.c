@@ -134,8 +134,7 @@ static bool stay_ended(struct trial *trial, struct followed *followed)
         return trial_yield_to(trial, attempt->name);
     const struct attempt *first = history_first_success(&trial->history, attempt->operation);
     if (first != attempt && has_only_read(followed)) {
-        attempt->only_read =
-            !trail_writes_in(&followed->leash.trail, 0, followed->leash.trail.count);
+        attempt->only_read = true;
         attempt->new_effects = 0;
         return trial->state == TRIAL_RUNNING;
     }
@@ -234,11 +233,11 @@ bool trial_resume(struct trial *trial, struct attempt *attempt, enum fault fault
     struct injector *injector = &trial->executor->injector;
     struct held *held = find_hold(trial, attempt);
     struct followed *followed = find(trial, attempt);
-    if (!followed || followed->footing == STANDS_ENDED)
-        return true;
     if (fault && (!held || !can_break(held, fault)))
         return trial_stop(trial, TRIAL_UNTRIED, "%s is not held at a step that can %s",
                           attempt->name, fault == FAULT_FAIL ? "fail" : "seem to fail");
+    if (!followed || followed->footing == STANDS_ENDED)
+        return true;
     injector_park_timers(injector);
     trail_begin_turn(&followed->leash.trail, fault);
     put_on_leash(trial, followed, turn);
@@ -262,8 +261,7 @@ bool trial_kill_held(struct trial *trial, struct attempt *attempt)
 {
     struct held *held = find_hold(trial, attempt);
     if (!held)
-        return attempt->answered ||
-               trial_stop(trial, TRIAL_UNTRIED, "%s is not held", attempt->name);
+        return trial_stop(trial, TRIAL_UNTRIED, "%s is not held", attempt->name);
     if (is_alone(trial) && trial->holds.count > 1)
         return trial_stop(trial, TRIAL_UNTRIED, "a kill would end every request that is held");
     trial_tell_fault(trial, attempt, (struct fault_point){.fault = FAULT_KILL}, &held->step);

@@ -33,11 +33,11 @@ struct attempt *trial_send_until(struct trial *trial, const struct send_options 
 
 /*
  * Gives a turn to an attempt that is held or waits. With FAULT_FAIL or FAULT_LOSE, that strikes the
- * step at which it is held. An attempt that has ended is left as it is.
+ * step at which it is held. Otherwise one that has ended is left as it is.
  */
 bool trial_resume(struct trial *trial, struct attempt *attempt, enum fault fault, struct turn turn);
 
-/* Kills the instance of a held attempt. Again, one that has ended is left as it is. */
+/* Kills the instance of a held attempt. */
 bool trial_kill_held(struct trial *trial, struct attempt *attempt);
 
 /* Stops following all attempts, so that those that are let go run to their end. */

@@ -119,12 +119,18 @@ static bool is_listed(const json_t *entries, const json_t *scenario, const json_
     return false;
 }
 
+/* A check does not search as far as `idemrig explore` may have. */
+static bool may_be_missed(const json_t *finding)
+{
+    return member_flag(finding, "chance") || member_integer(finding, "faults");
+}
+
 static json_t *entry_for(const json_t *scenario, const json_t *finding, const char *reason)
 {
     return json_pack("{ss ss ss* ss* so* ss}", "scenario", member_text(scenario, "id"), "rule",
                      member_text(finding, "rule"), "about", member_text(finding, "about"), "place",
                      member_text(finding, "place"), "sometimes",
-                     member_flag(finding, "chance") ? json_true() : NULL, "reason", reason);
+                     may_be_missed(finding) ? json_true() : NULL, "reason", reason);
 }
 
 /*

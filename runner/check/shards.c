@@ -135,16 +135,29 @@ static void add_up_search(json_t *scenario, const json_t *shards)
     json_t *parts = json_array();
     json_int_t landed = 0;
     double seconds = 0;
+    bool has_searched = false;
+    const json_t *undecided = NULL;
     size_t index;
     const json_t *shard;
     json_array_foreach (shards, index, shard) {
         const json_t *part =
             json_find_where(json_object_get(shard, "scenarios"), "id", member_text(scenario, "id"));
-        json_array_append(parts, json_object_get(part, "explored"));
+        json_t *explored = json_object_get(part, "explored");
+        if (part)
+            json_array_append_new(parts, explored ? json_incref(explored)
+                                                  : json_pack("{sb}", "cut_short", true));
+        has_searched |= explored != NULL;
+        if (verdict_of(part) == VERDICT_INCONCLUSIVE || verdict_of(part) == VERDICT_BLOCKED)
+            undecided = part;
         landed += member_integer(part, "landed");
         seconds += json_number_value(json_object_get(part, "seconds"));
     }
-    if (json_array_size(parts) > 1) {
+    /* Or a baseline that lists one shard's finding would let through what another never played. */
+    if (has_searched && undecided && verdict_of(scenario) == VERDICT_FAIL)
+        json_object_update_new(scenario,
+                               json_pack("{ss*ss*}", "code", member_text(undecided, "code"),
+                                         "undecided", member_text(undecided, "reason")));
+    if (has_searched && json_array_size(parts) > 1) {
         struct explored whole = explored_merge(parts);
         explored_put(&whole, scenario);
         json_object_update_new(scenario, json_pack("{sIsf}", "landed", landed, "seconds", seconds));

@@ -1,6 +1,8 @@
 /* The ledger reference under idemrig: each lane is clean, and its mutants are killed. */
 #include "tests/support/verdicts.h"
 
+#include <string.h>
+
 #define FOLDER "fixtures/subjects/ledger/"
 #define EVERY_LANE                                                                                 \
     "control replay reuse refusal-release in-flight burst kill-takeover kill-anywhere "            \
@@ -13,7 +15,7 @@ enum { NAMED_MUTANTS = 41 };
 
 static void assert_lane_is_clean(const char *target, const char *passing)
 {
-    const struct run *run = RUN(.target = target);
+    const struct run *run = RUN(.target = target, .skips_search = !strstr(passing, "explore"));
     assert_clean(run, passing);
     /* Killed between reserve and record, the call reads IN-FLIGHT with a growing age. */
     assert_landed(run, "dead-claim kill-takeover kill-anywhere failed-start");
@@ -28,7 +30,7 @@ static void the_sync_lane_is_clean(void **state)
 static void the_http_lane_is_clean(void **state)
 {
     (void)state;
-    assert_lane_is_clean(FOLDER "http.idemrig.yaml", EVERY_LANE);
+    assert_lane_is_clean(FOLDER "http.idemrig.yaml", EVERY_LANE " explore");
 }
 
 static void the_async_lane_is_clean(void **state)

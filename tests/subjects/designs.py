@@ -6,7 +6,7 @@ import time
 from socketserver import ForkingMixIn
 from typing import Any
 
-from notes import LEASE, RETENTION, Notes, Record, in_folder
+from notes import LEASE, RETENTION, Notes, Record, fresh_id, in_folder
 from web import Answer, Request, post
 
 
@@ -83,6 +83,15 @@ class Sweeps(Notes):
 
     def has_expired(self, record: Record) -> bool:
         return False
+
+
+class Fidgets(Notes):
+    """Takes a step more for six keys in a row, and then not for the next six."""
+
+    def complete(self, key: str, token: str, text: Any) -> Answer:
+        if len(self.journal.under("key ")) // 6 % 2:
+            self.journal.put("busy", fresh_id())
+        return super().complete(key, token, text)
 
 
 class Forks(Notes):

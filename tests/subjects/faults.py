@@ -23,6 +23,18 @@ class CheckThenInsert(Notes):
         return self.objection(self.journal.read().get(key), text) or self.stake(key, text)
 
 
+class ReleasesLate(Notes):
+    """After a failure it looks whose claim it is, and deletes the key in a second step."""
+
+    def complete(self, key: str, token: str, text: Any) -> Answer:
+        try:
+            return super().complete(key, token, text)
+        except OSError:
+            if self.still_holds(self.journal.read()[key], token):
+                self.journal.put(key, None)
+            raise
+
+
 class ForgetsEarly(Notes):
     """Keeps keys for 24 minutes."""
 

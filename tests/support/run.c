@@ -103,6 +103,10 @@ static _Noreturn void become_idemrig(const struct invocation *how)
         arguments[count++] = "--only";
         arguments[count++] = how->only;
     }
+    if (how->skips_search) {
+        arguments[count++] = "--skip";
+        arguments[count++] = "explore";
+    }
     for (char *rest = how->options ? text_copy(how->options) : NULL; rest;)
         arguments[count++] = strsep(&rest, " ");
     for (char *rest = how->env ? text_copy(how->env) : NULL; rest;)

@@ -8,7 +8,7 @@
 static void the_plain_subject_passes_everything(void **state)
 {
     (void)state;
-    const struct run *run = RUN(.yaml = NOTES "refused: {json: {text: ''}}");
+    const struct run *run = RUN(.yaml = NOTES "refused: {json: {text: ''}}", .skips_search = true);
     assert_clean(run, CORE " claim-race disconnect failure-release expiry expiry-race");
     assert_landed(run, CLAIMS);
 }

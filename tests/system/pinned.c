@@ -191,32 +191,32 @@ static void assert_pinned(const char *path, int status, const struct run *run)
     assert_exit(run, status);
 }
 
-#define ASSERT_CORRECT(name, path) \
-    assert_pinned("tests/pinned/" name ".txt", 0, RUN(.target = (path)))
+#define ASSERT_CORRECT(name, ...) assert_pinned("tests/pinned/" name ".txt", 0, RUN(__VA_ARGS__))
 #define ASSERT_FAULTY(name, ...) assert_pinned("tests/pinned/" name ".txt", 1, RUN(__VA_ARGS__))
 
 static void the_leased_server(void **state)
 {
     (void)state;
-    ASSERT_CORRECT("leased", LEASED "idemrig.yaml");
+    ASSERT_CORRECT("leased", .target = LEASED "idemrig.yaml", .skips_search = true);
 }
 
 static void the_leased_store(void **state)
 {
     (void)state;
-    ASSERT_CORRECT("leased-store", LEASED "store.idemrig.yaml");
+    ASSERT_CORRECT("leased-store", .target = LEASED "store.idemrig.yaml");
 }
 
 static void the_leased_client(void **state)
 {
     (void)state;
-    ASSERT_CORRECT("leased-client", LEASED "client.idemrig.yaml");
+    ASSERT_CORRECT("leased-client", .target = LEASED "client.idemrig.yaml");
 }
 
 static void the_ledger_server(void **state)
 {
     (void)state;
-    ASSERT_CORRECT("ledger", "fixtures/subjects/ledger/idemrig.yaml");
+    ASSERT_CORRECT("ledger", .target = "fixtures/subjects/ledger/idemrig.yaml",
+                   .skips_search = true);
 }
 
 /* The faulty servers leave out `burst`, since what it finds depends on who wins a race. */

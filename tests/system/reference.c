@@ -14,7 +14,8 @@ static void it_passes_everything_on_sqlite(void **state)
     const struct run *run = RUN(.target = SQLITE);
     assert_clean(run, CORE);
     assert_exactly(run, "skip", "outage");
-    assert_landed(run, FAULTS " " PARTIES);
+    assert_landed(run, FAULTS " " PARTIES " kill-again explore");
+    assert_says(run, "explore", "reason", " schedules with up to ");
     assert_reports(run, "/format", "1");
     assert_reports(run, "/learned/unobserved", "[]");
 }
@@ -22,7 +23,8 @@ static void it_passes_everything_on_sqlite(void **state)
 static void it_passes_everything_on_postgresql(void **state)
 {
     (void)state;
-    const struct run *run = RUN(.target = POSTGRES, .options = "--strict --skip short-write");
+    const struct run *run =
+        RUN(.target = POSTGRES, .options = "--strict --skip short-write", .skips_search = true);
     assert_clean(run, CORE " outage");
     assert_exactly(run, "skip", "");
     assert_landed(run, FAULTS);

@@ -394,6 +394,73 @@ static void a_commit_before_the_release_is_not_the_stale_writers(void **state)
     assert_breaks("");
 }
 
+static void a_claim_shown_in_one_hold_says_nothing_of_the_next(void **state)
+{
+    (void)state;
+    struct operation *write = begin("{}");
+    struct attempt *holder = story_hold(write);
+    story_ask(write, 409, "");
+    story_release(holder);
+    story_pause(holder); /* it may have failed meanwhile, and freed its key */
+    story_run(write, "1");
+    assert_breaks("");
+}
+
+static void a_request_that_met_a_fault_shows_no_claim(void **state)
+{
+    (void)state;
+    struct operation *write = begin("{}");
+    story_hold(write);
+    struct attempt *failed = story_hold(write);
+    story_release(failed);
+    story_answer(failed, 400, "");
+    story_run(write, "1");
+    assert_breaks("");
+}
+
+static void a_lapsed_claim_may_still_turn_another_request_away(void **state)
+{
+    (void)state;
+    struct operation *write = begin("{}");
+    story_hold(write);
+    story_wait(STORY_LAPSED_S);
+    story_hold(write);
+    story_ask(story_operation("K", "B"), 422, "");
+    story_run(write, "1");
+    assert_breaks("");
+}
+
+static void a_lease_runs_from_when_a_request_was_let_go_and_not_from_its_hang_up(void **state)
+{
+    (void)state;
+    struct operation *write = begin("{}");
+    struct attempt *holder = story_hold(write);
+    story_answer(holder, 0, "");
+    story_wait(STORY_LAPSED_S);
+    story_release(holder);
+    story_ask(write, 409, "");
+    assert_breaks("");
+    story_wait(STORY_LAPSED_S);
+    story_ask(write, 409, "");
+    assert_breaks("recovers");
+}
+
+static void a_stale_writer_is_fenced_whichever_later_attempt_has_the_claim(void **state)
+{
+    (void)state;
+    struct operation *write = begin("fenced: true");
+    struct attempt *stale = story_hold(write);
+    story_wait(STORY_LAPSED_S);
+    story_kill(story_hold(write));
+    story_hold(write);
+    story_count(write, 0);
+    story_ask(write, 409, "");
+    story_release(stale);
+    story_answer(stale, 201, "1");
+    story_count(write, 1);
+    assert_breaks("fenced");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -406,6 +473,11 @@ int main(void)
         cmocka_unit_test(no_duplicate_runs_inside_a_living_holders_lease),
         cmocka_unit_test(a_hold_alone_does_not_prove_a_claim),
         cmocka_unit_test(a_fenced_writer_must_not_commit),
+        cmocka_unit_test(a_claim_shown_in_one_hold_says_nothing_of_the_next),
+        cmocka_unit_test(a_request_that_met_a_fault_shows_no_claim),
+        cmocka_unit_test(a_lapsed_claim_may_still_turn_another_request_away),
+        cmocka_unit_test(a_lease_runs_from_when_a_request_was_let_go_and_not_from_its_hang_up),
+        cmocka_unit_test(a_stale_writer_is_fenced_whichever_later_attempt_has_the_claim),
         cmocka_unit_test(a_writer_is_not_stale_until_the_takeover_shows),
         cmocka_unit_test(only_the_holders_route_shows_its_claim),
         cmocka_unit_test(a_passing_claim_is_not_taken_for_the_holders),

@@ -127,6 +127,25 @@ static void steps_must_tell_a_possible_story(void **state)
     assert_refused(STEPS "  - {outage: begins}", "needs `for_each: destinations`");
 }
 
+static void a_turn_ends_in_one_way(void **state)
+{
+    (void)state;
+    assert_refused(STEPS "  - {send: A, nth: 2}", "`nth` needs `until`");
+    assert_refused(STEPS "  - {send: A, until: any, nth: 2}", "`nth` needs the name of a step");
+    assert_refused(STEPS "  - {send: A, until: any, kill: any}", "`kill` does not go with `until`");
+    assert_refused(STEPS "  - {send: A, until: the answer, expect: runs, rule: fenced}",
+                   "a request that is held is judged by the steps after it");
+    assert_refused(STEPS "  - {send: A}\n  - {crash: A}", "A is not held");
+    assert_refused(STEPS "  - {fail_step: A}", "no earlier step sends A");
+}
+
+static void a_search_has_no_other_step(void **state)
+{
+    (void)state;
+    assert_refused(STEPS "  - {send: A}\n  - {explore: 1}", "must be the only step");
+    assert_refused(HEAD "cases:\n  - steps: [{explore: 1}]", "must be the only step");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -137,6 +156,8 @@ int main(void)
         cmocka_unit_test(a_scenario_has_steps_or_cases),
         cmocka_unit_test(a_step_has_one_verb_and_its_own_options),
         cmocka_unit_test(steps_must_tell_a_possible_story),
+        cmocka_unit_test(a_turn_ends_in_one_way),
+        cmocka_unit_test(a_search_has_no_other_step),
     };
     return cmocka_run_group_tests(tests, typed_files_enter, typed_files_leave);
 }
