@@ -88,13 +88,13 @@ SUBJECTS = {
         passes="control replay refusal-release replay-headers tenant-scope in-flight burst "
                "claim-race kill-takeover expiry",
         fails=f"reuse replay-shapes reuse-in-flight kill-anywhere failure-release {STALE_WRITERS} "
-              "stale-release"),
+              "stale-release kill-again explore"),
     # It checks and then inserts, drops headers, answers reuse with 417, and has no scope or lease.
     "express-idempotency": Subject(
         NODE, env={"SERVER": "express-idempotency.js"},
         passes="control replay in-flight expiry",
         fails="burst claim-race reuse-in-flight expiry-race replay-headers reuse tenant-scope "
-              "kill-takeover kill-anywhere outage failure-release claim-ack-lost",
+              "kill-takeover kill-anywhere outage failure-release claim-ack-lost explore",
         blocked=STALE_WRITERS),
     "java-redis": Subject("examples/java-redis/idemrig.yaml", f"{CORE} expiry outage"),
 }

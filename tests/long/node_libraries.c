@@ -20,9 +20,12 @@ static void powertools(void **state)
     assert_caught(run, "reuse-in-flight", "success-applied");
     assert_caught(run, "failure-release", "at-most-once");
     assert_caught(run, "stale-release", "at-most-once exclusive");
-    assert_exactly(run, "fail",
-                   "reuse kill-anywhere stale-writer-completed stale-writer-pending "
-                   "replay-shapes reuse-in-flight failure-release stale-release");
+    assert_caught(run, "kill-again", "at-most-once");
+    assert_caught(run, "explore", "at-most-once");
+    assert_exactly(
+        run, "fail",
+        "reuse kill-anywhere stale-writer-completed stale-writer-pending "
+        "replay-shapes reuse-in-flight failure-release stale-release kill-again explore");
     assert_exactly(run, "blocked", "");
     assert_exactly(run, "inconclusive", "");
 }
@@ -30,14 +33,15 @@ static void powertools(void **state)
 static void powertools_with_validation(void **state)
 {
     (void)state;
-    const struct run *run = RUN(.target = TARGET, .env = "SERVER=powertools.js VALIDATE=1");
+    const struct run *run =
+        RUN(.target = TARGET, .env = "SERVER=powertools.js VALIDATE=1", .skips_search = true);
     assert_caught_only(run, "replay", "same-answer");
     assert_says(run, "replay", "reason", "422");
     assert_verdict(run, "pass",
                    "reuse tenant-scope in-flight burst claim-race kill-takeover expiry");
     assert_exactly(run, "fail",
                    "replay kill-anywhere stale-writer-completed stale-writer-pending "
-                   "failure-release stale-release");
+                   "failure-release stale-release kill-again");
     assert_exactly(run, "blocked", "replay-headers");
     assert_exactly(run, "inconclusive", "");
 }
@@ -45,7 +49,8 @@ static void powertools_with_validation(void **state)
 static void express_idempotency(void **state)
 {
     (void)state;
-    const struct run *run = RUN(.target = TARGET, .env = "SERVER=express-idempotency.js");
+    const struct run *run =
+        RUN(.target = TARGET, .env = "SERVER=express-idempotency.js", .skips_search = true);
     assert_verdict(run, "pass", "control replay in-flight expiry");
     assert_caught(run, "replay-headers", "same-answer");
     assert_says(run, "replay-headers", "reason", "Location");
