@@ -16,8 +16,7 @@ struct schedule {
     const json_t *each; /* the present tenant's number, shape's route or destination; or NULL */
     struct fault_point sweep; /* for the action that sweeps. One that traces ends the trial there */
     bool any_counts;          /* `counts` is passed over, since the fault is at its `otherwise` */
-    /* Unless NULL, one for each action: what it takes in place of its own `until`, if that is set.
-     */
+    /* NULL, or one for each action. One that is set replaces its `until`. */
     const struct stand_in *stand_ins;
 };
 

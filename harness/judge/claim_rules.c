@@ -33,8 +33,7 @@ static bool has_ended_by(const struct attempt *attempt, moment when)
     return attempt_ended(attempt) && attempt_ended(attempt) < when;
 }
 
-/* The standstill that lasted from one moment to the other, or NULL. One that a kill ended goes on.
- */
+/* The standstill that lasted from one moment to the other, or NULL. A kill makes one last. */
 static const struct standstill *still_between(const struct attempt *attempt, moment from, moment to)
 {
     const struct standstill *last = list_last(&attempt->standstills);

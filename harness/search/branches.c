@@ -189,8 +189,7 @@ static void take_step(struct walk *walk, struct past *past)
     const struct trail *trail = entry->sequel.trail;
     size_t index = past->taken++;
     const struct waypoint *waypoint = &trail->waypoints[index];
-    /* A store takes a failed sync as a failed commit. If it kept the write, the retries will tell.
-     */
+    /* A store takes a failed sync for a failed commit. If it kept the write, retries tell. */
     bool is_failed =
         index < entry->first && (entry->move.kind == MOVE_FAIL ||
                                  (entry->move.kind == MOVE_LOSE && waypoint->kind == STEP_SYNC));

@@ -103,8 +103,7 @@ static void give_up_last_level(struct search *search)
     list_release(last, candidate_free);
 }
 
-/* Its last two faults or switches, whichever attempts they strike, and how many wakes go with them.
- */
+/* Its last two faults or switches, whichever attempts they strike, with their wakes. */
 static uint64_t last_pair(const struct plan *plan)
 {
     uint64_t hash = 0;

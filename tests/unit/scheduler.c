@@ -5,6 +5,7 @@
 #include "harness/input/kind.h"
 #include "harness/kinds/load.h"
 #include "harness/process/loop.h"
+#include "harness/search/branches.h"
 #include "tests/support/values.h"
 
 #include <time.h>
@@ -407,9 +408,84 @@ static void a_report_has_its_format_and_the_seconds_that_the_check_took(void **s
     scheduler_free(scheduler);
 }
 
+/* The plain plan has one branch with a failed call, and that one has five with two. */
+static json_t *reports_for(const json_t *job)
+{
+    struct branch each[5];
+    json_t *reports = json_array();
+    size_t i;
+    json_t *plan;
+    json_array_foreach (json_at(job, "/batch/plans"), i, plan) {
+        size_t deviations = json_array_size(plan) - 1;
+        struct branches branches = {each, .count = deviations == 0 ? 1 : deviations == 1 ? 5 : 0};
+        for (size_t j = 0; j < branches.count; j++)
+            each[j] = (struct branch){{"db: SET", j + 1, DEVIATION_FAIL, 0, 0},
+                                      .key = 10 * deviations + j + 1};
+        json_array_append_new(reports, json_pack("{so}", "branches", branches_to_json(&branches)));
+    }
+    return reports;
+}
+
+/* The search's result, where each scripted job takes `scripted_s` and each schedule 10 s. */
+static json_t *explore_with(struct scheduler_options options, const char *settings, int scripted_s)
+{
+    struct error error;
+    typed_file("t.yaml",
+               kept_text(text_format(TYPED_TARGET "lease: 5s\nretention: 1h\n%s", settings)));
+    struct target *target = must(target_load("t.yaml", &error));
+    struct scheduler *scheduler =
+        scheduler_new(target, select_scenarios(target, "[control, replay, explore]"), &options);
+    for (json_t *job; (job = kept(scheduler_take_job(scheduler)));) {
+        json_t *reports = reports_for(job);
+        json_int_t ms = 1000 * (json_int_t)(json_array_size(reports) ? 10 * json_array_size(reports)
+                                                                     : (size_t)scripted_s);
+        assert_int_equal(kept_text(scheduler_describe_exploration(scheduler)) != NULL,
+                         json_array_size(reports) > 0);
+        scheduler_finish_job(scheduler, job,
+                             kept(json_pack("{s{sb}s{sOss}sosI}", "facts", "supervised", true,
+                                            "result", "id", json_object_get(job, "name"), "verdict",
+                                            "pass", "reports", reports, "ms", ms)));
+    }
+    assert_true(scheduler_is_done(scheduler));
+    json_t *report = kept(scheduler_report(scheduler));
+    scheduler_free(scheduler);
+    target_free(target);
+    return json_at(report, "/scenarios/2");
+}
+
+static void a_search_takes_its_share_of_the_time_but_completes_one_fault(void **state)
+{
+    (void)state;
+    struct scheduler_options in_check = {.time_share = 1}, in_shard = {.time_share = 2};
+    const json_t *hurried = explore_with(in_check, "", 0);
+    assert_value_is(json_at(hurried, "/trials"), "2");
+    assert_value_is(json_at(hurried, "/seconds"), "20.0");
+    assert_value_is(json_at(hurried, "/verdict"), "pass");
+    assert_value_is(json_at(hurried, "/explored/cut_short"), "true");
+    /* There are four scripted jobs: the two scenarios and two discoveries. */
+    assert_value_is(json_at(explore_with(in_check, "", 9), "/trials"), "4");
+    assert_value_is(json_at(explore_with(in_shard, "", 7), "/trials"), "6");
+}
+
+static void a_search_that_is_asked_for_goes_to_its_bound_unless_time_is_real(void **state)
+{
+    (void)state;
+    const char *external = "services: {db: {external: 'localhost:1'}}";
+    const json_t *whole = explore_with((struct scheduler_options){0}, "", 0);
+    assert_value_is(json_at(whole, "/reason"), "all 7 schedules with up to 2 faults and a switch");
+    assert_value_is(json_at(whole, "/explored/cut_short"), "false");
+    assert_value_is(json_at(explore_with((struct scheduler_options){0}, external, 0), "/trials"),
+                    "2");
+    struct scheduler_options two = {.exploration.faults = 2}, one = {.exploration.faults = 1};
+    assert_value_is(json_at(explore_with(two, external, 0), "/trials"), "7");
+    assert_value_is(json_at(explore_with(one, "", 0), "/explored/cut_short"), "true");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_search_takes_its_share_of_the_time_but_completes_one_fault),
+        cmocka_unit_test(a_search_that_is_asked_for_goes_to_its_bound_unless_time_is_real),
         cmocka_unit_test(only_what_is_needed_and_undeclared_is_discovered),
         cmocka_unit_test(all_is_learned_once_no_scenario_waits_for_a_discovery),
         cmocka_unit_test(control_blocks_all_and_its_failure_is_the_problem),
