@@ -90,13 +90,12 @@ struct action {
     struct send_options sends;
     bool each_route;
     bool each_tenant;
-    int64_t tries;
     bool throughout_lease;
+    bool takes_turn; /* it runs an attempt `until` a step or its end */
+    int64_t tries;
+    struct turn turn;
     struct strike strike;
     struct expectation expects;
-
-    bool takes_turn; /* it runs an attempt `until` a step or its end */
-    struct turn turn;
 
     bool failing;          /* `release` */
     enum clock_move clock; /* `clock` */

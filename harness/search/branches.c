@@ -178,7 +178,7 @@ static void branch_at(const struct walk *walk, size_t index)
                            !(walk->repertoire.is_alone && has_company),
     };
     struct until until = is_held_there ? (struct until){0} : waypoint->until;
-    for (uint8_t kind = 0; kind < DEVIATION_WAKE; kind++)
+    for (enum deviation_kind kind = 0; kind < DEVIATION_WAKE; kind++)
         if (is_open[kind])
             add(walk, (struct deviation){until.name, (uint8_t)until.nth, kind, 0, 0}, mover);
 }

@@ -81,12 +81,12 @@ static void judge_crash(struct trial *trial, struct program *instance)
         return;
     bool met_duplicate = last && history_has_rival(&trial->history, last) &&
                          (was_cut_off(last) || last->answered > trial->counted);
-    if (trial->may_have_broken_timer) {
-        stop_as_down(trial, TRIAL_MISSED, instance);
-    } else if (!trial->has_failure && !met_duplicate) {
+    /* A watchdog may just have been slow. */
+    bool may_be_watchdog = trial->jumped && !trial->has_failure && !trial->executor->repeats.misses;
+    if (!trial->has_failure && !met_duplicate) {
         stop_as_down(trial, TRIAL_INCONCLUSIVE, instance);
-    } else if (trial->jumped && !trial->has_failure && !trial->executor->repeats.misses) {
-        stop_as_down(trial, TRIAL_MISSED, instance); /* the watchdog may just have been slow */
+    } else if (may_be_watchdog || trial->may_have_broken_timer) {
+        stop_as_down(trial, TRIAL_MISSED, instance);
     } else {
         char *ending = describe_exit(instance->tree->status);
         report(trial, "crash", instance, ending);

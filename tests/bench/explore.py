@@ -18,7 +18,8 @@ def search(name: str, *options: str) -> Any:
     with tempfile.TemporaryDirectory() as folder:
         done = run(command, Path(folder))
         if done.status or done.litter:
-            sys.exit("\n".join([Path(folder, "output.txt").read_text(), *done.litter, str(command)]))
+            output = Path(folder, "output.txt").read_text()
+            sys.exit("\n".join([output, *done.litter, f"rerun: {command}"]))
     return next(each for each in done.report["scenarios"] if each["id"] == "explore")
 
 

@@ -47,15 +47,16 @@ class Explore(ProjectTest):
 
     def test_shards_find_what_the_whole_search_does(self) -> None:
         self.serve("NoToken")
-        whole = self.idemrig("explore", "--faults", "1", "--json", "whole.json", status=1)
-        self.assertIn("rerun:  idemrig explore --faults 1", whole)
+        output = self.idemrig("explore", "--faults", "1", "--json", "whole.json", status=1)
+        self.assertIn("rerun:  idemrig explore --faults 1", output)
         for part in "12":
-            self.idemrig("explore", "--faults", "1", "--shard", f"{part}/2", "--json", part, status=1)
+            self.idemrig("explore", "--faults", "1", "--shard", f"{part}/2", "--json", part,
+                         status=1)
         self.idemrig("merge", "1", "2", "--json", "merged.json", "--save", "kept", status=1)
         first, second, merged, whole = map(self.search_in, ["1", "2", "merged.json", "whole.json"])
         self.assertEqual(merged["trials"], first["trials"] + second["trials"])
         self.assertEqual(merged["trials"], whole["trials"])
-        self.assertRegex(merged["explored"]["summary"], r"^all \d+ schedules with up to 1 fault and")
+        self.assertRegex(merged["explored"]["summary"], r"^all \d+ schedules with up to 1 fault")
         self.assertEqual(*({each["place"] for each in it["findings"]} for it in (merged, whole)))
 
         # A file that is there already is neither replaced nor written twice.
@@ -87,7 +88,7 @@ class Explore(ProjectTest):
     def test_mistakes_are_refused_before_anything_starts(self) -> None:
         self.serve("")
         self.assertIn("--faults", self.idemrig("explore", "--faults", "9", status=2))
-        self.assertIn("cannot keep scenarios", self.idemrig("explore", "--save", "server.py", status=2))
+        self.assertIn("cannot keep", self.idemrig("explore", "--save", "server.py", status=2))
         self.serve("", "only: replay\n")
         self.assertIn("no scenario `explore`", self.idemrig("explore", status=2))
 

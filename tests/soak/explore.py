@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-import yaml  # type: ignore[import]
+import yaml
 
 from tests.bench.runs import BUILD, ROOT, Command, run
 from tests.bench.tables import choose, print_heading, print_row, read_options
@@ -20,7 +20,8 @@ SCRIPTED = {
     LEASED: """check-then-insert claim-per-request claims-share-a-gate failure-releases-by-key
         failure-spoils-key in-flight-runs keys-cleared-at-start never-takes-over
         record-outside-transaction rerun-never-lapses state-only-guard takeover-never-lapses
-        takeover-without-claim takeover-without-lease-check unguarded-completion unguarded-release""",
+        takeover-without-claim takeover-without-lease-check unguarded-completion
+        unguarded-release""",
     "examples/go-journal": "claim-never-lapses no-token-check shared-lock takeover-records-apart",
     "examples/java-redis": "get-then-set no-token-check release-without-token",
     "examples/python-sqlite": "check-then-insert no-token-check state-only-guard",
@@ -47,7 +48,7 @@ def build_copy(folder: str, edits: list[Any], root: Path) -> Path:
 
 
 def failures(target: Path, *options: str) -> list[str]:
-    """The scenarios that fail. With no budget to blame, a run that decides nothing ends the soak."""
+    """The scenarios that fail. Unless a budget is to blame, an undecided run ends the soak."""
     done = run(Command(["check", str(target), *options], {}), target.parent)
     if done.status not in (0, 1) and "--budget" not in options:
         sys.exit((target.parent / "output.txt").read_text())
@@ -93,8 +94,8 @@ def main() -> None:
     every = {f"{Path(folder).name}/{name}": (folder, name, mutant)
              for folder in SCRIPTED for name, mutant in mutants_in(folder).items()}
     chosen = [every[name] for name in choose(every, options)]
-    print_heading("Mutants that only the search finds", "Subject", "Mutant", "A default check fails",
-                  "Saved", "It fails", "Unmutated, it")
+    print_heading("Mutants that only the search finds", "Subject", "Mutant",
+                  "A default check fails", "Saved", "It fails", "Unmutated, it")
     own = [try_own(folder, name, mutant, options.rounds) for folder, name, mutant in chosen
            if mutant["killed_by"] == ["explore"]]
     print_heading("Races, crashes and fences, by the search alone", "Subject", "Mutant", "Verdict")
