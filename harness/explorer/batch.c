@@ -57,11 +57,15 @@ static json_t *shapes_of(const struct trial *trial)
     return shapes;
 }
 
-/* Data that piles up slows a server down, and a clock that runs on for ever overflows. */
+/*
+ * What other scenarios leave behind would change the steps. Data that piles up slows a server down,
+ * and a clock that runs on for ever overflows.
+ */
 static void renew_worn_world(struct executor *executor)
 {
     struct world *world = executor->world;
-    if (world && (++world->schedules > WORLD_SCHEDULES || world->ahead_ms > WORLD_DAYS * DAY_MS))
+    if (world && (world->has_run_scripts || ++world->schedules > WORLD_SCHEDULES ||
+                  world->ahead_ms > WORLD_DAYS * DAY_MS))
         executor_close_world(executor);
 }
 

@@ -97,6 +97,8 @@ static bool may_have_claimed(const struct terms *terms, const struct attempt *ot
     if (!other->held && meaning_is_turned_away(other->meaning) &&
         (has_ended || is_on_same_route(other, witness)))
         return false;
+    if (has_ended && other->operation->ended && !witness->operation->ended)
+        return false;
     /* It may have claimed at any time at which it ran, and a key stays bound past its lease. */
     const struct standstill *still = still_between(other, witness->sent, witness->answered);
     if (has_no_lease(terms) || (!still && !has_ended) || witness->operation != other->operation)

@@ -192,6 +192,8 @@ static bool do_job(struct executor *executor, const struct job *job, json_t **re
                             (uint64_t)job->seed + (uint64_t)executor->facts.salt, job->prove);
     else if (done)
         *result = run_and_prove(executor, job, &script);
+    if (executor->world && job->scenario && !job->batch)
+        executor->world->has_run_scripts |= executor->may_be_spoilt;
     script_release(&script);
     outside_note_refusals(executor);
     return done && (is_server || executor_world_is_whole(executor, why));

@@ -343,11 +343,19 @@ static json_t *take_job_of(struct scheduler *scheduler, bool explorers)
     return NULL;
 }
 
-/* An exploration has work for any number of job runners, so it gets those that are left over. */
+static bool has_script_to_begin(const struct scheduler *scheduler)
+{
+    list_foreach (struct entry, entry, &scheduler->entries)
+        if (!entry->has_begun && !script_exploring_action(&entry->script))
+            return true;
+    return false;
+}
+
+/* An exploration comes last. It has work for any number of job runners, and wants fresh worlds. */
 json_t *scheduler_take_job(struct scheduler *scheduler)
 {
     json_t *job = take_job_of(scheduler, false);
-    return job ? job : take_job_of(scheduler, true);
+    return job || has_script_to_begin(scheduler) ? job : take_job_of(scheduler, true);
 }
 
 static void count_stuck_job(struct scheduler *scheduler, const struct job_reply *reply)

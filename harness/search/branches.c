@@ -245,11 +245,12 @@ static void walk_move(struct walk *walk)
         walk->disturbed |= 1U << entry->move.attempt;
 }
 
+/* From its first write on, since a store may read once more than usual as a request begins. */
 static size_t count_stretches(const struct trail *trail)
 {
     size_t count = 0;
     for (size_t i = 0; i < trail->count; i++)
-        count += trail->waypoints[i].begins_stretch;
+        count += trail->waypoints[i].begins_stretch && trail_writes_in(trail, 0, i);
     return count;
 }
 

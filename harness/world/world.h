@@ -27,8 +27,9 @@ struct world {
     size_t instances_wanted;    /* the target's `server.instances` */
     const json_t *instance_env; /* what world_restart added */
     bool has_lost_instance;
-    int schedules;   /* that a search has played in it */
-    int64_t boot_ms; /* how long the first instance took to be ready */
+    bool has_run_scripts; /* that brought faults or jumps */
+    int schedules;        /* that a search has played in it */
+    int64_t boot_ms;      /* how long the first instance took to be ready */
 
     enum clock_kind clock;
     struct faketime *faketime;

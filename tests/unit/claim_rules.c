@@ -461,6 +461,24 @@ static void a_stale_writer_is_fenced_whichever_later_attempt_has_the_claim(void 
     assert_breaks("fenced");
 }
 
+static void a_request_of_an_expired_key_has_no_claim(void **state)
+{
+    (void)state;
+    struct operation *expired = begin("fenced: true");
+    story_run(expired, "1");
+    expired->ended = true;
+    struct operation *write = story_operation("K", "A");
+    struct attempt *stale = story_hold(write);
+    story_wait(STORY_LAPSED_S);
+    story_hold(write);
+    story_count(write, 0);
+    story_ask(write, 409, "");
+    story_release(stale);
+    story_answer(stale, 201, "2");
+    story_count(write, 1);
+    assert_breaks("fenced");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -473,6 +491,7 @@ int main(void)
         cmocka_unit_test(no_duplicate_runs_inside_a_living_holders_lease),
         cmocka_unit_test(a_hold_alone_does_not_prove_a_claim),
         cmocka_unit_test(a_fenced_writer_must_not_commit),
+        cmocka_unit_test(a_request_of_an_expired_key_has_no_claim),
         cmocka_unit_test(a_claim_shown_in_one_hold_says_nothing_of_the_next),
         cmocka_unit_test(a_request_that_met_a_fault_shows_no_claim),
         cmocka_unit_test(a_lapsed_claim_may_still_turn_another_request_away),

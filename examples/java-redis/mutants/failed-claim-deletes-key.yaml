@@ -10,4 +10,4 @@ edits:
         redis.call("DEL", key);
         throw failure;
       }
-killed_by: [explore]
+killed_by: [outage, explore]
