@@ -15,7 +15,7 @@ static void python_in_one_transaction(void **state)
     const struct run *run =
         RUN(.target = "examples/python-sqlite/one-transaction.idemrig.yaml", .only = ON_CLAIMS);
     assert_clean(run, "replay in-flight burst kill-anywhere");
-    assert_exactly(run, "skip", "kill-takeover " STALE_WRITERS);
+    assert_exactly(run, "skip", "kill-takeover kill-again " STALE_WRITERS);
 }
 
 static void python_with_a_heartbeat(void **state)
