@@ -12,4 +12,8 @@ void *must(void *pointer) __attribute__((returns_nonnull));
 /* Zeroed memory. The caller frees. */
 void *allocate(size_t size) __attribute__((returns_nonnull, malloc));
 
+/* Grows an array of `count` items, NULL at first, that only this function has allocated. Its room
+ * is always a power of two, so the count alone tells when it is full. */
+void *room_for_one_more(void *items, size_t count, size_t item_size);
+
 #endif

@@ -154,10 +154,7 @@ static void take_doubt(struct exploration *exploration, const struct remark *dou
 
 static bool has_hold(const struct plan *plan)
 {
-    for (size_t i = 0; i < plan->count; i++)
-        if (plan->deviations[i].kind <= DEVIATION_FREEZE)
-            return true;
-    return false;
+    return plan_kinds(plan) & (1U << DEVIATION_SWITCH | 1U << DEVIATION_FREEZE);
 }
 
 static void take_report(struct exploration *exploration, const struct plan *plan,
@@ -171,8 +168,8 @@ static void take_report(struct exploration *exploration, const struct plan *plan
     struct tally_of_level *tally = &extent->levels[level_of(plan_cost(plan))];
     bool counts = was_followed && search_owns(search, plan);
     tally->followed += counts;
-    tally->unfollowed +=
-        !was_followed; /* in every shard, since each loses its own share beyond it */
+    /* Counted in every shard, since each loses its own share beyond it. */
+    tally->unfollowed += !was_followed;
     exploration->outcome.landed += counts && plan->count;
     exploration->has_tried_hold |= has_hold(plan);
     exploration->has_followed_hold |= has_hold(plan) && was_followed;

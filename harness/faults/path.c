@@ -32,10 +32,7 @@ const char *phase_in_words(enum phase phase)
 
 void path_append(struct path *path, const struct path_step *step)
 {
-    bool is_full = !(path->count & (path->count - 1)); /* its room is a power of two */
-    if (is_full)
-        path->steps =
-            must(realloc(path->steps, (path->count ? 2 * path->count : 1) * sizeof *step));
+    path->steps = room_for_one_more(path->steps, path->count, sizeof *path->steps);
     path->steps[path->count++] = *step;
 }
 

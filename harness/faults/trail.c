@@ -118,10 +118,7 @@ const struct waypoint *trail_add(struct trail *trail, const struct path_step *st
     if (step->kind != STEP_SEND && count_named(trail, trail->stretch, waypoint.until.name))
         return NULL;
     waypoint.until.nth = count_named(trail, trail->turn, waypoint.until.name) + 1;
-    bool is_full = !(trail->count & (trail->count - 1)); /* its room is a power of two */
-    if (is_full)
-        trail->waypoints = must(
-            realloc(trail->waypoints, (trail->count ? 2 * trail->count : 1) * sizeof waypoint));
+    trail->waypoints = room_for_one_more(trail->waypoints, trail->count, sizeof *trail->waypoints);
     trail->waypoints[trail->count] = waypoint;
     return &trail->waypoints[trail->count++];
 }

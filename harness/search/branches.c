@@ -63,10 +63,7 @@ static void add(const struct walk *walk, struct deviation deviation, const struc
         walk->plan->count == MOST_DEVIATIONS)
         return;
     deviation.move = (uint8_t)walk->move;
-    bool is_full = !(branches->count & (branches->count - 1)); /* its room is a power of two */
-    if (is_full)
-        branches->each = must(realloc(branches->each, (branches->count ? 2 * branches->count : 1) *
-                                                          sizeof *branches->each));
+    branches->each = room_for_one_more(branches->each, branches->count, sizeof *branches->each);
     branches->each[branches->count++] =
         (struct branch){deviation, hash_mix(state_of(walk, mover), deviation.kind), walk->origin};
 }
