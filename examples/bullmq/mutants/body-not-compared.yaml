@@ -1,0 +1,6 @@
+description: Another order under a used key is told that it was accepted.
+edits:
+  - file: api.js
+    find: 'first.data.text !== text'
+    replace: 'false'
+killed_by: [reuse]

@@ -1,0 +1,6 @@
+description: A job is tried once, which is BullMQ's default.
+edits:
+  - file: api.js
+    find: 'attempts: 20,'
+    replace: ''
+killed_by: [worker-failure]
