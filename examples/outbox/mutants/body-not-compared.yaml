@@ -1,0 +1,6 @@
+description: Another order under a used key is told that it was placed.
+edits:
+  - file: api.py
+    find: 'if first_note != note:'
+    replace: 'if False:'
+killed_by: [reuse]

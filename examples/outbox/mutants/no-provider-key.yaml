@@ -1,0 +1,6 @@
+description: The relay calls the provider without a key.
+edits:
+  - file: relay.py
+    find: ', "Idempotency-Key": key}'
+    replace: '}'
+killed_by: [downstream-kill, downstream-lost-answer]

@@ -1,0 +1,8 @@
+description: The order commits before its outbox row is written.
+edits:
+  - file: api.py
+    find: 'db.execute(ADD_CALL,'
+    replace: |-
+      db.connection.commit()
+                  db.execute(ADD_CALL,
+killed_by: [downstream-kill]
