@@ -1,0 +1,6 @@
+description: A workflow's id may be used again once it has ended, which is Temporal's default.
+edits:
+  - file: api.js
+    find: "workflowIdReusePolicy: 'REJECT_DUPLICATE',"
+    replace: ''
+killed_by: [replay]
