@@ -39,7 +39,7 @@ static bool restart_after_write(struct executor *executor, int64_t wait_ms, bool
                                       : NULL;
     if (write && wait_ms)
         executor_let_time_pass(executor, wait_ms);
-    bool restarted = write && (world_restart(executor->world, 1, NULL, &error) ||
+    bool restarted = write && (world_restart(executor->world, 1, (struct release){0}, &error) ||
                                trial_abandon(&trial, CODE_DOWN, &error));
     *why = trial.why;
     trial.may_have_lost = true;

@@ -19,6 +19,12 @@ enum discovery {
 /* discover_memory.c: whether a restart loses logins, or the data and the keys together. */
 bool discover_memory(struct executor *executor, struct remark *why);
 
+/* discover_census.c: which programs store, sync or pass on a write's data. */
+bool discover_census(struct executor *executor, struct remark *why);
+
+/* discover_doers.c: who does a write's jobs. */
+bool discover_doers(struct executor *executor, struct remark *why);
+
 /* discover_mappings.c: whether some of a write's changes are not steps. */
 bool discover_mappings(struct executor *executor, struct remark *why);
 

@@ -3,6 +3,9 @@
 #include "harness/base/duration.h"
 #include "harness/base/json.h"
 #include "harness/base/text.h"
+#include "harness/faults/injector.h"
+
+#include <string.h>
 
 static json_t *describe_span(struct bounds bounds, const char *endless)
 {
@@ -24,10 +27,33 @@ static json_t *describe_steps(const struct facts *facts)
     if (!facts->surveyed)
         return NULL;
     json_t *steps = json_array();
-    path_foreach(step, &facts->path) json_array_append_new(
-        steps, json_pack("{sssssb}", "name", step->name, "phase", phase_name(step->phase), "locked",
-                         step->locked || step->blocks));
+    path_foreach (step, &facts->path)
+        json_array_append_new(steps, json_pack("{sssssb}", "name", step->name, "phase",
+                                               phase_name(step->phase), "locked",
+                                               step->locked || step->blocks));
     return steps;
+}
+
+/* Doers and helpers are the programs that do part of a write. */
+static void note_unstruck(const struct facts *facts, json_t *notes)
+{
+    json_auto_t *programs = json_array();
+    json_array_extend(programs, facts->doers);
+    json_array_extend(programs, facts->helpers);
+    json_auto_t *told = facts->struck ? json_copy(facts->struck) : json_object();
+    size_t i;
+    json_t *program;
+    json_array_foreach (programs, i, program) {
+        const char *name = json_string_value(program);
+        bool is_group = strchr(name, ' ') && !text_is(name, THE_SERVER);
+        if (is_group || json_object_get(told, name))
+            continue;
+        json_object_set_new(told, name, json_true());
+        json_array_append_new(
+            notes, json_sprintf("Part of a write is done %s %s, where no fault "
+                                "struck in this run.",
+                                text_is(name, THE_SERVER) ? "in the background by" : "in", name));
+    }
 }
 
 static json_t *write_notes(const struct promises *promises, const struct facts *facts)
@@ -45,6 +71,7 @@ static json_t *write_notes(const struct promises *promises, const struct facts *
         json_array_append_new(notes,
                               json_string("A write reaches outside {{dir}} and the services that "
                                           "idemrig started, so one world ran at a time."));
+    note_unstruck(facts, notes);
     const char *address;
     json_t *note;
     json_object_foreach (facts->refusals, address, note)

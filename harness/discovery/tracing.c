@@ -21,7 +21,9 @@ enum {
 
 static bool marks_object(const struct path *trace, const char *object)
 {
-    path_foreach(step, trace) if (step->marked && step->object == object) return true;
+    path_foreach (step, trace)
+        if (step->marked && step->object == object)
+            return true;
     return false;
 }
 
@@ -30,8 +32,10 @@ static bool marks_object(const struct path *trace, const char *object)
 static struct path without_chatter(const struct path *trace, const struct path *recurring)
 {
     struct path kept = {0};
-    path_foreach(step, trace) if (step->kind != STEP_SEND || !path_has_like(recurring, step) ||
-                                  marks_object(trace, step->object)) path_append(&kept, step);
+    path_foreach (step, trace)
+        if (step->kind != STEP_SEND || !path_has_like(recurring, step) ||
+            marks_object(trace, step->object))
+            path_append(&kept, step);
     return kept;
 }
 
@@ -188,7 +192,9 @@ static bool stays_quiet(struct executor *executor)
 
 static bool shares_thread(const struct path *idle, const struct path_step *step)
 {
-    path_foreach(other, idle) if (other->thread == step->thread) return true;
+    path_foreach (other, idle)
+        if (other->thread == step->thread)
+            return true;
     return false;
 }
 
@@ -196,15 +202,15 @@ static bool shares_thread(const struct path *idle, const struct path_step *step)
 static bool threads_are_shared(const struct path *idle, const struct traces *traces)
 {
     for (size_t i = 0; i < traces->count; i++)
-        path_foreach(step,
-                     &traces->each[i]) if (step->serves && shares_thread(idle, step)) return true;
+        path_foreach (step, &traces->each[i])
+            if (step->serves && shares_thread(idle, step))
+                return true;
     return false;
 }
 
 static void note_stores(struct facts *facts)
 {
-    path_foreach(step, &facts->path)
-    {
+    path_foreach (step, &facts->path) {
         if (step->foreign && !facts->foreign)
             facts->foreign = step->object;
         facts->shares_store |= step->foreign || (step->outside && step->kind != STEP_SYNC);
@@ -247,24 +253,41 @@ static bool learn_plain_path(struct executor *executor, struct remark *why)
     return traced;
 }
 
+struct job_contacts {
+    const struct executor *executor;
+    struct path *touched;
+};
+
+static void note_job_contact(void *context, const struct process_tree *tree,
+                             const struct step *step)
+{
+    const struct job_contacts *contacts = context;
+    const struct world *world = contacts->executor->world;
+    const struct program *program = world_find_program(world, tree);
+    if (!program || program->config->role != IS_WORKER ||
+        (step->kind != STEP_SEND && step->kind != STEP_WRITE) ||
+        !injector_sees_mark(&contacts->executor->injector, step))
+        return;
+    struct path_step seen = step_record(step, world->dir);
+    seen.marked = true;
+    path_append(contacts->touched, &seen);
+}
+
 /* Times one whole write with its count, and sees what it touches that the count does not. */
 static bool observe_write(struct executor *executor, struct remark *why)
 {
     struct trial trial;
     struct path touched = {0};
-    const json_t *workers = json_object_get(executor->settings, "workers");
     if (!trial_begin(&trial, executor, 1, true))
         return discovery_end_trial(&trial, why);
-    list_foreach (struct program, program, &executor->world->services)
-        if (json_object_get(workers, program->tree->name) == program->settings)
-            injector_watch(&executor->injector, program->tree);
+    executor->injector.tap = note_job_contact;
+    executor->injector.tap_context = &(struct job_contacts){executor, &touched};
     int64_t started = monotonic_ms();
     executor->injector.contacts = &touched;
     bool going = trial_send(&trial, &(struct send_options){0});
     executor->injector.contacts = NULL;
     raise_to(&executor->facts.write_ms, monotonic_ms() - started + 1);
-    list_foreach (struct program, program, &executor->world->services)
-        program->tree->watcher = NULL;
+    executor->injector.tap = NULL;
     if (going && executor->facts.supervised)
         executor->facts.unobserved = unobserved_find(&trial, &touched);
     *why = trial.why;
@@ -282,8 +305,9 @@ static bool learn_timers(struct executor *executor, struct remark *why)
     trial_release(&trial);
     if (!began)
         return false;
-    path_foreach(step, &idle) if (!path_has_like(&executor->facts.background, step))
-        path_append(&executor->facts.background, step);
+    path_foreach (step, &idle)
+        if (!path_has_like(&executor->facts.background, step))
+            path_append(&executor->facts.background, step);
     /* A slow timer may fire once by chance. What follows an answer does so every time. */
     int64_t tail_ms = measure_tail_ms(executor);
     if (tail_ms && measure_tail_ms(executor) && measure_tail_ms(executor))
@@ -301,5 +325,6 @@ bool tracing_calibrate(struct executor *executor, struct remark *why)
     bool is_quiet = executor->facts.quiet || stays_quiet(executor);
     executor->facts.quiet = is_quiet;
     return (is_quiet || learn_timers(executor, why)) && learn_plain_path(executor, why) &&
-           discover_mappings(executor, why) && observe_write(executor, why);
+           discover_mappings(executor, why) && observe_write(executor, why) &&
+           discover_census(executor, why) && discover_doers(executor, why);
 }

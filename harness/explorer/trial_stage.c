@@ -5,14 +5,6 @@
 #include "harness/interpreter/schedule.h"
 #include "harness/trial/holds.h"
 
-static int count_effects(const struct trial *trial)
-{
-    int total = 0;
-    list_foreach (struct operation, operation, &trial->history.operations)
-        total += operation->effects ? effects_most(operation->effects) : 0;
-    return total;
-}
-
 static bool play(struct stage *base, struct move move, struct sequel *sequel)
 {
     struct trial_stage *stage = (struct trial_stage *)base;
@@ -28,7 +20,7 @@ static bool play(struct stage *base, struct move move, struct sequel *sequel)
         stage->period_ms = world_now_ms(trial->executor->world);
         stage->has_passed_lease = false;
     }
-    *sequel = (struct sequel){.effects = count_effects(trial)};
+    *sequel = (struct sequel){.effects = history_count_effects(&trial->history)};
     if (move_has_attempt(move)) {
         const struct followed *followed = trial->followed.items[move.attempt];
         sequel->footing = followed->footing;

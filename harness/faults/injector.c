@@ -24,11 +24,9 @@ enum {
 
 const char *fault_name(enum fault fault)
 {
-    static const char *const names[FAULTS] = {[FAULT_SHORT] = "short",
-                                              [FAULT_HOLD] = "hold",
-                                              [FAULT_KILL] = "kill",
-                                              [FAULT_FAIL] = "fail",
-                                              [FAULT_LOSE] = "lose"};
+    static const char *const names[FAULTS] = {
+        [FAULT_SHORT] = "short", [FAULT_HOLD] = "hold", [FAULT_KILL] = "kill",
+        [FAULT_POWER] = "power", [FAULT_FAIL] = "fail", [FAULT_LOSE] = "lose"};
     return names[fault];
 }
 
@@ -65,6 +63,16 @@ void injector_set_marks(struct injector *injector, const char *key, const char *
     }
 }
 
+static bool carries(const struct step *step, const char *mark)
+{
+    return mark && memmem(step->payload, step->payload_size, mark, strlen(mark));
+}
+
+bool injector_sees_mark(const struct injector *injector, const struct step *step)
+{
+    return carries(step, injector->marks[0]) || carries(step, injector->marks[1]);
+}
+
 /* What a step shows of whose it is. */
 struct signs {
     bool marked; /* it is an answer, or carries one of the latest request's marks */
@@ -78,7 +86,7 @@ static struct signs read_signs(struct injector *injector, const struct step *ste
     struct signs signs = {step->kind == STEP_ANSWER, step->kind == STEP_ANSWER};
     for (size_t i = 0; i < MARKS; i++) {
         const char *mark = injector->marks[i];
-        if (!mark || !memmem(step->payload, step->payload_size, mark, strlen(mark)))
+        if (!carries(step, mark))
             continue;
         signs.marked = true;
         signs.serves |= step->kind == STEP_SEND || !json_object_get(injector->old_marks, mark);
@@ -117,27 +125,24 @@ bool hold_is_delay(const struct hold *hold)
     return hold->socket;
 }
 
-static enum step_fate hold(struct injector *injector, struct process_tree *tree,
-                           const struct step *step, bool stops_thread, struct hold **made)
+const struct process_tree *hold_tree(const struct hold *hold)
 {
-    bool delays = !stops_thread && step->kind == STEP_SEND &&
-                  member_flag(injector->slow_stores, step->object);
-    pid_t thread = delays ? NO_THREAD : has_one_instance(injector) ? step->thread : EVERY_THREAD;
+    return hold->tree;
+}
+
+/* Only `stops_thread`, `is_slow` and `doer` of `how` matter. A job is always held whole. */
+static enum step_fate hold(struct injector *injector, struct process_tree *tree,
+                           const struct step *step, struct fault_point how, struct hold **made)
+{
+    bool spares_others = how.is_slow || (has_one_instance(injector) && !how.doer);
+    bool delays = spares_others && !how.stops_thread && step->kind == STEP_SEND &&
+                  (how.is_slow || member_flag(injector->slow_stores, step->object));
+    pid_t thread = delays ? NO_THREAD : spares_others ? step->thread : EVERY_THREAD;
+    tree->is_slow = how.is_slow;
     *made = allocate(sizeof **made);
     **made = (struct hold){tree, thread, delays ? step->socket : 0};
     list_append(&injector->holds, *made);
     return delays ? STEP_IS_DELAYED : STEP_IS_HELD;
-}
-
-static enum step_fate lose_reply(void *context, struct process_tree *tree, const struct step *step)
-{
-    struct injector *injector = context;
-    const struct cursor *cursor = &injector->cursor;
-    if (!cursor->awaits_reply || step->kind != STEP_ANSWER ||
-        step->caller_port != cursor->caller_port)
-        return STEP_GOES;
-    tree->watcher = NULL;
-    return land(injector, &cursor->step, STEP_FAILS);
 }
 
 /* The service is ours too, so its reply is cut off at its end, once it has done the work. */
@@ -148,12 +153,6 @@ static enum step_fate await_reply(struct injector *injector, const struct step *
     injector->cursor.step = *seen;
     injector->cursor.awaits_reply = true;
     injector->cursor.caller_port = step->caller_port;
-    list_foreach (struct program, service, &injector->world->services) {
-        if (text_is(service->tree->name, step->object)) {
-            service->tree->watcher = lose_reply;
-            service->tree->context = injector;
-        }
-    }
     return STEP_GOES;
 }
 
@@ -199,9 +198,10 @@ static enum step_fate follow(struct injector *injector, struct process_tree *tre
         buffer_add(&cursor->cut, step->payload, step->payload_size);
         return land(injector, seen, STEP_IS_CUT_SHORT);
     }
-    bool stops_thread = cursor->point.fault == FAULT_KILL || cursor->point.stops_thread;
-    if (cursor->point.fault != FAULT_LOSE)
-        return land(injector, seen, hold(injector, tree, step, stops_thread, &cursor->hold));
+    struct fault_point how = cursor->point;
+    how.stops_thread |= fault_kills(how.fault);
+    if (how.fault != FAULT_LOSE)
+        return land(injector, seen, hold(injector, tree, step, how, &cursor->hold));
     return step->kind == STEP_SEND ? await_reply(injector, step, seen)
                                    : land(injector, seen, STEP_SEEMS_FAILED);
 }
@@ -259,9 +259,41 @@ static struct leash *leash_on(const struct injector *injector, const struct proc
     return NULL;
 }
 
-static bool is_followed(const struct injector *injector, const struct process_tree *tree)
+/* The doer whose steps the cursor follows just now, or NULL. */
+static const char *followed_doer(const struct injector *injector)
 {
-    return tree == injector->cursor.tree || leash_on(injector, tree);
+    return injector->cursor.tree ? injector->cursor.point.doer : NULL;
+}
+
+static bool is_followed(const struct injector *injector, const struct process_tree *instance)
+{
+    const char *doer = followed_doer(injector);
+    return (doer ? text_is(doer, THE_SERVER) : instance == injector->cursor.tree) ||
+           leash_on(injector, instance);
+}
+
+/* Any instance may pick a job up. The one that serves the request has time for it afterwards. */
+static enum step_fate follow_job_in_server(struct injector *injector, struct process_tree *tree,
+                                           const struct step *step)
+{
+    struct cursor *cursor = &injector->cursor;
+    cursor->has_answered |= tree == cursor->tree && step->kind == STEP_ANSWER;
+    if (step->kind == STEP_ANSWER || tree == injector->asked ||
+        (tree == cursor->tree && !cursor->has_answered))
+        return STEP_GOES;
+    struct path_step seen = step_record_in_job(step, injector->world->dir, THE_SERVER);
+    seen.marked = injector_sees_mark(injector, step);
+    return follow(injector, tree, step, &seen);
+}
+
+static enum step_fate pull_leash(struct injector *injector, struct process_tree *tree,
+                                 const struct step *step, const struct path_step *seen,
+                                 struct leash *leash)
+{
+    if (!leash || leash->hold || !leash_stops_at(leash, step, seen))
+        return STEP_GOES;
+    struct fault_point how = {.stops_thread = leash->stops_thread, .doer = seen->doer};
+    return hold(injector, tree, step, how, &leash->hold);
 }
 
 static void note_thread(struct injector *injector, const struct process_tree *tree,
@@ -287,13 +319,13 @@ static void see_whether_finished(struct cursor *cursor, const struct step *step)
     buffer_release(&cursor->cut);
 }
 
-static enum step_fate watch(void *context, struct process_tree *tree, const struct step *step)
+static enum step_fate judge_instance_step(struct injector *injector, struct process_tree *tree,
+                                          const struct step *step)
 {
-    struct injector *injector = context;
     if (is_held(injector, tree, step->thread))
         return STEP_IS_HELD;
     if (!step_kind_is_on_file(step->kind) && text_is(injector->outage, step->object)) {
-        injector->outage_hits++;
+        injector->hits++;
         return STEP_FAILS;
     }
     if (injector->cursor.cut.size && step->thread == injector->cursor.step.thread)
@@ -308,17 +340,86 @@ static enum step_fate watch(void *context, struct process_tree *tree, const stru
     if (!is_followed(injector, tree) || step->kind == STEP_CONNECT)
         return STEP_GOES;
 
+    if (text_is(followed_doer(injector), THE_SERVER))
+        return follow_job_in_server(injector, tree, step);
     struct path_step seen = step_record(step, injector->world->dir);
     seen.marked = signs.marked;
     seen.serves = signs.serves;
     if (is_background(injector, thread, &seen))
         return STEP_GOES;
-    struct leash *leash = leash_on(injector, tree);
     bool is_timers =
         !injector->background && json_is_false(json_object_get(injector->threads, thread));
-    if (leash && !leash->hold && !is_timers && leash_stops_at(leash, step, &seen))
-        return hold(injector, tree, step, leash->stops_thread, &leash->hold);
-    return tree == injector->cursor.tree ? follow(injector, tree, step, &seen) : STEP_GOES;
+    enum step_fate fate =
+        pull_leash(injector, tree, step, &seen, is_timers ? NULL : leash_on(injector, tree));
+    bool is_aimed_at = tree == injector->cursor.tree && !injector->cursor.point.doer;
+    return fate == STEP_GOES && is_aimed_at ? follow(injector, tree, step, &seen) : fate;
+}
+
+static struct leash *leash_on_job(const struct injector *injector)
+{
+    list_foreach (struct leash, leash, &injector->leashes)
+        if (leash->follows_job)
+            return leash;
+    return NULL;
+}
+
+static bool is_among(const char *doer, const struct process_tree *worker)
+{
+    return doer && !text_is(doer, THE_SERVER) && text_has_word(doer, worker->name);
+}
+
+static enum step_fate judge_worker_step(struct injector *injector, struct process_tree *tree,
+                                        const struct step *step)
+{
+    if (is_held(injector, tree, step->thread) || is_among(injector->gated, tree))
+        return STEP_IS_HELD;
+    bool is_marked = injector_sees_mark(injector, step);
+    injector->marked_job_steps += is_marked;
+    struct leash *leash = leash_on_job(injector);
+    bool is_aimed_at = tree == injector->cursor.tree || is_among(followed_doer(injector), tree);
+    if ((!leash && !is_aimed_at) || step->kind == STEP_CONNECT || step->kind == STEP_ANSWER)
+        return STEP_GOES;
+    struct path_step seen = step_record_in_job(step, injector->world->dir, tree->name);
+    seen.marked = is_marked;
+    enum step_fate fate = pull_leash(injector, tree, step, &seen, leash);
+    return fate == STEP_GOES && is_aimed_at ? follow(injector, tree, step, &seen) : fate;
+}
+
+static bool is_for_another_service(const struct world *world, const struct process_tree *tree,
+                                   const struct step *step)
+{
+    if (step->kind != STEP_ANSWER)
+        return step->kind == STEP_SEND && world_find_service(world, step->object);
+    const struct process_tree *caller = supervisor_find_caller(tree->supervisor, step->caller_port);
+    const struct program *program =
+        caller && caller != tree ? world_find_program(world, caller) : NULL;
+    return program && program->config->role == IS_SERVICE;
+}
+
+static enum step_fate judge_service_step(struct injector *injector, struct process_tree *tree,
+                                         const struct step *step)
+{
+    const struct cursor *cursor = &injector->cursor;
+    if (cursor->awaits_reply && step->kind == STEP_ANSWER &&
+        text_is(tree->name, cursor->step.object) && step->caller_port == cursor->caller_port)
+        return land(injector, &cursor->step, STEP_FAILS);
+    if (!injector->has_lag || !is_for_another_service(injector->world, tree, step))
+        return STEP_GOES;
+    injector->hits++;
+    return STEP_IS_DELAYED;
+}
+
+static enum step_fate watch(void *context, struct process_tree *tree, const struct step *step)
+{
+    struct injector *injector = context;
+    const struct program *program = world_find_program(injector->world, tree);
+    int role = program ? (int)program->config->role : IS_SERVER; /* a command passes for one */
+    enum step_fate fate = role == IS_SERVER   ? judge_instance_step(injector, tree, step)
+                          : role == IS_WORKER ? judge_worker_step(injector, tree, step)
+                                              : judge_service_step(injector, tree, step);
+    if (fate == STEP_GOES && injector->tap)
+        injector->tap(injector->tap_context, tree, step);
+    return fate;
 }
 
 static bool has_hold_on(const struct injector *injector, const struct process_tree *tree)
@@ -334,7 +435,14 @@ static bool attends(const void *context, const struct process_tree *tree)
     const struct injector *injector = context;
     return is_followed(injector, tree) || has_hold_on(injector, tree) ||
            injector->cursor.awaits_reply || injector->outage || injector->cursor.cut.size ||
-           injector->contacts || injector->background || injector->studies_threads;
+           injector->contacts || injector->background || injector->studies_threads || injector->tap;
+}
+
+static bool attends_service(const void *context, const struct process_tree *tree)
+{
+    const struct injector *injector = context;
+    (void)tree;
+    return injector->cursor.awaits_reply || injector->has_lag || injector->tap;
 }
 
 static bool keeps_delay(const void *context, ino_t socket)
@@ -354,6 +462,36 @@ void injector_watch(struct injector *injector, struct process_tree *tree)
         tree->keeps_delay = keeps_delay;
         tree->context = injector;
     }
+}
+
+void injector_watch_backends(struct injector *injector)
+{
+    list_foreach (struct program, worker, &injector->world->workers) {
+        injector_watch(injector, worker->tree);
+        worker->tree->attends = NULL;
+    }
+    list_foreach (struct program, service, &injector->world->services) {
+        injector_watch(injector, service->tree);
+        service->tree->attends = attends_service;
+    }
+}
+
+void injector_open_gate(struct injector *injector)
+{
+    const char *doer = injector->gated;
+    injector->gated = NULL;
+    list_foreach (struct program, worker, &injector->world->workers)
+        if (is_among(doer, worker->tree))
+            process_tree_release(worker->tree);
+}
+
+void injector_end_lag(struct injector *injector)
+{
+    bool had_lag = injector->has_lag;
+    injector->has_lag = false;
+    list_foreach (struct program, service, &injector->world->services)
+        if (had_lag)
+            process_tree_release(service->tree);
 }
 
 /* Asks each that is not parked yet, and says whether there were any. */
@@ -397,7 +535,7 @@ void injector_arm(struct injector *injector, const struct program *program,
     injector->cursor = (struct cursor){.point = point, .tree = program->tree};
     /* Threads that exist before the request, such as a reaper of old claims, keep running during
      * the hold. Threads that the request starts, such as its heartbeat, are held with it. */
-    if (point.fault == FAULT_HOLD && has_one_instance(injector))
+    if (point.fault == FAULT_HOLD && has_one_instance(injector) && !point.doer)
         process_tree_note_bystanders(program->tree);
 }
 
@@ -413,6 +551,7 @@ void injector_let_go(struct injector *injector, struct hold *hold)
     list_foreach (struct hold, known, &injector->holds) {
         if (known == hold) { /* and did not end with its world */
             list_remove(&injector->holds, hold);
+            hold->tree->is_slow = false;
             process_tree_release(hold->tree);
             free(hold);
             return;
@@ -422,6 +561,7 @@ void injector_let_go(struct injector *injector, struct hold *hold)
 
 bool injector_blocks(const struct injector *injector, const struct program *instance)
 {
-    return is_held(injector, instance->tree, -1) ||
+    bool is_slow = instance->tree && instance->tree->is_slow && !has_one_instance(injector);
+    return is_slow || is_held(injector, instance->tree, -1) ||
            (instance->tree && leash_on(injector, instance->tree));
 }

@@ -1,4 +1,4 @@
-/* Watches the steps of a world's instances, to trace a request or to bring a fault down on it. */
+/* Watches the steps of a world's programs, to trace a request or to bring a fault down on it. */
 #ifndef IDEMRIG_FAULTS_INJECTOR_H
 #define IDEMRIG_FAULTS_INJECTOR_H
 
@@ -9,7 +9,8 @@ enum fault {
     FAULT_NONE,
     FAULT_TRACE, /* only record the steps */
     FAULT_HOLD,
-    FAULT_KILL, /* a hold, as far as the injector goes */
+    FAULT_KILL,  /* a hold, as far as the injector goes */
+    FAULT_POWER, /* likewise */
     FAULT_FAIL,
     FAULT_LOSE,  /* the step takes effect, but its caller hears that it failed */
     FAULT_SHORT, /* a write to a file takes only some of its bytes, and says so */
@@ -18,6 +19,23 @@ enum fault {
 
 /* Such as "hold", as scenarios and results spell them. NULL for the first two. */
 const char *fault_name(enum fault fault);
+
+static inline bool fault_kills(enum fault fault)
+{
+    return fault == FAULT_KILL || fault == FAULT_POWER;
+}
+
+/* Whether it lands as a hold. */
+static inline bool fault_stops(enum fault fault)
+{
+    return fault == FAULT_HOLD || fault_kills(fault);
+}
+
+/*
+ * A job is the work that a write leaves to be done after its request. Its doer is the name of a
+ * worker, the names of several that share the work with spaces between them, or this.
+ */
+#define THE_SERVER "the server"
 
 /* A fault, and the step of a path before which it is to land. */
 struct fault_point {
@@ -28,6 +46,8 @@ struct fault_point {
     bool loosely;      /* as path_advance takes it */
     bool stops_thread; /* even at a call to one of the `slow_stores` */
     bool is_swept;     /* it is one of many, at each of which its case is tried */
+    bool is_slow; /* a hold keeps only the request waiting, while the rest of its process runs */
+    const char *doer; /* unless NULL, the path is that of the request's job */
 };
 
 static inline struct fault_point fault_at(enum fault fault, const struct path *path, size_t index)
@@ -39,6 +59,7 @@ static inline struct fault_point fault_at(enum fault fault, const struct path *p
 struct cursor {
     struct fault_point point;
     const struct process_tree *tree; /* that serves it; NULL once it is no longer followed */
+    bool has_answered;               /* that process tree has sent the answer */
     size_t passed;          /* of the path's steps, the one that the fault landed on included */
     bool has_strayed;       /* since the last of those, it took a step that is not on the path */
     bool may_have_overshot; /* that stray step may have been the one aimed at, under another name */
@@ -76,7 +97,17 @@ struct injector {
     struct list holds;
 
     const char *outage; /* unless NULL, every call to this destination fails */
-    size_t outage_hits; /* how many did */
+    bool has_lag;       /* what one service sends to another is kept back */
+    size_t hits;        /* how many steps either of those has met */
+
+    const char *gated; /* unless NULL, the workers of this doer are held at their next step */
+    const struct process_tree *asked; /* an instance whose steps just now are for our own call */
+    size_t marked_job_steps;          /* how often a worker's step has carried a mark */
+
+    /* Optional. It is shown each step that any program is about to take. */
+    void (*tap)(void *context, const struct process_tree *tree, const struct step *step);
+    void *tap_context;
+
     struct path
         *contacts; /* unless NULL, gains a step for all that is called, or written with a mark */
 };
@@ -86,6 +117,16 @@ void injector_release(struct injector *injector);
 
 /* Shows it the steps of a process tree from now on. */
 void injector_watch(struct injector *injector, struct process_tree *tree);
+
+/* The same for the world's workers and services, as they run now. */
+void injector_watch_backends(struct injector *injector);
+
+/* Each ends what its field of the injector has begun, and lets go what that has kept back. */
+void injector_open_gate(struct injector *injector);
+void injector_end_lag(struct injector *injector);
+
+/* Whether the step carries the latest request's key or marker. */
+bool injector_sees_mark(const struct injector *injector, const struct step *step);
 
 /* False while the process tree may have a timer's thread that has not been seen to be one. */
 bool injector_knows_timers(const struct injector *injector, const struct process_tree *tree);
@@ -107,6 +148,8 @@ void injector_disarm(struct injector *injector);
 
 /* Ends a hold, and frees it. Its instance may be dead. */
 void injector_let_go(struct injector *injector, struct hold *hold);
+
+const struct process_tree *hold_tree(const struct hold *hold);
 
 /* Whether a hold lets its thread run on, and only keeps the bytes of a call back. */
 bool hold_is_delay(const struct hold *hold);

@@ -10,6 +10,8 @@ struct leash {
     const struct path *idle;         /* the steps that the server takes with no request to serve */
     struct trail trail;
     bool has_answered;
+    bool follows_job; /* in this turn, the steps of workers are the attempt's too */
+    int job_locks;    /* those that the worker held at its first step, such as one on a pid file */
 
     struct until until;
     bool stops_at_once; /* in place of that: where its next stretch begins */

@@ -39,7 +39,8 @@ void path_append(struct path *path, const struct path_step *step)
 struct path path_copy(const struct path *path)
 {
     struct path copy = {.lasting_locks = path->lasting_locks};
-    path_foreach(step, path) path_append(&copy, step);
+    path_foreach (step, path)
+        path_append(&copy, step);
     return copy;
 }
 
@@ -91,8 +92,7 @@ static json_t *write_path(const void *field)
     if (!path->count)
         return NULL;
     json_t *steps = json_array();
-    path_foreach(step, path)
-    {
+    path_foreach (step, path) {
         json_t *item = record_write(step_fields, step);
         json_object_update_new(item, json_pack("{ssss}", "kind", step_kind_name(step->kind),
                                                "phase", phase_name(step->phase)));
@@ -156,6 +156,22 @@ struct path_step step_record(const struct step *step, const char *dir)
                               .thread = step->thread,
                               .process = step->process,
                               .phase = PHASE_UNKNOWN};
+}
+
+const char *step_name_in(const char *name, const char *doer)
+{
+    char *whole = doer ? text_format("%s, in %s", name, doer) : NULL;
+    const char *kept = text_intern(whole ? whole : name);
+    free(whole);
+    return kept;
+}
+
+struct path_step step_record_in_job(const struct step *step, const char *dir, const char *doer)
+{
+    struct path_step record = step_record(step, dir);
+    record.doer = text_intern(doer);
+    record.name = step_name_in(record.name, doer);
+    return record;
 }
 
 bool steps_are_alike(const struct path_step *one, const struct path_step *other)
@@ -299,6 +315,14 @@ bool path_is_kill_point(const struct path *path, size_t index)
     default:
         return !is_within_long_run(path, index);
     }
+}
+
+/* Most is at stake just before a sync. Under a lock, the other steps only lead up to that. */
+bool path_is_power_point(const struct path *path, size_t index)
+{
+    const struct path_step *step = path_at(path, index);
+    return step->kind == STEP_SYNC || step->kind == STEP_ANSWER ||
+           (index && path_is_kill_point(path, index) && !step->locked && !is_about_locks(step));
 }
 
 bool path_is_failure_point(const struct path *path, size_t index)

@@ -28,6 +28,7 @@ struct path_step {
     const char *object; /* who is called; or a file, relative to the world's folder if within it */
     const char *detail;
     const char *name; /* for people */
+    const char *doer; /* in a job: the name of the program that takes it. Otherwise NULL */
     bool foreign;     /* it calls something that we did not start */
     bool outside;     /* it is on a file outside the world's folder */
     bool marked;      /* it carries the request's key or marker; on a path, it always does */
@@ -84,6 +85,12 @@ struct path_step *path_find_object(const struct path *path, const char *object);
 /* `dir` is the world's folder. */
 struct path_step step_record(const struct step *step, const char *dir);
 
+/* The same for a step of a job, which is named after the program that takes it. */
+struct path_step step_record_in_job(const struct step *step, const char *dir, const char *doer);
+
+/* Such a step's name, interned: `name` itself if `doer` is NULL. */
+const char *step_name_in(const char *name, const char *doer);
+
 /* A file's name as steps have it, borrowed from `file`; and the inverse, which the caller frees. */
 const char *path_within(const char *file, const char *dir);
 char *step_full_path(const struct path_step *step, const char *dir);
@@ -108,6 +115,9 @@ bool path_is_hold_point(const struct path *path, size_t index);
 
 /* Whether a kill before this step can leave anything that a kill before an earlier one cannot. */
 bool path_is_kill_point(const struct path *path, size_t index);
+
+/* Whether a power cut before this step can leave anything that one before the next cannot. */
+bool path_is_power_point(const struct path *path, size_t index);
 
 /* Whether the step can fail, and is worth failing apart from its neighbours. */
 bool path_is_failure_point(const struct path *path, size_t index);

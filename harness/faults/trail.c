@@ -38,7 +38,7 @@ static const char *name_of(const struct path_step *step, bool is_named)
         name = text_format("%s: %s", step->object, step->detail);
     else
         name = text_format("a call to %s", step->object);
-    const char *kept = text_intern(name);
+    const char *kept = step_name_in(name, step->doer);
     free(name);
     return kept;
 }
@@ -56,7 +56,7 @@ static bool goes_on_locking(const struct trail *trail, const struct path_step *s
 static bool continues_stretch(const struct trail *trail, const struct path_step *step,
                               bool is_locked)
 {
-    if (!trail->count)
+    if (!trail->count || trail->waypoints[trail->count - 1].is_in_job != (step->doer != NULL))
         return false;
     switch (step->kind) {
     case STEP_ANSWER:
@@ -113,6 +113,7 @@ const struct waypoint *trail_add(struct trail *trail, const struct path_step *st
         .is_locked = circumstances.is_locked,
         .commits = is_in_transaction && circumstances.holds_commit,
         .foreign = step->foreign,
+        .is_in_job = step->doer,
     };
     note_step(trail, step, &waypoint, circumstances.holds_commit);
     if (step->kind != STEP_SEND && count_named(trail, trail->stretch, waypoint.until.name))

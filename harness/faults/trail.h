@@ -33,6 +33,7 @@ struct waypoint {
     bool is_locked;
     bool commits;
     bool foreign;
+    bool is_in_job; /* a worker takes it */
 };
 
 /* Zeroed, it is empty. */

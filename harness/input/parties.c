@@ -37,6 +37,8 @@ static void read_provider(struct node block, json_t *settings)
     json_t *party = json_pack("{s{ss}}", "key", "header", "Idempotency-Key");
     node_copy(block, "key", party);
     node_copy(block, "answer", party);
+    if (!node_member(block, "write").value)
+        json_object_set_new(party, "serves_write", json_true());
     add_route(block, party, json_pack("{sssi}", "number", "", "each", 1), settings);
 }
 

@@ -157,6 +157,7 @@ static void check_program(const struct scope *world, struct node node, const jso
     struct scope own = *world;
     own.ports = ports_of(program);
     check_parts(&own, node);
+    check_parts(&own, node_member(node, "previous"));
 
     struct scope ready = scope_of_calls(world, program, tenants);
     check_parts(&ready, node_member(node, "ready"));

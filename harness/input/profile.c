@@ -125,11 +125,11 @@ static json_t *read_setting(struct node node, const json_t *inherited)
 
 static void apply_layer(struct node layer, json_t *settings)
 {
-    static const char *const names[] = {"key",       "other_key",    "longest_key", "lease",
-                                        "retention", "expires",      "fenced",      "exact_time",
-                                        "refusals",  "reuse",        "compares",    "replay_marker",
-                                        "failures",  "age",          "job",         "hint",
-                                        "retries",   "on_in_flight", "keyless",     "key_scope"};
+    static const char *const names[] = {
+        "key",      "other_key",  "longest_key", "lease", "retention", "expires",
+        "fenced",   "exact_time", "refusals",    "reuse", "compares",  "replay_marker",
+        "failures", "age",        "job",         "hint",  "retries",   "on_in_flight",
+        "keyless",  "key_scope",  "renews",      "jobs",  "crowd",     "ignored_fields"};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         struct node node = node_member(layer, names[i]);
         if (!node.value)

@@ -41,6 +41,7 @@ static json_t *read_program(struct node node)
         json_object_set_new(program, "ready", call_read(node_member(node, "ready")));
     node_copy(node, "unprivileged", program);
     node_copy(node, "task_limit", program);
+    node_copy(node, "instances", program);
     return program;
 }
 
@@ -148,6 +149,17 @@ static json_int_t integer_or(struct node map, const char *name, json_int_t fallb
     return json_object_get(map.value, name) ? member_integer(map.value, name) : fallback;
 }
 
+/* What it leaves out is as in `server`, and `env` merges. */
+static json_t *read_previous(struct node node, const json_t *server)
+{
+    json_t *previous = node_member(node, "run").value
+                           ? read_program(node)
+                           : json_pack("{so}", "env", texts_read(node_member(node, "env")));
+    json_object_update_missing(json_object_get(previous, "env"), json_object_get(server, "env"));
+    json_object_del(previous, "ports"); /* they are the server's, to which it may add */
+    return previous;
+}
+
 static json_t *read_server(struct node target)
 {
     struct node node = node_member(target, "server");
@@ -155,6 +167,9 @@ static json_t *read_server(struct node target)
     json_t *server = attached ? read_attached(node) : read_program(node);
 
     node_copy(node, "mcp", server);
+    if (node_member(node, "previous").value)
+        json_object_set_new(server, "previous",
+                            read_previous(node_member(node, "previous"), server));
     json_int_t instances = attached ? 1 : integer_or(node, "instances", 2);
     json_object_set_new(server, "instances", json_integer(instances));
     json_object_set_new(server, "spares",

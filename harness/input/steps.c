@@ -4,7 +4,7 @@
 #include "harness/base/memory.h"
 #include "harness/input/verbs.h"
 
-#define LISTS "expect given counts done hold kill fail lose short otherwise keeps renews"
+#define LISTS "expect given counts done hold kill power fail lose short otherwise keeps renews"
 
 /* What the steps so far have set up. */
 struct story {
@@ -48,6 +48,7 @@ static void check_clauses(struct node step)
     require(step, "says", "rule", "which rule is broken if it does not");
     require(step, "same_as", "reads", "what to compare");
     require(step, "more_than", "reads", "what to compare");
+    require(step, "slowly", "hold", "where the request is slow");
     require(step, "editor", "does", "what the editor does");
     require(step, "effects", "rule", "which rule is broken if it is not met");
     for (size_t i = 0; i < COUNT_OF(skipping); i++)
@@ -56,8 +57,8 @@ static void check_clauses(struct node step)
 
 static void check_fault(struct node step, struct story *story)
 {
-    struct node fault =
-        node_choice(step, (const char *const[]){"hold", "kill", "fail", "lose", "short", NULL});
+    struct node fault = node_choice(
+        step, (const char *const[]){"hold", "kill", "power", "fail", "lose", "short", NULL});
     const char *where = node_text(fault);
     if (!fault.value)
         return;
@@ -78,7 +79,7 @@ static void check_turn(struct node step)
     if (!until)
         return;
     node_foreach (option, step) {
-        if (text_has_word("hold kill fail lose short tries throughout failing", option.name))
+        if (text_has_word("hold kill power fail lose short tries throughout failing", option.name))
             node_reject(option, "`%s` does not go with `until`", option.name);
         if (!text_is(until, "end") && (option_is_expectation(option.name) ||
                                        text_has_word("marked keeps renews reads", option.name)))
@@ -98,11 +99,13 @@ static void check_story(struct node step, enum verb verb, struct story *story)
 {
     struct node subject = node_member(step, verb_name(verb));
     const char *name = json_string_value(subject.value);
-    bool needs_hold = text_has_word("release fail_step lose_reply crash", verb_name(verb));
+    bool needs_hold =
+        text_has_word("release fail_step lose_reply crash terminate", verb_name(verb));
     bool stops = json_object_get(step.value, "hold") || json_object_get(step.value, "until");
     if (verb == VERB_SEND)
         json_object_set_new(story->sent, name, json_boolean(stops));
-    else if ((needs_hold || text_has_word("answer hang_up visible time_out", verb_name(verb))) &&
+    else if ((needs_hold ||
+              text_has_word("answer hang_up visible time_out distinct", verb_name(verb))) &&
              !json_object_get(story->sent, name))
         node_reject(subject, "no earlier step sends %s", name);
     else if (needs_hold && !member_flag(story->sent, name))
@@ -110,7 +113,8 @@ static void check_story(struct node step, enum verb verb, struct story *story)
     if (verb == VERB_EXPLORE && (node_count(node_member(story->block, "steps")) > 1 ||
                                  !json_object_get(story->block.value, "title")))
         node_reject(subject, "`explore` must be the only step of its scenario");
-    struct node other = node_choice(step, (const char *const[]){"same_as", "more_than", NULL});
+    struct node other =
+        node_choice(step, (const char *const[]){"same_as", "more_than", "like", NULL});
     if (other.value && !json_object_get(story->sent, node_text(other)))
         node_reject(other, "no earlier step sends %s", node_text(other));
     if (verb == VERB_CALL && member_text(step.value, "says") && !text_starts(name, "calls."))
@@ -120,6 +124,14 @@ static void check_story(struct node step, enum verb verb, struct story *story)
     check_range(node_member(step, "tenant"), story, member_is(step.value, "tenant", "each"),
                 "tenants");
     check_range(subject, story, verb == VERB_OUTAGE, "destinations");
+    check_range(subject, story, member_is(step.value, "restart", "service"), "services");
+    check_range(subject, story, verb == VERB_DISTINCT || member_text(step.value, "field"),
+                "fields");
+    node_foreach (option, step)
+        check_range(option, story,
+                    text_has_word("hold kill power fail lose short", option.name) &&
+                        text_is(json_string_value(option.value), "job"),
+                    "workers");
 }
 
 static json_t *read_step(struct node step, struct story *story)

@@ -2,10 +2,10 @@
 
 #include "harness/base/text.h"
 
-#define WHAT_IS_SENT " key request route tenant carrier style padding prefix"
-#define WHAT_IS_EXPECTED " expect given counts done says because rule"
+#define WHAT_IS_SENT " key request route tenant carrier style padding prefix field"
+#define WHAT_IS_EXPECTED " expect given counts done says like because rule"
 #define HOW_FAR " until nth"
-#define WHAT_GOES_WRONG " hold kill fail lose short otherwise unlocked locked answered"
+#define WHAT_GOES_WRONG " hold kill power fail lose short otherwise unlocked locked answered slowly"
 
 static const struct {
     const char *name;
@@ -26,7 +26,12 @@ static const struct {
     [VERB_EFFECTS] = {"effects", "rule"},
     [VERB_CALL] = {"call", "says rule"},
     [VERB_RESTART] = {"restart", "env"},
+    [VERB_START] = {"start", ""},
+    [VERB_TERMINATE] = {"terminate", ""},
     [VERB_OUTAGE] = {"outage", ""},
+    [VERB_LAG] = {"lag", ""},
+    [VERB_CROWD] = {"crowd", ""},
+    [VERB_DISTINCT] = {"distinct", ""},
     [VERB_EXPLORE] = {"explore", ""},
 
     [VERB_EDITOR] = {"editor", "does"},

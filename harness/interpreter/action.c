@@ -4,14 +4,14 @@
 #include "harness/base/json.h"
 
 static const char *const ending_names[ENDINGS + 1] = {
-    [ENDS_SUCCESS] = "success",   [ENDS_RUNS] = "runs",
-    [ENDS_REPLAY] = "replay",     [ENDS_OWN] = "own",
-    [ENDS_SETTLED] = "settled",   [ENDS_IN_FLIGHT] = "in-flight",
-    [ENDS_REUSED] = "reused",     [ENDS_INVALID] = "invalid",
-    [ENDS_REFUSED] = "refused",   [ENDS_TURNED_AWAY] = "turned-away",
-    [ENDS_ERROR] = "error",       [ENDS_DROPPED] = "dropped",
-    [ENDS_WAITS] = "waits",       [ENDS_UNKNOWN] = "unknown",
-    [ENDS_ANYTHING] = "anything",
+    [ENDS_SUCCESS] = "success", [ENDS_RUNS] = "runs",
+    [ENDS_REPLAY] = "replay",   [ENDS_OWN] = "own",
+    [ENDS_SETTLED] = "settled", [ENDS_IN_FLIGHT] = "in-flight",
+    [ENDS_REUSED] = "reused",   [ENDS_INVALID] = "invalid",
+    [ENDS_REFUSED] = "refused", [ENDS_TURNED_AWAY] = "turned-away",
+    [ENDS_ERROR] = "error",     [ENDS_DROPPED] = "dropped",
+    [ENDS_WAITS] = "waits",     [ENDS_UNKNOWN] = "unknown",
+    [ENDS_ALIKE] = "alike",     [ENDS_ANYTHING] = "anything",
 };
 
 static const char *const place_names[PLACES + 1] = {
@@ -23,6 +23,7 @@ static const char *const place_names[PLACES + 1] = {
     [PLACE_OWN] = "own",
     [PLACE_ANCHOR] = "anchor",
     [PLACE_TAKEN_OVER] = "taken-over",
+    [PLACE_JOB] = "job",
 };
 
 static const char *const clock_names[CLOCK_BY_DURATION + 1] = {
@@ -31,7 +32,13 @@ static const char *const clock_names[CLOCK_BY_DURATION + 1] = {
     [CLOCK_INSIDE_RETENTION] = "inside-retention",
     [CLOCK_PAST_RETENTION] = "past-retention",
     [CLOCK_PAST_SWEEP] = "past-sweep",
+    [CLOCK_PAST_REDELIVERY] = "past-redelivery",
     [CLOCK_YEAR_END] = "year-end",
+};
+
+static const char *const restart_names[] = {
+    [RESTART_NONE] = "",           [RESTART_ALL] = "all",     [RESTART_PREVIOUS] = "previous",
+    [RESTART_SERVICE] = "service", [RESTART_POWER] = "power", NULL,
 };
 
 static const char *const deed_names[] = {
@@ -134,6 +141,7 @@ static const struct field fields[] = {
     FIELD_OF_AS(presence, "carrier", struct action, sends.other_carrier),
     FIELD_OF_AS(style, "style", struct action, sends.style),
     FIELD_OF_AS(presence, "on", struct action, sends.same_instance),
+    FIELD(struct action, field),
     FIELD(struct action, tries),
     FIELD_OF_AS(presence, "throughout", struct action, throughout_lease),
 
@@ -141,6 +149,7 @@ static const struct field fields[] = {
     FIELD_AS("unlocked", struct action, strike.unlocked),
     FIELD_AS("locked", struct action, strike.locked),
     FIELD_AS("answered", struct action, strike.answered),
+    FIELD_AS("slowly", struct action, strike.slowly),
 
     FIELD_OF_AS(endings, "expect", struct action, expects.expect),
     FIELD_OF_AS(endings, "given", struct action, expects.given),
@@ -152,6 +161,7 @@ static const struct field fields[] = {
     FIELD_AS("reads", struct action, expects.reads),
     FIELD_AS("same_as", struct action, expects.same_as),
     FIELD_AS("more_than", struct action, expects.more_than),
+    FIELD_AS("like", struct action, expects.like),
     FIELD_OF_AS(presence, "marked", struct action, expects.checks_marker),
     FIELD_AS("marked", struct action, expects.marked),
     FIELD_AS("keeps", struct action, expects.keeps),
@@ -170,6 +180,7 @@ static void read_what_follows_verb(struct action *action)
     action->name = json_string_value(value);
     action->number = json_integer_value(value);
     action->clock = action->verb == VERB_CLOCK ? index_of(value, clock_names) : CLOCK_BY_DURATION;
+    action->restart = action->verb == VERB_RESTART ? index_of(value, restart_names) : RESTART_NONE;
     action->begins = text_is(action->name, "begins");
     if ((action->verb == VERB_CLOCK && action->clock == CLOCK_BY_DURATION) ||
         action->verb == VERB_PIN)
@@ -222,6 +233,16 @@ enum upset action_upset(const struct action *action, const struct action *before
            : action->verb == VERB_FAIL_STEP  ? UPSET_FAIL
            : action->verb == VERB_LOSE_REPLY ? UPSET_LOSE
                                              : UPSET_HOLD;
+}
+
+bool action_cuts_power(const struct action *action)
+{
+    return action->strike.fault == FAULT_POWER || action->restart == RESTART_POWER;
+}
+
+bool action_has_own_path(const struct action *action)
+{
+    return set_has(action->strike.places, PLACE_OWN) || set_has(action->strike.places, PLACE_JOB);
 }
 
 bool action_sweeps(const struct action *action)

@@ -24,12 +24,13 @@ enum ending {
     ENDS_DROPPED,
     ENDS_WAITS,
     ENDS_UNKNOWN,
+    ENDS_ALIKE,
     ENDS_ANYTHING,
     ENDINGS,
 };
 
 /* Where a fault strikes. The first values are the phases themselves, and sets are made as above. */
-enum place { PLACE_ANY = PHASES, PLACE_OWN, PLACE_ANCHOR, PLACE_TAKEN_OVER, PLACES };
+enum place { PLACE_ANY = PHASES, PLACE_OWN, PLACE_ANCHOR, PLACE_TAKEN_OVER, PLACE_JOB, PLACES };
 
 static inline bool set_has(unsigned set, unsigned member)
 {
@@ -46,6 +47,7 @@ struct strike {
     bool unlocked;
     bool locked;
     bool answered;
+    bool slowly;
 };
 
 struct expectation {
@@ -56,6 +58,7 @@ struct expectation {
     const char *reads;
     const char *same_as;
     const char *more_than;
+    const char *like;
     bool checks_marker;
     bool marked;
     const json_t *keeps; /* names of headers */
@@ -68,9 +71,12 @@ enum clock_move {
     CLOCK_INSIDE_RETENTION,
     CLOCK_PAST_RETENTION,
     CLOCK_PAST_SWEEP,
+    CLOCK_PAST_REDELIVERY,
     CLOCK_YEAR_END,
     CLOCK_BY_DURATION,
 };
+
+enum restart { RESTART_NONE, RESTART_ALL, RESTART_PREVIOUS, RESTART_SERVICE, RESTART_POWER };
 
 enum deed {
     EDITOR_CONNECTS,
@@ -90,6 +96,7 @@ struct action {
     struct send_options sends;
     bool each_route;
     bool each_tenant;
+    const char *field; /* which side of the present near miss is sent, or NULL */
     bool throughout_lease;
     bool takes_turn; /* it runs an attempt `until` a step or its end */
     int64_t tries;
@@ -100,8 +107,9 @@ struct action {
     bool failing;          /* `release` */
     enum clock_move clock; /* `clock` */
     bool after_lease;      /* `pin` */
+    enum restart restart;  /* `restart` */
     const json_t *env;     /* `restart` */
-    bool begins;           /* `outage` */
+    bool begins;           /* `outage` and `lag` */
     enum deed does;        /* `editor` */
 };
 
@@ -113,6 +121,11 @@ struct action action_compile(const json_t *line);
 
 /* What it does to the attempt that the action before it has left held. */
 enum upset action_upset(const struct action *action, const struct action *before);
+
+bool action_cuts_power(const struct action *action);
+
+/* Whether its fault strikes steps that are traced for it, and not those of a plain write. */
+bool action_has_own_path(const struct action *action);
 
 /* Whether its fault stands for many steps, each to be tried in a trial of its own. */
 bool action_sweeps(const struct action *action);

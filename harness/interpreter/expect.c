@@ -32,10 +32,12 @@ static const struct {
     [ENDS_DROPPED] = {MEANING(NOTHING), "be cut off"},
     [ENDS_WAITS] = {MEANING(PENDING), "wait"},
     [ENDS_UNKNOWN] = {~MEANING(PENDING), "be told that its outcome is unknown"},
+    [ENDS_ALIKE] = {MEANING(SUCCESS), "get the same bytes as a write without a key"},
     [ENDS_ANYTHING] = {~0U, "end"},
 };
 
-static bool is_outcome(const struct trial *trial, const struct attempt *attempt, enum ending ending)
+static bool is_outcome(const struct trial *trial, const struct action *action,
+                       const struct attempt *attempt, enum ending ending)
 {
     const struct executor *executor = trial->executor;
     if (!set_has(endings[ending].meanings, attempt->meaning))
@@ -50,6 +52,11 @@ static bool is_outcome(const struct trial *trial, const struct attempt *attempt,
                !history_find_echo(&trial->history, executor->settings, attempt);
     case ENDS_UNKNOWN:
         return editors_say_unknown(executor->settings, &attempt->exchange->answer);
+    case ENDS_ALIKE: {
+        const struct attempt *model = history_find_attempt(&trial->history, action->expects.like);
+        return model && answers_are_same(executor->settings, &model->exchange->answer,
+                                         &attempt->exchange->answer);
+    }
     case ENDS_SETTLED:
         return attempt->meaning == MEANS_SUCCESS || executor->promises.lease.kind == BOUNDS_ENDLESS;
     default:
@@ -57,10 +64,11 @@ static bool is_outcome(const struct trial *trial, const struct attempt *attempt,
     }
 }
 
-bool outcome_is_among(const struct trial *trial, const struct attempt *attempt, unsigned listed)
+bool outcome_is_among(const struct trial *trial, const struct action *action,
+                      const struct attempt *attempt, unsigned listed)
 {
     for (enum ending i = 0; i < ENDINGS; i++)
-        if (set_has(listed, i) && is_outcome(trial, attempt, i))
+        if (set_has(listed, i) && is_outcome(trial, action, attempt, i))
             return true;
     return false;
 }
@@ -144,6 +152,10 @@ static bool report_unmet(struct trial *trial, const struct action *action,
     enum rule rule = action->expects.rule;
     char *wanted = describe_wanted(action->expects.expect);
     char *seen = describe_seen(attempt);
+    if (set_has(action->expects.expect, ENDS_ALIKE)) {
+        free(seen);
+        seen = text_format("got %zu other bytes", attempt->exchange->answer.body.size);
+    }
     if (attempt->meaning == MEANS_NOTHING || attempt->meaning == MEANS_RETRYABLE) {
         struct error error;
         error_set(&error, "%s should %s, but %s", name, wanted, seen);
@@ -152,8 +164,10 @@ static bool report_unmet(struct trial *trial, const struct action *action,
     } else {
         struct finding *finding = findings_add(&trial->findings, rule, NULL, attempt->line, NULL,
                                                "%s should %s, but %s", name, wanted, seen);
-        if (finding)
+        if (finding) {
             finding->rests_on_clock = trial->jumped && rule == RULE_RECOVERS;
+            finding->remedy = attempt->operation->edit ? "ignored_fields" : NULL;
+        }
         expectations_note(&trial->expectations, action->line, "expect", false);
         trial_stop(trial, TRIAL_DONE, "an expectation was not met");
     }
@@ -168,7 +182,7 @@ static bool meet_expectation(struct trial *trial, const struct action *action,
     unsigned wanted = action->expects.expect;
     if (!wanted || set_has(wanted, ENDS_ANYTHING))
         return true;
-    if (outcome_is_among(trial, attempt, wanted) || is_excused(trial, wanted, attempt))
+    if (outcome_is_among(trial, action, attempt, wanted) || is_excused(trial, wanted, attempt))
         return expectations_note(&trial->expectations, action->line, "expect", true);
     const char *class = class_meant(wanted, attempt);
     if (!class || attempt->meaning == MEANS_NOTHING || attempt->meaning == MEANS_RETRYABLE)
@@ -178,9 +192,10 @@ static bool meet_expectation(struct trial *trial, const struct action *action,
     return true;
 }
 
-static bool is_unmet(const struct trial *trial, unsigned listed, const struct attempt *attempt)
+static bool is_unmet(const struct trial *trial, const struct action *action, unsigned listed,
+                     const struct attempt *attempt)
 {
-    return listed && !outcome_is_among(trial, attempt, listed);
+    return listed && !outcome_is_among(trial, action, attempt, listed);
 }
 
 /* An action that states nothing is there to set the scene, which needs it to succeed. */
@@ -355,11 +370,11 @@ bool expect_outcome(struct trial *trial, const struct action *action, const stru
     }
     if (!meet_expectation(trial, action, attempt))
         return false;
-    if (is_unmet(trial, action->expects.given, attempt))
+    if (is_unmet(trial, action, action->expects.given, attempt))
         return trial_give_up(trial, CODE_OTHER_DESIGN, NULL, "%s", because);
-    if (!any_counts && is_unmet(trial, action->expects.counts, attempt))
+    if (!any_counts && is_unmet(trial, action, action->expects.counts, attempt))
         return trial_stop(trial, TRIAL_UNCOUNTED, "%s", because);
-    if (outcome_is_among(trial, attempt, action->expects.done))
+    if (outcome_is_among(trial, action, attempt, action->expects.done))
         return trial_stop(trial, TRIAL_DONE, "it has seen enough");
     return expect_details(trial, action, attempt);
 }

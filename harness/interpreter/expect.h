@@ -5,7 +5,8 @@
 #include "harness/interpreter/action.h"
 
 /* Whether the attempt ended in one of that set of endings. */
-bool outcome_is_among(const struct trial *trial, const struct attempt *attempt, unsigned listed);
+bool outcome_is_among(const struct trial *trial, const struct action *action,
+                      const struct attempt *attempt, unsigned listed);
 
 /*
  * Holds the attempt against the action, adding a finding for what is unmet. False if that ends the

@@ -22,6 +22,8 @@ static bool suits(const struct path *path, size_t index, enum fault fault)
     switch (fault) {
     case FAULT_KILL:
         return path_is_kill_point(path, index) || begins_phase(path, index);
+    case FAULT_POWER:
+        return path_is_power_point(path, index);
     case FAULT_FAIL:
         return path_is_failure_point(path, index);
     case FAULT_SHORT:
@@ -47,7 +49,8 @@ static bool is_wanted(const struct path *path, size_t index, const struct strike
 {
     const struct path_step *step = path_at(path, index);
     bool is_placed = set_has(places, PLACE_ANY) || set_has(places, PLACE_OWN) ||
-                     step->phase == PHASE_UNKNOWN || set_has(places, step->phase);
+                     set_has(places, PLACE_JOB) || step->phase == PHASE_UNKNOWN ||
+                     set_has(places, step->phase);
     return is_placed && suits(path, index, strike->fault) &&
            (!strike->unlocked || is_unlocked(step)) && (!strike->locked || !is_unlocked(step)) &&
            (!strike->answered || path_follows_answer(path, index));
@@ -72,9 +75,23 @@ struct points points_choose(const struct path *path, const struct strike *strike
     return points;
 }
 
+void points_keep_near(struct points *points, const struct path *path, const char *service)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < points->count; i++) {
+        size_t index = points->indexes[i];
+        if (text_is(path_at(path, index)->object, service) ||
+            (index && text_is(path_at(path, index - 1)->object, service)))
+            points->indexes[kept++] = index;
+    }
+    points->count = kept;
+}
+
 void points_explain_none(const struct facts *facts, const struct strike *strike, struct remark *why)
 {
-    if (strike->fault == FAULT_LOSE)
+    if (set_has(strike->places, PLACE_JOB))
+        remark_set(why, CODE_NO_WINDOW, NULL, "a job takes no step at which this can be tried");
+    else if (strike->fault == FAULT_LOSE)
         remark_set(why, CODE_NO_WINDOW, NULL,
                    "a write makes no fsync, and no call to a service that idemrig started");
     else if (!set_has(strike->places, PHASE_CLAIMED) || strike->answered)

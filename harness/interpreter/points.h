@@ -12,6 +12,9 @@ struct points {
 
 struct points points_choose(const struct path *path, const struct strike *strike);
 
+/* Keeps those just before and just after a call to the service. */
+void points_keep_near(struct points *points, const struct path *path, const char *service);
+
 /* Says why there are none. */
 void points_explain_none(const struct facts *facts, const struct strike *strike,
                          struct remark *why);

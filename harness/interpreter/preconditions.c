@@ -4,9 +4,12 @@
 #include "harness/base/memory.h"
 #include "harness/input/template.h"
 #include "harness/trial/advice.h"
+#include "harness/trial/near_misses.h"
 #include "harness/trial/operation.h"
 
 #include <stdlib.h>
+
+#define SYNCS_NO_FILE "a write syncs no file, and so promises nothing about the disk"
 
 static bool lacks(struct remark *obstacle, const char *setting)
 {
@@ -36,6 +39,8 @@ static bool has_its_settings(const json_t *settings, const struct action *action
         sends->other_carrier ? "other_key" : NULL,
         sends->is_rotated ? "rotated" : NULL,
     };
+    if (action->restart == RESTART_PREVIOUS && !json_at(settings, "/server/previous"))
+        return lacks(obstacle, "server.previous");
     for (size_t i = 0; i < COUNT_OF(used); i++)
         if (used[i] && !json_object_get(settings, used[i]))
             return lacks(obstacle, used[i]);
@@ -70,8 +75,20 @@ static bool request_fits(const json_t *settings, const struct send_options *send
 static bool action_applies(const json_t *settings, const struct facts *facts,
                            const struct action *action, struct remark *obstacle)
 {
-    if (facts->forgets && (action->verb == VERB_RESTART || action->verb == VERB_CRASH ||
-                           action->strike.fault == FAULT_KILL))
+    bool ends_server =
+        (action->restart && action->restart != RESTART_SERVICE) || action->verb == VERB_CRASH ||
+        action->verb == VERB_TERMINATE || action->strike.fault == FAULT_POWER ||
+        (action->strike.fault == FAULT_KILL && !set_has(action->strike.places, PLACE_JOB));
+    /* Thousands of writes that outlast the run are the user's to ask for. */
+    if (action->verb == VERB_CROWD && !action->number && facts->shares_store &&
+        !json_object_get(settings, "crowd"))
+        return remark_set(obstacle, CODE_NEEDS_SETTING, "crowd: 2000",
+                          "needs `crowd` in the target, since its store outlives the run");
+    if (action_cuts_power(action) && facts->supervised && !facts->syncs && !facts->syncs_outside)
+        return remark_set(obstacle, CODE_NO_WINDOW, NULL, SYNCS_NO_FILE);
+    if (action->verb == VERB_LAG && facts->supervised && !facts->has_links)
+        return remark_set(obstacle, CODE_NO_WINDOW, NULL, "no service has connected to another");
+    if (facts->forgets && ends_server)
         return remark_set(obstacle, CODE_IN_MEMORY, NULL,
                           "the server loses its data with its keys when it is "
                           "restarted, so a kill can show nothing");
@@ -85,10 +102,15 @@ static bool action_can_be_tried(const struct facts *facts, const struct action *
     /* A restart needs no ptrace, only a server that is ours. */
     bool needs_supervisor =
         action->strike.fault != FAULT_NONE || action->takes_turn || action->verb == VERB_OUTAGE ||
-        action->verb == VERB_EXPLORE ||
+        action->verb == VERB_EXPLORE || action->verb == VERB_LAG ||
+        action->restart == RESTART_POWER ||
         (action->verb == VERB_RESTART && facts->unsupervised.code == CODE_ATTACHED);
     if (needs_supervisor && !is_clear_of(&facts->unsupervised, obstacle))
         return false;
+    if (action_cuts_power(action) && !facts->syncs)
+        return remark_set(
+            obstacle, CODE_NOT_REACHED, NULL,
+            "a write syncs only files outside {{dir}}, which a power cut may not damage");
     if (set_has(action->strike.places, PLACE_ANCHOR) && facts->surveyed &&
         facts_anchor(facts) == NO_INDEX)
         return facts_explain_no_anchor(facts, obstacle);
@@ -113,7 +135,9 @@ static bool explain_ruled_out(const struct script_case *script_case, struct rema
 static bool takes_step(const struct facts *facts, enum step_kind kind, const char *reason,
                        struct remark *obstacle)
 {
-    path_foreach(step, &facts->path) if (step->kind == kind) return true;
+    path_foreach (step, &facts->path)
+        if (step->kind == kind)
+            return true;
     return is_clear_of(&facts->unsupervised, obstacle) &&
            remark_set(obstacle, CODE_NO_WINDOW, NULL, "%s", reason);
 }
@@ -130,9 +154,13 @@ static bool needs_are_met(const json_t *settings, const struct facts *facts, uns
     return (!set_has(needs, NEEDS_TAKEOVER) || is_clear_of(&facts->takeover.none, obstacle)) &&
            (!set_has(needs, NEEDS_DESTINATIONS) ||
             takes_step(facts, STEP_SEND, "a write calls no store over a socket", obstacle)) &&
-           (!set_has(needs, NEEDS_SYNC) ||
-            takes_step(facts, STEP_SYNC,
-                       "a write syncs no file, and so promises nothing about the disk", obstacle));
+           (!set_has(needs, NEEDS_SYNC) || takes_step(facts, STEP_SYNC, SYNCS_NO_FILE, obstacle));
+}
+
+static bool may_have_jobs(const json_t *settings)
+{
+    return json_object_size(json_object_get(settings, "workers")) ||
+           json_object_get(settings, "settle");
 }
 
 static bool range_exists(const json_t *settings, const struct facts *facts,
@@ -143,7 +171,23 @@ static bool range_exists(const json_t *settings, const struct facts *facts,
     json_t *range = case_range(settings, facts, script_case);
     bool empty = !json_array_size(range);
     json_decref(range);
-    return !empty || lacks(obstacle, script_case->range == RANGE_TENANTS ? "tenants" : "shapes");
+    if (!empty)
+        return true;
+    switch (script_case->range) {
+    case RANGE_WORKERS:
+        return (!may_have_jobs(settings) || is_clear_of(&facts->unsupervised, obstacle)) &&
+               remark_set(obstacle, CODE_NO_WINDOW, NULL, "a write leaves no job for a worker");
+    case RANGE_SERVICES:
+        return is_clear_of(&facts->unsupervised, obstacle) &&
+               remark_set(obstacle, CODE_NO_WINDOW, NULL,
+                          "no service that idemrig started writes a file in {{dir}} for a write, "
+                          "so none is meant to keep its data");
+    case RANGE_FIELDS:
+        return remark_set(obstacle, CODE_RULED_OUT, NULL,
+                          "needs a write with a JSON body, a form or a query");
+    default:
+        return lacks(obstacle, script_case->range == RANGE_TENANTS ? "tenants" : "shapes");
+    }
 }
 
 bool case_applies(const json_t *settings, const struct facts *facts,
@@ -183,10 +227,19 @@ json_t *case_range(const json_t *settings, const struct facts *facts,
         json_object_foreach (json_object_get(settings, "shapes"), name, shape)
             json_array_append_new(range, json_sprintf(SHAPE_ROUTE "%s", name));
         break;
+    case RANGE_WORKERS:
+        json_array_extend(range, facts->doers);
+        break;
+    case RANGE_SERVICES:
+        json_array_extend(range, facts->keepers);
+        break;
+    case RANGE_FIELDS:
+        json_decref(range);
+        return near_misses_list(settings, !facts->shares_store);
     case RANGE_DESTINATIONS:
-        path_foreach(step, &facts->path) if (step->kind == STEP_SEND &&
-                                             !json_has_text(range, step->object))
-            json_array_append_new(range, json_string(step->object));
+        path_foreach (step, &facts->path)
+            if (step->kind == STEP_SEND && !json_has_text(range, step->object))
+                json_array_append_new(range, json_string(step->object));
         break;
     }
     return range;

@@ -2,23 +2,20 @@
 
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
+#include "harness/interpreter/clock_actions.h"
 #include "harness/interpreter/expect.h"
 #include "harness/interpreter/world_actions.h"
+#include "harness/trial/availability.h"
 #include "harness/trial/holds.h"
-#include "harness/trial/jumps.h"
+#include "harness/trial/instances.h"
+#include "harness/trial/near_misses.h"
+#include "harness/trial/power.h"
 #include "harness/trial/sanity_checks.h"
 #include "harness/trial/send.h"
 #include "harness/trial/tally.h"
 #include "harness/trial/waits.h"
 
 enum { BRIEF_IN_FLIGHT_MS = 2000, BRIEF_PAUSE_MS = 20 };
-
-/* A lease that retries renew was timed by retries, and so may be several times shorter than found.
- */
-enum { RETRIES_IN_A_LEASE = 8 };
-
-/* UTC+14, where the new year comes first, and a minute. */
-enum { EARLIEST_ZONE_MS = (14 * 60 + 1) * 60 * 1000 };
 
 static struct fault_point fault_point_of(const struct facts *facts, const struct schedule *schedule,
                                          const struct action *action)
@@ -39,7 +36,13 @@ static struct send_options send_options_of(const struct executor *executor,
         options.route = json_string_value(schedule->each);
     if (action->each_tenant)
         options.tenant = json_integer_value(schedule->each);
+    options.route = options.route ? options.route : schedule->route;
+    options.edit = action->field ? json_object_get(schedule->each, action->field) : NULL;
+    options.unobserved = options.edit; /* another amount or account would not be counted rightly */
     options.point = fault_point_of(&executor->facts, schedule, action);
+    options.point.is_slow = action->strike.slowly;
+    if (set_has(action->strike.places, PLACE_JOB))
+        options.point.doer = json_string_value(schedule->each);
     return options;
 }
 
@@ -52,7 +55,7 @@ static bool is_briefly_in_flight(const struct trial *trial, const struct action 
                                  const struct attempt *attempt)
 {
     unsigned wanted = action->expects.expect;
-    bool is_unwanted = wanted && !outcome_is_among(trial, attempt, wanted);
+    bool is_unwanted = wanted && !outcome_is_among(trial, action, attempt, wanted);
     if (attempt->meaning != MEANS_IN_FLIGHT)
         return false;
     list_foreach (struct attempt, earlier, &trial->history.attempts) {
@@ -73,21 +76,17 @@ static bool may_retry(const struct attempt *attempt)
            attempt->meaning == MEANS_NOTHING;
 }
 
-/* Sends the request again and again while it is in flight, for as long as a lease lasts. */
-static struct attempt *retry_throughout_lease(struct trial *trial,
-                                              const struct send_options *options,
-                                              struct attempt *attempt)
+/* A server may free the claims of the dead only as it boots, or be of no use until it has. */
+static bool deserves_restart(struct trial *trial, const struct action *action,
+                             struct attempt *attempt)
 {
-    struct span lease = facts_lease(&trial->executor->promises, &trial->executor->facts);
-    int64_t shortest_ms = lease.least_ms > lease.most_ms / 4 ? lease.least_ms : lease.most_ms / 4;
-    int64_t gap_ms = shortest_ms / RETRIES_IN_A_LEASE + 1;
-    /* A lease that is too long to wait for must be refused whole, and not waited for in pieces. */
-    if (trial->executor->world->clock == CLOCK_IS_REAL && lease.most_ms > LONGEST_REAL_WAIT_MS)
-        gap_ms = lease.most_ms;
-    for (int64_t left_ms = lease.most_ms;
-         left_ms > 0 && attempt && attempt->meaning == MEANS_IN_FLIGHT; left_ms -= gap_ms)
-        attempt = trial_jump(trial, gap_ms, NULL) ? trial_send(trial, options) : NULL;
-    return attempt;
+    unsigned wanted = action->expects.expect;
+    if (attempt->meaning == MEANS_IN_FLIGHT && lease_has_passed(trial)) {
+        attempt->is_early = trial_replace_dead(trial);
+        return attempt->is_early;
+    }
+    return may_retry(attempt) && wanted && !set_has(wanted, ENDS_ANYTHING) &&
+           trial_replace_disabled(trial);
 }
 
 static struct turn turn_of(const struct schedule *schedule, const struct action *action)
@@ -129,9 +128,13 @@ static bool play_send(struct trial *trial, const struct schedule *schedule,
 {
     struct send_options options = send_options_of(trial->executor, schedule, action);
     if (action->takes_turn) {
-        const struct attempt *sent = trial_send_until(trial, &options, turn_of(schedule, action));
+        struct attempt *sent = trial_send_until(trial, &options, turn_of(schedule, action));
+        if (sent && sent->answered && deserves_restart(trial, action, sent))
+            sent = trial_send(trial, &options);
         return sent && end_turn(trial, schedule, action, sent);
     }
+    trial->may_crash |= options.unobserved;
+    trial->executor->is_littered |= options.unobserved;
     int64_t tries = action->tries;
     struct attempt *attempt = trial_send(trial, &options);
     if (options.point.fault == FAULT_TRACE)
@@ -145,7 +148,8 @@ static bool play_send(struct trial *trial, const struct schedule *schedule,
             attempt->is_early = true;
             trial_pause(trial, pause_ms);
             pause_ms *= 2;
-        } else if (!may_retry(attempt) || --tries <= 0) {
+        } else if ((!may_retry(attempt) || --tries <= 0) &&
+                   !deserves_restart(trial, action, attempt)) {
             return expect_outcome(trial, action, attempt, schedule->any_counts);
         }
     }
@@ -219,116 +223,16 @@ static bool play_hang_up(struct trial *trial, const struct action *action)
     return attempt;
 }
 
-/* A duplicate that was told "in flight" made no claim, so no lease runs from it. */
-static int64_t ms_since_last_claim(const struct trial *trial)
-{
-    int64_t now_ms = world_now_ms(trial->executor->world);
-    int64_t last_ms = 0;
-    list_foreach (struct attempt, attempt, &trial->history.attempts) {
-        int64_t ended_ms = attempt_ended(attempt) ? attempt_ended_ms(attempt) : now_ms;
-        if ((attempt->meaning != MEANS_IN_FLIGHT || attempt->held) && ended_ms > last_ms)
-            last_ms = ended_ms;
-    }
-    return last_ms ? now_ms - last_ms : 0;
-}
-
-/* A key may be kept from when it was last written, which is later than its first attempt. */
-static int64_t ms_since_last_write(const struct trial *trial)
-{
-    int64_t last_ms = 0;
-    list_foreach (struct attempt, attempt, &trial->history.attempts) {
-        int64_t at_ms = attempt_ended(attempt) ? attempt_ended_ms(attempt) : attempt->sent_ms;
-        if ((!attempt_at || attempt->held || attempt->new_effects > 0) && at_ms > last_ms)
-            last_ms = at_ms;
-    }
-    return last_ms ? world_now_ms(trial->executor->world) - last_ms : 0;
-}
-
-/* A retry that is at work while its completed key expires may rightly write again. */
-static bool would_expire_under_retry(const struct trial *trial, struct span retention, int64_t ms)
-{
-    list_foreach (struct followed, followed, &trial->followed)
-        if (followed->footing != STANDS_ENDED && retention.least_ms &&
-            ms + ms_since_last_write(trial) >= retention.least_ms &&
-            effects_most(followed->attempt->operation->effects) > 0)
-            return true;
-    return false;
-}
-
-static bool pass_lease(struct trial *trial, struct span lease, struct span retention)
-{
-    int64_t ms = lease.past_ms - ms_since_last_claim(trial);
-    if (would_expire_under_retry(trial, retention, ms))
-        return trial_stop(trial, TRIAL_UNCOUNTED, "the lease does not pass before the key expires");
-    if (retention.least_ms && ms >= retention.least_ms)
-        return trial_jump(trial, ms, "the lease and the retention have passed");
-    return trial_jump(trial, ms, lease.least_ms ? "the lease has lapsed" : NULL);
-}
-
-/* With nobody at work, it ends every operation. Turns may have left some effects uncounted. */
-static bool pass_retention(struct trial *trial, struct span retention)
-{
-    bool ends_all = retention.least_ms && !trial->holds.count && trial_is_answered(trial);
-    if (ends_all && trial->followed.count && !tally_count(trial))
-        return false;
-    list_foreach (struct operation, operation, &trial->history.operations)
-        operation->ended |= ends_all;
-    return trial_jump(trial, retention.past_ms - ms_since_last_write(trial),
-                      retention.least_ms ? "the retention has passed" : NULL);
-}
-
-static bool play_clock(struct trial *trial, const struct action *action)
-{
-    const struct executor *executor = trial->executor;
-    const struct attempt *first =
-        trial->history.attempts.count ? trial->history.attempts.items[0] : NULL;
-    int64_t passed_ms = first ? world_now_ms(executor->world) - first->sent_ms : 0;
-    struct span lease = facts_lease(&executor->promises, &executor->facts);
-    struct span retention = facts_retention(&executor->promises, &executor->facts);
-    int64_t half_kept_ms = retention.inside_ms / 2;
-    if (trial->holds.count && executor->facts.takeover.after_ms > lease.past_ms)
-        lease.past_ms = executor->facts.takeover.after_ms;
-    switch (action->clock) {
-    case CLOCK_INSIDE_LEASE:
-        return trial_jump(trial, lease.inside_ms - passed_ms, "still inside the lease");
-    case CLOCK_PAST_LEASE:
-        return pass_lease(trial, lease, retention);
-    case CLOCK_INSIDE_RETENTION:
-        return trial_jump(trial, retention.inside_ms - passed_ms, "still inside the retention");
-    case CLOCK_PAST_RETENTION:
-        return pass_retention(trial, retention);
-    case CLOCK_PAST_SWEEP: /* where time has to be waited for, a sweep is not */
-        return executor->world->clock == CLOCK_IS_REAL ||
-               trial_jump(trial, DAY_MS + DAY_MS / 24, "past any daily sweep");
-    case CLOCK_YEAR_END:
-        return trial_jump_to_new_year(trial, half_kept_ms < EARLIEST_ZONE_MS ? half_kept_ms
-                                                                             : EARLIEST_ZONE_MS);
-    case CLOCK_BY_DURATION:
-        break;
-    }
-    return trial_jump(trial, action->number, NULL);
-}
-
-static bool play_pin(struct trial *trial, const struct action *action)
-{
-    int64_t ms = action->number;
-    if (action->after_lease)
-        ms += facts_lease(&trial->executor->promises, &trial->executor->facts).least_ms;
-    return trial_pin(trial, ms);
-}
-
 static bool play_effects(struct trial *trial, const struct action *action)
 {
     int wanted = (int)action->number;
-    int total = 0;
     moment before = trial->counted;
     if (!tally_count(trial))
         return false;
     if (trial->counters.count && trial->counted == before)
         return trial_stop(trial, TRIAL_UNTRIED,
                           "`effects` could not be read where it was expected");
-    list_foreach (struct operation, operation, &trial->history.operations)
-        total += operation->effects ? effects_most(operation->effects) : 0;
+    int total = history_count_effects(&trial->history);
     if (!expectations_note(&trial->expectations, action->line, "effects", total == wanted))
         findings_add(&trial->findings, action->expects.rule, NULL,
                      history_last_line(&trial->history), NULL,
@@ -340,6 +244,24 @@ static bool play_visible(struct trial *trial, const struct action *action)
 {
     const struct attempt *attempt = named(trial, action);
     return attempt && sanity_check_effects(trial, attempt);
+}
+
+static bool play_terminate(struct trial *trial, const struct action *action)
+{
+    struct attempt *attempt = named(trial, action);
+    return attempt && trial_terminate(trial, attempt);
+}
+
+static bool play_distinct(struct trial *trial, const struct action *action)
+{
+    const struct attempt *other = named(trial, action);
+    const struct attempt *first = other ? trial->history.attempts.items[0] : NULL;
+    if (!other || !first->operation->edit || !other->operation->edit)
+        return trial_give_up(trial, CODE_NOT_REACHED, NULL,
+                             "`distinct` compares two attempts with a `field`");
+    return !near_misses_look_alike(trial, first, other) ||
+           trial_give_up(trial, CODE_OTHER_DESIGN, NULL,
+                         "the server reads both as the same request");
 }
 
 /* It has no `default`, so a verb that is missing here does not compile. */
@@ -373,7 +295,17 @@ static bool play(struct trial *trial, const struct schedule *schedule, const str
     case VERB_CALL:
         return play_call(trial, action);
     case VERB_RESTART:
-        return play_restart(trial, action);
+        return play_restart(trial, schedule, action);
+    case VERB_START:
+        return trial_start_instance(trial);
+    case VERB_TERMINATE:
+        return play_terminate(trial, action);
+    case VERB_LAG:
+        return play_lag(trial, action);
+    case VERB_CROWD:
+        return play_crowd(trial, action);
+    case VERB_DISTINCT:
+        return play_distinct(trial, action);
     case VERB_OUTAGE:
         return play_outage(trial, schedule, action);
     case VERB_EDITOR:
@@ -392,7 +324,12 @@ static bool play(struct trial *trial, const struct schedule *schedule, const str
 bool schedule_play_action(struct trial *trial, const struct schedule *schedule,
                           const struct action *action)
 {
-    return play(trial, schedule, action) && trial->state == TRIAL_RUNNING;
+    if (!play(trial, schedule, action) || trial->state != TRIAL_RUNNING)
+        return false;
+    /* A retry would make the lost write after all, but nobody retries a success. */
+    return !trial->is_about_loss || trial->jobs.owe_recovery || trial->holds.count ||
+           !rules_find_unapplied(&trial->history, trial->executor->settings) ||
+           trial_stop(trial, TRIAL_DONE, "a write is lost");
 }
 
 static void leave_unchecked(struct trial *trial, const char *reason)
@@ -419,7 +356,7 @@ static void check_waiting_rival(struct trial *trial, const struct action *action
     unsigned wanted = action->expects.expect;
     const struct attempt *rival =
         action->verb == VERB_SEND ? history_find_attempt(&trial->history, action->name) : NULL;
-    if (!rival || !wanted || !rival->answered || outcome_is_among(trial, rival, wanted) ||
+    if (!rival || !wanted || !rival->answered || outcome_is_among(trial, action, rival, wanted) ||
         rival->meaning != MEANS_SUCCESS)
         return;
     leave_unchecked(trial, "a request waits for the held one, so what it is expected to get beside "
@@ -441,12 +378,27 @@ static size_t count_instances(const struct executor *executor, const struct sche
     return *has_faults ? (out_of_action ? out_of_action : 1) + 1 : executor->promises.instances;
 }
 
+static bool begin(struct trial *trial, struct executor *executor, const struct schedule *schedule)
+{
+    bool has_faults, cuts_power = false;
+    size_t instances = count_instances(executor, schedule, &has_faults);
+    list_foreach (const struct action, action, schedule->actions)
+        cuts_power |= action_cuts_power(action);
+    /* The last release gets a world of its own, in which this one has not migrated anything yet. */
+    const struct action *first = schedule->actions->count ? schedule->actions->items[0] : NULL;
+    executor->options.release.is_previous = first && first->restart == RESTART_PREVIOUS;
+    executor->is_used_up |= executor->options.release.is_previous;
+    /* After a power cut there is one instance, and any more would be started only to be killed. */
+    bool has_begun =
+        trial_begin(trial, executor, cuts_power ? 1 : instances, has_faults || cuts_power);
+    executor->options.release.is_previous = false;
+    return has_begun && (!cuts_power || power_watch(trial, schedule->loss));
+}
+
 const struct action *schedule_play(struct trial *trial, struct executor *executor,
                                    const struct schedule *schedule)
 {
-    bool has_faults;
-    size_t instances = count_instances(executor, schedule, &has_faults);
-    if (!trial_begin(trial, executor, instances, has_faults))
+    if (!begin(trial, executor, schedule))
         return NULL;
     list_foreach (struct action, action, schedule->actions)
         if (!schedule_play_action(trial, schedule, action))

@@ -13,7 +13,9 @@ struct stand_in {
 /* All that one trial does: a case's actions, with whatever the case left open filled in. */
 struct schedule {
     const struct list *actions;
-    const json_t *each; /* the present tenant's number, shape's route or destination; or NULL */
+    const json_t *each;       /* the present item of the case's range (preconditions.h), or NULL */
+    const char *route;        /* for the actions that name none; NULL for `write` */
+    size_t loss;              /* which of those that a power cut can bring about */
     struct fault_point sweep; /* for the action that sweeps. One that traces ends the trial there */
     bool any_counts;          /* `counts` is passed over, since the fault is at its `otherwise` */
     /* NULL, or one for each action. One that is set replaces its `until`. */

@@ -11,7 +11,9 @@ static bool settings_match(const json_t *settings, const json_t *wanted)
     const char *name;
     json_t *value;
     json_object_foreach ((json_t *)wanted, name, value)
-        if (!json_equal(json_object_get(settings, name), value))
+        if (!json_equal(text_is(name, "instances") ? json_at(settings, "/server/instances")
+                                                   : json_object_get(settings, name),
+                        value))
             return false;
     return true;
 }
@@ -34,10 +36,13 @@ static void read_needs(const json_t *value, void *field)
 
 static void read_range(const json_t *value, void *field)
 {
-    const char *name = json_string_value(value);
-    *(enum range *)field = text_is(name, "tenants")  ? RANGE_TENANTS
-                           : text_is(name, "shapes") ? RANGE_SHAPES
-                                                     : RANGE_DESTINATIONS;
+    static const char *const names[] = {
+        [RANGE_TENANTS] = "tenants",           [RANGE_SHAPES] = "shapes",
+        [RANGE_DESTINATIONS] = "destinations", [RANGE_WORKERS] = "workers",
+        [RANGE_SERVICES] = "services",         [RANGE_FIELDS] = "fields"};
+    for (enum range range = RANGE_ONCE; range < COUNT_OF(names); range++)
+        if (text_is(json_string_value(value), names[range]))
+            *(enum range *)field = range;
 }
 
 struct script_case *case_compile(const json_t *settings, const json_t *block)
@@ -106,8 +111,7 @@ const struct action *case_sweeping_action(const struct script_case *script_case)
 bool case_stops_requests(const struct script_case *script_case)
 {
     list_foreach (struct action, action, &script_case->actions)
-        if (action->strike.fault == FAULT_HOLD || action->strike.fault == FAULT_KILL ||
-            action->turn.until.name)
+        if (fault_stops(action->strike.fault) || action->turn.until.name)
             return true;
     return false;
 }
@@ -126,8 +130,10 @@ static unsigned action_discoveries(const struct action *action)
         return (1U << DISCOVERIES) - 1;
     bool uses_lease = action->clock == CLOCK_INSIDE_LEASE || action->clock == CLOCK_PAST_LEASE ||
                       action->after_lease || action->throughout_lease;
-    return (unsigned)(action->verb == VERB_CLOCK) << DISCOVER_RETENTION |
-           (unsigned)(action->strike.fault != FAULT_NONE) << DISCOVER_PHASES |
+    bool is_in_job = set_has(action->strike.places, PLACE_JOB);
+    return (unsigned)(action->verb == VERB_CLOCK || action->verb == VERB_CROWD || is_in_job)
+               << DISCOVER_RETENTION |
+           (unsigned)(action->strike.fault != FAULT_NONE && !is_in_job) << DISCOVER_PHASES |
            (unsigned)uses_lease << DISCOVER_LEASE |
            (unsigned)set_has(action->strike.places, PLACE_TAKEN_OVER) << DISCOVER_TAKEOVER;
 }

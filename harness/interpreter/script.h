@@ -7,7 +7,15 @@
 enum need { NEEDS_TAKEOVER, NEEDS_OTHER_EFFECTS, NEEDS_DESTINATIONS, NEEDS_SYNC, NEEDS };
 
 /* What a case is run once for each of. */
-enum range { RANGE_ONCE, RANGE_TENANTS, RANGE_SHAPES, RANGE_DESTINATIONS };
+enum range {
+    RANGE_ONCE,
+    RANGE_TENANTS,
+    RANGE_SHAPES,
+    RANGE_DESTINATIONS,
+    RANGE_WORKERS,
+    RANGE_SERVICES,
+    RANGE_FIELDS
+};
 
 struct script_case {
     const char *name; /* or NULL */

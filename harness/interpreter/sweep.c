@@ -7,6 +7,7 @@
 #include "harness/interpreter/preconditions.h"
 #include "harness/interpreter/schedule.h"
 #include "harness/interpreter/trial_outcome.h"
+#include "harness/trial/crowd.h"
 #include "harness/trial/repeats.h"
 
 #include <stdlib.h>
@@ -40,6 +41,7 @@ struct sweep {
     int counted;
     int waited;
     struct remark uncounted;
+    size_t losses; /* that the last trial's power cut could have brought about */
     bool gave_up;
 };
 
@@ -200,6 +202,7 @@ static void run_trial(struct sweep *sweep)
         }
         outcome_add_point(sweep->outcome, &trial, sweep->schedule.sweep);
         executor->met_old_marker |= trial.met_old_marker;
+        sweep->losses = trial.power.losses;
         again = trial_is_worth_repeating(&trial, is_surprise(sweep, &trial));
         if (!again)
             account_for(sweep, &trial);
@@ -210,8 +213,13 @@ static void run_trial(struct sweep *sweep)
 
 static void run_rounds(struct sweep *sweep)
 {
-    for (int64_t round = 0; round < sweep->script_case->rounds; round++)
-        run_trial(sweep);
+    for (int64_t round = 0; round < sweep->script_case->rounds; round++) {
+        sweep->schedule.loss = 0;
+        do {
+            sweep->losses = 0;
+            run_trial(sweep);
+        } while (++sweep->schedule.loss < sweep->losses);
+    }
 }
 
 static void play_to_trace(struct trial *trial, struct executor *executor, const void *context)
@@ -224,6 +232,8 @@ static void play_to_trace(struct trial *trial, struct executor *executor, const 
 static void run_along(struct sweep *sweep, const struct path *path, const struct strike *strike)
 {
     struct points points = points_choose(path, strike);
+    if (sweep->script_case->range == RANGE_SERVICES)
+        points_keep_near(&points, path, json_string_value(sweep->schedule.each));
     sweep->schedule.any_counts = points.is_fallback;
     if (!points.count)
         points_explain_none(&sweep->executor->facts, strike, &sweep->uncounted);
@@ -268,9 +278,21 @@ static void weigh_phase(const struct sweep *sweep, enum phase phase)
 static char *name_case(const struct script_case *script_case, const json_t *each)
 {
     const char *name = script_case->name;
+    each = json_is_object(each) ? json_object_get(each, "name") : each;
     if (json_is_string(each))
         return text_format("%s%s%s", name ? name : "", name ? ", " : "", json_string_value(each));
     return name ? text_copy(name) : NULL;
+}
+
+/* Where a plain write goes on to the provider, faults behind the server must count its calls too.
+ */
+static const char *route_for(const json_t *settings, const struct script_case *script_case)
+{
+    bool is_behind_server =
+        script_case->range == RANGE_WORKERS || script_case->range == RANGE_SERVICES;
+    return is_behind_server && member_flag(json_at(settings, "/provider/party"), "serves_write")
+               ? "provider"
+               : NULL;
 }
 
 /* Adds its trials to `outcome`, and what they are worth for a pass to `worth`. */
@@ -281,12 +303,14 @@ static void run_case(struct executor *executor, const struct script_case *script
                           .outcome = outcome,
                           .script_case = script_case,
                           .name = name_case(script_case, each),
-                          .schedule = {.actions = &script_case->actions, .each = each}};
+                          .schedule = {.actions = &script_case->actions,
+                                       .each = each,
+                                       .route = route_for(executor->settings, script_case)}};
     sweep.schedule.stand_ins = sweep.stand_ins =
         allocate(script_case->actions.count * sizeof *sweep.stand_ins);
     const struct action *sweeping = case_sweeping_action(script_case);
     bool is_late = executor->deadline_ms && monotonic_ms() >= executor->deadline_ms;
-    if (sweeping && !set_has(sweeping->strike.places, PLACE_OWN))
+    if (sweeping && !action_has_own_path(sweeping))
         run_along(&sweep, &executor->facts.path, &sweeping->strike);
     else if (sweeping && !is_late)
         run_along_own_path(&sweep, &sweeping->strike);
@@ -347,8 +371,11 @@ static int64_t estimate_case_ms(const json_t *settings, const struct facts *fact
 {
     int64_t trial_ms = 0;
     list_foreach (struct action, action, &script_case->actions) {
-        bool boots = action->strike.fault == FAULT_KILL || action->verb == VERB_RESTART;
-        trial_ms += facts->write_ms + (boots ? facts->boot_ms : 0);
+        bool boots = fault_kills(action->strike.fault) || action->verb == VERB_RESTART ||
+                     action->verb == VERB_START || action->verb == VERB_TERMINATE;
+        int64_t writes =
+            action->verb == VERB_CROWD ? USUAL_CROWD / 2 : 1; /* they are not counted */
+        trial_ms += writes * facts->write_ms + (boots ? facts->boot_ms : 0);
     }
     const struct action *sweeping = case_sweeping_action(script_case);
     struct points points =

@@ -2,8 +2,11 @@
 
 #include "harness/base/json.h"
 #include "harness/interpreter/expect.h"
+#include "harness/trial/crowd.h"
 #include "harness/trial/editors.h"
 #include "harness/trial/holds.h"
+#include "harness/trial/power.h"
+#include "harness/trial/services.h"
 #include "harness/trial/session.h"
 #include "harness/trial/tally.h"
 #include "harness/trial/waits.h"
@@ -120,19 +123,59 @@ bool play_call(struct trial *trial, const struct action *action)
     return going;
 }
 
-bool play_restart(struct trial *trial, const struct action *action)
+static bool restart_instances(struct trial *trial, struct release release)
 {
-    const char *zone = member_text(action->env, "TZ");
+    struct world *world = trial->executor->world;
+    const char *zone = member_text(release.env, "TZ");
     struct error error;
     if (trial->holds.count)
         return trial_give_up(trial, CODE_NOT_REACHED, NULL,
                              "`restart` cannot follow a hold that is not released");
-    history_tell(&trial->history, NULL, "every instance is killed and started again%s%s",
+    if (release.is_previous && world->release.is_previous && !trial->history.attempts.count) {
+        history_tell(&trial->history, NULL, "the previous release runs");
+        return true;
+    }
+    bool goes_back = release.is_previous && !world->release.is_previous;
+    history_tell(&trial->history, NULL, "every instance is killed and started again%s%s%s",
+                 release.is_previous          ? ", from the previous release"
+                 : world->release.is_previous ? ", from this release"
+                                              : "",
                  zone ? ", with TZ=" : "", zone ? zone : "");
     trial->may_have_lost = true;
-    return world_restart(trial->executor->world, 1, action->env, &error)
-               ? tally_count(trial)
-               : trial_abandon(trial, CODE_DOWN, &error);
+    if (world_restart(world, 1, release, &error))
+        return tally_count(trial);
+    /* It has started on its own data, so it is this release's that it will not start on. */
+    return goes_back ? trial_give_up(trial, CODE_OTHER_DESIGN, NULL,
+                                     "the previous release does not start after this one")
+                     : trial_abandon(trial, CODE_DOWN, &error);
+}
+
+bool play_restart(struct trial *trial, const struct schedule *schedule, const struct action *action)
+{
+    if (action->restart == RESTART_POWER)
+        return power_cut(trial);
+    if (action->restart != RESTART_SERVICE)
+        return restart_instances(
+            trial, (struct release){action->restart == RESTART_PREVIOUS, action->env});
+    struct program *service =
+        world_find_service(trial->executor->world, json_string_value(schedule->each));
+    if (!trial_restart_service(trial, service))
+        return false;
+    trial_settle(trial);
+    return trial->holds.count || tally_count(trial);
+}
+
+bool play_lag(struct trial *trial, const struct action *action)
+{
+    if (action->begins)
+        trial_begin_lag(trial);
+    return action->begins || trial_end_lag(trial);
+}
+
+bool play_crowd(struct trial *trial, const struct action *action)
+{
+    int64_t promised = trial->executor->promises.crowd;
+    return crowd_send(trial, action->number ? action->number : promised ? promised : USUAL_CROWD);
 }
 
 bool play_outage(struct trial *trial, const struct schedule *schedule, const struct action *action)
@@ -144,10 +187,10 @@ bool play_outage(struct trial *trial, const struct schedule *schedule, const str
     injector->outage = begins ? destination : NULL;
     trial->broke_calls = trial->has_failure = true;
     if (begins) {
-        injector->outage_hits = 0;
+        injector->hits = 0;
         return true;
     }
-    if (!injector->outage_hits)
+    if (!injector->hits)
         return trial_give_up(trial, CODE_NO_WINDOW, NULL, "a retry does not call %s", destination);
     trial->landings++;
     return trial_await_all(trial) && tally_count(trial);

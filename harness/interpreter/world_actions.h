@@ -6,7 +6,10 @@
 
 /* Each plays the verb that it is named after, and is false if the trial cannot go on. */
 bool play_call(struct trial *trial, const struct action *action);
-bool play_restart(struct trial *trial, const struct action *action);
+bool play_restart(struct trial *trial, const struct schedule *schedule,
+                  const struct action *action);
+bool play_lag(struct trial *trial, const struct action *action);
+bool play_crowd(struct trial *trial, const struct action *action);
 bool play_outage(struct trial *trial, const struct schedule *schedule, const struct action *action);
 bool play_provider(struct trial *trial, const struct action *action);
 bool play_editor(struct trial *trial, const struct action *action);

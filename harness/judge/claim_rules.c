@@ -155,6 +155,11 @@ static void judge_exclusive(const struct history *history, const struct terms *t
             findings_add(findings, RULE_EXCLUSIVE, NULL, duplicate->line, "ran",
                          "a duplicate ran %s into the lease of a request that was still alive",
                          duration_format(duplicate->answered_ms - holder->sent_ms).text);
+        else if (still && still->is_slow && member_flag(terms->settings, "renews") &&
+                 !(holder->answered && holder->answered < duplicate->answered))
+            findings_add(findings, RULE_EXCLUSIVE, NULL, duplicate->line, "ran",
+                         "a duplicate ran after %s, beside a request that was only slow",
+                         duration_format(duplicate->answered_ms - holder->sent_ms).text);
         else if (has_no_lease(terms) && holder->was_killed && duplicate->sent > holder->answered)
             findings_add(findings, RULE_EXCLUSIVE, NULL, duplicate->line, "ran",
                          "a dead claim was taken over, though the target says `lease: none`");

@@ -188,6 +188,14 @@ const struct attempt *history_find_echo(const struct history *history, const jso
     return NULL;
 }
 
+int history_count_effects(const struct history *history)
+{
+    int total = 0;
+    list_foreach (struct operation, operation, &history->operations)
+        total += operation->effects ? effects_most(operation->effects) : 0;
+    return total;
+}
+
 int effects_most(const json_t *effects)
 {
     json_int_t most = UNCOUNTED;

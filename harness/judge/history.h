@@ -20,8 +20,10 @@ struct operation {
     const struct operation *predecessor; /* the same, in the retention period before */
     bool ended;                          /* its retention has passed, or its scope was purged */
     bool deleted;
-    json_t *effects; /* the latest count of each, by name; NULL if never counted */
-    json_t *values;  /* its own placeholders */
+    bool may_be_dropped; /* its job met a fault, and jobs are only promised to run at most once */
+    const json_t *edit;  /* how it differs from the route's request (near_misses.h), or NULL */
+    json_t *effects;     /* the latest count of each, by name; NULL if never counted */
+    json_t *values;      /* its own placeholders */
 };
 
 /* Moments order a history. They count from 1, so 0 is never. */
@@ -32,6 +34,7 @@ struct standstill {
     moment from;
     moment to; /* 0 while it lasts */
     int64_t from_ms, to_ms;
+    bool is_slow; /* the rest of its process ran on, so it could renew its claim */
 };
 
 struct attempt {
@@ -41,8 +44,9 @@ struct attempt {
     enum meaning meaning;
     int new_effects; /* or UNCOUNTED */
     bool was_killed;
-    bool only_read;    /* since its effects were last counted, so no count followed its end */
-    bool is_variant;   /* differs from the first in a way that a server may refuse */
+    bool only_read;        /* since its effects were last counted, so no count followed its end */
+    bool is_variant;       /* differs from the first in a way that a server may refuse */
+    bool went_to_previous; /* the server's last release */
     bool is_early;     /* came in the instant between an answer and its record, so was made again */
     bool owes_release; /* a call of its failed, and it lived and was able to free its key */
     bool is_cut_short; /* we broke its connection before the server had sent all of its answer */
@@ -117,6 +121,9 @@ bool history_has_outlived(const struct history *history, const struct operation 
 /* Another operation's success with the very same answer, or NULL. */
 const struct attempt *history_find_echo(const struct history *history, const json_t *settings,
                                         const struct attempt *attempt);
+
+/* The effects of all its operations together, as last counted. */
+int history_count_effects(const struct history *history);
 
 /* The highest of the counts, or UNCOUNTED for NULL. */
 int effects_most(const json_t *effects);

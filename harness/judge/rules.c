@@ -134,7 +134,7 @@ const struct attempt *rules_find_unapplied(const struct history *history, const 
 {
     list_foreach (struct operation, operation, &history->operations) {
         const struct attempt *success = history_first_success(history, operation);
-        if (success && find_effect(operation->effects, 0, 0) &&
+        if (success && !operation->may_be_dropped && find_effect(operation->effects, 0, 0) &&
             !may_be_old_answer(history, settings, success))
             return success;
     }
@@ -196,10 +196,25 @@ static void judge_refusal_unapplied(const struct history *history,
                          last->exchange->answer.status);
 }
 
+/* A key that is kept for longer than was promised may be forgotten between any two retries. */
+static const struct attempt *first_binding_success(const struct history *history,
+                                                   const json_t *settings,
+                                                   const struct attempt *attempt)
+{
+    const struct attempt *first = history_first_success(history, attempt->operation);
+    if (!first || first->new_effects != 0 || !may_be_old_answer(history, settings, first))
+        return first;
+    list_foreach (const struct attempt, rerun, &history->attempts)
+        if (rerun->operation == attempt->operation && rerun->new_effects > 0 &&
+            rerun->answered <= attempt->answered)
+            return rerun;
+    return first;
+}
+
 static void judge_same_answer(const struct history *history, const json_t *settings,
                               const struct attempt *attempt, struct list *findings)
 {
-    const struct attempt *first = history_first_success(history, attempt->operation);
+    const struct attempt *first = first_binding_success(history, settings, attempt);
     if (!first || first == attempt || first->is_odd_replay || attempt->is_odd_replay)
         return;
     const struct answer *kept = &first->exchange->answer;

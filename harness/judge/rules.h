@@ -28,6 +28,7 @@ struct finding {
     const char *remedy;  /* names the advice for a server that means to do this, or NULL */
     int status;          /* of the answer that this advice would declare */
     bool rests_on_clock; /* true only if the subject's time really moved */
+    bool needs_no_count; /* it stands even if the effects could not be read */
 };
 
 /*

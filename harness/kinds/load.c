@@ -60,10 +60,16 @@ static void check_id(struct node root, const json_t *scenarios, const json_t *sc
             node_reject(root, "there is already a scenario named %s; rename this file", id);
 }
 
+static bool is_set(const json_t *setting)
+{
+    return json_is_object(setting) ? json_object_size(setting) : setting && !json_is_false(setting);
+}
+
 static bool suits(const struct target *target, struct node root, const struct kind *kind)
 {
     const char *setting = member_text(root.value, "only_with");
-    return !target || (target->kind == kind && (!setting || json_at(target->settings, setting)));
+    return !target ||
+           (target->kind == kind && (!setting || is_set(json_at(target->settings, setting))));
 }
 
 static bool add_document(struct shelf *shelf, const struct document *document,

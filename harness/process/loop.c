@@ -198,7 +198,7 @@ int loop_count_timeouts(const struct loop *loop)
     return loop->timeouts;
 }
 
-void loop_settle(struct loop *loop)
+bool loop_settle(struct loop *loop)
 {
     bool restless = loop->unsettled >= RESTLESS_AFTER;
     int64_t deadline = monotonic_ms() + SETTLE_LIMIT_MS;
@@ -215,9 +215,10 @@ void loop_settle(struct loop *loop)
         /* The second turn catches what a thread sent us just before it fell asleep. */
         if ((activity == ASLEEP || dozes >= DOZES_FOR_SLEEP) && !turn(loop, 0)) {
             loop->unsettled = 0;
-            return;
+            return true;
         }
         pause_us += pause_us < SAMPLE_US ? SETTLE_SAMPLE_US : 0;
     }
     loop->unsettled++;
+    return false;
 }

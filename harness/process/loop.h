@@ -48,8 +48,8 @@ enum waited loop_wait(struct loop *loop, struct wait *wait);
 /* How many waits for something have timed out so far. */
 int loop_count_timeouts(const struct loop *loop);
 
-/* Runs until every process has done all that it can do at once. */
-void loop_settle(struct loop *loop);
+/* Runs until every process has done all that it can do at once. False if it gave up on that. */
+bool loop_settle(struct loop *loop);
 
 /* Real time, for limits and measurements. */
 int64_t monotonic_ms(void);

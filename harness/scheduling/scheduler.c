@@ -132,6 +132,8 @@ static bool blocks(const struct entry *entry)
         return verdict != VERDICT_PASS && verdict != VERDICT_SKIP;
     if (text_is(entry->id, "kill-takeover"))
         return result_breaks(entry->result, RULE_RECOVERS);
+    if (text_is(entry->id, "reuse"))
+        return result_breaks(entry->result, RULE_SUCCESS_APPLIED);
     return is_control(entry) || result_breaks(entry->result, RULE_AT_MOST_ONCE) ||
            result_breaks(entry->result, RULE_AVAILABLE);
 }

@@ -170,7 +170,8 @@ static void branch_at(const struct walk *walk, size_t index)
         [DEVIATION_FAIL] = may_fail && waypoint->kind != STEP_ANSWER,
         [DEVIATION_BREAK] = may_fail && waypoint->kind == STEP_ANSWER,
         [DEVIATION_LOSE] = !may_be_delayed && suits(walk, index, UPSET_LOSE),
-        [DEVIATION_HANG_UP] = may_hold && entry->sequel.meaning != MEANS_NOTHING,
+        [DEVIATION_HANG_UP] =
+            may_hold && entry->sequel.meaning != MEANS_NOTHING && !waypoint->is_in_job,
         [DEVIATION_KILL] = walk->repertoire.kills && suits(walk, index, UPSET_KILL) &&
                            !(walk->repertoire.is_alone && has_company),
     };

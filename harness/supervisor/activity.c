@@ -26,14 +26,32 @@ void thread_read_file(pid_t thread, const char *name, char *text, size_t capacit
     read_small_file(AT_FDCWD, path, text, capacity);
 }
 
+/* From a file with "field: number" on each line but its first. */
+static long read_number(pid_t thread, const char *file, const char *field, int base, long usual)
+{
+    char text[8192];
+    char label[64];
+    thread_read_file(thread, file, text, sizeof text);
+    size_t length = (size_t)snprintf(label, sizeof label, "\n%s:", field);
+    const char *found = strstr(text, label);
+    return found ? (long)strtoul(found + length, NULL, base) : usual;
+}
+
 long thread_status_number(pid_t thread, const char *field)
 {
-    char status[8192];
-    char label[64];
-    thread_read_file(thread, "status", status, sizeof status);
-    size_t length = (size_t)snprintf(label, sizeof label, "\n%s:", field);
-    const char *found = strstr(status, label);
-    return found ? strtol(found + length, NULL, 10) : -1;
+    return read_number(thread, "status", field, 10, -1);
+}
+
+bool thread_has_signal_in(pid_t thread, const char *set, int signal)
+{
+    return read_number(thread, "status", set, 16, 0) & 1L << (signal - 1);
+}
+
+int thread_descriptor_flags(pid_t thread, int descriptor)
+{
+    char file[32];
+    snprintf(file, sizeof file, "fdinfo/%d", descriptor);
+    return (int)read_number(thread, file, "flags", 8, 0);
 }
 
 /*

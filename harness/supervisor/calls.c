@@ -77,6 +77,24 @@ static bool describe_attribute(const struct syscall_spec *spec, const struct sys
            !keeps_id(values[1], facts.st_gid);
 }
 
+/* A mapping's file is not looked up, so msync is generously taken to sync all files. */
+static enum sync_reach reach_of(const struct syscall *call)
+{
+    switch (call->number) {
+    case SYS_fsync:
+    case SYS_fdatasync:
+        return SYNCS_OBJECT;
+    case SYS_pwritev2:
+        return call->arguments[5] & (RWF_DSYNC | RWF_SYNC) ? SYNCS_OBJECT : SYNCS_NOTHING;
+    case SYS_sync:
+    case SYS_syncfs:
+    case SYS_msync:
+        return SYNCS_EVERYTHING;
+    default:
+        return SYNCS_NOTHING;
+    }
+}
+
 static enum finding describe(struct task *task, const struct syscall_spec *spec,
                              const struct syscall *call, struct step *step)
 {
@@ -106,6 +124,11 @@ static enum finding describe(struct task *task, const struct syscall_spec *spec,
     if (is_sent)
         return sockets_describe_write(task, (int)call->arguments[spec->object.descriptor], call,
                                       step);
+    step->syncs = reach_of(call);
+    if (step->kind == STEP_WRITE)
+        step->descriptor = (int)call->arguments[spec->object.descriptor];
+    if (step->kind == STEP_RENAME)
+        syscall_name(task->thread, call, spec->source, step->source);
     if (spec->verb == OPENS)
         return open_changes(flags, step->object) ? IS_STEP : NO_STEP;
     if (step->kind == STEP_ATTRIBUTE)
@@ -182,7 +205,7 @@ static void carry_out(struct task *task, struct syscall *call, const struct step
         let_go(task, call);
         break;
     case STEP_IS_DELAYED:
-        task->held = step->kind != STEP_SEND || !delays_keep(task, call);
+        task->held = step->kind < STEP_SEND || !delays_keep(task, call);
         break;
     case STEP_IS_HELD:
         task->held = true;

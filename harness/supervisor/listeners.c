@@ -50,7 +50,7 @@ static struct process_tree *find_holder(const struct supervisor *supervisor, con
 
 /* Columns: slot, local address, remote address, state, ..., inode. Listeners come first. */
 static struct listener find_on_port(const struct supervisor *supervisor, const char *table,
-                                    long port)
+                                    long port, bool listens)
 {
     FILE *file = fopen(table, "re");
     struct listener listener = {.is_missing = true};
@@ -61,13 +61,23 @@ static struct listener find_on_port(const struct supervisor *supervisor, const c
     while (!listener.tree && fgets(line, sizeof line, file)) {
         if (split_columns(line, columns) < MOST_COLUMNS || !strchr(columns[1], ':'))
             continue;
-        if (!text_is(columns[3], "0A"))
+        if (listens && !text_is(columns[3], "0A"))
             break;
         if (strtol(strchr(columns[1], ':') + 1, NULL, 16) == port)
             listener = (struct listener){find_holder(supervisor, columns[9]), false};
     }
     fclose(file);
     return listener;
+}
+
+static struct listener find_on_tcp_port(const struct supervisor *supervisor, long port,
+                                        bool listens)
+{
+    struct listener first = find_on_port(supervisor, "/proc/net/tcp", port, listens);
+    if (first.tree)
+        return first;
+    struct listener second = find_on_port(supervisor, "/proc/net/tcp6", port, listens);
+    return (struct listener){second.tree, first.is_missing && second.is_missing};
 }
 
 /* The table has a path as it was bound, which may be from a folder that it does not give. */
@@ -133,9 +143,10 @@ struct listener listeners_find(const struct supervisor *supervisor, const char *
     if (!text_starts(address, "127.") && !text_starts(address, "[::1]") && !is_local(address))
         return (struct listener){NULL, false};
     long port = strtol(strrchr(address, ':') + 1, NULL, 10);
-    struct listener first = find_on_port(supervisor, "/proc/net/tcp", port);
-    if (first.tree)
-        return first;
-    struct listener second = find_on_port(supervisor, "/proc/net/tcp6", port);
-    return (struct listener){second.tree, first.is_missing && second.is_missing};
+    return find_on_tcp_port(supervisor, port, true);
+}
+
+struct process_tree *supervisor_find_caller(const struct supervisor *supervisor, int port)
+{
+    return port ? find_on_tcp_port(supervisor, port, false).tree : NULL;
 }

@@ -144,6 +144,11 @@ bool process_tree_is_held(const struct process_tree *tree)
     return false;
 }
 
+bool process_tree_is_frozen(const struct process_tree *tree)
+{
+    return !tree->is_slow && process_tree_is_held(tree);
+}
+
 void process_tree_release(struct process_tree *tree)
 {
     delays_deliver(tree);
@@ -215,16 +220,33 @@ const char *supervisor_unreadable(const struct supervisor *supervisor)
     return NULL;
 }
 
+bool process_tree_handles_sigterm(const struct process_tree *tree)
+{
+    /* A signal that is blocked is one that the process waits for, or reads from a descriptor. */
+    static const char *const sets[] = {"SigCgt", "SigIgn", "SigBlk"};
+    list_foreach (struct task, task, &tree->supervisor->tasks)
+        for (size_t i = 0; i < COUNT_OF(sets); i++)
+            if (task->tree == tree && task->thread == task->process &&
+                thread_has_signal_in(task->thread, sets[i], SIGTERM))
+                return true;
+    return false;
+}
+
 void process_tree_terminate(struct process_tree *tree)
 {
     signal_all(tree, SIGTERM);
 }
 
-void process_tree_kill(struct process_tree *tree)
+void process_tree_doom(struct process_tree *tree)
 {
     tree->dying = true;
     tree->watcher = NULL;
     signal_all(tree, SIGKILL);
+}
+
+void process_tree_kill(struct process_tree *tree)
+{
+    process_tree_doom(tree);
     while (process_tree_is_alive(tree) && supervisor_serve_one(tree->supervisor))
         continue;
     delays_drop(tree);
@@ -238,6 +260,7 @@ void process_tree_free(struct process_tree *tree)
     list_remove(&tree->supervisor->trees, tree);
     json_decref(tree->sockets);
     json_decref(tree->destinations);
+    last_exec_release(&tree->last_exec);
     free(tree->unreadable);
     free(tree->command);
     free(tree->name);

@@ -74,6 +74,19 @@ static json_t *socket_of(const struct task *task, int descriptor, char link[64])
     return find_socket(task, link);
 }
 
+bool process_tree_has_called(const struct process_tree *tree, int port)
+{
+    const char *name;
+    json_t *socket;
+    json_object_foreach (tree->sockets, name, socket) {
+        const char *address = member_text(socket, "to");
+        if (address && !address_is_unix(address) &&
+            strtol(strrchr(address, ':') + 1, NULL, 10) == port)
+            return true;
+    }
+    return false;
+}
+
 void supervisor_name_port(struct supervisor *supervisor, int port, const char *name)
 {
     snprintf(supervisor->own_address, sizeof supervisor->own_address, "127.0.0.1:%d", port);

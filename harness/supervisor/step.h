@@ -22,6 +22,9 @@ enum step_kind {
     STEP_ANSWER, /* on a connection that it accepted */
 };
 
+/* What a step makes safe against a power cut. */
+enum sync_reach { SYNCS_NOTHING, SYNCS_OBJECT, SYNCS_EVERYTHING };
+
 /* A step that is about to happen. Valid only while the watcher runs. */
 struct step {
     enum step_kind kind;
@@ -34,8 +37,11 @@ struct step {
     bool foreign;          /* it calls something that we did not start */
     int caller_port;       /* the same at both ends of one TCP connection */
     ino_t socket;          /* on which it sends */
+    int descriptor;        /* of the file that it writes to */
+    enum sync_reach syncs; /* by the call alone; the descriptor's flags may add to that */
     size_t payload_size;
-    char payload[16384]; /* the start of what is written */
+    char payload[16384];   /* the start of what is written */
+    char source[PATH_MAX]; /* only for a STEP_RENAME: the old name */
 };
 
 enum step_fate {
@@ -46,7 +52,7 @@ enum step_fate {
     STEP_IS_CUT_SHORT, /* for a STEP_WRITE with a payload: only its start is written, as it is told
                         */
     /*
-     * For a STEP_SEND. The call succeeds and the process runs on, but its bytes are kept back until
+     * On a socket. The call succeeds and the process runs on, but its bytes are kept back until
      * process_tree_release, and are lost if the process tree is killed. Later sends on that socket
      * are still shown, and queue behind it. A send whose bytes cannot be kept back is held instead.
      */

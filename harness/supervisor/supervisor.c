@@ -121,6 +121,7 @@ static void serve_exec(struct task *task)
         task_forget(task->tree->supervisor, former);
     task->held = false;
     task->on_return = NULL;
+    last_exec_note(task);
     timekeeping_note_exec(task);
     task_go(task);
 }

@@ -26,6 +26,15 @@ enum role {
     ROLE_PROGRAM,     /* a server, service, worker or other subject */
 };
 
+/* What a process last executed, in the terms of a struct launch. Zeroed, it is not known. */
+struct last_exec {
+    char *command;
+    char *folder;
+    json_t *env;
+};
+
+void last_exec_release(struct last_exec *exec);
+
 /* A command with every thread and process that came of it, daemons included. */
 struct process_tree {
     struct supervisor *supervisor;
@@ -38,6 +47,10 @@ struct process_tree {
     void (*on_leader_end)(void *owner, int status); /* optional; must not free any process tree */
     void *owner;
     bool is_starting; /* a program that is not yet ready may do to the user's files as it likes */
+
+    bool is_slow;               /* while one of its threads is held, the others still feel jumps */
+    bool notes_execs;           /* may be set until the supervisor next serves */
+    struct last_exec last_exec; /* then, the leader's */
 
     int port;            /* a write to a connection accepted here is an answer; 0 for any port */
     ino_t answer_socket; /* and so is one to this socket, if it is not 0 */
@@ -129,10 +142,20 @@ bool process_tree_is_delayed(const struct process_tree *tree);
 /* Delivers the delayed sends, and shows each held step to the watcher again. Not for a watcher. */
 void process_tree_release(struct process_tree *tree);
 
+/* Whether it has ever connected to this port of the machine. */
+bool process_tree_has_called(const struct process_tree *tree, int port);
+
+/* The process tree that has opened a TCP connection from this port, or NULL. */
+struct process_tree *supervisor_find_caller(const struct supervisor *supervisor, int port);
+
+/* Whether SIGTERM would do anything but end each of its processes on the spot. */
+bool process_tree_handles_sigterm(const struct process_tree *tree);
+
 /* Asks every process to end, with SIGTERM. */
 void process_tree_terminate(struct process_tree *tree);
 
-/* Sends SIGKILL to every process, and returns when they are gone. */
+/* Each sends SIGKILL to every process. The second returns only when they are gone. */
+void process_tree_doom(struct process_tree *tree);
 void process_tree_kill(struct process_tree *tree);
 
 /* Kills it first. */
@@ -142,5 +165,8 @@ void process_tree_free(struct process_tree *tree);
 int process_count_locks(pid_t process);
 
 bool process_is_alive(pid_t process);
+
+/* The flags with which a descriptor was opened, or 0. */
+int thread_descriptor_flags(pid_t thread, int descriptor);
 
 #endif

@@ -74,6 +74,12 @@ void process_tree_enforce_limit(struct process_tree *tree);
 /* process_tree.c: remembers it for supervisor_unreadable, for as long as the process tree lasts. */
 void task_note_if_unreadable(const struct task *task);
 
+/* process_tree.c: whether a hold keeps all of it from feeling jumps, but for its bystanders. */
+bool process_tree_is_frozen(const struct process_tree *tree);
+
+/* last_exec.c: the task has just executed a program. */
+void last_exec_note(const struct task *task);
+
 /* filter.c: the calls that stop. The caller frees `filter->filter`. */
 bool filter_build(struct sock_fprog *filter);
 
@@ -119,5 +125,8 @@ bool unix_socket_is_for_datagrams(ino_t inode);
 /* activity.c: the start of a thread's file in /proc, and a number from its status, or -1. */
 void thread_read_file(pid_t thread, const char *name, char *text, size_t capacity);
 long thread_status_number(pid_t thread, const char *field);
+
+/* activity.c: whether the signal is in one of the sets in its status, such as "SigCgt". */
+bool thread_has_signal_in(pid_t thread, const char *set, int signal);
 
 #endif

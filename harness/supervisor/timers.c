@@ -222,7 +222,7 @@ static struct timer *find_behind(const struct task *task)
     list_foreach (struct timer, timer, all_timers(task))
         if (timer->setting.ahead_ns != clock_ahead_ns(task) && holder_for(timer, task) &&
             owed_ring_ns(timer) != NEVER &&
-            (timer->is_bystander || !process_tree_is_held(task->tree)))
+            (timer->is_bystander || !process_tree_is_frozen(task->tree)))
             return timer;
     return NULL;
 }
@@ -303,11 +303,7 @@ static bool plan_call(struct task *task, struct timer *timer, struct syscall *ca
  */
 static void ring_alarm(const struct task *task)
 {
-    static const char label[] = "\nSigBlk:";
-    char status[8192];
-    thread_read_file(task->process, "status", status, sizeof status);
-    const char *blocked = strstr(status, label);
-    if (blocked && !(strtoull(blocked + strlen(label), NULL, 16) & 1U << (SIGALRM - 1)) &&
+    if (!thread_has_signal_in(task->process, "SigBlk", SIGALRM) &&
         process_is_alive(task->process) && !process_tree_is_held(task->tree))
         tgkill(task->process, task->process, SIGALRM);
     else

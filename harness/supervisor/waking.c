@@ -26,7 +26,7 @@ static bool has_held_sibling(const struct task *task)
 static bool may_wake(const struct task *task)
 {
     return !task->held && task->parking != PARKED && !task->time.loan.is_open &&
-           (!process_tree_is_held(task->tree) ||
+           (!process_tree_is_frozen(task->tree) ||
             (task->time.is_bystander && has_held_sibling(task)));
 }
 

@@ -46,6 +46,11 @@ static const struct {
     {"two instances", "server: {instances: 2}   # if two can share their data"},
     {"ignore", "ignore: [/updated_at]   # what a replay is meant to render afresh"},
     {"ignore status", "ignore: [status]   # if a replay is meant to have another status"},
+    {"crowd", "crowd: 100   # as many other writes as the server can take\n"
+              "before_each: COMMAND   # if it is a rate limit: what lifts it"},
+    {"ignored_fields", "ignored_fields: [/sent_at]   # what a retry is meant to be free to change"},
+    {"exec", "services:\n"
+             "  store: {run: SET-UP && exec COMMAND}   # with `exec`, only COMMAND is run again"},
     {"settle", "settle: {request: GET /jobs/pending, matches: '^0$'}   # or `run:` a command"},
     {"next", "effects: {request: GET /notes, next: /next}   # or GET /notes?text={{marker}}"},
     {"instances",

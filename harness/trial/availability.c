@@ -6,6 +6,7 @@
 #include "harness/trial/jumps.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* Long enough for the time-outs of drivers and pools. Each round lets one more of them end. */
 enum { GRACE_MS = 10 * 60 * 1000, GRACE_ROUNDS = 3, WAKING_MS = 50 };
@@ -29,6 +30,7 @@ static void report(struct trial *trial, const char *about, struct program *insta
         "after %s, the server %s", trial->has_failure ? "a failure" : "a duplicate", what);
     if (!finding)
         return;
+    finding->needs_no_count = true;
     struct buffer log = {0};
     if (instance)
         log_quote(&instance->log, &log);
@@ -58,7 +60,7 @@ static bool is_excused(const struct trial *trial, const struct program *instance
 {
     bool lost_a_request = last && was_cut_off(last);
     /* A server on stdio has one caller, and nothing left to do once it has lost it. */
-    if ((instance->stdio && trial->broke_answer) ||
+    if (instance->is_leaving || trial->may_crash || (instance->stdio && trial->broke_answer) ||
         (instance->tree->status == 0 && !lost_a_request))
         return true;
     /* A watchdog may end a process that a jump has taken past a deadline, or out of its lease. */
@@ -128,18 +130,54 @@ static const struct attempt *find_waiting_duplicate(const struct history *histor
     return NULL;
 }
 
-/* A server may finish a dead instance's work only as another starts, as it would in production. */
-static bool ends_after_restart(struct trial *trial, struct wait wait)
+static bool may_restart(const struct trial *trial)
+{
+    return !trial->is_aside && !trial->holds.count && !trial->executor->injector.leashes.count;
+}
+
+bool trial_replace_dead(struct trial *trial)
 {
     const struct list *instances = &trial->executor->world->instances;
     bool has_dead = false;
     list_foreach (struct program, instance, instances)
         has_dead |= !program_is_alive(instance);
-    if (!has_dead)
+    if (!has_dead || !may_restart(trial))
         return false;
     history_tell(&trial->history, NULL, "another instance starts");
-    return trial_fill(trial, instances->count) &&
-           world_wait_briskly(trial->executor->world, wait) == WAIT_DONE;
+    return trial_fill(trial, instances->count);
+}
+
+bool trial_replace_disabled(struct trial *trial)
+{
+    if (!trial->lost_a_store || trial->has_restarted || !may_restart(trial))
+        return false;
+    list_foreach (struct program, instance, &trial->executor->world->instances) {
+        if (program_is_alive(instance) && !trial_instance_serves(trial, instance)) {
+            history_tell(&trial->history, NULL,
+                         "an instance takes no write any more, and is killed");
+            process_tree_kill(instance->tree);
+            trial->has_restarted = trial->may_have_lost = true;
+        }
+    }
+    return trial->has_restarted && trial_replace_dead(trial);
+}
+
+bool trial_stop_as_unbootable(struct trial *trial, const struct error *error)
+{
+    const char *log = strchr(error->text, '\n');
+    report(trial, "start", NULL, "does not start again");
+    struct finding *finding = list_last(&trial->findings);
+    free(finding->log);
+    finding->log = text_copy(log ? log + 1 : error->text);
+    trial->executor->is_wedged = true;
+    return trial_abandon(trial, CODE_DOWN, error);
+}
+
+static bool ends_after_restart(struct trial *trial, struct wait wait)
+{
+    struct world *world = trial->executor->world;
+    return (trial_replace_dead(trial) && world_wait_briskly(world, wait) == WAIT_DONE) ||
+           (trial_replace_disabled(trial) && world_wait_briskly(world, wait) == WAIT_DONE);
 }
 
 static bool ends_in_time(struct trial *trial, struct wait wait)

@@ -16,6 +16,17 @@ void trial_notice_crashes(struct trial *trial);
  */
 bool trial_outlast_hang(struct trial *trial, struct wait wait);
 
+/*
+ * Each gives the server the restart that it would get in production, once in a trial, and says
+ * whether it did. The first replaces a dead instance, since a server may finish its work only as it
+ * boots. The second replaces those that take no write at all since a disk or a service failed.
+ */
+bool trial_replace_dead(struct trial *trial);
+bool trial_replace_disabled(struct trial *trial);
+
+/* Stops with a finding on a server that would not start again after a fault. */
+bool trial_stop_as_unbootable(struct trial *trial, const struct error *error);
+
 /* Gives up on a subject that has not answered in time, whose world is then started again. */
 bool trial_stop_as_hung(struct trial *trial);
 

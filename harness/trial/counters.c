@@ -2,6 +2,7 @@
 
 #include "harness/base/json.h"
 #include "harness/trial/effects.h"
+#include "harness/trial/jobs.h"
 #include "harness/trial/session.h"
 
 #include <ctype.h>
@@ -59,7 +60,9 @@ static bool is_first_of_reading(const struct trial *trial, const struct counter 
 
 bool counters_read(struct trial *trial)
 {
-    if (trial->executor->injector.outage || !session_refresh(trial) || !effects_settle(trial))
+    const struct injector *injector = &trial->executor->injector;
+    if (injector->outage || injector->has_lag || !session_refresh(trial) || !jobs_settle(trial) ||
+        !session_refresh(trial))
         return false;
     bool read = true;
     list_foreach (struct counter, counter, &trial->counters) {

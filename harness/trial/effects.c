@@ -1,6 +1,5 @@
 #include "harness/trial/effects.h"
 
-#include "harness/base/duration.h"
 #include "harness/base/files.h"
 #include "harness/base/json.h"
 #include "harness/base/json_exact.h"
@@ -15,34 +14,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_PAGES = 1000, SETTLE_WHILE_HELD_MS = 2000, LONGEST_PAUSE_MS = 100 };
-
-bool effects_settle(struct trial *trial)
-{
-    struct executor *executor = trial->executor;
-    const json_t *settle = json_object_get(executor->settings, "settle");
-    int64_t limit_ms = trial->holds.count ? SETTLE_WHILE_HELD_MS : executor->world->timeout_ms;
-    int64_t started = monotonic_ms();
-    struct error why = {""};
-    for (int64_t spent = 0; settle; spent = monotonic_ms() - started) {
-        struct exchange *exchange = session_ask(trial, settle, (struct call_context){0});
-        bool settled = exchange && call_succeeded(settle, &exchange->answer, &why);
-        bool stalled = !exchange;
-        exchange_free(exchange);
-        if (settled || stalled || (spent >= limit_ms && trial->holds.count))
-            return settled;
-        executor->is_wedged |= spent >= limit_ms;
-        if (spent >= limit_ms)
-            return trial_give_up(trial, CODE_HANG, NULL,
-                                 "jobs had not settled after %s, the `timeout`: %s",
-                                 duration_format(limit_ms).text, why.text);
-        int64_t pause_ms = 2 + spent / 4;
-        loop_wait(
-            executor->loop,
-            &(struct wait){.limit_ms = pause_ms < LONGEST_PAUSE_MS ? pause_ms : LONGEST_PAUSE_MS});
-    }
-    return true;
-}
+enum { MOST_PAGES = 1000 };
 
 static bool add_page(struct trial *trial, const json_t *effect, const struct answer *page,
                      struct buffer *data)

@@ -4,9 +4,6 @@
 
 #include "harness/trial/session.h"
 
-/* Waits until `settle` says that no job is left. False as well if a hold keeps one from ending. */
-bool effects_settle(struct trial *trial);
-
 /* Adds all pages of an effect's data to `data`. False as well if it cannot be read just now. */
 bool effects_fetch(struct trial *trial, const json_t *effect, struct call_context context,
                    struct buffer *data);

@@ -59,6 +59,7 @@ void executor_close_world(struct executor *executor)
     executor->world = NULL;
     executor->captured = executor->setup_runs = NULL;
     executor->is_wedged = executor->was_disturbed = executor->may_be_spoilt = false;
+    executor->is_used_up = executor->is_littered = false;
 }
 
 bool executor_world_is_whole(const struct executor *executor, struct remark *why)
@@ -81,9 +82,9 @@ static bool start_world(struct executor *executor, struct remark *why)
 
 bool executor_open_world(struct executor *executor, bool with_faketime, struct remark *why)
 {
-    if (executor->world &&
-        (executor->is_wedged || with_faketime != executor->options.with_faketime ||
-         !executor_world_is_whole(executor, why)))
+    if (executor->world && (executor->is_wedged || executor->is_used_up || executor->is_littered ||
+                            with_faketime != executor->options.with_faketime ||
+                            !executor_world_is_whole(executor, why)))
         executor_close_world(executor);
     executor->options.with_faketime = with_faketime;
     if (!executor->world && !start_world(executor, why))

@@ -40,6 +40,8 @@ struct executor {
     bool may_be_spoilt;    /* by an earlier trial, so instances must show that they still work */
     bool met_old_marker;   /* the store holds what an earlier run with this seed wrote */
     bool is_wedged;        /* something hung, so the world must be started again */
+    bool is_used_up;       /* the next trial needs a new world, through no fault of this one's */
+    bool is_littered;      /* with odd data, so the next job needs one */
     bool skips_sleeps;     /* see executor_skip_sleeps */
 
     /* Of the present job. */

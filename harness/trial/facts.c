@@ -50,6 +50,12 @@ static const struct field fields[] = {
     FIELD(struct facts, quiet),
     FIELD_OF(field_path, struct facts, background),
     FIELD(struct facts, timer_threads),
+    FIELD_OF(field_owned, struct facts, doers),
+    FIELD_OF(field_owned, struct facts, helpers),
+    FIELD_OF(field_owned, struct facts, keepers),
+    FIELD(struct facts, syncs),
+    FIELD(struct facts, syncs_outside),
+    FIELD(struct facts, has_links),
     FIELD(struct facts, boot_ms),
     FIELD(struct facts, write_ms),
     FIELD(struct facts, idle_ms),
@@ -68,6 +74,7 @@ static const struct field fields[] = {
     FIELD_OF(field_remark, struct facts, takeover.no_point),
     FIELD(struct facts, takeover.after_ms),
     FIELD(struct facts, longest_key),
+    FIELD_OF(field_owned, struct facts, struck),
     FIELD_OF(field_owned, struct facts, refusals),
     {0},
 };
@@ -87,6 +94,10 @@ void facts_release(struct facts *facts)
     json_decref(facts->weights);
     json_decref(facts->unobserved);
     json_decref(facts->slow_stores);
+    json_decref(facts->doers);
+    json_decref(facts->helpers);
+    json_decref(facts->keepers);
+    json_decref(facts->struck);
     json_decref(facts->refusals);
     path_release(&facts->path);
     path_release(&facts->background);
@@ -102,6 +113,13 @@ bool facts_is_busy(const struct facts *facts)
 const struct path *facts_timer_steps(const struct facts *facts)
 {
     return facts->timer_threads ? &facts->background : NULL;
+}
+
+void facts_note_struck(struct facts *facts, const char *program)
+{
+    if (!facts->struck)
+        facts->struck = json_object();
+    json_object_set_new(facts->struck, program, json_true());
 }
 
 long facts_anchor(const struct facts *facts)

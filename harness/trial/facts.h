@@ -43,6 +43,12 @@ struct facts { /* NOLINT(clang-analyzer-optin.performance.Padding): grouped by w
     bool quiet;                 /* it takes no step but for a request, and none late */
     struct path background;     /* otherwise, the steps that it takes with no request to serve */
     bool timer_threads;         /* those have threads of their own */
+    json_t *doers;              /* an array with each doer (injector.h) of a write's jobs */
+    json_t *helpers;    /* an array: the workers and services that pass a write's marks on */
+    json_t *keepers;    /* an array: the services that write to their files in a write */
+    bool syncs;         /* some program syncs a file of the world in a write */
+    bool syncs_outside; /* or one outside it */
+    bool has_links;     /* one service has connected to another */
     int64_t boot_ms;
     int64_t write_ms; /* with the count of its effects */
     int64_t idle_ms;  /* how long all of the server sleeps within a write */
@@ -62,6 +68,7 @@ struct facts { /* NOLINT(clang-analyzer-optin.performance.Padding): grouped by w
 
     /* From any job. */
     int64_t longest_key;
+    json_t *struck;   /* as keys: the names of the workers and services that have met a fault */
     json_t *refusals; /* by address: a sentence on a connection that the guard refused */
 };
 
@@ -90,6 +97,8 @@ bool facts_is_busy(const struct facts *facts);
 
 /* Those steps, if they have threads of their own. Otherwise NULL. */
 const struct path *facts_timer_steps(const struct facts *facts);
+
+void facts_note_struck(struct facts *facts, const char *program);
 
 /* The step between claim and write that is least in a rival's way, or NO_INDEX. */
 long facts_anchor(const struct facts *facts);

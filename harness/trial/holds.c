@@ -4,6 +4,10 @@
 #include "harness/base/memory.h"
 #include "harness/faults/path.h"
 #include "harness/trial/advice.h"
+#include "harness/trial/instances.h"
+#include "harness/trial/jobs.h"
+#include "harness/trial/jumps.h"
+#include "harness/trial/power.h"
 #include "harness/trial/repeats.h"
 #include "harness/trial/send.h"
 #include "harness/trial/tally.h"
@@ -11,6 +15,9 @@
 
 #include <stdlib.h>
 #include <string.h>
+
+/* What an instance is given to end after SIGTERM, as by Kubernetes. */
+enum { GRACE_MS = 30000 };
 
 struct landing {
     const struct injector *injector;
@@ -46,11 +53,19 @@ static void tell_milestones(struct trial *trial, const struct attempt *attempt,
     }
 }
 
-static char *describe_fault(enum fault fault, const struct path_step *step)
+static const char *const deeds[FAULTS] = {[FAULT_HOLD] = "held",
+                                          [FAULT_KILL] = "killed",
+                                          [FAULT_POWER] = "the power is cut",
+                                          [FAULT_FAIL] = "a call fails",
+                                          [FAULT_LOSE] = "a call seems to fail",
+                                          [FAULT_SHORT] = "a write is cut short"};
+
+static char *describe_fault(struct fault_point point, const struct path_step *step)
 {
+    enum fault fault = point.fault;
     const char *name = step->name;
-    if (fault == FAULT_HOLD || fault == FAULT_KILL)
-        return text_format("%s before %s", fault == FAULT_HOLD ? "held" : "killed", name);
+    if (fault_stops(fault))
+        return text_format("%s before %s", point.is_slow ? "slow" : deeds[fault], name);
     if (fault == FAULT_SHORT)
         return text_format("%s takes only half of its bytes", name);
     if (fault == FAULT_FAIL)
@@ -62,13 +77,8 @@ static char *describe_fault(enum fault fault, const struct path_step *step)
 void trial_tell_fault(struct trial *trial, const struct attempt *attempt, struct fault_point point,
                       const struct path_step *step)
 {
-    static const char *const deeds[] = {[FAULT_HOLD] = "held",
-                                        [FAULT_KILL] = "killed",
-                                        [FAULT_FAIL] = "a call fails",
-                                        [FAULT_LOSE] = "a call seems to fail",
-                                        [FAULT_SHORT] = "a write is cut short"};
     const char *phase = phase_in_words(path_at(point.path, point.index)->phase);
-    char *fault = describe_fault(point.fault, step);
+    char *fault = describe_fault(point, step);
     tell_milestones(trial, attempt, point);
     history_tell(&trial->history, attempt->name, "%s", fault);
     if (!trial->where) {
@@ -81,6 +91,11 @@ void trial_tell_fault(struct trial *trial, const struct attempt *attempt, struct
     trial->broke_calls |= point.fault >= FAULT_FAIL;
     trial->broke_answer |= point.fault == FAULT_FAIL && step->kind == STEP_ANSWER;
     trial->has_failure |= trial->broke_calls;
+    trial->lost_a_store |= point.fault >= FAULT_FAIL && step_kind_is_on_file(step->kind);
+    if (step->doer) {
+        facts_note_struck(&trial->executor->facts, step->doer);
+        jobs_note_fault(trial);
+    }
     free(fault);
 }
 
@@ -89,12 +104,18 @@ void trial_add_hold(struct trial *trial, struct held held)
     struct held *kept = allocate(sizeof *kept);
     *kept = held;
     list_append(&trial->holds, kept);
+    if (held.step.doer) /* the request is over, and its claim with it */
+        return;
     history_add_hold(&trial->history, held.attempt, world_now_ms(trial->executor->world));
+    ((struct standstill *)list_last(&held.attempt->standstills))->is_slow = held.landed.is_slow;
 }
 
 void trial_end_hold(struct trial *trial, struct held *held)
 {
-    history_end_hold(&trial->history, held->attempt, world_now_ms(trial->executor->world));
+    if (held->step.doer)
+        jobs_note_fault(trial);
+    else
+        history_end_hold(&trial->history, held->attempt, world_now_ms(trial->executor->world));
     trial->may_have_lost = true;
     list_remove(&trial->holds, held);
     injector_let_go(&trial->executor->injector, held->hold);
@@ -104,10 +125,12 @@ void trial_end_hold(struct trial *trial, struct held *held)
 void trial_kill(struct trial *trial, struct held *held)
 {
     struct attempt *attempt = held->attempt;
+    bool is_job = held->step.doer;
     process_tree_kill(held->instance->tree);
-    attempt->was_killed = true;
+    attempt->was_killed |= !is_job;
     trial_end_hold(trial, held);
-    trial_wait(trial, exchange_is_done, attempt->exchange, false);
+    if (!is_job)
+        trial_wait(trial, exchange_is_done, attempt->exchange, false);
     trial_settle(trial);
 }
 
@@ -118,8 +141,10 @@ static bool keep_held(struct trial *trial, struct attempt *attempt, struct progr
     trial_add_hold(trial, (struct held){attempt, instance, cursor->hold, cursor->step, point,
                                         step_holds_lock(point.path, &cursor->step)});
     trial_settle(trial);
-    if (attempt->answered && !path_follows_answer(point.path, point.index))
+    if (attempt->answered && !point.doer && !path_follows_answer(point.path, point.index))
         return trial_stop(trial, TRIAL_MISSED, "the hold did not stall the request");
+    if (point.fault == FAULT_POWER)
+        return power_cut(trial);
     if (point.fault == FAULT_KILL)
         trial_kill(trial, trial_find_held(trial, attempt));
     if (!trial_holds_lock(trial) && trial->state == TRIAL_RUNNING)
@@ -146,8 +171,9 @@ static bool await_landing(struct trial *trial, const struct attempt *attempt)
 /* Whether a step before the claim showed changed what this one is about to. */
 static bool is_at_key_store(const struct path *path, const struct path_step *step)
 {
-    path_foreach(earlier, path) if (earlier->phase == PHASE_UNCLAIMED &&
-                                    earlier->object == step->object) return true;
+    path_foreach (earlier, path)
+        if (earlier->phase == PHASE_UNCLAIMED && earlier->object == step->object)
+            return true;
     return false;
 }
 
@@ -184,18 +210,17 @@ static bool see_failure_through(struct trial *trial, struct attempt *attempt,
 /* A timer that was stopped in the middle of a transaction would make every rival wait. */
 static bool met_interference(const struct executor *executor, struct fault_point point)
 {
-    return point.fault == FAULT_HOLD && executor_avoids_interference(executor) &&
+    return point.fault == FAULT_HOLD && !point.doer && executor_avoids_interference(executor) &&
            !path_at(point.path, point.index)->locked &&
            step_holds_lock(point.path, &executor->injector.cursor.step);
 }
 
-bool trial_land(struct trial *trial, struct attempt *attempt, struct program *instance,
-                struct fault_point point)
+/* Takes note of where the fault has landed, and returns that point. */
+static struct fault_point note_landing(struct trial *trial, struct attempt *attempt,
+                                       struct fault_point point)
 {
     const struct cursor *cursor = &trial->executor->injector.cursor;
     const char *aimed_at = path_at(point.path, point.index)->name;
-    if (!await_landing(trial, attempt))
-        return trial_stop(trial, TRIAL_MISSED, "the request did not reach %s", aimed_at);
     if (cursor->may_have_overshot)
         trial_stop(trial, TRIAL_MISSED, "no step of the request could be told to be %s", aimed_at);
     if (met_interference(trial->executor, point))
@@ -205,13 +230,94 @@ bool trial_land(struct trial *trial, struct attempt *attempt, struct program *in
     landed.index = cursor->passed - 1;
     if (point.is_swept)
         trial->swept_at = (long)landed.index;
-    bool breaks_connection = point.fault == FAULT_KILL ||
-                             (point.fault == FAULT_FAIL && cursor->step.kind == STEP_ANSWER);
+    bool breaks_connection =
+        fault_kills(point.fault) || (point.fault == FAULT_FAIL && cursor->step.kind == STEP_ANSWER);
     attempt->is_cut_short = breaks_connection && path_answers_from(point.path, landed.index);
     trial_tell_fault(trial, attempt, landed, &cursor->step);
-    if (point.fault == FAULT_HOLD || point.fault == FAULT_KILL)
-        return keep_held(trial, attempt, instance, landed);
-    return see_failure_through(trial, attempt, landed);
+    return landed;
+}
+
+bool trial_land(struct trial *trial, struct attempt *attempt, struct program *instance,
+                struct fault_point point)
+{
+    if (!await_landing(trial, attempt))
+        return trial_stop(trial, TRIAL_MISSED, "the request did not reach %s",
+                          path_at(point.path, point.index)->name);
+    struct fault_point landed = note_landing(trial, attempt, point);
+    return fault_stops(point.fault) ? keep_held(trial, attempt, instance, landed)
+                                    : see_failure_through(trial, attempt, landed);
+}
+
+bool trial_follow_job(struct trial *trial, struct attempt *attempt, struct fault_point point)
+{
+    struct injector *injector = &trial->executor->injector;
+    struct landing landing = {injector, attempt->exchange};
+    /* A request that waits for its job gets no answer until the gate is open. */
+    trial_wait(trial, has_landed_or_ended, &landing, true);
+    trial_settle(trial);
+    if (attempt->answered && attempt->meaning != MEANS_SUCCESS && !has_landed(&landing))
+        return trial_give_up(trial, CODE_UNEXPECTED_ANSWER, NULL, "a plain write got %s",
+                             answer_label(&attempt->exchange->answer).text);
+    bool has_job = jobs_run(trial, has_landed, &landing);
+    if (injector->cursor.awaits_reply)
+        trial_give_up(trial, CODE_NO_WINDOW, NULL, "the call gets no reply that could be lost");
+    injector_disarm(injector);
+    if (!has_job && !has_landed(&landing))
+        return trial_give_up(trial, CODE_NO_WINDOW, NULL, "this write leaves %s no job",
+                             point.doer);
+    if (point.fault == FAULT_TRACE || trial->state != TRIAL_RUNNING)
+        return trial->state == TRIAL_RUNNING;
+    if (!has_landed(&landing))
+        return trial_stop(trial, TRIAL_MISSED, "the job did not reach %s",
+                          path_at(point.path, point.index)->name);
+    struct fault_point landed = note_landing(trial, attempt, point);
+    if (!fault_stops(point.fault))
+        return tally_count(trial);
+    const struct process_tree *tree = hold_tree(injector->cursor.hold);
+    return keep_held(trial, attempt, world_find_program(trial->executor->world, tree), landed);
+}
+
+struct held *trial_held_job(const struct trial *trial)
+{
+    struct held *job = NULL;
+    list_foreach (struct held, held, &trial->holds)
+        job = held->step.doer ? held : job;
+    return job;
+}
+
+bool trial_terminate(struct trial *trial, struct attempt *attempt)
+{
+    const struct held *held = trial_find_held(trial, attempt);
+    if (!held || held->step.doer)
+        return trial_give_up(trial, CODE_NOT_REACHED, NULL, "%s is not held", attempt->name);
+    struct program *instance = held->instance;
+    if (!process_tree_handles_sigterm(instance->tree)) {
+        struct remark why;
+        remark_set(&why, CODE_RULED_OUT, NULL,
+                   "the server does not handle SIGTERM, so that is a kill");
+        return trial_stop_with(trial, TRIAL_UNCOUNTED, &why);
+    }
+    history_tell(&trial->history, attempt->name, "its instance gets SIGTERM");
+    instance->is_leaving = trial->has_failure = trial->may_have_lost = true;
+    process_tree_terminate(instance->tree);
+    trial_let_finish(trial);
+    attempt->was_killed = !process_is_alive(held->step.process);
+    return trial->state == TRIAL_RUNNING;
+}
+
+bool trial_slow_hold_was_fair(struct trial *trial)
+{
+    struct held *held = list_last(&trial->holds);
+    if (!held || !held->landed.is_slow ||
+        (!held->attempt->answered && trial_instance_serves(trial, held->instance)))
+        return true;
+    bool was_delay = hold_is_delay(held->hold);
+    const char *name = held->step.name;
+    ((struct standstill *)list_last(&held->attempt->standstills))->is_slow = false;
+    trial_kill(trial, held); /* or it would go on to write, as one that was paused */
+    return trial_stop(trial, was_delay ? TRIAL_MISSED : TRIAL_UNTRIED,
+                      "a request cannot be kept waiting at %s while the rest of its process runs",
+                      name);
 }
 
 struct held *trial_find_held(const struct trial *trial, const struct attempt *attempt)
@@ -220,6 +326,19 @@ struct held *trial_find_held(const struct trial *trial, const struct attempt *at
         if (held->attempt == attempt)
             return held;
     return NULL;
+}
+
+/* Lets the request on an instance that has had SIGTERM go on, for as long as the instance has. */
+static bool let_leaver_go(struct trial *trial, struct held *held)
+{
+    trial_end_hold(trial, held);
+    trial_let_finish(trial);
+    for (int64_t ms = 2; ms < GRACE_MS / 2 && !trial_is_answered(trial); ms *= 2)
+        executor_let_time_pass(trial->executor, ms);
+    trial_end_leavers(trial);
+    trial_wait(trial, trial_is_answered, trial, true);
+    trial_settle(trial);
+    return tally_count(trial);
 }
 
 bool trial_let_go(struct trial *trial, struct attempt *attempt, bool fail_write)
@@ -231,6 +350,8 @@ bool trial_let_go(struct trial *trial, struct attempt *attempt, bool fail_write)
     if (fail_write)
         injector_arm(&trial->executor->injector, held->instance, failure);
     history_tell(&trial->history, attempt->name, "released");
+    if (held->instance->is_leaving)
+        return let_leaver_go(trial, held);
     pid_t process = held->step.process;
     trial_end_hold(trial, held);
     if (fail_write && !await_landing(trial, attempt))
@@ -243,7 +364,8 @@ bool trial_let_go(struct trial *trial, struct attempt *attempt, bool fail_write)
     else if (!trial_await(trial, attempt, fail_write))
         return false;
     /* A server may give up on a request that a jump has taken past its own time limit. */
-    bool may_be_dropped = fail_write || (trial->jumped && process_is_alive(process));
+    bool may_be_dropped =
+        fail_write || trial->may_crash || (trial->jumped && process_is_alive(process));
     if (!was_answered && attempt->meaning == MEANS_NOTHING && !may_be_dropped)
         return trial_stop(trial, TRIAL_MISSED, "the held request died before it could go on");
     return attempt->new_effects != UNCOUNTED || tally_count(trial);
@@ -274,7 +396,8 @@ bool trial_holds_lock(const struct trial *trial)
 bool trial_wait_is_genuine(struct trial *trial)
 {
     const struct held *held = list_last(&trial->holds);
-    if (!held || trial_holds_lock(trial) || trial->executor->world->instances_wanted > 1)
+    if (!held || held->step.doer || trial_holds_lock(trial) ||
+        trial->executor->world->instances_wanted > 1)
         return true;
     /* Discovery saw other keys served beside this step, so the wait is for this key. */
     if (path_at(held->landed.path, held->landed.index)->serves_others)

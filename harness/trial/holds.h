@@ -8,10 +8,13 @@
 bool trial_land(struct trial *trial, struct attempt *attempt, struct program *instance,
                 struct fault_point point);
 
-/* An attempt that is held. */
+/* The same for a fault that is aimed at the attempt's job. With FAULT_TRACE, the job is traced. */
+bool trial_follow_job(struct trial *trial, struct attempt *attempt, struct fault_point point);
+
+/* An attempt that is held, or whose job is: then its `step` has a doer. */
 struct held {
     struct attempt *attempt;
-    struct program *instance;
+    struct program *instance; /* or the worker */
     struct hold *hold;
     struct path_step step;
     struct fault_point landed; /* with no path if a leash stopped it */
@@ -48,6 +51,18 @@ bool trial_wait_is_genuine(struct trial *trial);
 
 /* Stops the trial because `who` is waiting for a held request. */
 bool trial_yield_to(struct trial *trial, const char *who);
+
+/* The latest hold of a job, or NULL. */
+struct held *trial_held_job(const struct trial *trial);
+
+/* Sends SIGTERM to the instance on which the attempt is held. */
+bool trial_terminate(struct trial *trial, struct attempt *attempt);
+
+/*
+ * For when a duplicate has got past a slow request. Stops the trial if that is our doing: the hold
+ * stalled its whole process, heartbeat and all, or the request gave up on the call that we delay.
+ */
+bool trial_slow_hold_was_fair(struct trial *trial);
 
 /* Whether a held request is known to hold a file lock. */
 bool trial_holds_lock(const struct trial *trial);

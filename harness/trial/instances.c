@@ -2,12 +2,13 @@
 
 #include "harness/base/json.h"
 #include "harness/trial/availability.h"
+#include "harness/trial/holds.h"
 #include "harness/trial/jumps.h"
 #include "harness/trial/outside.h"
 #include "harness/trial/send.h"
 #include "harness/trial/session.h"
 
-enum { WARM_UP_TRIES = 6 };
+enum { WARM_UP_TRIES = 6, BOOT_MARGIN_MS = 500 };
 
 bool trial_fill(struct trial *trial, size_t instances)
 {
@@ -22,7 +23,55 @@ bool trial_fill(struct trial *trial, size_t instances)
     }
     list_foreach (struct program, instance, &world->instances)
         injector_watch(&trial->executor->injector, instance->tree);
+    injector_watch_backends(&trial->executor->injector);
     return true;
+}
+
+bool trial_start_instance(struct trial *trial)
+{
+    struct world *world = trial->executor->world;
+    struct error error;
+    struct program *instance = world_add_instance(world, &error);
+    history_tell(&trial->history, NULL, "another instance starts");
+    /* It may need what the held request has locked, to make its tables, say. */
+    bool waits =
+        instance && !program_gets_ready(world, instance, 2 * world->boot_ms + BOOT_MARGIN_MS);
+    if (waits)
+        trial_let_all_go(trial);
+    if (!instance || !program_await_ready(world, instance, &error)) {
+        /* Or it gives up on the lock, and in production would be started again. */
+        if (!instance || program_is_alive(instance) ||
+            !world_fill(world, world->instances.count, &error))
+            return trial_abandon(trial, CODE_DOWN, &error);
+    } else {
+        world_settle(world);
+        instance->tree->is_starting = false;
+    }
+    return !waits ||
+           trial_stop(trial, TRIAL_WAITED, "a starting instance waits for the held request");
+}
+
+void trial_end_leavers(const struct trial *trial)
+{
+    list_foreach (struct program, instance, &trial->executor->world->instances)
+        if (instance->is_leaving)
+            process_tree_kill(instance->tree);
+}
+
+bool trial_instance_serves(const struct trial *trial, struct program *instance)
+{
+    bool serves = false, waits = false;
+    for (int i = 0; i < WARM_UP_TRIES && !serves && !waits; i++) {
+        struct trial aside;
+        trial_init_aside(&aside, trial);
+        const struct attempt *write = trial_send(
+            &aside,
+            &(struct send_options){.instance = instance, .may_wait = true, .unobserved = true});
+        waits = !write || write->meaning == MEANS_PENDING;
+        serves = write && write->meaning == MEANS_SUCCESS;
+        trial_release(&aside);
+    }
+    return serves;
 }
 
 static struct program *find_free_instance(const struct trial *trial, bool fresh)
@@ -34,7 +83,8 @@ static struct program *find_free_instance(const struct trial *trial, bool fresh)
             first = i + fresh;
     for (size_t i = 0; i < instances->count; i++) {
         struct program *instance = instances->items[(first + i) % instances->count];
-        if (program_is_alive(instance) && !injector_blocks(&trial->executor->injector, instance))
+        if (program_is_alive(instance) && !instance->is_leaving &&
+            !injector_blocks(&trial->executor->injector, instance))
             return instance;
     }
     return NULL;
@@ -48,6 +98,8 @@ bool trial_has_free_instance(const struct trial *trial)
 struct program *trial_choose_instance(struct trial *trial, bool fresh)
 {
     struct program *instance = find_free_instance(trial, fresh);
+    if (!instance && !trial->holds.count)
+        trial_end_leavers(trial);
     if (!instance && trial->holds.count)
         trial_stop(trial, TRIAL_MISSED, "an instance died while another was held");
     else if (!instance && trial_fill(trial, 1))
@@ -167,6 +219,8 @@ static bool try_instances(struct trial *trial, size_t instances, bool warm)
 bool trial_prepare_instances(struct trial *trial, size_t instances, bool warm)
 {
     struct executor *executor = trial->executor;
+    if (executor->is_used_up && !replace_world(trial))
+        return false;
     if (try_instances(trial, instances, warm))
         return true;
     return executor->may_be_spoilt && !loop_is_stopping(executor->loop) && replace_world(trial) &&

@@ -17,6 +17,16 @@ bool trial_prepare_instances(struct trial *trial, size_t instances, bool warm);
 /* Makes the instances that this trial may have harmed show, before the next, that they work. */
 void trial_suspect_instances(const struct trial *trial);
 
+/* Whether it takes a write under a fresh key without waiting, in one of a few tries. */
+bool trial_instance_serves(const struct trial *trial, struct program *instance);
+
+/* Starts one more instance, beside whatever is held. */
+bool trial_start_instance(struct trial *trial);
+
+/* Kills those that have had SIGTERM, as happens when their time is up. */
+void trial_end_leavers(const struct trial *trial);
+
+/* Whether an instance may be asked for something. */
 bool trial_has_free_instance(const struct trial *trial);
 
 /* An instance that is free to serve; `fresh` prefers one other than the last attempt's. */

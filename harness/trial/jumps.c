@@ -35,6 +35,12 @@ static bool all_feel_the_clock(struct trial *trial)
            trial_stop_with(trial, TRIAL_INCONCLUSIVE, &unreadable);
 }
 
+bool executor_can_jump(const struct executor *executor)
+{
+    return executor->world->clock == CLOCK_BY_SUPERVISOR && executor->facts.supervised &&
+           !executor->facts.foreign && !executor->world->pinned_ms;
+}
+
 void executor_let_time_pass(struct executor *executor, int64_t ms)
 {
     struct error ignored;

@@ -4,6 +4,7 @@
 #include "harness/base/memory.h"
 #include "harness/trial/send.h"
 #include "harness/trial/session.h"
+#include "harness/world/provider.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -124,6 +125,7 @@ static bool is_same(const struct promises *promises, const struct operation *one
                     const struct operation *other)
 {
     return one->key && operations_share_key(one, other) && text_is(one->route, other->route) &&
+           one->edit == other->edit &&
            (text_is(one->request, other->request) || promises->replays_reuse);
 }
 
@@ -135,6 +137,12 @@ static struct operation *begin(struct trial *trial, const struct operation *want
     operation->began_ms = world_now_ms(executor->world);
     operation->values = json_pack("{sOso}", "marker", trial_marker(trial, operation->request),
                                   "op.uuid", rng_uuid(&executor->rng));
+    /* A near miss differs in its edit alone. */
+    list_foreach (const struct operation, other, &trial->history.operations)
+        if (operation->edit && text_is(other->request, operation->request))
+            json_object_update(operation->values, other->values);
+    if (operation->predecessor)
+        provider_forget_requests(executor->world->provider);
     list_append(&trial->history.operations, operation);
     const json_t *before =
         json_object_get(route_block(executor->settings, operation->route), "before");
@@ -147,6 +155,7 @@ struct operation *operation_for(struct trial *trial, const struct send_options *
     struct operation wanted = {.tenant = options->tenant ? options->tenant : 1,
                                .route = options->route ? options->route : "write",
                                .key = key_of(trial, options),
+                               .edit = options->edit,
                                .request = options->request ? options->request : "A"};
     if (options->anonymous)
         wanted.tenant = ANONYMOUS;

@@ -31,12 +31,14 @@ struct promises promises_read(const json_t *settings)
         FIELD_OF(field_bounds, struct promises, lease),
         FIELD_OF(field_bounds, struct promises, retention),
         FIELD(struct promises, longest_key),
+        FIELD(struct promises, crowd),
         {0},
     };
     struct promises promises = {.instances =
                                     json_integer_value(json_at(settings, "/server/instances")),
                                 .frees_on_failure = member_is(settings, "failures", "release"),
                                 .replays_reuse = member_is(settings, "reuse", "replay"),
+                                .drops_jobs = member_is(settings, "jobs", "at-most-once"),
                                 .is_attached = json_at(settings, "/server/url")};
     record_read(fields, settings, &promises);
     return promises;

@@ -21,6 +21,8 @@ struct promises {
     size_t instances;      /* that can share its store */
     bool frees_on_failure; /* a request that fails releases its key */
     bool replays_reuse;    /* another request under a used key gets the first one's answer */
+    bool drops_jobs;       /* a job that meets a fault may end with no effect */
+    int64_t crowd;         /* a key outlives so many others; 0 if the target does not say */
     bool is_attached;      /* the server runs already, so idemrig can only send it requests */
 };
 

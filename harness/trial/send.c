@@ -4,6 +4,8 @@
 
 #include "harness/trial/holds.h"
 #include "harness/trial/instances.h"
+#include "harness/trial/jobs.h"
+#include "harness/trial/near_misses.h"
 #include "harness/trial/operation.h"
 #include "harness/trial/repeats.h"
 #include "harness/trial/session.h"
@@ -52,6 +54,8 @@ static void tell_request(struct trial *trial, const struct send_options *options
         buffer_printf(&line, " (%s)", operation->route);
     if (options->prefix)
         buffer_printf(&line, ", with \"%.40s\"", options->prefix);
+    if (options->edit)
+        buffer_printf(&line, ", %s", near_miss_in_words(options->edit));
     if (options->is_rotated)
         buffer_printf(&line, ", rotated credential");
     if (options->padding)
@@ -90,7 +94,7 @@ static bool write_message(struct trial *trial, const struct send_options *option
                         operation->values};
     if (trial->executor->tamper && !trial->is_aside)
         trial->executor->tamper(trial, &wire);
-    json_t *request = route_request(settings, wire.route);
+    json_t *request = near_miss_apply(options->edit, route_request(settings, wire.route));
     const json_t *carrier = json_object_get(request, "key");
     struct message_options framing = {
         wire.key,
@@ -145,6 +149,10 @@ static struct attempt *launch(struct trial *trial, const struct send_options *op
     attempt->instance = instance->tree ? instance->tree->leader : 0;
     attempt->is_variant = options->style == STYLE_REORDERED || options->style == STYLE_SPACED ||
                           (options->request && !text_is(options->request, operation->request));
+    /* The last release need not be able to read what this one has stored. */
+    const struct attempt *first = history_first_success(&trial->history, operation);
+    attempt->is_variant |= world->release.is_previous && first && !first->went_to_previous;
+    attempt->went_to_previous = world->release.is_previous;
     return attempt;
 }
 
@@ -196,24 +204,30 @@ struct attempt *trial_launch(struct trial *trial, const struct send_options *opt
                              struct program **instance)
 {
     struct operation *operation = prepare(trial, options);
-    *instance = operation ? trial_choose_instance(trial, !options->same_instance) : NULL;
-    if (*instance && options->point.fault != FAULT_NONE)
+    *instance = !operation          ? NULL
+                : options->instance ? options->instance
+                                    : trial_choose_instance(trial, !options->same_instance);
+    if (*instance && options->point.fault != FAULT_NONE && !options->point.doer)
         injector_park_timers(&trial->executor->injector);
     return *instance ? launch(trial, options, operation, *instance, 1) : NULL;
 }
 
 struct attempt *trial_send(struct trial *trial, const struct send_options *options)
 {
+    struct fault_point point = options->point;
     struct program *instance;
+    if (point.doer && !jobs_close_gate(trial, point.doer, options->route))
+        return NULL;
     struct attempt *attempt = trial_launch(trial, options, &instance);
     if (!attempt)
         return NULL;
-    struct fault_point point = options->point;
     point.loosely = executor_aims_loosely(trial->executor);
     /* A request that does not await the reply to a call runs on past a delay. */
     point.stops_thread = trial->executor->repeats.misses;
     if (point.fault != FAULT_NONE)
         injector_arm(&trial->executor->injector, instance, point);
+    if (point.doer)
+        return trial_follow_job(trial, attempt, point) ? attempt : NULL;
     bool went_on = point.fault > FAULT_TRACE ? trial_land(trial, attempt, instance, point)
                                              : trial_await(trial, attempt, options->may_wait);
     return went_on ? attempt : NULL;

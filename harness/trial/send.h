@@ -27,9 +27,11 @@ struct send_options {
     const char *prefix; /* of the marker */
     bool other_carrier;
     enum style style;
+    const json_t *edit; /* a change to the request, as near_misses.h describes; or NULL */
     bool same_instance;
-    bool may_wait;   /* leave it pending if it waits, rather than wait with it */
-    bool unobserved; /* its effects do not matter */
+    struct program *instance; /* unless NULL, it goes there whatever is held */
+    bool may_wait;            /* leave it pending if it waits, rather than wait with it */
+    bool unobserved;          /* its effects do not matter */
     struct fault_point point;
 };
 

@@ -3,6 +3,7 @@
 #include "harness/base/json.h"
 #include "harness/drivers/command.h"
 #include "harness/input/template.h"
+#include "harness/trial/availability.h"
 #include "harness/trial/holds.h"
 #include "harness/trial/instances.h"
 #include "harness/trial/waits.h"
@@ -69,7 +70,10 @@ static struct exchange *ask_once(struct trial *trial, const json_t *call,
     }
     if (executor->injector.contacts && member_text(call, "run"))
         injector_watch(&executor->injector, command_tree(exchange));
-    if (await_call(trial, exchange))
+    executor->injector.asked = instance->tree;
+    bool has_ended = await_call(trial, exchange);
+    executor->injector.asked = NULL;
+    if (has_ended)
         return exchange;
     exchange_free(exchange);
     return NULL;
@@ -80,7 +84,11 @@ struct exchange *session_ask(struct trial *trial, const json_t *call, struct cal
     /* Each connection that we broke may cost the server one request before it is replaced. */
     int tries = trial->broke_calls || trial->executor->was_disturbed ? TRIES_AFTER_FAILURES : 1;
     struct exchange *exchange = ask_once(trial, call, context);
-    while (exchange && (exchange->answer.failure || exchange->answer.status >= 500) && --tries) {
+    while (exchange && (exchange->answer.failure || exchange->answer.status >= 500)) {
+        if (!--tries && trial_replace_disabled(trial))
+            tries = TRIES_AFTER_FAILURES;
+        if (!tries)
+            break;
         exchange_free(exchange);
         world_settle(trial->executor->world);
         exchange = ask_once(trial, call, context);

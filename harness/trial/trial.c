@@ -6,11 +6,15 @@
 #include "harness/trial/editors.h"
 #include "harness/trial/holds.h"
 #include "harness/trial/instances.h"
+#include "harness/trial/jobs.h"
+#include "harness/trial/power.h"
+#include "harness/trial/provider_calls.h"
 #include "harness/trial/sanity_checks.h"
 #include "harness/trial/tally.h"
 #include "harness/trial/turns.h"
 #include "harness/trial/waits.h"
 #include "harness/world/provider.h"
+#include "harness/world/workers.h"
 
 #include <stdarg.h>
 #include <stdlib.h>
@@ -85,7 +89,10 @@ bool trial_begin(struct trial *trial, struct executor *executor, size_t instance
 {
     init(trial, executor, json_pack("{so}", "trial.uuid", rng_uuid(&executor->rng)));
     trial->instances = instances;
-    return trial_prepare_instances(trial, instances, warm);
+    if (!trial_prepare_instances(trial, instances, warm))
+        return false;
+    provider_forget_requests(executor->world->provider);
+    return true;
 }
 
 static void end_faults(struct trial *trial)
@@ -94,7 +101,10 @@ static void end_faults(struct trial *trial)
     trial->executor->injector.outage = NULL;
 
     provider_answer_next(trial->executor->world->provider, PROVIDER_SUCCEEDS);
+    injector_end_lag(&trial->executor->injector);
+    power_release(trial);
     trial_unleash(trial);
+    injector_open_gate(&trial->executor->injector);
     trial_let_all_go(trial);
 }
 
@@ -130,7 +140,7 @@ static bool await_the_rest(struct trial *trial)
 
 static bool may_rest_on_effects(const struct finding *finding)
 {
-    return !finding->log;
+    return !finding->needs_no_count;
 }
 
 static void count_and_judge(struct trial *trial)
@@ -149,6 +159,7 @@ static void count_and_judge(struct trial *trial)
     } else {
         findings_drop(&trial->findings, may_rest_on_effects);
     }
+    provider_calls_judge(trial);
     if (trial->state == TRIAL_RUNNING || state == TRIAL_INCONCLUSIVE) {
         trial->state = state;
         trial->why = why;
@@ -183,8 +194,10 @@ static void restore_world(const struct trial *trial)
         world_jump(world, 0, &ignored);
     if (trial->landings)
         world_settle(world);
-    if (world->instance_env)
-        world_restart(world, 0, NULL, &ignored);
+    workers_drop_copies(world);
+    trial_end_leavers(trial);
+    if (world->release.env || world->release.is_previous)
+        world_restart(world, 0, (struct release){0}, &ignored);
 }
 
 void trial_release(struct trial *trial)

@@ -22,6 +22,21 @@ enum trial_state {
     TRIAL_INCONCLUSIVE,
 };
 
+/* How the jobs of a trial's writes have fared. See jobs.h. */
+struct jobs {
+    bool were_struck;    /* or their store was */
+    bool owe_recovery;   /* from that, before effects are next counted */
+    bool are_given_up;   /* they will never settle, so effects are counted as they are */
+    int worker_restarts; /* after a worker ended by itself */
+};
+
+/* See power.h. */
+struct power {
+    struct disk *disk; /* until the cut */
+    size_t loss;       /* the one to bring about */
+    size_t losses;     /* how many there were to choose from */
+};
+
 struct trial {
     struct executor *executor;
     struct history history;
@@ -40,6 +55,8 @@ struct trial {
     struct list followed;           /* see turns.h */
     const struct followed *strayed; /* the one that never came to the step that its turn named */
     struct list editors;
+    struct jobs jobs;
+    struct power power;
     size_t instances; /* that it began with */
     const struct program *last_instance;
     char *where;      /* the first fault, in words */
@@ -50,7 +67,13 @@ struct trial {
     bool broke_calls; /* a call was failed, so errors are to be expected for a while */
     bool may_have_broken_timer; /* that call could not be told from a timer's */
     bool broke_answer;          /* and that call was the answer */
-    bool has_failure;   /* a call was failed, or the caller or the provider let the server down */
+    bool has_failure;  /* a call was failed, or the caller or the provider let the server down */
+    bool lost_a_store; /* a disk or a service has failed, so an instance may need a restart */
+    bool may_crash; /* a service went away, or a request was odd, and ending over that is no finding
+                     */
+    bool is_about_loss; /* so it ends as soon as a write is seen to be lost, before a retry can make
+                           it */
+    bool has_restarted; /* the server has had the one restart that it gets before it is blamed */
     bool may_have_lost; /* a write: there was a kill or a release since effects were last counted */
     bool has_race;      /* attempts ran side by side, in an order that we did not choose */
     bool jumped;

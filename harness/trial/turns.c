@@ -5,6 +5,7 @@
 #include "harness/trial/advice.h"
 #include "harness/trial/holds.h"
 #include "harness/trial/instances.h"
+#include "harness/trial/jobs.h"
 #include "harness/trial/tally.h"
 #include "harness/trial/waits.h"
 
@@ -61,8 +62,9 @@ static bool take_hold(struct trial *trial, struct followed *followed)
     struct leash *leash = &followed->leash;
     if (!leash->hold)
         return false;
-    trial_add_hold(trial, (struct held){followed->attempt, followed->instance, leash->hold,
-                                        leash->step, .has_lock = leash->is_locked});
+    struct program *program = world_find_program(trial->executor->world, hold_tree(leash->hold));
+    trial_add_hold(trial, (struct held){followed->attempt, program, leash->hold, leash->step,
+                                        .has_lock = leash->is_locked});
     leash->hold = NULL;
     list_remove(leashes_of(trial), leash);
     return true;
@@ -105,6 +107,8 @@ static bool stay_held(struct trial *trial, struct followed *followed, struct tur
         return true;
     trial_tell_fault(trial, followed->attempt, (struct fault_point){.fault = FAULT_HOLD},
                      &followed->leash.step);
+    if (followed->leash.step.doer)
+        return jobs_start_copy(trial);
     return has_only_read(followed) || count_after(trial, followed);
 }
 
@@ -149,6 +153,25 @@ static bool has_stopped_or_answered(void *context)
     return followed->leash.hold || followed->attempt->exchange->done;
 }
 
+static bool has_stopped(void *context)
+{
+    return ((const struct followed *)context)->leash.hold;
+}
+
+/* The workers have stood still during the request. Now the turn goes on in them. */
+static void follow_job(struct trial *trial, struct followed *followed)
+{
+    struct leash *leash = &followed->leash;
+    if (!leash->hold && (leash->follows_job || trial->executor->injector.gated)) {
+        leash->follows_job = leash->follows_job || jobs_are_left(trial);
+        if (leash->follows_job)
+            jobs_run(trial, has_stopped, followed);
+        trial_settle(trial);
+    }
+    leash->follows_job = false;
+    injector_open_gate(&trial->executor->injector);
+}
+
 static bool see_turn_through(struct trial *trial, struct followed *followed, struct turn turn)
 {
     bool was_answered = followed->attempt->exchange->done;
@@ -160,6 +183,7 @@ static bool see_turn_through(struct trial *trial, struct followed *followed, str
     else if (!turn.is_brief || !followed->leash.hold)
         trial_settle(trial);
     injector_unpark_timers(&trial->executor->injector);
+    follow_job(trial, followed);
     list_foreach (struct followed, waiter, &trial->followed)
         if (waiter != followed)
             take_hold(trial, waiter);
@@ -180,6 +204,8 @@ struct attempt *trial_send_until(struct trial *trial, const struct send_options 
     bool may_need_more = turn.until.name && !turn.is_brief && !trial->holds.count &&
                          trial->executor->world->instances.count < trial->instances;
     if (may_need_more && !trial_fill(trial, trial->instances))
+        return NULL;
+    if (!jobs_close_gate_for_turn(trial))
         return NULL;
     injector_park_timers(&trial->executor->injector);
     struct program *instance;
@@ -238,6 +264,9 @@ bool trial_resume(struct trial *trial, struct attempt *attempt, enum fault fault
                           attempt->name, fault == FAULT_FAIL ? "fail" : "seem to fail");
     if (!followed || followed->footing == STANDS_ENDED)
         return true;
+    followed->leash.follows_job = held && held->step.doer;
+    if (!followed->leash.follows_job && !jobs_close_gate_for_turn(trial))
+        return false;
     injector_park_timers(injector);
     trail_begin_turn(&followed->leash.trail, fault);
     put_on_leash(trial, followed, turn);
@@ -262,7 +291,7 @@ bool trial_kill_held(struct trial *trial, struct attempt *attempt)
     struct held *held = find_hold(trial, attempt);
     if (!held)
         return trial_stop(trial, TRIAL_UNTRIED, "%s is not held", attempt->name);
-    if (is_alone(trial) && trial->holds.count > 1)
+    if (is_alone(trial) && trial->holds.count > 1 && !held->step.doer)
         return trial_stop(trial, TRIAL_UNTRIED, "a kill would end every request that is held");
     trial_tell_fault(trial, attempt, (struct fault_point){.fault = FAULT_KILL}, &held->step);
     attempt->is_cut_short |= held->step.kind == STEP_ANSWER;

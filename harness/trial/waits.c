@@ -5,6 +5,7 @@
 #include "harness/trial/availability.h"
 #include "harness/trial/editors.h"
 #include "harness/trial/holds.h"
+#include "harness/trial/jobs.h"
 #include "harness/trial/repeats.h"
 
 enum {
@@ -209,6 +210,7 @@ void trial_settle(struct trial *trial)
         if (!attempt->answered && attempt->exchange->done)
             record_answer(trial, attempt);
     trial_notice_crashes(trial);
+    jobs_supervise(trial);
 }
 
 bool trial_is_answered(void *context)

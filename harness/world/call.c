@@ -111,7 +111,7 @@ static bool sign(void *context, struct message *message)
     const struct program *program = signing->program;
     struct error *error = signing->error;
     const char *template = world->config.sign;
-    if (!template || !program->config->is_server || message->is_anonymous)
+    if (!template || program->config->role != IS_SERVER || message->is_anonymous)
         return true;
     char *command = template_fill(template, program->values, LANDS_SHELL, error);
     if (!command)
@@ -133,7 +133,7 @@ static bool sign(void *context, struct message *message)
 
 static bool is_started_instance(const struct world *world, const struct program *program)
 {
-    return program->config->is_server && !world_is_attached(world);
+    return program->config->role == IS_SERVER && !world_is_attached(world);
 }
 
 static struct exchange *send_message(struct world *world, struct program *program,

@@ -7,17 +7,12 @@
 #include <stdlib.h>
 
 static const struct field program_fields[] = {
-    FIELD(struct program_config, ready),
-    FIELD(struct program_config, run),
-    FIELD(struct program_config, env),
-    FIELD(struct program_config, ports),
-    FIELD(struct program_config, unprivileged),
-    FIELD(struct program_config, task_limit),
-    FIELD(struct program_config, url),
-    FIELD(struct program_config, external),
-    FIELD(struct program_config, host),
-    FIELD(struct program_config, port),
-    {0},
+    FIELD(struct program_config, ready),        FIELD(struct program_config, run),
+    FIELD(struct program_config, env),          FIELD(struct program_config, ports),
+    FIELD(struct program_config, unprivileged), FIELD(struct program_config, task_limit),
+    FIELD(struct program_config, instances),    FIELD(struct program_config, url),
+    FIELD(struct program_config, external),     FIELD(struct program_config, host),
+    FIELD(struct program_config, port),         {0},
 };
 
 /* These are under `server`, but are not about any one instance. */
@@ -42,13 +37,14 @@ static void read_program(struct program_config *program, const char *name, const
     record_read(program_fields, settings, program);
 }
 
-static void read_programs(struct list *programs, json_t *blocks)
+static void read_programs(struct list *programs, json_t *blocks, bool are_workers)
 {
     const char *name;
     json_t *settings;
     json_object_foreach (blocks, name, settings) {
         struct program_config *program = allocate(sizeof *program);
         read_program(program, name, settings);
+        program->role = are_workers ? IS_WORKER : IS_SERVICE;
         list_append(programs, program);
     }
 }
@@ -58,10 +54,12 @@ void world_config_init(struct world_config *config, const json_t *settings)
     *config = (struct world_config){.provider = json_at(settings, "/provider/party")};
     record_read(top_level_fields, settings, config);
     read_program(&config->server, "server", json_object_get(settings, "server"));
-    config->server.is_server = true;
+    config->server.role = IS_SERVER;
+    config->previous = config->server;
+    record_read(program_fields, json_at(settings, "/server/previous"), &config->previous);
     record_read(server_fields, config->server.settings, config);
-    read_programs(&config->services, json_object_get(settings, "services"));
-    read_programs(&config->workers, json_object_get(settings, "workers"));
+    read_programs(&config->services, json_object_get(settings, "services"), false);
+    read_programs(&config->workers, json_object_get(settings, "workers"), true);
 }
 
 void world_config_release(struct world_config *config)

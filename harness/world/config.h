@@ -16,7 +16,7 @@
 struct program_config {
     const char *name;
     const json_t *settings; /* the whole block, in which a driver looks for its own setting */
-    bool is_server;
+    enum { IS_SERVICE, IS_WORKER, IS_SERVER } role;
     const json_t *ready; /* a call that succeeds once the program is ready, or NULL */
 
     /* A program that idemrig starts. */
@@ -25,6 +25,7 @@ struct program_config {
     const json_t *ports; /* an array with the NAME of each {{port.NAME}} */
     bool unprivileged;
     int64_t task_limit; /* 0 for the supervisor's default */
+    int64_t instances;  /* of a worker: 1 if no second copy may run beside it */
 
     /* A server that is already running. */
     const char *url;
@@ -37,6 +38,7 @@ struct program_config {
 
 struct world_config {
     struct program_config server;
+    struct program_config previous; /* the server's last release, if it has a `run` */
     int64_t instances;
     int64_t spares;
     int64_t start_timeout_ms; /* set under `server`, but it holds for services too */

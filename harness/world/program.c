@@ -61,40 +61,45 @@ static void attach_driver(const struct world *world, struct program *program, st
         program->driver_state = program->driver->attach(&setup, how);
 }
 
+/* `again` replaces the program's command, unless it is zeroed. */
 static bool launch(struct world *world, struct program *program, const json_t *extra_env,
-                   struct error *error)
+                   struct last_exec again, struct error *error)
 {
     const struct program_config *config = program->config;
+    struct process_tree *tree = NULL;
     char *command = template_fill(config->run, program->values, LANDS_SHELL, error);
     json_t *env = command ? fill_variables(config->env, program->values, error) : NULL;
     if (env) {
         json_object_update(env, (json_t *)extra_env);
-        faketime_add_to(world->faketime, env, config->is_server);
+        faketime_add_to(world->faketime, env, config->role == IS_SERVER);
         list_foreach (struct port, port, &program->ports)
             guard_allow_port(loop_supervisor(world->loop), port->number);
         int log = open_log(world, program, config->name);
         struct launch how = {.name = config->name,
-                             .command = command,
-                             .folder = world->target->folder,
-                             .env = env,
+                             .command = again.command ? again.command : command,
+                             .folder = again.command ? again.folder : world->target->folder,
+                             .env = again.command ? again.env : env,
                              .input = -1,
                              .output = log,
                              .errors = log,
                              .unprivileged = config->unprivileged,
                              .role = ROLE_PROGRAM};
         attach_driver(world, program, &how);
-        program->tree = process_tree_start(loop_supervisor(world->loop), &how, error);
-        if (program->tree)
-            program->tree->is_starting = true;
-        if (program->tree && config->task_limit)
-            program->tree->task_limit = (int)config->task_limit;
+        tree = process_tree_start(loop_supervisor(world->loop), &how, error);
         if (program->driver->launched)
-            program->driver->launched(program->driver_state, program->tree);
+            program->driver->launched(program->driver_state, tree);
         close(log);
     }
     json_decref(env);
     free(command);
-    return program->tree != NULL;
+    if (!tree)
+        return false;
+    process_tree_free(program->tree);
+    program->tree = tree;
+    tree->is_starting = true;
+    tree->notes_execs = config->role == IS_SERVICE;
+    tree->task_limit = config->task_limit ? (int)config->task_limit : tree->task_limit;
+    return true;
 }
 
 static struct program *program_new(const struct world *world, const struct program_config *config)
@@ -111,10 +116,19 @@ struct program *program_start(struct world *world, const struct program_config *
                               const json_t *extra_env, struct error *error)
 {
     struct program *program = program_new(world, config);
-    if (add_ports(program, error) && launch(world, program, extra_env, error))
+    if (add_ports(program, error) &&
+        launch(world, program, extra_env, (struct last_exec){0}, error))
         return program;
     program_free(program);
     return NULL;
+}
+
+bool program_restart(struct world *world, struct program *program, struct error *error)
+{
+    process_tree_kill(program->tree);
+    log_close(&program->log);
+    program->warm = false;
+    return launch(world, program, NULL, program->tree->last_exec, error);
 }
 
 struct program *program_attach(const struct world *world, const struct program_config *config)
@@ -170,11 +184,12 @@ bool program_blame(struct program *program, const char *what, struct error *erro
 }
 
 /* Checks once. If the program is not ready, `why` says what is missing. */
-static bool is_ready(struct world *world, struct program *program, int64_t limit_ms,
+static bool is_ready(struct world *world, struct program *program, struct wait *wait,
                      struct error *why)
 {
     const json_t *ready = program->config->ready;
-    if (program->driver->greet && !program->driver->greet(program->driver_state, limit_ms, why))
+    if (program->driver->greet &&
+        !program->driver->greet(program->driver_state, wait->limit_ms, why))
         return false;
     bool uses_port = program->tree && !program->stdio && !call_is_command(ready);
     if (uses_port && !port_accepts(program_port(program)))
@@ -182,30 +197,50 @@ static bool is_ready(struct world *world, struct program *program, int64_t limit
     if (!ready)
         return true;
     struct exchange *exchange = call_start(world, program, ready, program->values, why);
-    struct wait wait = {.is_done = exchange_is_done, .context = exchange, .limit_ms = limit_ms};
-    if (exchange && loop_wait(world->loop, &wait) != WAIT_DONE)
+    wait->is_done = exchange_is_done;
+    wait->context = exchange;
+    if (exchange && loop_wait(world->loop, wait) != WAIT_DONE)
         exchange_finish(exchange, "no answer");
     bool succeeded = exchange && call_succeeded(ready, &exchange->answer, why);
     exchange_free(exchange);
     return succeeded;
 }
 
-bool program_await_ready(struct world *world, struct program *program, struct error *error)
+/* `patience_ms` is as in struct wait. */
+static bool poll_until_ready(struct world *world, struct program *program, int64_t patience_ms,
+                             struct error *why)
 {
     int64_t limit_ms = world->config.start_timeout_ms;
     int64_t started = monotonic_ms();
-    struct error why = {""};
+    int64_t idle_ms = 0;
     while (program_is_alive(program) && !loop_is_stopping(world->loop)) {
         int64_t spent = monotonic_ms() - started;
-        if (spent >= limit_ms)
+        if (spent >= limit_ms || idle_ms > patience_ms)
             break;
-        if (is_ready(world, program, limit_ms - spent, &why))
+        struct wait asking = {.limit_ms = limit_ms - spent, .patience_ms = patience_ms};
+        if (is_ready(world, program, &asking, why))
             return true;
         int64_t pause_ms = 1 + spent / 20;
-        loop_wait(
-            world->loop,
-            &(struct wait){.limit_ms = pause_ms < LONGEST_PAUSE_MS ? pause_ms : LONGEST_PAUSE_MS});
+        struct wait pause = {.limit_ms = pause_ms < LONGEST_PAUSE_MS ? pause_ms : LONGEST_PAUSE_MS,
+                             .patience_ms = patience_ms};
+        loop_wait(world->loop, &pause);
+        idle_ms += asking.idle_ms + pause.idle_ms;
     }
+    return false;
+}
+
+bool program_gets_ready(struct world *world, struct program *program, int64_t patience_ms)
+{
+    struct error ignored;
+    return poll_until_ready(world, program, patience_ms, &ignored);
+}
+
+bool program_await_ready(struct world *world, struct program *program, struct error *error)
+{
+    int64_t limit_ms = world->config.start_timeout_ms;
+    struct error why = {""};
+    if (poll_until_ready(world, program, 0, &why))
+        return true;
     const char *name = program->tree ? program->tree->name : program->origin;
     loop_settle(world->loop);
     if (program->tree && program->tree->has_overrun)

@@ -22,7 +22,9 @@ struct program {
     void *driver_state;
     bool stdio; /* its driver talks to it over its standard input and output */
 
-    bool warm; /* has served a write, so one-time work such as connecting is done */
+    bool warm;       /* has served a write, so one-time work such as connecting is done */
+    bool is_copy;    /* a second worker, which lasts for one trial and may refuse to run */
+    bool is_leaving; /* an instance that has had SIGTERM, and so is sent nothing new */
 };
 
 /*
@@ -33,6 +35,15 @@ struct program {
 struct program *program_start(struct world *world, const struct program_config *config,
                               const json_t *extra_env, struct error *error);
 struct program *program_attach(const struct world *world, const struct program_config *config);
+
+/*
+ * Kills it if need be, and launches it again on the same ports. A service is launched as its
+ * process was last executed, so whatever its command does first, such as initdb, is not done again.
+ */
+bool program_restart(struct world *world, struct program *program, struct error *error);
+
+/* Whether it gets ready before the world has slept for so long, as it would behind a held lock. */
+bool program_gets_ready(struct world *world, struct program *program, int64_t patience_ms);
 
 /* Waits for up to the `start_timeout`. On failure the error ends with the program's log. */
 bool program_await_ready(struct world *world, struct program *program, struct error *error);

@@ -9,11 +9,15 @@
 #include <stdlib.h>
 #include <strings.h>
 
+enum { KEY_IS_REUSED = 422 };
+
 struct provider {
     struct mock *mock;
     struct key_carrier carrier;
     json_t *fixed_answer; /* borrowed from the target; NULL to make up an id for each call */
     json_t *answers;      /* by key */
+    json_t *requests;     /* by key: the path and the body that first came with it */
+    char *conflict;
     size_t applied;
     int next_status;
 };
@@ -47,6 +51,42 @@ static const json_t *apply(struct provider *provider, const char *key)
     return json_object_get(provider->answers, key ? key : "");
 }
 
+/* As values, so that the order of members or fields does not matter. A new array. */
+static json_t *path_and_body(const struct mock_request *request)
+{
+    const char *text = buffer_text(&request->body);
+    json_t *body = json_object_size(request->form) ? json_copy(request->form)
+                                                   : json_load_exact(text, request->body.size);
+    return json_pack("[oo]", json_from_text(request->path),
+                     body ? body : json_from_bytes(text, request->body.size));
+}
+
+static char *describe(const json_t *request)
+{
+    char *body = json_to_text(json_array_get(request, 1));
+    char *text = text_format("%.60s %.120s", json_string_value(json_array_get(request, 0)), body);
+    free(body);
+    return text;
+}
+
+static bool conflicts(struct provider *provider, const char *key,
+                      const struct mock_request *request)
+{
+    json_auto_t *now = path_and_body(request);
+    const json_t *first = json_object_get(provider->requests, key);
+    if (!first)
+        json_object_set(provider->requests, key, now);
+    if (!first || json_equal(first, now))
+        return false;
+    if (!provider->conflict) {
+        char *one = describe(first), *other = describe(now);
+        provider->conflict = text_format("%s, then %s", one, other);
+        free(one);
+        free(other);
+    }
+    return true;
+}
+
 static void serve(void *context, struct mock_request *request)
 {
     struct provider *provider = context;
@@ -54,6 +94,10 @@ static void serve(void *context, struct mock_request *request)
     char *key = key_of(request, &provider->carrier);
     int status = writes ? provider->next_status : PROVIDER_SUCCEEDS;
     bool applies = writes && (status == PROVIDER_SUCCEEDS || status == PROVIDER_DROPS);
+    if (applies && key && conflicts(provider, key, request)) {
+        applies = false;
+        status = KEY_IS_REUSED;
+    }
     char *body = applies ? json_to_text(apply(provider, key)) : text_copy("{}");
     json_t *headers = json_pack("{ss}", "Content-Type", "application/json");
     if (status == PROVIDER_DROPS)
@@ -74,6 +118,7 @@ struct provider *provider_start(struct loop *loop, const json_t *party, struct e
                                   .carrier = key_carrier_from_json(json_object_get(party, "key")),
                                   .fixed_answer = json_object_get(party, "answer"),
                                   .answers = json_object(),
+                                  .requests = json_object(),
                                   .next_status = PROVIDER_SUCCEEDS};
     if (!provider->mock) {
         provider_free(provider);
@@ -90,6 +135,8 @@ void provider_free(struct provider *provider)
     if (provider->mock)
         mock_free(provider->mock);
     json_decref(provider->answers);
+    json_decref(provider->requests);
+    free(provider->conflict);
     free(provider);
 }
 
@@ -106,6 +153,20 @@ size_t provider_count_calls(const struct provider *provider)
 size_t provider_count_applied(const struct provider *provider)
 {
     return provider->applied;
+}
+
+const char *provider_conflict(const struct provider *provider)
+{
+    return provider ? provider->conflict : NULL;
+}
+
+void provider_forget_requests(struct provider *provider)
+{
+    if (!provider)
+        return;
+    json_object_clear(provider->requests);
+    free(provider->conflict);
+    provider->conflict = NULL;
 }
 
 void provider_answer_next(struct provider *provider, int status)

@@ -21,6 +21,14 @@ size_t provider_count_calls(const struct provider *provider);
 /* How many calls took effect: one for each distinct key, and one for each call without a key. */
 size_t provider_count_applied(const struct provider *provider);
 
+/*
+ * A call under a known key is refused with 422 if its path or body is not the first call's. This
+ * gives the first two such calls since provider_forget_requests, in words, or NULL. Borrowed.
+ * `provider` may be NULL in both.
+ */
+const char *provider_conflict(const struct provider *provider);
+void provider_forget_requests(struct provider *provider);
+
 enum { PROVIDER_DROPS = 0, PROVIDER_SUCCEEDS = 200 };
 
 /*

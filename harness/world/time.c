@@ -25,13 +25,14 @@ int64_t world_now_ms(const struct world *world)
     return world->pinned_ms ? world->pinned_ms : running_ms(world);
 }
 
-void world_settle(struct world *world)
+bool world_settle(struct world *world)
 {
     struct supervisor *supervisor = loop_supervisor(world->loop);
-    loop_settle(world->loop);
+    bool is_idle = loop_settle(world->loop);
     for (int generation = supervisor_youngest_asleep(supervisor); generation >= 0; generation--)
         if (supervisor_wake(supervisor, generation))
-            loop_settle(world->loop);
+            is_idle = loop_settle(world->loop);
+    return is_idle;
 }
 
 /*

@@ -39,9 +39,9 @@ enum waited world_wait_briskly(struct world *world, struct wait wait);
 
 /*
  * Runs the world until every process is idle. A process that was held during a jump catches up with
- * the clock here.
+ * the clock here. False if one is still at work after a fair amount of processor time.
  */
-void world_settle(struct world *world);
+bool world_settle(struct world *world);
 
 /* Whether the subject has read the clock since the last jump. */
 bool world_clock_was_read(const struct world *world);

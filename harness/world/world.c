@@ -9,6 +9,7 @@
 #include "harness/world/faketime.h"
 #include "harness/world/guard.h"
 #include "harness/world/provider.h"
+#include "harness/world/workers.h"
 
 #include <errno.h>
 #include <pwd.h>
@@ -72,6 +73,18 @@ static bool start_provider(struct world *world, struct error *error)
     return true;
 }
 
+static bool await_service(struct world *world, struct program *service, struct error *error)
+{
+    bool is_ready = program_await_ready(world, service, error);
+    service->tree->is_starting = false;
+    return is_ready;
+}
+
+bool world_restart_service(struct world *world, struct program *service, struct error *error)
+{
+    return program_restart(world, service, error) && await_service(world, service, error);
+}
+
 static bool start_services(struct world *world, struct error *error)
 {
     list_foreach (const struct program_config, config, &world->config.services) {
@@ -83,9 +96,8 @@ static bool start_services(struct world *world, struct error *error)
         if (!service)
             return false;
         list_append(&world->services, service);
-        if (!program_await_ready(world, service, error))
+        if (!await_service(world, service, error))
             return false;
-        service->tree->is_starting = false;
         publish(world, config->name, "127.0.0.1", program_port(service));
     }
     return true;
@@ -95,25 +107,12 @@ static bool start_services(struct world *world, struct error *error)
  * Waits until every process is idle, and only then marks the programs as started. A port may accept
  * connections while its server is still loading.
  */
-static void finish_starts(struct world *world, const struct list *programs)
+static void finish_starts(struct world *world)
 {
     world_settle(world);
-    list_foreach (struct program, program, programs)
+    list_foreach (struct program, program, &world->instances)
         if (program->tree)
             program->tree->is_starting = false;
-}
-
-static bool start_workers(struct world *world, struct error *error)
-{
-    list_foreach (const struct program_config, config, &world->config.workers) {
-        struct program *worker = program_start(world, config, NULL, error);
-        if (!worker)
-            return false;
-        list_append(&world->services, worker);
-    }
-    if (world->config.workers.count)
-        finish_starts(world, &world->services);
-    return true;
 }
 
 /*
@@ -159,20 +158,27 @@ static bool prepare(struct world *world, struct error *error)
     return true;
 }
 
+struct program *world_add_instance(struct world *world, struct error *error)
+{
+    const struct program_config *config =
+        world->release.is_previous ? &world->config.previous : &world->config.server;
+    struct program *instance = world_is_attached(world)
+                                   ? program_attach(world, config)
+                                   : program_start(world, config, world->release.env, error);
+    if (!instance)
+        return NULL;
+    if (instance->tree)
+        instance->tree->port = program_port(instance);
+    list_append(&world->instances, instance);
+    return instance;
+}
+
 static bool add_instances(struct world *world, size_t total, struct error *error)
 {
     size_t first = world->instances.count;
-    while (world->instances.count < total) {
-        struct program *instance =
-            world_is_attached(world)
-                ? program_attach(world, &world->config.server)
-                : program_start(world, &world->config.server, world->instance_env, error);
-        if (!instance)
+    while (world->instances.count < total)
+        if (!world_add_instance(world, error))
             return false;
-        if (instance->tree)
-            instance->tree->port = program_port(instance);
-        list_append(&world->instances, instance);
-    }
     for (size_t i = first; i < total; i++)
         if (!program_await_ready(world, world->instances.items[i], error))
             return false;
@@ -204,7 +210,7 @@ static bool fill(struct world *world, size_t wanted, struct error *error)
     bool started = (world->instances.count || add_instances(world, 1, error)) &&
                    add_instances(world, wanted, error);
     if (started)
-        finish_starts(world, &world->instances);
+        finish_starts(world);
     else if (declared > 1 && world->instances.count > 1)
         error_set(error, "%s\nIf only one can run at a time, set `instances: 1` under `server`.",
                   error->text);
@@ -223,15 +229,17 @@ bool world_fill(struct world *world, size_t wanted, struct error *error)
 
 static void free_instances(struct world *world)
 {
-    list_foreach (struct program, instance, &world->instances)
-        program_free(instance);
+    for (struct program *last; (last = list_last(&world->instances));) {
+        list_remove(&world->instances, last); /* first, since others take steps while it dies */
+        program_free(last);
+    }
     list_release(&world->instances, NULL);
 }
 
-bool world_restart(struct world *world, size_t wanted, const json_t *env, struct error *error)
+bool world_restart(struct world *world, size_t wanted, struct release release, struct error *error)
 {
     free_instances(world);
-    world->instance_env = env;
+    world->release = release;
     world->has_lost_instance = false;
     return world_fill(world, wanted, error);
 }
@@ -276,6 +284,7 @@ struct world *world_start(struct loop *loop, const struct target *target,
                             .loop = loop,
                             .http = http_new(loop),
                             .logs = options->logs,
+                            .release = options->release,
                             .values = json_object()};
     world_config_init(&world->config, target->settings);
     world->server = world->config.server.settings;
@@ -285,11 +294,49 @@ struct world *world_start(struct loop *loop, const struct target *target,
     bool started = make_dir(world, options->scratch, error) && start_guard(world, options, error) &&
                    choose_clock(world, options, error) && start_provider(world, error) &&
                    start_services(world, error) && prepare(world, error) &&
-                   start_first_instance(world, error) && start_workers(world, error);
+                   start_first_instance(world, error) && workers_start(world, error);
     if (world_conclude_start(world, started, error))
         return world;
     world_free(world);
     return NULL;
+}
+
+struct program *world_find_program(const struct world *world, const struct process_tree *tree)
+{
+    const struct list *lists[] = {&world->instances, &world->workers, &world->services};
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        list_foreach (struct program, program, lists[i])
+            if (program->tree == tree)
+                return program;
+    return NULL;
+}
+
+struct program *world_find_service(const struct world *world, const char *name)
+{
+    list_foreach (struct program, service, &world->services)
+        if (text_is(service->config->name, name))
+            return service;
+    return NULL;
+}
+
+bool world_has_linked_services(const struct world *world)
+{
+    list_foreach (const struct program, caller, &world->services)
+        list_foreach (const struct program, called, &world->services)
+            if (caller != called && process_tree_has_called(caller->tree, program_port(called)))
+                return true;
+    return false;
+}
+
+static bool are_all_alive(const struct list *programs, struct error *error)
+{
+    list_foreach (struct program, program, programs) {
+        if (!program_is_alive(program) && !program->is_copy) {
+            error_set(error, "%s has stopped", program->tree->name);
+            return program_blame(program, error->text, error);
+        }
+    }
+    return true;
 }
 
 bool world_is_whole(const struct world *world, struct error *error)
@@ -302,13 +349,7 @@ bool world_is_whole(const struct world *world, struct error *error)
     list_foreach (struct program, instance, &world->instances)
         if (program_protocol_error(instance))
             return error_set(error, "%s", program_protocol_error(instance));
-    list_foreach (struct program, service, &world->services) {
-        if (!program_is_alive(service)) {
-            error_set(error, "%s has stopped", service->tree->name);
-            return program_blame(service, error->text, error);
-        }
-    }
-    return true;
+    return are_all_alive(&world->services, error) && are_all_alive(&world->workers, error);
 }
 
 /*
@@ -326,14 +367,22 @@ static void stop_service(struct world *world, struct program *service)
     program_free(service);
 }
 
+static void stop_all(struct world *world, struct list *programs)
+{
+    for (struct program *last; (last = list_last(programs));) {
+        list_remove(programs, last);
+        stop_service(world, last);
+    }
+    list_release(programs, NULL);
+}
+
 void world_free(struct world *world)
 {
     if (!world)
         return;
     free_instances(world);
-    for (size_t i = world->services.count; i--;)
-        stop_service(world, world->services.items[i]);
-    list_release(&world->services, NULL);
+    stop_all(world, &world->workers);
+    stop_all(world, &world->services);
     supervisor_forget_overrun(loop_supervisor(world->loop));
     guard_disarm(loop_supervisor(world->loop));
     provider_free(world->provider);

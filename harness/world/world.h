@@ -10,6 +10,12 @@
 #include "harness/world/program.h"
 #include "harness/world/time.h"
 
+/* How instances are started. Zeroed, it is as the target's `server` says. */
+struct release {
+    bool is_previous;
+    const json_t *env; /* borrowed: more variables, or NULL */
+};
+
 struct world {
     const struct target *target;
     struct world_config config;
@@ -21,11 +27,13 @@ struct world {
     const char *logs;
     json_t *values; /* {{dir}}, and each service's host and port */
 
-    struct list services;      /* of struct program: the services, and then the workers */
+    struct list services;      /* of struct program */
+    struct list workers;       /* likewise; any copies come last */
     struct provider *provider; /* if the target asks us to play one */
     struct list instances;
-    size_t instances_wanted;    /* the target's `server.instances` */
-    const json_t *instance_env; /* what world_restart added */
+    size_t instances_wanted; /* the target's `server.instances` */
+    struct release release;  /* that instances are started from */
+    bool has_spinner;        /* a program never sleeps */
     bool has_lost_instance;
     bool has_run_scripts; /* that brought faults or jumps */
     int schedules;        /* that a search has played in it */
@@ -41,6 +49,7 @@ struct world_options {
     const char *scratch; /* the world's folder is made in here */
     const char *logs;    /* a folder, or NULL */
     bool with_faketime;
+    struct release release; /* of its first instances */
 };
 
 /*
@@ -63,8 +72,23 @@ const char *target_external_service(const struct target *target);
  */
 bool world_fill(struct world *world, size_t wanted, struct error *error);
 
-/* Kills every instance and starts `wanted` again, with `env` (borrowed, or NULL) from now on. */
-bool world_restart(struct world *world, size_t wanted, const json_t *env, struct error *error);
+/* Launches one more instance, whatever else goes on, and does not wait for it. NULL on failure. */
+struct program *world_add_instance(struct world *world, struct error *error);
+
+/* Kills every instance and starts `wanted` again, from that release from now on. */
+bool world_restart(struct world *world, size_t wanted, struct release release, struct error *error);
+
+/* Kills a service if need be, starts it again on its data, and waits until it is ready. */
+bool world_restart_service(struct world *world, struct program *service, struct error *error);
+
+/* The service, worker or instance that runs as this process tree, or NULL. */
+struct program *world_find_program(const struct world *world, const struct process_tree *tree);
+
+/* The service of that name that idemrig started, or NULL. */
+struct program *world_find_service(const struct world *world, const char *name);
+
+/* Whether one of its services has connected to another, as a replica does. */
+bool world_has_linked_services(const struct world *world);
 
 /*
  * Whether the world can still be used. It cannot if a service or a worker has died, an instance has
