@@ -36,6 +36,9 @@ $(SUBJECTS):
 
 examples: $(EXAMPLES)
 
+# They share one installation.
+examples/temporal-workflow: examples/temporal
+
 $(EXAMPLES):
 	@$(MAKE) -C $@ all
 

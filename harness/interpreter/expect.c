@@ -165,7 +165,8 @@ static bool report_unmet(struct trial *trial, const struct action *action,
         struct finding *finding = findings_add(&trial->findings, rule, NULL, attempt->line, NULL,
                                                "%s should %s, but %s", name, wanted, seen);
         if (finding) {
-            finding->rests_on_clock = trial->jumped && rule == RULE_RECOVERS;
+            finding->rests_on_clock =
+                trial->jumped && rule == RULE_RECOVERS && attempt->meaning != MEANS_ERROR;
             finding->remedy = attempt->operation->edit ? "ignored_fields" : NULL;
         }
         expectations_note(&trial->expectations, action->line, "expect", false);

@@ -326,6 +326,33 @@ static void run_case(struct executor *executor, const struct script_case *script
     free(sweep.name);
 }
 
+/* Many near misses are refused anyway. A pass names only the fields of which all were. */
+static void run_near_misses(struct executor *executor, const struct script_case *script_case,
+                            const json_t *pairs, struct outcome *outcome, struct worth *worth)
+{
+    json_auto_t *counts = json_object(); /* by field */
+    struct worth all = {0};
+    size_t i;
+    json_t *pair;
+    json_array_foreach (pairs, i, pair) {
+        const char *field = member_text(pair, "name");
+        int before = all.counted;
+        if (!has_seen_enough(executor, outcome))
+            run_case(executor, script_case, pair, outcome, &all);
+        json_object_set_new(counts, field,
+                            json_integer(member_integer(counts, field) + all.counted - before));
+    }
+    worth->counted += all.counted;
+    if (!all.counted || remark_is_doubt(&all.remark))
+        remark_add(&worth->remark, &all.remark);
+    const char *field;
+    json_t *count;
+    json_object_foreach (counts, field, count)
+        if (!json_integer_value(count) && !worth->remark.code)
+            remark_set(&worth->remark, CODE_OTHER_DESIGN, NULL,
+                       "the server refuses or disregards each change to %s anyway", field);
+}
+
 static void run_case_over_range(struct executor *executor, const struct script_case *script_case,
                                 struct outcome *outcome, struct worth *worth)
 {
@@ -337,9 +364,12 @@ static void run_case_over_range(struct executor *executor, const struct script_c
     size_t i;
     json_t *each;
     json_t *range = case_range(executor->settings, &executor->facts, script_case);
-    json_array_foreach (range, i, each)
-        if (!has_seen_enough(executor, outcome))
-            run_case(executor, script_case, each, outcome, worth);
+    if (script_case->range == RANGE_FIELDS)
+        run_near_misses(executor, script_case, range, outcome, worth);
+    else
+        json_array_foreach (range, i, each)
+            if (!has_seen_enough(executor, outcome))
+                run_case(executor, script_case, each, outcome, worth);
     json_decref(range);
     if (case_stops_requests(script_case))
         remark_add(&outcome->remark, &executor->facts.hidden_steps);

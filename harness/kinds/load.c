@@ -46,7 +46,11 @@ static void insert_in_order(json_t *scenarios, json_t *scenario)
     json_array_insert(scenarios, at, scenario);
 }
 
-static void check_id(struct node root, const json_t *scenarios, const json_t *scenario)
+/*
+ * A user's scenario takes the place of a built-in one, or a release that added its name would stop
+ * their file from opening. The Core scenarios cannot be replaced.
+ */
+static void claim_id(struct node root, json_t *scenarios, const json_t *scenario)
 {
     const char *id = member_text(scenario, "id");
     size_t i;
@@ -55,9 +59,14 @@ static void check_id(struct node root, const json_t *scenarios, const json_t *sc
         node_reject(root,
                     "a scenario's id is its file's name, which may hold only letters, digits, "
                     "'-', '_' and '.'");
-    json_array_foreach (scenarios, i, other)
-        if (member_is(other, "id", id) && member_is(other, "kind", member_text(scenario, "kind")))
+    json_array_foreach (scenarios, i, other) {
+        if (!member_is(other, "id", id) || !member_is(other, "kind", member_text(scenario, "kind")))
+            continue;
+        if (text_has_word("wider system", member_text(other, "group")))
+            json_array_remove(scenarios, i);
+        else
             node_reject(root, "there is already a scenario named %s; rename this file", id);
+    }
 }
 
 static bool is_set(const json_t *setting)
@@ -85,7 +94,7 @@ static bool add_document(struct shelf *shelf, const struct document *document,
     if (!kind || !schema_check(document, kind->scenario_schema, error))
         return false;
     json_t *scenario = scenario_read(root, kind, file, group);
-    check_id(root, shelf->scenarios, scenario);
+    claim_id(root, shelf->scenarios, scenario);
     if (is_wanted)
         insert_in_order(shelf->scenarios, scenario);
     json_decref(scenario);

@@ -59,7 +59,7 @@ static uint64_t state_of(const struct walk *walk, const struct past *mover)
 static void add(const struct walk *walk, struct deviation deviation, const struct past *mover)
 {
     struct branches *branches = walk->branches;
-    if (level_of(cost_with(walk->cost, deviation.kind)) >= walk->reach.levels ||
+    if (level_of(cost_with(walk->cost, &deviation)) >= walk->reach.levels ||
         walk->plan->count == MOST_DEVIATIONS)
         return;
     deviation.move = (uint8_t)walk->move;
@@ -178,7 +178,9 @@ static void branch_at(const struct walk *walk, size_t index)
     struct until until = is_held_there ? (struct until){0} : waypoint->until;
     for (enum deviation_kind kind = 0; kind < DEVIATION_WAKE; kind++)
         if (is_open[kind])
-            add(walk, (struct deviation){until.name, (uint8_t)until.nth, kind, 0, 0}, mover);
+            add(walk,
+                (struct deviation){until.name, (uint8_t)until.nth, kind, 0, 0, waypoint->is_in_job},
+                mover);
 }
 
 static void take_step(struct walk *walk, struct past *past)

@@ -46,11 +46,12 @@ struct plan *plan_from_json(const json_t *array)
     struct plan *plan = plan_new(json_array_size(array) - 1,
                                  (uint64_t)json_integer_value(json_array_get(array, 0)));
     for (size_t i = 0; i < plan->count; i++) {
-        int kind, move, attempt, nth;
+        int kind, move, attempt, nth, is_in_job;
         json_t *step;
-        json_unpack(json_array_get(array, i + 1), "[iiiio]", &kind, &move, &attempt, &nth, &step);
-        plan->deviations[i] =
-            (struct deviation){text_intern(json_string_value(step)), nth, kind, move, attempt};
+        json_unpack(json_array_get(array, i + 1), "[iiiibo]", &kind, &move, &attempt, &nth,
+                    &is_in_job, &step);
+        plan->deviations[i] = (struct deviation){
+            text_intern(json_string_value(step)), nth, kind, move, attempt, is_in_job};
     }
     return plan;
 }
@@ -59,8 +60,8 @@ json_t *plan_to_json(const struct plan *plan)
 {
     json_t *array = json_pack("[I]", (json_int_t)plan->origin);
     for (const struct deviation *at = plan->deviations; at < plan->deviations + plan->count; at++)
-        json_array_append_new(
-            array, json_pack("[iiiis?]", at->kind, at->move, at->attempt, at->nth, at->step));
+        json_array_append_new(array, json_pack("[iiiibs?]", at->kind, at->move, at->attempt,
+                                               at->nth, at->is_in_job, at->step));
     return array;
 }
 
@@ -92,9 +93,11 @@ const char *deviation_in_words(enum deviation_kind kind)
     return kinds[kind].words;
 }
 
-struct cost cost_with(struct cost cost, enum deviation_kind kind)
+struct cost cost_with(struct cost cost, const struct deviation *deviation)
 {
-    struct cost more = kinds[kind].cost;
+    struct cost more = kinds[deviation->kind].cost;
+    /* Beside a job that is held, a second worker starts. */
+    more.boots |= deviation->is_in_job && deviation->kind <= DEVIATION_FREEZE;
     return (struct cost){cost.faults + more.faults, cost.depth + more.depth,
                          cost.boots || more.boots};
 }
@@ -103,7 +106,7 @@ struct cost plan_cost(const struct plan *plan)
 {
     struct cost cost = {0};
     for (size_t i = 0; i < plan->count; i++)
-        cost = cost_with(cost, plan->deviations[i].kind);
+        cost = cost_with(cost, &plan->deviations[i]);
     return cost;
 }
 

@@ -34,6 +34,7 @@ struct deviation {
     uint8_t kind;
     uint8_t move;    /* of the schedule, which it changes or replaces */
     uint8_t attempt; /* for DEVIATION_WAKE */
+    bool is_in_job;  /* the step is a worker's */
 };
 
 enum { MOST_FAULTS = 8, MOST_DEVIATIONS = 24 };
@@ -64,11 +65,11 @@ const char *deviation_in_words(enum deviation_kind kind);
 struct cost {
     int faults;
     int depth;  /* faults and switches */
-    bool boots; /* an instance must be started again */
+    bool boots; /* an instance or a worker must be started */
 };
 
 struct cost plan_cost(const struct plan *plan);
-struct cost cost_with(struct cost cost, enum deviation_kind kind);
+struct cost cost_with(struct cost cost, const struct deviation *deviation);
 
 /*
  * The search deepens level by level. A level has schedules with so many faults, where a switch may

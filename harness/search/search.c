@@ -245,7 +245,7 @@ static bool is_of_another_shard(const struct search *search, struct cost parent,
 /* Expiry and restart need every attempt to have ended, so a frozen one cannot stand in for them. */
 static bool is_covered(const struct search *search, const struct branch *branch, struct cost before)
 {
-    return count_meetings(search, branch->key, cost_with(before, branch->deviation.kind)) ||
+    return count_meetings(search, branch->key, cost_with(before, &branch->deviation)) ||
            (before.boots && branch->deviation.kind < DEVIATION_EXPIRY &&
             count_meetings(search, ~branch->origin, before));
 }
@@ -259,7 +259,7 @@ static void add_branches(struct search *search, const struct plan *parent,
         if (merges && is_covered(search, at, before))
             continue;
         if (merges)
-            set_add(&search->seen, priced(at->key, cost_with(before, at->deviation.kind)));
+            set_add(&search->seen, priced(at->key, cost_with(before, &at->deviation)));
         struct plan *plan = plan_extend(parent, &at->deviation, at->origin);
         if (is_of_another_shard(search, before, plan))
             free(plan);

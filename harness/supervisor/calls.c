@@ -245,11 +245,20 @@ static bool is_watched(const struct process_tree *tree)
     return tree->watcher && (!tree->attends || tree->attends(tree->context, tree));
 }
 
+void supervisor_skip_syncs(struct supervisor *supervisor, bool skips)
+{
+    supervisor->skips_syncs = skips;
+}
+
 void calls_serve(struct task *task, struct syscall *call)
 {
     const struct syscall_spec *spec = syscalls_find(call->number);
     if (!spec) {
         task_go(task);
+        return;
+    }
+    if (spec->verb == SYNCS && task->tree->supervisor->skips_syncs) {
+        task_answer(task, call, 0);
         return;
     }
     if (connects_by_sending(call)) {

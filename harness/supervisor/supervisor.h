@@ -93,6 +93,9 @@ void supervisor_free(struct supervisor *supervisor);
 /* False where ptrace is not allowed: there are then no steps, and the clock does not move. */
 bool supervisor_traces(const struct supervisor *supervisor);
 
+/* While set, a sync succeeds at once without being made. No program can tell, but by its speed. */
+void supervisor_skip_syncs(struct supervisor *supervisor, bool skips);
+
 /* Names a loopback port on which the harness itself listens, so that calls to it are not foreign.
  */
 void supervisor_name_port(struct supervisor *supervisor, int port, const char *name);

@@ -37,6 +37,7 @@ struct task {
 
 struct supervisor {
     bool traces;
+    bool skips_syncs;
     struct sock_fprog filter;
     struct list trees;
     struct list tasks;

@@ -16,9 +16,10 @@ enum {
     WRITES_PER_SETTLE = 200, /* so that no backlog of jobs takes longer than the `timeout` */
     MOST_REFUSALS = 5,       /* in a row */
     FIRST_BACK_OFF_MS = 1000,
+    TIMED_WRITES = 40,
 };
 
-/* A few at once keep the server busy while we read an answer, and fit any queue of connections. */
+/* So many at once fit any server's queue of connections. */
 static const char *const names[] = {"A", "B", "C", "D"};
 
 /* Returns how many succeeded. `refusal` gets the answer of one that did not. */
@@ -76,17 +77,36 @@ static bool has_time(struct trial *trial, int64_t sent, int64_t size)
                          (long long)size);
 }
 
+/*
+ * Several at once overlap a server's waits, but may also fight over its lock. So the first writes
+ * go singly, the next in waves, and the rest in whichever way took less time.
+ */
+struct pace {
+    int64_t took_ms[2];
+    bool waves_fail;
+};
+
+static bool goes_in_waves(const struct pace *pace, int64_t sent)
+{
+    return !pace->waves_fail && sent >= TIMED_WRITES &&
+           (sent < 2 * TIMED_WRITES || pace->took_ms[true] < pace->took_ms[false]);
+}
+
 static bool send_all(struct trial *trial, int64_t size)
 {
-    int64_t most = COUNT_OF(names), settled = 0;
+    struct pace pace = {0};
+    int64_t settled = 0;
     int refusals = 0;
     for (int64_t sent = 0; sent < size;) {
         struct error refusal;
-        int64_t width = size - sent < most ? size - sent : most;
+        bool is_wave = goes_in_waves(&pace, sent) && size - sent >= (int64_t)COUNT_OF(names);
+        int64_t width = is_wave ? COUNT_OF(names) : 1;
+        int64_t started = monotonic_ms();
         int64_t successes = send_wave(trial, (size_t)width, &refusal);
+        pace.took_ms[is_wave] += sent < 2 * TIMED_WRITES ? monotonic_ms() - started : 0;
+        pace.waves_fail |= successes < width;
         sent += successes;
         refusals = successes ? 0 : refusals + 1;
-        most = successes < width ? 1 : most; /* they may have been in each other's way */
         if (refusals == MOST_REFUSALS)
             return trial_give_up(trial, CODE_UNEXPECTED_ANSWER, advice_for("crowd"),
                                  "after %lld of %lld other writes, each gets %s", (long long)sent,
@@ -105,8 +125,13 @@ static bool send_all(struct trial *trial, int64_t size)
 
 bool crowd_send(struct trial *trial, int64_t size)
 {
-    trial->executor->is_used_up = true; /* so much data would slow every later trial down */
-    if (!send_all(trial, size))
+    struct executor *executor = trial->executor;
+    executor->is_used_up = true; /* so much data would slow every later trial down */
+    supervisor_skip_syncs(loop_supervisor(executor->loop),
+                          !executor->facts.shares_store && !trial->power.disk);
+    bool are_sent = send_all(trial, size);
+    supervisor_skip_syncs(loop_supervisor(executor->loop), false);
+    if (!are_sent)
         return false;
     history_tell(&trial->history, NULL, "%lld other writes, each under a key of its own",
                  (long long)size);
