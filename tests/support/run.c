@@ -105,7 +105,7 @@ static _Noreturn void become_idemrig(const struct invocation *how)
     }
     if (how->skips_search) {
         arguments[count++] = "--skip";
-        arguments[count++] = "explore";
+        arguments[count++] = "explore,crowd";
     }
     for (char *rest = how->options ? text_copy(how->options) : NULL; rest;)
         arguments[count++] = strsep(&rest, " ");

@@ -19,7 +19,7 @@ struct invocation {
     const char *options;
     const char *env;    /* NAME=value */
     const char *traits; /* of tests/subjects/server.py, with commas */
-    bool skips_search;  /* a whole check, but for `explore`, which takes as long as the rest */
+    bool skips_search;  /* a whole check, but for `explore` and `crowd`, which take longest */
     bool without_ptrace;
     bool unprivileged; /* from a copy of the command and the reference, and never as root */
 };

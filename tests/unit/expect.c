@@ -83,7 +83,8 @@ static void each_ending_takes_only_its_answers(void **state)
         const json_t *line = kept(json_pack("{sss[s]}", "send", "A", "expect", rows[i].ending));
         char takes[COUNT_OF(attempts) + 1] = "";
         for (size_t j = 0; j < COUNT_OF(attempts); j++)
-            takes[j] = outcome_is_among(&trial, attempts[j], action_compile(line).expects.expect)
+            takes[j] = outcome_is_among(&trial, &(struct action){0}, attempts[j],
+                                        action_compile(line).expects.expect)
                            ? 'x'
                            : '.';
         assert_string_equal(takes, rows[i].takes);
