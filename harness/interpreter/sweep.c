@@ -84,6 +84,8 @@ static void account_for(struct sweep *sweep, const struct trial *trial)
     evidence->landed++;
     if (has_odd_replay(&trial->history))
         outcome->caveat = "`replay` fails, so replays were not held to the first answer again";
+    if (trial->has_restarted)
+        outcome->caveat = "after a failure, a program did no more work until it was restarted";
     switch (trial->state) {
     case TRIAL_RUNNING:
     case TRIAL_DONE:

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 enum { HIGHEST_KEPT_DESCRIPTOR = 512 }; /* half of the usual limit */
@@ -45,6 +46,17 @@ long thread_status_number(pid_t thread, const char *field)
 bool thread_has_signal_in(pid_t thread, const char *set, int signal)
 {
     return read_number(thread, "status", set, 16, 0) & 1L << (signal - 1);
+}
+
+/* A signal is blocked to be read from a descriptor or waited for, but not while that wait lasts. */
+bool thread_may_handle(pid_t thread, int signal)
+{
+    char call[16];
+    thread_read_file(thread, "syscall", call, sizeof call);
+    return thread_has_signal_in(thread, "SigCgt", signal) ||
+           thread_has_signal_in(thread, "SigIgn", signal) ||
+           thread_has_signal_in(thread, "SigBlk", signal) ||
+           strtol(call, NULL, 10) == SYS_rt_sigtimedwait;
 }
 
 int thread_descriptor_flags(pid_t thread, int descriptor)

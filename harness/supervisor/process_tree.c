@@ -222,13 +222,9 @@ const char *supervisor_unreadable(const struct supervisor *supervisor)
 
 bool process_tree_handles_sigterm(const struct process_tree *tree)
 {
-    /* A signal that is blocked is one that the process waits for, or reads from a descriptor. */
-    static const char *const sets[] = {"SigCgt", "SigIgn", "SigBlk"};
     list_foreach (struct task, task, &tree->supervisor->tasks)
-        for (size_t i = 0; i < COUNT_OF(sets); i++)
-            if (task->tree == tree && task->thread == task->process &&
-                thread_has_signal_in(task->thread, sets[i], SIGTERM))
-                return true;
+        if (task->tree == tree && thread_may_handle(task->thread, SIGTERM))
+            return true;
     return false;
 }
 

@@ -130,4 +130,7 @@ long thread_status_number(pid_t thread, const char *field);
 /* activity.c: whether the signal is in one of the sets in its status, such as "SigCgt". */
 bool thread_has_signal_in(pid_t thread, const char *set, int signal);
 
+/* activity.c: whether it catches, ignores or may be waiting for the signal. */
+bool thread_may_handle(pid_t thread, int signal);
+
 #endif

@@ -1,9 +1,13 @@
 #include "harness/trial/availability.h"
 
 #include "harness/base/duration.h"
+#include "harness/base/json.h"
 #include "harness/drivers/command.h"
 #include "harness/trial/instances.h"
 #include "harness/trial/jumps.h"
+#include "harness/trial/session.h"
+#include "harness/trial/waits.h"
+#include "harness/world/call.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -147,12 +151,50 @@ bool trial_replace_dead(struct trial *trial)
     return trial_fill(trial, instances->count);
 }
 
+/* The first effect that is read from the server, or NULL. */
+static const json_t *find_read(const json_t *settings)
+{
+    const char *name;
+    json_t *effect;
+    json_object_foreach (json_object_get(settings, "effects"), name, effect)
+        if (member_text(effect, "path"))
+            return effect;
+    return NULL;
+}
+
+/* Whether it leaves a read unanswered too, as a process does that is stuck on a mutex. */
+static bool is_deaf(struct trial *trial, struct program *instance)
+{
+    const json_t *read = find_read(trial->executor->settings);
+    const struct operation *latest = list_last(&trial->history.operations);
+    if (!read || !latest)
+        return false;
+    struct error ignored;
+    struct trial aside;
+    trial_init_aside(&aside, trial);
+    json_auto_t *values =
+        session_values(&aside, instance, (struct call_context){0, latest->values});
+    struct exchange *exchange =
+        call_start(trial->executor->world, instance, read, values, &ignored);
+    bool waits = exchange && trial_wait(&aside, exchange_is_done, exchange, true) != WAIT_DONE;
+    exchange_free(exchange);
+    trial_release(&aside);
+    return waits;
+}
+
+static bool is_disabled(struct trial *trial, struct program *instance)
+{
+    enum meaning meaning =
+        program_is_alive(instance) ? trial_try_instance(trial, instance) : MEANS_SUCCESS;
+    return meaning != MEANS_SUCCESS && (meaning != MEANS_PENDING || !is_deaf(trial, instance));
+}
+
 bool trial_replace_disabled(struct trial *trial)
 {
     if (!trial->lost_a_store || trial->has_restarted || !may_restart(trial))
         return false;
     list_foreach (struct program, instance, &trial->executor->world->instances) {
-        if (program_is_alive(instance) && !trial_instance_serves(trial, instance)) {
+        if (is_disabled(trial, instance)) {
             history_tell(&trial->history, NULL,
                          "an instance takes no write any more, and is killed");
             process_tree_kill(instance->tree);

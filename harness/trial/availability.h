@@ -19,7 +19,8 @@ bool trial_outlast_hang(struct trial *trial, struct wait wait);
 /*
  * Each gives the server the restart that it would get in production, once in a trial, and says
  * whether it did. The first replaces a dead instance, since a server may finish its work only as it
- * boots. The second replaces those that take no write at all since a disk or a service failed.
+ * boots. The second replaces those that have shut their store down since a disk or a service
+ * failed: they take no write at all, but are not deaf.
  */
 bool trial_replace_dead(struct trial *trial);
 bool trial_replace_disabled(struct trial *trial);

@@ -309,7 +309,7 @@ bool trial_slow_hold_was_fair(struct trial *trial)
 {
     struct held *held = list_last(&trial->holds);
     if (!held || !held->landed.is_slow ||
-        (!held->attempt->answered && trial_instance_serves(trial, held->instance)))
+        (!held->attempt->answered && trial_try_instance(trial, held->instance) == MEANS_SUCCESS))
         return true;
     bool was_delay = hold_is_delay(held->hold);
     const char *name = held->step.name;

@@ -58,20 +58,20 @@ void trial_end_leavers(const struct trial *trial)
             process_tree_kill(instance->tree);
 }
 
-bool trial_instance_serves(const struct trial *trial, struct program *instance)
+enum meaning trial_try_instance(const struct trial *trial, struct program *instance)
 {
-    bool serves = false, waits = false;
-    for (int i = 0; i < WARM_UP_TRIES && !serves && !waits; i++) {
+    enum meaning meaning = MEANS_ERROR;
+    for (int i = 0; i < WARM_UP_TRIES && meaning != MEANS_SUCCESS && meaning != MEANS_PENDING;
+         i++) {
         struct trial aside;
         trial_init_aside(&aside, trial);
         const struct attempt *write = trial_send(
             &aside,
             &(struct send_options){.instance = instance, .may_wait = true, .unobserved = true});
-        waits = !write || write->meaning == MEANS_PENDING;
-        serves = write && write->meaning == MEANS_SUCCESS;
+        meaning = write ? write->meaning : MEANS_PENDING;
         trial_release(&aside);
     }
-    return serves;
+    return meaning;
 }
 
 static struct program *find_free_instance(const struct trial *trial, bool fresh)

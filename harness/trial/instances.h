@@ -17,8 +17,9 @@ bool trial_prepare_instances(struct trial *trial, size_t instances, bool warm);
 /* Makes the instances that this trial may have harmed show, before the next, that they work. */
 void trial_suspect_instances(const struct trial *trial);
 
-/* Whether it takes a write under a fresh key without waiting, in one of a few tries. */
-bool trial_instance_serves(const struct trial *trial, struct program *instance);
+/* What it does with a write under a fresh key: the last of a few tries, or MEANS_PENDING if it
+ * waits. */
+enum meaning trial_try_instance(const struct trial *trial, struct program *instance);
 
 /* Starts one more instance, beside whatever is held. */
 bool trial_start_instance(struct trial *trial);

@@ -243,7 +243,7 @@ static enum ending recover(struct trial *trial, struct vigil *vigil)
     enum ending ending = keep_vigil(trial, vigil);
     list_foreach (struct program, worker, &trial->executor->world->workers)
         if (ending == UNSETTLED && trial->broke_calls && !provider_calls_conflict(trial))
-            restart(trial, worker);
+            trial->has_restarted |= restart(trial, worker);
     vigil->limit_ms = LONGEST_WAIT_MS;
     if (ending == UNSETTLED)
         ending = keep_vigil(trial, vigil);

@@ -3,6 +3,7 @@
 #include "harness/base/json.h"
 #include "harness/base/json_exact.h"
 #include "harness/base/memory.h"
+#include "harness/drivers/request.h"
 #include "harness/trial/effects.h"
 #include "harness/trial/jobs.h"
 #include "harness/trial/operation.h"
@@ -175,9 +176,9 @@ static void list_query(struct listing *listing, const char *path)
 json_t *near_misses_list(const json_t *settings, bool may_spoil_data)
 {
     const json_t *write = json_object_get(settings, "write");
-    const char *root = json_object_get(write, "tool")   ? "/json/params/arguments"
-                       : json_object_get(write, "form") ? "/form"
-                                                        : "/json";
+    const char *root = request_template_from_json(write).is_tool ? "/json/params/arguments"
+                       : json_object_get(write, "form")          ? "/form"
+                                                                 : "/json";
     json_auto_t *huge_pairs = json_array();
     struct listing listing = {settings, root, json_array(), huge_pairs};
     if (json_at(write, root))

@@ -13,8 +13,8 @@ static void it_passes_everything_on_sqlite(void **state)
     (void)state;
     const struct run *run = RUN(.target = SQLITE);
     assert_clean(run, CORE);
-    assert_exactly(run, "skip", "outage");
-    assert_landed(run, FAULTS " " PARTIES " kill-again explore");
+    assert_exactly(run, "skip", "outage worker-kill worker-failure worker-stale");
+    assert_landed(run, FAULTS " " PARTIES " kill-again explore start-beside sigterm power-loss");
     assert_says(run, "explore", "reason", " schedules with up to ");
     assert_reports(run, "/format", "1");
     assert_reports(run, "/learned/unobserved", "[]");
@@ -24,10 +24,12 @@ static void it_passes_everything_on_postgresql(void **state)
 {
     (void)state;
     const struct run *run =
-        RUN(.target = POSTGRES, .options = "--strict --skip short-write", .skips_search = true);
+        RUN(.target = POSTGRES,
+            .options = "--strict --skip short-write,power-loss,worker-*,replica-lag",
+            .skips_search = true);
     assert_clean(run, CORE " outage");
     assert_exactly(run, "skip", "");
-    assert_landed(run, FAULTS);
+    assert_landed(run, FAULTS " service-restart");
 }
 
 static void a_user_who_is_not_root_can_check_it(void **state)
