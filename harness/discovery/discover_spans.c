@@ -3,6 +3,7 @@
 
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
+#include "harness/trial/availability.h"
 #include "harness/trial/jumps.h"
 #include "harness/trial/repeats.h"
 #include "harness/trial/send.h"
@@ -107,6 +108,11 @@ static bool time_claim(struct executor *executor, enum fault fault, size_t *rung
                 ? trial_send(&trial, &(struct send_options){.point = point})
                 : NULL;
         *rung = holder ? find_takeover(&trial, holder) : 0;
+        if (*rung == RUNGS && fault == FAULT_KILL && trial_replace_dead(&trial)) {
+            const struct attempt *retry =
+                trial_send(&trial, &(struct send_options){.may_wait = true, .unobserved = true});
+            executor->facts.recovers_at_boot |= retry && retry->meaning == MEANS_SUCCESS;
+        }
         looks += !trial_is_worth_repeating(&trial, false);
         if (trial.state == TRIAL_MISSED &&
             looks) /* no lease follows from a fault that never lands */

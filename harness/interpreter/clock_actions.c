@@ -1,5 +1,6 @@
 #include "harness/interpreter/clock_actions.h"
 
+#include "harness/trial/availability.h"
 #include "harness/trial/holds.h"
 #include "harness/trial/jobs.h"
 #include "harness/trial/jumps.h"
@@ -54,6 +55,8 @@ static bool pass_lease(struct trial *trial, struct span lease, struct span reten
     int64_t ms = lease.past_ms - ms_since_last_claim(trial);
     if (would_expire_under_retry(trial, retention, ms))
         return trial_stop(trial, TRIAL_UNCOUNTED, "the lease does not pass before the key expires");
+    if (trial->executor->facts.recovers_at_boot)
+        trial_replace_dead(trial);
     if (retention.least_ms && ms >= retention.least_ms)
         return trial_jump(trial, ms, "the lease and the retention have passed");
     return trial_jump(trial, ms, lease.least_ms ? "the lease has lapsed" : NULL);

@@ -4,6 +4,7 @@
 #include "harness/base/memory.h"
 #include "harness/trial/advice.h"
 #include "harness/trial/editors.h"
+#include "harness/trial/near_misses.h"
 
 #include <stdlib.h>
 
@@ -162,8 +163,9 @@ static bool report_unmet(struct trial *trial, const struct action *action,
         give_up_on_answer(
             trial, attempt->meaning == MEANS_RETRYABLE ? advice_for("before_each") : NULL, &error);
     } else {
-        struct finding *finding = findings_add(&trial->findings, rule, NULL, attempt->line, NULL,
-                                               "%s should %s, but %s", name, wanted, seen);
+        struct finding *finding =
+            findings_add(&trial->findings, rule, near_miss_field(attempt->operation->edit),
+                         attempt->line, NULL, "%s should %s, but %s", name, wanted, seen);
         if (finding) {
             finding->rests_on_clock =
                 trial->jumped && rule == RULE_RECOVERS && attempt->meaning != MEANS_ERROR;

@@ -89,6 +89,14 @@ static bool deserves_restart(struct trial *trial, const struct action *action,
            trial_replace_disabled(trial);
 }
 
+/* If a start is what frees the key, later schedules must have one before their retry. */
+static struct attempt *send_after_restart(struct trial *trial, const struct send_options *options)
+{
+    struct attempt *retry = trial_send(trial, options);
+    trial->executor->facts.recovers_at_boot |= retry && retry->meaning == MEANS_SUCCESS;
+    return retry;
+}
+
 static struct turn turn_of(const struct schedule *schedule, const struct action *action)
 {
     struct turn turn = action->turn;
@@ -129,8 +137,8 @@ static bool play_send(struct trial *trial, const struct schedule *schedule,
     struct send_options options = send_options_of(trial->executor, schedule, action);
     if (action->takes_turn) {
         struct attempt *sent = trial_send_until(trial, &options, turn_of(schedule, action));
-        if (sent && sent->answered && deserves_restart(trial, action, sent))
-            sent = trial_send(trial, &options);
+        if (sent && sent->meaning == MEANS_IN_FLIGHT && deserves_restart(trial, action, sent))
+            sent = send_after_restart(trial, &options);
         return sent && end_turn(trial, schedule, action, sent);
     }
     trial->may_crash |= options.unobserved;

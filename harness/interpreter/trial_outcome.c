@@ -3,6 +3,8 @@
 #include "harness/base/json.h"
 #include "harness/trial/advice.h"
 
+#include <string.h>
+
 #include <stdio.h>
 #include <string.h>
 
@@ -47,7 +49,10 @@ static void add_effects_so_far(struct buffer *place, const struct history *histo
 static json_t *describe_where(const struct trial *trial, const char *name)
 {
     struct buffer where = {0};
-    add_part(&where, "", name);
+    /* A job's step names its worker already. */
+    const char *doer =
+        name && trial->jobs.were_struck && trial->where ? strstr(trial->where, ", in ") : NULL;
+    add_part(&where, "", doer && text_starts(doer + strlen(", in "), name) ? NULL : name);
     add_part(&where, ": ", trial->where);
     json_t *text = json_from_text(where.data);
     buffer_release(&where);
@@ -80,7 +85,7 @@ void outcome_add_findings(struct outcome *outcome, const struct trial *trial, co
             "timeline", noted_timeline(trial));
         if (outcome_add_finding(outcome, entry))
             snprintf(outcome->findings_advice, sizeof outcome->findings_advice, "%s",
-                     advice_with_status(finding->remedy, finding->status).text);
+                     advice_with(finding->remedy, finding->status, finding->about).text);
     }
     /* What a doubt was cast on has lost its finding, and is neither met nor red. */
     if (trial->findings.count || trial->state != TRIAL_INCONCLUSIVE)

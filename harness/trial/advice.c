@@ -48,7 +48,8 @@ static const struct {
     {"ignore status", "ignore: [status]   # if a replay is meant to have another status"},
     {"crowd", "crowd: 100   # as many other writes as the server can take\n"
               "before_each: COMMAND   # if it is a rate limit: what lifts it"},
-    {"ignored_fields", "ignored_fields: [/sent_at]   # what a retry is meant to be free to change"},
+    {"ignored_fields",
+     "ignored_fields: [\"FIELD\"]   # if a retry is meant to be free to change it"},
     {"exec", "services:\n"
              "  store: {run: SET-UP && exec COMMAND}   # with `exec`, only COMMAND is run again"},
     {"settle", "settle: {request: GET /jobs/pending, matches: '^0$'}   # or `run:` a command"},
@@ -72,13 +73,19 @@ const char *advice_for(const char *setting)
     return NULL;
 }
 
-struct advice advice_with_status(const char *setting, int status)
+struct advice advice_with(const char *setting, int status, const char *field)
 {
     struct advice made;
     char digits[16];
-    snprintf(made.text, sizeof made.text, "%s", advice_for(setting) ? advice_for(setting) : "");
+    const char *lines = advice_for(setting) ? advice_for(setting) : "";
+    const char *blank = field ? strstr(lines, "FIELD") : NULL;
+    if (blank)
+        snprintf(made.text, sizeof made.text, "%.*s%s%s", (int)(blank - lines), lines, field,
+                 blank + strlen("FIELD"));
+    else
+        snprintf(made.text, sizeof made.text, "%s", lines);
     snprintf(digits, sizeof digits, "%03d", status);
-    for (char *at = made.text; (at = strstr(at, "NNN"));)
+    for (char *at = made.text; !blank && (at = strstr(at, "NNN"));)
         memcpy(at, digits, strlen("NNN"));
     return made;
 }

@@ -9,7 +9,8 @@ struct advice {
     char text[512];
 };
 
-/* The same, with the status that the server gave wherever the lines declare one. */
-struct advice advice_with_status(const char *setting, int status);
+/* The same, with the status that the server gave and the field at issue, where the lines name one.
+ */
+struct advice advice_with(const char *setting, int status, const char *field);
 
 #endif

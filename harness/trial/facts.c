@@ -73,6 +73,7 @@ static const struct field fields[] = {
     FIELD(struct facts, takeover.point),
     FIELD_OF(field_remark, struct facts, takeover.no_point),
     FIELD(struct facts, takeover.after_ms),
+    FIELD(struct facts, recovers_at_boot),
     FIELD(struct facts, longest_key),
     FIELD_OF(field_owned, struct facts, struck),
     FIELD_OF(field_owned, struct facts, refusals),

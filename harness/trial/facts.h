@@ -67,6 +67,7 @@ struct facts { /* NOLINT(clang-analyzer-optin.performance.Padding): grouped by w
     struct takeover takeover;
 
     /* From any job. */
+    bool recovers_at_boot; /* a dead holder's claim is freed only when an instance starts */
     int64_t longest_key;
     json_t *struck;   /* as keys: the names of the workers and services that have met a fault */
     json_t *refusals; /* by address: a sentence on a connection that the guard refused */

@@ -66,11 +66,12 @@ static char *describe_fault(struct fault_point point, const struct path_step *st
     const char *name = step->name;
     if (fault_stops(fault))
         return text_format("%s before %s", point.is_slow ? "slow" : deeds[fault], name);
+    const char *comma = step->doer ? "," : "";
     if (fault == FAULT_SHORT)
-        return text_format("%s takes only half of its bytes", name);
+        return text_format("%s%s takes only half of its bytes", name, comma);
     if (fault == FAULT_FAIL)
-        return text_format("%s fails: %s", name, strerror(step_kind_errno(step->kind)));
-    return text_format("%s takes effect, but %s", name,
+        return text_format("%s%s fails: %s", name, comma, strerror(step_kind_errno(step->kind)));
+    return text_format("%s%s takes effect, but %s", name, comma,
                        step->kind == STEP_SEND ? "its reply is lost" : "reports an error");
 }
 
@@ -291,12 +292,9 @@ bool trial_terminate(struct trial *trial, struct attempt *attempt)
     if (!held || held->step.doer)
         return trial_give_up(trial, CODE_NOT_REACHED, NULL, "%s is not held", attempt->name);
     struct program *instance = held->instance;
-    if (!process_tree_handles_sigterm(instance->tree)) {
-        struct remark why;
-        remark_set(&why, CODE_RULED_OUT, NULL,
-                   "the server does not handle SIGTERM, so that is a kill");
-        return trial_stop_with(trial, TRIAL_UNCOUNTED, &why);
-    }
+    if (!process_tree_handles_sigterm(instance->tree))
+        return trial_give_up(trial, CODE_OTHER_DESIGN, NULL,
+                             "the server does not handle SIGTERM, so that is a kill");
     history_tell(&trial->history, attempt->name, "its instance gets SIGTERM");
     instance->is_leaving = trial->has_failure = trial->may_have_lost = true;
     process_tree_terminate(instance->tree);

@@ -140,12 +140,15 @@ static enum ending keep_vigil(struct trial *trial, struct vigil *vigil)
     int slowdowns = 0;
     for (int64_t pause_ms = 2;; pause_ms += pause_ms < LONGEST_WAIT_MS ? pause_ms / 2 : 0) {
         struct remark why;
+        if (is_interrupted(vigil))
+            return INTERRUPTED; /* first, since a worker may have ended over the fault that has
+                                   landed */
         jobs_supervise(trial);
         if (!executor_world_is_whole(executor, &why))
             trial_stop_with(trial, TRIAL_INCONCLUSIVE, &why);
         if (loop_is_stopping(executor->loop) || trial->state == TRIAL_INCONCLUSIVE)
             return UNASKED;
-        enum ending ending = is_interrupted(vigil) ? INTERRUPTED : ask(trial, &vigil->why);
+        enum ending ending = ask(trial, &vigil->why);
         if (ending != UNSETTLED || provider_calls_conflict(trial) ||
             (vigil->moved_ms >= vigil->limit_ms && vigil->limit_ms))
             return ending;
@@ -161,7 +164,7 @@ static enum ending keep_vigil(struct trial *trial, struct vigil *vigil)
 
 static void tell_time(struct trial *trial, const struct vigil *vigil, enum ending ending)
 {
-    if (vigil->moved_ms >= WORTH_TELLING_MS)
+    if (vigil->moved_ms >= WORTH_TELLING_MS && trial->history.attempts.count)
         history_tell(&trial->history, NULL, "clock +%s, %s", duration_format(vigil->moved_ms).text,
                      ending == SETTLED ? "no job is left" : "a job is still left");
 }

@@ -29,7 +29,8 @@ struct listing {
 static json_t *make_edit(const char *at, const char *field, const json_t *value)
 {
     char *text = value ? json_dump_exact(value, JSON_COMPACT) : text_copy("absent");
-    char *words = text_format("%.60s %.40s", field, text);
+    char *words = text_is(at, "/path") ? text_format("as %.100s", text)
+                                       : text_format("%.60s %.40s", field, text);
     json_t *edit = json_pack("{sssssosO*}", "at", at, "field", field, "words",
                              json_from_text(words), "value", value);
     free(words);
@@ -203,6 +204,11 @@ json_t *near_miss_apply(const json_t *edit, json_t *request)
     return edited;
 }
 
+const char *near_miss_field(const json_t *edit)
+{
+    return text_intern(member_text(edit, "field"));
+}
+
 const char *near_miss_in_words(const json_t *edit)
 {
     return member_text(edit, "words");
@@ -240,7 +246,7 @@ static void add_shown(json_t *shown, const struct buffer *data, const char *mark
     if (line)
         value = json_load_exact(line, strcspn(line, "\n"));
     json_t *found = value ? find_beside(value, marker, field, &(bool){false}) : NULL;
-    if (found && !json_is_null(found))
+    if (found)
         json_array_append(shown, found);
     json_decref(value);
 }
@@ -249,7 +255,7 @@ static void add_shown(json_t *shown, const struct buffer *data, const char *mark
 static json_t *list_shown(struct trial *trial, const struct attempt *write)
 {
     const struct operation *operation = write->operation;
-    const char *field = member_text(operation->edit, "field");
+    const char *field = near_miss_field(operation->edit);
     char *marker = json_to_text(json_object_get(operation->values, "marker"));
     json_t *shown = json_array();
     add_shown(shown, &write->exchange->answer.body, marker, field);

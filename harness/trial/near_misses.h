@@ -17,6 +17,9 @@ json_t *near_misses_list(const json_t *settings, bool may_spoil_data);
 /* Takes a request, and returns it with the edit made. `edit` may be NULL. */
 json_t *near_miss_apply(const json_t *edit, json_t *request);
 
+/* As `ignored_fields` names it, interned. NULL for no edit. */
+const char *near_miss_field(const json_t *edit);
+
 /* Such as "/amount 5". Borrowed. */
 const char *near_miss_in_words(const json_t *edit);
 

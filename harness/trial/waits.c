@@ -182,9 +182,9 @@ static void record_answer(struct trial *trial, struct attempt *attempt)
                              ? "in_flight"
                              : "retryable";
     if (meaning == MEANS_UNCLEAR)
-        trial_give_up(
-            trial, CODE_UNEXPECTED_ANSWER, advice_with_status(remedy, answer->status).text,
-            "a write got %d, and the target does not say what that means", answer->status);
+        trial_give_up(trial, CODE_UNEXPECTED_ANSWER, advice_with(remedy, answer->status, NULL).text,
+                      "a write got %d, and the target does not say what that means",
+                      answer->status);
 }
 
 static void idle_for(const struct executor *executor, int64_t ms)

@@ -16,8 +16,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* Each loss costs a start of the server, so only the latest changes are also lost alone. */
-enum { MOST_LOST_ALONE = 8 };
+/* Each loss costs a start of the server, so only the latest changes are lost or kept alone. */
+enum { MOST_ALONE = 8 };
 
 /* Something that a power cut may undo. */
 struct change {
@@ -273,10 +273,11 @@ static bool has_grown(const struct change *change)
     return change->kind == NEW_DATA && size_now(change) > change->safe.st_size;
 }
 
-static size_t count_lost_alone(const struct disk *disk)
+/* How many changes are lost alone, or kept alone. Of two, to keep one is to lose the other. */
+static size_t count_alone(const struct disk *disk, bool are_kept)
 {
     size_t count = disk->changes.count;
-    return count < 2 ? 0 : count < MOST_LOST_ALONE ? count : MOST_LOST_ALONE;
+    return count < (are_kept ? 3 : 2) ? 0 : count < MOST_ALONE ? count : MOST_ALONE;
 }
 
 size_t disk_count_losses(struct disk *disk)
@@ -285,7 +286,9 @@ size_t disk_count_losses(struct disk *disk)
     forget(disk, is_void, NULL);
     list_foreach (const struct change, change, &disk->changes)
         any_has_grown |= has_grown(change);
-    return disk->changes.count ? 1 + count_lost_alone(disk) + any_has_grown : 0;
+    return disk->changes.count
+               ? 1 + count_alone(disk, false) + count_alone(disk, true) + any_has_grown
+               : 0;
 }
 
 static void undo_data(struct disk *disk, const struct change *change, off_t size)
@@ -318,11 +321,16 @@ static void undo_name(struct disk *disk, size_t index)
 char *disk_lose(struct disk *disk, size_t loss)
 {
     size_t count = disk->changes.count;
-    bool leaves_zeros = loss > count_lost_alone(disk);
+    size_t lost_alone = count_alone(disk, false);
+    bool leaves_zeros = loss > lost_alone + count_alone(disk, true);
     struct buffer words = {0};
     for (size_t i = count; i--;) {
         struct change *change = disk->changes.items[i];
-        if (leaves_zeros ? !has_grown(change) : loss && i != count - loss)
+        size_t age = count - i; /* 1 for the latest */
+        bool is_lost = leaves_zeros        ? has_grown(change)
+                       : loss > lost_alone ? age != loss - lost_alone
+                                           : !loss || age == loss;
+        if (!is_lost)
             continue;
         if (change->kind == NEW_NAME)
             undo_name(disk, i);

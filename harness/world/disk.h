@@ -28,8 +28,8 @@ bool step_syncs(const struct step *step);
 
 /*
  * In how many ways a cut now could leave less than a kill would; 0 if all is safe. The first loses
- * every unsafe change, each of the next loses one alone, and the last leaves zeros where data was
- * appended. No process may be writing any more.
+ * every unsafe change, the next lose one alone and then keep one alone, and the last leaves zeros
+ * where data was appended. No process may be writing any more.
  */
 size_t disk_count_losses(struct disk *disk);
 
