@@ -156,22 +156,22 @@ static enum step_fate await_reply(struct injector *injector, const struct step *
     return STEP_GOES;
 }
 
-/* Moves the cursor over a step, and says whether the fault is to land there. */
-static bool advance(struct cursor *cursor, const struct path_step *step)
+/* Moves on over a step, and says whether the fault is to land there. */
+static bool advance(struct headway *headway, const struct fault_point *point,
+                    const struct path_step *step)
 {
-    const struct fault_point *point = &cursor->point;
     if (!point->path)
         return point->at_once || (step->kind != STEP_ANSWER && step_kind_errno(step->kind));
-    size_t before = cursor->passed;
-    bool had_strayed = cursor->has_strayed;
-    cursor->passed = path_advance(point->path, before, step, point->loosely);
-    cursor->has_strayed = cursor->passed == before &&
-                          (had_strayed || (step->kind != STEP_LOCK && step->kind != STEP_UNLOCK));
-    if (cursor->passed <= point->index)
+    size_t before = headway->passed;
+    bool had_strayed = headway->has_strayed;
+    headway->passed = path_advance(point->path, before, step, point->loosely);
+    headway->has_strayed = headway->passed == before &&
+                           (had_strayed || (step->kind != STEP_LOCK && step->kind != STEP_UNLOCK));
+    if (headway->passed <= point->index)
         return false;
-    cursor->may_have_overshot |= had_strayed && before <= point->index &&
-                                 cursor->passed > point->index + 1 &&
-                                 !path_may_leave_out(point->path, point->index);
+    headway->may_have_overshot |= had_strayed && before <= point->index &&
+                                  headway->passed > point->index + 1 &&
+                                  !path_may_leave_out(point->path, point->index);
     /* If the step was left out, the next will do for a hold, but cannot fail in its stead. */
     return point->fault < FAULT_FAIL || step->kind == path_at(point->path, point->index)->kind;
 }
@@ -180,17 +180,23 @@ static enum step_fate follow(struct injector *injector, struct process_tree *tre
                              const struct step *step, struct path_step *seen)
 {
     struct cursor *cursor = &injector->cursor;
+    struct headway *headway = cursor->takers;
+    while (headway->tree && headway->tree != tree && headway < cursor->takers + MOST_TAKERS - 1)
+        headway++;
+    headway->tree = tree;
+    cursor->headway = headway;
+    seen->taker = (size_t)(headway - cursor->takers);
     /* Counting is slow, and a store writes hundreds of pages with no other step between. */
-    if (step->kind != STEP_WRITE || seen->object != cursor->last_written)
-        cursor->locks = process_count_locks(step->process);
-    cursor->last_written = step->kind == STEP_WRITE ? seen->object : NULL;
-    seen->locks = cursor->locks;
+    if (step->kind != STEP_WRITE || seen->object != headway->last_written)
+        headway->locks = process_count_locks(step->process);
+    headway->last_written = step->kind == STEP_WRITE ? seen->object : NULL;
+    seen->locks = headway->locks;
     if (cursor->point.fault == FAULT_TRACE) {
         if (cursor->trace.count < LONGEST_TRACE)
             path_append(&cursor->trace, seen);
         return STEP_GOES;
     }
-    if (!advance(cursor, seen))
+    if (!advance(headway, &cursor->point, seen))
         return STEP_GOES;
     if (cursor->point.fault == FAULT_FAIL)
         return land(injector, seen, STEP_FAILS);
@@ -544,6 +550,18 @@ void injector_disarm(struct injector *injector)
     injector_unpark_timers(injector);
     injector->cursor.tree = NULL;
     injector->cursor.awaits_reply = false;
+}
+
+void injector_keep_busiest(struct injector *injector)
+{
+    struct path *trace = &injector->cursor.trace;
+    size_t counts[MOST_TAKERS] = {0}, busiest = 0, kept = 0;
+    path_foreach (step, trace)
+        busiest = ++counts[step->taker] > counts[busiest] ? step->taker : busiest;
+    for (size_t i = 0; i < trace->count; i++)
+        if (trace->steps[i].taker == busiest)
+            trace->steps[kept++] = trace->steps[i];
+    trace->count = kept;
 }
 
 void injector_let_go(struct injector *injector, struct hold *hold)

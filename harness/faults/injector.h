@@ -55,17 +55,27 @@ static inline struct fault_point fault_at(enum fault fault, const struct path *p
     return (struct fault_point){.fault = fault, .path = path, .index = index};
 }
 
-/* How far one request has got along the path of its fault. */
-struct cursor {
-    struct fault_point point;
-    const struct process_tree *tree; /* that serves it; NULL once it is no longer followed */
-    bool has_answered;               /* that process tree has sent the answer */
+/* How far one process tree has got along a path. */
+struct headway {
+    const struct process_tree *tree;
     size_t passed;          /* of the path's steps, the one that the fault landed on included */
     bool has_strayed;       /* since the last of those, it took a step that is not on the path */
     bool may_have_overshot; /* that stray step may have been the one aimed at, under another name */
     int locks;              /* as last counted */
     const char *last_written; /* the file, if the last step was a write */
-    struct path trace;        /* for FAULT_TRACE */
+};
+
+enum { MOST_TAKERS = 16 };
+
+/* How far one request, or its job, has got along the path of its fault. */
+struct cursor {
+    struct fault_point point;
+    const struct process_tree *tree; /* that serves it; NULL once it is no longer followed */
+    bool has_answered;               /* that process tree has sent the answer */
+    /* All who may take a job poll for it at once, so each is followed by itself. */
+    struct headway takers[MOST_TAKERS];
+    const struct headway *headway; /* of the one that moved last */
+    struct path trace;             /* for FAULT_TRACE */
 
     bool has_landed;
     struct path_step step; /* at which the fault lands */
@@ -145,6 +155,9 @@ void injector_set_marks(struct injector *injector, const char *key, const char *
 void injector_arm(struct injector *injector, const struct program *program,
                   struct fault_point point);
 void injector_disarm(struct injector *injector);
+
+/* Cuts the trace of a job down to the steps of the program that took most, and so did the job. */
+void injector_keep_busiest(struct injector *injector);
 
 /* Ends a hold, and frees it. Its instance may be dead. */
 void injector_let_go(struct injector *injector, struct hold *hold);

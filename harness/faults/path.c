@@ -301,6 +301,14 @@ bool path_is_hold_point(const struct path *path, size_t index)
     return !is_within_long_run(path, index);
 }
 
+bool path_begins_stretch(const struct path *path, size_t index)
+{
+    const struct path_step *step = path_at(path, index);
+    if (!index || (!is_about_locks(step) && !(step->locked && is_locked_at(path, index - 1))))
+        return true;
+    return step->kind == STEP_LOCK && !step->locked && path_at(path, index - 1)->kind != STEP_LOCK;
+}
+
 bool path_is_kill_point(const struct path *path, size_t index)
 {
     if (index == 0)

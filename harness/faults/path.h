@@ -38,6 +38,7 @@ struct path_step {
     int64_t locks;
     pid_t thread;
     pid_t process;
+    size_t taker; /* which of the programs that may have done a job */
 
     /* On a path. All but `locked` are learned by holding or killing a request there. */
     bool locked; /* a file lock is held, beyond those that the server always holds */
@@ -112,6 +113,9 @@ bool step_holds_lock(const struct path *path, const struct path_step *step);
 
 /* Every step is, but for most of a long run of page writes under a lock, which keeps rivals out. */
 bool path_is_hold_point(const struct path *path, size_t index);
+
+/* Whether the step is not just the next of those that take, use and drop a file's locks. */
+bool path_begins_stretch(const struct path *path, size_t index);
 
 /* Whether a kill before this step can leave anything that a kill before an earlier one cannot. */
 bool path_is_kill_point(const struct path *path, size_t index);

@@ -51,6 +51,9 @@ static bool is_wanted(const struct path *path, size_t index, const struct strike
     bool is_placed = set_has(places, PLACE_ANY) || set_has(places, PLACE_OWN) ||
                      set_has(places, PLACE_JOB) || step->phase == PHASE_UNKNOWN ||
                      set_has(places, step->phase);
+    if (set_has(places, PLACE_JOB) && strike->fault == FAULT_HOLD &&
+        !path_begins_stretch(path, index))
+        return false;
     return is_placed && suits(path, index, strike->fault) &&
            (!strike->unlocked || is_unlocked(step)) && (!strike->locked || !is_unlocked(step)) &&
            (!strike->answered || path_follows_answer(path, index));

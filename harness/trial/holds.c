@@ -222,13 +222,13 @@ static struct fault_point note_landing(struct trial *trial, struct attempt *atte
 {
     const struct cursor *cursor = &trial->executor->injector.cursor;
     const char *aimed_at = path_at(point.path, point.index)->name;
-    if (cursor->may_have_overshot)
+    if (cursor->headway->may_have_overshot)
         trial_stop(trial, TRIAL_MISSED, "no step of the request could be told to be %s", aimed_at);
     if (met_interference(trial->executor, point))
         trial_stop(trial, TRIAL_INTERFERED, "other work held a lock at %s", aimed_at);
 
     struct fault_point landed = point;
-    landed.index = cursor->passed - 1;
+    landed.index = cursor->headway->passed - 1;
     if (point.is_swept)
         trial->swept_at = (long)landed.index;
     bool breaks_connection =
@@ -263,7 +263,8 @@ bool trial_follow_job(struct trial *trial, struct attempt *attempt, struct fault
     if (injector->cursor.awaits_reply)
         trial_give_up(trial, CODE_NO_WINDOW, NULL, "the call gets no reply that could be lost");
     injector_disarm(injector);
-    if (!has_job && !has_landed(&landing))
+    injector_keep_busiest(injector);
+    if (!has_job && point.fault == FAULT_TRACE)
         return trial_give_up(trial, CODE_NO_WINDOW, NULL, "this write leaves %s no job",
                              point.doer);
     if (point.fault == FAULT_TRACE || trial->state != TRIAL_RUNNING)

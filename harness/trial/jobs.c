@@ -9,6 +9,7 @@
 #include "harness/trial/provider_calls.h"
 #include "harness/trial/send.h"
 #include "harness/trial/session.h"
+#include "harness/trial/tally.h"
 #include "harness/trial/waits.h"
 #include "harness/world/call.h"
 #include "harness/world/workers.h"
@@ -257,15 +258,17 @@ bool jobs_settle(struct trial *trial)
 {
     struct jobs *jobs = &trial->jobs;
     if (trial_held_job(trial))
-        return false;
+        return jobs->are_taken_over;
     if (jobs->are_given_up || trial->executor->injector.gated ||
         (!settle_of(trial) && !jobs->owe_recovery))
         return true;
-    if (trial->holds.count)
-        return !jobs->owe_recovery &&
-               keep_vigil(trial, &(struct vigil){.real_limit_ms = BESIDE_HOLD_MS}) == SETTLED;
+    bool has_setup = json_array_size(json_object_get(trial->executor->settings, "setup"));
     struct vigil vigil = {.limit_ms = LONGEST_WAIT_MS,
-                          .unhurried_ms = jobs->were_struck ? 0 : UNHURRIED_MS};
+                          .unhurried_ms = has_setup && !jobs->were_struck ? UNHURRIED_MS : 0};
+    if (trial->holds.count) {
+        vigil.limit_ms = vigil.real_limit_ms = BESIDE_HOLD_MS;
+        return !jobs->owe_recovery && keep_vigil(trial, &vigil) == SETTLED;
+    }
     enum ending ending = jobs->owe_recovery ? recover(trial, &vigil) : keep_vigil(trial, &vigil);
     /* With no fault to blame, the job may be waiting for something that no jump reaches. */
     if (ending == UNSETTLED && !jobs->were_struck && !provider_calls_conflict(trial)) {
@@ -285,6 +288,10 @@ bool jobs_settle(struct trial *trial)
 bool jobs_are_left(struct trial *trial)
 {
     struct error ignored;
+    /* `settle` may overlook a job that a worker has taken already. */
+    list_foreach (const struct program, worker, &trial->executor->world->workers)
+        if (process_tree_is_held(worker->tree) && !is_held(trial, worker))
+            return true;
     return !settle_of(trial) || ask(trial, &ignored) == UNSETTLED;
 }
 
@@ -382,12 +389,13 @@ bool jobs_outwait_hold(struct trial *trial)
     enum ending ending = keep_vigil(trial, &vigil);
     if (ending == TIMED_OUT)
         return give_up_on_jobs(trial, &vigil);
-    /* Where `settle` is not set, or waits for the held worker's lock, only time can tell. */
-    vigil.limit_ms = LONGEST_WAIT_MS;
-    for (int64_t ms = LONGEST_REAL_PAUSE_MS; (ending == UNASKED || !settle_of(trial)) &&
-                                             ms < within_retention_ms(trial, REDELIVERY_MS, 4);
-         ms *= 2)
+    /* `settle` may be unset, overlook the held job or wait for its lock, so time passes anyway. */
+    for (int64_t ms = LONGEST_REAL_PAUSE_MS;
+         vigil.moved_ms + ms < vigil.limit_ms && executor_can_jump(trial->executor); ms *= 2)
         jump(trial, &vigil, ms);
     tell_time(trial, &vigil, ending);
-    return trial->state == TRIAL_RUNNING;
+    trial->jobs.are_taken_over = ending == SETTLED && !trial_holds_lock(trial);
+    bool goes_on = tally_count(trial);
+    trial->jobs.are_taken_over = false;
+    return goes_on;
 }

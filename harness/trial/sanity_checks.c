@@ -2,12 +2,13 @@
 
 #include "harness/base/json.h"
 #include "harness/trial/advice.h"
+#include "harness/trial/jumps.h"
 #include "harness/trial/send.h"
 #include "harness/trial/tally.h"
 #include "harness/trial/waits.h"
 #include "harness/world/provider.h"
 
-enum { LATE_EFFECT_MS = 1500, RECOUNT_MS = 250 };
+enum { LATE_EFFECT_MS = 1500, RECOUNT_MS = 250, POLL_MS = 10000 };
 
 static bool give_up(struct trial *trial, const char *setting, const char *reason)
 {
@@ -18,11 +19,13 @@ static bool give_up(struct trial *trial, const char *setting, const char *reason
 static bool check_not_late(struct trial *trial)
 {
     struct executor *executor = trial->executor;
-    if (executor->tamper)
-        return true;
+    if (executor->tamper || (trial->jobs.were_struck && executor_can_jump(executor)))
+        return true; /* in the second case, hours have passed already */
     for (int waited = 0; !executor->absence_was_real && waited < LATE_EFFECT_MS;
          waited += RECOUNT_MS) {
         trial_pause(trial, RECOUNT_MS);
+        if (executor->world->workers.count && executor_can_jump(executor))
+            executor_let_time_pass(executor, POLL_MS);
         if (!tally_count(trial))
             return false;
         if (!rules_find_unapplied(&trial->history, executor->settings))
@@ -54,7 +57,7 @@ bool sanity_check_absent_effects(struct trial *trial)
 {
     const struct attempt *success =
         rules_find_unapplied(&trial->history, trial->executor->settings);
-    if (!success)
+    if (!success || trial->jobs.are_given_up)
         return true;
     if (!check_not_late(trial))
         return false;

@@ -27,6 +27,7 @@ struct jobs {
     bool were_struck;    /* or their store was */
     bool owe_recovery;   /* from that, before effects are next counted */
     bool are_given_up;   /* they will never settle, so effects are counted as they are */
+    bool are_taken_over; /* a second worker has done the one that is held */
     int worker_restarts; /* after a worker ended by itself */
 };
 
