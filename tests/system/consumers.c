@@ -10,6 +10,12 @@ static void an_atomic_consumer_withstands_kills_and_freezes(void **state)
                      "worker-kill worker-stale");
 }
 
+static void a_consumer_may_exit_at_any_error(void **state)
+{
+    (void)state;
+    assert_withstood(RUN(.yaml = QUEUED, .only = "worker-failure"), "worker-failure");
+}
+
 static void no_step_of_a_job_need_carry_the_marker(void **state)
 {
     (void)state;
@@ -17,6 +23,13 @@ static void no_step_of_a_job_need_carry_the_marker(void **state)
         RUN(.yaml = QUEUED, .traits = "ByReference,EffectThenMark", .only = "worker-kill");
     assert_caught_only(run, "worker-kill", "at-most-once");
     assert_printed(run, "killed before redis: SADD");
+}
+
+static void a_job_that_is_popped_dies_with_its_consumer(void **state)
+{
+    (void)state;
+    assert_caught_only(RUN(.yaml = QUEUED, .traits = "PopsJobs", .only = "worker-kill"),
+                       "worker-kill", "success-applied");
 }
 
 static void a_consumer_is_struck_without_settle(void **state)
@@ -75,7 +88,9 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_atomic_consumer_withstands_kills_and_freezes),
+        cmocka_unit_test(a_consumer_may_exit_at_any_error),
         cmocka_unit_test(no_step_of_a_job_need_carry_the_marker),
+        cmocka_unit_test(a_job_that_is_popped_dies_with_its_consumer),
         cmocka_unit_test(a_consumer_is_struck_without_settle),
         cmocka_unit_test(check_then_act_is_safe_only_with_no_rival),
         cmocka_unit_test(a_second_copy_that_exits_needs_no_setting),

@@ -51,6 +51,12 @@ static void a_number_is_not_its_text(void **state)
     assert_confuses(ORDER, "HashesNumbersAsText", "/amount \"1\"");
 }
 
+static void null_is_not_absent(void **state)
+{
+    (void)state;
+    assert_confuses(ORDER, "DropsNulls", " null");
+}
+
 static void an_array_has_an_order(void **state)
 {
     (void)state;
@@ -101,6 +107,7 @@ int main(void)
         cmocka_unit_test(a_nested_field_counts),
         cmocka_unit_test(an_integer_must_not_pass_through_a_double),
         cmocka_unit_test(a_number_is_not_its_text),
+        cmocka_unit_test(null_is_not_absent),
         cmocka_unit_test(an_array_has_an_order),
         cmocka_unit_test(a_difference_may_show_only_in_the_effects),
         cmocka_unit_test(a_server_that_coerces_may_take_both_for_one),
