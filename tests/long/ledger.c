@@ -1,5 +1,5 @@
 /* The ledger reference under idemrig: each lane is clean, and its mutants are killed. */
-#include "tests/support/verdicts.h"
+#include "tests/long/killers.h"
 
 #include <string.h>
 
@@ -9,16 +9,17 @@
     "replay-shapes replay-other replay-restart reuse-route reuse-in-flight equivalent-request "    \
     "key-absent key-distinct key-invalid keys-independent claim-race disconnect failure-release "  \
     "claim-ack-lost expiry dead-claim failed-start first-line-wins refusals-named failures-named " \
-    "no-key inside-window one-runner"
+    "no-key inside-window one-runner start-beside power-loss"
+#define WORKERS "worker-kill worker-failure worker-stale"
 
-enum { NAMED_MUTANTS = 41 };
+enum { NAMED_MUTANTS = 46 };
 
 static void assert_lane_is_clean(const char *target, const char *passing)
 {
     const struct run *run = RUN(.target = target, .skips_search = !strstr(passing, "explore"));
     assert_clean(run, passing);
     /* Killed between reserve and record, the call reads IN-FLIGHT with a growing age. */
-    assert_landed(run, "dead-claim kill-takeover kill-anywhere failed-start");
+    assert_landed(run, "dead-claim kill-takeover kill-anywhere failed-start power-loss");
 }
 
 static void the_sync_lane_is_clean(void **state)
@@ -30,19 +31,20 @@ static void the_sync_lane_is_clean(void **state)
 static void the_http_lane_is_clean(void **state)
 {
     (void)state;
-    assert_lane_is_clean(FOLDER "http.idemrig.yaml", EVERY_LANE " explore");
+    assert_lane_is_clean(FOLDER "http.idemrig.yaml", EVERY_LANE " explore crowd sigterm");
 }
 
 static void the_async_lane_is_clean(void **state)
 {
     (void)state;
-    assert_lane_is_clean(FOLDER "async.idemrig.yaml", EVERY_LANE " mcp-age mcp-job");
+    assert_lane_is_clean(FOLDER "async.idemrig.yaml",
+                         EVERY_LANE " mcp-age mcp-job sigterm " WORKERS);
 }
 
 static void the_promote_lane_is_clean(void **state)
 {
     (void)state;
-    assert_lane_is_clean(FOLDER "promote.idemrig.yaml", EVERY_LANE " mcp-age mcp-job");
+    assert_lane_is_clean(FOLDER "promote.idemrig.yaml", EVERY_LANE " mcp-age mcp-job " WORKERS);
 }
 
 /* Without --only, exit status 0 also says that every scenario that passes has been red. */
@@ -52,25 +54,31 @@ static void no_mutant_survives_and_every_scenario_turns_red(void **state)
     assert_all_killed(RUN(.command = "mutate", .target = FOLDER "idemrig.yaml"), NAMED_MUTANTS);
 }
 
-/* mcp-job is the one scenario that passes on another lane and skips on the sync lane. */
-static void a_job_that_starts_again_turns_mcp_job_red(void **state)
+/* These scenarios skip on the sync lane, whose writes are no jobs. */
+static void the_scenarios_about_jobs_turn_red(void **state)
 {
     (void)state;
     const char *targets[] = {FOLDER "async.idemrig.yaml", FOLDER "promote.idemrig.yaml"};
     for (size_t i = 0; i < sizeof targets / sizeof targets[0]; i++) {
-        const struct run *run =
-            RUN(.command = "mutate", .target = targets[i], .only = "job-starts-again");
-        const json_t *red = json_object_get(mutant_of(run, "job-starts-again"), "killedBy");
-        assert_all_killed(run, 1);
-        expect(run, json_has_text(red, "mcp-job"), "mcp-job to be red");
+        const struct run *run = RUN(.command = "mutate", .target = targets[i],
+                                    .only = "job-start*,*-job-runs-again,standby-takes-over");
+        assert_all_killed(run, 5);
+        assert_killed_by(run, "job-starts-again", "mcp-job");
+        assert_killed_by(run, "job-start-not-synced", "power-loss");
+        assert_killed_by(run, "lost-job-runs-again", "worker-kill");
+        assert_killed_by(run, "failed-job-runs-again", "worker-failure");
+        assert_killed_by(run, "standby-takes-over", "worker-stale");
     }
 }
 
-static void the_same_mutants_apply_over_plain_http(void **state)
+/* Only a server that listens on a port handles SIGTERM. */
+static void mutants_die_over_plain_http_too(void **state)
 {
     (void)state;
-    assert_all_killed(
-        RUN(.command = "mutate", .target = FOLDER "http.idemrig.yaml", .only = "no-age"), 1);
+    const struct run *run = RUN(.command = "mutate", .target = FOLDER "http.idemrig.yaml",
+                                .only = "no-age,shutdown-frees-claims");
+    assert_all_killed(run, 2);
+    assert_killed_by(run, "shutdown-frees-claims", "sigterm");
 }
 
 int main(void)
@@ -81,8 +89,8 @@ int main(void)
         cmocka_unit_test(the_async_lane_is_clean),
         cmocka_unit_test(the_promote_lane_is_clean),
         cmocka_unit_test(no_mutant_survives_and_every_scenario_turns_red),
-        cmocka_unit_test(a_job_that_starts_again_turns_mcp_job_red),
-        cmocka_unit_test(the_same_mutants_apply_over_plain_http),
+        cmocka_unit_test(the_scenarios_about_jobs_turn_red),
+        cmocka_unit_test(mutants_die_over_plain_http_too),
     };
     return RUN_SYSTEM_TESTS(tests);
 }

@@ -6,14 +6,15 @@
 static void the_reference_passes_over_mcp(void **state)
 {
     (void)state;
-    assert_clean(RUN(.target = MCP), CORE " mcp-reuse mcp-hints tool-shares-key tool-failure");
+    assert_clean(RUN(.target = MCP, .options = "--skip crowd"),
+                 CORE " mcp-reuse mcp-hints tool-shares-key tool-failure");
 }
 
 static void every_scenario_goes_red_over_mcp(void **state)
 {
     (void)state;
     const struct run *run = RUN(.command = "mutate", .target = MCP);
-    assert_all_killed(run, 32);
+    assert_all_killed(run, 47);
     assert_reports(run, "/config/neverRed", "[]");
 }
 

@@ -6,7 +6,7 @@
 static void assert_every_expectation_goes_red(const char *target)
 {
     const struct run *run = RUN(.command = "mutate", .target = target);
-    assert_all_killed(run, 60);
+    assert_all_killed(run, 78);
     assert_reports(run, "/schemaVersion", "'2'");
     assert_reports(run, "/config/neverRed", "[]");
     assert_reports(run, "/config/expectations/neverRed", "[]");
