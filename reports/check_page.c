@@ -105,7 +105,7 @@ static void add_timeline(struct buffer *page, const json_t *finding)
 static void add_log(struct buffer *page, const json_t *finding)
 {
     if (*member_text_or(finding, "log", ""))
-        markup_add(page, "<p>The end of the server's log:</p>\n<pre class=\"log\">%s</pre>\n",
+        markup_add(page, "<p>The end of the log:</p>\n<pre class=\"log\">%s</pre>\n",
                    member_text(finding, "log"));
 }
 

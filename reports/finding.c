@@ -148,7 +148,7 @@ static void print_log(struct screen *screen, const char *log)
 {
     if (!log || !*log)
         return;
-    screen_line(screen, STYLE_BOLD, "  the end of the server's log:");
+    screen_line(screen, STYLE_BOLD, "  the end of the log:");
     screen_block(screen, STYLE_PLAIN, "    ", log);
     screen_end_line(screen);
 }

@@ -312,8 +312,8 @@ bool trial_slow_hold_was_fair(struct trial *trial)
         return true;
     bool was_delay = hold_is_delay(held->hold);
     const char *name = held->step.name;
-    ((struct standstill *)list_last(&held->attempt->standstills))->is_slow = false;
     trial_kill(trial, held); /* or it would go on to write, as one that was paused */
+    trial->is_void = true;
     return trial_stop(trial, was_delay ? TRIAL_MISSED : TRIAL_UNTRIED,
                       "a request cannot be kept waiting at %s while the rest of its process runs",
                       name);

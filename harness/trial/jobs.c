@@ -5,6 +5,7 @@
 #include "harness/trial/advice.h"
 #include "harness/trial/availability.h"
 #include "harness/trial/holds.h"
+#include "harness/trial/instances.h"
 #include "harness/trial/jumps.h"
 #include "harness/trial/provider_calls.h"
 #include "harness/trial/send.h"
@@ -52,6 +53,9 @@ static enum ending ask(struct trial *trial, struct error *why)
     const json_t *settle = settle_of(trial);
     if (!settle)
         return SETTLED;
+    if ((trial->holds.count || trial->executor->injector.leashes.count) &&
+        !trial_has_free_instance(trial))
+        return UNASKED;
     struct exchange *exchange = session_ask(trial, settle, (struct call_context){0});
     if (!exchange)
         return UNASKED;
@@ -175,7 +179,7 @@ static char *quote_workers(const struct trial *trial)
 {
     struct buffer logs = {0};
     list_foreach (struct program, worker, &trial->executor->world->workers) {
-        buffer_printf(&logs, "\nThe end of the log of %s:", worker->config->name);
+        buffer_printf(&logs, "\nThe log of %s ends:", worker->config->name);
         log_quote(&worker->log, &logs);
     }
     return buffer_take(&logs);

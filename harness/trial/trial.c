@@ -172,7 +172,7 @@ void trial_finish(struct trial *trial)
     if (!trial->executor->world)
         return; /* it could not be replaced */
     end_faults(trial);
-    if (trial->state != TRIAL_INAPPLICABLE && !trial->executor->is_wedged)
+    if (trial->state != TRIAL_INAPPLICABLE && !trial->is_void && !trial->executor->is_wedged)
         count_and_judge(trial);
     /* What a server does once its store has died is not what the scenario asked about. */
     if (!executor_world_is_whole(trial->executor, &why)) {

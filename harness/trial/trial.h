@@ -80,6 +80,7 @@ struct trial {
     bool jumped;
     bool clock_unread; /* after some jump */
     bool ended_well;   /* its own last retry shows that the instances still work */
+    bool is_void;      /* its fault turned out to be unfair, so the rules do not judge it */
     bool is_ending;
     bool is_in_call; /* one of the scenario's own, which is waited for in full even beside a hold */
     bool is_aside;

@@ -162,7 +162,11 @@ static bool has_stopped(void *context)
 static void follow_job(struct trial *trial, struct followed *followed)
 {
     struct leash *leash = &followed->leash;
-    if (!leash->hold && (leash->follows_job || trial->executor->injector.gated)) {
+    bool is_answered = followed->attempt->answered;
+    if (!leash->hold && (leash->follows_job || trial->executor->injector.gated) &&
+        (is_answered || !trial->holds.count)) {
+        leash->tree =
+            is_answered ? NULL : leash->tree; /* its instance is free to answer `settle` */
         leash->follows_job = leash->follows_job || jobs_are_left(trial);
         if (leash->follows_job)
             jobs_run(trial, has_stopped, followed);
