@@ -1,15 +1,8 @@
-/* Sees a fault land on an attempt, and keeps account of those that are held. */
+/* Keeps account of the attempts and jobs that are held, and lets them go or ends them. */
 #ifndef IDEMRIG_TRIAL_HOLDS_H
 #define IDEMRIG_TRIAL_HOLDS_H
 
 #include "harness/trial/trial.h"
-
-/* Waits for the aimed fault to land on the attempt, and then kills if that was the aim. */
-bool trial_land(struct trial *trial, struct attempt *attempt, struct program *instance,
-                struct fault_point point);
-
-/* The same for a fault that is aimed at the attempt's job. With FAULT_TRACE, the job is traced. */
-bool trial_follow_job(struct trial *trial, struct attempt *attempt, struct fault_point point);
 
 /* An attempt that is held, or whose job is: then its `step` has a doer. */
 struct held {
@@ -32,10 +25,6 @@ void trial_end_hold(struct trial *trial, struct held *held);
 
 /* Kills the held attempt's instance, and frees `held`. */
 void trial_kill(struct trial *trial, struct held *held);
-
-/* Records that a fault has landed on that step. */
-void trial_tell_fault(struct trial *trial, const struct attempt *attempt, struct fault_point point,
-                      const struct path_step *step);
 
 /* Releases a held attempt, failing its next write if asked, and waits for its answer. */
 bool trial_let_go(struct trial *trial, struct attempt *attempt, bool fail_write);

@@ -1,7 +1,6 @@
 /*
  * A job is the work that a write leaves to be done after its request, mostly by a worker. This
- * waits for jobs to end, moving the clock so that polls and visibility time-outs come at once, and
- * keeps the workers running as a process manager would.
+ * says how long jobs are waited for: plainly, after a fault, and beside a hold.
  */
 #ifndef IDEMRIG_TRIAL_JOBS_H
 #define IDEMRIG_TRIAL_JOBS_H
@@ -38,13 +37,7 @@ bool jobs_run(struct trial *trial, bool (*is_done)(void *), void *context);
 /* A fault has struck a job, or the store that jobs are kept in. */
 void jobs_note_fault(struct trial *trial);
 
-/* For a job that is held: starts a second copy of its worker. */
-bool jobs_start_copy(struct trial *trial);
-
-/* The same, and then lets time pass until that copy has taken the job over, if it ever does. */
+/* Starts a second worker beside the job that is held, and gives it time to take the job over. */
 bool jobs_outwait_hold(struct trial *trial);
-
-/* Starts the workers again that we have killed, or that have ended over one of our faults. */
-void jobs_supervise(struct trial *trial);
 
 #endif

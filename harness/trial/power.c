@@ -8,6 +8,7 @@
 #include "harness/trial/services.h"
 #include "harness/trial/tally.h"
 #include "harness/trial/waits.h"
+#include "harness/trial/workers.h"
 #include "harness/world/disk.h"
 
 #include <stdlib.h>
@@ -92,7 +93,7 @@ static bool start_again(struct trial *trial)
     }
     history_tell(&trial->history, NULL, "the server is started again");
     bool has_started = world_restart(world, 1, world->release, &error);
-    jobs_supervise(trial);
+    trial_supervise_workers(trial);
     return has_started || trial_stop_as_unbootable(trial, &error);
 }
 

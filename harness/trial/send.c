@@ -5,6 +5,7 @@
 #include "harness/trial/holds.h"
 #include "harness/trial/instances.h"
 #include "harness/trial/jobs.h"
+#include "harness/trial/landing.h"
 #include "harness/trial/near_misses.h"
 #include "harness/trial/operation.h"
 #include "harness/trial/repeats.h"

@@ -6,8 +6,10 @@
 #include "harness/trial/holds.h"
 #include "harness/trial/instances.h"
 #include "harness/trial/jobs.h"
+#include "harness/trial/landing.h"
 #include "harness/trial/tally.h"
 #include "harness/trial/waits.h"
+#include "harness/trial/workers.h"
 
 #include <stdlib.h>
 
@@ -108,7 +110,7 @@ static bool stay_held(struct trial *trial, struct followed *followed, struct tur
     trial_tell_fault(trial, followed->attempt, (struct fault_point){.fault = FAULT_HOLD},
                      &followed->leash.step);
     if (followed->leash.step.doer)
-        return jobs_start_copy(trial);
+        return trial_start_second_worker(trial);
     return has_only_read(followed) || count_after(trial, followed);
 }
 

@@ -5,8 +5,8 @@
 #include "harness/trial/availability.h"
 #include "harness/trial/editors.h"
 #include "harness/trial/holds.h"
-#include "harness/trial/jobs.h"
 #include "harness/trial/repeats.h"
+#include "harness/trial/workers.h"
 
 enum {
     PATIENCE_MS = 25,
@@ -210,7 +210,7 @@ void trial_settle(struct trial *trial)
         if (!attempt->answered && attempt->exchange->done)
             record_answer(trial, attempt);
     trial_notice_crashes(trial);
-    jobs_supervise(trial);
+    trial_supervise_workers(trial);
 }
 
 bool trial_is_answered(void *context)
