@@ -124,7 +124,9 @@ static void check_story(struct node step, enum verb verb, struct story *story)
     check_range(node_member(step, "tenant"), story, member_is(step.value, "tenant", "each"),
                 "tenants");
     check_range(subject, story, verb == VERB_OUTAGE, "destinations");
-    check_range(subject, story, member_is(step.value, "restart", "service"), "services");
+    bool is_for_workers = member_is(story->block.value, "for_each", "workers");
+    check_range(subject, story, member_is(step.value, "restart", "service") && !is_for_workers,
+                "services");
     check_range(subject, story, verb == VERB_DISTINCT || member_text(step.value, "field"),
                 "fields");
     node_foreach (option, step)

@@ -1,5 +1,6 @@
 #include "harness/interpreter/points.h"
 
+#include "harness/base/json.h"
 #include "harness/base/memory.h"
 
 #include <stdlib.h>
@@ -78,15 +79,22 @@ struct points points_choose(const struct path *path, const struct strike *strike
     return points;
 }
 
-void points_keep_near(struct points *points, const struct path *path, const char *service)
+const char *service_near(const struct path *path, size_t index, const json_t *services)
+{
+    for (size_t back = 0; back <= 1 && back <= index; back++) {
+        const struct path_step *step = path_at(path, index - back);
+        if (step->kind == STEP_SEND && json_has_text(services, step->object))
+            return step->object;
+    }
+    return NULL;
+}
+
+void points_keep_near(struct points *points, const struct path *path, const json_t *services)
 {
     size_t kept = 0;
-    for (size_t i = 0; i < points->count; i++) {
-        size_t index = points->indexes[i];
-        if (text_is(path_at(path, index)->object, service) ||
-            (index && text_is(path_at(path, index - 1)->object, service)))
-            points->indexes[kept++] = index;
-    }
+    for (size_t i = 0; i < points->count; i++)
+        if (service_near(path, points->indexes[i], services))
+            points->indexes[kept++] = points->indexes[i];
     points->count = kept;
 }
 

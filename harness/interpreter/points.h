@@ -12,8 +12,11 @@ struct points {
 
 struct points points_choose(const struct path *path, const struct strike *strike);
 
-/* Keeps those just before and just after a call to the service. */
-void points_keep_near(struct points *points, const struct path *path, const char *service);
+/* Which of an array of services is called at that step, or else at the one before; or NULL. */
+const char *service_near(const struct path *path, size_t index, const json_t *services);
+
+/* Keeps the points that are near one of those. */
+void points_keep_near(struct points *points, const struct path *path, const json_t *services);
 
 /* Says why there are none. */
 void points_explain_none(const struct facts *facts, const struct strike *strike,

@@ -86,6 +86,10 @@ static bool action_applies(const json_t *settings, const struct facts *facts,
                           "needs `crowd` in the target, since its store outlives the run");
     if (action_cuts_power(action) && facts->supervised && !facts->syncs && !facts->syncs_outside)
         return remark_set(obstacle, CODE_NO_WINDOW, NULL, SYNCS_NO_FILE);
+    if (action->restart == RESTART_SERVICE && facts->supervised && !json_array_size(facts->keepers))
+        return remark_set(obstacle, CODE_NO_WINDOW, NULL,
+                          "no service that idemrig started writes a file in {{dir}} for a write, "
+                          "so none is meant to keep its data");
     if (action->verb == VERB_LAG && facts->supervised && !facts->has_links)
         return remark_set(obstacle, CODE_NO_WINDOW, NULL, "no service has connected to another");
     if (facts->forgets && ends_server)
@@ -177,11 +181,10 @@ static bool range_exists(const json_t *settings, const struct facts *facts,
     case RANGE_WORKERS:
         return (!may_have_jobs(settings) || is_clear_of(&facts->unsupervised, obstacle)) &&
                remark_set(obstacle, CODE_NO_WINDOW, NULL, "a write leaves no job for a worker");
+
     case RANGE_SERVICES:
         return is_clear_of(&facts->unsupervised, obstacle) &&
-               remark_set(obstacle, CODE_NO_WINDOW, NULL,
-                          "no service that idemrig started writes a file in {{dir}} for a write, "
-                          "so none is meant to keep its data");
+               remark_set(obstacle, CODE_NO_WINDOW, NULL, "no service keeps its data");
     case RANGE_FIELDS:
         return remark_set(obstacle, CODE_RULED_OUT, NULL,
                           "needs a write with a JSON body, a form or a query");

@@ -116,6 +116,14 @@ bool case_stops_requests(const struct script_case *script_case)
     return false;
 }
 
+bool case_restarts_service(const struct script_case *script_case)
+{
+    list_foreach (struct action, action, &script_case->actions)
+        if (action->restart == RESTART_SERVICE)
+            return true;
+    return false;
+}
+
 const struct action *script_exploring_action(const struct script *script)
 {
     const struct script_case *last = list_last(&script->cases);

@@ -47,6 +47,8 @@ const struct action *case_sweeping_action(const struct script_case *script_case)
 /* Whether it kills or holds a request, and so can only be as thorough as its steps are visible. */
 bool case_stops_requests(const struct script_case *script_case);
 
+bool case_restarts_service(const struct script_case *script_case);
+
 /* The discoveries (discovery.h) that it rests on, as a set. */
 unsigned case_discoveries(const struct script_case *script_case);
 

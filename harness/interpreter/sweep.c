@@ -234,8 +234,11 @@ static void play_to_trace(struct trial *trial, struct executor *executor, const 
 static void run_along(struct sweep *sweep, const struct path *path, const struct strike *strike)
 {
     struct points points = points_choose(path, strike);
-    if (sweep->script_case->range == RANGE_SERVICES)
-        points_keep_near(&points, path, json_string_value(sweep->schedule.each));
+    if (case_restarts_service(sweep->script_case)) {
+        json_auto_t *present = json_pack("[O]", sweep->schedule.each);
+        bool is_named = sweep->script_case->range == RANGE_SERVICES;
+        points_keep_near(&points, path, is_named ? present : sweep->executor->facts.keepers);
+    }
     sweep->schedule.any_counts = points.is_fallback;
     if (!points.count)
         points_explain_none(&sweep->executor->facts, strike, &sweep->uncounted);

@@ -2,6 +2,7 @@
 
 #include "harness/base/json.h"
 #include "harness/interpreter/expect.h"
+#include "harness/interpreter/points.h"
 #include "harness/trial/crowd.h"
 #include "harness/trial/editors.h"
 #include "harness/trial/holds.h"
@@ -157,8 +158,13 @@ bool play_restart(struct trial *trial, const struct schedule *schedule, const st
     if (action->restart != RESTART_SERVICE)
         return restart_instances(
             trial, (struct release){action->restart == RESTART_PREVIOUS, action->env});
-    struct program *service =
-        world_find_service(trial->executor->world, json_string_value(schedule->each));
+    const struct held *job = trial_held_job(trial);
+    const char *name =
+        job ? service_near(job->landed.path, job->landed.index, trial->executor->facts.keepers)
+            : json_string_value(schedule->each);
+    struct program *service = world_find_service(trial->executor->world, name);
+    if (!service)
+        return trial_stop(trial, TRIAL_MISSED, "no job is held beside a call to a service");
     if (!trial_restart_service(trial, service))
         return false;
     trial_settle(trial);

@@ -195,6 +195,10 @@ static void restore_world(const struct trial *trial)
     if (trial->landings)
         world_settle(world);
     workers_drop_copies(world);
+    list_foreach (struct program, worker, &world->workers)
+        if (worker->has_dead_connection && !trial->executor->is_wedged &&
+            !trial->executor->is_used_up)
+            worker_restart(world, worker, &ignored);
     trial_end_leavers(trial);
     if (world->release.env || world->release.is_previous)
         world_restart(world, 0, (struct release){0}, &ignored);

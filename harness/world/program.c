@@ -127,7 +127,7 @@ bool program_restart(struct world *world, struct program *program, struct error 
 {
     process_tree_kill(program->tree);
     log_close(&program->log);
-    program->warm = false;
+    program->warm = program->has_dead_connection = false;
     return launch(world, program, NULL, program->tree->last_exec, error);
 }
 

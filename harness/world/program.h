@@ -22,9 +22,10 @@ struct program {
     void *driver_state;
     bool stdio; /* its driver talks to it over its standard input and output */
 
-    bool warm;       /* has served a write, so one-time work such as connecting is done */
-    bool is_copy;    /* a second worker, which lasts for one trial and may refuse to run */
-    bool is_leaving; /* an instance that has had SIGTERM, and so is sent nothing new */
+    bool warm;                /* has served a write, so one-time work such as connecting is done */
+    bool is_copy;             /* a second worker, which lasts for one trial and may refuse to run */
+    bool has_dead_connection; /* a worker may have, since a service was restarted under it */
+    bool is_leaving;          /* an instance that has had SIGTERM, and so is sent nothing new */
 };
 
 /*

@@ -82,6 +82,8 @@ static bool await_service(struct world *world, struct program *service, struct e
 
 bool world_restart_service(struct world *world, struct program *service, struct error *error)
 {
+    list_foreach (struct program, worker, &world->workers)
+        worker->has_dead_connection = true;
     return program_restart(world, service, error) && await_service(world, service, error);
 }
 
