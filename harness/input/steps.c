@@ -51,6 +51,12 @@ static void check_clauses(struct node step)
     require(step, "slowly", "hold", "where the request is slow");
     require(step, "editor", "does", "what the editor does");
     require(step, "effects", "rule", "which rule is broken if it is not met");
+    node_foreach (clause, step)
+        for (size_t i = 0; option_is_expectation(clause.name) && i < node_count(clause); i++)
+            if (text_has_word(LISTS, clause.name) &&
+                text_is(node_text(node_item(clause, i)), "alike") &&
+                !member_text(step.value, "like"))
+                node_reject(clause, "`alike` needs `like`: the attempt to compare with");
     for (size_t i = 0; i < COUNT_OF(skipping); i++)
         require(step, skipping[i], "because", "the reason to give if the scenario skips");
 }

@@ -35,6 +35,25 @@ static void without_a_lease_it_must_not(void **state)
     assert_breaks("exclusive");
 }
 
+static const char *judge_a_duplicate_past_the_lease(const char *settings, bool is_slow)
+{
+    struct operation *write = begin(settings);
+    struct attempt *holder = story_hold(write);
+    ((struct standstill *)list_last(&holder->standstills))->is_slow = is_slow;
+    story_ask(write, 409, "");
+    story_wait(STORY_LAPSED_S);
+    story_run(write, "1");
+    return story_broken_rules();
+}
+
+static void a_slow_holder_that_renews_keeps_its_claim(void **state)
+{
+    (void)state;
+    assert_string_equal(judge_a_duplicate_past_the_lease("renews: true", true), "exclusive");
+    assert_string_equal(judge_a_duplicate_past_the_lease("renews: true", false), "");
+    assert_string_equal(judge_a_duplicate_past_the_lease("{}", true), "");
+}
+
 static void a_living_holder_may_keep_its_claim(void **state)
 {
     (void)state;
@@ -485,6 +504,7 @@ int main(void)
         cmocka_unit_test(a_dead_claim_must_lapse),
         cmocka_unit_test(without_a_lease_it_must_not),
         cmocka_unit_test(a_living_holder_may_keep_its_claim),
+        cmocka_unit_test(a_slow_holder_that_renews_keeps_its_claim),
         cmocka_unit_test(a_refusal_must_not_leave_its_key_in_flight),
         cmocka_unit_test(a_living_request_that_wrote_nothing_must_free_its_key),
         cmocka_unit_test(another_tenants_key_is_no_rival),

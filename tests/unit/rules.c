@@ -91,6 +91,35 @@ static void a_key_may_outlive_its_retention(void **state)
     assert_breaks("");
 }
 
+static void an_old_key_may_be_forgotten_between_two_retries(void **state)
+{
+    (void)state;
+    const struct operation *first = begin_with_a_write("{}");
+    struct operation *again = story_operation("K", "A");
+    again->predecessor = first;
+    story_ask(again, 201, "{\"id\": 1, \"at\": 1}")->new_effects = 0;
+    story_run(again, "2");
+    story_ask(again, 201, "2");
+    story_count(again, 1);
+    assert_breaks("");
+    story_ask(again, 201, "3");
+    assert_breaks("same-answer");
+}
+
+static void a_job_that_runs_at_most_once_may_be_dropped(void **state)
+{
+    (void)state;
+    story_begin("{}");
+    struct operation *write = story_operation("K", "A");
+    story_ask(write, 202, "1");
+    story_count(write, 0);
+    assert_breaks("success-applied");
+    write->may_be_dropped = true;
+    assert_breaks("");
+    story_count(write, 2);
+    assert_breaks("at-most-once");
+}
+
 static const char *judge_a_replay_after_retention(int status, const char *body, int effects)
 {
     story_begin("{}");
@@ -260,6 +289,8 @@ int main(void)
         cmocka_unit_test(a_success_that_was_never_counted_is_not_judged),
         cmocka_unit_test(anothers_answer_is_not_a_success),
         cmocka_unit_test(a_key_may_outlive_its_retention),
+        cmocka_unit_test(an_old_key_may_be_forgotten_between_two_retries),
+        cmocka_unit_test(a_job_that_runs_at_most_once_may_be_dropped),
         cmocka_unit_test(an_old_key_may_replay_an_answer_that_was_lost),
         cmocka_unit_test(only_a_definite_refusal_must_be_unapplied),
         cmocka_unit_test(a_duplicate_is_not_blamed_for_the_winners_effect),

@@ -86,6 +86,9 @@ static void an_id_is_a_plain_name_used_once(void **state)
     typed_file("replay.yaml", STEPS "  - send: A");
     assert_null(load("[./replay.yaml]"));
     assert_mentions(error.text, "already a scenario named replay");
+    typed_file("crowd.yaml", STEPS "  - send: A");
+    const json_t *scenarios = load("[./crowd.yaml]");
+    assert_value_is(json_at(json_find_where(scenarios, "id", "crowd"), "/group"), "own");
     typed_file("a,b.yaml", STEPS "  - send: A");
     assert_null(load("['./a,b.yaml']"));
     assert_mentions(error.text, "only letters, digits");
@@ -137,6 +140,12 @@ static void a_turn_ends_in_one_way(void **state)
                    "a request that is held is judged by the steps after it");
     assert_refused(STEPS "  - {send: A}\n  - {crash: A}", "A is not held");
     assert_refused(STEPS "  - {fail_step: A}", "no earlier step sends A");
+    assert_refused(STEPS "  - {send: A}\n  - {terminate: A}", "A is not held");
+    assert_refused(STEPS "  - {send: A, kill: job}", "needs `for_each: workers`");
+    assert_refused(STEPS "  - {restart: service}", "needs `for_each: services`");
+    assert_refused(STEPS "  - {send: A, field: one}", "needs `for_each: fields`");
+    assert_refused(STEPS "  - {send: A, kill: any, slowly: true}", "`slowly` needs `hold`");
+    assert_refused(STEPS "  - {send: A, given: alike, because: b}", "`alike` needs `like`");
 }
 
 static void a_search_has_no_other_step(void **state)

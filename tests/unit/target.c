@@ -143,6 +143,11 @@ static void services_are_run_or_external(void **state)
                           "{external: HOST:PORT}");
     assert_target_gives(WITH_SERVER("{run: ./docker-free --like docker, instances: 1}"),
                         "/server/spares", "0");
+    assert_target_gives(WITH_SERVER("{run: new, env: {A: a, B: b}, previous: {env: {B: c}}}"),
+                        "/server/previous", "env: {A: a, B: c}");
+    assert_target_gives(WITH_SERVER("{run: new, previous: {run: 'old {{port.admin}}'}}"),
+                        "/server/ports", "[admin]");
+    assert_target_refused(WITH_SERVER("{run: new, previous: {run: docker run old}}"), "container");
     assert_target_gives(TYPED_TARGET "start_timeout: 2m", "/server/start_timeout", "120000");
 }
 
