@@ -22,18 +22,20 @@ static void touch(struct path *touched, const struct path_step *step)
 static struct path all_touched(const struct executor *executor, const struct path *contacts)
 {
     struct path touched = {0};
-    path_foreach(step,
-                 &executor->facts.path) if ((step->kind == STEP_WRITE || step->kind == STEP_SEND) &&
-                                            !text_is(step->object, ANY_FILE)) touch(&touched, step);
-    path_foreach(step, contacts) if (step->marked) touch(&touched, step);
+    path_foreach (step, &executor->facts.path)
+        if ((step->kind == STEP_WRITE || step->kind == STEP_SEND) &&
+            !text_is(step->object, ANY_FILE))
+            touch(&touched, step);
+    path_foreach (step, contacts)
+        if (step->marked)
+            touch(&touched, step);
     return touched;
 }
 
 static int watch_folders(const struct world *world, const struct path *touched)
 {
     int reads = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
-    path_foreach(step, touched)
-    {
+    path_foreach (step, touched) {
         char *path = step_full_path(step, world->dir);
         if (step->kind == STEP_WRITE)
             inotify_add_watch(reads, dirname(path), IN_ACCESS | IN_OPEN);
@@ -73,10 +75,10 @@ static json_t *describe_unread(const struct world *world, const struct path *tou
                                const struct path *called)
 {
     json_t *phrases = json_array();
-    path_foreach(step, touched)
-    {
+    path_foreach (step, touched) {
         char *path = step_full_path(step, world->dir);
-        if (step->kind != STEP_WRITE && !path_find_object(called, step->object))
+        bool is_counted = world->provider && text_is(step->object, "provider");
+        if (step->kind != STEP_WRITE && !is_counted && !path_find_object(called, step->object))
             json_array_append_new(
                 phrases,
                 json_sprintf("%s %s", step->foreign ? "address" : "service", step->object));

@@ -1,5 +1,5 @@
 /* Workers that poll a table in SQLite, where a job that is taken comes back after five minutes. */
-#include "tests/system/targets.h"
+#include "tests/support/system_targets.h"
 
 #define WORKER_FAULTS "worker-kill worker-failure worker-stale"
 #define SETTLED SETTLE POLLED

@@ -1,5 +1,5 @@
 /* A write is followed through a relay and a consumer, and from a worker to the provider. */
-#include "tests/system/targets.h"
+#include "tests/support/system_targets.h"
 
 #define RELAY PROGRAM("relay", "queues.py relay", REDIS_ENV)
 #define RELAYED REDIS SETTLE CONSUMED RELAY

@@ -1,5 +1,5 @@
 /* Workers that block on a queue in Redis, and recover their unfinished jobs as they boot. */
-#include "tests/system/targets.h"
+#include "tests/support/system_targets.h"
 
 #define QUEUED REDIS SETTLE CONSUMED
 

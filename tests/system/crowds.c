@@ -1,5 +1,5 @@
 /* A key must outlive a crowd of others. */
-#include "tests/system/targets.h"
+#include "tests/support/system_targets.h"
 
 #define CACHED ON_NOTES SERVER("caches.py", "") "  instances: 1\n"
 

@@ -1,5 +1,5 @@
 /* Instances boot, stop and change their release while keys are in use. */
-#include "tests/system/targets.h"
+#include "tests/support/system_targets.h"
 
 #define UNLEASED ON_NOTES SERVER("deploys.py", "")
 #define LEASED "lease: 60s\nretention: 24h\n" UNLEASED

@@ -1,5 +1,5 @@
 /* Under `renews: true`, a request that is slow keeps its claim only by a heartbeat. */
-#include "tests/system/targets.h"
+#include "tests/support/system_targets.h"
 
 #define RENEWS "lease: 60s\nretention: 24h\nrenews: true\n" ON_NOTES
 #define THREADED RENEWS SERVER("deploys.py", "")

@@ -1,5 +1,5 @@
 /* Requests that differ in one field must be told apart, and a key must not change an answer. */
-#include "tests/system/targets.h"
+#include "tests/support/system_targets.h"
 
 #define CACHED TYPED_EFFECTS SERVER("caches.py", "") "  instances: 1\n"
 #define WITH_JSON(members) \

@@ -1,5 +1,5 @@
 /* A power cut takes away what was not synced, and nothing else. */
-#include "tests/system/targets.h"
+#include "tests/support/system_targets.h"
 
 #define ON_DISK ON_NOTES SERVER("disks.py", "")
 #define ON_SQLITE(mode) ON_NOTES SERVER("tables.py", "SYNCHRONOUS: FULL, JOURNAL_MODE: " mode)

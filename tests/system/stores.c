@@ -1,5 +1,5 @@
 /* The server's store is restarted in mid-request, or its replica falls behind. */
-#include "tests/system/targets.h"
+#include "tests/support/system_targets.h"
 
 #define ON_REDIS ON_NOTES SERVER("stores.py", REDIS_ENV)
 #define DURABLE ON_REDIS REDIS_WITH("--appendonly yes")

@@ -1,5 +1,5 @@
 /* A worker that never does its jobs decides nothing, and is reported with its log. */
-#include "tests/system/targets.h"
+#include "tests/support/system_targets.h"
 
 static void assert_reported(const char *traits, const char *id, const char *code, const char *log)
 {

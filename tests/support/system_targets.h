@@ -1,6 +1,6 @@
 /* Pieces of targets for the subjects in tests/subjects that have workers, stores or releases. */
-#ifndef IDEMRIG_TESTS_TARGETS_H
-#define IDEMRIG_TESTS_TARGETS_H
+#ifndef IDEMRIG_TESTS_SYSTEM_TARGETS_H
+#define IDEMRIG_TESTS_SYSTEM_TARGETS_H
 
 #include "tests/support/verdicts.h"
 
