@@ -10,7 +10,7 @@
     "key-absent key-distinct key-invalid keys-independent claim-race disconnect failure-release "  \
     "claim-ack-lost expiry dead-claim failed-start first-line-wins refusals-named failures-named " \
     "no-key inside-window one-runner start-beside power-loss"
-#define WORKERS "worker-kill worker-failure worker-stale"
+#define WORKERS "worker-kill worker-failure worker-stale unstarted-job"
 
 enum { NAMED_MUTANTS = 46 };
 
@@ -60,14 +60,16 @@ static void the_scenarios_about_jobs_turn_red(void **state)
     (void)state;
     const char *targets[] = {FOLDER "async.idemrig.yaml", FOLDER "promote.idemrig.yaml"};
     for (size_t i = 0; i < sizeof targets / sizeof targets[0]; i++) {
-        const struct run *run = RUN(.command = "mutate", .target = targets[i],
-                                    .only = "job-start*,*-job-runs-again,standby-takes-over");
-        assert_all_killed(run, 5);
+        const struct run *run =
+            RUN(.command = "mutate", .target = targets[i],
+                .only = "job-start*,*-job-runs-again,standby-takes-over,unstarted-job-*");
+        assert_all_killed(run, 6);
         assert_killed_by(run, "job-starts-again", "mcp-job");
         assert_killed_by(run, "job-start-not-synced", "power-loss");
         assert_killed_by(run, "lost-job-runs-again", "worker-kill");
         assert_killed_by(run, "failed-job-runs-again", "worker-failure");
         assert_killed_by(run, "standby-takes-over", "worker-stale");
+        assert_killed_by(run, "unstarted-job-succeeds", "unstarted-job");
     }
 }
 
