@@ -6,6 +6,15 @@ const receipts = `${process.env.DATA_DIR}/receipts`;
 const drafts = `${process.env.DATA_DIR}/drafts`;
 
 /**
+ * Makes the names in a folder outlast a power cut.
+ * @param {string} path
+ */
+async function syncFolder(path) {
+  const folder = await fs.open(path);
+  await folder.sync().finally(() => folder.close());
+}
+
+/**
  * Writes one receipt, however many attempts are made and even if they overlap. Every attempt gives
  * it the same name, and a link either creates that name with the whole text or finds it taken.
  * @param {string} text
@@ -22,4 +31,6 @@ export async function issueReceipt(text) {
   } finally {
     await fs.rm(draft, { force: true });
   }
+  // Even if the name was taken, since the attempt that took it may have died before this line.
+  await syncFolder(receipts);
 }
