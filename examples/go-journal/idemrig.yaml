@@ -6,6 +6,7 @@ fenced: true
 compares: parsed
 server:
   run: build/server -port {{port}} -journal {{dir}}/journal.jsonl
+  previous: {run: "build/previous -port {{port}} -journal {{dir}}/journal.jsonl"}
 tenants: [Bearer one, Bearer two]
 write:
   request: POST /v1/customers
@@ -17,4 +18,4 @@ other:
   effects: {request: GET /v1/products, headers: {Authorization: "{{tenant}}"}}
 other_query: description=wholesale
 effects: {request: GET /v1/customers, headers: {Authorization: "{{tenant}}"}}
-mutate: {build: make -B, sources: ["*.go"], mutants: mutants/}
+mutate: {build: make -B build/server, sources: ["*.go"], mutants: mutants/}

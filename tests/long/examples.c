@@ -2,11 +2,20 @@
 #include "tests/support/offspring.h"
 #include "tests/support/verdicts.h"
 
+/* A whole check but for `crowd`, which takes a slow runtime longer than any other scenario. */
+static const struct run *assert_correct(const char *target, const char *passing)
+{
+    const struct run *run = RUN(.target = target, .options = "--skip crowd");
+    assert_clean(run, passing);
+    assert_landed(run, "in-flight " KILLS " " STALE_WRITERS);
+    return run;
+}
+
 static void python_on_sqlite(void **state)
 {
     (void)state;
-    const struct run *run = assert_survives_faults("examples/python-sqlite/idemrig.yaml", NULL);
-    assert_verdict(run, "pass", CORE " expiry");
+    assert_correct("examples/python-sqlite/idemrig.yaml",
+                   CORE " expiry start-beside near-miss power-loss");
 }
 
 static void python_in_one_transaction(void **state)
@@ -33,8 +42,8 @@ static void python_in_forked_workers(void **state)
 static void three_settings_are_enough(void **state)
 {
     (void)state;
-    const struct run *run =
-        assert_survives_faults("examples/python-sqlite/minimal.idemrig.yaml", NULL);
+    const struct run *run = assert_correct("examples/python-sqlite/minimal.idemrig.yaml",
+                                           "replay in-flight burst " KILLS " " STALE_WRITERS);
     expect(run, count_verdicts(run, "pass") >= 20, "at least twenty scenarios to run");
     assert_reports(run, "/learned/lease", "about 30s");
     assert_reports(run, "/learned/retention", "about 24h");
@@ -49,14 +58,14 @@ static void static_go(void **state)
     (void)state;
     offspring_run("! readelf -l \"$REPOSITORY/examples/go-journal/build/server\" | grep INTERP");
     const struct run *run = assert_survives_faults("examples/go-journal/idemrig.yaml", NULL);
-    assert_verdict(run, "pass", CORE " expiry");
+    assert_verdict(run, "pass", CORE " expiry crowd start-beside near-miss power-loss upgrade");
 }
 
 static void java_on_redis(void **state)
 {
     (void)state;
-    const struct run *run = assert_survives_faults("examples/java-redis/idemrig.yaml", NULL);
-    assert_verdict(run, "pass", CORE " expiry outage");
+    const struct run *run = assert_correct("examples/java-redis/idemrig.yaml",
+                                           CORE " expiry outage start-beside near-miss");
     assert_non_null(json_at(run->report, "/learned/lease"));
 }
 

@@ -23,14 +23,13 @@ import java.util.List;
  * A blocking client over Netty's Redis codec. Each command has a connection of its own and is sent
  * once, so after an IOException it may or may not have run.
  */
-record Redis(String host, int port) {
-  private static final int REPLY_TIMEOUT_MS = 10_000;
+record Redis(String host, int port, int replyTimeoutMs) {
   private static final int READ_BYTES = 16_384;
 
   /** Runs a command. Nil gives no strings, an array its members, and any other reply one. */
   List<String> call(Object... command) throws IOException {
     try (var socket = new Socket(host, port)) {
-      socket.setSoTimeout(REPLY_TIMEOUT_MS);
+      socket.setSoTimeout(replyTimeoutMs);
       socket.getOutputStream().write(encode(command));
       return strings(readReply(socket.getInputStream()));
     }

@@ -1,0 +1,31 @@
+# Listings are read from a replica, and keys from the primary.
+profile: acp
+lease: 45s
+retention: 24h
+expires: true
+fenced: true
+services:
+  redis:
+    # After a diskless sync, the first writes are kept from the replica for up to a second.
+    run: >-
+      redis-server --bind 127.0.0.1 --port {{port}} --dir {{dir}} --save ""
+      --repl-diskless-sync no
+  replica:
+    run: >-
+      redis-server --bind 127.0.0.1 --port {{port}} --dir {{dir}} --save ""
+      --replicaof 127.0.0.1 {{redis.port}} --dbfilename replica.rdb
+    ready: {run: "redis-cli -p {{port}} INFO replication", matches: "master_link_status:up"}
+server:
+  run: java @jvm.options -jar build/server.jar
+  env: {PORT: "{{port}}", REDIS_PORT: "{{redis.port}}", REPLICA_PORT: "{{replica.port}}"}
+  ready: {request: GET /orders, headers: {Authorization: Bearer probe}}
+write:
+  request: POST /checkout_sessions
+  headers: {Authorization: Bearer one}
+  json: {reference: "{{marker}}", currency: usd}
+# The server's own listing may lag, so effects are counted on the primary.
+effects:
+  run: >-
+    redis-cli -p {{redis.port}} KEYS 'items:*' |
+    xargs -I LIST redis-cli -p {{redis.port}} LRANGE LIST 0 -1
+mutate: {build: make -B, mutants: mutants-replica/}
