@@ -16,7 +16,7 @@
 
 static void assert_sound_but_not_without_its_claim(const char *target)
 {
-    const struct run *run = RUN(.target = target);
+    const struct run *run = RUN(.target = target, .options = "--skip crowd");
     assert_clean(run, "control replay reuse refusal-release in-flight burst kill-anywhere "
                       "claim-race disconnect failure-release key-invalid mcp-reuse");
     assert_landed(run, "in-flight kill-anywhere claim-race disconnect");

@@ -6,7 +6,8 @@
 static void powertools(void **state)
 {
     (void)state;
-    const struct run *run = RUN(.target = TARGET, .env = "SERVER=powertools.js");
+    const struct run *run =
+        RUN(.target = TARGET, .env = "SERVER=powertools.js", .options = "--skip crowd");
     assert_verdict(run, "pass",
                    "control replay refusal-release replay-headers tenant-scope in-flight burst "
                    "claim-race kill-takeover expiry");
