@@ -22,12 +22,13 @@ static void powertools(void **state)
     assert_caught(run, "failure-release", "at-most-once");
     assert_caught(run, "stale-release", "at-most-once exclusive");
     assert_caught(run, "kill-again", "at-most-once");
+    assert_caught(run, "sigterm", "at-most-once");
     assert_caught(run, "explore", "at-most-once");
     assert_exactly(
         run, "fail",
         "reuse kill-anywhere stale-writer-completed stale-writer-pending "
-        "replay-shapes reuse-in-flight failure-release stale-release kill-again explore");
-    assert_exactly(run, "blocked", "");
+        "replay-shapes reuse-in-flight failure-release stale-release kill-again sigterm explore");
+    assert_exactly(run, "blocked", "near-miss");
     assert_exactly(run, "inconclusive", "");
 }
 
@@ -42,7 +43,7 @@ static void powertools_with_validation(void **state)
                    "reuse tenant-scope in-flight burst claim-race kill-takeover expiry");
     assert_exactly(run, "fail",
                    "replay kill-anywhere stale-writer-completed stale-writer-pending "
-                   "failure-release stale-release kill-again");
+                   "failure-release stale-release kill-again sigterm");
     assert_exactly(run, "blocked", "replay-headers");
     assert_exactly(run, "inconclusive", "");
 }
@@ -62,6 +63,7 @@ static void express_idempotency(void **state)
     assert_caught(run, "claim-race", "at-most-once");
     assert_caught_only(run, "kill-takeover", "recovers");
     assert_caught_only(run, "kill-anywhere", "recovers");
+    assert_caught_only(run, "sigterm", "recovers");
     assert_verdict(run, "blocked", "stale-writer-completed stale-writer-pending");
 
     /* The check-then-insert of `claim-race`, met in two other ways. */
@@ -75,7 +77,7 @@ static void express_idempotency(void **state)
     assert_exactly(
         run, "fail",
         "replay-headers reuse tenant-scope burst claim-race kill-takeover "
-        "kill-anywhere reuse-in-flight expiry-race outage failure-release claim-ack-lost");
+        "kill-anywhere reuse-in-flight expiry-race outage failure-release claim-ack-lost sigterm");
     assert_exactly(run, "inconclusive", "");
 }
 
