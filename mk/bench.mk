@@ -35,7 +35,7 @@ BENCH_MUTATION = $(OUTSIDE_MAKE) $(BENCH)/mutation mutate $(BENCH_TARGET) --gene
                  --sample $(SAMPLE) --seed $(or $(SEED),1) --jobs $(JOBS)
 
 .PHONY: bench bench-checks bench-overhead bench-scaling bench-mutation bench-explore
-.PHONY: soak soak-crowded soak-explore
+.PHONY: soak soak-crowded soak-system soak-explore
 
 # One recipe, so that the parts never run side by side.
 bench: all examples $(BENCH_TOOLS) $(BENCH)/mutation
@@ -54,6 +54,9 @@ bench-mutation: all $(BENCH)/mutation
 
 soak-crowded: $(BUILD)/idemrig
 	$(BENCH_PYTHON) tests.soak.crowded $(BENCH_CHOICE) $(call bench_option,seed,SEED)
+
+soak-system: all examples
+	$(BENCH_PYTHON) tests.soak.system $(BENCH_CHOICE) $(call bench_option,rounds,ROUNDS)
 
 soak-explore: all examples
 	$(BENCH_PYTHON) tests.soak.explore $(BENCH_CHOICE) $(call bench_option,rounds,ROUNDS)

@@ -6,10 +6,9 @@ expires: true
 fenced: true
 services:
   redis:
-    # After a diskless sync, the first writes are kept from the replica for up to a second.
     run: >-
       redis-server --bind 127.0.0.1 --port {{port}} --dir {{dir}} --save ""
-      --repl-diskless-sync no
+      --repl-diskless-sync-delay 0
   replica:
     run: >-
       redis-server --bind 127.0.0.1 --port {{port}} --dir {{dir}} --save ""
