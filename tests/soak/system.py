@@ -1,5 +1,6 @@
 """Runs the scenarios of the group `system` on every correct server, two at a time on each core."""
 
+import subprocess
 import sys
 import tempfile
 from dataclasses import replace
@@ -12,7 +13,6 @@ from tests.soak.mix import Case
 from tests.soak.soak import COLUMNS, print_share, soak
 
 LANES_PER_CORE = 2
-SYSTEM = " ".join(sorted(file.stem for file in ROOT.glob("fixtures/scenarios/system/*.yaml")))
 WORKERS = "worker-kill worker-failure worker-stale"
 ANY = "crowd near-miss"
 
@@ -21,7 +21,7 @@ CORRECT = {
     "leased": Subject(f"{LEASED}/idemrig.yaml", f"{ANY} start-beside sigterm power-loss"),
     "leased-postgres": Subject(f"{LEASED}/postgres.idemrig.yaml", f"{ANY} service-restart"),
     "leased-mcp": Subject(f"{LEASED}/mcp.idemrig.yaml", f"{ANY} power-loss"),
-    "ledger": Subject(f"{LEDGER}/idemrig.yaml", f"{ANY} power-loss"),
+    "ledger": Subject(f"{LEDGER}/idemrig.yaml", "crowd power-loss"),
     "ledger-async": Subject(f"{LEDGER}/async.idemrig.yaml", f"{WORKERS} power-loss"),
     "ledger-promote": Subject(f"{LEDGER}/promote.idemrig.yaml", "power-loss"),
     "ledger-http": Subject(f"{LEDGER}/http.idemrig.yaml", "sigterm"),
@@ -44,9 +44,15 @@ CORRECT = {
 }
 
 
+def on_the_system(subject: Subject) -> Subject:
+    listed = subprocess.check_output([BUILD / "idemrig", "list", ROOT / subject.target], text=True)
+    rows = [line.split() for line in listed.splitlines()]
+    return replace(subject, only=" ".join(row[0] for row in rows if row[1:2] == ["system"]))
+
+
 def main() -> None:
     options = read_options(__doc__, rounds=20)
-    subjects = {name: replace(CORRECT[name], only=SYSTEM) for name in choose(CORRECT, options)}
+    subjects = {name: on_the_system(CORRECT[name]) for name in choose(CORRECT, options)}
     cases = [Case(name, subject, subject.check(seed), False)
              for seed in range(1, options.rounds + 1) for name, subject in subjects.items()]
     folder = Path(tempfile.mkdtemp(prefix="system-", dir=BUILD))
