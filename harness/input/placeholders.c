@@ -4,6 +4,7 @@
 #include "harness/base/memory.h"
 #include "harness/input/requests.h"
 #include "harness/input/scope.h"
+#include "harness/input/services.h"
 
 #define PER_OPERATION \
     "it belongs to one write, so to `write`, its variations, `delete` and `effects`"
@@ -57,8 +58,8 @@ static void add_captures(struct scope *scope, struct node call)
 /* The parts of a request, call, effect or program that are filled in. */
 static void check_parts(const struct scope *scope, struct node node)
 {
-    static const char *const filled[] = {"request", "headers", "json", "form",
-                                         "body",    "run",     "file", "env"};
+    static const char *const filled[] = {"request", "headers", "json", "form", "body",
+                                         "run",     "file",    "env",  "args"};
     if (json_is_string(node.value))
         scope_check(scope, node);
     for (size_t i = 0; i < COUNT_OF(filled); i++)
@@ -138,7 +139,8 @@ static void check_operations(const struct scope *outer, struct node target)
 
 static json_t *ports_of(const json_t *program)
 {
-    return json_object_get(program, "run") ? json_object_get(program, "ports") : NULL;
+    bool is_started = json_object_get(program, "run") || json_object_get(program, "use");
+    return is_started ? json_object_get(program, "ports") : NULL;
 }
 
 static struct scope scope_of_calls(const struct scope *world, const json_t *program,
@@ -217,11 +219,9 @@ void placeholders_check(struct node target, json_t *settings)
     scope_add(&world, "dir", NULL);
     if (node_member(target, "provider").value)
         scope_add(&world, "provider", "url");
-    node_foreach (service, node_member(target, "services")) {
+    node_foreach (service, node_member(target, "services"))
         check_not_reserved(service);
-        scope_add(&world, service.name, "host");
-        scope_add(&world, service.name, "port");
-    }
+    services_offer(&world, node_member(target, "services").value);
     check_programs(&world, target, settings);
     check_traffic(&world, target, settings);
     json_decref(world.elsewhere);

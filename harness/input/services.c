@@ -2,6 +2,8 @@
 
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
+#include "harness/input/nearest.h"
+#include "harness/input/presets.h"
 #include "harness/input/programs.h"
 #include "harness/input/requests.h"
 #include "harness/input/template.h"
@@ -42,16 +44,67 @@ static json_t *read_external(struct node node)
     return service;
 }
 
+static void reject_unknown_preset(struct node use)
+{
+    struct buffer known = {0};
+    struct nearest nearest = {.typed = node_text(use)};
+    list_foreach (const struct preset, preset, presets_list()) {
+        buffer_printf(&known, "%s%s", known.size ? ", " : "", preset->name);
+        nearest_offer(&nearest, preset->name);
+    }
+    const struct preset *meant = preset_for_image(node_text(use));
+    if (meant || nearest.best)
+        node_reject(use, "unknown preset '%.80s'; did you mean '%s'?", node_text(use),
+                    meant ? meant->name : nearest.best);
+    else
+        node_reject(use,
+                    "unknown preset '%.80s': expected one of %s\n"
+                    "Any other store is started by its command: {run: COMMAND --port {{port}}}",
+                    node_text(use), buffer_text(&known));
+    buffer_release(&known);
+}
+
+static json_t *read_preset(struct node node)
+{
+    if (!preset_find(member_text(node.value, "use")))
+        reject_unknown_preset(node_member(node, "use"));
+    json_t *service = json_pack("{so s[]}", "env", texts_read(node_member(node, "env")), "ports");
+    node_copy(node, "use", service);
+    node_copy(node, "task_limit", service);
+    if (node_member(node, "args").value)
+        json_object_set_new(service, "args", command_read(node_member(node, "args")));
+    if (node_member(node, "ready").value)
+        json_object_set_new(service, "ready", call_read(node_member(node, "ready")));
+    return service;
+}
+
+static json_t *read_service(struct node node)
+{
+    if (node_member(node, "external").value)
+        return read_external(node_member(node, "external"));
+    return node_member(node, "use").value ? read_preset(node) : program_read(node);
+}
+
+void services_offer(struct scope *scope, const json_t *services)
+{
+    const char *name;
+    json_t *service;
+    json_object_foreach ((json_t *)services, name, service) {
+        scope_add(scope, name, "host");
+        scope_add(scope, name, "port");
+        if (json_object_get(service, "use"))
+            scope_add(scope, name, "url");
+    }
+}
+
 json_t *services_read(struct node map)
 {
     json_t *services = json_object();
     node_foreach (node, map) {
-        struct node external = node_member(node, "external");
         struct node tool = node_member(node_member(node, "ready"), "tool");
         if (tool.value)
             node_reject(tool, "only the server has tools: use `request`, `run` or `file`");
-        json_object_set_new(services, node.name,
-                            external.value ? read_external(external) : program_read(node));
+        json_object_set_new(services, node.name, read_service(node));
     }
     return services;
 }

@@ -63,16 +63,25 @@ void port_free(void *port)
     free(port);
 }
 
-bool port_accepts(int number)
+int port_connect(int number)
 {
     struct sockaddr_in address = loopback(number);
     int fd = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
     if (fd < 0)
-        return false;
+        return -1;
     struct pollfd polled = {.fd = fd, .events = POLLOUT};
     bool accepts =
         connect(fd, (struct sockaddr *)&address, sizeof address) == 0 ||
         (errno == EINPROGRESS && poll(&polled, 1, CONNECT_MS) == 1 && !(polled.revents & POLLERR));
-    close(fd);
-    return accepts;
+    if (!accepts)
+        close(fd);
+    return accepts ? fd : -1;
+}
+
+bool port_accepts(int number)
+{
+    int fd = port_connect(number);
+    if (fd >= 0)
+        close(fd);
+    return fd >= 0;
 }

@@ -16,4 +16,7 @@ void port_free(void *port);
 /* Whether something accepts connections on 127.0.0.1 there. */
 bool port_accepts(int number);
 
+/* A non-blocking connection to that loopback port, or -1. The caller closes it. */
+int port_connect(int number);
+
 #endif

@@ -6,6 +6,7 @@
 #include "harness/input/programs.h"
 #include "harness/input/requests.h"
 #include "harness/input/scope.h"
+#include "harness/input/services.h"
 #include "harness/input/template.h"
 #include "harness/judge/journal.h"
 #include "harness/judge/outcome.h"
@@ -26,12 +27,7 @@ static void read_world(struct node target, json_t *settings)
 void subject_check_placeholders(struct node node, const json_t *services, const char *const names[])
 {
     struct scope scope = {.names = json_object()};
-    const char *service;
-    json_t *settings;
-    json_object_foreach ((json_t *)services, service, settings) {
-        scope_add(&scope, service, "host");
-        scope_add(&scope, service, "port");
-    }
+    services_offer(&scope, services);
     for (; *names; names++)
         scope_add(&scope, *names, NULL);
     scope_check(&scope, node);

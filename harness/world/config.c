@@ -3,16 +3,24 @@
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
 #include "harness/base/record.h"
+#include "harness/input/presets.h"
 
 #include <stdlib.h>
 
 static const struct field program_fields[] = {
-    FIELD(struct program_config, ready),        FIELD(struct program_config, run),
-    FIELD(struct program_config, env),          FIELD(struct program_config, ports),
-    FIELD(struct program_config, unprivileged), FIELD(struct program_config, task_limit),
-    FIELD(struct program_config, instances),    FIELD(struct program_config, url),
-    FIELD(struct program_config, external),     FIELD(struct program_config, host),
-    FIELD(struct program_config, port),         {0},
+    FIELD(struct program_config, ready),
+    FIELD(struct program_config, run),
+    FIELD(struct program_config, env),
+    FIELD(struct program_config, ports),
+    FIELD(struct program_config, unprivileged),
+    FIELD(struct program_config, task_limit),
+    FIELD(struct program_config, instances),
+    FIELD(struct program_config, url),
+    FIELD(struct program_config, external),
+    FIELD(struct program_config, host),
+    FIELD(struct program_config, port),
+    FIELD(struct program_config, args),
+    {0},
 };
 
 /* These are under `server`, but are not about any one instance. */
@@ -35,6 +43,8 @@ static void read_program(struct program_config *program, const char *name, const
 {
     *program = (struct program_config){.name = name, .settings = settings};
     record_read(program_fields, settings, program);
+    program->preset = preset_find(member_text(settings, "use"));
+    program->unprivileged |= program->preset && program->preset->unprivileged;
 }
 
 static void read_programs(struct list *programs, json_t *blocks, bool are_workers)
@@ -64,6 +74,8 @@ void world_config_init(struct world_config *config, const json_t *settings)
 
 void world_config_release(struct world_config *config)
 {
+    list_foreach (struct program_config, service, &config->services)
+        free(service->preset_run);
     list_release(&config->services, free);
     list_release(&config->workers, free);
 }

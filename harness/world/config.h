@@ -12,7 +12,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* A service, a worker or the server. It has one of `run`, `url` and `external`. */
+/* A service, a worker or the server. It has one of `run`, `preset`, `url` and `external`. */
 struct program_config {
     const char *name;
     const json_t *settings; /* the whole block, in which a driver looks for its own setting */
@@ -26,6 +26,11 @@ struct program_config {
     bool unprivileged;
     int64_t task_limit; /* 0 for the supervisor's default */
     int64_t instances;  /* of a worker: 1 if no second copy may run beside it */
+
+    /* A service with `use`. It gets its `run` from preset_set_up, as its world starts. */
+    const struct preset *preset;
+    const char *args; /* shell words, or NULL */
+    char *preset_run; /* owned */
 
     /* A server that is already running. */
     const char *url;

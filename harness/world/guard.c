@@ -80,11 +80,7 @@ static void allow_external_services(const struct world *world)
     }
 }
 
-/*
- * The whole run's scratch folder, which lies directly in $TMPDIR, from a worker's folder somewhere
- * inside it. The caller frees.
- */
-static char *find_runs_scratch(const char *scratch)
+char *world_runs_scratch(const char *scratch)
 {
     const char *chosen = getenv("TMPDIR");
     char *parent = realpath(chosen && *chosen ? chosen : "/tmp", NULL);
@@ -111,7 +107,7 @@ void world_arm_guard(const struct world *world, const char *scratch)
         json_array_append_new(may_change, json_string_nocheck(path));
         free(path);
     }
-    char *root = find_runs_scratch(scratch);
+    char *root = world_runs_scratch(scratch);
     guard_arm(loop_supervisor(world->loop),
               &(struct guard_terms){world->target->folder, root, may_change});
     free(root);

@@ -47,4 +47,10 @@ bool world_is_harmless(const struct world *world, struct error *error);
  */
 bool world_conclude_start(const struct world *world, bool has_succeeded, struct error *error);
 
+/*
+ * The whole run's scratch folder, which lies directly in $TMPDIR, from a folder somewhere inside
+ * it. The caller frees.
+ */
+char *world_runs_scratch(const char *scratch);
+
 #endif

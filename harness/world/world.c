@@ -8,6 +8,7 @@
 #include "harness/world/call.h"
 #include "harness/world/faketime.h"
 #include "harness/world/guard.h"
+#include "harness/world/preset.h"
 #include "harness/world/provider.h"
 #include "harness/world/workers.h"
 
@@ -75,7 +76,8 @@ static bool start_provider(struct world *world, struct error *error)
 
 static bool await_service(struct world *world, struct program *service, struct error *error)
 {
-    bool is_ready = program_await_ready(world, service, error);
+    bool is_ready = program_await_ready(world, service, error) &&
+                    (!service->config->preset || preset_await_ready(world, service, error));
     service->tree->is_starting = false;
     return is_ready;
 }
@@ -89,11 +91,13 @@ bool world_restart_service(struct world *world, struct program *service, struct 
 
 static bool start_services(struct world *world, struct error *error)
 {
-    list_foreach (const struct program_config, config, &world->config.services) {
+    list_foreach (struct program_config, config, &world->config.services) {
         if (config->external) {
             publish(world, config->name, config->host, config->port);
             continue;
         }
+        if (config->preset && !preset_set_up(world, config, error))
+            return false;
         struct program *service = program_start(world, config, NULL, error);
         if (!service)
             return false;
@@ -101,6 +105,9 @@ static bool start_services(struct world *world, struct error *error)
         if (!await_service(world, service, error))
             return false;
         publish(world, config->name, "127.0.0.1", program_port(service));
+        if (config->preset)
+            json_object_update_new(world->values,
+                                   json_pack("{s+o}", config->name, ".url", preset_url(service)));
     }
     return true;
 }

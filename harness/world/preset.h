@@ -1,0 +1,19 @@
+/* Starts the store that a service names with `use`. */
+#ifndef IDEMRIG_WORLD_PRESET_H
+#define IDEMRIG_WORLD_PRESET_H
+
+#include "harness/world/world.h"
+
+/*
+ * Finds the store's programs on this machine, gives it a data folder in {{dir}}, and sets the
+ * service's `run`. If the store is not installed, the error has the commands that install it.
+ */
+bool preset_set_up(struct world *world, struct program_config *service, struct error *error);
+
+/* Waits until a store whose port is open takes requests, for up to the `start_timeout`. */
+bool preset_await_ready(struct world *world, struct program *service, struct error *error);
+
+/* The value of {{NAME.url}}, as a new string. */
+json_t *preset_url(const struct program *service);
+
+#endif
