@@ -87,8 +87,11 @@ static void judge_crash(struct trial *trial, struct program *instance)
         return;
     bool met_duplicate = last && history_has_rival(&trial->history, last) &&
                          (was_cut_off(last) || last->answered > trial->counted);
-    /* A watchdog may just have been slow. */
-    bool may_be_watchdog = trial->jumped && !trial->has_failure && !trial->executor->repeats.misses;
+    /* A watchdog may just have been slow, or the instance was still starting against a deadline. */
+    struct repeats *repeats = &trial->executor->repeats;
+    bool may_be_watchdog = trial->jumped && !repeats->tripped_watchdog &&
+                           (!trial->has_failure || !last || !was_cut_off(last));
+    repeats->tripped_watchdog |= may_be_watchdog;
     if (!trial->has_failure && !met_duplicate) {
         stop_as_down(trial, TRIAL_INCONCLUSIVE, instance);
     } else if (may_be_watchdog || trial->may_have_broken_timer) {

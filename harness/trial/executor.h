@@ -15,6 +15,7 @@ struct repeats {
     int misses;
     int interferences;
     int surprises;
+    bool tripped_watchdog; /* a jump may have ended an instance, so time now passes more gently */
 };
 
 struct trial;

@@ -11,6 +11,8 @@
 /* What a spell for the server's timers is cut to where it has to be waited for. */
 enum { REAL_SPELL_MS = 250 };
 
+enum { FIRST_GENTLE_STEP_MS = 20, GENTLE_MS = 30000 };
+
 static void note_jump(struct trial *trial)
 {
     trial->jumped = true;
@@ -51,6 +53,21 @@ void executor_let_time_pass(struct executor *executor, int64_t ms)
     world_settle(executor->world);
 }
 
+/*
+ * A server may answer while it still starts, with pauses between tries and a deadline for them all.
+ * So the first seconds pass in growing steps. Returns how many milliseconds that was.
+ */
+static int64_t begin_gently(struct executor *executor, int64_t ms)
+{
+    int64_t passed_ms = 0;
+    for (int64_t step_ms = FIRST_GENTLE_STEP_MS; passed_ms + step_ms < ms && passed_ms < GENTLE_MS;
+         step_ms += step_ms / 4) {
+        executor_let_time_pass(executor, step_ms);
+        passed_ms += step_ms;
+    }
+    return passed_ms;
+}
+
 bool trial_jump(struct trial *trial, int64_t ms, const char *meaning)
 {
     struct world *world = trial->executor->world;
@@ -62,7 +79,10 @@ bool trial_jump(struct trial *trial, int64_t ms, const char *meaning)
     if (!all_feel_the_clock(trial) || (!has_living && !trial_choose_instance(trial, false)))
         return false;
     trial->executor->injector.is_jumping = true;
-    bool has_jumped = world_jump(world, ms, &error);
+    bool is_gentle = trial->executor->repeats.tripped_watchdog && !has_living &&
+                     executor_can_jump(trial->executor);
+    bool has_jumped =
+        world_jump(world, ms - (is_gentle ? begin_gently(trial->executor, ms) : 0), &error);
     trial->executor->injector.is_jumping = false;
     if (!has_jumped)
         return give_up_on_clock(trial, error.text);

@@ -39,7 +39,7 @@ CORRECT = {
     "bullmq": Subject("examples/bullmq/idemrig.yaml", f"{WORKERS} service-restart power-loss"),
     "outbox": Subject("examples/outbox/idemrig.yaml", f"{WORKERS} service-restart"),
     "shop": Subject("examples/shop/idemrig.yaml", ANY),
-    "temporal": Subject("examples/temporal/idemrig.yaml", "near-miss"),
+    "temporal": Subject("examples/temporal/idemrig.yaml", "crowd power-loss"),
     "temporal-workflow": Subject("examples/temporal-workflow/idemrig.yaml", WORKERS),
 }
 

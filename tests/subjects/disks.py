@@ -7,6 +7,8 @@ import fcntl
 import hashlib
 import json
 import os
+import threading
+import time
 from contextlib import suppress
 from typing import Any
 
@@ -82,6 +84,21 @@ class SyncsNothing(Disk):
 class OpensWithDsync(SyncsNothing):
     def append(self, name: str, record: Record, flags: int = 0) -> None:
         super().append(name, record, flags | os.O_DSYNC)
+
+
+class StartsAgainstADeadline(Disk):
+    """Correct: it serves while it still starts, and gives up if that seems to take too long."""
+
+    def run(self) -> None:
+        threading.Thread(target=self.finish_starting, daemon=True).start()
+        super().run()
+
+    def finish_starting(self) -> None:
+        deadline = time.monotonic() + 40
+        for _ in range(4):
+            time.sleep(2)
+            if time.monotonic() > deadline:
+                os._exit(1)
 
 
 class KeyLog(Disk):

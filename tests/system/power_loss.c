@@ -18,6 +18,12 @@ static void a_key_must_be_synced_as_its_data_is(void **state)
     assert_withstood(cut_power(ON_DISK, "KeyLog"), "power-loss");
 }
 
+static void a_jump_that_cuts_a_start_short_is_no_crash(void **state)
+{
+    (void)state;
+    assert_withstood(cut_power(ON_DISK, "StartsAgainstADeadline"), "power-loss");
+}
+
 static void a_new_file_needs_its_folder_synced(void **state)
 {
     (void)state;
@@ -68,6 +74,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_key_must_be_synced_as_its_data_is),
+        cmocka_unit_test(a_jump_that_cuts_a_start_short_is_no_crash),
         cmocka_unit_test(a_new_file_needs_its_folder_synced),
         cmocka_unit_test(a_rename_does_not_sync_the_data),
         cmocka_unit_test(a_write_with_o_dsync_is_safe),
