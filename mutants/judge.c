@@ -238,3 +238,12 @@ void judge_conclude(struct mutation *mutation)
         count_expectations(mutation, id, json_object_get(result, "expectations"));
     }
 }
+
+void judge_keep_gravest(json_t *results, json_t *result)
+{
+    const json_t *known = json_object_get(results, member_text(result, "id"));
+    bool detects = symptom_of(result) != STATUS_NONE;
+    bool has_detected = known && symptom_of(known) != STATUS_NONE;
+    if (detects == has_detected ? verdict_of(result) > verdict_of(known) : detects)
+        json_object_set(results, member_text(result, "id"), result);
+}

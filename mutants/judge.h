@@ -28,4 +28,7 @@ void judge_mutant(struct mutant *mutant, const json_t *unmutated);
 /* Lists the tests and the expectations that were never red, once all mutants are judged. */
 void judge_conclude(struct mutation *mutation);
 
+/* Of a scenario's results on several writes, `results` keeps the gravest, under its id. */
+void judge_keep_gravest(json_t *results, json_t *result);
+
 #endif

@@ -6,6 +6,7 @@
 #include "reports/finding.h"
 #include "reports/markup.h"
 #include "reports/standing.h"
+#include "reports/writes.h"
 
 #include <stdlib.h>
 
@@ -31,15 +32,30 @@ static void add_summary(struct buffer *page, const json_t *result)
     json_array_foreach (stale, index, item) {
         char *name = finding_name(item);
         markup_add(page, "<p><b class=\"fail\">Stale in the baseline:</b> %s, %s: %s.</p>\n",
-                   member_text(item, "scenario"), name, member_text(item, "why"));
+                   scenario_label(item), name, member_text(item, "why"));
         free(name);
     }
+}
+
+static void add_writes(struct buffer *page, const json_t *result)
+{
+    json_auto_t *rows = writes_table(result);
+    markup_add(page, "<h2>Writes</h2>\n<div class=\"scroll\" tabindex=\"0\"><table>");
+    size_t i, j;
+    const json_t *row, *cell;
+    json_array_foreach (rows, i, row) {
+        bool has_failed = text_is(json_string_value(json_array_get(row, 1)), "FAIL");
+        markup_add(page, "\n<tr class=\"%s\">", has_failed ? "fail" : "");
+        json_array_foreach (row, j, cell)
+            markup_add(page, "<%s>%s", i ? "td" : "th", json_string_value(cell));
+    }
+    markup_add(page, "\n</table></div>\n");
 }
 
 static void add_verdict(struct buffer *page, const json_t *scenario)
 {
     const struct standing_words *words = &standing_words[standing_of(scenario)];
-    const char *id = member_text(scenario, "id");
+    const char *id = scenario_label(scenario);
     markup_add(page, "<tr><td class=\"%s\"><b>%s</b><td class=\"id\">", words->name, words->label);
     if (verdict_of(scenario) == VERDICT_FAIL)
         markup_add(page, "<a href=\"#scenario-%s\">%s</a>", id, id);
@@ -141,7 +157,7 @@ static void add_folded(struct buffer *page, const json_t *findings)
 
 static void add_failure(struct buffer *page, const json_t *result, const json_t *scenario)
 {
-    const char *id = member_text(scenario, "id");
+    const char *id = scenario_label(scenario);
     markup_add(page, "<section id=\"scenario-%s\">\n<h3>%s</h3>\n", id, id);
     struct findings_layout layout = findings_lay_out(scenario);
     for (size_t i = 0; i < json_array_size(layout.groups); i++)
@@ -171,7 +187,7 @@ static void add_failures(struct buffer *page, const json_t *result, const json_t
     }
 }
 
-static void add_learned(struct buffer *page, const json_t *learned)
+static void add_learned(struct buffer *page, const json_t *learned, const char *write)
 {
     struct buffer facts = {0};
     if (member_text(learned, "lease"))
@@ -183,10 +199,14 @@ static void add_learned(struct buffer *page, const json_t *learned)
     json_array_foreach (json_object_get(learned, "unobserved"), index, item)
         markup_add(&facts, "<dt>Unobserved<dd>%s: touched by a write, seen by no effect",
                    json_string_value(item));
+    json_array_foreach (json_object_get(learned, "unused"), index, item)
+        markup_add(&facts, "<dt>Unused<dd>%s: " UNUSED_MEANING, json_string_value(item));
     json_array_foreach (json_object_get(learned, "notes"), index, item)
         markup_add(&facts, "<dt>Note<dd>%s", json_string_value(item));
-    if (facts.size)
-        buffer_printf(page, "<h2>Learned</h2>\n<dl>%s</dl>\n", facts.data);
+    if (facts.size) {
+        markup_add(page, "<h2>Learned%s%s</h2>\n", write ? " of " : "", write ? write : "");
+        buffer_printf(page, "<dl>%s</dl>\n", facts.data);
+    }
     buffer_release(&facts);
 }
 
@@ -196,10 +216,18 @@ char *check_page(const json_t *result)
     json_t *sorted = standing_sort(result);
     markup_open_page(&page, "check", member_text(result, "target"));
     add_summary(&page, result);
+    if (result_has_writes(result))
+        add_writes(&page, result);
     add_verdicts(&page, result, sorted);
     add_failures(&page, result, sorted);
-    diagram_add_step_map(&page, result);
-    add_learned(&page, json_object_get(result, "learned"));
+    json_auto_t *parts = result_split(result);
+    const char *name;
+    json_t *part;
+    json_object_foreach (parts, name, part) {
+        const char *write = result_has_writes(result) ? name : NULL;
+        diagram_add_step_map(&page, part, write);
+        add_learned(&page, json_object_get(part, "learned"), write);
+    }
     markup_close_page(&page);
     json_decref(sorted);
     return buffer_take(&page);

@@ -3,8 +3,10 @@
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
 #include "harness/judge/verdict.h"
+#include "reports/caveats.h"
 #include "reports/finding.h"
 #include "reports/standing.h"
+#include "reports/writes.h"
 
 #include <stdlib.h>
 
@@ -13,9 +15,12 @@ enum { LEARNED_COLUMN = 14, ID_COLUMN = 14, DETAIL_COLUMN = 42 };
 void console_print_verdict(struct screen *screen, const json_t *scenario)
 {
     const struct standing_words *verdict = &standing_words[standing_of(scenario)];
+    /* An API has hundreds of the others, which the table of writes counts. */
+    if (member_text(scenario, "write") && verdict_of(scenario) < VERDICT_INCONCLUSIVE)
+        return;
     screen_put(screen, verdict->style, "%s", verdict->label);
     screen_pad(screen, ID_COLUMN);
-    screen_put(screen, STYLE_PLAIN, "%s", member_text(scenario, "id"));
+    screen_put(screen, STYLE_PLAIN, "%s", scenario_label(scenario));
     size_t trials = (size_t)member_integer(scenario, "trials");
     if (trials) {
         screen_pad(screen, DETAIL_COLUMN);
@@ -37,21 +42,35 @@ static size_t count_where(const json_t *objects, const char *member, const char 
     return count;
 }
 
-/* Whether there was anything to print. */
-static bool print_fact(struct screen *screen, const char *label, const char *text)
+/* Notes that a write has this fact. `facts` has the writes for each label and text. */
+static void add_fact(json_t *facts, const char *write, const char *label, const char *text)
 {
     if (!text || !*text)
-        return false;
-    screen_put(screen, STYLE_BOLD, "%s", label);
-    screen_pad(screen, LEARNED_COLUMN);
-    screen_prose(screen, text);
-    return true;
+        return;
+    json_object_update_missing_new(facts, json_pack("{s{}}", label));
+    json_t *texts = json_object_get(facts, label);
+    json_object_update_missing_new(texts, json_pack("{s[]}", text));
+    json_array_append_new(json_object_get(texts, text), json_string(write));
 }
 
-static void print_learned(struct screen *screen, const json_t *learned)
+static void add_list(json_t *facts, const char *write, const json_t *learned, const char *label,
+                     const char *meaning)
 {
-    bool any = print_fact(screen, "lease", member_text(learned, "lease"));
-    any |= print_fact(screen, "retention", member_text(learned, "retention"));
+    struct buffer text = {0};
+    size_t index;
+    const json_t *item;
+    json_array_foreach (json_object_get(learned, label), index, item)
+        buffer_printf(&text, "%s%s", index ? ", " : "", json_string_value(item));
+    if (text.size)
+        buffer_printf(&text, " (%s)", meaning);
+    add_fact(facts, write, label, buffer_text(&text));
+    buffer_release(&text);
+}
+
+static void add_learned(json_t *facts, const char *write, const json_t *learned)
+{
+    add_fact(facts, write, "lease", member_text(learned, "lease"));
+    add_fact(facts, write, "retention", member_text(learned, "retention"));
 
     struct buffer text = {0};
     const json_t *steps = json_object_get(learned, "steps");
@@ -61,34 +80,42 @@ static void print_learned(struct screen *screen, const json_t *learned)
         buffer_printf(&text, "%zu step%s", count, plural(count));
     if (claimed || count_where(steps, "phase", "unclaimed"))
         buffer_printf(&text, ", %zu between claim and write", claimed);
-    any |= print_fact(screen, "a write takes", buffer_text(&text));
+    add_fact(facts, write, "a write takes", buffer_text(&text));
     buffer_release(&text);
 
+    add_list(facts, write, learned, "unobserved", "touched by a write, seen by no effect");
+    add_list(facts, write, learned, "unused", UNUSED_MEANING);
     size_t index;
-    const json_t *item;
-    json_array_foreach (json_object_get(learned, "unobserved"), index, item)
-        buffer_printf(&text, "%s%s", index ? ", " : "", json_string_value(item));
-    if (text.size)
-        buffer_printf(&text, " (touched by a write, seen by no effect)");
-    any |= print_fact(screen, "unobserved", buffer_text(&text));
-    buffer_release(&text);
+    const json_t *note;
+    json_array_foreach (json_object_get(learned, "notes"), index, note)
+        add_fact(facts, write, "note", json_string_value(note));
+}
 
-    json_array_foreach (json_object_get(learned, "notes"), index, item)
-        any |= print_fact(screen, "note", json_string_value(item));
-    if (any)
+static void print_fact(struct screen *screen, const char *label, const char *text,
+                       const json_t *writes, json_t *parts)
+{
+    char *names = writes_in_words(writes, parts);
+    char *line = *names ? text_format("%s (on %s)", text, names) : text_copy(text);
+    screen_put(screen, STYLE_BOLD, "%s", label);
+    screen_pad(screen, LEARNED_COLUMN);
+    screen_prose(screen, line);
+    free(line);
+    free(names);
+}
+
+static void print_learned(struct screen *screen, const json_t *result)
+{
+    json_auto_t *parts = result_split(result);
+    json_auto_t *facts = json_object();
+    const char *name, *text;
+    json_t *item, *writes;
+    json_object_foreach (parts, name, item)
+        add_learned(facts, name, json_object_get(item, "learned"));
+    json_object_foreach (facts, name, item)
+        json_object_foreach (item, text, writes)
+            print_fact(screen, name, text, writes, parts);
+    if (json_object_size(facts))
         screen_end_line(screen);
-}
-
-static void print_advice(struct screen *screen, const json_t *scenario)
-{
-    screen_block(screen, STYLE_DIM, "  + ", member_text(scenario, "advice"));
-}
-
-static void print_caveat(struct screen *screen, const json_t *scenario)
-{
-    char *caveat = scenario_caveat(scenario);
-    screen_prose(screen, caveat);
-    free(caveat);
 }
 
 static void print_failure(struct screen *screen, const json_t *result, const json_t *scenario)
@@ -96,7 +123,9 @@ static void print_failure(struct screen *screen, const json_t *result, const jso
     findings_print(screen, scenario);
     if (scenario_is_undecided(scenario)) {
         screen_put(screen, STYLE_BOLD, "  note:   ");
-        print_caveat(screen, scenario);
+        char *caveat = scenario_caveat(scenario);
+        screen_prose(screen, caveat);
+        free(caveat);
     }
     if (member_text(scenario, "fix")) {
         screen_put(screen, STYLE_BOLD, "  fix:    ");
@@ -109,14 +138,7 @@ static void print_failure(struct screen *screen, const json_t *result, const jso
     }
     struct rerun rerun = rerun_of_scenario(result, scenario);
     rerun_print(screen, &rerun);
-    print_advice(screen, scenario);
-}
-
-static void print_explanation(struct screen *screen, const json_t *scenario)
-{
-    print_caveat(screen, scenario);
-    screen_block(screen, STYLE_PLAIN, "  ", member_text(scenario, "details"));
-    print_advice(screen, scenario);
+    caveats_print_advice(screen, scenario);
 }
 
 char *console_account(const json_t *result, const json_t *scenario)
@@ -127,19 +149,52 @@ char *console_account(const json_t *result, const json_t *scenario)
     if (verdict_of(scenario) == VERDICT_FAIL)
         print_failure(&screen, result, scenario);
     else
-        print_explanation(&screen, scenario);
+        caveats_explain(&screen, scenario);
     fclose(screen.file);
     return text;
 }
 
+/* Equal for two failures of one scenario that differ only in their write. The caller frees. */
+static char *fault_of(const json_t *scenario)
+{
+    struct buffer fault = {0};
+    buffer_printf(&fault, "%s %d", member_text(scenario, "id"), scenario_is_undecided(scenario));
+    size_t index;
+    const json_t *finding;
+    json_array_foreach (json_object_get(scenario, "findings"), index, finding) {
+        char *name = finding_name(finding);
+        buffer_printf(&fault, "\n%s %d", name, member_text(finding, "known") != NULL);
+        free(name);
+    }
+    return buffer_take(&fault);
+}
+
+/* A fault in a middleware fails every route behind it, and is shown once. */
 static void print_failures(struct screen *screen, const json_t *result)
 {
-    json_t *sorted = standing_sort(result);
-    for (size_t i = 0; i < standing_count(result, STANDING_FAIL); i++) {
-        print_failure(screen, result, json_array_get(sorted, i));
+    json_auto_t *sorted = standing_sort(result);
+    json_auto_t *groups = json_object();
+    size_t failures = standing_count(result, STANDING_FAIL);
+    for (size_t i = 0; i < failures; i++) {
+        char *fault = fault_of(json_array_get(sorted, i));
+        json_object_update_missing_new(groups, json_pack("{s[]}", fault));
+        json_array_append(json_object_get(groups, fault), json_array_get(sorted, i));
+        free(fault);
+    }
+    const char *fault;
+    json_t *group;
+    json_object_foreach (groups, fault, group) {
+        print_failure(screen, result, json_array_get(group, 0));
+        struct buffer others = {0};
+        for (size_t i = 1; i < json_array_size(group); i++)
+            buffer_printf(&others, "%s%s", i > 1 ? ", " : "", write_of(json_array_get(group, i)));
+        if (others.size) {
+            screen_put(screen, STYLE_BOLD, "  alike:  ");
+            screen_prose(screen, others.data);
+        }
+        buffer_release(&others);
         screen_end_line(screen);
     }
-    json_decref(sorted);
 }
 
 static bool share_entry(const json_t *one, const json_t *other)
@@ -162,7 +217,7 @@ static void print_known(struct screen *screen, const json_t *scenario, size_t le
         count++;
     }
     screen_put(screen, STYLE_DOUBT, "known  ");
-    screen_put(screen, STYLE_PLAIN, "%s, %s: %s", member_text(scenario, "id"),
+    screen_put(screen, STYLE_PLAIN, "%s, %s: %s", scenario_label(scenario),
                member_text(first, "rule"), member_text(first, "known"));
     if (count > 1)
         screen_put(screen, STYLE_DIM, "  (%zu findings)", count);
@@ -185,65 +240,8 @@ static void print_baseline(struct screen *screen, const json_t *result)
         char *name = finding_name(item);
         screen_put(screen, STYLE_BAD, "STALE  ");
         screen_line(screen, STYLE_PLAIN, "%s, %s: %s; remove it from the baseline",
-                    member_text(item, "scenario"), name, member_text(item, "why"));
+                    scenario_label(item), name, member_text(item, "why"));
         free(name);
-    }
-    if (any)
-        screen_end_line(screen);
-}
-
-static bool share_cause(const json_t *one, const json_t *other)
-{
-    char *mine = scenario_caveat(one);
-    char *theirs = scenario_caveat(other);
-    bool shared =
-        standing_of(one) == standing_of(other) && text_is(mine, theirs) &&
-        text_is(member_text_or(one, "details", ""), member_text_or(other, "details", "")) &&
-        text_is(member_text_or(one, "advice", ""), member_text_or(other, "advice", ""));
-    free(mine);
-    free(theirs);
-    return shared;
-}
-
-/* Prints all that share a cause with the scenario at `leader`, unless an earlier one does. */
-static void print_cause(struct screen *screen, const json_t *scenarios, size_t leader)
-{
-    const json_t *first = json_array_get(scenarios, leader);
-    for (size_t earlier = 0; earlier < leader; earlier++)
-        if (share_cause(first, json_array_get(scenarios, earlier)))
-            return;
-    struct buffer ids = {0};
-    for (size_t at = leader; at < json_array_size(scenarios); at++) {
-        const json_t *scenario = json_array_get(scenarios, at);
-        if (share_cause(first, scenario))
-            buffer_printf(&ids, "%s%s", ids.size ? ", " : "", member_text(scenario, "id"));
-    }
-    const struct standing_words *words = &standing_words[standing_of(first)];
-    screen_put(screen, words->style, "%s  ", words->label);
-    if (ids.size < DETAIL_COLUMN) {
-        screen_put(screen, STYLE_BOLD, "%s: ", buffer_text(&ids));
-    } else {
-        screen_prose(screen, buffer_text(&ids));
-        screen_pad(screen, 2);
-    }
-    buffer_release(&ids);
-    print_explanation(screen, first);
-}
-
-/* Whatever went unchecked in the scenarios of that standing, be it only a part of one. */
-static void print_causes(struct screen *screen, const json_t *scenarios, enum standing standing)
-{
-    bool any = false;
-    size_t index;
-    const json_t *scenario;
-    json_array_foreach (scenarios, index, scenario) {
-        char *caveat = scenario_caveat(scenario);
-        bool is_judged = standing == STANDING_PASS || standing == STANDING_KNOWN;
-        if (standing_of(scenario) == standing && (*caveat || !is_judged)) {
-            print_cause(screen, scenarios, index);
-            any = true;
-        }
-        free(caveat);
     }
     if (any)
         screen_end_line(screen);
@@ -261,7 +259,7 @@ static void print_proofs(struct screen *screen, const json_t *scenarios)
             continue;
         any = true;
         screen_put(screen, by ? STYLE_GOOD : STYLE_DOUBT, "%s  ", by ? "proved  " : "unproved");
-        screen_put(screen, STYLE_BOLD, "%s: ", member_text(scenario, "id"));
+        screen_put(screen, STYLE_BOLD, "%s: ", scenario_label(scenario));
         if (by)
             screen_line(screen, STYLE_PLAIN, "%s, by %s", member_text(proof, "rule"), by);
         else
@@ -291,6 +289,37 @@ void console_print_problem(struct screen *screen, const char *problem)
     screen_end_line(screen);
 }
 
+static size_t column_width(const json_t *rows, size_t column)
+{
+    size_t width = 0;
+    for (size_t row = 0; row < json_array_size(rows); row++) {
+        size_t own = json_string_length(json_array_get(json_array_get(rows, row), column));
+        width = own > width ? own : width;
+    }
+    return width;
+}
+
+static void print_writes(struct screen *screen, const json_t *result)
+{
+    json_auto_t *rows = writes_table(result);
+    size_t i, j;
+    const json_t *row, *cell;
+    screen_end_line(screen);
+    json_array_foreach (rows, i, row) {
+        bool has_failed = text_is(json_string_value(json_array_get(row, 1)), "FAIL");
+        size_t column = 0;
+        json_array_foreach (row, j, cell) {
+            if (json_string_length(cell))
+                screen_pad(screen, column);
+            screen_put(screen, !i ? STYLE_BOLD : has_failed ? STYLE_BAD : STYLE_PLAIN, "%s",
+                       json_string_value(cell));
+            column += column_width(rows, j) + 2;
+        }
+        screen_end_line(screen);
+    }
+    screen_end_line(screen);
+}
+
 static void print_tally(struct screen *screen, const json_t *result)
 {
     const json_t *scenarios = json_object_get(result, "scenarios");
@@ -311,16 +340,14 @@ void console_print_check(struct screen *screen, const json_t *result)
 {
     const json_t *scenarios = json_object_get(result, "scenarios");
     screen_end_line(screen);
-    print_learned(screen, json_object_get(result, "learned"));
+    print_learned(screen, result);
     print_failures(screen, result);
     print_baseline(screen, result);
     print_proofs(screen, scenarios);
-    static const enum standing caveats[] = {
-        STANDING_INCONCLUSIVE, STANDING_PARTLY_KNOWN, STANDING_BLOCKED, STANDING_ACCEPTED,
-        STANDING_KNOWN,        STANDING_PASS,         STANDING_SKIP};
-    for (size_t i = 0; i < COUNT_OF(caveats); i++)
-        print_causes(screen, scenarios, caveats[i]);
+    caveats_print(screen, result);
     print_advice_key(screen, scenarios);
     console_print_problem(screen, member_text(result, "problem"));
+    if (result_has_writes(result) && !member_text(result, "problem"))
+        print_writes(screen, result);
     print_tally(screen, result);
 }

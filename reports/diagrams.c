@@ -3,6 +3,7 @@
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
 #include "reports/markup.h"
+#include "reports/writes.h"
 
 /* A lane spans two of the grid's columns, and its lifeline is the line between them. */
 static size_t lifeline_of(size_t lane)
@@ -121,7 +122,7 @@ static void add_fault_cell(struct buffer *page, const json_t *result, size_t ste
         }
         if (rule)
             markup_add(&harm, "<a href=\"#scenario-%s\">%s</a><div class=\"id\">%s</div>",
-                       member_text(scenario, "id"), member_text(scenario, "id"), rule);
+                       scenario_label(scenario), member_text(scenario, "id"), rule);
     }
     if (harm.size)
         buffer_printf(page, "<td class=\"harm\">%s</td>", harm.data);
@@ -139,16 +140,16 @@ static const char *phase_words(const json_t *step)
     return member_is(step, "phase", "written") ? "after the write" : "";
 }
 
-void diagram_add_step_map(struct buffer *page, const json_t *result)
+void diagram_add_step_map(struct buffer *page, const json_t *result, const char *write)
 {
     const json_t *steps = json_at(result, "/learned/steps");
     if (!json_array_size(steps))
         return;
-    markup_add(page, "<h2 id=\"steps\">The steps of a write</h2>\n"
+    markup_add(page, "<h2 id=\"steps%s%s\">The steps of %s</h2>\n"
                      "<p class=\"skip\">Each row is a call by which the request changes something. "
                      "An empty cell was not tried.</p>\n"
                      "<div class=\"scroll\" tabindex=\"0\"><table class=\"steps\">\n"
-                     "<tr><th>#<th>Step<th>Lies");
+                     "<tr><th>#<th>Step<th>Lies", write ? "-" : "", write ? write : "", write ? write : "a write");
     for (size_t i = 0; i < COUNT_OF(faults); i++)
         markup_add(page, "<th>%s", faults[i].heading);
     size_t index;

@@ -10,6 +10,6 @@
 void diagram_add_sequence(struct buffer *page, const json_t *timeline);
 
 /* The steps of a write, and what each kind of fault did at each. Nothing if none were learned. */
-void diagram_add_step_map(struct buffer *page, const json_t *result);
+void diagram_add_step_map(struct buffer *page, const json_t *result, const char *write);
 
 #endif

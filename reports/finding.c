@@ -1,6 +1,7 @@
 #include "reports/finding.h"
 
 #include "harness/base/json.h"
+#include "reports/writes.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -181,7 +182,7 @@ void findings_print(struct screen *screen, const json_t *scenario)
     size_t index;
     const json_t *item;
     json_array_foreach (layout.groups, index, item)
-        print_group(screen, member_text(scenario, "id"), item);
+        print_group(screen, scenario_label(scenario), item);
     json_array_foreach (layout.others, index, item) {
         char *name = finding_name(item);
         screen_put(screen, STYLE_BOLD, "  also:   ");
@@ -225,7 +226,7 @@ struct rerun rerun_of_scenario(const json_t *result, const json_t *scenario)
             faults = member_integer(finding, "faults");
     return (struct rerun){faults ? "explore" : "check", member_text(result, "target"),
                           member_text(scenario, "id"), (uint64_t)member_integer(result, "seed"),
-                          (int)faults};
+result_has_writes(result) ? write_of(scenario) : NULL, (int)faults};
 }
 
 char *rerun_command(const struct rerun *rerun)
@@ -236,6 +237,10 @@ char *rerun_command(const struct rerun *rerun)
     if (target && !text_is(target, "idemrig.yaml")) {
         buffer_printf(&line, " %s", target[0] == '-' ? "./" : "");
         add_shell_word(&line, target);
+    }
+    if (rerun->write) {
+        buffer_printf(&line, " --write ");
+        add_shell_word(&line, rerun->write);
     }
     if (rerun->faults) {
         buffer_printf(&line, " --faults %d", rerun->faults);

@@ -45,6 +45,7 @@ struct rerun {
     const char *target;
     const char *id;
     uint64_t seed;
+    const char *write; /* or NULL for all */
     int faults; /* in place of the id, for a search beyond that of a check; otherwise 0 */
 };
 

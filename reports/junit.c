@@ -5,6 +5,7 @@
 #include "reports/finding.h"
 #include "reports/markup.h"
 #include "reports/standing.h"
+#include "reports/writes.h"
 
 #include <stdlib.h>
 
@@ -32,7 +33,7 @@ static void add_stale(struct buffer *xml, const json_t *entry)
     markup_add(xml,
                "    <testcase classname=\"baseline\" name=\"%s %s\"><failure type=\"stale\" "
                "message=\"%s\">Remove this entry from the baseline.</failure></testcase>\n",
-               member_text(entry, "scenario"), name, member_text(entry, "why"));
+               scenario_label(entry), name, member_text(entry, "why"));
     free(name);
 }
 
@@ -60,7 +61,8 @@ char *junit_report(const json_t *result)
     size_t index;
     const json_t *item;
     json_array_foreach (scenarios, index, item) {
-        markup_add(&xml, "    <testcase classname=\"%s\" name=\"%s\" time=\"%.3f\">", target,
+        const char *write = member_text(item, "write");
+        markup_add(&xml, "    <testcase classname=\"%s%s%s\" name=\"%s\" time=\"%.3f\">", target, write ? ": " : "", write ? write : "",
                    member_text(item, "id"), json_number_value(json_object_get(item, "seconds")));
         add_outcome(&xml, result, item);
         markup_add(&xml, "</testcase>\n");

@@ -5,6 +5,7 @@
 #include "reports/finding.h"
 #include "reports/markup.h"
 #include "reports/standing.h"
+#include "reports/writes.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -36,7 +37,7 @@ static void add_table(struct buffer *page, const json_t *sorted, bool unremarkab
             buffer_printf(page, "| Verdict | Scenario | Reason |\n|---|---|---|\n");
         has_heading = true;
         add_inline(page, "| ", standing_words[standing].label, " | ");
-        add_inline(page, "", member_text(scenario, "id"), " | ");
+        add_inline(page, "", scenario_label(scenario), " | ");
         char *summary = scenario_summary(scenario);
         add_inline(page, "", summary, " |\n");
         free(summary);
@@ -44,12 +45,41 @@ static void add_table(struct buffer *page, const json_t *sorted, bool unremarkab
     buffer_printf(page, "%s", has_heading ? "\n" : "");
 }
 
+static void add_writes(struct buffer *page, const json_t *result)
+{
+    json_auto_t *rows = writes_table(result);
+    size_t i, j;
+    const json_t *row, *cell;
+    json_array_foreach (rows, i, row) {
+        json_array_foreach (row, j, cell)
+            add_inline(page, "| ", json_string_value(cell), " ");
+        buffer_printf(page, "|\n");
+        for (j = 0; !i && j <= json_array_size(row); j++)
+            buffer_printf(page, j < json_array_size(row) ? "|---" : "|\n");
+    }
+    buffer_printf(page, "\n");
+}
+
+static void add_unused(struct buffer *page, const json_t *result)
+{
+    json_auto_t *parts = result_split(result);
+    size_t index;
+    const char *write;
+    json_t *part, *name;
+    json_object_foreach (parts, write, part) {
+        json_array_foreach (json_at(part, "/learned/unused"), index, name) {
+            add_inline(page, "**Unused:** ", json_string_value(name), ", ");
+            add_inline(page, "beside ", write, ": " UNUSED_MEANING ".\n\n");
+        }
+    }
+}
+
 static void add_stale(struct buffer *page, const json_t *stale)
 {
     size_t index;
     const json_t *entry;
     json_array_foreach (stale, index, entry) {
-        add_inline(page, "- **Stale in the baseline:** ", member_text(entry, "scenario"), ", ");
+        add_inline(page, "- **Stale in the baseline:** ", scenario_label(entry), ", ");
         char *name = finding_name(entry);
         add_inline(page, "", name, ": ");
         free(name);
@@ -66,7 +96,7 @@ static void add_failures(struct buffer *page, const json_t *result, const json_t
         if (standing_of(scenario) != STANDING_FAIL)
             continue;
         char *account = console_account(result, scenario);
-        add_inline(page, "### ", member_text(scenario, "id"), "\n\n");
+        add_inline(page, "### ", scenario_label(scenario), "\n\n");
         markup_add(page, "<pre>\n%s</pre>\n\n", account);
         free(account);
     }
@@ -85,11 +115,17 @@ char *markdown_report(const json_t *result)
         markup_add(&page, "**Nothing could be checked.**\n\n<pre>\n%s\n</pre>\n\n",
                    member_text(result, "problem"));
     add_stale(&page, json_at(result, "/baseline/stale"));
+    if (result_has_writes(result))
+        add_writes(&page, result);
+    add_unused(&page, result);
     add_table(&page, sorted, false);
     add_failures(&page, result, sorted);
+    /* With many writes this table would outgrow what a code host shows of a summary. */
+    if (!result_has_writes(result)) {
     buffer_printf(&page, "<details><summary>Skipped and passed</summary>\n\n");
     add_table(&page, sorted, true);
     buffer_printf(&page, "</details>\n");
+    }
     free(tally);
     json_decref(sorted);
     return buffer_take(&page);

@@ -4,6 +4,7 @@
 #include "runner/check/check.h"
 #include "runner/cli/arguments.h"
 #include "runner/cli/help.h"
+#include "runner/cli/selection.h"
 #include "runner/describe/describe.h"
 #include "runner/describe/schema.h"
 #include "runner/init/init.h"
@@ -70,7 +71,8 @@ static enum exit_status run(const struct options *options)
         return refuse(&error);
     if (!options->show_secrets)
         secrets_guard(target->settings);
-    enum exit_status status = run_on(target, options);
+    enum exit_status status =
+ selection_narrow_writes(target, options, &error) ? run_on(target, options) : refuse(&error);
     target_free(target);
     return status;
 }

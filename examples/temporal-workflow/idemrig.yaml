@@ -4,6 +4,7 @@ retention: 24h # what callers are promised; the namespace keeps a workflow for l
 keyless: refuse
 refusals: release
 compares: parsed
+crowd: 200 # time passes while its jobs settle, and 2,000 of them outlast the retention
 timeout: 100s # Temporal's background work is slow on a busy machine
 
 services:

@@ -81,7 +81,7 @@ static json_t *read_served(struct node serves, const json_t *answers)
 void client_read_target(struct node target, json_t *settings)
 {
     struct node node = node_member(target, "client");
-    profile_read(target, settings);
+    profile_read(target, (struct node){0}, settings);
     json_object_update_missing_new(settings,
                                    json_pack("{s{sisi} ss}", "retries", "min", 0, "max",
                                              DEFAULT_MOST_RETRIES, "on_in_flight", "either"));

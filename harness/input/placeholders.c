@@ -6,6 +6,8 @@
 #include "harness/input/scope.h"
 #include "harness/input/services.h"
 
+#include <string.h>
+
 #define PER_OPERATION \
     "it belongs to one write, so to `write`, its variations, `delete` and `effects`"
 
@@ -31,6 +33,12 @@ static void check_not_reserved(struct node node)
                                  node.name);
 }
 
+static bool is_write(struct node node)
+{
+    return text_is(node.name, "write") ||
+           (text_starts(node.pointer, "/writes/") && !strchr(node.pointer + strlen("/writes/"), '/'));
+}
+
 /* Notes every capture in the target, so that one used out of turn is told from a typing error. */
 static void note_captures(struct node node, json_t *elsewhere)
 {
@@ -41,7 +49,7 @@ static void note_captures(struct node node, json_t *elsewhere)
             elsewhere, capture.name,
             json_sprintf(
                 "it is captured on line %zu, %s", document_line(node.document, capture.pointer),
-                text_is(node.name, "write") ? "for `delete` alone" : "for what follows that call"));
+                is_write(node) ? "for `delete` alone" : "for what follows that call"));
     node_foreach (member, node)
         if (!text_is(member.name, "json"))
             note_captures(member, elsewhere);
@@ -115,25 +123,28 @@ static void check_overlay(const struct scope *outer, struct node overlay)
     scope_release(&scope);
 }
 
-static void check_operations(const struct scope *outer, struct node target)
+/* `home` holds the variations of `write`, as in writes.c. */
+static void check_operations(const struct scope *outer, struct node write, struct node home,
+                             struct node effects)
 {
     struct scope scope = scope_within(outer);
     scope_add(&scope, "marker", NULL);
     scope_add(&scope, "op", "uuid");
-    static const char *const writes[] = {"write", "refused", "other", "guarded", "twin"};
-    for (size_t i = 0; i < COUNT_OF(writes); i++)
-        check_overlay(&scope, node_member(target, writes[i]));
-    node_foreach (shape, node_member(target, "shapes"))
+    check_parts(&scope, write);
+    static const char *const overlays[] = {"refused", "other", "guarded", "twin"};
+    for (size_t i = 0; i < COUNT_OF(overlays); i++)
+        check_overlay(&scope, node_member(home, overlays[i]));
+    node_foreach (shape, node_member(home, "shapes"))
         check_overlay(&scope, shape);
-    node_foreach (route, node_member(target, "routes"))
+    node_foreach (route, node_member(home, "routes"))
         check_overlay(&scope, route);
-    check_overlay(&scope, node_member(node_member(target, "provider"), "write"));
-    check_overlay(&scope, node_member(node_member(target, "editors"), "write"));
-    scope_check(&scope, node_member(target, "other_query"));
-    check_effects(&scope, node_member(target, "effects"));
+    check_overlay(&scope, node_member(node_member(home, "provider"), "write"));
+    check_overlay(&scope, node_member(node_member(home, "editors"), "write"));
+    scope_check(&scope, node_member(home, "other_query"));
+    check_effects(&scope, effects);
 
-    add_captures(&scope, node_member(target, "write"));
-    check_calls_apart(&scope, node_member(target, "delete"));
+    add_captures(&scope, write);
+    check_calls_apart(&scope, node_member(home, "delete"));
     scope_release(&scope);
 }
 
@@ -191,6 +202,16 @@ static void check_editors(const struct scope *outer, struct node editors)
     scope_release(&scope);
 }
 
+static void check_named_write(const struct scope *outer, struct node target, struct node write)
+{
+    struct scope scope = scope_within(outer);
+    struct node effects = node_member(write, "effects");
+    check_calls(&scope, node_member(write, "before"), (struct node){0});
+    check_operations(&scope, write, write, effects.value ? effects : node_member(target, "effects"));
+    check_editors(&scope, node_member(write, "editors"));
+    scope_release(&scope);
+}
+
 static void check_traffic(const struct scope *world, struct node target, const json_t *settings)
 {
     struct node tenants = node_member(target, "tenants");
@@ -199,8 +220,12 @@ static void check_traffic(const struct scope *world, struct node target, const j
     check_calls(&scope, node_member(target, "before_each"), tenants);
     scope_check(&scope, tenants);
     scope_check(&scope, node_member(target, "rotated"));
-    check_operations(&scope, target);
+    if (node_member(target, "write").value)
+        check_operations(&scope, node_member(target, "write"), target,
+                         node_member(target, "effects"));
     check_editors(&scope, node_member(target, "editors"));
+    node_foreach (write, node_member(target, "writes"))
+        check_named_write(&scope, target, write);
     static const char *const others[] = {"sign", "settle", "purge", "export", "capability"};
     for (size_t i = 0; i < COUNT_OF(others); i++)
         check_calls_apart(&scope, node_member(target, others[i]));
@@ -219,6 +244,9 @@ void placeholders_check(struct node target, json_t *settings)
     scope_add(&world, "dir", NULL);
     if (node_member(target, "provider").value)
         scope_add(&world, "provider", "url");
+    node_foreach (write, node_member(target, "writes"))
+        if (node_member(write, "provider").value)
+            scope_add(&world, "provider", "url");
     node_foreach (service, node_member(target, "services"))
         check_not_reserved(service);
     services_offer(&world, node_member(target, "services").value);

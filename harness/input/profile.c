@@ -149,12 +149,13 @@ static void apply_layer(struct node layer, json_t *settings)
     }
 }
 
-/* `layers` runs from the target, through its profile, to what that extends. */
+/* The layers run from the most particular to the most general: each extends the next. */
+enum { LAYER_WRITE, LAYER_TARGET, LAYER_PROFILE };
 static void apply_layers(const struct node layers[], size_t count, json_t *settings)
 {
     json_object_update_new(settings,
                            json_pack("{ss s{sssb} ss ss ss sb sb sb}", "profile",
-                                     member_text(layers[1].value, "name"), "key", "header",
+                                     member_text(layers[LAYER_PROFILE].value, "name"), "key", "header",
                                      "Idempotency-Key", "quoted", false, "refusals", "either",
                                      "reuse", "refuse", "compares", "either", "expires", false,
                                      "fenced", false, "exact_time", false));
@@ -163,10 +164,10 @@ static void apply_layers(const struct node layers[], size_t count, json_t *setti
     json_object_set_new(settings, "answers", answers_read(layers, count));
 }
 
-void profile_read(struct node target, json_t *settings)
+void profile_read(struct node target, struct node write, json_t *settings)
 {
     struct document *profiles[MOST_PROFILES] = {0};
-    struct node layers[1 + MOST_PROFILES] = {target};
+    struct node layers[LAYER_PROFILE + MOST_PROFILES] = {write, target};
     size_t count = 0;
     struct node reference = node_member(target, "profile");
     while (!target.reading->failed && (count == 0 || reference.value)) {
@@ -174,12 +175,12 @@ void profile_read(struct node target, json_t *settings)
             node_reject(reference, "profiles extend each other in a circle, or more than %d deep",
                         MOST_PROFILES);
         } else if ((profiles[count] = open_profile(reference))) {
-            layers[count + 1] = node_root(profiles[count], target.reading);
-            reference = node_member(layers[++count], "extends");
+            layers[LAYER_PROFILE + count] = node_root(profiles[count], target.reading);
+            reference = node_member(layers[LAYER_PROFILE + count++], "extends");
         }
     }
     if (!target.reading->failed)
-        apply_layers(layers, count + 1, settings);
+        apply_layers(layers, LAYER_PROFILE + count, settings);
     for (size_t i = 0; i < count; i++)
         document_free(profiles[i]);
 }

@@ -4,7 +4,10 @@
 
 #include "harness/input/node.h"
 
-/* Adds "profile", and every setting that a profile may hold, to `settings`. */
-void profile_read(struct node target, json_t *settings);
+/*
+ * Adds "profile", and every setting that a profile may hold, to `settings`. `write` is a member of
+ * `writes`, whose own settings come first, or else has no value.
+ */
+void profile_read(struct node target, struct node write, json_t *settings);
 
 #endif

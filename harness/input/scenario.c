@@ -57,6 +57,12 @@ bool scenario_explores(const json_t *scenario)
     return json_at(scenario, "/cases/0/steps/0/explore");
 }
 
+bool setting_is_set(const json_t *settings, const char *pointer)
+{
+    const json_t *setting = pointer ? json_at(settings, pointer) : json_true();
+    return json_is_object(setting) ? json_object_size(setting) : setting && !json_is_false(setting);
+}
+
 static json_t *id_of(const char *path)
 {
     const char *name = strrchr(path, '/') + 1;
@@ -71,6 +77,7 @@ json_t *scenario_read(struct node root, const struct kind *kind, const struct bu
                                  "group", group, "source", document_text(root.document), "after",
                                  words_read(node_member(root, "after")), "order", LAST_ORDER);
     json_object_set_new(scenario, "cases", read_cases(root, kind));
+    node_copy(root, "only_with", scenario);
     node_copy(root, "title", scenario);
     node_copy(root, "why", scenario);
     node_copy(root, "fix", scenario);

@@ -16,4 +16,7 @@ json_t *scenario_read(struct node root, const struct kind *kind, const struct bu
 /* Whether it is a search, and has no steps of its own to play. */
 bool scenario_explores(const json_t *scenario);
 
+/* Whether a write's settings have what a scenario's `only_with`, which may be NULL, points at. */
+bool setting_is_set(const json_t *settings, const char *pointer);
+
 #endif

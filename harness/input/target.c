@@ -138,7 +138,7 @@ static const struct {
     {"scenarios", read_paths, true},    {"prepare", read_commands, true},
     {"setup", calls_read, true},        {"before_each", calls_read, true},
     {"tenants", read_tenants, true},    {"sign", command_read, false},
-    {"other_query", read_text, false},  {"delete", calls_read, false},
+    
     {"purge", calls_read, false},       {"export", call_read, false},
     {"settle", call_read, false},       {"capability", read_capability, false},
     {"mutate", read_mutate, false},     {"only", read_texts, false},
@@ -147,8 +147,12 @@ static const struct {
 
 void target_read_server(struct node target, json_t *settings)
 {
-    profile_read(target, settings);
+    if (!node_member(target, "server").value)
+        node_reject(target, "the setting 'server' is missing\n"
+                            "For example, server: {run: node server.js, env: {PORT: \"{{port}}\"}}");
     read_rotated(target, settings);
+    if (target.reading->failed)
+        return;
     programs_read(target, settings);
     /* Before the writes, so that a mistyped {{marker}} is reported as such and not as missing. */
     placeholders_check(target, settings);
@@ -181,6 +185,18 @@ struct target *target_read(struct node root, const struct kind *kind, const char
     struct target *target = allocate(sizeof *target);
     *target = (struct target){text_copy(path), path_folder(path), settings, kind};
     return target;
+}
+
+json_t *target_write_at(const struct target *target, size_t index)
+{
+    const json_t *writes = json_object_get(target->settings, "writes");
+    return writes ? json_array_get(writes, index) : index ? NULL : target->settings;
+}
+
+json_t *target_find_write(const struct target *target, const char *name)
+{
+    return name ? json_find_where(json_object_get(target->settings, "writes"), "write_name", name)
+                : target_write_at(target, 0);
 }
 
 void target_free(struct target *target)

@@ -20,6 +20,14 @@ struct target {
 struct target *target_read(struct node root, const struct kind *kind, const char *path);
 void target_free(struct target *target);
 
+/*
+ * The settings under which each write is checked: those of the target, with that write's own. A
+ * member of `writes` has its name there as "write_name". A target without `writes` has one, which
+ * is its `settings`. The first gives NULL past the last, and the second takes NULL for `write`.
+ */
+json_t *target_write_at(const struct target *target, size_t index);
+json_t *target_find_write(const struct target *target, const char *name);
+
 /* The `read_target` of servers (harness/input/kind.h). */
 void target_read_server(struct node target, json_t *settings);
 

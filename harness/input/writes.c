@@ -3,6 +3,7 @@
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
 #include "harness/input/parties.h"
+#include "harness/input/profile.h"
 #include "harness/input/requests.h"
 #include "harness/input/template.h"
 
@@ -10,6 +11,9 @@
 
 /* Each write of a run needs a marker of its own. */
 enum { FEWEST_MARKERS = 10000 };
+
+const char *const write_variations[] = {"refused", "other",    "guarded",     "twin",   "shapes", "routes",
+                                        "editors", "provider", "other_query", "delete", NULL};
 
 static void check_marker_range(struct node node, const json_t *marker)
 {
@@ -122,9 +126,9 @@ static void read_twin(struct node node, json_t *settings)
 }
 
 /* For the target's own scenarios, which name them as they are named here: `routes.NAME`. */
-static void read_own(struct node target, json_t *settings)
+static void read_own(struct node target, struct node home, json_t *settings)
 {
-    node_foreach (route, node_member(target, "routes"))
+    node_foreach (route, node_member(home, "routes"))
         json_object_update_new(settings, json_pack("{s+o}", "routes.", route.name,
                                                    overlay_read(route, settings, false)));
     node_foreach (call, node_member(target, "calls"))
@@ -143,21 +147,107 @@ static void check_other_key(struct node target, json_t *settings)
         json_object_del(settings, "other_key");
 }
 
-void writes_read(struct node target, json_t *settings)
+/* A write's own setting, or else the target's. */
+static struct node inherited(struct node target, struct node home, const char *name)
 {
-    struct node node = node_member(target, "write");
+    struct node own = node_member(home, name);
+    return own.value ? own : node_member(target, name);
+}
+
+/* `home` holds the write's variations: it is the target for `write`, and else the write itself. */
+static void read_write(struct node target, struct node node, struct node home, json_t *settings)
+{
+    profile_read(target, home.name ? home : (struct node){0}, settings);
+    if (!inherited(target, home, "effects").value)
+        node_reject(home,
+                    "the setting 'effects' is missing\n"
+                    "It says where a write's marker shows. For example, effects: {request: GET /notes}");
+    if (target.reading->failed)
+        return;
     json_t *write = request_read(node, NULL);
-    json_t *effects = effects_read(node_member(target, "effects"));
-    json_object_set_new(settings, "marker", read_marker(node_member(target, "marker")));
+    json_t *effects = effects_read(inherited(target, home, "effects"));
+    json_object_set_new(settings, "marker", read_marker(inherited(target, home, "marker")));
     json_object_set_new(settings, "write", write);
     json_object_set_new(settings, "effects", effects);
+    if (node_member(home, "other_query").value)
+        json_object_set_new(settings, "other_query",
+                            json_string(node_text(node_member(home, "other_query"))));
+    if (node_member(home, "delete").value)
+        json_object_set_new(settings, "delete", calls_read(node_member(home, "delete")));
 
     check_key(node, write, json_object_get(settings, "key"));
-    check_other_key(target, settings);
+    check_other_key(home, settings);
     check_countable(node, write, effects);
-    read_overlays(target, settings);
-    parties_read(target, settings);
-    read_own(target, settings);
-    if (node_member(target, "twin").value)
-        read_twin(node_member(target, "twin"), settings);
+    read_overlays(home, settings);
+    parties_read(home, settings);
+    read_own(target, home, settings);
+    if (node_member(home, "twin").value)
+        read_twin(node_member(home, "twin"), settings);
+}
+
+/* One mock plays the provider for all, so the first write that reaches it describes it. */
+static void share_provider(struct node node, const json_t *own, json_t *shared)
+{
+    const json_t *mine = json_at(own, "/provider/party");
+    const json_t *first = json_at(shared, "/provider/party");
+    if (mine && !first)
+        json_object_set(shared, "provider", json_object_get(own, "provider"));
+    static const char *const parts[] = {"key", "answer"};
+    for (size_t i = 0; mine && first && i < COUNT_OF(parts); i++) {
+        const json_t *one = json_object_get(mine, parts[i]), *other = json_object_get(first, parts[i]);
+        if (one != other && !json_equal(one, other))
+            node_reject(node_member(node, "provider"),
+                        "there is one provider for all writes, so its `%s` must be the same in each",
+                        parts[i]);
+    }
+}
+
+static json_t *read_named_write(struct node target, struct node node, const json_t *common)
+{
+    json_t *settings = json_copy((json_t *)common);
+    /* It runs once a trial, or two requests under one key would go to different parent objects. */
+    json_t *before_each = json_copy(json_object_get(common, "before_each"));
+    json_auto_t *before = calls_read(node_member(node, "before"));
+    json_array_extend(before_each, before);
+    json_object_update_new(
+        settings, json_pack("{ssso}", "write_name", node.name, "before_each", before_each));
+    read_write(target, node, node, settings);
+    return settings;
+}
+
+static void check_placing(struct node target)
+{
+    struct node named = node_member(target, "writes");
+    if (node_member(target, "write").value) {
+        if (node_member(named, "write").value)
+            node_reject(node_member(named, "write"), "this name is taken by the target's own `write`");
+        return;
+    }
+    if (!named.value)
+        node_reject(target, "the setting 'write' is missing, or `writes` for several\n"
+                            "For example, write: {request: POST /notes, json: {text: \"{{marker}}\"}}");
+    for (const char *const *name = write_variations; *name; name++)
+        if (node_member(target, *name).value)
+            node_reject(node_member(target, *name),
+                        "'%s' varies one write: move it under that write's name in `writes`", *name);
+}
+
+void writes_read(struct node target, json_t *settings)
+{
+    struct node plain = node_member(target, "write");
+    check_placing(target);
+    json_auto_t *common = json_copy(settings);
+    json_auto_t *writes = json_array();
+    if (plain.value) {
+        read_write(target, plain, target, settings);
+        json_array_append_new(writes, json_copy(settings));
+    }
+    node_foreach (node, node_member(target, "writes")) {
+        json_t *own = read_named_write(target, node, common);
+        json_array_append_new(writes, own);
+        if (json_array_size(writes) == 1)
+            json_object_update_missing(settings, own);
+        share_provider(node, own, settings);
+        json_object_set(settings, "writes", writes);
+    }
 }

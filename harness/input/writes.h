@@ -4,7 +4,14 @@
 
 #include "harness/input/node.h"
 
-/* Adds "marker", "effects", "write" and its overlays to `settings`, which has the profile's. */
+/* The settings that vary one write, and so stand beside `write` or inside a member of `writes`. */
+extern const char *const write_variations[];
+
+/*
+ * Adds the profile's settings, "marker", "effects", "write" and its variations to `settings`, which
+ * has all the rest. With `writes` those are the first write's, and "writes" is an array with the
+ * whole settings of each (target.h).
+ */
 void writes_read(struct node target, json_t *settings);
 
 /* A whole request, as a new object. One that `applies` must be countable. */

@@ -25,11 +25,15 @@ static bool is_clear_of(const struct remark *remark, struct remark *obstacle)
     return !remark->code;
 }
 
-static bool has_its_settings(const json_t *settings, const struct action *action,
-                             struct remark *obstacle)
+/* The names of the optional settings that an action uses. Any may be NULL. */
+struct used {
+    const char *names[8];
+};
+
+static struct used settings_used(const struct action *action)
 {
     const struct send_options *sends = &action->sends;
-    const char *const used[] = {
+    return (struct used){{
         sends->route,
         sends->key_shape.size == KEY_PROMISED ? "longest_key" : NULL,
         action->verb == VERB_EDITOR || action->verb == VERB_TIME_OUT ? "editors" : NULL,
@@ -38,13 +42,34 @@ static bool has_its_settings(const json_t *settings, const struct action *action
         action->verb == VERB_CALL ? action->name : NULL,
         sends->other_carrier ? "other_key" : NULL,
         sends->is_rotated ? "rotated" : NULL,
-    };
+    }};
+}
+
+static bool has_its_settings(const json_t *settings, const struct action *action,
+                             struct remark *obstacle)
+{
+    struct used used = settings_used(action);
     if (action->restart == RESTART_PREVIOUS && !json_at(settings, "/server/previous"))
         return lacks(obstacle, "server.previous");
-    for (size_t i = 0; i < COUNT_OF(used); i++)
-        if (used[i] && !json_object_get(settings, used[i]))
-            return lacks(obstacle, used[i]);
+    for (size_t i = 0; i < COUNT_OF(used.names); i++)
+        if (used.names[i] && !json_object_get(settings, used.names[i]))
+            return lacks(obstacle, used.names[i]);
     return true;
+}
+
+void case_note_settings(const json_t *settings, const struct script_case *script_case, json_t *names)
+{
+    if (script_case->range == RANGE_SHAPES)
+        json_object_set(names, "shapes", json_true());
+    if (script_case->range == RANGE_TENANTS &&
+        template_uses(json_object_get(settings, "write"), "tenant"))
+        json_object_set(names, "tenants", json_true());
+    list_foreach (const struct action, action, &script_case->actions) {
+        struct used used = settings_used(action);
+        for (size_t i = 0; i < COUNT_OF(used.names); i++)
+            if (used.names[i])
+                json_object_set(names, used.names[i], json_true());
+    }
 }
 
 static bool request_fits(const json_t *settings, const struct send_options *sends,

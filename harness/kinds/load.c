@@ -69,16 +69,17 @@ static void claim_id(struct node root, json_t *scenarios, const json_t *scenario
     }
 }
 
-static bool is_set(const json_t *setting)
-{
-    return json_is_object(setting) ? json_object_size(setting) : setting && !json_is_false(setting);
-}
+
 
 static bool suits(const struct target *target, struct node root, const struct kind *kind)
 {
-    const char *setting = member_text(root.value, "only_with");
-    return !target ||
-           (target->kind == kind && (!setting || is_set(json_at(target->settings, setting))));
+    if (!target || target->kind != kind)
+        return !target;
+    const json_t *write;
+    for (size_t i = 0; (write = target_write_at(target, i)); i++)
+        if (setting_is_set(write, member_text(root.value, "only_with")))
+            return true;
+    return false;
 }
 
 static bool add_document(struct shelf *shelf, const struct document *document,

@@ -26,6 +26,7 @@ static const struct field_type field_trouble = {read_trouble, write_trouble};
 
 const struct field job_fields[] = {
     FIELD(struct job, name),
+    FIELD(struct job, write),
     FIELD(struct job, scenario),
     FIELD(struct job, discovery),
     FIELD(struct job, seed),

@@ -9,6 +9,7 @@
 
 struct job {
     const char *name;       /* for a line of progress */
+    const char *write;      /* its name in `writes`, or NULL */
     const json_t *scenario; /* or NULL for a discovery */
     int64_t discovery;      /* an enum discovery */
     const json_t *batch;    /* for a scenario that explores: the plans to play (batch.h) */

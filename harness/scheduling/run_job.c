@@ -11,17 +11,25 @@
 #include "harness/judge/outcome.h"
 #include "harness/judge/verdict.h"
 #include "harness/scheduling/job.h"
+#include "harness/search/plan.h"
 #include "harness/subject/subject.h"
 #include "harness/trial/advice.h"
 #include "harness/trial/outside.h"
 
 #include <stdlib.h>
 
+/* Writes share a world, and so must not share keys. */
+static uint64_t seed_of(const struct executor *executor, const struct job *job)
+{
+    return (uint64_t)job->seed + (uint64_t)executor->facts.salt +
+           (job->write ? hash_text(0, job->write) : 0);
+}
+
 /* Each job has random numbers of its own, so that it gives the same wherever and whenever it runs.
  */
 static void seed_rng(struct executor *executor, const struct job *job)
 {
-    uint64_t seed = (uint64_t)job->seed + (uint64_t)executor->facts.salt;
+    uint64_t seed = seed_of(executor, job);
     const char *id = member_text(job->scenario, "id");
     rng_init(&executor->rng, id ? seed : seed + ((uint64_t)job->discovery << 48), id ? id : "");
 }
@@ -189,7 +197,7 @@ static bool do_job(struct executor *executor, const struct job *job, json_t **re
         done = discoveries[job->discovery](executor, why);
     else if (done && job->batch)
         *result = batch_run(executor, job->batch,
-                            (uint64_t)job->seed + (uint64_t)executor->facts.salt, job->prove);
+                            seed_of(executor, job), job->prove);
     else if (done)
         *result = run_and_prove(executor, job, &script);
     if (executor->world && job->scenario && !job->batch)
@@ -210,6 +218,7 @@ static enum trouble find_trouble(const struct executor *executor, int earlier_ti
 
 static void begin_job(struct executor *executor, const struct job *job)
 {
+    executor_turn_to(executor, target_find_write(executor->target, job->write));
     facts_add_json(&executor->facts, job->facts);
     executor->deadline_ms = job->has_deadline ? monotonic_ms() + job->allowed_ms : 0;
     executor->was_misanswered = false;

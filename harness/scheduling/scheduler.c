@@ -4,6 +4,7 @@
 #include "harness/base/memory.h"
 #include "harness/discovery/learned.h"
 #include "harness/input/kind.h"
+#include "harness/input/scenario.h"
 #include "harness/interpreter/preconditions.h"
 #include "harness/interpreter/sweep.h"
 #include "harness/judge/outcome.h"
@@ -24,9 +25,22 @@ enum { MOST_STUCK_JOBS = 3 };
 /* So much is never grudged to an exploration, so that a small server's always reaches its bound. */
 enum { LEAST_EXPLORATION_MS = 12000 };
 
-/* One scenario of the run. */
+/* One write of the target. Nothing that is learned of one is taken to hold for another. */
+struct write {
+    const char *name; /* NULL for the target's own `write` */
+    const json_t *settings;
+    struct list entries; /* borrowed */
+    struct facts facts;
+    struct discovery_queue discovery_queue;
+    int64_t scripted_ms;    /* that jobs other than an exploration's have taken */
+    int stuck_jobs;         /* in a row */
+    struct remark given_up; /* on the whole write */
+};
+
+/* One scenario of the run, on one write. */
 struct entry {
     const char *id;
+    struct write *write;
     struct script script; /* with no cases unless the subject is a server */
     bool has_begun;
     struct exploration *exploration; /* once it has begun, if it explores */
@@ -37,17 +51,33 @@ struct scheduler {
     const struct target *target;
     struct scheduler_options options;
     int64_t started_ms;
-    struct list entries;
-    struct facts facts;
+    struct list writes;
+    struct list entries; /* each scenario on every write, before the next scenario */
     json_t *decided;
-    json_t *problem;
-    struct discovery_queue discovery_queue;
+    json_t *problem; /* that of the first `control` to have one */
     int running;
     int most_running;
-    int64_t scripted_ms;    /* that jobs other than an exploration's have taken */
-    int stuck_jobs;         /* in a row */
-    struct remark given_up; /* on the whole subject */
 };
+
+static void add_write(struct scheduler *scheduler, const json_t *settings)
+{
+    struct write *write = allocate(sizeof *write);
+    *write = (struct write){.name = member_text(settings, "write_name"),
+                            .settings = settings,
+                            .facts.quiet = scheduler->options.quiet};
+    discovery_queue_init(&write->discovery_queue, settings);
+    list_append(&scheduler->writes, write);
+}
+
+static void add_entry(struct scheduler *scheduler, struct write *write, const json_t *scenario)
+{
+    struct entry *entry = allocate(sizeof *entry);
+    *entry = (struct entry){.id = member_text(scenario, "id"), .write = write};
+    entry->script = scheduler->target->kind->play ? (struct script){.scenario = scenario}
+                                                  : script_compile(write->settings, scenario);
+    list_append(&scheduler->entries, entry);
+    list_append(&write->entries, entry);
+}
 
 struct scheduler *scheduler_new(const struct target *target, const json_t *scenarios,
                                 const struct scheduler_options *options)
@@ -56,19 +86,16 @@ struct scheduler *scheduler_new(const struct target *target, const json_t *scena
     *scheduler = (struct scheduler){.target = target,
                                     .options = *options,
                                     .started_ms = monotonic_ms(),
-                                    .facts.quiet = options->quiet,
                                     .decided = json_array(),
                                     .most_running = 1};
-    discovery_queue_init(&scheduler->discovery_queue, target->settings);
+    for (size_t i = 0; target_write_at(target, i); i++)
+        add_write(scheduler, target_write_at(target, i));
     size_t i;
     json_t *scenario;
-    json_array_foreach (scenarios, i, scenario) {
-        struct entry *entry = allocate(sizeof *entry);
-        entry->id = member_text(scenario, "id");
-        entry->script = target->kind->play ? (struct script){.scenario = scenario}
-                                           : script_compile(target->settings, scenario);
-        list_append(&scheduler->entries, entry);
-    }
+    json_array_foreach (scenarios, i, scenario)
+        list_foreach (struct write, write, &scheduler->writes)
+            if (setting_is_set(write->settings, member_text(scenario, "only_with")))
+                add_entry(scheduler, write, scenario);
     return scheduler;
 }
 
@@ -78,8 +105,12 @@ void scheduler_free(struct scheduler *scheduler)
         script_release(&entry->script);
         exploration_free(entry->exploration);
     }
+    list_foreach (struct write, write, &scheduler->writes) {
+        list_release(&write->entries, NULL);
+        facts_release(&write->facts);
+    }
     list_release(&scheduler->entries, free);
-    facts_release(&scheduler->facts);
+    list_release(&scheduler->writes, free);
     json_decref(scheduler->decided);
     json_decref(scheduler->problem);
     free(scheduler);
@@ -87,17 +118,31 @@ void scheduler_free(struct scheduler *scheduler)
 
 bool scheduler_allows_many_worlds(const struct scheduler *scheduler)
 {
-    return scheduler->facts.has_started && !scheduler->facts.shares_store;
+    list_foreach (const struct write, write, &scheduler->writes)
+        if (!write->facts.has_started || write->facts.shares_store)
+            return false;
+    return true;
 }
 
 bool scheduler_found_quiet(const struct scheduler *scheduler)
 {
-    return scheduler->facts.quiet;
+    list_foreach (const struct write, write, &scheduler->writes)
+        if (!write->facts.quiet)
+            return false;
+    return true;
 }
 
-static struct entry *find_entry(const struct scheduler *scheduler, const char *id)
+static struct write *find_write(const struct scheduler *scheduler, const char *name)
 {
-    list_foreach (struct entry, entry, &scheduler->entries)
+    list_foreach (struct write, write, &scheduler->writes)
+        if (!name || text_is(write->name, name))
+            return write;
+    return NULL;
+}
+
+static struct entry *find_entry(const struct write *write, const char *id)
+{
+    list_foreach (struct entry, entry, &write->entries)
         if (text_is(entry->id, id))
             return entry;
     return NULL;
@@ -112,6 +157,7 @@ static void decide(struct scheduler *scheduler, struct entry *entry, json_t *res
 {
     entry->has_begun = true;
     entry->result = result;
+    json_object_set_new(result, "write", json_string(entry->write->name));
     json_array_append_new(scheduler->decided, result);
 }
 
@@ -141,7 +187,7 @@ static bool blocks(const struct entry *entry)
 /* True once `id` no longer holds the scenario up, which it may have done by blocking it. */
 static bool has_cleared(struct scheduler *scheduler, struct entry *entry, const char *id)
 {
-    const struct entry *earlier = find_entry(scheduler, id);
+    const struct entry *earlier = find_entry(entry->write, id);
     if (!earlier || earlier == entry)
         return true;
     if (!earlier->result || !blocks(earlier))
@@ -156,28 +202,28 @@ static bool has_cleared(struct scheduler *scheduler, struct entry *entry, const 
 }
 
 /* False, with the gravest obstacle, if no case can be played. */
-static bool find_discoveries(const struct scheduler *scheduler, const struct entry *entry,
-                             unsigned *wanted, struct remark *gravest)
+static bool find_discoveries(const struct entry *entry, unsigned *wanted, struct remark *gravest)
 {
     bool applies = false;
     gravest->code = CODE_NONE;
     list_foreach (struct script_case, script_case, &entry->script.cases) {
         struct remark obstacle;
-        if (case_applies(scheduler->target->settings, &scheduler->facts, script_case, &obstacle)) {
+        if (case_applies(entry->write->settings, &entry->write->facts, script_case, &obstacle)) {
             applies = true;
             *wanted |= case_discoveries(script_case);
         } else {
             remark_add(gravest, &obstacle);
         }
     }
-    *wanted = discovery_queue_complete(&scheduler->discovery_queue, *wanted);
+    *wanted = discovery_queue_complete(&entry->write->discovery_queue, *wanted);
     return applies;
 }
 
 /* Fills in what all jobs have. A new object. */
-static json_t *hand_out(struct scheduler *scheduler, struct job job)
+static json_t *hand_out(struct scheduler *scheduler, const struct write *write, struct job job)
 {
-    json_t *facts = facts_to_json(&scheduler->facts);
+    json_t *facts = facts_to_json(&write->facts);
+    job.write = write->name;
     job.seed = (int64_t)scheduler->options.seed;
     job.facts = facts;
     job.prove = scheduler->options.prove;
@@ -189,12 +235,12 @@ static json_t *hand_out(struct scheduler *scheduler, struct job job)
     return message;
 }
 
-static json_t *start_discovery(struct scheduler *scheduler, unsigned wanted)
+static json_t *start_discovery(struct scheduler *scheduler, struct write *write, unsigned wanted)
 {
-    enum discovery discovery = discovery_queue_start(&scheduler->discovery_queue, wanted);
+    enum discovery discovery = discovery_queue_start(&write->discovery_queue, wanted);
     if (discovery == DISCOVERIES)
         return NULL;
-    return hand_out(scheduler,
+    return hand_out(scheduler, write,
                     (struct job){.name = discovery_name(discovery), .discovery = discovery});
 }
 
@@ -212,7 +258,7 @@ static bool is_past_budget(const struct scheduler *scheduler)
 static int64_t allowance_ms(const struct scheduler *scheduler, const struct entry *entry)
 {
     double own =
-        (double)sweep_estimate_ms(scheduler->target->settings, &scheduler->facts, &entry->script) +
+        (double)sweep_estimate_ms(entry->write->settings, &entry->write->facts, &entry->script) +
         1;
     int beside = scheduler->running < scheduler->most_running ? scheduler->most_running
                                                               : scheduler->running + 1;
@@ -227,25 +273,28 @@ static json_t *start_scenario(struct scheduler *scheduler, struct entry *entry)
         scheduler->options.budget_ms && !is_control(entry) && !scheduler->target->kind->play;
     job.allowed_ms = job.has_deadline ? allowance_ms(scheduler, entry) : 0;
     entry->has_begun = true;
-    return hand_out(scheduler, job);
+    return hand_out(scheduler, entry->write, job);
 }
 
-static bool is_out_of_time(const struct scheduler *scheduler, const struct exploration *exploration)
+/* The searches of all writes together get the time that one would. Each still plays its least. */
+static bool is_out_of_time(const struct scheduler *scheduler, const struct entry *entry)
 {
     /* On a real clock each jump is waited out, so no bound can be promised. */
     int share = scheduler->options.time_share;
     if (!share && !scheduler->options.budget_ms && !scheduler->options.exploration.faults &&
         target_external_service(scheduler->target))
         share = 1;
-    int64_t spent_ms = exploration_spent_ms(exploration);
-    return is_past_budget(scheduler) ||
-           (share && exploration_has_least(exploration) && spent_ms > LEAST_EXPLORATION_MS &&
-            spent_ms > share * scheduler->scripted_ms);
+    int64_t spent_ms = exploration_spent_ms(entry->exploration) * (int64_t)scheduler->writes.count;
+    int64_t budget_ms = scheduler->options.budget_ms * scheduler->most_running;
+    bool is_long = (share && spent_ms > LEAST_EXPLORATION_MS &&
+                    spent_ms > share * entry->write->scripted_ms) ||
+                   (budget_ms && spent_ms > budget_ms);
+    return is_past_budget(scheduler) || (is_long && exploration_has_least(entry->exploration));
 }
 
-static bool has_other_work(const struct scheduler *scheduler)
+static bool has_other_work(const struct write *write)
 {
-    list_foreach (struct entry, entry, &scheduler->entries)
+    list_foreach (struct entry, entry, &write->entries)
         if (!entry->result && !script_exploring_action(&entry->script))
             return true;
     return false;
@@ -255,12 +304,12 @@ static bool has_other_work(const struct scheduler *scheduler)
 static json_t *go_on_exploring(struct scheduler *scheduler, struct entry *entry)
 {
     struct exploration *exploration = entry->exploration;
-    bool must_wait = is_out_of_time(scheduler, exploration);
-    if (scheduler->given_up.code || (must_wait && !has_other_work(scheduler)))
+    bool must_wait = is_out_of_time(scheduler, entry);
+    if (entry->write->given_up.code || (must_wait && !has_other_work(entry->write)))
         exploration_stop(exploration);
     if (exploration_is_over(exploration)) {
         const struct remark *doubt =
-            scheduler->given_up.code ? &scheduler->given_up : &scheduler->facts.hidden_steps;
+            entry->write->given_up.code ? &entry->write->given_up : &entry->write->facts.hidden_steps;
         json_t *result = exploration_conclude(exploration, entry->script.scenario, doubt);
         json_object_set_new(result, "seconds",
                             json_real((double)exploration_spent_ms(exploration) / 1000));
@@ -270,7 +319,7 @@ static json_t *go_on_exploring(struct scheduler *scheduler, struct entry *entry)
     int worlds = scheduler->options.worlds ? scheduler->options.worlds : 1;
     json_t *batch = must_wait ? NULL : exploration_take_batch(exploration, worlds);
     struct job job = {.name = entry->id, .scenario = entry->script.scenario, .batch = batch};
-    json_t *message = batch ? hand_out(scheduler, job) : NULL;
+    json_t *message = batch ? hand_out(scheduler, entry->write, job) : NULL;
     json_decref(batch);
     return message;
 }
@@ -291,7 +340,7 @@ static json_t *start_exploration(struct scheduler *scheduler, struct entry *entr
  */
 static json_t *start_play(struct scheduler *scheduler, struct entry *entry)
 {
-    const struct remark *failure = is_past_budget(scheduler) ? &past_budget : &scheduler->given_up;
+    const struct remark *failure = is_past_budget(scheduler) ? &past_budget : &entry->write->given_up;
     if (!failure->code || is_control(entry))
         return start_scenario(scheduler, entry);
     declare(scheduler, entry, failure);
@@ -309,16 +358,16 @@ static json_t *advance(struct scheduler *scheduler, struct entry *entry)
         return NULL;
     if (scheduler->target->kind->play)
         return start_play(scheduler, entry);
-    if (!find_discoveries(scheduler, entry, &wanted, &obstacle)) {
+    if (!find_discoveries(entry, &wanted, &obstacle)) {
         declare(scheduler, entry, &obstacle);
         return NULL;
     }
     json_array_foreach (json_object_get(entry->script.scenario, "after"), i, id)
         if (!has_cleared(scheduler, entry, json_string_value(id)))
             return NULL;
-    const struct remark *failure = discovery_queue_failure(&scheduler->discovery_queue, wanted);
-    failure = failure ? failure : &scheduler->given_up;
-    bool is_waiting = wanted & ~scheduler->discovery_queue.finished;
+    const struct remark *failure = discovery_queue_failure(&entry->write->discovery_queue, wanted);
+    failure = failure ? failure : &entry->write->given_up;
+    bool is_waiting = wanted & ~entry->write->discovery_queue.finished;
     if (!failure->code && is_waiting && is_past_budget(scheduler))
         failure = &past_budget;
     if (failure->code) {
@@ -326,7 +375,7 @@ static json_t *advance(struct scheduler *scheduler, struct entry *entry)
         return NULL;
     }
     if (is_waiting)
-        return start_discovery(scheduler, wanted);
+        return start_discovery(scheduler, entry->write, wanted);
     return (script_exploring_action(&entry->script) ? start_exploration : start_scenario)(scheduler,
                                                                                           entry);
 }
@@ -360,15 +409,25 @@ json_t *scheduler_take_job(struct scheduler *scheduler)
     return job || has_script_to_begin(scheduler) ? job : take_job_of(scheduler, true);
 }
 
-static void count_stuck_job(struct scheduler *scheduler, const struct job_reply *reply)
+static void count_stuck_job(struct write *write, const struct job_reply *reply)
 {
     bool is_undecided = reply->failure || verdict_of(reply->result) == VERDICT_INCONCLUSIVE;
     bool is_stuck = reply->trouble == TROUBLE_HANG || reply->trouble == TROUBLE_DOWN;
-    scheduler->stuck_jobs = is_undecided && is_stuck ? scheduler->stuck_jobs + 1 : 0;
-    if (scheduler->stuck_jobs == MOST_STUCK_JOBS)
-        remark_set(&scheduler->given_up, CODE_NOT_RUN, NULL,
+    write->stuck_jobs = is_undecided && is_stuck ? write->stuck_jobs + 1 : 0;
+    if (write->stuck_jobs == MOST_STUCK_JOBS)
+        remark_set(&write->given_up, CODE_NOT_RUN, NULL,
                    "not run: the subject hung or could not be kept up %d times in a row",
                    MOST_STUCK_JOBS);
+}
+
+/* A world that does not start for the first write will not for the others. */
+static void block_other_writes(struct scheduler *scheduler)
+{
+    struct remark why;
+    remark_set(&why, CODE_BLOCKED, NULL, "control did not pass");
+    list_foreach (struct entry, entry, &scheduler->entries)
+        if (!entry->has_begun)
+            declare(scheduler, entry, &why);
 }
 
 static void finish_scenario(struct scheduler *scheduler, struct entry *entry,
@@ -380,12 +439,17 @@ static void finish_scenario(struct scheduler *scheduler, struct entry *entry,
     json_object_set_new(result, "seconds", json_real((double)reply->ms / 1000));
     if (verdict_of(result) == VERDICT_INCONCLUSIVE)
         json_object_set_new(result, "trouble", json_from_text(trouble_name(reply->trouble)));
-    if (is_control(entry) && (failure->code || details)) {
+    bool has_problem = is_control(entry) && (failure->code || details);
+    if (has_problem && !scheduler->problem)
         scheduler->problem = json_sprintf("%s%s%s", member_text(result, "reason"),
                                           details ? "\n" : "", details ? details : "");
+    bool stops_all = has_problem && entry == scheduler->entries.items[0] &&
+                     (scheduler->writes.count == 1 || !entry->write->facts.has_started);
+    if (stops_all)
         json_object_del(result, "details");
-    }
     decide(scheduler, entry, result);
+    if (stops_all)
+        block_other_writes(scheduler);
 }
 
 void scheduler_finish_job(struct scheduler *scheduler, const json_t *job_message,
@@ -399,27 +463,49 @@ void scheduler_finish_job(struct scheduler *scheduler, const json_t *job_message
     if (!reply_message)
         remark_set(&failure, CODE_NOT_RUN, NULL, "its worker died, which is a bug in idemrig");
     scheduler->running--;
-    count_stuck_job(scheduler, &reply);
-    facts_add_json(&scheduler->facts, reply.facts);
-    struct entry *entry = find_entry(scheduler, member_text(job.scenario, "id"));
-    scheduler->scripted_ms += job.batch ? 0 : reply.ms;
+    struct write *write = find_write(scheduler, job.write);
+    count_stuck_job(write, &reply);
+    facts_add_json(&write->facts, reply.facts);
+    struct entry *entry = find_entry(write, member_text(job.scenario, "id"));
+    write->scripted_ms += job.batch ? 0 : reply.ms;
     if (job.batch)
         exploration_finish_batch(entry->exploration, job.batch, reply.reports, &failure, reply.ms);
     else if (entry)
         finish_scenario(scheduler, entry, &reply, &failure);
     else
-        discovery_queue_finish(&scheduler->discovery_queue, job.discovery, &failure);
+        discovery_queue_finish(&write->discovery_queue, job.discovery, &failure);
+}
+
+static bool has_learned_all(const struct write *write)
+{
+    unsigned wanted = 0;
+    struct remark ignored;
+    list_foreach (struct entry, entry, &write->entries)
+        if (!entry->has_begun)
+            find_discoveries(entry, &wanted, &ignored);
+    const struct entry *control = find_entry(write, "control");
+    return control && control->result && !(wanted & ~write->discovery_queue.finished);
 }
 
 bool scheduler_has_learned_all(const struct scheduler *scheduler)
 {
-    unsigned wanted = 0;
-    struct remark ignored;
-    list_foreach (struct entry, entry, &scheduler->entries)
-        if (!entry->has_begun)
-            find_discoveries(scheduler, entry, &wanted, &ignored);
-    const struct entry *control = find_entry(scheduler, "control");
-    return control && control->result && !(wanted & ~scheduler->discovery_queue.finished);
+    list_foreach (const struct write, write, &scheduler->writes)
+        if (!has_learned_all(write))
+            return false;
+    return true;
+}
+
+size_t scheduler_count_scenarios(const struct scheduler *scheduler)
+{
+    return scheduler->entries.count;
+}
+
+bool scheduler_has_decided(const struct scheduler *scheduler, const char *id)
+{
+    list_foreach (const struct entry, entry, &scheduler->entries)
+        if (text_is(entry->id, id) && !entry->result)
+            return false;
+    return true;
 }
 
 bool scheduler_is_done(const struct scheduler *scheduler)
@@ -442,27 +528,55 @@ char *scheduler_describe_exploration(const struct scheduler *scheduler)
 
 int64_t scheduler_estimate_ms(const struct scheduler *scheduler)
 {
-    if (!scheduler->facts.write_ms)
-        return -1;
     int64_t total_ms = 0;
-    list_foreach (struct entry, entry, &scheduler->entries)
-        if (!entry->has_begun)
+    bool is_measured = false;
+    list_foreach (struct entry, entry, &scheduler->entries) {
+        if (is_control(entry) && !entry->result)
+            return -1;
+        is_measured |= entry->write->facts.write_ms > 0;
+        if (!entry->has_begun && entry->write->facts.write_ms)
             total_ms +=
-                sweep_estimate_ms(scheduler->target->settings, &scheduler->facts, &entry->script);
-    return total_ms;
+                sweep_estimate_ms(entry->write->settings, &entry->write->facts, &entry->script);
+    }
+    return is_measured ? total_ms : -1;
+}
+
+/* What was learned of each of `writes` lies under its name, beside what was of `write`. */
+static json_t *report_learned(const struct scheduler *scheduler)
+{
+    json_t *whole = json_pack("{s[]}", "notes");
+    list_foreach (const struct write, write, &scheduler->writes) {
+        struct promises promises = promises_read(write->settings);
+        json_t *learned = learned_from_facts(&promises, &write->facts);
+        char *pointer = write->name ? pointer_join("/writes", write->name) : NULL;
+        if (pointer)
+            json_put_at(whole, pointer, learned);
+        else
+            json_object_update_new(whole, learned);
+        free(pointer);
+    }
+    return whole;
+}
+
+static bool has_checked_anything(const struct scheduler *scheduler)
+{
+    list_foreach (const struct entry, entry, &scheduler->entries)
+        if (is_control(entry) && verdict_of(entry->result) == VERDICT_PASS)
+            return true;
+    return false;
 }
 
 json_t *scheduler_report(const struct scheduler *scheduler)
 {
     const struct target *target = scheduler->target;
-    struct promises promises = promises_read(target->settings);
     json_t *results = json_array();
-    list_foreach (struct entry, entry, &scheduler->entries)
-        json_array_append(results, entry->result);
+    list_foreach (const struct write, write, &scheduler->writes)
+        list_foreach (struct entry, entry, &write->entries)
+            json_array_append(results, entry->result);
     return json_pack("{sisosOsIsfsO*soso}", "format", 1, "target", json_from_text(target->path),
                      "profile", json_object_get(target->settings, "profile"), "seed",
                      (json_int_t)scheduler->options.seed, "seconds",
                      (double)(monotonic_ms() - scheduler->started_ms) / 1000, "problem",
-                     scheduler->problem, "learned",
-                     learned_from_facts(&promises, &scheduler->facts), "scenarios", results);
+                     has_checked_anything(scheduler) ? NULL : scheduler->problem, "learned",
+                     report_learned(scheduler), "scenarios", results);
 }

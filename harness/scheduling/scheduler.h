@@ -49,6 +49,12 @@ void scheduler_finish_job(struct scheduler *scheduler, const json_t *job_message
 /* Whether `control` has run, and no scenario that is yet to start waits for a discovery. */
 bool scheduler_has_learned_all(const struct scheduler *scheduler);
 
+/* How many results there will be: one for each scenario on each write. */
+size_t scheduler_count_scenarios(const struct scheduler *scheduler);
+
+/* Whether the scenario has its result on every write. */
+bool scheduler_has_decided(const struct scheduler *scheduler, const char *id);
+
 bool scheduler_is_done(const struct scheduler *scheduler);
 
 /* The results decided so far, in the order in which they were decided. Borrowed. */

@@ -28,6 +28,20 @@ void executor_free(struct executor *executor)
     free(executor);
 }
 
+void executor_turn_to(struct executor *executor, const json_t *settings)
+{
+    if (settings == executor->settings)
+        return;
+    executor->settings = settings;
+    executor->promises = promises_read(settings);
+    executor->absence_was_real = executor->met_old_marker = false;
+    json_object_clear(executor->weights);
+    /* A route's first request may load code or prepare statements, whatever others have served. */
+    if (executor->world)
+        list_foreach (struct program, instance, &executor->world->instances)
+            instance->warm = false;
+}
+
 void executor_skip_sleeps(struct executor *executor)
 {
     executor->skips_sleeps = true;

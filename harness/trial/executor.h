@@ -26,7 +26,7 @@ typedef void tamper(struct trial *trial, struct wire *wire);
 
 struct executor {
     const struct target *target;
-    const json_t *settings;
+    const json_t *settings; /* of the write that is being checked */
     struct promises promises;
     struct world_options options;
     struct loop *loop;
@@ -61,6 +61,9 @@ struct executor {
  * executor.
  */
 struct executor *executor_new(const struct target *target, const char *scratch, const char *logs);
+
+/* From now on it checks the write with these settings (target_write_at), in the same world. */
+void executor_turn_to(struct executor *executor, const json_t *settings);
 
 /* Keeps the world running until `fd` can be read. False if told to stop meanwhile. */
 bool executor_wait_for(struct executor *executor, int fd);

@@ -4,6 +4,7 @@
 #include "harness/search/plan.h"
 #include "runner/check/gate.h"
 #include "runner/check/shards.h"
+#include "runner/check/unused.h"
 #include "runner/cli/outputs.h"
 #include "runner/cli/selection.h"
 #include "runner/jobs/pool.h"
@@ -24,6 +25,9 @@ static void announce(const struct invocation *invocation, size_t count)
         screen_put(invocation->screen, STYLE_BOLD, "Checking %s: %zu scenario%s, profile %s",
                    options->target, count, plural(count),
                    member_text(invocation->target->settings, "profile"));
+    size_t writes = json_array_size(json_object_get(invocation->target->settings, "writes"));
+    if (writes)
+        screen_put(invocation->screen, STYLE_BOLD, ", %zu write%s", writes, plural(writes));
     if (options->shard.count)
         screen_put(invocation->screen, STYLE_BOLD, ", shard %zu/%zu", options->shard.index,
                    options->shard.count);
@@ -85,6 +89,9 @@ static void record_selection(const struct invocation *invocation, const json_t *
         json_array_append(selection_includes(chosen, scenario) ? whole : left_out,
                           json_object_get(scenario, "id"));
     json_object_set_new(result, "left_out", left_out);
+    json_object_set(result, "writes_left_out",
+                    json_object_get(invocation->target->settings, "writes_left_out"));
+    unused_note(result, invocation->target, invocation->scenarios);
     if (invocation->options->shard.count)
         shard_label(result, invocation->options->shard, whole, chosen);
     json_decref(whole);

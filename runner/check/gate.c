@@ -2,6 +2,7 @@
 
 #include "harness/base/json.h"
 #include "reports/console.h"
+#include "reports/writes.h"
 #include "runner/check/baseline.h"
 #include "runner/check/check_status.h"
 #include "runner/check/known.h"
@@ -44,7 +45,7 @@ static void tell_written(struct gate *gate, const json_t *newly_accepted)
     size_t index;
     const json_t *entry;
     json_array_foreach (newly_accepted, index, entry)
-        screen_line(gate->screen, STYLE_DOUBT, "  %s: %s [%s]", member_text(entry, "scenario"),
+        screen_line(gate->screen, STYLE_DOUBT, "  %s: %s [%s]", scenario_label(entry),
                     member_text(entry, "reason"), member_text(entry, "code"));
 }
 
@@ -61,7 +62,7 @@ static void tell_misspelt(struct gate *gate, const json_t *result, const char *l
             !entry_names_a_scenario(entry, result))
             screen_line(gate->screen, STYLE_DOUBT,
                         "The baseline lists `%s` as %s, but there is no such scenario.",
-                        member_text(entry, "scenario"), list);
+                        scenario_label(entry), list);
 }
 
 enum exit_status gate_conclude(struct gate *gate, json_t *result, const json_t *chosen)

@@ -3,6 +3,7 @@
 #include "harness/base/json.h"
 #include "harness/base/text.h"
 #include "harness/judge/verdict.h"
+#include "reports/writes.h"
 
 /* A finding's message is not used: it quotes answers, which vary and may hold secrets. */
 #define NEW_REASON "not yet fixed"
@@ -12,9 +13,15 @@ static bool agree_on(const json_t *entry, const json_t *finding, const char *mem
     return text_is(member_text_or(entry, member, ""), member_text_or(finding, member, ""));
 }
 
+bool entry_is_about(const json_t *entry, const json_t *scenario)
+{
+    return member_is(entry, "scenario", member_text(scenario, "id")) &&
+           text_is(write_of(entry), write_of(scenario));
+}
+
 static bool covers(const json_t *entry, const json_t *scenario, const json_t *finding)
 {
-    if (!member_is(entry, "scenario", member_text(scenario, "id")) ||
+    if (!entry_is_about(entry, scenario) ||
         !agree_on(entry, finding, "rule"))
         return false;
     if (!member_text(entry, "place"))
@@ -44,15 +51,23 @@ json_t *known_find(const json_t *entries, const json_t *scenario, const json_t *
 
 static const json_t *scenario_of(const json_t *entry, const json_t *result)
 {
-    return json_find_where(json_object_get(result, "scenarios"), "id",
-                           member_text(entry, "scenario"));
+    return result_find(result, write_of(entry), member_text(entry, "scenario"));
+}
+
+static bool names_a_write(const json_t *entry, const json_t *result)
+{
+    return result_find(result, write_of(entry), "control") ||
+           json_has_text(json_object_get(result, "writes_left_out"), write_of(entry));
 }
 
 bool entry_names_a_scenario(const json_t *entry, const json_t *result)
 {
     const char *id = member_text(entry, "scenario");
+    if (result_has_writes(result) && !names_a_write(entry, result))
+        return false;
     return scenario_of(entry, result) || json_has_text(json_object_get(result, "left_out"), id) ||
-           json_has_text(json_at(result, "/shard/whole"), id);
+           json_has_text(json_at(result, "/shard/whole"), id) ||
+           json_has_text(json_object_get(result, "writes_left_out"), write_of(entry));
 }
 
 static bool covers_any(const json_t *entry, const json_t *scenario)
@@ -77,6 +92,9 @@ const char *known_why_stale(const json_t *entry, const json_t *result)
     const json_t *scenario = scenario_of(entry, result);
     if (member_flag(entry, "sometimes"))
         return NULL;
+    if (!scenario && (result_has_writes(result) || member_text(entry, "write")) &&
+        !names_a_write(entry, result))
+        return member_text(entry, "write") ? "there is no such write" : "it names no `write`";
     if (!scenario)
         return entry_names_a_scenario(entry, result) ? NULL : "there is no such scenario";
     if (is_partly_untried(scenario))
@@ -127,7 +145,7 @@ static bool may_be_missed(const json_t *finding)
 
 static json_t *entry_for(const json_t *scenario, const json_t *finding, const char *reason)
 {
-    return json_pack("{ss ss ss* ss* so* ss}", "scenario", member_text(scenario, "id"), "rule",
+    return json_pack("{ss ss* ss ss* ss* so* ss}", "scenario", member_text(scenario, "id"), "write", member_text(scenario, "write"), "rule",
                      member_text(finding, "rule"), "about", member_text(finding, "about"), "place",
                      member_text(finding, "place"), "sometimes",
                      may_be_missed(finding) ? json_true() : NULL, "reason", reason);

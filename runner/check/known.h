@@ -9,6 +9,9 @@
 #include <jansson.h>
 #include <stdbool.h>
 
+/* Whether a baseline's entry names this scenario, and its "write" if it has one. */
+bool entry_is_about(const json_t *entry, const json_t *scenario);
+
 /* The entry that covers a finding of the scenario most closely, or NULL. Borrowed. */
 json_t *known_find(const json_t *entries, const json_t *scenario, const json_t *finding);
 

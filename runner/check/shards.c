@@ -5,6 +5,7 @@
 #include "harness/explorer/extent.h"
 #include "harness/judge/outcome.h"
 #include "harness/judge/verdict.h"
+#include "reports/writes.h"
 
 static void add_with_blockers(json_t *ids, json_t *id, const json_t *scenarios,
                               const json_t *chosen)
@@ -35,6 +36,11 @@ void shard_label(json_t *result, struct shard shard, const json_t *whole, const 
                                   (json_int_t)shard.count, "whole", whole, "chosen", chosen));
 }
 
+static bool differ(const json_t *one, const json_t *other)
+{
+    return one != other && !json_equal(one, other);
+}
+
 static bool check_same_run(const json_t *results, struct error *error)
 {
     static const struct {
@@ -44,11 +50,12 @@ static bool check_same_run(const json_t *results, struct error *error)
                  {"/profile", "profiles"},
                  {"/seed", "seeds"},
                  {"/shard/count", "numbers of shards"},
+                 {"/writes_left_out", "selections"},
                  {"/shard/whole", "selections"},
                  {"/shard/chosen", "selections"}};
     for (size_t at = 0; at < json_array_size(results); at++)
         for (size_t i = 0; i < COUNT_OF(marks); i++)
-            if (!json_equal(json_at(json_array_get(results, 0), marks[i].pointer),
+            if (differ(json_at(json_array_get(results, 0), marks[i].pointer),
                             json_at(json_array_get(results, at), marks[i].pointer)))
                 return error_set(error, "idemrig: these are shards of runs with different %s",
                                  marks[i].what);
@@ -173,7 +180,11 @@ static void add_up(json_t *merged, const json_t *shards)
     json_t *shard;
     json_array_foreach (shards, index, shard) {
         seconds += json_number_value(json_object_get(shard, "seconds"));
-        json_object_update_missing(learned, json_object_get(shard, "learned"));
+        json_object_update_missing_new(learned, json_deep_copy(json_object_get(shard, "learned")));
+        const char *name;
+        json_t *own;
+        json_object_foreach (json_at(shard, "/learned/writes"), name, own)
+            json_object_update_missing(json_object_get(json_object_get(learned, "writes"), name), own);
         json_object_update_missing(merged, shard);
     }
     json_object_update_new(
@@ -182,18 +193,45 @@ static void add_up(json_t *merged, const json_t *shards)
     json_object_del(merged, "baseline");
 }
 
+/* Adds the results of one write. `parts` has each shard's part for it (result_split). */
+static void gather_write(json_t *scenarios, const json_t *whole, const json_t *parts)
+{
+    const json_t *steps = NULL;
+    size_t index;
+    const json_t *item;
+    json_array_foreach (parts, index, item)
+        steps = steps ? steps : json_at(item, "/learned/steps");
+    json_array_foreach (whole, index, item) {
+        json_t *scenario = gravest(parts, json_string_value(item), steps);
+        add_up_search(scenario, parts);
+        json_array_append_new(scenarios, scenario);
+    }
+}
+
 static bool gather_scenarios(json_t *merged, const json_t *shards, struct error *error)
 {
+    const json_t *whole = json_at(shards, "/0/shard/whole");
+    json_t *scenarios = json_object_get(merged, "scenarios");
+    json_auto_t *by_write = json_object();
     size_t index;
-    const json_t *id;
-    json_array_foreach (json_at(shards, "/0/shard/whole"), index, id) {
-        json_t *scenario =
-            gravest(shards, json_string_value(id), json_at(merged, "/learned/steps"));
-        add_up_search(scenario, shards);
-        if (json_array_append_new(json_object_get(merged, "scenarios"), scenario) != 0)
-            return error_set(error, "idemrig: no shard has a result for `%s`",
-                             json_string_value(id));
+    const char *name;
+    json_t *item, *part;
+    json_array_foreach (shards, index, item) {
+        json_auto_t *parts = result_split(item);
+        json_object_foreach (parts, name, part) {
+            json_object_update_missing_new(by_write, json_pack("{s[]}", name));
+            json_array_append(json_object_get(by_write, name), part);
+        }
     }
+    json_object_foreach (by_write, name, item) {
+        if (json_array_size(item) != json_array_size(shards))
+            return error_set(error, "idemrig: not every shard has the write `%s`", name);
+        gather_write(scenarios, whole, item);
+    }
+    json_array_foreach (whole, index, item)
+        if (!json_find_where(scenarios, "id", json_string_value(item)))
+            return error_set(error, "idemrig: no shard has a result for `%s`",
+                             json_string_value(item));
     return true;
 }
 

@@ -71,20 +71,33 @@ static void explain_codes(struct screen *screen, json_t *groups)
     screen_line(screen, STYLE_PLAIN,
                 "Or leave them unchecked: name each in the file that --baseline reads, like this:");
     screen_line(screen, STYLE_PLAIN, "  accepted:");
-    json_object_foreach (groups, name, group)
-        screen_line(screen, STYLE_PLAIN, "    - {scenario: %s, code: %s, reason: say why}",
-                    member_text(json_array_get(group, 0), "id"), name);
+    json_object_foreach (groups, name, group) {
+        const json_t *first = json_array_get(group, 0);
+        const char *write = member_text(first, "write");
+        screen_line(screen, STYLE_PLAIN, "    - {scenario: %s, %s%s%scode: %s, reason: say why}",
+                    member_text(first, "id"), write ? "write: " : "", write ? write : "",
+                    write ? ", " : "", name);
+    }
     if (has_lasting)
         screen_line(screen, STYLE_PLAIN,
                     "--write-baseline FILE lists those that this set-up can never decide.");
 }
 
+static bool has_failed_control(const json_t *result)
+{
+    size_t index;
+    const json_t *scenario;
+    json_array_foreach (json_object_get(result, "scenarios"), index, scenario)
+        if (member_is(scenario, "id", "control") && verdict_of(scenario) != VERDICT_PASS)
+            return true;
+    return false;
+}
+
 void undecided_explain(struct screen *screen, const json_t *result, const json_t *chosen)
 {
-    const json_t *control = json_find_where(json_object_get(result, "scenarios"), "id", "control");
     json_t *groups = group_by_code(result);
     const char *sentence = NULL;
-    if (member_text(result, "problem") || (control && verdict_of(control) != VERDICT_PASS))
+    if (member_text(result, "problem") || has_failed_control(result))
         sentence = "nothing is checked until `control` passes, and no baseline can accept that. "
                    "Remove the cause that is given above; --logs DIR keeps the logs.";
     else if (json_object_size(groups))

@@ -193,5 +193,6 @@ void options_release(struct options *options)
 {
     list_release(&options->only, free);
     list_release(&options->skip, free);
+    list_release(&options->writes, free);
     list_release(&options->services, NULL);
 }

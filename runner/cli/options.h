@@ -36,6 +36,7 @@ struct options {
     char **words;     /* the reports to `merge`, or the curl command for `init`; NULL ends them */
     struct list only; /* of globs */
     struct list skip;
+    struct list writes;
     uint64_t seed;
     uint64_t jobs;
     bool strict;

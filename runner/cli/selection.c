@@ -2,6 +2,7 @@
 
 #include "harness/base/json.h"
 #include "harness/input/nearest.h"
+#include "reports/writes.h"
 
 #include <fnmatch.h>
 
@@ -62,6 +63,25 @@ json_t *selection_choose(const json_t *ids, const struct options *options, const
     error_set(error, "idemrig: --skip leaves no %s to run", noun);
     json_decref(chosen);
     return NULL;
+}
+
+bool selection_narrow_writes(struct target *target, const struct options *options,
+                             struct error *error)
+{
+    json_auto_t *names = json_array();
+    for (const json_t *write; (write = target_write_at(target, json_array_size(names)));)
+        json_array_append_new(names, json_string(member_text_or(write, "write_name", PLAIN_WRITE)));
+    if (!each_glob_matches("--write", &options->writes, names, "write", error))
+        return false;
+    json_auto_t *left_out = json_array();
+    for (size_t at = json_array_size(names); options->writes.count && at--;) {
+        if (any_glob_matches(&options->writes, json_array_get(names, at)))
+            continue;
+        json_array_remove(json_object_get(target->settings, "writes"), at);
+        json_array_insert(left_out, 0, json_array_get(names, at));
+        json_object_set(target->settings, "writes_left_out", left_out);
+    }
+    return true;
 }
 
 bool selection_includes(const json_t *ids, const json_t *scenario)

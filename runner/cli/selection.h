@@ -2,6 +2,7 @@
 #ifndef IDEMRIG_RUNNER_CLI_SELECTION_H
 #define IDEMRIG_RUNNER_CLI_SELECTION_H
 
+#include "harness/input/target.h"
 #include "runner/cli/options.h"
 
 #include <jansson.h>
@@ -15,6 +16,13 @@ json_t *selection_ids(const json_t *objects);
  */
 json_t *selection_choose(const json_t *ids, const struct options *options, const char *noun,
                          struct error *error);
+
+/*
+ * Takes the writes that --write does not choose out of the target, and lists them in its setting
+ * "writes_left_out". False if a glob matches nothing.
+ */
+bool selection_narrow_writes(struct target *target, const struct options *options,
+                             struct error *error);
 
 /* Whether the scenario has one of these ids or is `control`. */
 bool selection_includes(const json_t *ids, const json_t *scenario);

@@ -21,6 +21,7 @@ enum { MOST_JOBS = 64 };
 const struct option_syntax option_table[OPTIONS] = {
     [OPTION_ONLY] = {"only", GLOBS(only), .help = NULL},
     [OPTION_SKIP] = {"skip", GLOBS(skip), .help = NULL},
+    [OPTION_WRITE] = {"write", GLOBS(writes), .help = "take only these of the target's `writes`"},
     [OPTION_SEED] = {"seed", NUMBER(seed), .most = INT64_MAX,
                      .help = "repeat an earlier run's choices (default: random)"},
     [OPTION_JOBS] = {"jobs", NUMBER(jobs), .least = 1, .most = MOST_JOBS},
@@ -94,6 +95,7 @@ const struct command_syntax command_table[COMMANDS] = {
         .options = {
             {OPTION_ONLY, "run only these scenarios (and `control`, which always runs)"},
             {OPTION_SKIP, "leave these scenarios out"},
+            {OPTION_WRITE, NULL},
             {OPTION_SEED, NULL},
             {OPTION_JOBS, "worlds to run side by side (default: the cores, at most 4)"},
             {OPTION_SHARD, NULL},
@@ -126,6 +128,7 @@ const struct command_syntax command_table[COMMANDS] = {
         .options = {
             {OPTION_BUDGET, "search for this long (default: 1m, unless --faults is given)"},
             {OPTION_FAULTS, NULL},
+            {OPTION_WRITE, NULL},
             {OPTION_SAVE, NULL},
             {OPTION_SEED, NULL},
             {OPTION_JOBS, "worlds to run side by side (default: the cores, at most 4)"},
@@ -155,6 +158,7 @@ const struct command_syntax command_table[COMMANDS] = {
         .options = {
             {OPTION_ONLY, "try only these mutants; for a single one, show its diff and timeline"},
             {OPTION_SKIP, "leave these mutants out"},
+            {OPTION_WRITE, NULL},
             {OPTION_GENERATED, NULL},
             {OPTION_SINCE, NULL},
             {OPTION_SAMPLE, NULL},

@@ -11,6 +11,7 @@ enum option_id {
     OPTION_NONE,
     OPTION_ONLY,
     OPTION_SKIP,
+    OPTION_WRITE,
     OPTION_SEED,
     OPTION_JOBS,
     OPTION_SHARD,

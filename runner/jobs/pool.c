@@ -115,7 +115,9 @@ static bool take_reply(void *owner, struct child *job_runner, const json_t *repl
     json_t *job = job_runner->work;
     if (job)
         scheduler_finish_job(pool->scheduler, job, reply);
-    if (pool->options->facts)
+    const json_t *first_write = target_write_at(pool->target, 0);
+    if (pool->options->facts &&
+        target_find_write(pool->target, member_text(job, "write")) == first_write)
         facts_add_json(pool->options->facts, json_object_get(reply, "facts"));
     job_runner->work = NULL;
     job_runner->label = NULL;
@@ -131,7 +133,7 @@ bool pool_run(const struct target *target, const json_t *scenarios,
     struct scheduler_options scheduling = options->scheduler;
     scheduling.worlds = (int)options->jobs;
     pool.scheduler = scheduler_new(target, scenarios, &scheduling);
-    pool.progress = progress_start(options->screen, json_array_size(scenarios));
+    pool.progress = progress_start(options->screen, scheduler_count_scenarios(pool.scheduler));
     struct child_loop loop = {hand_out_jobs, take_reply, &pool,
                               options->screen ? &pool.progress : NULL};
     bool finished = child_loop_run(&loop, error);

@@ -1,5 +1,6 @@
 #include "runner/mutate/context.h"
 
+#include "runner/cli/selection.h"
 #include "harness/base/json.h"
 #include "harness/input/scenario.h"
 #include "harness/kinds/load.h"
@@ -73,5 +74,7 @@ struct target *context_load_target(const struct context *context, const char *fo
     char *path = text_format("%s/%s", folder, basename(context->invocation->target->path));
     struct target *target = target_load(path, error);
     free(path);
+    if (target)
+        selection_narrow_writes(target, context->invocation->options, error);
     return target;
 }

@@ -104,9 +104,10 @@ static bool check_copy(const struct copy_state *state, const struct target *targ
     bool first = json_object_size(results) == 0;
     size_t index;
     json_t *scenario;
+    json_t *gravest = json_object();
     json_array_foreach (json_object_get(result.report, "scenarios"), index, scenario)
-        if (!json_object_get(results, member_text(scenario, "id")))
-            json_object_set(results, member_text(scenario, "id"), scenario);
+        judge_keep_gravest(gravest, scenario);
+    json_object_update_missing_new(results, gravest);
     state->result->many_worlds = result.many_worlds;
     const char *problem = checked ? member_text(result.report, "problem") : error.text;
     if (problem && first)

@@ -10,6 +10,7 @@
 #include "mutants/coverage.h"
 #include "mutants/judge.h"
 #include "mutants/tap.h"
+#include "reports/writes.h"
 #include "runner/jobs/scratch.h"
 #include "runner/jobs/stop.h"
 
@@ -27,6 +28,7 @@ struct run_state {
     struct coverage coverage;
     struct task_result *result;
     struct buffer log;
+    size_t taken; /* of the scheduler's results */
 };
 
 const char *own_tests_command(const struct target *target)
@@ -133,17 +135,17 @@ static bool take_results(struct run_state *state, const struct scheduler *schedu
     json_t *results = state->result->tests;
     const json_t *decided = scheduler_decided(scheduler);
     bool detected = false;
-    for (size_t at = json_object_size(results); at < json_array_size(decided); at++) {
-        json_t *result = json_deep_copy(json_array_get(decided, at));
+    while (state->taken < json_array_size(decided)) {
+        json_auto_t *result = json_deep_copy(json_array_get(decided, state->taken++));
         const char *id = member_text(result, "id");
         bool ran = verdict_of(result) != VERDICT_BLOCKED &&
                    (member_integer(result, "trials") || verdict_of(result) != VERDICT_SKIP);
         judge_symptom(result, ran && unlink(state->crash_mark) == 0);
         if (!json_object_get(state->run->borrowed, id))
-            buffer_printf(&state->log, "%-12s %s  %s\n", verdict_name(verdict_of(result)), id,
+            buffer_printf(&state->log, "%-12s %s  %s\n", verdict_name(verdict_of(result)), scenario_label(result),
                           member_text(result, "reason"));
         detected |= symptom_of(result) != STATUS_NONE;
-        json_object_set_new(results, id, result);
+        judge_keep_gravest(results, result);
     }
     return detected;
 }
@@ -152,7 +154,7 @@ static bool take_results(struct run_state *state, const struct scheduler *schedu
 static json_t *get_reply(struct run_state *state, struct executor *executor, const json_t *job)
 {
     const char *name = member_text(job, "name");
-    const json_t *borrowed = json_object_get(state->run->borrowed, name);
+    const json_t *borrowed = json_object_get(json_object_get(state->run->borrowed, name), write_of(job));
     if (borrowed)
         return executor_borrow_reply(borrowed, state->run->mutant);
     json_t *reply = executor_run(executor, job);
@@ -160,8 +162,9 @@ static json_t *get_reply(struct run_state *state, struct executor *executor, con
         return NULL;
     secrets_mask_result(reply);
     credit_tests(state, json_pack("[s]", name));
+    json_auto_t *kept = json_pack("{s{so}}", name, write_of(job), json_deep_copy(reply));
     if (state->result->replies)
-        json_object_set_new(state->result->replies, name, json_deep_copy(reply));
+        json_object_update_recursive(state->result->replies, kept);
     return reply;
 }
 
@@ -197,6 +200,13 @@ static void follow_plan(struct run_state *state, struct scheduler *scheduler,
      */
     if (extent == UNTIL_LEARNED && unlink(state->crash_mark) == 0)
         task_fail(state->result, STATUS_CRASHED, "the subject died of a fatal signal");
+    /* A scenario that has not run on every write has yet to run. */
+    const char *id;
+    json_t *result;
+    void *next;
+    json_object_foreach_safe(state->result->tests, next, id, result)
+        if (extent == UNTIL_LEARNED && !scheduler_has_decided(scheduler, id))
+            json_object_del(state->result->tests, id);
     if (json_object_get(state->run->borrowed, "control"))
         json_object_del(state->result->tests, "control");
 }

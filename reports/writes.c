@@ -1,0 +1,133 @@
+#include "reports/writes.h"
+
+#include "harness/base/json.h"
+#include "harness/base/memory.h"
+#include "harness/base/record.h"
+#include "harness/base/text.h"
+#include "reports/standing.h"
+
+#include <stdlib.h>
+
+const char *write_of(const json_t *object)
+{
+    return member_text_or(object, "write", PLAIN_WRITE);
+}
+
+const char *scenario_label(const json_t *object)
+{
+    const char *id = member_text_or(object, "id", member_text(object, "scenario"));
+    if (!member_text(object, "write"))
+        return id;
+    char *label = text_format("%s/%s", write_of(object), id);
+    const char *interned = text_intern(label);
+    free(label);
+    return interned;
+}
+
+json_t *result_find(const json_t *result, const char *write, const char *id)
+{
+    size_t index;
+    json_t *scenario;
+    json_array_foreach (json_object_get(result, "scenarios"), index, scenario)
+        if (member_is(scenario, "id", id) && text_is(write_of(scenario), write))
+            return scenario;
+    return NULL;
+}
+
+bool result_has_writes(const json_t *result)
+{
+    return json_at(result, "/learned/writes") || json_object_get(result, "writes_left_out");
+}
+
+json_t *result_split(const json_t *result)
+{
+    json_t *learned = json_object_get(result, "learned");
+    json_t *parts = json_object();
+    size_t index;
+    json_t *scenario;
+    json_array_foreach (json_object_get(result, "scenarios"), index, scenario) {
+        const char *name = member_text(scenario, "write");
+        json_t *own = name ? json_object_get(json_object_get(learned, "writes"), name) : learned;
+        json_object_update_missing_new(
+            parts, json_pack("{s{s[]sO*}}", write_of(scenario), "scenarios", "learned", own));
+        json_array_append(json_object_get(json_object_get(parts, write_of(scenario)), "scenarios"),
+                          scenario);
+    }
+    return parts;
+}
+
+char *writes_in_words(const json_t *names, json_t *parts)
+{
+    bool lists_the_rest = json_array_size(names) > json_object_size(parts) / 2 + 1 ||
+                          json_array_size(names) == json_object_size(parts);
+    struct buffer text = {0};
+    const char *name;
+    json_t *part;
+    json_object_foreach (parts, name, part)
+        if (json_has_text(names, name) != lists_the_rest)
+            buffer_printf(&text, "%s%s", text.size ? ", " : lists_the_rest ? "all but " : "", name);
+    return buffer_take(&text);
+}
+
+static json_t *broken_rules(const json_t *result)
+{
+    json_t *rules = json_array();
+    json_auto_t *sorted = standing_sort(result);
+    size_t i, j;
+    const json_t *scenario, *finding;
+    json_array_foreach (sorted, i, scenario)
+        json_array_foreach (json_object_get(scenario, "findings"), j, finding)
+            if (!json_has_text(rules, member_text(finding, "rule")))
+                json_array_append(rules, json_object_get(finding, "rule"));
+    return rules;
+}
+
+static json_t *count_cell(size_t count)
+{
+    return count ? json_sprintf("%zu", count) : json_string("");
+}
+
+static enum standing gravest_standing(const json_t *part)
+{
+    json_auto_t *sorted = standing_sort(part);
+    enum standing gravest = standing_of(json_array_get(sorted, 0));
+    return gravest == STANDING_SKIP ? STANDING_PASS : gravest;
+}
+
+static json_t *row_of(const char *name, const json_t *part, const json_t *rules)
+{
+    const json_t *scenarios = json_object_get(part, "scenarios");
+    json_t *row = json_pack("[ss]", name, standing_words[gravest_standing(part)].label);
+    size_t i, j, undecided = 0;
+    const json_t *rule, *scenario;
+    json_array_foreach (rules, i, rule) {
+        size_t count = 0;
+        json_array_foreach (scenarios, j, scenario)
+            count += json_find_where(json_object_get(scenario, "findings"), "rule",
+                                     json_string_value(rule)) != NULL;
+        json_array_append_new(row, count_cell(count));
+    }
+    json_array_foreach (scenarios, j, scenario)
+        undecided += scenario_is_undecided(scenario);
+    const size_t counts[] = {undecided, standing_count(part, STANDING_PASS),
+                             standing_count(part, STANDING_SKIP)};
+    for (i = 0; i < COUNT_OF(counts); i++)
+        json_array_append_new(row, count_cell(counts[i]));
+    return row;
+}
+
+json_t *writes_table(const json_t *result)
+{
+    json_auto_t *parts = result_split(result);
+    json_auto_t *rules = broken_rules(result);
+    json_auto_t *totals = json_pack("[sss]", "undecided", "passed", "skipped");
+    json_t *heading = json_pack("[ss]", "write", "verdict");
+    json_array_extend(heading, rules);
+    json_array_extend(heading, totals);
+    json_t *rows = json_pack("[o]", heading);
+    const char *name;
+    json_t *part;
+    json_object_foreach (parts, name, part)
+        json_array_append_new(rows, row_of(name, part, rules));
+    return rows;
+}
