@@ -13,11 +13,17 @@ static int add_output(void *text, unsigned char *data, size_t size)
     return 1;
 }
 
+/* libyaml also ends a line, and so a comment, at these three characters. */
+static bool has_unicode_break(const char *text)
+{
+    return strstr(text, "\xC2\x85") || strstr(text, "\u2028") || strstr(text, "\u2029");
+}
+
 static int add_scalar(yaml_document_t *document, const char *text, size_t size, bool is_string)
 {
     json_t *unquoted = yaml_scalar_value(text);
-    bool needs_quotes =
-        is_string && (!json_is_string(unquoted) || strpbrk(text, "\n{") || text_is(text, "<<"));
+    bool needs_quotes = is_string && (!json_is_string(unquoted) || strpbrk(text, "\n{") ||
+                                      text_is(text, "<<") || has_unicode_break(text));
     json_decref(unquoted);
     return yaml_document_add_scalar(document, NULL, (const yaml_char_t *)text, (int)size,
                                     needs_quotes ? YAML_DOUBLE_QUOTED_SCALAR_STYLE

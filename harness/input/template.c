@@ -10,6 +10,8 @@
 
 #define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_"
 
+#define ESCAPED_BRACES "{{\"{{\"}}"
+
 bool template_find(const char *text, struct placeholder *found)
 {
     for (const char *start = strstr(text, "{{"); start; start = strstr(start + 1, "{{")) {
@@ -80,16 +82,34 @@ static bool add_value(struct buffer *out, const char *name, const json_t *values
     return ok;
 }
 
+static void add_replacing(struct buffer *out, const char *text, const char *end, const char *old,
+                          const char *new)
+{
+    for (const char *at; (at = memmem(text, (size_t)(end - text), old, strlen(old)));
+         text = at + strlen(old)) {
+        buffer_add(out, text, (size_t)(at - text));
+        buffer_add(out, new, strlen(new));
+    }
+    buffer_add(out, text, (size_t)(end - text));
+}
+
+char *template_escape(const char *text)
+{
+    struct buffer out = {0};
+    add_replacing(&out, text, text + strlen(text), "{{", ESCAPED_BRACES);
+    return buffer_take(&out);
+}
+
 static bool fill(struct buffer *out, const char *template, const json_t *values,
                  enum landing landing, bool nul_allowed, struct error *error)
 {
     struct placeholder found;
     for (; template_find(template, &found); template = found.end) {
-        buffer_add(out, template, (size_t)(found.start - template));
+        add_replacing(out, template, found.start, ESCAPED_BRACES, "{{");
         if (!add_value(out, found.name, values, landing, nul_allowed, error))
             return false;
     }
-    buffer_add(out, template, strlen(template));
+    add_replacing(out, template, template + strlen(template), ESCAPED_BRACES, "{{");
     return true;
 }
 

@@ -37,6 +37,12 @@ char *template_fill(const char *template, const json_t *values, enum landing lan
  */
 json_t *template_fill_json(const json_t *template, const json_t *values, struct error *error);
 
+/*
+ * A template that gives just this text, whatever braces are in it: each {{ is written {{"{{"}}.
+ * The caller frees.
+ */
+char *template_escape(const char *text);
+
 /* Whether any string in `template` uses {{name}} or {{name.something}}. */
 bool template_uses(const json_t *template, const char *name);
 

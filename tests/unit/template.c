@@ -109,6 +109,18 @@ static void json_keeps_types_and_nuls(void **state)
     json_decref(values);
 }
 
+static void escaped_text_stays_text(void **state)
+{
+    (void)state;
+    static const char *const texts[] = {"{{v}}", "{{{v}}}", "{{{{ v }}", "{{\"{{\"}}v}}", "a{"};
+    for (size_t i = 0; i < COUNT_OF(texts); i++) {
+        char *template = template_escape(texts[i]);
+        assert_fills(template, "filled", LANDS_PLAIN, texts[i]);
+        free(template);
+    }
+    assert_fills("{{\"{{\"}}v}} is {{v}}", "{{\"{{\"}}", LANDS_PLAIN, "{{v}} is {{\"{{\"}}");
+}
+
 static void uses_match_whole_words(void **state)
 {
     (void)state;
@@ -125,6 +137,7 @@ int main(void)
         cmocka_unit_test(the_shell_takes_values_as_text),
         cmocka_unit_test(places_with_no_safe_quoting_are_refused),
         cmocka_unit_test(json_keeps_types_and_nuls),
+        cmocka_unit_test(escaped_text_stays_text),
         cmocka_unit_test(uses_match_whole_words),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
