@@ -11,66 +11,113 @@
 
 enum { LARGEST_FILE = 1 << 20 };
 
+static const struct yaml_rules own_rules = {64, 100000, 8 << 20, .is_foreign = false};
+static const struct yaml_rules foreign_rules = {128, MOST_FOREIGN_VALUES, LARGEST_FOREIGN_FILE,
+                                                .is_foreign = true};
+
 struct document {
     struct source source;
     struct yaml_tree tree;
 };
 
-struct document *document_load(const char *path, struct error *error)
-{
-    struct buffer text = {0};
-    struct document *document = NULL;
-    if (file_read(path, LARGEST_FILE, &text, error))
-        document = document_parse(path, buffer_text(&text), text.size, error);
-    buffer_release(&text);
-    return document;
-}
-
 /* Whether it starts with the JSON escape of the first half of a surrogate pair. */
 static bool starts_pair(const char *text)
 {
-    return strncasecmp(text, "\\ud", 3) == 0 && text[3] && strchr("89abAB", text[3]);
+    return *text == '\\' && strncasecmp(text, "\\ud", 3) == 0 && text[3] &&
+           strchr("89abAB", text[3]);
 }
 
-/* JSON may spell a character as two escapes, which libyaml refuses, so each is spelled as itself.
+/* The size of a character from U+007F to U+009F at the start of the text, or 0. */
+static size_t control_size(const char *text)
+{
+    unsigned char second = *text == '\xC2' ? (unsigned char)text[1] : 0;
+    return *text == '\x7F' ? 1 : second >= 0x80 && second <= 0x9F ? 2 : 0;
+}
+
+/* jansson has no limit on values, so it is spared a file that is going to be refused for them. */
+static bool may_need_respelling(const char *text, size_t most_values)
+{
+    bool is_odd = false;
+    size_t values = 0;
+    for (const char *at = text; *at; at++) {
+        is_odd |= starts_pair(at) || control_size(at);
+        values += *at == ',' || *at == '[';
+    }
+    return is_odd && values <= 2 * most_values;
+}
+
+/*
+ * libyaml refuses two things that JSON allows. A character that is spelled as two escapes is
+ * therefore spelled as itself, and a control character as an escape.
  */
-static void join_surrogates(struct buffer *text)
+static void respell_json(struct buffer *text)
 {
     json_t *whole = json_loadb(buffer_text(text), text->size, JSON_ALLOW_NUL, NULL);
     if (!whole)
         return;
-    struct buffer joined = {0};
+    json_decref(whole);
+    struct buffer respelled = {0};
     for (const char *at = text->data; *at;) {
-        size_t size = starts_pair(at) ? strlen("\\ud83d\\ude00") : *at == '\\' ? 2 : 1;
+        size_t size = *at == '\\' ? 2 : 1;
         if (starts_pair(at)) {
+            size = strlen("\\ud83d\\ude00");
             char *quoted = text_format("\"%.*s\"", (int)size, at);
             json_t *character = json_loads(quoted, JSON_DECODE_ANY, NULL);
-            buffer_printf(&joined, "%s", json_string_value(character));
+            buffer_printf(&respelled, "%s", json_string_value(character));
             json_decref(character);
             free(quoted);
+        } else if (control_size(at)) {
+            size = control_size(at);
+            buffer_printf(&respelled, "\\u%04x", (unsigned char)at[size - 1]);
         } else {
-            buffer_add(&joined, at, size);
+            buffer_add(&respelled, at, size);
         }
         at += size;
     }
     buffer_release(text);
-    *text = joined;
-    json_decref(whole);
+    *text = respelled;
 }
 
-struct document *document_parse(const char *name, const char *text, size_t size,
-                                struct error *error)
+static struct document *parse(const char *name, const char *text, size_t size,
+                              const struct yaml_rules *rules, struct error *error)
 {
     size_t skipped = (size_t)(without_byte_order_mark(text) - text);
     struct document *document = allocate(sizeof *document);
     document->source.name = text_copy(name);
     buffer_add(&document->source.text, text + skipped, size - skipped);
-    if (strcasestr(document->source.text.data, "\\ud"))
-        join_surrogates(&document->source.text);
-    if (yaml_tree_read(&document->source, &document->tree, error))
+    if (may_need_respelling(document->source.text.data, rules->most_values))
+        respell_json(&document->source.text);
+    if (yaml_tree_read(&document->source, rules, &document->tree, error))
         return document;
     document_free(document);
     return NULL;
+}
+
+static struct document *load(const char *path, size_t largest, const struct yaml_rules *rules,
+                             struct error *error)
+{
+    struct buffer text = {0};
+    struct document *document = NULL;
+    if (file_read(path, largest, &text, error))
+        document = parse(path, buffer_text(&text), text.size, rules, error);
+    buffer_release(&text);
+    return document;
+}
+
+struct document *document_load(const char *path, struct error *error)
+{
+    return load(path, LARGEST_FILE, &own_rules, error);
+}
+
+struct document *document_load_foreign(const char *path, struct error *error)
+{
+    return load(path, LARGEST_FOREIGN_FILE, &foreign_rules, error);
+}
+
+struct document *document_parse(const char *name, const char *text, size_t size,
+                                struct error *error)
+{
+    return parse(name, text, size, &own_rules, error);
 }
 
 void document_free(struct document *document)
@@ -130,6 +177,8 @@ static struct position position_in(const json_t *pair)
 static struct position position_of(const struct document *document, const char *pointer,
                                    bool of_name)
 {
+    if (!document->tree.mark)
+        return yaml_tree_locate(&document->source, pointer);
     const json_t *mark = mark_near(document, pointer);
     struct position value = position_in(json_object_get(mark, "value"));
     const json_t *key = json_object_get(mark, "key");

@@ -15,6 +15,14 @@ struct document;
 struct document *document_load(const char *path, struct error *error);
 struct document *document_parse(const char *name, const char *text, size_t size,
                                 struct error *error);
+
+/*
+ * For a file that was written for another program, such as an OpenAPI or a Compose file. Its limits
+ * are wider, and its tags are passed over. Parts of its value may be shared, so change none.
+ */
+enum { LARGEST_FOREIGN_FILE = 32 << 20, MOST_FOREIGN_VALUES = 1000000 };
+struct document *document_load_foreign(const char *path, struct error *error);
+
 void document_free(struct document *document);
 
 /* Borrowed. Take a reference to keep it past document_free. */

@@ -4,17 +4,18 @@
 #include "harness/base/memory.h"
 #include "harness/input/yaml_scalar.h"
 
+#include <float.h>
+#include <math.h>
+#include <stdlib.h>
 #include <string.h>
 #include <yaml.h>
-
-/* An alias counts as all that it repeats, so these also stop alias bombs. */
-enum { DEEPEST = 64, MOST_VALUES = 100000, MOST_TEXT = 8 << 20 };
 
 #define QUOTE_ADVICE \
     "\nYAML reads { as the start of a map: put quotes around a value with a {{placeholder}}"
 
 struct reader {
     const struct source *source;
+    const struct yaml_rules *rules;
     struct error *error;
     yaml_parser_t parser;
     yaml_event_t event; /* the one being read */
@@ -90,13 +91,14 @@ static bool advance(struct reader *reader)
 
 static bool within_limits(struct reader *reader, int depth, size_t text)
 {
-    if (depth > DEEPEST)
+    const struct yaml_rules *rules = reader->rules;
+    if (depth > rules->deepest)
         return source_reject(reader->source, here(reader), reader->error,
-                             "nested deeper than the limit of %d levels", DEEPEST);
-    if (++reader->values > MOST_VALUES || (reader->text += text) > MOST_TEXT)
+                             "nested deeper than the limit of %d levels", rules->deepest);
+    if (++reader->values > rules->most_values || (reader->text += text) > rules->most_text)
         return source_reject(reader->source, here(reader), reader->error,
-                             "more than the limit of %d values or %d MiB, with aliases expanded",
-                             MOST_VALUES, MOST_TEXT >> 20);
+                             "more than the limit of %zu values or %zu MiB, with aliases expanded",
+                             rules->most_values, rules->most_text >> 20);
     return true;
 }
 
@@ -127,7 +129,8 @@ static bool read_alias(struct reader *reader, int depth, struct yaml_tree *node)
                              "no anchor &%s is complete before this alias", name);
     if (!repeat_within_limits(reader, depth, json_array_get(anchor, 0)))
         return false;
-    node->value = json_deep_copy(json_array_get(anchor, 0));
+    json_t *value = json_array_get(anchor, 0);
+    node->value = reader->rules->is_foreign ? json_incref(value) : json_deep_copy(value);
     node->mark = json_copy(json_array_get(anchor, 1));
     return true;
 }
@@ -137,13 +140,16 @@ static bool read_scalar(struct reader *reader, struct yaml_tree *node)
     const yaml_event_t *event = &reader->event;
     const char *text = (const char *)event->data.scalar.value;
     const char *tag = (const char *)event->data.scalar.tag;
-    if (tag && !text_is(tag, YAML_STR_TAG))
+    bool is_text = text_is(tag, YAML_STR_TAG);
+    if (tag && !is_text && !reader->rules->is_foreign)
         return reject(reader, "YAML tags are not supported; quote a value that starts with !");
-    if (tag || event->data.scalar.style != YAML_PLAIN_SCALAR_STYLE) {
+    if (is_text || event->data.scalar.style != YAML_PLAIN_SCALAR_STYLE) {
         node->value = json_from_bytes(text, event->data.scalar.length);
         return true;
     }
     node->value = yaml_scalar_value(text);
+    if (!node->value && reader->rules->is_foreign)
+        node->value = json_real(fmax(-DBL_MAX, fmin(strtod(text, NULL), DBL_MAX)));
     if (!node->value)
         return reject(reader, "this number is too large; put it in quotes to send it as text");
     if (!json_is_string(node->value))
@@ -153,8 +159,8 @@ static bool read_scalar(struct reader *reader, struct yaml_tree *node)
 
 static bool read_list(struct reader *reader, int depth, struct yaml_tree *list)
 {
-    json_t *parts = json_array();
-    json_object_set_new(list->mark, "parts", parts);
+    json_object_set_new(list->mark, "parts", json_array());
+    json_t *parts = json_object_get(list->mark, "parts");
     list->value = json_array();
     while (advance(reader)) {
         struct yaml_tree item = {0};
@@ -172,9 +178,10 @@ static bool read_list(struct reader *reader, int depth, struct yaml_tree *list)
 static bool merge_into(struct yaml_tree *map, json_t *value, const json_t *mark)
 {
     json_t *parts = json_object_get(mark, "parts");
-    if (!json_is_array(value))
-        return json_object_update_missing(map->value, value) == 0 &&
-               json_object_update_missing(json_object_get(map->mark, "parts"), parts) == 0;
+    if (!json_is_array(value)) {
+        json_object_update_missing(json_object_get(map->mark, "parts"), parts);
+        return json_object_update_missing(map->value, value) == 0;
+    }
     for (size_t i = 0; i < json_array_size(value); i++)
         if (!merge_into(map, json_array_get(value, i), json_array_get(parts, i)))
             return false;
@@ -212,7 +219,8 @@ static bool read_member(struct reader *reader, int depth, struct yaml_tree *map)
              source_reject(reader->source, position, reader->error,
                            "<< takes a map or a list of maps");
     } else if (ok) {
-        json_object_set_new(member.mark, "key", position_json(position));
+        if (member.mark)
+            json_object_set_new(member.mark, "key", position_json(position));
         json_object_set(json_object_get(map->mark, "parts"), key, member.mark);
         json_object_set(map->value, key, member.value);
     }
@@ -251,7 +259,8 @@ static bool read_node(struct reader *reader, int depth, struct yaml_tree *node)
         return false;
 
     json_t *anchor = json_string((const char *)anchor_of(&reader->event));
-    node->mark = must(json_pack("{so}", "value", position_json(here(reader))));
+    if (!reader->rules->is_foreign)
+        node->mark = must(json_pack("{so}", "value", position_json(here(reader))));
     bool ok = type == YAML_SCALAR_EVENT          ? read_scalar(reader, node)
               : type == YAML_MAPPING_START_EVENT ? read_map(reader, depth, node)
                                                  : read_list(reader, depth, node);
@@ -259,7 +268,7 @@ static bool read_node(struct reader *reader, int depth, struct yaml_tree *node)
         yaml_tree_release(node);
     else if (anchor)
         json_object_set_new(reader->anchors, json_string_value(anchor),
-                            json_pack("[OO]", node->value, node->mark));
+                            json_pack("[OO*]", node->value, node->mark));
     json_decref(anchor);
     return ok;
 }
@@ -282,18 +291,74 @@ static bool read_stream(struct reader *reader, struct yaml_tree *tree)
            reject(reader, "a second YAML document starts here, but a file holds only one");
 }
 
-bool yaml_tree_read(const struct source *source, struct yaml_tree *tree, struct error *error)
+static void open_parser(struct reader *reader)
 {
-    struct reader reader = {.source = source, .error = error, .anchors = json_object()};
-    must(yaml_parser_initialize(&reader.parser) ? &reader.parser : NULL);
-    yaml_parser_set_input_string(&reader.parser, (const unsigned char *)buffer_text(&source->text),
-                                 source->text.size);
+    const struct buffer *text = &reader->source->text;
+    must(yaml_parser_initialize(&reader->parser) ? &reader->parser : NULL);
+    yaml_parser_set_input_string(&reader->parser, (const unsigned char *)buffer_text(text),
+                                 text->size);
+}
+
+static void close_parser(struct reader *reader)
+{
+    yaml_event_delete(&reader->event);
+    yaml_parser_delete(&reader->parser);
+}
+
+bool yaml_tree_read(const struct source *source, const struct yaml_rules *rules,
+                    struct yaml_tree *tree, struct error *error)
+{
+    struct reader reader = {source, rules, error, .anchors = json_object()};
+    open_parser(&reader);
     *tree = (struct yaml_tree){0};
     bool ok = read_stream(&reader, tree);
     if (!ok)
         yaml_tree_release(tree);
-    yaml_event_delete(&reader.event);
-    yaml_parser_delete(&reader.parser);
+    close_parser(&reader);
     json_decref(reader.anchors);
     return ok;
+}
+
+/* 1 at the start of a map or a list, -1 at its end, and otherwise 0. */
+static int depth_change(const yaml_event_t *event)
+{
+    if (event->type == YAML_MAPPING_START_EVENT || event->type == YAML_SEQUENCE_START_EVENT)
+        return 1;
+    return -(event->type == YAML_MAPPING_END_EVENT || event->type == YAML_SEQUENCE_END_EVENT);
+}
+
+/* Moves from the start of a map or a list to the part that `token` names, if it has one. */
+static bool find_part(struct reader *reader, const char *token, struct position *position)
+{
+    bool is_map = reader->event.type == YAML_MAPPING_START_EVENT;
+    for (size_t index = 0; advance(reader) && depth_change(&reader->event) >= 0; index++) {
+        struct position start = here(reader);
+        bool is_wanted = is_map ? text_is((const char *)reader->event.data.scalar.value, token)
+                                : index == strtoul(token, NULL, 10);
+        if (is_map && !advance(reader))
+            return false;
+        if (is_wanted) {
+            *position = depth_change(&reader->event) ? start : here(reader);
+            return true;
+        }
+        for (int depth = depth_change(&reader->event); depth && advance(reader);)
+            depth += depth_change(&reader->event);
+    }
+    return false;
+}
+
+struct position yaml_tree_locate(const struct source *source, const char *pointer)
+{
+    struct error unused; /* the file has been read once already */
+    struct reader reader = {.source = source, .error = &unused};
+    open_parser(&reader);
+    bool is_found = advance_past(&reader, YAML_STREAM_START_EVENT) && advance(&reader);
+    struct position position = here(&reader);
+    while (is_found && *pointer && depth_change(&reader.event) > 0) {
+        char *token = pointer_take(&pointer);
+        is_found = find_part(&reader, token, &position);
+        free(token);
+    }
+    close_parser(&reader);
+    return position;
 }
