@@ -21,10 +21,10 @@ struct driver_setup {
     int64_t timeout_ms; /* for any one request */
 };
 
-/* Where one message goes. It is valid only during the call to `send`. */
+/* Where one message goes. A copy of it stays valid for as long as the driver's state. */
 struct destination {
     struct http *http;
-    const char *origin; /* such as "http://127.0.0.1:4100" */
+    const struct endpoint *endpoint;
     enum host_use host_use;
     int64_t clock_ahead_ms; /* grows whenever the program's clock jumps */
 

@@ -19,6 +19,7 @@ struct answer {
     bool is_rpc;          /* the body is a JSON-RPC response, less its "jsonrpc" and "id" */
     bool is_failed_call;  /* that response is an error, or a result with isError */
     bool breaks_protocol; /* it broke the protocol or a size limit, so cannot be judged */
+    bool was_not_sent;    /* the transport has no way to say such a request */
     char *failure;        /* why the answer is missing or not whole, else NULL */
 };
 

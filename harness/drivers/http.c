@@ -1,11 +1,12 @@
 /*
- * In three parts: handing a request to libcurl, taking its answer in, and running libcurl on the
- * worker's loop.
+ * In four parts: handing a request to libcurl, following its connection, taking its answer in, and
+ * running libcurl on the worker's loop.
  */
 #include "harness/drivers/http.h"
 
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
+#include "harness/drivers/connections.h"
 #include "harness/drivers/driver.h"
 
 #include <ctype.h>
@@ -13,6 +14,7 @@
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/eventfd.h>
 #include <sys/timerfd.h>
 #include <unistd.h>
 
@@ -30,23 +32,34 @@ struct http {
     size_t received;  /* bytes of their bodies, and of any that overflowed meanwhile */
 
     struct shared_host shared_host;
+    struct connections connections;
 };
 
 struct transfer {
     struct exchange exchange;
     struct http *http;
     CURL *easy;
+    struct http_options options;
 
     /* The request. */
     struct curl_slist *headers;
     struct buffer body;
     size_t sent;
     bool holds_back;
-    struct buffer preamble; /* see add_raw_header */
-    int socket;
-    enum host_use host_use;
+    struct buffer preamble;              /* see add_raw_header */
     struct curl_slist *own_host_headers; /* to send if the shared Host is turned away, or NULL */
     struct answer refusal; /* what the shared Host got, while that second try is under way */
+
+    /* The connection. */
+    enum scheme scheme;
+    int socket;
+    struct connection *connection; /* NULL until the socket is connected */
+    enum {
+        OFFERS_BOTH,
+        MET_HTTP2,    /* in which the preamble cannot be sent */
+        OFFERS_HTTP1, /* alone, on a second connection */
+        HAS_HTTP1,
+    } version;
 
     /* The answer. */
     size_t received;
@@ -72,23 +85,6 @@ static size_t give_body(char *data, size_t size, size_t count, void *context)
     return left;
 }
 
-static int note_socket(void *context, curl_socket_t fd, curlsocktype purpose)
-{
-    (void)purpose;
-    ((struct transfer *)context)->socket = fd;
-    return CURL_SOCKOPT_OK;
-}
-
-/* NOLINTNEXTLINE(readability-non-const-parameter): the type is libcurl's. */
-static int send_preamble(void *context, char *peer, char *local, int peer_port, int local_port)
-{
-    (void)peer, (void)local, (void)peer_port, (void)local_port;
-    const struct transfer *transfer = context;
-    const struct buffer *preamble = &transfer->preamble;
-    ssize_t sent = send(transfer->socket, preamble->data, preamble->size, MSG_NOSIGNAL | MSG_MORE);
-    return sent == (ssize_t)preamble->size ? CURL_PREREQFUNC_OK : CURL_PREREQFUNC_ABORT;
-}
-
 /*
  * libcurl cannot carry a NUL in a header. So we send the request line and that header ourselves,
  * then open one more header, whose value is the request line that libcurl goes on to send.
@@ -100,10 +96,6 @@ static void add_raw_header(struct transfer *transfer, const struct message *mess
                   name);
     buffer_add(&transfer->preamble, json_string_value(value), json_string_length(value));
     buffer_printf(&transfer->preamble, "\r\nX-Idemrig-Line: ");
-    curl_easy_setopt(transfer->easy, CURLOPT_SOCKOPTFUNCTION, note_socket);
-    curl_easy_setopt(transfer->easy, CURLOPT_SOCKOPTDATA, transfer);
-    curl_easy_setopt(transfer->easy, CURLOPT_PREREQFUNCTION, send_preamble);
-    curl_easy_setopt(transfer->easy, CURLOPT_PREREQDATA, transfer);
 }
 
 static bool holds_nul(const json_t *value)
@@ -172,10 +164,10 @@ static void transfer_set_request(struct transfer *transfer, const struct message
     transfer->exchange.poised = !transfer->holds_back;
 }
 
-static void transfer_set_headers(struct transfer *transfer, const char *origin, json_t *headers)
+static void transfer_set_headers(struct transfer *transfer, const char *address, json_t *headers)
 {
     struct shared_host *host = &transfer->http->shared_host;
-    json_t *shared = shared_host_headers(host, transfer->host_use, origin, headers);
+    json_t *shared = shared_host_headers(host, transfer->options.host_use, address, headers);
     transfer->headers = header_lines(shared ? shared : headers);
     if (shared && host->state == SHARED_HOST_UNTRIED)
         transfer->own_host_headers = header_lines(headers);
@@ -183,7 +175,131 @@ static void transfer_set_headers(struct transfer *transfer, const char *origin, 
     curl_easy_setopt(transfer->easy, CURLOPT_HTTPHEADER, transfer->headers);
 }
 
+/* The connection, from its socket to the moment at which the request goes out. */
+
+static int note_socket(void *context, curl_socket_t fd, curlsocktype purpose)
+{
+    (void)purpose;
+    ((struct transfer *)context)->socket = fd;
+    return CURL_SOCKOPT_OK;
+}
+
+static struct connection *connection_of(struct transfer *transfer)
+{
+    if (!transfer->connection)
+        transfer->connection = connections_add(&transfer->http->connections, transfer->socket);
+    return transfer->connection;
+}
+
+static void forget_connection(struct transfer *transfer)
+{
+    if (transfer->connection)
+        transfer->connection->is_closed = true;
+    transfer->connection = NULL;
+}
+
+static CURLcode before_handshake(CURL *easy, void *tls_context, void *context)
+{
+    (void)easy;
+    struct connection *connection = connection_of(context);
+    connection->has_tls = true;
+    tls_prepare(tls_context, &connection->reader);
+    return CURLE_OK;
+}
+
+/* NULL if it is in the clear. */
+static SSL *tls_of(const struct transfer *transfer)
+{
+    struct curl_tlssessioninfo *session = NULL;
+    if (transfer->scheme == SCHEME_HTTPS)
+        curl_easy_getinfo(transfer->easy, CURLINFO_TLS_SSL_PTR, &session);
+    return session ? session->internals : NULL;
+}
+
+static bool send_preamble(struct transfer *transfer, SSL *tls)
+{
+    const struct buffer *preamble = &transfer->preamble;
+    if (!tls)
+        return send(transfer->socket, preamble->data, preamble->size, MSG_NOSIGNAL | MSG_MORE) ==
+               (ssize_t)preamble->size;
+    if (tls_has_agreed(tls, "h2"))
+        transfer->version = MET_HTTP2;
+    else if (transfer->version == OFFERS_BOTH || tls_has_agreed(tls, "http/1.1"))
+        transfer->version = HAS_HTTP1;
+    return transfer->version == HAS_HTTP1 && tls_send(tls, transfer->socket, preamble);
+}
+
+/* NOLINTNEXTLINE(readability-non-const-parameter): the type is libcurl's. */
+static int before_request(void *context, char *peer, char *local, int peer_port, int local_port)
+{
+    (void)peer, (void)local, (void)peer_port, (void)local_port;
+    struct transfer *transfer = context;
+    struct connection *connection = connection_of(transfer);
+    SSL *tls = tls_of(transfer);
+    if (transfer->preamble.size && !send_preamble(transfer, tls))
+        return CURL_PREREQFUNC_ABORT;
+    if (tls)
+        tls_learn_keys(&connection->reader, tls);
+    connection->awaits_answer = !transfer->options.is_aside;
+    return CURL_PREREQFUNC_OK;
+}
+
+static void transfer_set_endpoint(struct transfer *transfer, const struct endpoint *endpoint,
+                                  const char *path)
+{
+    static const long versions[SCHEMES] = {[SCHEME_HTTP] = CURL_HTTP_VERSION_1_1,
+                                           [SCHEME_HTTPS] = CURL_HTTP_VERSION_2TLS,
+                                           [SCHEME_H2C] = CURL_HTTP_VERSION_2_PRIOR_KNOWLEDGE};
+    CURL *easy = transfer->easy;
+    char *url = endpoint_url(endpoint, path);
+    curl_easy_setopt(easy, CURLOPT_URL, url);
+    free(url);
+    transfer->scheme = endpoint->scheme;
+    curl_easy_setopt(easy, CURLOPT_PROTOCOLS_STR, "http,https");
+    curl_easy_setopt(easy, CURLOPT_HTTP_VERSION, versions[endpoint->scheme]);
+    curl_easy_setopt(easy, CURLOPT_PROXY, "");
+    curl_easy_setopt(easy, CURLOPT_SSL_VERIFYPEER, (long)endpoint->is_verified);
+    curl_easy_setopt(easy, CURLOPT_SSL_VERIFYHOST, endpoint->is_verified ? 2L : 0L);
+    if (endpoint->ca) {
+        curl_easy_setopt(easy, CURLOPT_CAINFO, endpoint->ca);
+        curl_easy_setopt(easy, CURLOPT_CAPATH, NULL);
+    }
+    /* When a reused connection dies, libcurl sends the request again and reports one answer. */
+    curl_easy_setopt(easy, CURLOPT_FRESH_CONNECT, 1L);
+    curl_easy_setopt(easy, CURLOPT_FORBID_REUSE, 1L);
+    curl_easy_setopt(easy, CURLOPT_SOCKOPTFUNCTION, note_socket);
+    curl_easy_setopt(easy, CURLOPT_SOCKOPTDATA, transfer);
+    curl_easy_setopt(easy, CURLOPT_SSL_CTX_FUNCTION, before_handshake);
+    curl_easy_setopt(easy, CURLOPT_SSL_CTX_DATA, transfer);
+    curl_easy_setopt(easy, CURLOPT_PREREQFUNCTION, before_request);
+    curl_easy_setopt(easy, CURLOPT_PREREQDATA, transfer);
+}
+
+/* What libcurl was built without, which the scheme needs; or NULL. */
+static const char *find_lack(enum scheme scheme)
+{
+    const curl_version_info_data *build = curl_version_info(CURLVERSION_NOW);
+    if (scheme == SCHEME_HTTPS && !text_starts(build->ssl_version, "OpenSSL/"))
+        return "no answer (https needs a libcurl that was built with OpenSSL)";
+    if (scheme == SCHEME_H2C && !(build->features & CURL_VERSION_HTTP2))
+        return "no answer (h2c needs a libcurl that was built with HTTP/2)";
+    return NULL;
+}
+
 /* The answer, which is taken in within limits. */
+
+static void ring_bell(const struct transfer *transfer)
+{
+    if (transfer->options.bell)
+        eventfd_write(*transfer->options.bell, 1);
+}
+
+/* RFC 9113, section 8.2.1, has a server refuse such a request before any handler sees it. */
+static void finish_as_unsendable(struct transfer *transfer)
+{
+    transfer->exchange.answer.was_not_sent = true;
+    exchange_finish(&transfer->exchange, "HTTP/2 cannot carry a NUL in a header");
+}
 
 static void lower_case(char *text)
 {
@@ -198,6 +314,7 @@ static size_t take_body(char *data, size_t size, size_t count, void *context)
     size_t beside = transfer->http->received - transfer->received;
     transfer->received += size * count;
     transfer->http->received += size * count;
+    ring_bell(transfer);
     return exchange_receive(&transfer->exchange, data, size * count, beside) ? size * count : 0;
 }
 
@@ -286,6 +403,9 @@ static char *describe_failure(const struct transfer *transfer, CURLcode code)
         return text_copy("an answer that is not HTTP");
     if (code == CURLE_OUT_OF_MEMORY && !transfer->has_whole_head)
         return text_format("%s (a header is too long)", what);
+    if (code == CURLE_PEER_FAILED_VERIFICATION)
+        return text_format("%s (%s; `ca`, beside `url`, names a file of certificates to trust)",
+                           what, transfer->cause);
     /* The fuller text of a refused connection has a port and a time, which differ between runs. */
     bool is_detailed = *transfer->cause && code != CURLE_COULDNT_CONNECT;
     return text_format("%s (%s)", what, is_detailed ? transfer->cause : curl_easy_strerror(code));
@@ -312,7 +432,7 @@ static bool transfer_falls_back(struct transfer *transfer)
         return false;
     }
     if (!transfer->own_host_headers || !answer->status || answer->breaks_protocol ||
-        !shared_host_note_answer(host, transfer->host_use, answer->status))
+        !shared_host_note_answer(host, transfer->options.host_use, answer->status))
         return false;
     swap_answers(transfer);
     curl_easy_setopt(transfer->easy, CURLOPT_HTTPHEADER, transfer->own_host_headers);
@@ -326,12 +446,23 @@ static void start_again(struct transfer *transfer)
     transfer->received = transfer->header_lines = transfer->header_bytes = transfer->sent = 0;
     transfer->has_whole_head = false;
     curl_multi_remove_handle(transfer->http->multi, transfer->easy);
+    forget_connection(transfer);
     curl_easy_setopt(transfer->easy, CURLOPT_HTTP_CONTENT_DECODING, 1L);
     curl_multi_add_handle(transfer->http->multi, transfer->easy);
 }
 
 static void transfer_complete(struct transfer *transfer, CURLcode code)
 {
+    if (transfer->version == MET_HTTP2) {
+        transfer->version = OFFERS_HTTP1;
+        curl_easy_setopt(transfer->easy, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
+        start_again(transfer);
+        return;
+    }
+    if (transfer->version == OFFERS_HTTP1) {
+        finish_as_unsendable(transfer);
+        return;
+    }
     long status = 0;
     curl_easy_getinfo(transfer->easy, CURLINFO_RESPONSE_CODE, &status);
     struct answer *answer = &transfer->exchange.answer;
@@ -417,6 +548,7 @@ void http_free(struct http *http)
     loop_unwatch(http->loop, http->timer);
     close(http->timer);
     shared_host_release(&http->shared_host);
+    connections_release(&http->connections);
     free(http);
 }
 
@@ -430,6 +562,8 @@ static void end(struct exchange *exchange)
         http->received -= transfer->received;
     curl_multi_remove_handle(http->multi, transfer->easy);
     curl_easy_cleanup(transfer->easy);
+    forget_connection(transfer);
+    ring_bell(transfer);
     curl_slist_free_all(transfer->headers);
     curl_slist_free_all(transfer->own_host_headers);
     answer_release(&transfer->refusal);
@@ -437,47 +571,47 @@ static void end(struct exchange *exchange)
     buffer_release(&transfer->preamble);
 }
 
-struct exchange *http_send_under(struct http *http, const char *origin, enum host_use use,
-                                 const struct message *message)
+struct exchange *http_send(struct http *http, const struct endpoint *endpoint,
+                           const struct message *message, struct http_options options)
 {
     struct transfer *transfer = allocate(sizeof *transfer);
     CURL *easy = must(curl_easy_init());
-    *transfer = (struct transfer){{.end = end}, http, easy, .socket = -1, .host_use = use};
-    char *url = text_format("%s%s", origin, message->path);
-    curl_easy_setopt(easy, CURLOPT_URL, url);
-    free(url);
-    curl_easy_setopt(easy, CURLOPT_PROTOCOLS_STR, "http,https");
-    curl_easy_setopt(easy, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
-    curl_easy_setopt(easy, CURLOPT_PROXY, "");
+    *transfer = (struct transfer){{.end = end}, http, easy, options, .socket = -1};
     curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
-    /* When a reused connection dies, libcurl sends the request again and reports one answer. */
-    curl_easy_setopt(easy, CURLOPT_FRESH_CONNECT, 1L);
-    curl_easy_setopt(easy, CURLOPT_FORBID_REUSE, 1L);
     curl_easy_setopt(easy, CURLOPT_PRIVATE, transfer);
+    transfer_set_endpoint(transfer, endpoint, message->path);
     transfer_set_request(transfer, message);
-    transfer_set_headers(transfer, origin, message->headers);
+    transfer_set_headers(transfer, endpoint->address, message->headers);
     transfer_await_answer(transfer);
     http->under_way++;
-    curl_multi_add_handle(http->multi, easy);
-    drive(http, CURL_SOCKET_TIMEOUT, 0);
+    if (find_lack(endpoint->scheme)) {
+        exchange_finish(&transfer->exchange, find_lack(endpoint->scheme));
+    } else if (transfer->preamble.size && endpoint->scheme == SCHEME_H2C) {
+        finish_as_unsendable(transfer);
+    } else {
+        curl_multi_add_handle(http->multi, easy);
+        drive(http, CURL_SOCKET_TIMEOUT, 0);
+    }
     return &transfer->exchange;
-}
-
-struct exchange *http_send(struct http *http, const char *origin, const struct message *message)
-{
-    return http_send_under(http, origin, HOST_OWN, message);
 }
 
 struct exchange *http_sign_and_send(const struct destination *to, struct message *message)
 {
     if (!to->sign(to->context, message))
         return NULL;
-    return http_send_under(to->http, to->origin, to->host_use, message);
+    return http_send(to->http, to->endpoint, message,
+                     (struct http_options){.host_use = to->host_use});
 }
 
-char *http_point_links_at(const struct http *http, const char *origin, const char *text)
+bool http_is_answer(const struct http *http, int server_port, const struct step *step)
 {
-    return shared_host_point_links_at(&http->shared_host, origin, text);
+    return connections_carry_answer(&http->connections, server_port, step);
+}
+
+char *http_point_links_at(const struct http *http, const struct endpoint *endpoint,
+                          const char *text)
+{
+    return shared_host_point_links_at(&http->shared_host, endpoint->address, text);
 }
 
 static bool takes_any_program(const json_t *program_settings)

@@ -1,6 +1,8 @@
 /* Decides what becomes of each step, by whose it is: an instance's, a worker's or a service's. */
 #include "harness/faults/injecting.h"
 
+#include "harness/drivers/http.h"
+
 #include <string.h>
 
 static bool carries(const struct step *step, const char *mark)
@@ -197,6 +199,9 @@ static enum step_fate watch(void *context, struct process_tree *tree, const stru
     struct injector *injector = context;
     const struct program *program = world_find_program(injector->world, tree);
     int role = program ? (int)program->config->role : IS_SERVER; /* a command passes for one */
+    if (role == IS_SERVER && step->kind == STEP_ANSWER &&
+        !http_is_answer(injector->world->http, tree->port, step))
+        return STEP_GOES; /* a handshake, say, which is no step of any request */
     enum step_fate fate = role == IS_SERVER   ? judge_instance_step(injector, tree, step)
                           : role == IS_WORKER ? judge_worker_step(injector, tree, step)
                                               : judge_service_step(injector, tree, step);

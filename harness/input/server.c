@@ -2,14 +2,18 @@
 
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
+#include "harness/input/paths.h"
 #include "harness/input/programs.h"
 #include "harness/input/requests.h"
 
 #include <arpa/inet.h>
+#include <openssl/pem.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/stat.h>
 
-enum { DEFAULT_START_TIMEOUT = 30000 };
+enum { DEFAULT_START_TIMEOUT = 30000, LARGEST_CA = 4 << 20 };
 
 static bool is_loopback(const char *host)
 {
@@ -17,6 +21,39 @@ static bool is_loopback(const char *host)
     if (inet_pton(AF_INET, host, &address) == 1)
         return ntohl(address.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
     return strcasecmp(host, "localhost") == 0 || text_is(host, "[::1]");
+}
+
+/* The absolute path of a file of certificates, as a new value; NULL if there is no such file. */
+static json_t *read_ca(struct node node)
+{
+    char *path = path_read(node);
+    struct stat facts;
+    bool is_file = path && stat(path, &facts) == 0 && S_ISREG(facts.st_mode);
+    BIO *file = is_file && facts.st_size <= LARGEST_CA ? BIO_new_file(path, "r") : NULL;
+    X509 *first = file ? PEM_read_bio_X509_AUX(file, NULL, NULL, "") : NULL;
+    if (path && !first)
+        node_reject(node, "ca: expected a file of certificates in PEM form, of at most %d MiB",
+                    LARGEST_CA >> 20);
+    json_t *value = first ? json_string_nocheck(path) : NULL;
+    X509_free(first);
+    BIO_free(file);
+    free(path);
+    return value;
+}
+
+/* The address says whether there is TLS, so `scheme` is needed only for h2c. */
+static void read_attached_scheme(struct node server, bool has_tls, json_t *attached)
+{
+    const char *scheme = member_text_or(server.value, "scheme", has_tls ? "https" : "http");
+    struct node ca = node_member(server, "ca");
+    json_object_set_new(attached, "scheme", json_string(scheme));
+    if (text_is(scheme, "https") != has_tls)
+        node_reject(node_member(server, "scheme"), "scheme: %s needs a `url` that starts with %s",
+                    scheme, has_tls ? "http://" : "https://");
+    if (ca.value && !has_tls)
+        node_reject(ca, "ca: only a `url` that starts with https:// has a certificate to verify");
+    else if (ca.value)
+        json_object_set_new(attached, "ca", read_ca(ca));
 }
 
 static json_t *read_attached(struct node server)
@@ -41,6 +78,7 @@ static json_t *read_attached(struct node server)
         size--;
     json_t *attached = json_pack("{ss% s{} s[]}", "url", whole, size, "env", "ports");
     node_copy(server, "allow_host", attached);
+    read_attached_scheme(server, text_starts(whole, "https://"), attached);
     if (node_member(server, "ready").value)
         json_object_set_new(attached, "ready", call_read(node_member(server, "ready")));
     free(host);
@@ -72,6 +110,9 @@ json_t *server_read(struct node target)
     json_t *server = attached ? read_attached(node) : program_read(node);
 
     node_copy(node, "mcp", server);
+    node_copy(node, "scheme", server);
+    if (member_is(server, "mcp", "stdio") && member_text(server, "scheme"))
+        node_reject(node_member(node, "scheme"), "scheme: a server on stdio has none");
     if (node_member(node, "previous").value)
         json_object_set_new(server, "previous",
                             read_previous(node_member(node, "previous"), server));

@@ -13,7 +13,10 @@ struct port {
 struct port *port_reserve(void);
 void port_free(void *port);
 
-/* Whether something accepts connections on 127.0.0.1 there. */
+/* "127.0.0.1" or "[::1]", whichever first accepts a connection there; NULL if neither does. */
+const char *port_find_listener(int number);
+
+/* Whether either does. */
 bool port_accepts(int number);
 
 /* A non-blocking connection to that loopback port, or -1. The caller closes it. */

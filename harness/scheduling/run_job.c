@@ -15,6 +15,7 @@
 #include "harness/subject/subject.h"
 #include "harness/trial/advice.h"
 #include "harness/trial/outside.h"
+#include "harness/world/scheme_probe.h"
 
 #include <stdlib.h>
 
@@ -78,8 +79,12 @@ static json_t *blame_refusal(const struct executor *executor, const json_t *cont
     const char *details = member_text(result, "details");
     char *trouble =
         text_format("%s%s%s", why.reason.text, details ? "\n" : "", details ? details : "");
-    bool is_explained =
-        verdict_of(result) == VERDICT_INCONCLUSIVE && outside_may_explain(executor, trouble, &why);
+    const struct list *instances = executor->world ? &executor->world->instances : NULL;
+    const char *scheme = instances && instances->count ? scheme_probe(instances->items[0]) : NULL;
+    if (scheme)
+        remark_set(&why, CODE_UNEXPECTED_ANSWER, NULL, "%s", scheme);
+    bool is_explained = scheme || (verdict_of(result) == VERDICT_INCONCLUSIVE &&
+                                   outside_may_explain(executor, trouble, &why));
     free(trouble);
     if (!is_explained)
         return result;

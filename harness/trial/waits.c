@@ -176,6 +176,8 @@ static void record_answer(struct trial *trial, struct attempt *attempt)
     const struct answer *answer = &attempt->exchange->answer;
     enum meaning meaning = read_answer(trial, attempt);
     history_add_answer(&trial->history, attempt, meaning, world_now_ms(trial->executor->world));
+    if (answer->was_not_sent)
+        trial_give_up(trial, CODE_RULED_OUT, NULL, "%s", answer->failure);
     if (answer->breaks_protocol)
         trial_give_up(trial, CODE_UNEXPECTED_ANSWER, NULL, "%s", answer->failure);
     const char *remedy = history_has_rival(&trial->history, attempt) || trial->broke_calls

@@ -98,18 +98,11 @@ static bool add_printed_headers(struct message *message, char *printed, struct e
     return true;
 }
 
-struct signing {
-    struct world *world;
-    const struct program *program;
-    struct error *error;
-};
-
 static bool sign(void *context, struct message *message)
 {
-    const struct signing *signing = context;
-    struct world *world = signing->world;
-    const struct program *program = signing->program;
-    struct error *error = signing->error;
+    struct program *program = context;
+    struct world *world = program->world;
+    struct error *error = &program->sign_error;
     const char *template = world->config.sign;
     if (!template || program->config->role != IS_SERVER || message->is_anonymous)
         return true;
@@ -140,14 +133,16 @@ static struct exchange *send_message(struct world *world, struct program *progra
                                      struct message *message, enum host_use host_use,
                                      struct error *error)
 {
-    struct signing signing = {world, program, error};
     struct destination to = {.http = world->http,
-                             .origin = program->origin,
+                             .endpoint = &program->endpoint,
                              .host_use = is_started_instance(world, program) ? host_use : HOST_OWN,
                              .clock_ahead_ms = world->ahead_ms,
                              .sign = sign,
-                             .context = &signing};
-    return program->driver->send(program->driver_state, &to, message);
+                             .context = program};
+    struct exchange *exchange = program->driver->send(program->driver_state, &to, message);
+    if (!exchange)
+        *error = program->sign_error;
+    return exchange;
 }
 
 struct exchange *call_send(struct world *world, struct program *program, struct message *message,
@@ -164,7 +159,7 @@ struct exchange *call_start(struct world *world, struct program *program, const 
     if (run) {
         char *command = template_fill(run, values, LANDS_SHELL, error);
         if (command && is_started_instance(world, program)) {
-            char *pointed = http_point_links_at(world->http, program->origin, command);
+            char *pointed = http_point_links_at(world->http, &program->endpoint, command);
             free(command);
             command = pointed;
         }

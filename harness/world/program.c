@@ -1,6 +1,7 @@
 #include "harness/world/program.h"
 
 #include "harness/base/duration.h"
+#include "harness/base/json.h"
 #include "harness/base/memory.h"
 #include "harness/drivers/command.h"
 #include "harness/drivers/driver.h"
@@ -9,11 +10,13 @@
 #include "harness/supervisor/guard.h"
 #include "harness/world/call.h"
 #include "harness/world/faketime.h"
+#include "harness/world/scheme_probe.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
-enum { LONGEST_PAUSE_MS = 50 };
+enum { LONGEST_PAUSE_MS = 50, DOUBT_SCHEME_AFTER_MS = 1000 };
 
 static bool add_port(struct program *program, const char *name, struct error *error)
 {
@@ -27,6 +30,13 @@ static bool add_port(struct program *program, const char *name, struct error *er
     return true;
 }
 
+static void set_host(struct program *program, const char *host)
+{
+    program->host = host;
+    free(program->endpoint.address);
+    program->endpoint.address = text_format("%s:%d", host, program_port(program));
+}
+
 static bool add_ports(struct program *program, struct error *error)
 {
     size_t i;
@@ -36,7 +46,7 @@ static bool add_ports(struct program *program, struct error *error)
     json_array_foreach (program->config->ports, i, name)
         if (!add_port(program, json_string_value(name), error))
             return false;
-    program->origin = text_format("http://127.0.0.1:%d", program_port(program));
+    set_host(program, "127.0.0.1");
     return true;
 }
 
@@ -102,12 +112,14 @@ static bool launch(struct world *world, struct program *program, const json_t *e
     return true;
 }
 
-static struct program *program_new(const struct world *world, const struct program_config *config)
+static struct program *program_new(struct world *world, const struct program_config *config)
 {
     struct program *program = allocate(sizeof *program);
+    program->world = world;
     program->config = config;
     program->settings = config->settings;
     program->values = json_copy(world->values);
+    program->endpoint.scheme = scheme_named(member_text(config->settings, "scheme"));
     program->log.pipe_reader.fd = -1;
     return program;
 }
@@ -131,10 +143,12 @@ bool program_restart(struct world *world, struct program *program, struct error 
     return launch(world, program, NULL, program->tree->last_exec, error);
 }
 
-struct program *program_attach(const struct world *world, const struct program_config *config)
+struct program *program_attach(struct world *world, const struct program_config *config)
 {
     struct program *program = program_new(world, config);
-    program->origin = text_copy(config->url);
+    program->endpoint.address = text_copy(strstr(config->url, "://") + strlen("://"));
+    program->endpoint.is_verified = true;
+    program->endpoint.ca = member_text(config->settings, "ca");
     attach_driver(world, program, NULL);
     return program;
 }
@@ -155,6 +169,8 @@ bool program_is_alive(const struct program *program)
 const char *program_protocol_error(const struct program *program)
 {
     const struct driver *driver = program->driver;
+    if (program->wrong_scheme)
+        return program->wrong_scheme;
     return driver->protocol_error ? driver->protocol_error(program->driver_state) : NULL;
 }
 
@@ -183,6 +199,15 @@ bool program_blame(struct program *program, const char *what, struct error *erro
     return false;
 }
 
+/* Whether it accepts connections on its port. If so, it is addressed where it does. */
+static bool find_listener(struct program *program)
+{
+    const char *host = port_find_listener(program_port(program));
+    if (host)
+        set_host(program, host);
+    return host;
+}
+
 /* Checks once. If the program is not ready, `why` says what is missing. */
 static bool is_ready(struct world *world, struct program *program, struct wait *wait,
                      struct error *why)
@@ -191,8 +216,8 @@ static bool is_ready(struct world *world, struct program *program, struct wait *
     if (program->driver->greet &&
         !program->driver->greet(program->driver_state, wait->limit_ms, why))
         return false;
-    bool uses_port = program->tree && !program->stdio && !call_is_command(ready);
-    if (uses_port && !port_accepts(program_port(program)))
+    bool may_listen = program->tree && !program->stdio;
+    if (may_listen && !call_is_command(ready) && !find_listener(program))
         return error_set(why, "nothing listens on its {{port}}, %d", program_port(program));
     if (!ready)
         return true;
@@ -203,7 +228,17 @@ static bool is_ready(struct world *world, struct program *program, struct wait *
         exchange_finish(exchange, "no answer");
     bool succeeded = exchange && call_succeeded(ready, &exchange->answer, why);
     exchange_free(exchange);
+    if (succeeded && may_listen && call_is_command(ready))
+        find_listener(program);
     return succeeded;
+}
+
+/* Whether it is worth asking if a `ready` request fails for being made in the wrong scheme. */
+static bool may_be_misaddressed(const struct program *program)
+{
+    const json_t *ready = program->config->ready;
+    return program->config->role == IS_SERVER && ready && !call_is_command(ready) &&
+           (!program->tree || port_accepts(program_port(program)));
 }
 
 /* `patience_ms` is as in struct wait. */
@@ -213,6 +248,7 @@ static bool poll_until_ready(struct world *world, struct program *program, int64
     int64_t limit_ms = world->config.start_timeout_ms;
     int64_t started = monotonic_ms();
     int64_t idle_ms = 0;
+    bool has_probed = false;
     while (program_is_alive(program) && !loop_is_stopping(world->loop)) {
         int64_t spent = monotonic_ms() - started;
         if (spent >= limit_ms || idle_ms > patience_ms)
@@ -220,6 +256,11 @@ static bool poll_until_ready(struct world *world, struct program *program, int64
         struct wait asking = {.limit_ms = limit_ms - spent, .patience_ms = patience_ms};
         if (is_ready(world, program, &asking, why))
             return true;
+        if (!has_probed && spent >= DOUBT_SCHEME_AFTER_MS && may_be_misaddressed(program)) {
+            has_probed = true;
+            if (scheme_probe(program))
+                break;
+        }
         int64_t pause_ms = 1 + spent / 20;
         struct wait pause = {.limit_ms = pause_ms < LONGEST_PAUSE_MS ? pause_ms : LONGEST_PAUSE_MS,
                              .patience_ms = patience_ms};
@@ -241,7 +282,7 @@ bool program_await_ready(struct world *world, struct program *program, struct er
     struct error why = {""};
     if (poll_until_ready(world, program, 0, &why))
         return true;
-    const char *name = program->tree ? program->tree->name : program->origin;
+    const char *name = program->tree ? program->tree->name : program->config->url;
     loop_settle(world->loop);
     if (program->tree && program->tree->has_overrun)
         error_set(error, "%s", supervisor_overrun(loop_supervisor(world->loop)));
@@ -269,6 +310,7 @@ void program_free(struct program *program)
     log_close(&program->log);
     list_release(&program->ports, port_free);
     json_decref(program->values);
-    free(program->origin);
+    free(program->endpoint.address);
+    free(program->wrong_scheme);
     free(program);
 }

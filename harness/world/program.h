@@ -3,6 +3,7 @@
 #define IDEMRIG_WORLD_PROGRAM_H
 
 #include "harness/base/list.h"
+#include "harness/drivers/endpoint.h"
 #include "harness/process/log.h"
 #include "harness/world/config.h"
 
@@ -10,13 +11,17 @@ struct driver;
 struct world;
 
 struct program {
+    struct world *world;
     const struct program_config *config;
     const json_t *settings;    /* its block of the target */
     struct process_tree *tree; /* NULL for a server that we only attach to */
     struct log log;
     struct list ports;
-    json_t *values; /* placeholders: the world's, and its own ports */
-    char *origin;   /* "http://127.0.0.1:PORT" */
+    json_t *values;   /* placeholders: the world's, and its own ports */
+    const char *host; /* "127.0.0.1", or "[::1]" if it listens only there; NULL if attached to */
+    struct endpoint endpoint;
+    char *wrong_scheme;      /* a sentence, once scheme_probe has found that it speaks another */
+    struct error sign_error; /* why `sign` last failed for a message to it */
 
     const struct driver *driver; /* NULL until the program is launched or attached to */
     void *driver_state;
@@ -35,7 +40,7 @@ struct program {
  */
 struct program *program_start(struct world *world, const struct program_config *config,
                               const json_t *extra_env, struct error *error);
-struct program *program_attach(const struct world *world, const struct program_config *config);
+struct program *program_attach(struct world *world, const struct program_config *config);
 
 /*
  * Kills it if need be, and launches it again on the same ports. A service is launched as its

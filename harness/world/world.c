@@ -104,7 +104,7 @@ static bool start_services(struct world *world, struct error *error)
         list_append(&world->services, service);
         if (!await_service(world, service, error))
             return false;
-        publish(world, config->name, "127.0.0.1", program_port(service));
+        publish(world, config->name, service->host, program_port(service));
         if (config->preset)
             json_object_update_new(world->values,
                                    json_pack("{s+o}", config->name, ".url", preset_url(service)));

@@ -46,8 +46,9 @@ static int send_request(void **state)
     mock = mock_start(supervised_loop(), 0, take, NULL, &error);
     http = http_new(supervised_loop());
     assert_true(message_init(&message, yaml(POST), yaml("{}"), NULL, &error));
-    exchange =
-        http_send(http, kept_text(text_format("http://127.0.0.1:%d", mock_port(mock))), &message);
+    struct endpoint endpoint = {.address = text_format("127.0.0.1:%d", mock_port(mock))};
+    exchange = http_send(http, &endpoint, &message, (struct http_options){0});
+    free(endpoint.address);
     message_release(&message);
     supervised_await(has_arrived, NULL);
     return 0;
