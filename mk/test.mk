@@ -27,6 +27,7 @@ test-long:
 
 # The longest goes first, so that the others run beside it.
 test-all-long: $(LONG_TESTS) all examples
+	@scripts/fetch-tools.sh build/tools long
 	@$(RUN_TESTS) $(filter %/reference_mutants,$^) $(filter-out %/reference_mutants,$(LONG_TESTS))
 
 test-all: $(UNIT_TESTS) $(SYSTEM_TESTS) all examples test-tools

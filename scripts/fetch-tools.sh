@@ -1,5 +1,6 @@
 #!/bin/bash
-# Fetches into the given folder what the tests need and Debian does not package.
+# Fetches into the given folder what the tests need and Debian does not package. With `long`
+# after the folder, also what only tests/long needs.
 set -euo pipefail
 mkdir -p "$1"
 cd "$1"
@@ -11,10 +12,21 @@ if [[ ! -f jenkins-junit.xsd ]]; then
     rm "$archive"
 fi
 
-if [[ ! -x conda/bin/actionlint ]]; then
-    if command -v micromamba >/dev/null; then
-        micromamba create --quiet --yes --prefix "$PWD/conda" --channel conda-forge actionlint
+# Installs a package of conda-forge in a folder, unless that has the program already.
+fetch() {
+    local folder=$1 package=$2 program=$3
+    if [[ -x $folder/bin/$program ]]; then
+        return
+    elif command -v micromamba >/dev/null; then
+        micromamba create --quiet --yes --prefix "$PWD/$folder" --channel conda-forge "$package"
     else
-        echo "There is no micromamba to fetch actionlint with, so its test will be skipped."
+        echo "There is no micromamba to fetch $package with, so its tests will be skipped."
     fi
+}
+
+fetch conda actionlint actionlint
+
+if [[ ${2:-} == long ]]; then
+    fetch mongodb mongodb=8 mongod
+    fetch mysql mysql-server=8.4 mysqld
 fi

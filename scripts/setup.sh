@@ -22,6 +22,9 @@ packages_of() {
         echo libcmocka-dev redis-server postgresql golang-go default-jdk-headless \
             gunicorn python3-flask libclang-14-dev
         echo nodejs npm
+        # The -core packages start no daemon, and so need no init system.
+        echo mariadb-server-core mariadb-client-core
+        echo python3-redis python3-psycopg2 python3-pymysql python3-pymongo
         sed 's/#.*//' /dev/null examples/*/packages.txt
         ;;
     fuzz)

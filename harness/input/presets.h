@@ -13,7 +13,7 @@
  * `programs` on their PATH, and get the store's own folder as {{data}}.
  */
 struct preset_build {
-    const json_t *programs; /* an array of names, all of which must be installed */
+    const json_t *programs; /* an array of names, the server's first; all must be installed */
     const char *seed;       /* fills an empty {{data}}, once in a run; or NULL */
     const char *run;        /* gets {{port}}, and the service's `args` as "$@"; ends in `exec` */
 };
@@ -27,7 +27,7 @@ struct preset {
     const json_t *install; /* an array of commands, any of which installs it */
     const json_t *folders; /* an array of globs: where its programs may be, if not on PATH */
     bool unprivileged;     /* it refuses to run as root */
-    struct list builds;    /* of struct preset_build; the first that is installed is used */
+    struct list builds;    /* of struct preset_build */
     /*
      * An array of {send, expect}, asked in order on its port. It is ready when each `send` has
      * been answered with one of the texts in `expect`. Both are percent-encoded bytes.

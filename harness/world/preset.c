@@ -18,6 +18,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { SEED_LIMIT_MS = 300000, PAUSE_MS = 10 };
@@ -58,12 +59,18 @@ static struct list list_folders(const struct preset *preset)
     return folders;
 }
 
-static bool add_folder_of(const char *program, const struct list *folders, struct buffer *path)
+static bool is_in(const char *folder, const json_t *program)
+{
+    char *file = text_format("%s/%s", folder, json_string_value(program));
+    bool is_there = *folder && access(file, X_OK) == 0;
+    free(file);
+    return is_there;
+}
+
+static bool add_folder_of(const json_t *program, const struct list *folders, struct buffer *path)
 {
     list_foreach (const char, folder, folders) {
-        char *file = text_format("%s/%s", folder, program);
-        char *place = *folder && access(file, X_OK) == 0 ? realpath(folder, NULL) : NULL;
-        free(file);
+        char *place = is_in(folder, program) ? realpath(folder, NULL) : NULL;
         if (place) {
             buffer_printf(path, "%s:", place);
             free(place);
@@ -78,7 +85,7 @@ static bool is_installed(const struct preset_build *build, const struct list *fo
 {
     buffer_release(path);
     for (size_t i = 0; i < json_array_size(build->programs); i++)
-        if (!add_folder_of(json_string_value(json_array_get(build->programs, i)), folders, path))
+        if (!add_folder_of(json_array_get(build->programs, i), folders, path))
             return false;
     return true;
 }
@@ -98,12 +105,15 @@ static bool report_missing(const struct preset *preset, const char *service, str
     return false;
 }
 
+/* The build whose server comes first on PATH, so that the user can choose. */
 static bool choose_build(struct setup *setup, const char *service)
 {
     struct list folders = list_folders(setup->preset);
-    list_foreach (const struct preset_build, build, &setup->preset->builds)
-        if (!setup->build && is_installed(build, &folders, &setup->path))
-            setup->build = build;
+    list_foreach (const char, folder, &folders)
+        list_foreach (const struct preset_build, build, &setup->preset->builds)
+            if (!setup->build && is_in(folder, json_array_get(build->programs, 0)) &&
+                is_installed(build, &folders, &setup->path))
+                setup->build = build;
     list_release(&folders, free);
     return setup->build || report_missing(setup->preset, service, setup->error);
 }
@@ -123,18 +133,32 @@ static bool run(const struct setup *setup, const char *template, json_t *values)
     bool is_done =
         !exchange->answer.failure || error_set(setup->error, "cannot make a data folder for %s: %s",
                                                setup->preset->title, exchange->answer.failure);
+    if (!is_done && launch.unprivileged && geteuid() == 0)
+        error_set(setup->error,
+                  "%s\n%s runs as the user nobody, who must be able to reach %.*s and $TMPDIR.",
+                  setup->error->text, setup->preset->title, (int)strcspn(setup->path.data, ":"),
+                  setup->path.data);
     exchange_free(exchange);
     free(command);
     json_decref(values);
     return is_done;
 }
 
-/* Fills `data`, and leaves a copy at `seed`. The copy is whole once it has that name. */
+/* A store that runs as nobody needs a folder of nobody's, as {{dir}} then is. */
+static bool make_folder(const struct setup *setup, const char *path)
+{
+    struct stat dir;
+    return (mkdir(path, S_IRWXU) == 0 && stat(setup->world->dir, &dir) == 0 &&
+            chown(path, dir.st_uid, (gid_t)-1) == 0) ||
+           error_set(setup->error, "cannot make %s: %s", path, strerror(errno));
+}
+
+/* The seed is made at `data` and then moved, so that no world finds half of one. */
 static bool make_seed(const struct setup *setup, const char *data, const char *seed)
 {
-    char *template = text_format("export PATH={{path}}\"$PATH\" && mkdir -m 700 {{data}} && %s",
-                                 setup->build->seed);
-    bool is_made = run(setup, template,
+    char *template = text_format("export PATH={{path}}\"$PATH\" && %s", setup->build->seed);
+    bool is_made = make_folder(setup, data) &&
+                   run(setup, template,
                        json_pack("{soso}", "path", json_string_nocheck(setup->path.data), "data",
                                  json_string_nocheck(data)));
     free(template);
@@ -165,7 +189,7 @@ static bool have_seed(const struct setup *setup, const char *data, const char *s
 static bool make_data(const struct setup *setup, const char *data)
 {
     if (!setup->build->seed)
-        return run(setup, "mkdir {{data}}", json_pack("{so}", "data", json_string_nocheck(data)));
+        return make_folder(setup, data);
     char *scratch = world_runs_scratch(setup->world->dir);
     char *seed = text_format("%s/%s.seed", scratch, setup->preset->name);
     bool is_made =
@@ -234,6 +258,8 @@ bool preset_await_ready(struct world *world, struct program *service, struct err
         struct probe probe = {member_text(question, "send"), json_object_get(question, "expect")};
         is_ready = await_answer(world, service, probe, deadline, &heard);
     }
+    if (!is_ready)
+        loop_settle(world->loop); /* for the last lines of its log */
     if (!is_ready && program_is_alive(service))
         error_set(error, "%s was not ready within %s, the `start_timeout`: it answered \"%.200s\"",
                   service->config->name, duration_format(limit_ms).text, buffer_text(&heard));

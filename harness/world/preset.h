@@ -10,7 +10,7 @@
  */
 bool preset_set_up(struct world *world, struct program_config *service, struct error *error);
 
-/* Waits until a store whose port is open takes requests, for up to the `start_timeout`. */
+/* Waits until the store takes requests, for up to the `start_timeout`. */
 bool preset_await_ready(struct world *world, struct program *service, struct error *error);
 
 /* The value of {{NAME.url}}, as a new string. */
