@@ -208,12 +208,14 @@ static bool threads_are_shared(const struct path *idle, const struct traces *tra
     return false;
 }
 
-static void note_stores(struct facts *facts)
+static void note_stores(const struct world *world, struct facts *facts)
 {
     path_foreach (step, &facts->path) {
-        if (step->foreign && !facts->foreign)
+        bool is_outside_file = step->outside && step->kind != STEP_SYNC;
+        if (step->foreign && !facts->foreign && !world->store_left_behind)
             facts->foreign = step->object;
-        facts->shares_store |= step->foreign || (step->outside && step->kind != STEP_SYNC);
+        facts->shares_store |= step->foreign || is_outside_file;
+        facts->is_disposable &= !is_outside_file;
     }
 }
 
@@ -249,7 +251,7 @@ static bool learn_plain_path(struct executor *executor, struct remark *why)
     if (traced)
         executor->facts.path = path_of(executor, &traces);
     release_traces(&traces);
-    note_stores(&executor->facts);
+    note_stores(executor->world, &executor->facts);
     return traced;
 }
 

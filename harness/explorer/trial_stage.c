@@ -63,12 +63,11 @@ static struct repertoire repertoire_of(const struct executor *executor)
 {
     const json_t *write = json_object_get(executor->settings, "write");
     struct span retention = facts_retention(&executor->promises, &executor->facts);
-    bool can_wait = executor->world->clock != CLOCK_IS_REAL;
     return (struct repertoire){
         .kills = !executor->facts.forgets,
         .has_lease = executor->promises.lease.kind != BOUNDS_ENDLESS,
         .has_retention =
-            retention.least_ms && (can_wait || retention.past_ms <= LONGEST_REAL_WAIT_MS),
+            retention.least_ms && !world_cannot_wait(executor->world, retention.past_ms),
         .has_one_expiry = retention.least_ms && lease_jump_ms(executor) >= retention.least_ms,
         .has_other_request = template_uses(write, "marker") && !executor->promises.replays_reuse,
         .is_alone = executor->promises.instances == 1,

@@ -114,6 +114,9 @@ struct injector {
     const struct process_tree *asked; /* an instance whose steps just now are for our own call */
     size_t marked_job_steps;          /* how often a worker's step has carried a mark */
 
+    /* Set when a program calls the world's `store_left_behind`, unless it is for our own call. */
+    bool has_called_out;
+
     /* Optional. It is shown each step that any program is about to take. */
     void (*tap)(void *context, const struct process_tree *tree, const struct step *step);
     void *tap_context;

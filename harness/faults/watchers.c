@@ -205,6 +205,7 @@ static enum step_fate watch(void *context, struct process_tree *tree, const stru
     enum step_fate fate = role == IS_SERVER   ? judge_instance_step(injector, tree, step)
                           : role == IS_WORKER ? judge_worker_step(injector, tree, step)
                                               : judge_service_step(injector, tree, step);
+    injector->has_called_out |= program && step->foreign && tree != injector->asked;
     if (fate == STEP_GOES && injector->tap)
         injector->tap(injector->tap_context, tree, step);
     return fate;
@@ -223,14 +224,16 @@ static bool attends(const void *context, const struct process_tree *tree)
     const struct injector *injector = context;
     return is_followed(injector, tree) || has_hold_on(injector, tree) ||
            injector->cursor.awaits_reply || injector->outage || injector->cursor.cut.size ||
-           injector->contacts || injector->background || injector->studies_threads || injector->tap;
+           injector->contacts || injector->background || injector->studies_threads ||
+           injector->tap || injector->world->store_left_behind;
 }
 
 static bool attends_service(const void *context, const struct process_tree *tree)
 {
     const struct injector *injector = context;
     (void)tree;
-    return injector->cursor.awaits_reply || injector->has_lag || injector->tap;
+    return injector->cursor.awaits_reply || injector->has_lag || injector->tap ||
+           injector->world->store_left_behind;
 }
 
 static bool keeps_delay(const void *context, ino_t socket)

@@ -67,7 +67,7 @@ static void add_captures(struct scope *scope, struct node call)
 static void check_parts(const struct scope *scope, struct node node)
 {
     static const char *const filled[] = {"request", "headers", "json", "form", "body",
-                                         "run",     "file",    "env",  "args"};
+                                         "run",     "file",    "env",  "args", "reset"};
     if (json_is_string(node.value))
         scope_check(scope, node);
     for (size_t i = 0; i < COUNT_OF(filled); i++)

@@ -24,7 +24,7 @@ static json_t *read_unix_socket(struct node node)
     return service;
 }
 
-static json_t *read_external(struct node node)
+static json_t *read_address(struct node node)
 {
     json_t *unix_socket = read_unix_socket(node);
     if (unix_socket)
@@ -41,6 +41,21 @@ static json_t *read_external(struct node node)
     free(port);
     free(host);
     curl_url_cleanup(url);
+    return service;
+}
+
+static json_t *read_external(struct node node)
+{
+    json_t *service = read_address(node_member(node, "external"));
+    struct node reset = node_member(node, "reset");
+    struct node disposable = node_member(node, "disposable");
+    if (reset.value && json_is_false(disposable.value))
+        node_reject(disposable, "a store with `reset` loses its data, so it is disposable");
+    if (reset.value)
+        json_object_set_new(service, "reset", command_read(reset));
+    if (reset.value || json_is_true(disposable.value))
+        json_object_set_new(service, "disposable", json_true());
+    node_copy(node, "holds_times", service);
     return service;
 }
 
@@ -81,7 +96,7 @@ static json_t *read_preset(struct node node)
 static json_t *read_service(struct node node)
 {
     if (node_member(node, "external").value)
-        return read_external(node_member(node, "external"));
+        return read_external(node);
     return node_member(node, "use").value ? read_preset(node) : program_read(node);
 }
 

@@ -142,7 +142,7 @@ static const struct {
     {"purge", calls_read, false},       {"export", call_read, false},
     {"settle", call_read, false},       {"capability", read_capability, false},
     {"mutate", read_mutate, false},     {"only", read_texts, false},
-    {"may_change", read_places, false},
+    {"may_change", read_places, false}, {"longest_wait", duration_read, false},
 };
 
 void target_read_server(struct node target, json_t *settings)

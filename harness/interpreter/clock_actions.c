@@ -134,7 +134,7 @@ struct attempt *retry_throughout_lease(struct trial *trial, const struct send_op
     int64_t shortest_ms = lease.least_ms > lease.most_ms / 4 ? lease.least_ms : lease.most_ms / 4;
     int64_t gap_ms = shortest_ms / RETRIES_IN_A_LEASE + 1;
     /* A lease that is too long to wait for must be refused whole, and not waited for in pieces. */
-    if (trial->executor->world->clock == CLOCK_IS_REAL && lease.most_ms > LONGEST_REAL_WAIT_MS)
+    if (world_cannot_wait(trial->executor->world, lease.most_ms))
         gap_ms = lease.most_ms;
     for (int64_t left_ms = lease.most_ms; left_ms > 0 && attempt && is_kept_out(trial, attempt);
          left_ms -= gap_ms) {

@@ -97,6 +97,12 @@ static bool request_fits(const json_t *settings, const struct send_options *send
     return true;
 }
 
+/* Whether what is written stays in a store that somebody cares about. */
+static bool leaves_data(const struct facts *facts)
+{
+    return facts->shares_store && !facts->is_disposable;
+}
+
 static bool action_applies(const json_t *settings, const struct facts *facts,
                            const struct action *action, struct remark *obstacle)
 {
@@ -105,9 +111,9 @@ static bool action_applies(const json_t *settings, const struct facts *facts,
         action->verb == VERB_TERMINATE || action->strike.fault == FAULT_POWER ||
         (action->strike.fault == FAULT_KILL && !set_has(action->strike.places, PLACE_JOB));
     /* Thousands of writes that outlast the run are the user's to ask for. */
-    if (action->verb == VERB_CROWD && !action->number && facts->shares_store &&
+    if (action->verb == VERB_CROWD && !action->number && leaves_data(facts) &&
         !json_object_get(settings, "crowd"))
-        return remark_set(obstacle, CODE_NEEDS_SETTING, "crowd: 2000",
+        return remark_set(obstacle, CODE_NEEDS_SETTING, advice_for("disposable"),
                           "needs `crowd` in the target, since its store outlives the run");
     if (action_cuts_power(action) && facts->supervised && !facts->syncs && !facts->syncs_outside)
         return remark_set(obstacle, CODE_NO_WINDOW, NULL, SYNCS_NO_FILE);
@@ -263,7 +269,7 @@ json_t *case_range(const json_t *settings, const struct facts *facts,
         break;
     case RANGE_FIELDS:
         json_decref(range);
-        return near_misses_list(settings, !facts->shares_store);
+        return near_misses_list(settings, !leaves_data(facts));
     case RANGE_DESTINATIONS:
         path_foreach (step, &facts->path)
             if (step->kind == STEP_SEND && !json_has_text(range, step->object))

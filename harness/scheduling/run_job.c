@@ -95,9 +95,10 @@ static json_t *blame_refusal(const struct executor *executor, const json_t *cont
 static json_t *run_control(struct executor *executor, const struct job *job,
                            const struct script *control)
 {
-    bool shares_store =
-        world_is_attached(executor->world) || target_external_service(executor->target);
+    struct externals externals = target_externals(executor->target);
+    bool shares_store = world_is_attached(executor->world) || externals.first;
     executor->facts.shares_store = shares_store;
+    executor->facts.is_disposable = externals.are_disposable;
     executor->facts.has_started = true;
     note_supervision(executor);
     if (shares_store)
@@ -135,7 +136,7 @@ static json_t *run_on_subject(struct executor *executor, const struct job *job)
 {
     const json_t *scenario = job->scenario;
     if (member_is(scenario, "id", "control")) {
-        bool shares_store = target_external_service(executor->target) ||
+        bool shares_store = target_externals(executor->target).first ||
                             member_flag(executor->settings, "shares_store");
         executor->facts.shares_store = shares_store;
         executor->facts.has_started = true;

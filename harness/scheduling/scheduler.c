@@ -282,7 +282,7 @@ static bool is_out_of_time(const struct scheduler *scheduler, const struct entry
     /* On a real clock each jump is waited out, so no bound can be promised. */
     int share = scheduler->options.time_share;
     if (!share && !scheduler->options.budget_ms && !scheduler->options.exploration.faults &&
-        target_external_service(scheduler->target))
+        target_externals(scheduler->target).timekeeper)
         share = 1;
     int64_t spent_ms = exploration_spent_ms(entry->exploration) * (int64_t)scheduler->writes.count;
     int64_t budget_ms = scheduler->options.budget_ms * scheduler->most_running;

@@ -6,6 +6,12 @@
 #include <stdio.h>
 #include <string.h>
 
+#define RUN "server: {run: COMMAND, env: {PORT: \"{{port}}\"}}   # in place of `url`"
+#define OWN_SERVICES                                                             \
+    "services: {store: {use: postgres}}   # or `run:`, in place of `external`\n" \
+    "services: {store: {external: HOST:PORT, holds_times: false}}   # or this, if it holds none"
+#define OR_WAIT "\nlongest_wait: 10m   # or wait for it in real time"
+
 static const struct {
     const char *setting;
     const char *lines;
@@ -40,9 +46,15 @@ static const struct {
     {"in_flight",
      "answers: {in_flight: {status: NNN}}   # if that is how a duplicate is told to wait\n"
      "answers: {retryable: {status: NNN}}   # or if any request may be told so, when busy"},
-    {"run", "server: {run: COMMAND, env: {PORT: \"{{port}}\"}}   # in place of `url`"},
-    {"own services", "services:\n"
-                     "  store: {run: COMMAND --port {{port}}}   # in place of `external`"},
+    {"run", RUN},
+    {"run or wait", RUN OR_WAIT},
+    {"own services", OWN_SERVICES},
+    {"own services or wait", OWN_SERVICES OR_WAIT},
+    {"holds_times", "services: {store: {use: postgres}}   # or `run:`, in place of `external`\n"
+                    "longest_wait: 10m   # or leave `holds_times` out, and wait in real time"},
+    {"disposable", "crowd: 2000\n"
+                   "services: {store: {external: HOST:PORT, disposable: true}}   # or this, if its "
+                   "data may be spoilt"},
     {"two instances", "server: {instances: 2}   # if two can share their data"},
     {"ignore", "ignore: [/updated_at]   # what a replay is meant to render afresh"},
     {"ignore status", "ignore: [status]   # if a replay is meant to have another status"},
@@ -59,7 +71,7 @@ static const struct {
      "server: {instances: 1}                        # if each process has its own data"},
     {"select", "effects: {request: GET /notes, select: /items}   # where each write shows once"},
     {"services", "services:\n"
-                 "  store: {run: COMMAND --port {{port}}}   # or {external: HOST:PORT}"},
+                 "  store: {use: postgres}   # or {run: COMMAND}, or {external: HOST:PORT}"},
     {"write", "key: {quoted: false}                # if the key must not be in quotes\n"
               "setup: {request: POST /login, capture: {token: /token}}   # if it needs a login\n"
               "answers: {success: {status: 303}}   # if that answer is its success"},

@@ -37,6 +37,7 @@ static const struct field_type field_owned = {read_owned, write_owned};
 static const struct field fields[] = {
     FIELD(struct facts, has_started),
     FIELD(struct facts, shares_store),
+    FIELD(struct facts, is_disposable),
     FIELD(struct facts, salt),
     FIELD(struct facts, supervised),
     FIELD_OF(field_remark, struct facts, unsupervised),

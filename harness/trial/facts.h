@@ -28,17 +28,18 @@ struct odd_replay {
 /* Zeroed, nothing is known. A remark with no code means that there is no such obstacle. */
 struct facts { /* NOLINT(clang-analyzer-optin.performance.Padding): grouped by what learns them */
     /* From `control`. */
-    bool has_started;  /* the world came up, and `control` began */
-    bool shares_store; /* with whatever runs outside its world */
-    int64_t salt;      /* added to the seed, where a store outlives the run */
-    bool supervised;   /* its steps can be seen, and faults injected */
+    bool has_started;   /* the world came up, and `control` began */
+    bool shares_store;  /* with whatever runs outside its world */
+    bool is_disposable; /* the target lets all that it shares be spoilt */
+    int64_t salt;       /* added to the seed, where a store outlives the run */
+    bool supervised;    /* its steps can be seen, and faults injected */
     struct remark unsupervised;
     json_t *weights; /* how often one effect shows its marker, by effect; NULL until it passed */
     bool forgets;    /* a restart loses its data and its keys together */
     bool forgets_logins;        /* a restart ends its sessions */
     struct path path;           /* of a plain write */
     struct remark hidden_steps; /* why the path may lack some of a write's changes */
-    const char *foreign;        /* a store on the path that idemrig did not start; interned */
+    const char *foreign;        /* a store on the path that keeps real time; interned */
     json_t *unobserved;         /* phrases for what a write touches and no effect reads */
     bool quiet;                 /* it takes no step but for a request, and none late */
     struct path background;     /* otherwise, the steps that it takes with no request to serve */

@@ -61,6 +61,7 @@ static void report_stuck_job(struct trial *trial, const struct job_wait *wait)
         "a job is still unfinished %s after its fault", duration_format(wait->moved_ms).text);
     if (finding) {
         char *logs = trial_quote_workers(trial);
+        finding->rests_on_clock = true;
         finding->log = text_copy(logs + (*logs != '\0'));
         free(logs);
     }

@@ -13,19 +13,37 @@ enum { REAL_SPELL_MS = 250 };
 
 enum { FIRST_GENTLE_STEP_MS = 20, GENTLE_MS = 30000 };
 
+/* A sweep waits once in each of its trials, so nobody is advised to wait longer than this. */
+enum { LONGEST_ADVISED_WAIT_MS = 600000 };
+
+/*
+ * Jumps add up, and MySQL and MariaDB stop at the end of 32-bit time, in 2038. So a world that has
+ * been moved to within one trial's jumps of that is replaced by a new one, which starts today.
+ */
+static bool is_running_out_of_time(const struct world *world)
+{
+    return world->ahead_ms > LONGEST_JUMP_MS &&
+           world_now_ms(world) + 3 * LONGEST_JUMP_MS > (int64_t)INT32_MAX * 1000;
+}
+
 static void note_jump(struct trial *trial)
 {
+    trial->executor->is_used_up |= is_running_out_of_time(trial->executor->world);
     trial->jumped = true;
     trial_settle(trial);
 }
 
-static bool give_up_on_clock(struct trial *trial, const char *reason)
+/* `can_be_waited` is false where no `longest_wait` would help. */
+static bool give_up_on_clock(struct trial *trial, const char *reason, bool can_be_waited)
 {
     const struct world *world = trial->executor->world;
     if (world_is_attached(world))
-        return trial_give_up(trial, CODE_ATTACHED, advice_for("run"), "%s", reason);
-    if (target_external_service(world->target))
-        return trial_give_up(trial, CODE_REAL_CLOCK, advice_for("own services"), "%s", reason);
+        return trial_give_up(trial, CODE_ATTACHED,
+                             advice_for(can_be_waited ? "run or wait" : "run"), "%s", reason);
+    if (world_config_externals(&world->config).timekeeper)
+        return trial_give_up(trial, CODE_REAL_CLOCK,
+                             advice_for(can_be_waited ? "own services or wait" : "own services"),
+                             "%s", reason);
     return trial_give_up(trial, CODE_NO_PTRACE, NULL, "%s", reason);
 }
 
@@ -78,6 +96,7 @@ bool trial_jump(struct trial *trial, int64_t ms, const char *meaning)
     bool has_living = trial->holds.count || trial->executor->injector.leashes.count;
     if (!all_feel_the_clock(trial) || (!has_living && !trial_choose_instance(trial, false)))
         return false;
+    trial->executor->injector.has_called_out &= trial->jumped; /* only calls after a jump matter */
     trial->executor->injector.is_jumping = true;
     bool is_gentle = trial->executor->repeats.tripped_watchdog && !has_living &&
                      executor_can_jump(trial->executor);
@@ -85,7 +104,7 @@ bool trial_jump(struct trial *trial, int64_t ms, const char *meaning)
         world_jump(world, ms - (is_gentle ? begin_gently(trial->executor, ms) : 0), &error);
     trial->executor->injector.is_jumping = false;
     if (!has_jumped)
-        return give_up_on_clock(trial, error.text);
+        return give_up_on_clock(trial, error.text, ms <= LONGEST_ADVISED_WAIT_MS);
     history_tell(&trial->history, NULL, "%s%s%s%s",
                  world->clock == CLOCK_IS_REAL ? "wait " : "clock +", duration_format(ms).text,
                  meaning ? ", " : "", meaning ? meaning : "");
@@ -109,7 +128,7 @@ bool trial_pin(struct trial *trial, int64_t ms_after_second)
 {
     struct world *world = trial->executor->world;
     if (world->clock != CLOCK_BY_SUPERVISOR)
-        return give_up_on_clock(trial, "only the supervisor's clock can stand still");
+        return give_up_on_clock(trial, "only the supervisor's clock can stand still", false);
     if (!all_feel_the_clock(trial))
         return false;
     if (!trial->pin_ms)

@@ -117,8 +117,26 @@ static bool rests_on_clock(const struct finding *finding)
     return finding->rests_on_clock;
 }
 
+/*
+ * The target's word that a store holds no times is enough for a pass, but not for blame: a key that
+ * expires in that store would look just as stuck. So the store must have had no say since the jump.
+ */
+static void check_store_left_behind(struct trial *trial)
+{
+    const struct executor *executor = trial->executor;
+    const char *store = executor->world->store_left_behind;
+    bool may_have_had_say = executor->injector.has_called_out || !executor->facts.supervised;
+    if (store && trial->jumped && may_have_had_say &&
+        findings_drop(&trial->findings, rests_on_clock))
+        trial_give_up(trial, CODE_REAL_CLOCK, advice_for("holds_times"),
+                      "time did not free a key or a job. Either that is a fault, or an external "
+                      "service such as %s does hold times, and no jump reached it",
+                      store);
+}
+
 void sanity_check_clock(struct trial *trial)
 {
+    check_store_left_behind(trial);
     enum clock_kind clock = trial->executor->world->clock;
     const char *foreign = trial->executor->facts.foreign;
     if (!trial->jumped || clock == CLOCK_IS_REAL || (!foreign && !trial->clock_unread))

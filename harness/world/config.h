@@ -39,6 +39,9 @@ struct program_config {
     bool external;
     const char *host; /* or the path of a Unix socket, and then `port` is 0 */
     int64_t port;
+    bool disposable;   /* its data may be spoilt */
+    const char *reset; /* a command that empties it, or NULL */
+    bool holds_times;  /* so the rest of the world must keep real time with it */
 };
 
 struct world_config {
@@ -48,6 +51,7 @@ struct world_config {
     int64_t spares;
     int64_t start_timeout_ms; /* set under `server`, but it holds for services too */
     int64_t timeout_ms;
+    int64_t longest_wait_ms; /* for a clock that cannot be moved */
 
     struct list services; /* of struct program_config, in the target's order */
     struct list workers;  /* likewise */
@@ -62,7 +66,13 @@ struct world_config {
 void world_config_init(struct world_config *config, const json_t *settings);
 void world_config_release(struct world_config *config);
 
-/* The name of the first `external` service, or NULL. It is borrowed from the target. */
-const char *world_config_external_service(const struct world_config *config);
+/* What a target's `external` services mean for a run. The names are borrowed from the target. */
+struct externals {
+    const char *first;      /* NULL if there is none */
+    const char *timekeeper; /* the first that holds times, or NULL */
+    bool are_disposable;    /* there are some, and each is */
+};
+
+struct externals world_config_externals(const struct world_config *config);
 
 #endif

@@ -97,10 +97,15 @@ enum waited world_wait_briskly(struct world *world, struct wait wait)
     }
 }
 
+bool world_cannot_wait(const struct world *world, int64_t ms)
+{
+    return world->clock == CLOCK_IS_REAL && ms > world->config.longest_wait_ms;
+}
+
 static bool wait_out(struct world *world, int64_t ms, struct error *error)
 {
-    const char *external = world_config_external_service(&world->config);
-    if (ms <= LONGEST_REAL_WAIT_MS) {
+    const char *external = world_config_externals(&world->config).timekeeper;
+    if (ms <= world->config.longest_wait_ms) {
         loop_wait(world->loop, &(struct wait){.limit_ms = ms});
         return true;
     }
@@ -115,8 +120,9 @@ static bool wait_out(struct world *world, int64_t ms, struct error *error)
                   "with neither ptrace nor Landlock to guard your data the clock is not moved");
     else
         error_set(error, "with neither ptrace nor libfaketime the clock cannot be moved");
-    return error_set(error, "%s, and %s is too long to wait (the limit is %s)", error->text,
-                     duration_format(ms).text, duration_format(LONGEST_REAL_WAIT_MS).text);
+    return error_set(error, "%s, and %s is too long to wait (the `longest_wait` is %s)",
+                     error->text, duration_format(ms).text,
+                     duration_format(world->config.longest_wait_ms).text);
 }
 
 bool world_jump(struct world *world, int64_t ms, struct error *error)

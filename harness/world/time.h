@@ -15,12 +15,12 @@ enum clock_kind {
 /* The Unix time that the world's processes see. */
 int64_t world_now_ms(const struct world *world);
 
-/* A clock that cannot be moved is waited for, but for no longer than this. */
-enum { LONGEST_REAL_WAIT_MS = 15000 };
+/* Whether `ms` is too long to let pass, because the clock cannot be moved. */
+bool world_cannot_wait(const struct world *world, int64_t ms);
 
 /*
  * Lets `ms` pass, and wakes the threads whose sleep ends in that time. Fails if the clock cannot be
- * moved and `ms` is more than LONGEST_REAL_WAIT_MS.
+ * moved and `ms` is more than the target's `longest_wait`.
  */
 bool world_jump(struct world *world, int64_t ms, struct error *error);
 

@@ -25,13 +25,13 @@ bool world_is_attached(const struct world *world)
     return world->config.server.url;
 }
 
-const char *target_external_service(const struct target *target)
+struct externals target_externals(const struct target *target)
 {
     struct world_config config;
     world_config_init(&config, target->settings);
-    const char *name = world_config_external_service(&config);
+    struct externals externals = world_config_externals(&config);
     world_config_release(&config);
-    return name;
+    return externals;
 }
 
 static bool has_unprivileged_service(const struct world *world)
@@ -76,8 +76,8 @@ static bool start_provider(struct world *world, struct error *error)
 
 static bool await_service(struct world *world, struct program *service, struct error *error)
 {
-    bool is_ready = program_await_ready(world, service, error) &&
-                    (!service->config->preset || preset_await_ready(world, service, error));
+    bool is_ready = (!service->config->preset || preset_await_ready(world, service, error)) &&
+                    program_await_ready(world, service, error);
     service->tree->is_starting = false;
     return is_ready;
 }
@@ -89,11 +89,26 @@ bool world_restart_service(struct world *world, struct program *service, struct 
     return program_restart(world, service, error) && await_service(world, service, error);
 }
 
+static bool reset_service(struct world *world, const struct program_config *service,
+                          struct error *error)
+{
+    char *command = template_fill(service->reset, world->values, LANDS_SHELL, error);
+    struct exchange *run =
+        command ? call_command(world, command, NULL, NULL, PREPARE_LIMIT_MS) : NULL;
+    bool done = run && (!run->answer.failure || error_set(error, "the `reset` of %s failed: %s",
+                                                          service->name, run->answer.failure));
+    exchange_free(run);
+    free(command);
+    return done;
+}
+
 static bool start_services(struct world *world, struct error *error)
 {
     list_foreach (struct program_config, config, &world->config.services) {
         if (config->external) {
             publish(world, config->name, config->host, config->port);
+            if (config->reset && !reset_service(world, config, error))
+                return false;
             continue;
         }
         if (config->preset && !preset_set_up(world, config, error))
@@ -265,8 +280,10 @@ static bool choose_clock(struct world *world, const struct world_options *option
                          struct error *error)
 {
     world->clock = CLOCK_IS_REAL;
-    if (world_is_attached(world) || world_config_external_service(&world->config))
+    struct externals externals = world_config_externals(&world->config);
+    if (world_is_attached(world) || externals.timekeeper)
         return true;
+    world->store_left_behind = externals.first;
     if (supervisor_traces(loop_supervisor(world->loop))) {
         world->clock = CLOCK_BY_SUPERVISOR;
     } else if (options->with_faketime && faketime_is_installed() && guard_can_confine()) {

@@ -40,6 +40,8 @@ struct world {
     int64_t boot_ms;      /* how long the first instance took to be ready */
 
     enum clock_kind clock;
+    /* An `external` service that no jump reaches, but that is said to hold no times; or NULL. */
+    const char *store_left_behind;
     struct faketime *faketime;
     int64_t ahead_ms;
     int64_t pinned_ms;
@@ -62,8 +64,8 @@ void world_free(struct world *world);
 
 bool world_is_attached(const struct world *world);
 
-/* The name of a service that the target declares `external`, or NULL. */
-const char *target_external_service(const struct target *target);
+/* As world_config_externals, for those who have no world. */
+struct externals target_externals(const struct target *target);
 
 /*
  * Replaces dead instances until `wanted` are up; a single-instance server never gets more than one.

@@ -21,8 +21,9 @@ static const struct remedy {
     [CODE_LONE_INSTANCE] = {"let two instances run", "the only instance cannot serve a rival"},
     [CODE_MAPPED_STORE] = {"check it on a store that is written by system calls",
                            "the store is written through memory"},
-    [CODE_REAL_CLOCK] = {"let idemrig start the server and its stores, or shorten the times",
-                         "the clock cannot be moved"},
+    [CODE_REAL_CLOCK] =
+        {"let idemrig start the stores, shorten the times, or set `longest_wait` or `holds_times`",
+         "the clock cannot be moved"},
     [CODE_BUDGET] = {"give a larger --budget", NULL},
     [CODE_HANG] = {"read the logs that --logs DIR keeps, or raise `timeout`", NULL},
     [CODE_DOWN] = {"read the logs that --logs DIR keeps", NULL},

@@ -7,6 +7,7 @@ from socketserver import ForkingMixIn
 from typing import Any
 
 from notes import LEASE, RETENTION, Notes, Record, fresh_id, in_folder
+from resp import Redis
 from web import Answer, Request, post
 
 
@@ -116,6 +117,14 @@ class Store(Notes):
         if request.route == "POST /complete":
             return self.complete(*request.json())
         return self.show(request)
+
+
+class Publishes(Notes):
+    """Tells Redis of each note, and keeps nothing there."""
+
+    def apply(self, text: Any) -> Record:
+        Redis()("PUBLISH", "notes", text)
+        return super().apply(text)
 
 
 class UsesStore(Notes):

@@ -107,6 +107,8 @@ static void an_external_stores_long_lease_decides_nothing(void **state)
     assert_verdict(run, "pass", "replay");
     assert_undecided(run, "kill-takeover", "the external service store keeps real time");
     assert_undecided(run, "expiry", "too long to wait");
+    assert_says(run, "kill-takeover", "advice", "longest_wait: ");
+    assert_says(run, "kill-takeover", "advice", "holds_times: false");
 }
 
 static void an_undeclared_store_decides_nothing(void **state)
