@@ -2,7 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import { createServer } from 'node:http';
 import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
-import { newServer } from './tools.js';
+import { newServer } from './server.js';
 
 /** @type {Map<string, StreamableHTTPServerTransport>} */
 const sessions = new Map();

@@ -1,20 +1,17 @@
+// The two tools, which both generations of the SDK register in the same form.
 import { randomUUID } from 'node:crypto';
-import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { z } from 'zod';
 import { addNote, listNotes } from './notes.js';
 
-/**
- * @param {Record<string, unknown>} value
- * @returns {import('@modelcontextprotocol/sdk/types.js').CallToolResult}
- */
+/** @param {Record<string, unknown>} value */
 const result = (value) => ({
-  content: [{ type: 'text', text: JSON.stringify(value) }],
+  content: [{ type: /** @type {const} */ ('text'), text: JSON.stringify(value) }],
   structuredContent: value,
   isError: 'error' in value,
 });
 
 /** @param {{text: string, op_key?: string}} call */
-function add({ text, op_key: key = randomUUID() }) {
+export function add({ text, op_key: key = randomUUID() }) {
   try {
     const note = addNote(text, key);
     return result(note.text === text ? { id: note.id } : { error: 'key_reused' });
@@ -25,20 +22,20 @@ function add({ text, op_key: key = randomUUID() }) {
   }
 }
 
-export function newServer() {
-  const server = new McpServer({ name: 'notes', version: '1' });
-  server.registerTool(
-    'add_note',
-    {
-      description: 'Adds a note. A retry with the same op_key does not add it again.',
-      inputSchema: { text: z.string().min(1), op_key: z.string().min(1).max(255).optional() },
-    },
-    add,
-  );
-  server.registerTool(
-    'find_notes',
-    { description: 'Lists the notes that contain a text.', inputSchema: { text: z.string() } },
-    ({ text }) => result({ notes: listNotes().filter((note) => note.text.includes(text)) }),
-  );
-  return server;
-}
+/** @param {{text: string}} call */
+export const find = ({ text }) =>
+  result({ notes: listNotes().filter((note) => note.text.includes(text)) });
+
+export const addTool = {
+  description: 'Adds a note. A retry with the same op_key does not add it again.',
+  inputSchema: z.object({
+    text: z.string().min(1),
+    // Under 2026-07-28 a client repeats this in a header, by which a proxy can route retries.
+    op_key: z.string().min(1).max(255).meta({ 'x-mcp-header': 'Op-Key' }).optional(),
+  }),
+};
+
+export const findTool = {
+  description: 'Lists the notes that contain a text.',
+  inputSchema: z.object({ text: z.string() }),
+};

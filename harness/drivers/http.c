@@ -68,6 +68,12 @@ struct transfer {
     char cause[CURL_ERROR_SIZE];
 };
 
+static void ring_bell(const struct transfer *transfer)
+{
+    if (transfer->options.bell)
+        eventfd_write(*transfer->options.bell, 1);
+}
+
 /* The request, which is sent whole or but for its last byte. */
 
 static size_t give_body(char *data, size_t size, size_t count, void *context)
@@ -76,6 +82,7 @@ static size_t give_body(char *data, size_t size, size_t count, void *context)
     size_t left = transfer->body.size - transfer->sent;
     if (transfer->holds_back && left == 1) {
         transfer->exchange.poised = true;
+        ring_bell(transfer);
         return CURL_READFUNC_PAUSE;
     }
     left -= transfer->holds_back;
@@ -287,12 +294,6 @@ static const char *find_lack(enum scheme scheme)
 }
 
 /* The answer, which is taken in within limits. */
-
-static void ring_bell(const struct transfer *transfer)
-{
-    if (transfer->options.bell)
-        eventfd_write(*transfer->options.bell, 1);
-}
 
 /* RFC 9113, section 8.2.1, has a server refuse such a request before any handler sees it. */
 static void finish_as_unsendable(struct transfer *transfer)

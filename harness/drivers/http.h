@@ -18,8 +18,9 @@ void http_free(struct http *http);
 
 struct http_options {
     enum host_use host_use;
-    bool is_aside;   /* a protocol's own message, such as a handshake: its answer is no step */
-    const int *bell; /* unless NULL, an eventfd that is rung when its answer grows or ends */
+    bool is_aside; /* a protocol's own message, such as a handshake: its answer is no step */
+    const int
+        *bell; /* unless NULL, an eventfd that is rung when it is poised, hears more, or ends */
 };
 
 /*

@@ -17,7 +17,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { OURS, THEIRS, METHOD_NOT_FOUND = -32601 };
+enum { OURS, THEIRS };
 
 /*
  * The process's input and output are socket pairs, as they are under Node's own clients. Unlike a
@@ -32,6 +32,7 @@ struct mcp_stdio {
     struct list calls;
     json_t *cancelled; /* ids whose response may still come */
     bool is_greeted;
+    bool is_stateless;
     bool has_ended;
     char *offence;
 };
@@ -109,26 +110,16 @@ static bool take_response(struct mcp_stdio *stdio, json_t *response)
     return false;
 }
 
-/* idemrig declares no capabilities, so "ping" is the only request that a server may make. */
-static void answer_request(struct mcp_stdio *stdio, const json_t *request)
-{
-    json_t *id = json_object_get(request, "id");
-    if (id && member_is(request, "method", "ping"))
-        send_message(stdio, json_pack("{sssOs{}}", "jsonrpc", "2.0", "id", id, "result"));
-    else if (id)
-        send_message(stdio, json_pack("{sssOs{siss}}", "jsonrpc", "2.0", "id", id, "error", "code",
-                                      METHOD_NOT_FOUND, "message", "Method not found"));
-}
-
 static void take_line(struct mcp_stdio *stdio, const char *line, size_t size)
 {
     json_t *message = rpc_parse(line, size);
+    json_t *reply = rpc_reply_to(message);
     if (!message)
         stdio->offence = rpc_describe_offence(
             "printed a line that is not JSON-RPC (logs go to stderr)", line, size);
-    else if (!rpc_is_response(message))
-        answer_request(stdio, message);
-    else if (!take_response(stdio, message))
+    else if (reply)
+        send_message(stdio, reply);
+    else if (rpc_is_response(message) && !take_response(stdio, message))
         stdio->offence = rpc_describe_offence("answered with the wrong id", line, size);
     json_decref(message);
 }
@@ -218,8 +209,7 @@ static void end(struct exchange *exchange)
     list_remove(&stdio->calls, call);
     if (!exchange->answer.is_rpc && !stdio->has_ended && !call->line.size) {
         json_array_append_new(stdio->cancelled, json_integer(exchange->call_id));
-        send_message(stdio, rpc_message(0, "notifications/cancelled",
-                                        json_pack("{sI}", "requestId", exchange->call_id)));
+        send_message(stdio, rpc_cancellation(exchange->call_id));
     }
     buffer_release(&call->line);
 }
@@ -232,6 +222,8 @@ static struct exchange *start_call(struct mcp_stdio *stdio, const struct message
         stdio,
         {0}};
     buffer_add(&call->line, message->body.data, message->body.size);
+    if (stdio->is_stateless)
+        rpc_make_stateless(&call->line);
     /* A message must be one line. Raw line breaks in JSON are only spacing, so they can go. */
     for (char *at = call->line.data; (at = strchr(at, '\n'));)
         *at = ' ';
@@ -243,7 +235,8 @@ static struct exchange *start_call(struct mcp_stdio *stdio, const struct message
     return &call->exchange;
 }
 
-static struct exchange *ask(struct mcp_stdio *stdio, json_t *request)
+/* Steals the request, and waits for its answer. */
+static struct exchange *ask(struct mcp_stdio *stdio, json_t *request, int64_t limit_ms)
 {
     char *text = json_to_text(request);
     struct message message = {.body = {text, strlen(text), 0},
@@ -251,7 +244,26 @@ static struct exchange *ask(struct mcp_stdio *stdio, json_t *request)
     struct exchange *exchange = start_call(stdio, &message);
     free(text);
     json_decref(request);
+    loop_wait(stdio->loop, &(struct wait){exchange_is_done, exchange, limit_ms, 0, 0});
+    exchange_finish(exchange, "no answer");
     return exchange;
+}
+
+/* Whether a server that has refused `initialize` speaks the stateless revision. */
+static bool discover(struct mcp_stdio *stdio, int64_t limit_ms)
+{
+    stdio->is_stateless = true;
+    struct exchange *exchange =
+        ask(stdio, rpc_message(message_new_call_id(), "server/discover", NULL), limit_ms);
+    stdio->is_stateless = rpc_offers_stateless(&exchange->answer);
+    char *others = rpc_describe_other_revisions(&exchange->answer);
+    exchange_free(exchange);
+    if (others) {
+        free(stdio->offence);
+        stdio->offence = others;
+        end_all(stdio);
+    }
+    return stdio->is_stateless;
 }
 
 static bool greet(void *state, int64_t limit_ms, struct error *error)
@@ -259,14 +271,13 @@ static bool greet(void *state, int64_t limit_ms, struct error *error)
     struct mcp_stdio *stdio = state;
     if (stdio->is_greeted)
         return true;
-    struct exchange *exchange = ask(stdio, rpc_initialize(message_new_call_id()));
-    loop_wait(stdio->loop, &(struct wait){exchange_is_done, exchange, limit_ms, 0, 0});
-    exchange_finish(exchange, "no answer");
+    struct exchange *exchange = ask(stdio, rpc_initialize(message_new_call_id()), limit_ms);
     char *seen = answer_describe(&exchange->answer);
-    stdio->is_greeted =
-        answer_is_ok(&exchange->answer) || error_set(error, "`initialize` got %s", seen);
-    if (stdio->is_greeted)
+    if (answer_is_ok(&exchange->answer))
         send_message(stdio, rpc_message(0, "notifications/initialized", NULL));
+    stdio->is_greeted = answer_is_ok(&exchange->answer) ||
+                        (exchange->answer.is_rpc && discover(stdio, limit_ms)) ||
+                        error_set(error, "`initialize` got %s", seen);
     free(seen);
     exchange_free(exchange);
     return stdio->is_greeted;

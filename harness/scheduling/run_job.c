@@ -202,8 +202,7 @@ static bool do_job(struct executor *executor, const struct job *job, json_t **re
     if (done && !job->scenario)
         done = discoveries[job->discovery](executor, why);
     else if (done && job->batch)
-        *result = batch_run(executor, job->batch,
-                            seed_of(executor, job), job->prove);
+        *result = batch_run(executor, job->batch, seed_of(executor, job), job->prove);
     else if (done)
         *result = run_and_prove(executor, job, &script);
     if (executor->world && job->scenario && !job->batch)
