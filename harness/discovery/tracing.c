@@ -127,8 +127,8 @@ static void play_plain_write(struct trial *trial, struct executor *executor, con
         instances->items[(write->traces ? write->traces->count : 0) % instances->count];
     const struct attempt *attempt = trial_send(trial, &options);
     if (attempt && attempt->meaning != MEANS_SUCCESS)
-        trial_give_up(trial, CODE_UNEXPECTED_ANSWER, NULL, "a plain write got %d",
-                      attempt->exchange->answer.status);
+        trial_give_up(trial, CODE_UNEXPECTED_ANSWER, NULL, "a plain write got %s",
+                      answer_label(&attempt->exchange->answer).text);
     raise_to(&executor->facts.idle_ms, trial->idle_ms);
 }
 

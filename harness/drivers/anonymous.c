@@ -126,12 +126,12 @@ json_t *request_without_credentials(const json_t *request)
         strip_path(path, header_named_caller);
     strip_members(json_object_get(copy, "json"), header_named_caller);
     strip_members(json_object_get(copy, "form"), header_named_caller);
-    const char *text = member_text(copy, "body");
+    json_t *text = json_object_get(copy, json_object_get(copy, "run") ? "run" : "body");
     if (text) {
-        struct buffer body = {0};
-        add_with_wrong_values(&body, text, false);
-        json_object_set_new(copy, "body", json_string(buffer_text(&body)));
-        buffer_release(&body);
+        struct buffer wrong = {0};
+        add_with_wrong_values(&wrong, json_string_value(text), false);
+        json_string_set(text, buffer_text(&wrong));
+        buffer_release(&wrong);
     }
     return copy;
 }

@@ -3,10 +3,11 @@
 #include "harness/base/memory.h"
 
 /* Each is defined in the file of its name. A driver needs no header, as only this table uses it. */
-extern const struct driver mcp_stdio_driver, mcp_http_driver, http_driver;
+extern const struct driver command_subject_driver, mcp_stdio_driver, mcp_http_driver, http_driver;
 
 /* The first that is chosen wins, so plain HTTP, which takes any program, stays last. */
 static const struct driver *const drivers[] = {
+    &command_subject_driver,
     &mcp_stdio_driver,
     &mcp_http_driver,
     &http_driver,

@@ -109,6 +109,8 @@ struct answer_label answer_label(const struct answer *answer)
     struct answer_label label = {"no answer"};
     if (answer->is_rpc)
         snprintf(label.text, sizeof label.text, "%s", answer->is_failed_call ? "error" : "result");
+    else if (answer->is_command)
+        snprintf(label.text, sizeof label.text, "exit %d", answer->exit_status);
     else if (answer->status)
         snprintf(label.text, sizeof label.text, "%d%s", answer->status,
                  answer->failure ? ", broken" : "");
@@ -121,7 +123,7 @@ char *answer_describe(const struct answer *answer)
         return text_copy(answer->failure);
     struct buffer line = {0};
     if (!answer->is_rpc)
-        buffer_printf(&line, "%d%s", answer->status, answer->body.size ? " " : "");
+        buffer_printf(&line, "%s%s", answer_label(answer).text, answer->body.size ? " " : "");
     for (size_t i = 0; i < answer->body.size && i < DESCRIBED_BYTES; i++) {
         unsigned char next = answer->body.data[i];
         if (!iscntrl(next) && next != ' ')

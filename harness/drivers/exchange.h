@@ -18,6 +18,8 @@ struct answer {
     struct buffer body;
     bool is_rpc;          /* the body is a JSON-RPC response, less its "jsonrpc" and "id" */
     bool is_failed_call;  /* that response is an error, or a result with isError */
+    bool is_command;      /* it is what a command printed, and `status` only stands for */
+    int exit_status;      /* this */
     bool breaks_protocol; /* it broke the protocol or a size limit, so cannot be judged */
     bool was_not_sent;    /* the transport has no way to say such a request */
     char *failure;        /* why the answer is missing or not whole, else NULL */
@@ -82,7 +84,7 @@ struct answer_label {
     char text[24];
 };
 
-/* "201", "no answer", or for a tool call "result" or "error". */
+/* "201", "no answer", "exit 0", or for a tool call "result" or "error". */
 struct answer_label answer_label(const struct answer *answer);
 
 /* The status and the start of the body, on one line. The caller frees. */

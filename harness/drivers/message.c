@@ -218,6 +218,10 @@ static bool fill(struct message *message, const struct request_template *request
                  const json_t *values, const struct message_options *options, struct error *error)
 {
     struct key_carrier carrier = key_carrier_from_json(options->carrier);
+    if (request->run) {
+        *message = (struct message){.command = template_fill(request->run, values, LANDS_SHELL, error)};
+        return message->command;
+    }
     *message = (struct message){.method = text_copy(request->method),
                                 .path = fill_path(request->path, values, error),
                                 .headers = json_pack("{ss}", "User-Agent", "idemrig"),
@@ -246,6 +250,7 @@ bool message_init(struct message *message, const json_t *request, const json_t *
         template = request_template_from_json(stripped);
     bool filled = fill(message, &template, values, options, error);
     json_decref(stripped);
+    message->key = json_string_value(options->key);
     message->is_anonymous = options->anonymous;
     if (message->call_id)
         message->tool = tool;
@@ -254,6 +259,7 @@ bool message_init(struct message *message, const json_t *request, const json_t *
 
 void message_release(struct message *message)
 {
+    free(message->command);
     free(message->method);
     free(message->path);
     json_decref(message->headers);

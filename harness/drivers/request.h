@@ -10,6 +10,8 @@
 #include <stdbool.h>
 
 struct request_template {
+    const char *run; /* a command, for a write that is one. It then has nothing else. */
+
     const char *method;
     const char *path;
     const json_t *headers; /* an object of strings */
@@ -27,6 +29,7 @@ struct key_carrier {
     const char *header; /* a header's name */
     bool quoted;        /* the header's value is put in double quotes */
     const char *json;   /* a pointer into a JSON body */
+    bool placed;        /* it also fills {{key}} */
     const char *form;   /* the name of a form's field */
 };
 

@@ -46,6 +46,7 @@ void injector_release(struct injector *injector)
 void injector_set_marks(struct injector *injector, const char *key, const char *marker)
 {
     const char *marks[MARKS] = {key, marker};
+    injector->awaits_write = NULL;
     for (size_t i = 0; i < MARKS; i++) {
         if (injector->marks[i])
             json_object_set_new_nocheck(injector->old_marks, injector->marks[i], json_true());

@@ -110,6 +110,9 @@ struct injector {
     bool has_lag;       /* what one service sends to another is kept back */
     size_t hits;        /* how many steps either of those has met */
 
+    /* An instance that the write's command has been started for, and has not yet sent the write. */
+    const struct process_tree *awaits_write;
+
     const char *gated; /* unless NULL, the workers of this doer are held at their next step */
     const struct process_tree *asked; /* an instance whose steps just now are for our own call */
     size_t marked_job_steps;          /* how often a worker's step has carried a mark */
@@ -130,6 +133,13 @@ void injector_release(struct injector *injector);
 
 /* Shows it the steps of a process tree from now on. */
 void injector_watch(struct injector *injector, struct process_tree *tree);
+
+/*
+ * For a write that is a command, and a client of that instance. Until it has sent the write, what
+ * the instance says to it is a greeting or a handshake, and not the answer.
+ */
+void injector_watch_client(struct injector *injector, struct process_tree *client,
+                           const struct process_tree *instance);
 
 /* The same for the world's workers and services, as they run now. */
 void injector_watch_backends(struct injector *injector);

@@ -116,6 +116,11 @@ static enum step_fate judge_instance_step(struct injector *injector, struct proc
     }
     if (injector->cursor.cut.size && step->thread == injector->cursor.step.thread)
         see_whether_finished(&injector->cursor, step);
+    /* If the write cannot be seen on its way, as under TLS, the first step for it must tell. */
+    if (tree == injector->awaits_write && step->kind == STEP_ANSWER)
+        return STEP_GOES;
+    if (tree == injector->awaits_write)
+        injector->awaits_write = NULL;
     struct signs signs = read_signs(injector, step);
     note_contact(injector, step, signs.marked);
     if (injector->background ||
@@ -252,6 +257,25 @@ void injector_watch(struct injector *injector, struct process_tree *tree)
         tree->attends = attends;
         tree->keeps_delay = keeps_delay;
         tree->context = injector;
+    }
+}
+
+static enum step_fate watch_client(void *context, struct process_tree *tree, const struct step *step)
+{
+    (void)tree;
+    struct injector *injector = context;
+    if (step->kind == STEP_SEND && injector_sees_mark(injector, step))
+        injector->awaits_write = NULL;
+    return STEP_GOES;
+}
+
+void injector_watch_client(struct injector *injector, struct process_tree *client,
+                           const struct process_tree *instance)
+{
+    injector->awaits_write = client ? instance : NULL;
+    if (client) {
+        client->watcher = watch_client;
+        client->context = injector;
     }
 }
 

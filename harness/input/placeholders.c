@@ -123,6 +123,12 @@ static void check_overlay(const struct scope *outer, struct node overlay)
     scope_release(&scope);
 }
 
+/* A capture may have this name, and then {{key}} is that. */
+static bool key_is_taken(const struct scope *scope)
+{
+    return json_object_get(scope->elsewhere, "key") || json_object_get(scope->names, "key.port");
+}
+
 /* `home` holds the variations of `write`, as in writes.c. */
 static void check_operations(const struct scope *outer, struct node write, struct node home,
                              struct node effects)
@@ -130,6 +136,9 @@ static void check_operations(const struct scope *outer, struct node write, struc
     struct scope scope = scope_within(outer);
     scope_add(&scope, "marker", NULL);
     scope_add(&scope, "op", "uuid");
+    check_effects(&scope, effects);
+    if (!key_is_taken(outer))
+        scope_add(&scope, "key", NULL);
     check_parts(&scope, write);
     static const char *const overlays[] = {"refused", "other", "guarded", "twin"};
     for (size_t i = 0; i < COUNT_OF(overlays); i++)
@@ -141,7 +150,6 @@ static void check_operations(const struct scope *outer, struct node write, struc
     check_overlay(&scope, node_member(node_member(home, "provider"), "write"));
     check_overlay(&scope, node_member(node_member(home, "editors"), "write"));
     scope_check(&scope, node_member(home, "other_query"));
-    check_effects(&scope, effects);
 
     add_captures(&scope, write);
     check_calls_apart(&scope, node_member(home, "delete"));
@@ -151,7 +159,7 @@ static void check_operations(const struct scope *outer, struct node write, struc
 static json_t *ports_of(const json_t *program)
 {
     bool is_started = json_object_get(program, "run") || json_object_get(program, "use");
-    return is_started ? json_object_get(program, "ports") : NULL;
+    return is_started && !member_flag(program, "is_absent") ? json_object_get(program, "ports") : NULL;
 }
 
 static struct scope scope_of_calls(const struct scope *world, const json_t *program,
@@ -252,6 +260,8 @@ void placeholders_check(struct node target, json_t *settings)
     services_offer(&world, node_member(target, "services").value);
     check_programs(&world, target, settings);
     check_traffic(&world, target, settings);
+    if (key_is_taken(&world))
+        json_object_set_new(settings, "key_is_taken", json_true());
     json_decref(world.elsewhere);
     scope_release(&world);
 }

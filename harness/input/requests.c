@@ -150,6 +150,9 @@ static void read_tool_call(struct node node, json_t *request)
 static void check_transport(struct node node, const json_t *request)
 {
     const json_t *mcp = json_at(document_root(node.document), "/server/mcp");
+    if (!json_at(document_root(node.document), "/server") && !text_starts(node.pointer, "/services"))
+        node_reject(node, "the setting 'server' is missing, so nothing takes this request\n"
+                          "For example, server: {run: node server.js, env: {PORT: \"{{port}}\"}}");
     if (member_flag(request, "is_tool") && !mcp)
         node_reject(node, "a tool call needs `mcp: /path` or `mcp: stdio` under `server`");
     if (!member_flag(request, "is_tool") && text_is(json_string_value(mcp), "stdio") &&
@@ -159,6 +162,8 @@ static void check_transport(struct node node, const json_t *request)
 
 json_t *request_read(struct node node, const json_t *base)
 {
+    if (json_object_get(node.value, "run"))
+        node_reject(node_member(node, "run"), "this takes a request, and no command");
     json_t *request = base ? json_deep_copy(base) : json_pack("{s{}}", "headers");
     struct node line = json_is_string(node.value) ? node : node_member(node, "request");
     if (json_object_get(node.value, "tool") || json_object_get(node.value, "arguments") ||
@@ -169,7 +174,7 @@ json_t *request_read(struct node node, const json_t *base)
         if (json_object_del(request, "is_tool") == 0)
             json_object_del(request, "json");
     } else if (!base) {
-        node_reject(node, "'%s' needs `request`, such as POST /notes, or `tool`", node.name);
+        node_reject(node, "'%s' needs `request`, such as POST /notes, `tool` or `run`", node.name);
     }
     check_transport(node, request);
     read_headers(node_member(node, "headers"), json_object_get(request, "headers"));
@@ -205,6 +210,22 @@ static json_t *read_action(struct node node, const char *expected)
         json_pack("{so}", action.name,
                   text_is(action.name, "run") ? command_read(action) : json_incref(action.value));
     node_copy(node, "capture", command);
+    return command;
+}
+
+json_t *write_read(struct node node, const json_t *base)
+{
+    bool has_command = json_object_get(node.value, "run");
+    bool has_request = json_object_get(node.value, "request") || json_object_get(node.value, "tool");
+    if (!has_command && (has_request || !json_object_get(base, "run")))
+        return request_read(node, json_object_get(base, "run") ? NULL : base);
+    if (!has_command) {
+        node_reject(node, "`write` is a command, so this needs a whole `run` of its own");
+        return json_object();
+    }
+    json_t *command = read_action(node, "`run`");
+    if (!json_object_get(command, "capture"))
+        json_object_set(command, "capture", json_object_get(base, "capture"));
     return command;
 }
 

@@ -26,4 +26,7 @@ json_t *texts_read(struct node map);
 /* Milliseconds, from a duration that the schema has checked. */
 json_t *duration_read(struct node node);
 
+/* As request_read, but it may also be a command. */
+json_t *write_read(struct node node, const json_t *base);
+
 #endif

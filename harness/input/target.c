@@ -147,12 +147,7 @@ static const struct {
 
 void target_read_server(struct node target, json_t *settings)
 {
-    if (!node_member(target, "server").value)
-        node_reject(target, "the setting 'server' is missing\n"
-                            "For example, server: {run: node server.js, env: {PORT: \"{{port}}\"}}");
     read_rotated(target, settings);
-    if (target.reading->failed)
-        return;
     programs_read(target, settings);
     /* Before the writes, so that a mistyped {{marker}} is reported as such and not as missing. */
     placeholders_check(target, settings);

@@ -60,6 +60,9 @@ static void check_key(struct node node, const json_t *request, const json_t *key
         node_reject(node, "the key travels in the body, so '%s' needs %s", node.name,
                     body_lacking(key, request));
     const char *key_header = member_text(key, "header");
+    bool has_carrier = key_header || member_text(key, "json") || member_text(key, "form");
+    if ((!has_carrier || json_object_get(request, "run")) && !template_uses(request, "key"))
+        node_reject(node, "'%s' has no {{key}}, so it would be sent without one", node.name);
     node_foreach (header, node_member(node, "headers"))
         if (key_header && strcasecmp(header.name, key_header) == 0)
             node_reject(header, "idemrig sends the key itself: leave out the %s header",
@@ -85,7 +88,7 @@ json_t *overlay_read(struct node node, const json_t *settings, bool applies)
     const json_t *base = json_object_get(settings, extends.value ? node_text(extends) : "write");
     if (!base)
         node_reject(extends, "the target has no `%s`", node_text(extends));
-    json_t *request = request_read(node, base);
+    json_t *request = write_read(node, base);
     struct node own = node_member(node, "effects");
     json_t *effects = own.value ? effects_read(own) : NULL;
     if (node_member(node, "before").value)
@@ -147,6 +150,34 @@ static void check_other_key(struct node target, json_t *settings)
         json_object_del(settings, "other_key");
 }
 
+/* A write that says where its key goes needs no other carrier, unless it has one beside it. */
+static void place_key(struct node home, json_t *settings)
+{
+    if (member_flag(settings, "key_is_taken") || !template_uses(json_object_get(settings, "write"), "key"))
+        return;
+    if (!node_member(home, "other_key").value)
+        json_object_del(settings, "other_key");
+    if (!node_member(home, "key").value)
+        json_object_set_new(settings, "key", json_object());
+    json_put_at(settings, "/key/placed", json_true());
+}
+
+/* A command has no status and no headers, so whatever a profile says of those is not about it. */
+static void fit_to_command(json_t *settings)
+{
+    json_object_del(settings, "replay_marker");
+    const char *class;
+    json_t *matchers;
+    json_object_foreach (json_object_get(settings, "answers"), class, matchers) {
+        for (size_t i = json_array_size(matchers); i--;)
+            if (json_object_get(json_array_get(matchers, i), "status") ||
+                json_object_get(json_array_get(matchers, i), "header"))
+                json_array_remove(matchers, i);
+        if (text_is(class, "success") && !json_array_size(matchers))
+            json_array_append_new(matchers, json_pack("{si}", "exit", 0));
+    }
+}
+
 /* A write's own setting, or else the target's. */
 static struct node inherited(struct node target, struct node home, const char *name)
 {
@@ -155,7 +186,7 @@ static struct node inherited(struct node target, struct node home, const char *n
 }
 
 /* `home` holds the write's variations: it is the target for `write`, and else the write itself. */
-static void read_write(struct node target, struct node node, struct node home, json_t *settings)
+static void read_one(struct node target, struct node node, struct node home, json_t *settings)
 {
     profile_read(target, home.name ? home : (struct node){0}, settings);
     if (!inherited(target, home, "effects").value)
@@ -164,7 +195,7 @@ static void read_write(struct node target, struct node node, struct node home, j
                     "It says where a write's marker shows. For example, effects: {request: GET /notes}");
     if (target.reading->failed)
         return;
-    json_t *write = request_read(node, NULL);
+    json_t *write = write_read(node, NULL);
     json_t *effects = effects_read(inherited(target, home, "effects"));
     json_object_set_new(settings, "marker", read_marker(inherited(target, home, "marker")));
     json_object_set_new(settings, "write", write);
@@ -175,6 +206,9 @@ static void read_write(struct node target, struct node node, struct node home, j
     if (node_member(home, "delete").value)
         json_object_set_new(settings, "delete", calls_read(node_member(home, "delete")));
 
+    place_key(home, settings);
+    if (json_object_get(write, "run"))
+        fit_to_command(settings);
     check_key(node, write, json_object_get(settings, "key"));
     check_other_key(home, settings);
     check_countable(node, write, effects);
@@ -211,7 +245,7 @@ static json_t *read_named_write(struct node target, struct node node, const json
     json_array_extend(before_each, before);
     json_object_update_new(
         settings, json_pack("{ssso}", "write_name", node.name, "before_each", before_each));
-    read_write(target, node, node, settings);
+    read_one(target, node, node, settings);
     return settings;
 }
 
@@ -239,7 +273,7 @@ void writes_read(struct node target, json_t *settings)
     json_auto_t *common = json_copy(settings);
     json_auto_t *writes = json_array();
     if (plain.value) {
-        read_write(target, plain, target, settings);
+        read_one(target, plain, target, settings);
         json_array_append_new(writes, json_copy(settings));
     }
     node_foreach (node, node_member(target, "writes")) {

@@ -104,15 +104,25 @@ static bool lost_the_key(const struct trial *trial, const struct attempt *attemp
     return false;
 }
 
+/* A profile's statuses say nothing of a command, so until the target does, any failure will do. */
+static bool may_be_worded_freely(const struct trial *trial, const struct attempt *attempt,
+                                 const char *class)
+{
+    const json_t *answers = json_object_get(trial->executor->settings, "answers");
+    return attempt->exchange->answer.is_command && attempt->meaning != MEANS_SUCCESS &&
+           !json_array_size(json_object_get(answers, class));
+}
+
 static bool is_excused(const struct trial *trial, unsigned wanted, const struct attempt *attempt)
 {
+    if (set_has(wanted, ENDS_REUSED) && may_be_worded_freely(trial, attempt, "reused"))
+        return true;
     return set_has(wanted, ENDS_IN_FLIGHT) &&
-           (attempt->meaning == MEANS_RETRYABLE ||
+           (attempt->meaning == MEANS_RETRYABLE || may_be_worded_freely(trial, attempt, "in_flight") ||
             (meaning_is_definite_refusal(attempt->meaning) && lost_the_key(trial, attempt)));
 }
 
-/* The dialect's class that the server seems to have meant, having safely turned the request away.
- */
+/* The dialect's class that the server seems to have meant, having safely turned the request away. */
 static const char *class_meant(unsigned wanted, const struct attempt *attempt)
 {
     if (attempt->meaning == MEANS_SUCCESS)
@@ -132,7 +142,7 @@ static void report_dialect(struct trial *trial, const struct attempt *attempt, c
         text_is(class, "reused") ? "another request under a used key" : "a duplicate in flight",
         seen, *proper ? proper : "nothing of it");
     if (finding) {
-        finding->remedy = class;
+        finding->remedy = attempt->exchange->answer.is_command ? NULL : class;
         finding->status = attempt->exchange->answer.status;
     }
     free(proper);

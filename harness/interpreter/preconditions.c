@@ -2,6 +2,7 @@
 
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
+#include "harness/drivers/key_places.h"
 #include "harness/input/template.h"
 #include "harness/trial/advice.h"
 #include "harness/trial/near_misses.h"
@@ -72,6 +73,23 @@ void case_note_settings(const json_t *settings, const struct script_case *script
     }
 }
 
+/* Whether such a key can go wherever the request says {{key}}. */
+static bool key_fits(const json_t *settings, const struct send_options *sends, struct remark *obstacle)
+{
+    if (!json_is_true(json_at(settings, "/key/placed")))
+        return true;
+    json_auto_t *request = route_request(settings, sends->route ? sends->route : "write");
+    json_auto_t *keyless = request ? request_without_key(request) : NULL;
+    const char *unfit = NULL;
+    if (request && !keyless && (text_is(sends->key_name, "none") || sends->other_carrier))
+        unfit = "be left out";
+    if (sends->key_shape.size == KEY_OF_LENGTH && !sends->key_shape.length && request_has_key_in_path(request))
+        unfit = "be empty";
+    if (sends->key_shape.after_nul && !request_takes_nul_in_key(request))
+        unfit = "hold a NUL";
+    return !unfit || remark_set(obstacle, CODE_RULED_OUT, NULL, "where {{key}} stands, it cannot %s", unfit);
+}
+
 static bool request_fits(const json_t *settings, const struct send_options *sends,
                          struct remark *obstacle)
 {
@@ -91,6 +109,8 @@ static bool request_fits(const json_t *settings, const struct send_options *send
         (!template_uses(write, "marker") ||
          !member_is(json_object_get(settings, "marker"), "type", "text")))
         return remark_set(obstacle, CODE_RULED_OUT, NULL, "needs a write that takes free text");
+    if (sends->style == STYLE_TRACED && json_object_get(write, "run"))
+        return remark_set(obstacle, CODE_RULED_OUT, NULL, "a command has no headers");
     if ((sends->style == STYLE_SPACED && !is_json) ||
         (sends->style == STYLE_REORDERED && !is_json && !json_object_get(write, "form")))
         return remark_set(obstacle, CODE_RULED_OUT, NULL, "needs a write with a JSON body");
@@ -227,6 +247,9 @@ static bool range_exists(const json_t *settings, const struct facts *facts,
 bool case_applies(const json_t *settings, const struct facts *facts,
                   const struct script_case *script_case, struct remark *obstacle)
 {
+    list_foreach (struct action, action, &script_case->actions)
+        if (!key_fits(settings, &action->sends, obstacle))
+            return false;
     if (script_case->is_ruled_out)
         return explain_ruled_out(script_case, obstacle);
     /* Settings come first: a case that does not apply need not be one that can be tried. */

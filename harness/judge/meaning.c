@@ -7,6 +7,7 @@
 
 static const struct field matcher_fields[] = {
     FIELD(struct answer_matcher, status),
+    FIELD(struct answer_matcher, exit),
     FIELD(struct answer_matcher, header),
     FIELD(struct answer_matcher, matches),
     FIELD(struct answer_matcher, equals),
@@ -18,7 +19,7 @@ static const struct field matcher_fields[] = {
 /* The settings that say how to read and compare answers. */
 struct dialect {
     const json_t *answers; /* a list of matchers for each class */
-    const json_t *same;    /* JSON pointers to the only parts that must repeat, or NULL */
+    const json_t *same;    /* JSON pointers to the only parts that must repeat, "none" or NULL */
     const json_t *ignore;  /* JSON pointers to parts that may differ, and perhaps "status" */
 };
 
@@ -64,6 +65,17 @@ static bool status_fits(const json_t *ranges, int status)
     return !ranges;
 }
 
+static bool exit_fits(const json_t *wanted, const struct answer *answer)
+{
+    size_t i;
+    json_t *one;
+    json_array_foreach (wanted, i, one)
+        if (exit_fits(one, answer))
+            return true;
+    return !wanted || (answer->is_command && json_is_integer(wanted) &&
+                       json_integer_value(wanted) == answer->exit_status);
+}
+
 /* A target file cannot hold a number past 2^63, so it gives the digits of one as a string. */
 static bool is_wanted(const json_t *found, const json_t *wanted)
 {
@@ -90,7 +102,7 @@ static bool matcher_fits(const struct answer_matcher *matcher, const struct answ
 {
     const char *header = matcher->header;
     const char *pattern = matcher->matches;
-    if (!status_fits(matcher->status, answer->status) ||
+    if (!status_fits(matcher->status, answer->status) || !exit_fits(matcher->exit, answer) ||
         (header && !answer_header(answer, header)) || (pattern && !answer_matches(answer, pattern)))
         return false;
     bool reads_json = matcher->equals || matcher->present || matcher->absent;
@@ -182,7 +194,9 @@ static json_t *compared_part(const struct dialect *dialect, const struct answer 
 bool answers_are_same(const json_t *settings, const struct answer *one, const struct answer *other)
 {
     struct dialect dialect = read_dialect(settings);
-    if (one->status != other->status && !json_has_text(dialect.ignore, "status"))
+    if (json_is_string(dialect.same))
+        return answer_meaning(settings, one) == answer_meaning(settings, other);
+    if ((one->status != other->status || one->exit_status != other->exit_status) && !json_has_text(dialect.ignore, "status"))
         return false;
     if (buffers_are_equal(&one->body, &other->body))
         return true;
@@ -205,7 +219,12 @@ static void describe_matcher(const struct answer_matcher *matcher, struct buffer
         buffer_printf(text, "%s%d%s", i ? " or " : "", single ? low : low / 100,
                       single ? "" : "xx");
     }
-    buffer_printf(text, "%s", i ? "" : "an answer");
+    char *exits = matcher->exit ? json_to_text(matcher->exit) : NULL;
+    if (exits)
+        buffer_printf(text, "exit %s", exits);
+    else if (!i)
+        buffer_printf(text, "an answer");
+    free(exits);
     json_object_foreach ((json_t *)matcher->equals, pointer, value)
         if (json_is_string(value))
             buffer_printf(text, " %s", json_string_value(value));

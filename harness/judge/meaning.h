@@ -25,6 +25,7 @@ enum meaning {
  */
 struct answer_matcher {
     const json_t *status; /* ranges, each as [lowest, highest] */
+    const json_t *exit;   /* a command's exit status, or a list of them */
     const char *header;   /* the name of a header that must be there */
     const char *matches;  /* a pattern that the body must hold */
     const json_t *equals; /* values that the body must have, by JSON pointer */

@@ -111,8 +111,8 @@ static void judge_lost_writes(const struct history *history, const struct count 
         json_object_foreach (later->effects, name, number)
             if (!json_integer_value(number) && member_integer(earlier->effects, name) > 0)
                 findings_add(findings, RULE_SUCCESS_APPLIED, name, later->line, "lost",
-                             "a write was answered %d, and was gone later",
-                             success->exchange->answer.status);
+                             "a write was answered %s, and was gone later",
+answer_label(&success->exchange->answer).text);
     }
 }
 
@@ -159,7 +159,7 @@ static void judge_success_applied(const struct history *history, const json_t *s
     json_t *effects = success->operation->effects;
     const struct attempt *echo = history_find_echo(history, settings, success);
     const char *other = echo ? name_difference(success->operation, echo->operation) : NULL;
-    int status = success->exchange->answer.status;
+    struct answer_label status = answer_label(&success->exchange->answer);
     if (other)
         findings_add(findings, RULE_ISOLATED, NULL, success->line, "not its own answer",
                      "one %s got another's answer", other);
@@ -168,11 +168,11 @@ static void judge_success_applied(const struct history *history, const json_t *s
     json_object_foreach (effects, name, number) {
         if (!json_integer_value(number) && json_object_size(effects) > 1)
             findings_add(findings, RULE_SUCCESS_APPLIED, name, success->line, "never applied",
-                         "answered %d, with no effect on %s", status, name);
+                         "answered %s, with no effect on %s", status.text, name);
         else if (!json_integer_value(number))
             findings_add(findings, RULE_SUCCESS_APPLIED, name, success->line, "never applied",
-                         "%s %d, but was never applied",
-                         echo ? "a write got another's" : "a write was answered", status);
+                         "%s %s, but was never applied",
+                         echo ? "a write got another's" : "a write was answered", status.text);
     }
 }
 
@@ -192,8 +192,8 @@ static void judge_refusal_unapplied(const struct history *history,
     json_object_foreach (operation->effects, name, number)
         if (last && json_integer_value(number) > 0)
             findings_add(findings, RULE_REFUSAL_UNAPPLIED, name, last->line, "applied all the same",
-                         "a write was refused with %d, but was applied",
-                         last->exchange->answer.status);
+                         "a write was refused with %s, but was applied",
+                         answer_label(&last->exchange->answer).text);
 }
 
 /* A key that is kept for longer than was promised may be forgotten between any two retries. */

@@ -126,6 +126,14 @@ struct process_tree *process_tree_start(struct supervisor *supervisor, const str
     return tree;
 }
 
+bool process_tree_join(struct process_tree *tree, const struct launch *launch)
+{
+    pid_t child = fork_traced(tree->supervisor, launch);
+    if (child > 0 && tree->supervisor->traces)
+        task_add(tree, child);
+    return child > 0;
+}
+
 bool process_tree_is_alive(const struct process_tree *tree)
 {
     if (!tree->supervisor->traces)

@@ -136,6 +136,12 @@ void supervisor_unpark(struct supervisor *supervisor);
 struct process_tree *process_tree_start(struct supervisor *supervisor, const struct launch *launch,
                                         struct error *error);
 
+/*
+ * Starts one more command as part of the tree. Nobody is told when it ends. Without ptrace it is
+ * only ended with the supervisor.
+ */
+bool process_tree_join(struct process_tree *tree, const struct launch *launch);
+
 bool process_tree_is_alive(const struct process_tree *tree);
 bool process_tree_is_held(const struct process_tree *tree);
 

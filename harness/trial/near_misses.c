@@ -4,6 +4,7 @@
 #include "harness/base/json_exact.h"
 #include "harness/base/memory.h"
 #include "harness/drivers/request.h"
+#include "harness/input/template.h"
 #include "harness/trial/effects.h"
 #include "harness/trial/jobs.h"
 #include "harness/trial/operation.h"
@@ -117,6 +118,11 @@ static bool is_left_alone(const struct listing *listing, const char *at, const c
     return json_has_text(json_object_get(listing->settings, "ignored_fields"), field);
 }
 
+static bool holds_key(const struct listing *listing, const json_t *value)
+{
+    return json_is_true(json_at(listing->settings, "/key/placed")) && template_uses(value, "key");
+}
+
 static void list_value(struct listing *listing, const char *at, json_t *value);
 
 static void list_child(struct listing *listing, const char *parent, const char *token,
@@ -124,9 +130,10 @@ static void list_child(struct listing *listing, const char *parent, const char *
 {
     char *at = pointer_join(parent, token);
     const char *field = at + strlen(listing->root);
-    if (!is_left_alone(listing, at, field)) {
+    bool has_key = holds_key(listing, value);
+    if (!is_left_alone(listing, at, field) && !(has_key && json_is_string(value))) {
         list_value(listing, at, value);
-        if (is_member)
+        if (is_member && !has_key)
             add_pair(listing->pairs, at, field,
                      text_starts(at, "/json") ? json_null() : json_string(""), NULL);
     }
@@ -167,7 +174,8 @@ static void list_query(struct listing *listing, const char *path)
          start += 1 + strcspn(start + 1, "&")) {
         int end = (int)(start + 1 + strcspn(start + 1, "&") - path);
         char *field = text_format("?%.*s", (int)strcspn(start + 1, "=&"), start + 1);
-        if (!is_left_alone(listing, "/path", field))
+        json_auto_t *parameter = json_stringn(start, (size_t)(path + end - start));
+        if (!is_left_alone(listing, "/path", field) && !holds_key(listing, parameter))
             add_pair(listing->pairs, "/path", field, json_string(path),
                      json_sprintf("%.*s0%s", end, path, path + end));
         free(field);

@@ -141,6 +141,8 @@ static struct operation *begin(struct trial *trial, const struct operation *want
     list_foreach (const struct operation, other, &trial->history.operations)
         if (operation->edit && text_is(other->request, operation->request))
             json_object_update(operation->values, other->values);
+    if (json_is_true(json_at(executor->settings, "/key/placed")))
+        json_object_set(operation->values, "key", operation->key);
     if (operation->predecessor)
         provider_forget_requests(executor->world->provider);
     list_append(&trial->history.operations, operation);

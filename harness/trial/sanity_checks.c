@@ -85,8 +85,8 @@ bool sanity_check_effects(struct trial *trial, const struct attempt *attempt)
             earlier != attempt && text_is(earlier->operation->request, attempt->operation->request);
     if (seen == 0 && !is_repeat)
         return trial_give_up(trial, CODE_EFFECTS_UNSEEN, advice_for("next"),
-                             "a write was answered %d, but `%s` does not show its marker",
-                             attempt->exchange->answer.status, effect);
+                             "a write was answered %s, but `%s` does not show its marker",
+                             answer_label(&attempt->exchange->answer).text, effect);
     if (seen != 0)
         return trial_give_up(trial, CODE_EFFECTS_UNSEEN, advice_for("select"),
                              "`%s` showed one write as %g of them", effect, seen);

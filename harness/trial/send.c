@@ -1,7 +1,9 @@
 #include "harness/trial/send.h"
 
 #include "harness/base/json.h"
-
+#include "harness/drivers/command.h"
+#include "harness/drivers/key_places.h"
+#include "harness/drivers/request.h"
 #include "harness/trial/holds.h"
 #include "harness/trial/instances.h"
 #include "harness/trial/jobs.h"
@@ -17,7 +19,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { KEY_START = 4, KEY_STEM = 36, QUEUE_IS_FULL_MS = 300 };
+enum { KEY_START = 4, KEY_STEM = 36, LONGEST_COMMAND = 32, QUEUE_IS_FULL_MS = 300 };
 
 static void describe_key(const json_t *key, struct buffer *line)
 {
@@ -35,6 +37,23 @@ static void describe_key(const json_t *key, struct buffer *line)
         buffer_printf(line, " (%zu bytes)", length);
 }
 
+/* A command is shown as it was typed, since its values would leave no room for its name. */
+static void describe_message(const struct trial *trial, const struct operation *operation,
+                             const struct message *message, struct buffer *line)
+{
+    json_auto_t *request = route_request(trial->executor->settings, operation->route);
+    const char *typed = member_text(request, "run");
+    const char *slash = typed ? memrchr(typed, '/', strcspn(typed, " \n")) : NULL;
+    typed = slash ? slash + 1 : typed;
+    int length = typed ? (int)strcspn(typed, "\n") : 0;
+    if (typed)
+        buffer_printf(line, "%.*s%s", length < LONGEST_COMMAND ? length : LONGEST_COMMAND, typed,
+                      length > LONGEST_COMMAND ? "…" : "");
+    else
+        buffer_printf(line, "%s %.60s", message->tool ? "call" : message->method,
+                      message->tool ? message->tool : message->path);
+}
+
 static void tell_request(struct trial *trial, const struct send_options *options,
                          const struct operation *operation, const struct message *message,
                          size_t copies)
@@ -44,8 +63,7 @@ static void tell_request(struct trial *trial, const struct send_options *options
     struct buffer line = {0};
     if (copies > 1)
         buffer_printf(&line, "%zu × ", copies);
-    buffer_printf(&line, "%s %.60s", message->tool ? "call" : message->method,
-                  message->tool ? message->tool : message->path);
+    describe_message(trial, operation, message, &line);
     describe_key(operation->key, &line);
     buffer_printf(&line, "%s%s", options->other_carrier ? " by other_key" : "",
                   styles[options->style]);
@@ -101,16 +119,22 @@ static bool write_message(struct trial *trial, const struct send_options *option
         wire.key,
         carrier ? carrier : json_object_get(settings, options->other_carrier ? "other_key" : "key"),
         options->style, wire.anonymous};
+    bool is_placed = key_carrier_from_json(json_object_get(settings, "key")).placed;
+    json_t *keyless =
+        is_placed && (!wire.key || options->other_carrier) ? request_without_key(request) : NULL;
     json_t *values =
         session_values(trial, instance, (struct call_context){wire.tenant, wire.values});
     json_object_set_new(values, "marker", dressed(wire.marker, options));
+    if (is_placed)
+        json_object_set_new(values, "key", json_deep_copy(wire.key));
     if (options->is_rotated)
         session_rotate(trial, values);
     struct error error;
-    bool written = message_init(message, request, values, &framing, &error);
+    bool written = message_init(message, keyless ? keyless : request, values, &framing, &error);
     injector_set_marks(&trial->executor->injector, json_string_value(wire.key),
                        json_string_value(wire.marker));
     json_decref(values);
+    json_decref(keyless);
     json_decref(request);
     return written || trial_abandon(trial, CODE_CALL_FAILED, &error);
 }
@@ -138,6 +162,8 @@ static struct attempt *launch(struct trial *trial, const struct send_options *op
         if (!exchange)
             trial_abandon(trial, CODE_CALL_FAILED, &error);
     }
+    if (exchange && message.command && !world_has_no_server(world))
+        injector_watch_client(&trial->executor->injector, command_tree(exchange), instance->tree);
     if (exchange && copies)
         tell_request(trial, options, operation, &message, copies);
     message_release(&message);
@@ -278,7 +304,7 @@ bool trial_burst(struct trial *trial, const struct send_options *options, size_t
     /* Each request is read up to its last byte before any of them gets that byte. */
     world_settle(trial->executor->world);
     list_foreach (struct attempt, attempt, &trial->history.attempts)
-        if (attempt_at >= first && !attempt->exchange->done)
+        if (attempt_at >= first && !attempt->exchange->done && attempt->exchange->send_rest)
             attempt->exchange->send_rest(attempt->exchange);
     if (!trial_await_all(trial))
         return false;

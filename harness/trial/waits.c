@@ -147,11 +147,24 @@ static bool is_odd_replay(const struct trial *trial, const struct attempt *attem
     return first || meaning == MEANS_SUCCESS || effects_most(attempt->operation->effects) > 0;
 }
 
+/*
+ * Some answers have no way to say "error" rather than "no", so after a fault they are no definite
+ * refusal. MCP and GraphQL servers put any exception into the body of a 200. A command exits 1
+ * whether it was refused, lost its server or gave up waiting.
+ */
+static bool may_hide_an_error(const struct trial *trial, const struct attempt *attempt)
+{
+    const struct answer *answer = &attempt->exchange->answer;
+    if (answer->is_command)
+        return trial->has_failure || attempt->held || attempt->was_killed;
+    return (answer->is_failed_call || answer->status / 100 == 2) && trial->broke_calls;
+}
+
 static enum meaning read_answer(const struct trial *trial, struct attempt *attempt)
 {
     struct answer *answer = &attempt->exchange->answer;
     /* With no length to go by, a client takes what it got for the whole. We know better. */
-    if (attempt->is_cut_short && answer->status && !answer->is_rpc && !answer->failure &&
+    if (attempt->is_cut_short && answer->status && !answer->is_rpc && !answer->is_command && !answer->failure &&
         !answer_header(answer, "Content-Length"))
         answer->failure = text_copy("a broken answer (it was cut short)");
     if (attempt->is_cut_short && answer->status && answer->failure)
@@ -160,8 +173,7 @@ static enum meaning read_answer(const struct trial *trial, struct attempt *attem
     attempt->is_odd_replay = is_odd_replay(trial, attempt, meaning);
     if (attempt->is_odd_replay)
         return MEANS_SUCCESS;
-    /* SDKs turn any exception into isError, so after a failed call that is no definite refusal. */
-    if (meaning == MEANS_REFUSED && answer->is_failed_call && trial->broke_calls)
+    if (meaning == MEANS_REFUSED && may_hide_an_error(trial, attempt))
         return MEANS_ERROR;
     /* Beside a fault, a 429 to a rival of an unfinished request is its wording for "in flight". */
     const struct attempt *first = history_first_success(&trial->history, attempt->operation);

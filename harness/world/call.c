@@ -109,7 +109,7 @@ static bool sign(void *context, struct message *message)
     char *command = template_fill(template, program->values, LANDS_SHELL, error);
     if (!command)
         return false;
-    json_t *env = json_pack("{sssoso}", "IDEMRIG_METHOD", message->method, "IDEMRIG_PATH",
+    json_t *env = json_pack("{sssssoso}", "IDEMRIG_KEY", message->key ? message->key : "", "IDEMRIG_METHOD", message->method, "IDEMRIG_PATH",
                             json_string_nocheck(message->path), "IDEMRIG_TIME",
                             json_sprintf("%lld", (long long)(world_now_ms(world) / 1000)));
     struct exchange *signer = call_command(world, command, env, &message->body, world->timeout_ms);
@@ -145,10 +145,19 @@ static struct exchange *send_message(struct world *world, struct program *progra
     return exchange;
 }
 
+bool world_has_no_server(const struct world *world)
+{
+    return member_flag(world->server, "is_absent");
+}
+
 struct exchange *call_send(struct world *world, struct program *program, struct message *message,
                            struct error *error)
 {
-    return send_message(world, program, message, HOST_SHARED_FOR_WRITE, error);
+    if (!message->command || world_has_no_server(world))
+        return send_message(world, program, message, HOST_SHARED_FOR_WRITE, error);
+    return command_start_write(world->loop, (struct launch){.name = "the write's command",
+                                                            .command = message->command,
+                                                            .folder = world->target->folder});
 }
 
 struct exchange *call_start(struct world *world, struct program *program, const json_t *call,

@@ -37,4 +37,7 @@ json_t *fill_variables(const json_t *templates, const json_t *values, struct err
 /* The same for the `env` of a block of the target. */
 json_t *fill_environment(const json_t *settings, const json_t *values, struct error *error);
 
+/* Whether the write is a command that is itself the subject, rather than a client of one. */
+bool world_has_no_server(const struct world *world);
+
 #endif
