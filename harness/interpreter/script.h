@@ -55,6 +55,7 @@ unsigned case_discoveries(const struct script_case *script_case);
 /* Its `explore`, which is then its only action; or NULL. */
 const struct action *script_exploring_action(const struct script *script);
 
+bool script_sends_crowd(const struct script *script);
 bool script_moves_clock(const struct script *script);
 
 #endif

@@ -14,6 +14,7 @@
 #include "harness/search/plan.h"
 #include "harness/subject/subject.h"
 #include "harness/trial/advice.h"
+#include "harness/trial/crowd.h"
 #include "harness/trial/outside.h"
 #include "harness/world/scheme_probe.h"
 
@@ -198,6 +199,8 @@ static bool do_job(struct executor *executor, const struct job *job, json_t **re
         discover_retention, discover_phases, discover_lease, discover_takeover};
     bool is_server = !executor->target->kind->play; /* other kinds compile their own scenarios */
     struct script script = script_compile(executor->settings, is_server ? job->scenario : NULL);
+    if (script_sends_crowd(&script))
+        crowd_prepare(executor);
     bool done = executor_open_world(executor, needs_faketime(executor, job, &script), why);
     if (done && !job->scenario)
         done = discoveries[job->discovery](executor, why);

@@ -123,14 +123,36 @@ static bool send_all(struct trial *trial, int64_t size)
     return true;
 }
 
+static void note_crowd(struct executor *executor, int64_t ms)
+{
+    struct crowding *crowding = &executor->crowding;
+    if (!crowding->effects)
+        *crowding = (struct crowding){.effects = json_array(), .first_ms = ms};
+    json_array_append(crowding->effects, json_object_get(executor->settings, "effects"));
+    crowding->is_in_the_way = true;
+    crowding->last_ms = ms;
+}
+
+void crowd_prepare(struct executor *executor)
+{
+    struct crowding *crowding = &executor->crowding;
+    size_t index;
+    const json_t *effects;
+    json_array_foreach (crowding->effects, index, effects)
+        if (json_equal(effects, json_object_get(executor->settings, "effects")))
+            return;
+    crowding->is_in_the_way = crowding->last_ms > crowding->first_ms + crowding->first_ms / 2;
+}
+
 bool crowd_send(struct trial *trial, int64_t size)
 {
     struct executor *executor = trial->executor;
-    executor->is_used_up = true; /* so much data would slow every later trial down */
+    int64_t started = monotonic_ms();
     supervisor_skip_syncs(loop_supervisor(executor->loop),
                           !executor->facts.shares_store && !trial->power.disk);
     bool are_sent = send_all(trial, size);
     supervisor_skip_syncs(loop_supervisor(executor->loop), false);
+    note_crowd(executor, monotonic_ms() - started);
     if (!are_sent)
         return false;
     history_tell(&trial->history, NULL, "%lld other writes, each under a key of its own",

@@ -74,6 +74,8 @@ void executor_close_world(struct executor *executor)
     executor->captured = executor->setup_runs = NULL;
     executor->is_wedged = executor->was_disturbed = executor->may_be_spoilt = false;
     executor->is_used_up = executor->is_littered = false;
+    json_decref(executor->crowding.effects);
+    executor->crowding = (struct crowding){0};
 }
 
 bool executor_world_is_whole(const struct executor *executor, struct remark *why)
@@ -96,7 +98,7 @@ static bool start_world(struct executor *executor, struct remark *why)
 
 bool executor_open_world(struct executor *executor, bool with_faketime, struct remark *why)
 {
-    if (executor->world && (executor->is_wedged || executor->is_used_up || executor->is_littered ||
+    if (executor->world && (executor->is_wedged || executor->is_used_up || executor->is_littered || executor->crowding.is_in_the_way ||
                             with_faketime != executor->options.with_faketime ||
                             !executor_world_is_whole(executor, why)))
         executor_close_world(executor);

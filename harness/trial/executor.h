@@ -18,6 +18,14 @@ struct repeats {
     bool tripped_watchdog; /* a jump may have ended an instance, so time now passes more gently */
 };
 
+/* The crowds that a world has taken. So much data would slow other trials down. See crowd.h. */
+struct crowding {
+    bool is_in_the_way; /* so the next trial needs a new world */
+    json_t *effects;    /* an array with those of each write that has sent one; or NULL */
+    int64_t first_ms;   /* how long the first took */
+    int64_t last_ms;
+};
+
 struct trial;
 struct wire;
 
@@ -43,6 +51,7 @@ struct executor {
     bool is_wedged;        /* something hung, so the world must be started again */
     bool is_used_up;       /* the next trial needs a new world, through no fault of this one's */
     bool is_littered;      /* with odd data, so the next job needs one */
+    struct crowding crowding;
     bool skips_sleeps;     /* see executor_skip_sleeps */
 
     /* Of the present job. */

@@ -219,7 +219,7 @@ static bool try_instances(struct trial *trial, size_t instances, bool warm)
 bool trial_prepare_instances(struct trial *trial, size_t instances, bool warm)
 {
     struct executor *executor = trial->executor;
-    if (executor->is_used_up && !replace_world(trial))
+    if ((executor->is_used_up || executor->crowding.is_in_the_way) && !replace_world(trial))
         return false;
     if (try_instances(trial, instances, warm))
         return true;
