@@ -27,6 +27,7 @@ enum { MOST_HEADERS = 2000, HEADER_LIMIT = 1 << 20 };
 struct http {
     struct loop *loop;
     CURLM *multi;
+    CURLSH *kept; /* see http_keep_connections; or NULL */
     int timer;
     size_t under_way; /* how many transfers */
     size_t received;  /* bytes of their bodies, and of any that overflowed meanwhile */
@@ -52,6 +53,7 @@ struct transfer {
 
     /* The connection. */
     enum scheme scheme;
+    bool is_kept;
     int socket;
     struct connection *connection; /* NULL until the socket is connected */
     enum {
@@ -110,14 +112,13 @@ static bool holds_nul(const json_t *value)
     return strlen(json_string_value(value)) < json_string_length(value);
 }
 
-static struct curl_slist *header_lines(json_t *headers)
+static struct curl_slist *header_lines(const struct transfer *transfer, json_t *headers)
 {
     /*
      * With "Connection: close", an answer shorter than its stated length is noticed at once. A name
      * with no value keeps libcurl from adding that header itself.
      */
-    static const char *const ours[] = {"Connection: close",
-                                       "Expect:", "Content-Type:", "Accept-Encoding:"};
+    static const char *const ours[] = {"Expect:", "Content-Type:", "Accept-Encoding:"};
     struct curl_slist *lines = NULL;
     const char *name;
     json_t *value;
@@ -128,6 +129,8 @@ static struct curl_slist *header_lines(json_t *headers)
             lines = must(curl_slist_append(lines, line));
         free(line);
     }
+    if (!transfer->is_kept)
+        lines = must(curl_slist_append(lines, "Connection: close"));
     for (size_t i = 0; i < COUNT_OF(ours); i++)
         lines = must(curl_slist_append(lines, ours[i]));
     return lines;
@@ -175,9 +178,9 @@ static void transfer_set_headers(struct transfer *transfer, const char *address,
 {
     struct shared_host *host = &transfer->http->shared_host;
     json_t *shared = shared_host_headers(host, transfer->options.host_use, address, headers);
-    transfer->headers = header_lines(shared ? shared : headers);
+    transfer->headers = header_lines(transfer, shared ? shared : headers);
     if (shared && host->state == SHARED_HOST_UNTRIED)
-        transfer->own_host_headers = header_lines(headers);
+        transfer->own_host_headers = header_lines(transfer, headers);
     json_decref(shared);
     curl_easy_setopt(transfer->easy, CURLOPT_HTTPHEADER, transfer->headers);
 }
@@ -272,8 +275,10 @@ static void transfer_set_endpoint(struct transfer *transfer, const struct endpoi
         curl_easy_setopt(easy, CURLOPT_CAPATH, NULL);
     }
     /* When a reused connection dies, libcurl sends the request again and reports one answer. */
-    curl_easy_setopt(easy, CURLOPT_FRESH_CONNECT, 1L);
-    curl_easy_setopt(easy, CURLOPT_FORBID_REUSE, 1L);
+    transfer->is_kept = transfer->http->kept && endpoint->scheme == SCHEME_HTTP;
+    curl_easy_setopt(easy, CURLOPT_SHARE, transfer->is_kept ? transfer->http->kept : NULL);
+    curl_easy_setopt(easy, CURLOPT_FRESH_CONNECT, (long)!transfer->is_kept);
+    curl_easy_setopt(easy, CURLOPT_FORBID_REUSE, (long)!transfer->is_kept);
     curl_easy_setopt(easy, CURLOPT_SOCKOPTFUNCTION, note_socket);
     curl_easy_setopt(easy, CURLOPT_SOCKOPTDATA, transfer);
     curl_easy_setopt(easy, CURLOPT_SSL_CTX_FUNCTION, before_handshake);
@@ -543,8 +548,20 @@ struct http *http_new(struct loop *loop)
     return http;
 }
 
+void http_keep_connections(struct http *http, bool keeps)
+{
+    if (keeps && !http->kept) {
+        http->kept = must(curl_share_init());
+        curl_share_setopt(http->kept, CURLSHOPT_SHARE, CURL_LOCK_DATA_CONNECT);
+    } else if (!keeps && http->kept) {
+        curl_share_cleanup(http->kept);
+        http->kept = NULL;
+    }
+}
+
 void http_free(struct http *http)
 {
+    http_keep_connections(http, false);
     curl_multi_cleanup(http->multi);
     loop_unwatch(http->loop, http->timer);
     close(http->timer);

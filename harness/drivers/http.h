@@ -33,6 +33,12 @@ struct exchange *http_send(struct http *http, const struct endpoint *endpoint,
 /* The same after signing the message, for a driver's `send`. NULL if it could not be signed. */
 struct exchange *http_sign_and_send(const struct destination *to, struct message *message);
 
+/*
+ * While set, requests in the clear reuse their connections, and so may be sent twice unseen. That
+ * suits only writes that no history holds. Unset it with none under way: the connections close.
+ */
+void http_keep_connections(struct http *http, bool keeps);
+
 /* Whether a STEP_ANSWER of the server at this port is one in truth. See connections.h. */
 bool http_is_answer(const struct http *http, int server_port, const struct step *step);
 

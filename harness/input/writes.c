@@ -200,6 +200,8 @@ static void read_one(struct node target, struct node node, struct node home, jso
     json_object_set_new(settings, "marker", read_marker(inherited(target, home, "marker")));
     json_object_set_new(settings, "write", write);
     json_object_set_new(settings, "effects", effects);
+    if (node_member(home, "other_query").value && !json_object_get(write, "path"))
+        node_reject(node_member(home, "other_query"), "a command has no query");
     if (node_member(home, "other_query").value)
         json_object_set_new(settings, "other_query",
                             json_string(node_text(node_member(home, "other_query"))));

@@ -18,6 +18,20 @@ static bool lacks(struct remark *obstacle, const char *setting)
                       setting);
 }
 
+/* The usual examples are of requests. */
+static bool command_lacks(struct remark *obstacle, const char *setting)
+{
+    if (text_has_word("other_query other_key", setting))
+        return remark_set(obstacle, CODE_RULED_OUT, NULL, "a command has no query, and no headers");
+    char *example = text_format("%s: {run: COMMAND}", setting);
+    remark_set(obstacle, CODE_NEEDS_SETTING,
+               text_has_word("refused other guarded delete purge export", setting) ? example
+                                                                             : advice_for(setting),
+               "needs `%s` in the target", setting);
+    free(example);
+    return false;
+}
+
 /* False, with the remark as the obstacle, if there is one. */
 static bool is_clear_of(const struct remark *remark, struct remark *obstacle)
 {
@@ -54,7 +68,8 @@ static bool has_its_settings(const json_t *settings, const struct action *action
         return lacks(obstacle, "server.previous");
     for (size_t i = 0; i < COUNT_OF(used.names); i++)
         if (used.names[i] && !json_object_get(settings, used.names[i]))
-            return lacks(obstacle, used.names[i]);
+            return json_at(settings, "/write/run") ? command_lacks(obstacle, used.names[i])
+                                                   : lacks(obstacle, used.names[i]);
     return true;
 }
 

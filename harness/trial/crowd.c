@@ -2,6 +2,7 @@
 
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
+#include "harness/drivers/http.h"
 #include "harness/trial/advice.h"
 #include "harness/trial/jobs.h"
 #include "harness/trial/jumps.h"
@@ -78,18 +79,48 @@ static bool has_time(struct trial *trial, int64_t sent, int64_t size)
 }
 
 /*
- * Several at once overlap a server's waits, but may also fight over its lock. So the first writes
- * go singly, the next in waves, and the rest in whichever way took less time.
+ * Several at once overlap a server's waits, but may also fight over its lock. One connection for
+ * all spares it most of its work, or stalls on each answer that it sends in pieces. So each way is
+ * timed, and the rest go in the one that took least for a write.
  */
+enum way { SINGLY, IN_WAVES, ON_ONE_CONNECTION, WAYS };
+
 struct pace {
-    int64_t took_ms[2];
-    bool waves_fail;
+    int64_t sent[WAYS];
+    int64_t took_ms[WAYS];
+    bool has_failed[WAYS];
 };
 
-static bool goes_in_waves(const struct pace *pace, int64_t sent)
+/* So few writes are timed roughly, and one connection also leaves the processor to other worlds. */
+static int64_t cost_of(const struct pace *pace, enum way way)
 {
-    return !pace->waves_fail && sent >= TIMED_WRITES &&
-           (sent < 2 * TIMED_WRITES || pace->took_ms[true] < pace->took_ms[false]);
+    return pace->took_ms[way] / (way == ON_ONE_CONNECTION ? 2 : 1);
+}
+
+static enum way choose_way(const struct pace *pace)
+{
+    enum way best = SINGLY;
+    for (enum way way = SINGLY; way < WAYS; way++) {
+        if (way != SINGLY && (pace->has_failed[way] || cost_of(pace, way) > cost_of(pace, best)))
+            continue;
+        if (pace->sent[way] < TIMED_WRITES)
+            return way;
+        best = way;
+    }
+    return best;
+}
+
+static int64_t send_next(struct trial *trial, struct pace *pace, int64_t left, struct error *refusal)
+{
+    enum way way = left < (int64_t)COUNT_OF(names) ? SINGLY : choose_way(pace);
+    int64_t width = way == IN_WAVES ? COUNT_OF(names) : 1;
+    int64_t started = monotonic_ms();
+    http_keep_connections(trial->executor->world->http, way == ON_ONE_CONNECTION);
+    int64_t successes = send_wave(trial, (size_t)width, refusal);
+    pace->took_ms[way] += pace->sent[way] < TIMED_WRITES ? monotonic_ms() - started : 0;
+    pace->sent[way] += width;
+    pace->has_failed[way] |= successes < width;
+    return successes;
 }
 
 static bool send_all(struct trial *trial, int64_t size)
@@ -99,26 +130,21 @@ static bool send_all(struct trial *trial, int64_t size)
     int refusals = 0;
     for (int64_t sent = 0; sent < size;) {
         struct error refusal;
-        bool is_wave = goes_in_waves(&pace, sent) && size - sent >= (int64_t)COUNT_OF(names);
-        int64_t width = is_wave ? COUNT_OF(names) : 1;
-        int64_t started = monotonic_ms();
-        int64_t successes = send_wave(trial, (size_t)width, &refusal);
-        pace.took_ms[is_wave] += sent < 2 * TIMED_WRITES ? monotonic_ms() - started : 0;
-        pace.waves_fail |= successes < width;
+        int64_t successes = send_next(trial, &pace, size - sent, &refusal);
         sent += successes;
         refusals = successes ? 0 : refusals + 1;
+        bool is_due = sent - settled >= WRITES_PER_SETTLE;
+        /* A server may serve no other connection while one is open. */
+        if (refusals || is_due)
+            http_keep_connections(trial->executor->world->http, false);
         if (refusals == MOST_REFUSALS)
             return trial_give_up(trial, CODE_UNEXPECTED_ANSWER, advice_for("crowd"),
                                  "after %lld of %lld other writes, each gets %s", (long long)sent,
                                  (long long)size, refusal.text);
         if (trial->state != TRIAL_RUNNING || (refusals && !back_off(trial, refusals)) ||
-            !has_time(trial, sent, size))
+            !has_time(trial, sent, size) || (is_due && !jobs_settle(trial)))
             return false;
-        if (sent - settled >= WRITES_PER_SETTLE) {
-            settled = sent;
-            if (!jobs_settle(trial))
-                return false;
-        }
+        settled = is_due ? sent : settled;
     }
     return true;
 }
@@ -151,6 +177,7 @@ bool crowd_send(struct trial *trial, int64_t size)
     supervisor_skip_syncs(loop_supervisor(executor->loop),
                           !executor->facts.shares_store && !trial->power.disk);
     bool are_sent = send_all(trial, size);
+    http_keep_connections(executor->world->http, false);
     supervisor_skip_syncs(loop_supervisor(executor->loop), false);
     note_crowd(executor, monotonic_ms() - started);
     if (!are_sent)

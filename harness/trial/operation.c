@@ -22,7 +22,7 @@ json_t *route_request(const json_t *settings, const char *route)
 {
     json_t *request = json_copy((json_t *)route_block(settings, route));
     const char *path = member_text(request, "path");
-    if (text_is(route, "other_query"))
+    if (path && text_is(route, "other_query"))
         json_object_set_new(request, "path",
                             json_sprintf("%s%s%s", path, strchr(path, '?') ? "&" : "?",
                                          member_text(settings, route)));

@@ -19,7 +19,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { KEY_START = 4, KEY_STEM = 36, LONGEST_COMMAND = 32, QUEUE_IS_FULL_MS = 300 };
+enum { KEY_START = 4, KEY_STEM = 36, QUEUE_IS_FULL_MS = 300 };
 
 static void describe_key(const json_t *key, struct buffer *line)
 {
@@ -37,21 +37,21 @@ static void describe_key(const json_t *key, struct buffer *line)
         buffer_printf(line, " (%zu bytes)", length);
 }
 
-/* A command is shown as it was typed, since its values would leave no room for its name. */
-static void describe_message(const struct trial *trial, const struct operation *operation,
-                             const struct message *message, struct buffer *line)
+/* A command is known by its program's name. */
+static void describe_message(const struct message *message, struct buffer *line)
 {
-    json_auto_t *request = route_request(trial->executor->settings, operation->route);
-    const char *typed = member_text(request, "run");
-    const char *slash = typed ? memrchr(typed, '/', strcspn(typed, " \n")) : NULL;
-    typed = slash ? slash + 1 : typed;
-    int length = typed ? (int)strcspn(typed, "\n") : 0;
-    if (typed)
-        buffer_printf(line, "%.*s%s", length < LONGEST_COMMAND ? length : LONGEST_COMMAND, typed,
-                      length > LONGEST_COMMAND ? "…" : "");
-    else
+    const char *word = message->command;
+    if (!word) {
         buffer_printf(line, "%s %.60s", message->tool ? "call" : message->method,
                       message->tool ? message->tool : message->path);
+        return;
+    }
+    /* Before it may come variables, whose values are not for a report. */
+    while (word[strcspn(word, "= \n")] == '=' && strchr(word, ' '))
+        word = strchr(word, ' ') + 1;
+    const char *slash = memrchr(word, '/', strcspn(word, " \n"));
+    word = slash ? slash + 1 : word;
+    buffer_printf(line, "run %.*s", (int)strcspn(word, "= \n"), word);
 }
 
 static void tell_request(struct trial *trial, const struct send_options *options,
@@ -63,7 +63,7 @@ static void tell_request(struct trial *trial, const struct send_options *options
     struct buffer line = {0};
     if (copies > 1)
         buffer_printf(&line, "%zu × ", copies);
-    describe_message(trial, operation, message, &line);
+    describe_message(message, &line);
     describe_key(operation->key, &line);
     buffer_printf(&line, "%s%s", options->other_carrier ? " by other_key" : "",
                   styles[options->style]);
