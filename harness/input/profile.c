@@ -159,6 +159,7 @@ static void apply_layers(const struct node layers[], size_t count, json_t *setti
                                      "Idempotency-Key", "quoted", false, "refusals", "either",
                                      "reuse", "refuse", "compares", "either", "expires", false,
                                      "fenced", false, "exact_time", false));
+    json_object_set_new(settings, "failures", json_string("either"));
     for (size_t i = count; i-- > 0;)
         apply_layer(layers[i], settings);
     json_object_set_new(settings, "answers", answers_read(layers, count));
