@@ -8,6 +8,7 @@
 #include "harness/base/json.h"
 #include "harness/faults/path.h"
 #include "harness/trial/advice.h"
+#include "harness/trial/certificates.h"
 #include "harness/trial/holds.h"
 #include "harness/trial/repeats.h"
 #include "harness/trial/send.h"
@@ -30,6 +31,7 @@ bool discovery_end_trial(struct trial *trial, struct remark *why)
     /* What is still waiting for a dead request's claim is hung up on. */
     if (trial->state != TRIAL_INCONCLUSIVE)
         trial_wait(trial, trial_is_answered, trial, true);
+    certificates_excuse_discovery(trial);
     bool sound = trial->state != TRIAL_INCONCLUSIVE;
     if (!sound)
         *why = trial->why;

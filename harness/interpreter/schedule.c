@@ -6,6 +6,7 @@
 #include "harness/interpreter/expect.h"
 #include "harness/interpreter/world_actions.h"
 #include "harness/trial/availability.h"
+#include "harness/trial/certificates.h"
 #include "harness/trial/holds.h"
 #include "harness/trial/instances.h"
 #include "harness/trial/near_misses.h"
@@ -425,5 +426,6 @@ const struct action *schedule_run(struct trial *trial, struct executor *executor
         check_late_answer(trial, action);
     if (trial->state == TRIAL_WAITED && last)
         check_waiting_rival(trial, last);
+    certificates_excuse_trial(trial); /* of those last findings too */
     return last;
 }

@@ -17,6 +17,7 @@ static const char *const names[CODES] = {
     [CODE_LONE_INSTANCE] = "lone-instance",
     [CODE_MAPPED_STORE] = "mapped-store",
     [CODE_REAL_CLOCK] = "real-clock",
+    [CODE_CERTIFICATE] = "certificate",
     [CODE_OUTSIDE_DATA] = "outside-data",
     [CODE_OUTSIDE_ADDRESS] = "outside-address",
     [CODE_CLOCK_UNREAD] = "clock-unread",

@@ -29,6 +29,7 @@ enum code {
     CODE_LONE_INSTANCE,
     CODE_MAPPED_STORE,
     CODE_REAL_CLOCK,
+    CODE_CERTIFICATE, /* one expired as the clock was moved */
 
     /* It could not be decided in this run. */
     CODE_OUTSIDE_DATA,

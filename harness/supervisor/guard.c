@@ -32,7 +32,8 @@ struct guard *guard_new(void)
                             .updated = json_object(),
                             .dropped = json_object(),
                             .watcher = -1,
-                            .watched = json_object()};
+                            .watched = json_object(),
+                            .certificate_files = json_object()};
     return guard;
 }
 
@@ -61,13 +62,15 @@ static void forget_terms(struct guard *guard)
     list_release(&guard->may_change, free);
     list_release(&guard->services, service_free);
     json_object_clear(guard->ports);
+    json_object_clear(guard->certificate_files);
     ledger_close(&guard->ledger);
 }
 
 void guard_free(struct guard *guard)
 {
     forget_terms(guard);
-    json_t *sets[] = {guard->ports, guard->read, guard->updated, guard->dropped, guard->watched};
+    json_t *sets[] = {guard->ports,   guard->read,    guard->updated,
+                      guard->dropped, guard->watched, guard->certificate_files};
     for (size_t i = 0; i < COUNT_OF(sets); i++)
         json_decref(sets[i]);
     if (guard->watcher >= 0)

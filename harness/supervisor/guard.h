@@ -58,6 +58,9 @@ const struct refusal *guard_find_fatal(const struct supervisor *supervisor);
 /* Each a struct refusal, in the order of their first attempts. */
 const struct list *guard_list_addresses(const struct supervisor *supervisor);
 
+/* By path, the names of the process trees that have read each since guard_arm, as keys. */
+const json_t *guard_list_certificate_files(const struct supervisor *supervisor);
+
 /* Without ptrace: whether the kernel can keep programs from the user's files in our place. */
 bool guard_can_confine(void);
 

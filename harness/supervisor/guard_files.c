@@ -188,6 +188,7 @@ static bool serve_open_to_read(struct attempt *attempt)
     if (!path_is_stored(path) || is_library(path))
         return false;
     path_resolve(path, true);
+    certificate_files_note(attempt->task, path);
     if (!path_is_within(path, attempt->guard->scratch) ||
         ledger_find(&attempt->guard->ledger, path))
         reads_note(attempt->guard, path);

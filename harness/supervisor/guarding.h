@@ -24,12 +24,13 @@ struct guard {
     json_t *ports;
 
     struct ledger ledger;
-    bool has_met_users_file; /* until then no descriptor can lead to one, and writes go unread */
-    json_t *read;            /* by the world, at any time */
-    json_t *updated;         /* the user's files that were opened for reading and writing */
-    json_t *dropped;         /* the user's files to which a change was dropped */
-    int watcher;             /* an inotify descriptor for reads of `updated` files, or -1 */
-    json_t *watched;         /* paths by the number of their watch */
+    bool has_met_users_file;   /* until then no descriptor can lead to one, and writes go unread */
+    json_t *read;              /* by the world, at any time */
+    json_t *updated;           /* the user's files that were opened for reading and writing */
+    json_t *dropped;           /* the user's files to which a change was dropped */
+    int watcher;               /* an inotify descriptor for reads of `updated` files, or -1 */
+    json_t *watched;           /* paths by the number of their watch */
+    json_t *certificate_files; /* see guard_list_certificate_files */
 
     struct refusal *refused_data;
     struct refusal *fatal_address; /* one of the following */
@@ -55,6 +56,9 @@ bool guard_serve_file_call(struct task *task, const struct syscall_spec *spec,
 void reads_note(struct guard *guard, const char *path);
 void reads_watch(struct guard *guard, const char *path);
 void reads_collect(struct guard *guard);
+
+/* certificate_files.c: the task opens this file to read it. */
+void certificate_files_note(const struct task *task, const char *path);
 
 /* ownership.c */
 enum use {

@@ -3,6 +3,7 @@
 
 #include "harness/base/json.h"
 #include "harness/trial/availability.h"
+#include "harness/trial/certificates.h"
 #include "harness/trial/editors.h"
 #include "harness/trial/holds.h"
 #include "harness/trial/instances.h"
@@ -183,6 +184,7 @@ void trial_finish(struct trial *trial)
     }
     if (trial->executor->is_wedged)
         trial_stop_as_hung(trial); /* it may have been a trial aside that hung */
+    certificates_excuse_trial(trial);
 }
 
 /* Puts the clock and the instances' environment back as the next trial expects them. */
@@ -210,6 +212,7 @@ void trial_release(struct trial *trial)
     if (has_own_world) {
         end_faults(trial);
         trial_suspect_instances(trial);
+        trial->executor->is_used_up |= certificates_need_new_world(trial->executor->world);
     }
     injector_set_marks(&trial->executor->injector, NULL, NULL);
     turns_release(trial);

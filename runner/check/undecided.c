@@ -24,6 +24,8 @@ static const struct remedy {
     [CODE_REAL_CLOCK] =
         {"let idemrig start the stores, shorten the times, or set `longest_wait` or `holds_times`",
          "the clock cannot be moved"},
+    [CODE_CERTIFICATE] = {"issue the certificate for longer, as with `openssl req -days 3650`",
+                          NULL},
     [CODE_BUDGET] = {"give a larger --budget", NULL},
     [CODE_HANG] = {"read the logs that --logs DIR keeps, or raise `timeout`", NULL},
     [CODE_DOWN] = {"read the logs that --logs DIR keeps", NULL},

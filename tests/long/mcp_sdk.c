@@ -20,7 +20,8 @@ static void assert_sound_but_not_without_its_claim(const char *target)
     assert_clean(run, "control replay reuse refusal-release in-flight burst kill-anywhere "
                       "claim-race disconnect failure-release key-invalid mcp-reuse");
     assert_landed(run, "in-flight kill-anywhere claim-race disconnect");
-    assert_all_killed(RUN(.command = "mutate", .target = target, .only = "no-claim"), 1);
+    assert_all_killed(RUN(.command = "mutate", .target = target, .only = "no-claim,key-after-note"),
+                      2);
 }
 
 static void the_server_is_checked_over_stdio(void **state)
@@ -33,6 +34,18 @@ static void the_server_is_checked_over_streamable_http(void **state)
 {
     (void)state;
     assert_sound_but_not_without_its_claim(FOLDER "http.idemrig.yaml");
+}
+
+static void revision_2026_07_28_is_checked_over_stdio(void **state)
+{
+    (void)state;
+    assert_sound_but_not_without_its_claim(FOLDER "stateless.idemrig.yaml");
+}
+
+static void revision_2026_07_28_is_checked_over_streamable_http(void **state)
+{
+    (void)state;
+    assert_sound_but_not_without_its_claim(FOLDER "stateless-http.idemrig.yaml");
 }
 
 static void assert_client_was_replayed(const char *command)
@@ -87,6 +100,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_server_is_checked_over_stdio),
         cmocka_unit_test(the_server_is_checked_over_streamable_http),
+        cmocka_unit_test(revision_2026_07_28_is_checked_over_stdio),
+        cmocka_unit_test(revision_2026_07_28_is_checked_over_streamable_http),
         cmocka_unit_test(the_client_calls_ledger_over_stdio),
         cmocka_unit_test(the_client_calls_ledger_over_streamable_http),
         cmocka_unit_test_setup_teardown(the_client_calls_leased, start_leased, leased_stop),

@@ -1,4 +1,4 @@
-"""An MCP server on stdio that breaks the protocol at its third tool call, as its argument says."""
+"""An MCP server on stdio that breaks the protocol, or speaks another, as its argument says."""
 
 import json
 import sys
@@ -15,7 +15,10 @@ def main(rudeness: str, notes: str) -> None:
     calls = 0
     for line in sys.stdin:
         request = json.loads(line)
-        if request["method"] == "initialize":
+        if rudeness == "future":
+            refusal = {"code": -32022, "message": "too old", "data": {"supported": ["2099-01-01"]}}
+            say({"id": request["id"], "error": refusal})
+        elif request["method"] == "initialize":
             say({"id": request["id"], "result": {"protocolVersion": "2025-06-18"}})
         if request["method"] != "tools/call":
             continue

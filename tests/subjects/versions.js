@@ -1,6 +1,7 @@
 // Notes on Node's own HTTP/1.1, HTTP/2 and TLS. $SERVES picks one of `servers`, and $HOST the
-// address. A note is a file named after its key, so one link claims, writes and records. With
-// $FAULT set the note and the key are two files, and a crash between them applies a write twice.
+// address. A note is a file named after its key, so one link claims, writes and records.
+// $FAULT may be `two-files`, for a key that is recorded after its note, or `last-byte`, to ignore
+// the key of a request whose last byte arrives alone.
 'use strict';
 const { createHash, randomUUID } = require('node:crypto');
 const fs = require('node:fs');
@@ -29,12 +30,15 @@ function chatter(session) {
   return new Promise((resolve) => session.ping(resolve));
 }
 
-async function add(request, text) {
-  const key = request.headers['idempotency-key'];
+async function add(request, chunks) {
+  const { text } = JSON.parse(Buffer.concat(chunks));
+  const ignoresKey = FAULT === 'last-byte' && chunks.at(-1).length === 1;
+  const key = ignoresKey ? randomUUID() : request.headers['idempotency-key'];
   if (!key || !text) return [400, { error: 'a key and a text are required' }];
-  const name = `${FAULT ? 'key' : 'note'}-${createHash('sha256').update(key).digest('hex')}`;
-  const note = { id: randomUUID(), text, version: request.httpVersion };
-  if (FAULT && !fs.existsSync(`${DIR}/${name}`)) publish(`note-${note.id}`, note);
+  const isApart = FAULT === 'two-files';
+  const name = `${isApart ? 'key' : 'note'}-${createHash('sha256').update(key).digest('hex')}`;
+  const note = { id: randomUUID(), text };
+  if (isApart && !fs.existsSync(`${DIR}/${name}`)) publish(`note-${note.id}`, note);
   await chatter(request.stream?.session);
   publish(name, note);
   return read(name).text === text ? [201, read(name)] : [422, { error: 'key reused' }];
@@ -43,7 +47,7 @@ async function add(request, text) {
 async function answer(request) {
   const chunks = [];
   for await (const chunk of request) chunks.push(chunk);
-  if (request.method === 'POST') return add(request, JSON.parse(Buffer.concat(chunks)).text);
+  if (request.method === 'POST') return add(request, chunks);
   const names = fs.readdirSync(DIR).filter((name) => name.startsWith('note-'));
   return [200, { version: request.httpVersion, notes: names.map(read) }];
 }

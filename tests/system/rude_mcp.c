@@ -42,6 +42,12 @@ static void an_exit_half_way(void **state)
     assert_told(RUN(.yaml = TARGET("exit")), "exited with status 1", "out of cheese");
 }
 
+static void a_revision_that_is_yet_to_come(void **state)
+{
+    (void)state;
+    assert_told(RUN(.yaml = TARGET("future")), "refused MCP's revisions", "2099-01-01");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -49,6 +55,7 @@ int main(void)
         cmocka_unit_test(a_log_line_among_the_answers),
         cmocka_unit_test(the_wrong_id),
         cmocka_unit_test(an_exit_half_way),
+        cmocka_unit_test(a_revision_that_is_yet_to_come),
     };
     return RUN_SYSTEM_TESTS(tests);
 }
