@@ -80,8 +80,7 @@ static json_t *blame_refusal(const struct executor *executor, const json_t *cont
     const char *details = member_text(result, "details");
     char *trouble =
         text_format("%s%s%s", why.reason.text, details ? "\n" : "", details ? details : "");
-    const struct list *instances = executor->world ? &executor->world->instances : NULL;
-    const char *scheme = instances && instances->count ? scheme_probe(instances->items[0]) : NULL;
+    const char *scheme = executor->world ? scheme_probe_any(executor->world) : NULL;
     if (scheme)
         remark_set(&why, CODE_UNEXPECTED_ANSWER, NULL, "%s", scheme);
     bool is_explained = scheme || (verdict_of(result) == VERDICT_INCONCLUSIVE &&

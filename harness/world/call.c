@@ -109,9 +109,10 @@ static bool sign(void *context, struct message *message)
     char *command = template_fill(template, program->values, LANDS_SHELL, error);
     if (!command)
         return false;
-    json_t *env = json_pack("{sssssoso}", "IDEMRIG_KEY", message->key ? message->key : "", "IDEMRIG_METHOD", message->method, "IDEMRIG_PATH",
-                            json_string_nocheck(message->path), "IDEMRIG_TIME",
-                            json_sprintf("%lld", (long long)(world_now_ms(world) / 1000)));
+    json_t *env =
+        json_pack("{sssssoso}", "IDEMRIG_KEY", message->key ? message->key : "", "IDEMRIG_METHOD",
+                  message->method, "IDEMRIG_PATH", json_string_nocheck(message->path),
+                  "IDEMRIG_TIME", json_sprintf("%lld", (long long)(world_now_ms(world) / 1000)));
     struct exchange *signer = call_command(world, command, env, &message->body, world->timeout_ms);
     char *printed = buffer_take(&signer->answer.body);
     bool done = signer->answer.failure
@@ -139,6 +140,7 @@ static struct exchange *send_message(struct world *world, struct program *progra
                              .clock_ahead_ms = world->ahead_ms,
                              .sign = sign,
                              .context = program};
+    program->was_sent_to = true;
     struct exchange *exchange = program->driver->send(program->driver_state, &to, message);
     if (!exchange)
         *error = program->sign_error;

@@ -20,7 +20,8 @@ struct program {
     json_t *values;   /* placeholders: the world's, and its own ports */
     const char *host; /* "127.0.0.1", or "[::1]" if it listens only there; NULL if attached to */
     struct endpoint endpoint;
-    char *wrong_scheme;      /* a sentence, once scheme_probe has found that it speaks another */
+    bool was_sent_to;   /* by its driver; a server that only commands call may speak anything */
+    char *wrong_scheme; /* a sentence, once scheme_probe has found that it speaks another */
     struct error sign_error; /* why `sign` last failed for a message to it */
 
     const struct driver *driver; /* NULL until the program is launched or attached to */

@@ -56,3 +56,11 @@ const char *scheme_probe(struct program *instance)
                         scheme_name(spoken), scheme_name(stated), remedy_for(instance, spoken));
     return instance->wrong_scheme;
 }
+
+const char *scheme_probe_any(const struct world *world)
+{
+    list_foreach (struct program, instance, &world->instances)
+        if (instance->was_sent_to)
+            return scheme_probe(instance);
+    return NULL;
+}

@@ -11,4 +11,7 @@
  */
 const char *scheme_probe(struct program *instance);
 
+/* The same for an instance that has been sent a request, if there is one. */
+const char *scheme_probe_any(const struct world *world);
+
 #endif

@@ -72,6 +72,15 @@ static void a_server_on_ipv6_needs_no_setting(void **state)
                  "replay");
 }
 
+static void a_service_on_ipv6_is_given_by_that_address(void **state)
+{
+    (void)state;
+    const char *yaml =
+        NOTES "services: {redis: {run: 'redis-server --bind ::1 --port {{port}} --save \"\"'}}\n"
+              "prepare: test {{redis.host}} = '[::1]'\n";
+    assert_clean(RUN(.yaml = yaml, .only = "control"), "control");
+}
+
 static void another_scheme_is_named(void **state)
 {
     (void)state;
@@ -85,6 +94,17 @@ static void another_scheme_is_named(void **state)
     assert_undecided(RUN(.yaml = NODE_NOTES("https") "  ready: GET /\n  start_timeout: 10m\n",
                          .env = "SERVES=http", .only = "control"),
                      "control", "speaks http, and was spoken to in https");
+}
+
+/* Such a server may be for gRPC, say, and the target has no need to say so. */
+static void a_server_that_only_commands_call_is_asked_nothing(void **state)
+{
+    (void)state;
+    const char *yaml = "server: {run: 'PORT={{port}} DIR={{dir}} " NODE_COMMAND "'}\n"
+                       "write: {run: 'echo out of paper {{key}} {{marker}}; false'}\n"
+                       "effects: {run: 'echo nothing'}\n";
+    assert_undecided(RUN(.yaml = yaml, .env = "SERVES=h2c", .only = "control"), "control",
+                     "out of paper");
 }
 
 /* Its port is then $OWN_PORT. */
@@ -209,7 +229,9 @@ int main(void)
         cmocka_unit_test(a_nul_reaches_a_server_over_tls),
         cmocka_unit_test(a_nul_goes_by_http1_or_is_said_to_be_left_out),
         cmocka_unit_test(a_server_on_ipv6_needs_no_setting),
+        cmocka_unit_test(a_service_on_ipv6_is_given_by_that_address),
         cmocka_unit_test(another_scheme_is_named),
+        cmocka_unit_test(a_server_that_only_commands_call_is_asked_nothing),
         cmocka_unit_test(a_running_servers_certificate_is_verified),
         cmocka_unit_test(settings_that_disagree_are_refused),
         cmocka_unit_test(a_certificate_that_a_jump_expires_is_no_finding),
