@@ -22,13 +22,14 @@ static void excuse(struct trial *trial)
         world && world->ahead_ms ? world_first_expiry(world) : (struct expiry){0};
     if (!expiry.file || expiry.at_ms > world_now_ms(world))
         return;
+    int days = (int)(life_ms(world, expiry) / DAY_MS) + 1;
     findings_release(&trial->findings);
     trial->state = TRIAL_INCONCLUSIVE;
     remark_set(
         &trial->why, CODE_CERTIFICATE, NULL,
         "the clock was moved past the end of the certificate in %s, which %s reads and which "
-        "has under %lld days left, so what went wrong then may be its doing",
-        basename(expiry.file), expiry.reader, (long long)(life_ms(world, expiry) / DAY_MS + 1));
+        "has under %d days left, so what went wrong then may be its doing",
+        basename(expiry.file), expiry.reader, days);
 }
 
 void certificates_excuse_trial(struct trial *trial)
