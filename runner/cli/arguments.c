@@ -81,10 +81,9 @@ static bool take_value(struct options *options, const struct option_syntax *opti
         return (duration_parse(value, field) && *(int64_t *)field > 0) ||
                error_set(error, "--%s takes a time such as 90s or 5m, not `%s`", option->name,
                          value);
-    case VALUE_PAIRS:
+    case VALUE_TEXTS:
         list_append(field, (char *)value);
-        return strchr(value, '=') || error_set(error, "--%s takes %s, not `%s`", option->name,
-                                               option->placeholder, value);
+        break;
     }
     return true;
 }
@@ -137,21 +136,29 @@ static void choose_seed(struct options *options)
         options->seed = options->shard.count ? 0 : arc4random_uniform(SHORT_SEEDS);
 }
 
-static bool take_curl(struct options *options, char **words, struct error *error)
+static bool take_init_words(struct options *options, char **words, struct error *error)
 {
     if (*words && !text_is(*words, "curl"))
         options->target = *words++;
     options->words = words;
-    return (options->run && text_is(*words, "curl")) ||
-           error_set(error, "`init` needs the command that starts the server, and one that writes "
-                            "to it:\n  idemrig init --run 'node server.js' -- curl ...");
+    if (options->openapi && *words)
+        return error_set(error, "with --openapi, `init` did not expect `%s`", *words);
+    if (!options->openapi && (options->headers.count || options->writes.count))
+        return error_set(error, "--%s goes with --openapi",
+                         options->headers.count ? "header" : "write");
+    return (options->run && (options->openapi || text_is(*words, "curl"))) ||
+           error_set(
+               error,
+               "`init` needs the command that starts the server, and one that writes "
+               "to it or its OpenAPI file:\n  idemrig init --run 'node server.js' -- curl ...\n"
+               "  idemrig init --run 'node server.js' --openapi openapi.yaml");
 }
 
 /* `words` ends with NULL. */
 static bool take_words(struct options *options, char **words, struct error *error)
 {
     if (options->command == COMMAND_INIT)
-        return take_curl(options, words, error);
+        return take_init_words(options, words, error);
     if (options->command == COMMAND_MERGE) {
         options->words = words;
         return *words || error_set(error, "`merge` needs the JSON report of each shard");
@@ -195,4 +202,5 @@ void options_release(struct options *options)
     list_release(&options->skip, free);
     list_release(&options->writes, free);
     list_release(&options->services, NULL);
+    list_release(&options->headers, NULL);
 }

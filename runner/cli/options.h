@@ -57,8 +57,12 @@ struct options {
     const char *baseline;
     const char *write_baseline;
     bool show_secrets;
-    const char *run;      /* for `init`: the command that starts the server */
-    struct list services; /* and each NAME=COMMAND, borrowed */
+    const char *run; /* for `init`: the command that starts the server */
+    const char *prepare;
+    struct list services; /* each PRESET, NAME=PRESET or NAME=COMMAND, borrowed */
+    const char *compose;
+    const char *openapi;
+    struct list headers; /* each `Name: value`, borrowed */
 };
 
 #endif

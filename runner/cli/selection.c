@@ -65,6 +65,20 @@ json_t *selection_choose(const json_t *ids, const struct options *options, const
     return NULL;
 }
 
+json_t *selection_choose_writes(const json_t *names, const struct options *options,
+                                struct error *error)
+{
+    if (!each_glob_matches("--write", &options->writes, names, "write", error))
+        return NULL;
+    json_t *chosen = json_array();
+    size_t index;
+    json_t *name;
+    json_array_foreach (names, index, name)
+        if (!options->writes.count || any_glob_matches(&options->writes, name))
+            json_array_append(chosen, name);
+    return chosen;
+}
+
 bool selection_narrow_writes(struct target *target, const struct options *options,
                              struct error *error)
 {

@@ -17,6 +17,10 @@ json_t *selection_ids(const json_t *objects);
 json_t *selection_choose(const json_t *ids, const struct options *options, const char *noun,
                          struct error *error);
 
+/* Those of the names that --write chooses. NULL if a glob matches nothing. */
+json_t *selection_choose_writes(const json_t *names, const struct options *options,
+                                struct error *error);
+
 /*
  * Takes the writes that --write does not choose out of the target, and lists them in its setting
  * "writes_left_out". False if a glob matches nothing.

@@ -15,7 +15,7 @@ enum { MOST_JOBS = 64 };
 #define NUMBER(name) "N", VALUE_NUMBER, FIELD(uint64_t, name)
 #define DURATION(name) "DURATION", VALUE_DURATION, FIELD(int64_t, name)
 #define GLOBS(name) "GLOB[,GLOB]", VALUE_GLOBS, FIELD(struct list, name)
-#define PAIRS(name) VALUE_PAIRS, FIELD(struct list, name)
+#define TEXTS(name) VALUE_TEXTS, FIELD(struct list, name)
 #define SHARD(name) "K/N", VALUE_SHARD, FIELD(struct shard, name)
 
 const struct option_syntax option_table[OPTIONS] = {
@@ -62,9 +62,20 @@ const struct option_syntax option_table[OPTIONS] = {
                     .help =
                         "what starts the server. {{port}} in it, or else $PORT, is the port to\n"
                         "listen on, and {{dir}} is a scratch folder for its data"},
-    [OPTION_SERVICE] = {"service", "NAME=COMMAND", PAIRS(services),
+    [OPTION_PREPARE] = {"prepare", "COMMAND", TEXT(prepare),
+                        .help = "what to run before it, such as migrations"},
+    [OPTION_SERVICE] =
+        {"service", "STORE", TEXTS(services),
+         .help = "a store to start first: redis, postgres, mysql, mongodb, NAME=PRESET, or\n"
+                 "NAME=COMMAND on {{port}}. The server sees {{NAME.port}}"},
+    [OPTION_COMPOSE] =
+        {"compose", "FILE", TEXT(compose),
+         .help = "take the stores from this Compose file (default: the folder's), or `none`"},
+    [OPTION_OPENAPI] = {"openapi", "FILE", TEXT(openapi),
                         .help =
-                            "a store to start first, on {{port}}; the server sees {{NAME.port}}"},
+                            "draft a write for each operation in it, in place of the curl command"},
+    [OPTION_HEADER] = {"header", "HEADER", TEXTS(headers),
+                       .help = "with --openapi: send this `Name: value` with every request"},
 };
 
 /* clang-format off */
@@ -73,14 +84,23 @@ const struct command_syntax command_table[COMMANDS] = {
         .name = "init",
         .synopsis = " --run CMD -- curl ..",
         .summary = "write a target file for a server",
-        .usage = " [TARGET] --run COMMAND [OPTIONS] -- curl ...",
+        .usage = " [TARGET] --run COMMAND [OPTIONS] {--openapi FILE | -- curl ...}",
         .description =
             "Writes TARGET (idemrig.yaml by default) from a curl command that writes to the "
-            "server.\n"
-            "It starts the server, tries the file, and proposes the effects, the profile, the "
-            "lease and\n"
-            "the retention. It never overwrites a file.",
-        .options = {{OPTION_RUN, NULL}, {OPTION_SERVICE, NULL}, {OPTION_SHOW_SECRETS, NULL}},
+            "server, or from\n"
+            "its OpenAPI file. It starts the server, tries each write, and proposes the effects "
+            "and the\n"
+            "profile. It never overwrites a file.",
+        .options = {
+            {OPTION_RUN, NULL},
+            {OPTION_PREPARE, NULL},
+            {OPTION_SERVICE, NULL},
+            {OPTION_COMPOSE, NULL},
+            {OPTION_OPENAPI, NULL},
+            {OPTION_WRITE, "with --openapi: draft only the writes of these names"},
+            {OPTION_HEADER, NULL},
+            {OPTION_SHOW_SECRETS, NULL},
+        },
         .exit_statuses =
             "0 the file works, 2 bad usage or the file exists, 3 it is written but needs an edit.",
     },

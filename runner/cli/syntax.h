@@ -33,7 +33,11 @@ enum option_id {
     OPTION_LOGS,
     OPTION_SHOW_SECRETS,
     OPTION_RUN,
+    OPTION_PREPARE,
     OPTION_SERVICE,
+    OPTION_COMPOSE,
+    OPTION_OPENAPI,
+    OPTION_HEADER,
     OPTIONS,
 };
 
@@ -44,7 +48,7 @@ enum value_type {
     VALUE_NUMBER,   /* uint64_t */
     VALUE_DURATION, /* int64_t, in milliseconds */
     VALUE_GLOBS,    /* struct list, with an item for each glob between commas */
-    VALUE_PAIRS,    /* struct list, with an item for each NAME=VALUE */
+    VALUE_TEXTS,    /* struct list, with an item for each time that it is given */
     VALUE_SHARD,    /* struct shard */
 };
 

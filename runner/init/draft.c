@@ -5,54 +5,14 @@
 #include "harness/base/memory.h"
 #include "harness/input/credentials.h"
 #include "harness/input/template.h"
+#include "runner/init/draft_programs.h"
 #include "runner/init/draft_secrets.h"
+#include "runner/openapi/nouns.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_MARKER_PLACES = 4, ONE_VALUE_MS = 3000 };
-
-static json_t *as_text(const char *text)
-{
-    return json_from_text(text);
-}
-
-/* The command, with {{port}} wherever it names the port that curl wrote to. */
-static json_t *with_port_placeholder(const char *command, const char *port)
-{
-    struct buffer text = {0};
-    size_t size = strlen(port);
-    for (const char *at = command; *at;) {
-        bool is_port = text_starts(at, port) && !isalnum((unsigned char)at[size]) &&
-                       (at == command || !isalnum((unsigned char)at[-1]));
-        buffer_printf(&text, is_port ? "{{port}}" : "%c", *at);
-        at += is_port ? size : 1;
-    }
-    json_t *run = as_text(buffer_text(&text));
-    buffer_release(&text);
-    return run;
-}
-
-static void add_programs(json_t *draft, const struct options *options)
-{
-    list_foreach (const char, service, &options->services) {
-        char *name = text_format("%.*s", (int)strcspn(service, "="), service);
-        char *pointer = pointer_join("/services", name);
-        json_put_at(draft, pointer, json_pack("{so}", "run", as_text(strchr(service, '=') + 1)));
-        free(pointer);
-        free(name);
-    }
-    json_put_at(draft, "/server/run", as_text(options->run));
-}
-
-static void add_port(json_t *draft, const char *port)
-{
-    const char *command = json_string_value(json_at(draft, "/server/run"));
-    json_put_at(draft, "/server/run", with_port_placeholder(command, port));
-    if (!template_uses(json_at(draft, "/server/run"), "port"))
-        json_put_at(draft, "/server/env/PORT", json_string("{{port}}"));
-}
+enum { MOST_MARKED_DRAFTS = 4, ONE_VALUE_MS = 3000 };
 
 /* Moves the key out of the request, since each trial brings its own. NULL if it shows none. */
 static json_t *take_key(json_t *request)
@@ -76,11 +36,9 @@ static json_t *take_key(json_t *request)
     return NULL;
 }
 
-json_t *draft_new(const struct options *options, json_t *request, json_t **variables)
+json_t *draft_add_request(json_t *draft, json_t *request)
 {
-    json_t *draft = json_object();
     json_object_set_new(draft, "key", take_key(request));
-    add_programs(draft, options);
     json_t *headers = json_object_get(request, "headers");
     json_object_set_new(draft, "write",
                         json_pack("{ss++sO*sO*sO*sO*}", "request", member_text(request, "method"),
@@ -90,19 +48,9 @@ json_t *draft_new(const struct options *options, json_t *request, json_t **varia
                                   json_object_get(request, "form"), "body",
                                   json_object_get(request, "body")));
     /* Before the port is looked for, since a secret may hold its digits. */
-    *variables = draft_hide_secrets(draft);
-    add_port(draft, member_text(request, "port"));
-    return draft;
-}
-
-static bool holds_free_text(const char *name)
-{
-    static const char *const signs[] = {"text", "note",    "description", "title",    "memo",
-                                        "name", "comment", "message",     "reference"};
-    for (size_t i = 0; i < COUNT_OF(signs); i++)
-        if (strcasestr(name, signs[i]))
-            return true;
-    return false;
+    json_t *variables = draft_hide_secrets(draft);
+    draft_add_port(draft, member_text(request, "port"));
+    return variables;
 }
 
 /* Adds a copy of `root` for each string below `value`, with the marker in its place. */
@@ -120,7 +68,7 @@ static void mark_each(json_t *copies, json_t *root, json_t *value, const char *n
         return;
     char *typed = text_copy(json_string_value(value));
     json_string_set(value, "{{marker}}");
-    json_array_insert_new(copies, holds_free_text(name) ? 0 : json_array_size(copies),
+    json_array_insert_new(copies, name_holds_free_text(name) ? 0 : json_array_size(copies),
                           json_deep_copy(root));
     json_string_set(value, typed);
     free(typed);
@@ -209,7 +157,7 @@ json_t *draft_variants(const json_t *draft)
 {
     json_t *variants = json_array();
     json_t *marked = marked_drafts(draft);
-    for (size_t i = 0; i < json_array_size(marked) && i < MOST_MARKER_PLACES; i++)
+    for (size_t i = 0; i < json_array_size(marked) && i < MOST_MARKED_DRAFTS; i++)
         add_variant(variants, json_array_get(marked, i), false, false);
     if (!json_object_get(draft, "key"))
         add_variant(variants, json_array_get(marked, 0), false, true);

@@ -369,6 +369,8 @@ static void hide_in_text(struct site site, json_t *string)
 
 static void hide_in_request_line(json_t *variables, json_t *line)
 {
+    if (!line)
+        return;
     struct buffer text = {0};
     char *copy = text_copy(json_string_value(line));
     char *rest = copy;
@@ -400,6 +402,8 @@ json_t *draft_hide_secrets(json_t *draft)
                  json_at(draft, "/write/body"));
     hide_in_text((struct site){variables, "--run", "", SYNTAX_COMMAND},
                  json_at(draft, "/server/run"));
+    hide_in_text((struct site){variables, "--prepare", "", SYNTAX_COMMAND},
+                 json_object_get(draft, "prepare"));
     const char *name;
     json_t *service;
     json_object_foreach (json_object_get(draft, "services"), name, service)

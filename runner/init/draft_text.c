@@ -16,18 +16,16 @@ static const struct {
     {"retention", NULL},
     {"expires", NULL},
     {"services", "Started first, on the server's clock."},
+    {"prepare", "Runs once the services are up, with the server's `env`."},
     {"server", "Two instances start, each on its own {{port}}. Keep their data in {{dir}}."},
     {"write", "One write. idemrig adds the key, and a fresh {{marker}} each time."},
     {"effects",
      "Where the marker shows once for each write: a `request`, a `file` or a `run` command."},
 };
 
-static const char further[] =
-    "\n# Each of these enables more scenarios:\n"
-    "# refused: {json: {text: \"\"}}       # what makes the write be turned down\n"
-    "# other: {request: POST /drafts}     # a second route that takes a key\n"
-    "# tenants: [Bearer one, Bearer two]  # with {{tenant}} in the headers\n"
-    "# fenced: true                       # a writer that was taken over must not commit\n";
+static const char lone_instance[] =
+    "One instance, since a second did not see the writes of the first. If they should share\n# "
+    "their data, point it at {{dir}} or a service, and remove `instances`.";
 
 static void add_block(struct buffer *text, const char *name, json_t *block)
 {
@@ -41,20 +39,22 @@ static void add_block(struct buffer *text, const char *name, json_t *block)
     }
 }
 
-char *draft_text(const json_t *draft)
+char *draft_text(const json_t *draft, const char *ending)
 {
     struct buffer text = {0};
     for (size_t i = 0; i < COUNT_OF(settings); i++) {
         json_t *value = json_object_get(draft, settings[i].name);
         if (!value)
             continue;
-        if (settings[i].comment)
-            buffer_printf(&text, "%s# %s\n", text.size ? "\n" : "", settings[i].comment);
-        if (settings[i].comment && json_is_object(value))
+        const char *comment =
+            json_object_get(value, "instances") ? lone_instance : settings[i].comment;
+        if (comment)
+            buffer_printf(&text, "%s# %s\n", text.size ? "\n" : "", comment);
+        if (comment && json_is_object(value))
             add_block(&text, settings[i].name, value);
         else
             yaml_add_line(&text, settings[i].name, value);
     }
-    buffer_printf(&text, "%s", further);
+    buffer_printf(&text, "%s", ending);
     return buffer_take(&text);
 }

@@ -4,7 +4,7 @@
 
 #include <jansson.h>
 
-/* The file, with its comments. The caller frees. */
-char *draft_text(const json_t *draft);
+/* The file, with its comments and then `ending`. The caller frees. */
+char *draft_text(const json_t *draft, const char *ending);
 
 #endif
