@@ -148,6 +148,7 @@ static const struct field fields[] = {
     FIELD_OF_AS(places, "otherwise", struct action, strike.otherwise),
     FIELD_AS("unlocked", struct action, strike.unlocked),
     FIELD_AS("locked", struct action, strike.locked),
+    FIELD_AS("cleared", struct action, strike.cleared),
     FIELD_AS("answered", struct action, strike.answered),
     FIELD_AS("slowly", struct action, strike.slowly),
 

@@ -47,6 +47,7 @@ struct strike {
     bool unlocked;
     bool locked;
     bool answered;
+    bool cleared; /* only just after a file was made, cut short or removed */
     bool slowly;
 };
 

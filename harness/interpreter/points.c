@@ -45,6 +45,17 @@ static enum rank rank_of(const struct path *path, size_t index)
     return is_unlocked(step) ? FREE_OF_LOCKS : ANY_OTHER;
 }
 
+/* Opening a file to write it afresh counts as making it. With nothing left to write, no harm is open. */
+static bool follows_clearing(const struct path *path, size_t index)
+{
+    enum step_kind kind = index ? path_at(path, index - 1)->kind : STEP_ANSWER;
+    bool is_refilled = false;
+    for (size_t i = index; i < path->count; i++)
+        is_refilled |= path_at(path, i)->kind == STEP_WRITE || path_at(path, i)->kind == STEP_RENAME ||
+                       path_at(path, i)->kind == STEP_LINK;
+    return is_refilled && (kind == STEP_CREATE || kind == STEP_TRUNCATE || kind == STEP_REMOVE);
+}
+
 static bool is_wanted(const struct path *path, size_t index, const struct strike *strike,
                       unsigned places)
 {
@@ -57,7 +68,8 @@ static bool is_wanted(const struct path *path, size_t index, const struct strike
         return false;
     return is_placed && suits(path, index, strike->fault) &&
            (!strike->unlocked || is_unlocked(step)) && (!strike->locked || !is_unlocked(step)) &&
-           (!strike->answered || path_follows_answer(path, index));
+           (!strike->answered || path_follows_answer(path, index)) &&
+ (!strike->cleared || follows_clearing(path, index));
 }
 
 static void choose(const struct path *path, const struct strike *strike, unsigned places,
@@ -105,7 +117,7 @@ void points_explain_none(const struct facts *facts, const struct strike *strike,
     else if (strike->fault == FAULT_LOSE)
         remark_set(why, CODE_NO_WINDOW, NULL,
                    "a write makes no fsync, and no call to a service that idemrig started");
-    else if (!set_has(strike->places, PHASE_CLAIMED) || strike->answered)
+    else if (!set_has(strike->places, PHASE_CLAIMED) || strike->answered || strike->cleared)
         remark_set(why, CODE_NO_WINDOW, NULL, "a write takes no step at which this can be tried");
     else if (facts_anchor(facts) != NO_INDEX)
         remark_set(why, CODE_NO_WINDOW, NULL, "no step between claim and write is free of locks");

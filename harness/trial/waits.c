@@ -160,6 +160,21 @@ static bool may_hide_an_error(const struct trial *trial, const struct attempt *a
     return (answer->is_failed_call || answer->status / 100 == 2) && trial->broke_calls;
 }
 
+/* Until the target says how a command words it, that is any failure beside an unfinished attempt. */
+static bool stands_for_in_flight(const struct trial *trial, const struct attempt *attempt)
+{
+    const struct attempt *first = history_first_success(&trial->history, attempt->operation);
+    if (!attempt->exchange->answer.is_command || (first && first->answered < attempt->sent) ||
+        json_at(trial->executor->settings, "/answers/in_flight/0"))
+        return false;
+    list_foreach (const struct attempt, other, &trial->history.attempts)
+        if (other != attempt && other->operation == attempt->operation &&
+            (!other->answered || other->answered > attempt->sent || other->meaning == MEANS_NOTHING ||
+             other->meaning == MEANS_ERROR))
+            return true;
+    return false;
+}
+
 static enum meaning read_answer(const struct trial *trial, struct attempt *attempt)
 {
     struct answer *answer = &attempt->exchange->answer;
@@ -175,6 +190,8 @@ static enum meaning read_answer(const struct trial *trial, struct attempt *attem
         return MEANS_SUCCESS;
     if (meaning == MEANS_REFUSED && may_hide_an_error(trial, attempt))
         return MEANS_ERROR;
+    if (meaning == MEANS_REFUSED && stands_for_in_flight(trial, attempt))
+        return MEANS_IN_FLIGHT;
     /* Beside a fault, a 429 to a rival of an unfinished request is its wording for "in flight". */
     const struct attempt *first = history_first_success(&trial->history, attempt->operation);
     bool is_turned_away = meaning == MEANS_UNCLEAR && !answer->breaks_protocol && trial->landings &&
