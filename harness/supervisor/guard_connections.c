@@ -97,15 +97,20 @@ static enum admission admit_unix(const struct task *task, const char *address)
     return path_is_within(path, guard->scratch) ? ADMITTED : admit_by_listener(task, address);
 }
 
+bool guard_knows_as_external(const struct guard *guard, const char *address)
+{
+    list_foreach (struct service_address, service, &guard->services)
+        if (!address_is_unix(address) && resolves_to(service, address))
+            return true;
+    return false;
+}
+
 static enum admission admit_internet(const struct task *task, const char *address)
 {
     const struct guard *guard = guard_of(task);
     if (is_on_localhost(address) && set_has(guard->ports, strrchr(address, ':') + 1))
         return ADMITTED;
-    list_foreach (struct service_address, service, &guard->services)
-        if (resolves_to(service, address))
-            return ADMITTED;
-    return admit_by_listener(task, address);
+    return guard_knows_as_external(guard, address) ? ADMITTED : admit_by_listener(task, address);
 }
 
 enum admission guard_admit(const struct task *task, const char *address)

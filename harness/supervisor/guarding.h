@@ -84,6 +84,9 @@ enum admission {
 
 enum admission guard_admit(const struct task *task, const char *address);
 
+/* Whether it is the TCP address of a service that the target declares `external`. */
+bool guard_knows_as_external(const struct guard *guard, const char *address);
+
 /* confinement.c: in a new process, before its exec. False, with errno set, if it fails. */
 bool confinement_enter(const struct guard *guard);
 

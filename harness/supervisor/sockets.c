@@ -96,12 +96,19 @@ void supervisor_name_port(struct supervisor *supervisor, int port, const char *n
 /* Fills in who is called. False if the process tree calls itself. */
 static bool name_destination(struct process_tree *tree, const char *address, struct step *step)
 {
-    /* Only an owner is remembered: one that is missing may be about to listen. */
+    /*
+     * Looking for a listener is slow, so an owner is remembered, and an external service as false.
+     * Any other owner that is missing may be about to listen.
+     */
+    if (!json_object_get(tree->destinations, address) &&
+        guard_knows_as_external(tree->supervisor->guard, address))
+        json_object_set_new(tree->destinations, address, json_false());
+    bool is_external = json_is_false(json_object_get(tree->destinations, address));
     const char *owner = member_text(tree->destinations, address);
     if (text_is(address, tree->supervisor->own_address))
         owner = tree->supervisor->own_name;
     const struct process_tree *listener =
-        owner ? NULL : listeners_find(tree->supervisor, address).tree;
+        owner || is_external ? NULL : listeners_find(tree->supervisor, address).tree;
     if (listener) {
         owner = listener == tree ? "" : listener->name;
         json_object_set_new(tree->destinations, address, json_string(owner));

@@ -75,6 +75,21 @@ static void outlives_long_jumps(void **state)
     assert_clean(check(state, how, NOTES_PROMISES "scenarios: years.yaml\n"), "years");
 }
 
+/* cmocka would give every test the group's state in place of its own, so that is kept here. */
+static void *group_state;
+
+static int enter(void **state)
+{
+    (void)state;
+    return databases_enter(&group_state);
+}
+
+static int leave(void **state)
+{
+    (void)state;
+    return typed_files_leave(&group_state);
+}
+
 #define TEST_OF(store, test)                         \
     {                                                \
 #store "_" #test, test, NULL, NULL, &(store) \
@@ -95,5 +110,6 @@ int main(void)
     const struct CMUnitTest tests[] = {
         TESTS_OF(redis), TESTS_OF(postgres), TESTS_OF(mariadb), TESTS_OF(mysql), TESTS_OF(mongodb),
     };
-    return RUN_DATABASE_TESTS(tests);
+    run_choose_tests();
+    return cmocka_run_group_tests(tests, enter, leave);
 }

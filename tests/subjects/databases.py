@@ -25,30 +25,25 @@ class Redis:
         return 1"""
 
     def __init__(self) -> None:
-        self.library = import_module("redis")
-        self.error = self.library.RedisError
-
-    def connect(self) -> Any:
-        return self.library.from_url(URL, decode_responses=True)
+        library = import_module("redis")
+        self.error, self.client = library.RedisError, library.from_url(URL, decode_responses=True)
 
     def migrate(self) -> None:
         pass
 
     def stake(self, key: str, claim: Record) -> Any:
-        known = self.connect().set(key, json.dumps(claim), nx=True, get=True, ex=int(LEASE))
+        known = self.client.set(key, json.dumps(claim), nx=True, get=True, ex=int(LEASE))
         return json.loads(known) if known else claim
 
     def finish(self, key: str, claim: Record, answer: str, note: str) -> bool:
         done = json.dumps({**claim, "answer": answer})
-        return bool(
-            self.connect().eval(self.FINISH, 1, key, json.dumps(claim), done, RETENTION, note)
-        )
+        return bool(self.client.eval(self.FINISH, 1, key, json.dumps(claim), done, RETENTION, note))
 
     def add(self, note: str) -> None:
-        self.connect().rpush("notes", note)
+        self.client.rpush("notes", note)
 
     def notes(self) -> Any:
-        return self.connect().lrange("notes", 0, -1)
+        return self.client.lrange("notes", 0, -1)
 
 
 class Postgres:
