@@ -72,7 +72,7 @@ static _Noreturn void become(const struct supervisor *supervisor, const struct l
         setenv(name, json_string_value(value), 1);
     if (launch->unprivileged && geteuid() == 0)
         become_nobody();
-    if (supervisor->traces)
+    if (supervisor->traces && !launch->is_unwatched)
         require(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
                     prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &supervisor->filter) == 0,
                 "install the seccomp filter");

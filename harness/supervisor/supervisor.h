@@ -81,6 +81,9 @@ struct launch {
     int output;
     int errors;
     bool unprivileged; /* as nobody, if we are root */
+    /* Its calls are not stopped, so it has no steps and no guard. Only for idemrig's own commands.
+     */
+    bool is_unwatched;
     enum role role;
 };
 

@@ -7,6 +7,7 @@
 struct store {
     const char *target;
     const char *fetched; /* its folder in build/tools, if it is not Debian's */
+    bool hangs_under_faketime;
 };
 
 /*
@@ -75,6 +76,14 @@ static void outlives_long_jumps(void **state)
     assert_clean(check(state, how, NOTES_PROMISES "scenarios: years.yaml\n"), "years");
 }
 
+static void starts_without_ptrace(void **state)
+{
+    const struct store *store = *state;
+    struct invocation how = {.only = store->hangs_under_faketime ? "replay" : "expiry",
+                             .without_ptrace = true};
+    assert_clean(check(state, how, NOTES_PROMISES), how.only);
+}
+
 /* cmocka would give every test the group's state in place of its own, so that is kept here. */
 static void *group_state;
 
@@ -97,16 +106,17 @@ static int leave(void **state)
 #define TESTS_OF(store)                                             \
     TEST_OF(store, tells_servers_apart),                            \
         TEST_OF(store, outlives_kills_and_power_cuts_without_root), \
-        TEST_OF(store, outlives_long_jumps)
+        TEST_OF(store, outlives_long_jumps), TEST_OF(store, starts_without_ptrace)
 
 int main(void)
 {
     static struct store redis = {
-        ON_PRESET("use: redis, args: --appendonly yes --appendfsync always"), NULL};
-    static struct store postgres = {ON_PRESET("use: postgres"), NULL};
-    static struct store mariadb = {ON_PRESET("use: mysql"), NULL};
-    static struct store mysql = {ON_PRESET("use: mysql"), "mysql"};
-    static struct store mongodb = {ON_PRESET("use: mongodb"), "mongodb"};
+        .target = ON_PRESET("use: redis, args: --appendonly yes --appendfsync always")};
+    static struct store postgres = {.target = ON_PRESET("use: postgres")};
+    static struct store mariadb = {.target = ON_PRESET("use: mysql")};
+    static struct store mysql = {.target = ON_PRESET("use: mysql"), .fetched = "mysql"};
+    static struct store mongodb = {
+        .target = ON_PRESET("use: mongodb"), .fetched = "mongodb", .hangs_under_faketime = true};
     const struct CMUnitTest tests[] = {
         TESTS_OF(redis), TESTS_OF(postgres), TESTS_OF(mariadb), TESTS_OF(mysql), TESTS_OF(mongodb),
     };

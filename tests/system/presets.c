@@ -66,7 +66,7 @@ static void first_files_are_made_once_in_a_run(void **state)
                   "printf '#!/bin/sh\\nmktemp \"%s/run.XXXXXX\"\\nexec %s/initdb \"$@\"\\n' "
                   "\"$PWD\" \"$bin\" >initdb && chmod 755 initdb");
     const char *yaml = NOTES_PROMISES NOTES_WRITE NOTES_EFFECTS NOTES_SERVER
-        "  previous: {env: {OLD: 1}}\nservices: {db: {use: postgres}}\nmay_change: counting\n";
+        "  previous: {env: {OLD: 1}}\nservices: {db: {use: postgres}}\n";
     assert_clean(RUN(.yaml = yaml, .only = "upgrade", .env = "PATH=counting:/usr/bin:/bin"),
                  "upgrade");
     offspring_run("test $(ls counting/run.* | wc -l) = 1");

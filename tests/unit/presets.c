@@ -10,6 +10,8 @@ static void an_image_is_known_by_the_last_part_of_its_name(void **state)
         {"postgres", "postgres"},
         {"postgres:16-alpine", "postgres"},
         {"localhost:5000/bitnami/postgresql:16", "postgres"},
+        {"mariadb:11", "mysql"},
+        {"mongo", "mongodb"},
         {"bitnami/redis", "redis"},
         {"valkey/valkey@sha256:0123", "redis"},
     };
@@ -63,6 +65,18 @@ static void arguments_are_one_line_with_placeholders(void **state)
     assert_target_refused(WITH("db: {use: redis, args: \"a\\nb\"}"), "one line of arguments");
 }
 
+static void a_store_that_is_reset_is_disposable(void **state)
+{
+    (void)state;
+    assert_target_gives(WITH("db: {external: 'localhost:1', reset: 'x {{db.port}}'}"),
+                        "/services/db/disposable", "true");
+    assert_target_refused(WITH("db: {external: 'localhost:1', reset: x, disposable: false}"),
+                          "so it is disposable");
+    assert_target_refused(WITH("db: {external: 'localhost:1', reset: 'x {{port}}'}"),
+                          "not available here");
+    assert_target_refused(WITH("db: {use: redis, reset: x}"), "unknown setting");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -71,6 +85,7 @@ int main(void)
         cmocka_unit_test(only_a_preset_has_a_url),
         cmocka_unit_test(a_mistaken_name_gets_the_right_one),
         cmocka_unit_test(arguments_are_one_line_with_placeholders),
+        cmocka_unit_test(a_store_that_is_reset_is_disposable),
     };
     return cmocka_run_group_tests(tests, typed_files_enter, typed_files_leave);
 }
