@@ -83,6 +83,9 @@ static json_t *read_preset(struct node node)
 {
     if (!preset_find(member_text(node.value, "use")))
         reject_unknown_preset(node_member(node, "use"));
+    if (text_is(node.name, "provider") && json_at(document_root(node.document), "/provider"))
+        node_reject(node,
+                    "{{provider.url}} is taken by `provider`; give this service another name");
     json_t *service = json_pack("{so s[]}", "env", texts_read(node_member(node, "env")), "ports");
     node_copy(node, "use", service);
     node_copy(node, "task_limit", service);

@@ -36,12 +36,12 @@ struct program_config {
     const char *url;
 
     /* A service that is already running. */
-    bool external;
     const char *host; /* or the path of a Unix socket, and then `port` is 0 */
     int64_t port;
-    bool disposable;   /* its data may be spoilt */
     const char *reset; /* a command that empties it, or NULL */
-    bool holds_times;  /* so the rest of the world must keep real time with it */
+    bool external;
+    bool disposable;  /* its data may be spoilt */
+    bool holds_times; /* so the rest of the world must keep real time with it */
 };
 
 struct world_config {

@@ -90,7 +90,7 @@ static bool is_installed(const struct preset_build *build, const struct list *fo
     return true;
 }
 
-static bool report_missing(const struct preset *preset, const char *service, struct error *error)
+static void report_missing(const struct preset *preset, const char *service, struct error *error)
 {
     struct buffer lines = {0};
     const struct preset_build *usual = preset->builds.items[0];
@@ -102,7 +102,6 @@ static bool report_missing(const struct preset *preset, const char *service, str
               service, preset->title, json_string_value(json_array_get(usual->programs, 0)),
               json_array_size(preset->install) > 1 ? " one of" : "", buffer_text(&lines));
     buffer_release(&lines);
-    return false;
 }
 
 /* The build whose server comes first on PATH, so that the user can choose. */
@@ -115,7 +114,9 @@ static bool choose_build(struct setup *setup, const char *service)
                 is_installed(build, &folders, &setup->path))
                 setup->build = build;
     list_release(&folders, free);
-    return setup->build || report_missing(setup->preset, service, setup->error);
+    if (!setup->build)
+        report_missing(setup->preset, service, setup->error);
+    return setup->build;
 }
 
 /* `values` is stolen. Under the supervisor's stops, initdb would take four times as long. */
