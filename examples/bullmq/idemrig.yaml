@@ -6,19 +6,15 @@ refusals: release
 compares: parsed
 
 services:
-  redis:
-    run: >-
-      redis-server --bind 127.0.0.1 --port {{port}} --dir {{dir}}
-      --appendonly yes --appendfsync always --save ''
-    ready: {run: "redis-cli -p {{port}} ping", matches: PONG} # not while it loads its file
+  redis: {use: redis, args: --appendonly yes --appendfsync always}
 server:
   run: node api.js
-  env: {PORT: "{{port}}", REDIS_URL: "redis://127.0.0.1:{{redis.port}}"}
+  env: {PORT: "{{port}}", REDIS_URL: "{{redis.url}}"}
   ready: GET /health
 workers:
   receipts:
     run: node worker.js
-    env: {REDIS_URL: "redis://127.0.0.1:{{redis.port}}"}
+    env: {REDIS_URL: "{{redis.url}}"}
 
 tenants: [Bearer ada, Bearer bob]
 write:

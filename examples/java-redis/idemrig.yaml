@@ -3,9 +3,7 @@ profile: acp
 retention: 24h
 expires: true
 fenced: true
-services:
-  redis:
-    run: redis-server --bind 127.0.0.1 --port {{port}} --dir {{dir}} --save ""
+services: {redis: {use: redis}}
 server:
   run: java @jvm.options -jar build/server.jar
   env: {PORT: "{{port}}", REDIS_PORT: "{{redis.port}}"}

@@ -5,14 +5,10 @@ retention: 24h
 expires: true
 fenced: true
 services:
-  redis:
-    run: >-
-      redis-server --bind 127.0.0.1 --port {{port}} --dir {{dir}} --save ""
-      --repl-diskless-sync-delay 0
+  redis: {use: redis, args: --repl-diskless-sync-delay 0}
   replica:
-    run: >-
-      redis-server --bind 127.0.0.1 --port {{port}} --dir {{dir}} --save ""
-      --replicaof 127.0.0.1 {{redis.port}} --dbfilename replica.rdb
+    use: redis
+    args: --replicaof 127.0.0.1 {{redis.port}}
     ready: {run: "redis-cli -p {{port}} INFO replication", matches: "master_link_status:up"}
 server:
   run: java @jvm.options -jar build/server.jar

@@ -2,9 +2,7 @@
 lease: 60s
 retention: 24h
 expires: true
-services:
-  redis:
-    run: redis-server --bind 127.0.0.1 --port {{port}} --dir {{dir}} --save ""
+services: {redis: {use: redis}}
 server:
   run: npm start
   env: {PORT: "{{port}}", DATA_DIR: "{{dir}}", REDIS_PORT: "{{redis.port}}"}

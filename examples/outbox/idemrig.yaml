@@ -5,25 +5,12 @@ keyless: refuse
 refusals: release
 compares: parsed
 
-services:
-  postgres:
-    unprivileged: true
-    # When it is started again, it finds its data and skips initdb.
-    run: >-
-      cd {{dir}} && bin=$(pg_config --bindir) &&
-      { test -d postgres ||
-      "$bin/initdb" -D postgres -U app --auth trust --no-sync --no-locale -E UTF8; } &&
-      exec "$bin/postgres" -D postgres -h 127.0.0.1 -p {{port}} -c unix_socket_directories=
-      -c fsync=off -c autovacuum=off -c shared_buffers=16MB -c dynamic_shared_memory_type=mmap
-    ready: {run: '"$(pg_config --bindir)/pg_isready" -h 127.0.0.1 -p {{port}} -U app -d postgres'}
+services: {postgres: {use: postgres}}
 prepare: '"$(pg_config --bindir)/psql" -X -v ON_ERROR_STOP=1 -f schema.sql "$DATABASE_URL"'
 server:
   run: /usr/bin/python3 api.py
-  env:
-    PORT: "{{port}}"
-    DATABASE_URL: &database "postgresql://app@127.0.0.1:{{postgres.port}}/postgres?sslmode=disable"
+  env: {PORT: "{{port}}", DATABASE_URL: &database "{{postgres.url}}?sslmode=disable"}
   ready: GET /health
-  start_timeout: 120s # initdb is slow on a busy machine
 workers:
   relay:
     run: /usr/bin/python3 relay.py

@@ -5,25 +5,16 @@ fenced: true
 refusals: release
 compares: parsed
 
-services:
-  postgres:
-    unprivileged: true
-    run: >-
-      cd {{dir}} && bin=$(pg_config --bindir) &&
-      "$bin/initdb" -D postgres -U shop --auth trust --no-sync --no-locale -E UTF8 &&
-      exec "$bin/postgres" -D postgres -h 127.0.0.1 -p {{port}} -c unix_socket_directories=
-      -c fsync=off -c autovacuum=off -c shared_buffers=16MB -c dynamic_shared_memory_type=mmap
-    ready: {run: '"$(pg_config --bindir)/pg_isready" -h 127.0.0.1 -p {{port}} -U shop -d postgres'}
+services: {postgres: {use: postgres}}
 prepare: /usr/bin/python3 -m shop.migrate
 server:
   run: gunicorn --bind 127.0.0.1:{{port}} --workers 2 --preload --timeout 0 shop.web:app
-  env: {DATABASE_URL: "postgresql://shop@127.0.0.1:{{postgres.port}}/postgres?sslmode=disable"}
+  env: {DATABASE_URL: "{{postgres.url}}"}
   ready: GET /health
-  start_timeout: 120s # initdb is slow on a busy machine
 workers:
   receipts:
     run: /usr/bin/python3 -m shop.worker
-    env: {DATABASE_URL: "postgresql://shop@127.0.0.1:{{postgres.port}}/postgres?sslmode=disable"}
+    env: {DATABASE_URL: "{{postgres.url}}"}
 
 setup:
   - {request: POST /customers, json: {name: ada, password: example}}

@@ -63,7 +63,7 @@ class Init(ProjectTest):
 
     def test_shop_needs_its_database_its_migrations_and_a_login(self) -> None:
         self.enter_example("shop")
-        database = "DATABASE_URL=postgresql://shop@127.0.0.1:{{postgres.port}}/postgres "
+        database = "DATABASE_URL={{postgres.url}} "
         self.init(database + "gunicorn --bind 127.0.0.1:8000 --timeout 0 shop.web:app",
                   "curl localhost:8000/orders -H 'Authorization: Bearer {{ada}}' "
                   """-H 'Idempotency-Key: "k"' --json '{"product": "tea", "note": "n"}'""",

@@ -76,7 +76,7 @@ static void postgresql_passes_both_ways(void **state)
     (void)state;
     assert_exits(0, COPY_LEASED " && " BUILD_SELF_CHECK);
     typed_file("prepare.yaml",
-               "prepare: DATABASE=postgresql://leased@127.0.0.1:{{postgres.port}}/postgres "
+               "prepare: DATABASE={{postgres.url}} "
                "../../../build/leased-store/self-check > ../../../../linked.txt 2>&1\n");
     assert_exits(0, "cd copy/" LEASED
                     " && cat store-postgres.idemrig.yaml \"$OLDPWD/prepare.yaml\" > t.yaml"

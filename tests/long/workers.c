@@ -32,8 +32,8 @@ static void the_outbox_is_correct(void **state)
 {
     (void)state;
     const struct run *run = RUN(.target = OUTBOX, .only = ON_THE_SYSTEM);
-    assert_clean(run, WORKERS " service-restart near-miss");
-    assert_landed(run, WORKERS " service-restart");
+    assert_clean(run, WORKERS " service-restart power-loss near-miss");
+    assert_landed(run, WORKERS " service-restart power-loss");
 }
 
 static void the_mutants_of_the_outbox_die(void **state)
