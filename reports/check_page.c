@@ -29,6 +29,9 @@ static void add_summary(struct buffer *page, const json_t *result)
     if (member_text(result, "problem"))
         markup_add(page, "<h2>Nothing could be checked</h2>\n<pre>%s</pre>\n",
                    member_text(result, "problem"));
+    json_auto_t *unused = result_unused(result);
+    json_array_foreach (unused, index, item)
+        markup_add(page, "<p><b>Unused:</b> %s: " UNUSED_MEANING ".</p>\n", json_string_value(item));
     json_array_foreach (stale, index, item) {
         char *name = finding_name(item);
         markup_add(page, "<p><b class=\"fail\">Stale in the baseline:</b> %s, %s: %s.</p>\n",
@@ -199,8 +202,6 @@ static void add_learned(struct buffer *page, const json_t *learned, const char *
     json_array_foreach (json_object_get(learned, "unobserved"), index, item)
         markup_add(&facts, "<dt>Unobserved<dd>%s: touched by a write, seen by no effect",
                    json_string_value(item));
-    json_array_foreach (json_object_get(learned, "unused"), index, item)
-        markup_add(&facts, "<dt>Unused<dd>%s: " UNUSED_MEANING, json_string_value(item));
     json_array_foreach (json_object_get(learned, "notes"), index, item)
         markup_add(&facts, "<dt>Note<dd>%s", json_string_value(item));
     if (facts.size) {

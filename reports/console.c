@@ -53,18 +53,17 @@ static void add_fact(json_t *facts, const char *write, const char *label, const 
     json_array_append_new(json_object_get(texts, text), json_string(write));
 }
 
-static void add_list(json_t *facts, const char *write, const json_t *learned, const char *label,
-                     const char *meaning)
+/* Such as "a, b (meaning)", or "" for none. The caller frees. */
+static char *list_with_meaning(const json_t *texts, const char *meaning)
 {
     struct buffer text = {0};
     size_t index;
     const json_t *item;
-    json_array_foreach (json_object_get(learned, label), index, item)
+    json_array_foreach (texts, index, item)
         buffer_printf(&text, "%s%s", index ? ", " : "", json_string_value(item));
     if (text.size)
         buffer_printf(&text, " (%s)", meaning);
-    add_fact(facts, write, label, buffer_text(&text));
-    buffer_release(&text);
+    return buffer_take(&text);
 }
 
 static void add_learned(json_t *facts, const char *write, const json_t *learned)
@@ -83,8 +82,9 @@ static void add_learned(json_t *facts, const char *write, const json_t *learned)
     add_fact(facts, write, "a write takes", buffer_text(&text));
     buffer_release(&text);
 
-    add_list(facts, write, learned, "unobserved", "touched by a write, seen by no effect");
-    add_list(facts, write, learned, "unused", UNUSED_MEANING);
+    char *unobserved = list_with_meaning(json_object_get(learned, "unobserved"), "touched by a write, seen by no effect");
+    add_fact(facts, write, "unobserved", unobserved);
+    free(unobserved);
     size_t index;
     const json_t *note;
     json_array_foreach (json_object_get(learned, "notes"), index, note)
@@ -111,6 +111,11 @@ static void print_learned(struct screen *screen, const json_t *result)
     json_t *item, *writes;
     json_object_foreach (parts, name, item)
         add_learned(facts, name, json_object_get(item, "learned"));
+    json_auto_t *names = result_unused(result);
+    char *unused = list_with_meaning(names, UNUSED_MEANING);
+    json_object_foreach (parts, name, item)
+        add_fact(facts, name, "unused", unused);
+    free(unused);
     json_object_foreach (facts, name, item)
         json_object_foreach (item, text, writes)
             print_fact(screen, name, text, writes, parts);

@@ -62,16 +62,12 @@ static void add_writes(struct buffer *page, const json_t *result)
 
 static void add_unused(struct buffer *page, const json_t *result)
 {
-    json_auto_t *parts = result_split(result);
+    json_auto_t *unused = result_unused(result);
     size_t index;
-    const char *write;
-    json_t *part, *name;
-    json_object_foreach (parts, write, part) {
-        json_array_foreach (json_at(part, "/learned/unused"), index, name) {
-            add_inline(page, "**Unused:** ", json_string_value(name), ", ");
-            add_inline(page, "beside ", write, ": " UNUSED_MEANING ".\n\n");
-        }
-    }
+    const json_t *name;
+    json_array_foreach (unused, index, name)
+        add_inline(page, index ? ", " : "**Unused:** ", json_string_value(name), "");
+    buffer_printf(page, "%s", index ? " (" UNUSED_MEANING ").\n\n" : "");
 }
 
 static void add_stale(struct buffer *page, const json_t *stale)

@@ -69,6 +69,19 @@ char *writes_in_words(const json_t *names, json_t *parts)
     return buffer_take(&text);
 }
 
+json_t *result_unused(const json_t *result)
+{
+    json_t *unused = json_array();
+    json_array_extend(unused, json_at(result, "/learned/unused"));
+    size_t index;
+    const char *write;
+    json_t *learned, *name;
+    json_object_foreach (json_at(result, "/learned/writes"), write, learned)
+        json_array_foreach (json_object_get(learned, "unused"), index, name)
+            json_array_append_new(unused, json_sprintf("%s (of %s)", json_string_value(name), write));
+    return unused;
+}
+
 static json_t *broken_rules(const json_t *result)
 {
     json_t *rules = json_array();

@@ -33,6 +33,9 @@ json_t *result_split(const json_t *result);
  */
 char *writes_in_words(const json_t *names, json_t *parts);
 
+/* The settings that no scenario used, as a new array of texts such as "refused (of orders)". */
+json_t *result_unused(const json_t *result);
+
 /*
  * The table of writes, as a new array of rows of texts. The first row is the heading. There is a
  * column for each rule that was broken, which counts the scenarios that broke it.

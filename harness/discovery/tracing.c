@@ -7,6 +7,7 @@
 #include "harness/trial/jumps.h"
 #include "harness/trial/repeats.h"
 #include "harness/trial/send.h"
+#include "harness/world/call.h"
 
 #include <stdlib.h>
 
@@ -252,6 +253,12 @@ static bool learn_plain_path(struct executor *executor, struct remark *why)
         executor->facts.path = path_of(executor, &traces);
     release_traces(&traces);
     note_stores(executor->world, &executor->facts);
+    /* Or every scenario that strikes the server would skip, and the run be green. */
+    if (traced && !executor->facts.path.count && json_at(executor->settings, "/write/run") &&
+        !world_has_no_server(executor->world))
+        return remark_set(why, CODE_NOT_REACHED, NULL,
+                          "the write's command has its effect with no step of the server\n"
+                          "If it does the write itself, check it in a target with no `server`.");
     return traced;
 }
 

@@ -4,6 +4,7 @@
 #include "harness/base/memory.h"
 
 #include <ctype.h>
+#include <stdio.h>
 
 enum { FIRST_STATUS = 100, STATUS_END = 600, MOST_MATCHERS = 4 * 16 };
 
@@ -75,10 +76,13 @@ static void reject_pair(const struct matcher *first, const struct matcher *secon
                       ? text_format("%s, line %zu", document_name(other->node.document),
                                     document_line(other->node.document, other->node.pointer))
                       : text_copy("2xx by default");
+    char which[24] = "";
+    if (first->statuses[status] != BY_DEFAULT)
+        snprintf(which, sizeof which, " with status %d", status);
     node_reject(own->node,
-                "an answer with status %d would mean both %s (here) and %s (%s)\n"
-                "Tell them apart by `status`, `matches` or `equals`%s%s%s",
-                status, own->class, other->class, place,
+                "an answer%s would mean both %s (here) and %s (%s)\n"
+                "Tell them apart by `status`, `exit`, `matches` or `equals`%s%s%s",
+                which, own->class, other->class, place,
                 own->layer == other->layer ? "" : ", setting answers.",
                 own->layer == other->layer ? "" : other->class,
                 own->layer == other->layer ? "" : " in this file too; [] turns a class off");

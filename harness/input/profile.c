@@ -168,9 +168,11 @@ static void apply_layers(const struct node layers[], size_t count, json_t *setti
 void profile_read(struct node target, struct node write, json_t *settings)
 {
     struct document *profiles[MOST_PROFILES] = {0};
-    struct node layers[LAYER_PROFILE + MOST_PROFILES] = {write, target};
+    /* What the target says is said of its own profile, and so not of one that the write names. */
+    bool has_own = node_member(write, "profile").value;
+    struct node layers[LAYER_PROFILE + MOST_PROFILES] = {write, has_own ? (struct node){0} : target};
     size_t count = 0;
-    struct node reference = node_member(target, "profile");
+    struct node reference = node_member(has_own ? write : target, "profile");
     while (!target.reading->failed && (count == 0 || reference.value)) {
         if (count == MOST_PROFILES) {
             node_reject(reference, "profiles extend each other in a circle, or more than %d deep",

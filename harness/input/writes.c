@@ -208,6 +208,8 @@ static void read_one(struct node target, struct node node, struct node home, jso
     if (node_member(home, "delete").value)
         json_object_set_new(settings, "delete", calls_read(node_member(home, "delete")));
 
+    if (json_object_get(write, "run") && node_member(home, "key").value)
+        node_reject(node_member(home, "key"), "a command gets its key as {{key}} alone: leave this out");
     place_key(home, settings);
     if (json_object_get(write, "run"))
         fit_to_command(settings);
@@ -242,11 +244,7 @@ static json_t *read_named_write(struct node target, struct node node, const json
 {
     json_t *settings = json_copy((json_t *)common);
     /* It runs once a trial, or two requests under one key would go to different parent objects. */
-    json_t *before_each = json_copy(json_object_get(common, "before_each"));
-    json_auto_t *before = calls_read(node_member(node, "before"));
-    json_array_extend(before_each, before);
-    json_object_update_new(
-        settings, json_pack("{ssso}", "write_name", node.name, "before_each", before_each));
+    json_object_update_new(settings, json_pack("{ssso}", "write_name", node.name, "before", calls_read(node_member(node, "before"))));
     read_one(target, node, node, settings);
     return settings;
 }

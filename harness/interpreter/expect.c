@@ -376,9 +376,10 @@ bool expect_outcome(struct trial *trial, const struct action *action, const stru
     if (sets_scene(action) && attempt->meaning != MEANS_SUCCESS) {
         struct error error;
         char *seen = describe_seen(attempt);
-        error_set(&error, "`%s` %s", attempt->operation->route, seen);
+        const char *route = attempt->operation->route;
+        error_set(&error, "`%s` %s", text_is(route, "write") ? member_text_or(trial->executor->settings, "write_name", route) : route, seen);
         free(seen);
-        bool may_be_wrong_write = text_is(attempt->operation->route, "write");
+        bool may_be_wrong_write = text_is(attempt->operation->route, "write") && !attempt->exchange->answer.is_command;
         return give_up_on_answer(trial, may_be_wrong_write ? advice_for("write") : NULL, &error);
     }
     if (!meet_expectation(trial, action, attempt))

@@ -9,6 +9,7 @@
 #include "harness/trial/certificates.h"
 #include "harness/trial/holds.h"
 #include "harness/trial/instances.h"
+#include "harness/trial/jumps.h"
 #include "harness/trial/near_misses.h"
 #include "harness/trial/power.h"
 #include "harness/trial/sanity_checks.h"
@@ -132,6 +133,27 @@ static bool end_turn(struct trial *trial, const struct schedule *schedule,
     return trial_stop(trial, TRIAL_MISSED, "%s did not reach %s", attempt->name, until);
 }
 
+/* Whether a retry was told "done" of a write that is not there, and that nobody is left to make. */
+static bool is_empty_success(struct trial *trial, const struct attempt *attempt)
+{
+    const struct operation *operation = attempt->operation;
+    return attempt->meaning == MEANS_SUCCESS && !attempt->is_odd_replay && trial->landings &&
+           !trial->holds.count && trial_is_answered(trial) && !trial->executor->promises.drops_jobs &&
+           history_has_rival(&trial->history, attempt) && operation->effects &&
+           effects_most(operation->effects) == 0;
+}
+
+/*
+ * Nobody retries a success, and one more retry might make the write after all. The server still
+ * gets a lease in which to make it by itself.
+ */
+static bool end_without_retry(struct trial *trial)
+{
+    if (!trial->jumped && executor_can_jump(trial->executor))
+        play_clock(trial, &(struct action){.clock = CLOCK_PAST_LEASE});
+    return trial_stop(trial, TRIAL_DONE, "nobody retries a success");
+}
+
 static bool play_send(struct trial *trial, const struct schedule *schedule,
                       const struct action *action)
 {
@@ -159,7 +181,8 @@ static bool play_send(struct trial *trial, const struct schedule *schedule,
             pause_ms *= 2;
         } else if ((!may_retry(attempt) || --tries <= 0) &&
                    !deserves_restart(trial, action, attempt)) {
-            return expect_outcome(trial, action, attempt, schedule->any_counts);
+            return expect_outcome(trial, action, attempt, schedule->any_counts) &&
+ (!is_empty_success(trial, attempt) || end_without_retry(trial));
         }
     }
     return false;

@@ -3,6 +3,7 @@
 #include "harness/base/json.h"
 #include "harness/judge/verdict.h"
 #include "reports/standing.h"
+#include "reports/writes.h"
 #include "runner/check/check_status.h"
 
 static const struct remedy {
@@ -86,21 +87,24 @@ static void explain_codes(struct screen *screen, json_t *groups)
                     "--write-baseline FILE lists those that this set-up can never decide.");
 }
 
-static bool has_failed_control(const json_t *result)
+static const json_t *find_failed_control(const json_t *result)
 {
     size_t index;
     const json_t *scenario;
     json_array_foreach (json_object_get(result, "scenarios"), index, scenario)
         if (member_is(scenario, "id", "control") && verdict_of(scenario) != VERDICT_PASS)
-            return true;
-    return false;
+            return scenario;
+    return NULL;
 }
 
 void undecided_explain(struct screen *screen, const json_t *result, const json_t *chosen)
 {
     json_t *groups = group_by_code(result);
     const char *sentence = NULL;
-    if (member_text(result, "problem") || has_failed_control(result))
+    if (!member_text(result, "problem") && result_has_writes(result) && find_failed_control(result))
+        sentence = "a write is not checked until its `control` passes, and no baseline can accept "
+                   "that. Remove the cause that is given above, or leave it out with --write.";
+    else if (member_text(result, "problem") || find_failed_control(result))
         sentence = "nothing is checked until `control` passes, and no baseline can accept that. "
                    "Remove the cause that is given above; --logs DIR keeps the logs.";
     else if (json_object_size(groups))
