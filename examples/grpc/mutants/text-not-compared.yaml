@@ -1,0 +1,6 @@
+description: Another note under a used request id is answered with the first, and is never added.
+edits:
+  - file: server.js
+    find: "earlier && earlier.text !== text"
+    replace: "false"
+killed_by: [reuse]

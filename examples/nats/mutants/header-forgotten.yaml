@@ -1,0 +1,6 @@
+description: The publisher sends no Nats-Msg-Id, so the broker stores every retry.
+edits:
+  - file: orders.c
+    find: "options.MsgId = id;"
+    replace: ""
+killed_by: [replay]
