@@ -1,0 +1,47 @@
+/* A signed receiver under `profile: standard-webhooks`. */
+#include "harness/base/files.h"
+#include "tests/support/surfaces.h"
+
+#define WEBHOOK                                                 \
+    "profile: standard-webhooks\n" SURFACE_SERVER NOTES_EFFECTS \
+    "write: {request: POST /notes, json: {type: paid, data: {note: '{{marker}}'}}}\n"
+
+/* The target with `sign` as the manual prints it. Free it. */
+static char *signed_webhook(void)
+{
+    offspring_run("sed -n '/^sign: /,/^```/p' \"$REPOSITORY/docs/surfaces.md\" | sed '$d' >sign");
+    struct buffer sign = {0};
+    struct error error;
+    assert_true(file_read("sign", 4096, &sign, &error));
+    char *target = text_format("%s%s", WEBHOOK, buffer_text(&sign));
+    buffer_release(&sign);
+    return target;
+}
+
+static void a_signed_receiver_is_checked(void **state)
+{
+    (void)state;
+    char *target = signed_webhook();
+    assert_surface_is_checked(target, "Webhook");
+    free(target);
+    assert_undecided(RUN(.yaml = WEBHOOK, .traits = "Webhook", .only = "control"), "control",
+                     "bad signature");
+}
+
+static void a_failed_delivery_may_wait_for_its_lease(void **state)
+{
+    (void)state;
+    char *target = signed_webhook();
+    assert_clean(RUN(.yaml = target, .traits = "Webhook", .only = "failure-release"),
+                 "failure-release");
+    free(target);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_signed_receiver_is_checked),
+        cmocka_unit_test(a_failed_delivery_may_wait_for_its_lease),
+    };
+    return RUN_SYSTEM_TESTS(tests);
+}
