@@ -2,16 +2,13 @@
 
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
-#include "harness/discovery/learned.h"
 #include "harness/input/kind.h"
 #include "harness/input/scenario.h"
 #include "harness/interpreter/preconditions.h"
-#include "harness/interpreter/sweep.h"
 #include "harness/judge/outcome.h"
 #include "harness/judge/verdict.h"
-#include "harness/scheduling/discovery_queue.h"
+#include "harness/scheduling/agenda.h"
 #include "harness/scheduling/job.h"
-#include "harness/world/world.h"
 
 #include <stdlib.h>
 
@@ -21,43 +18,6 @@ static const struct remark past_budget = {
 /* Each may cost a whole `timeout` and a start, and a subject that is stuck for good fails them all.
  */
 enum { MOST_STUCK_JOBS = 3 };
-
-/* So much is never grudged to an exploration, so that a small server's always reaches its bound. */
-enum { LEAST_EXPLORATION_MS = 12000 };
-
-/* One write of the target. Nothing that is learned of one is taken to hold for another. */
-struct write {
-    const char *name; /* NULL for the target's own `write` */
-    const json_t *settings;
-    struct list entries; /* borrowed */
-    struct facts facts;
-    struct discovery_queue discovery_queue;
-    int64_t scripted_ms;    /* that jobs other than an exploration's have taken */
-    int stuck_jobs;         /* in a row */
-    struct remark given_up; /* on the whole write */
-};
-
-/* One scenario of the run, on one write. */
-struct entry {
-    const char *id;
-    struct write *write;
-    struct script script; /* with no cases unless the subject is a server */
-    bool has_begun;
-    struct exploration *exploration; /* once it has begun, if it explores */
-    json_t *result;                  /* once it is decided; borrowed from `decided` */
-};
-
-struct scheduler {
-    const struct target *target;
-    struct scheduler_options options;
-    int64_t started_ms;
-    struct list writes;
-    struct list entries; /* each scenario on every write, before the next scenario */
-    json_t *decided;
-    json_t *problem; /* that of the first `control` to have one */
-    int running;
-    int most_running;
-};
 
 static void add_write(struct scheduler *scheduler, const json_t *settings)
 {
@@ -148,11 +108,6 @@ static struct entry *find_entry(const struct write *write, const char *id)
     return NULL;
 }
 
-static bool is_control(const struct entry *entry)
-{
-    return text_is(entry->id, "control");
-}
-
 static void decide(struct scheduler *scheduler, struct entry *entry, json_t *result)
 {
     entry->has_begun = true;
@@ -180,7 +135,7 @@ static bool blocks(const struct entry *entry)
         return result_breaks(entry->result, RULE_RECOVERS);
     if (text_is(entry->id, "reuse"))
         return result_breaks(entry->result, RULE_SUCCESS_APPLIED);
-    return is_control(entry) || result_breaks(entry->result, RULE_AT_MOST_ONCE) ||
+    return entry_is_control(entry) || result_breaks(entry->result, RULE_AT_MOST_ONCE) ||
            result_breaks(entry->result, RULE_AVAILABLE);
 }
 
@@ -244,52 +199,14 @@ static json_t *start_discovery(struct scheduler *scheduler, struct write *write,
                     (struct job){.name = discovery_name(discovery), .discovery = discovery});
 }
 
-static int64_t budget_left_ms(const struct scheduler *scheduler)
-{
-    return scheduler->started_ms + scheduler->options.budget_ms - monotonic_ms();
-}
-
-static bool is_past_budget(const struct scheduler *scheduler)
-{
-    return scheduler->options.budget_ms && budget_left_ms(scheduler) <= 0;
-}
-
-/* Each scenario gets the share of the budget that its estimate has of all that is left. */
-static int64_t allowance_ms(const struct scheduler *scheduler, const struct entry *entry)
-{
-    double own =
-        (double)sweep_estimate_ms(entry->write->settings, &entry->write->facts, &entry->script) +
-        1;
-    int beside = scheduler->running < scheduler->most_running ? scheduler->most_running
-                                                              : scheduler->running + 1;
-    double share = beside * own / ((double)scheduler_estimate_ms(scheduler) + 1);
-    return (int64_t)((double)budget_left_ms(scheduler) * (share < 1 ? share : 1));
-}
-
 static json_t *start_scenario(struct scheduler *scheduler, struct entry *entry)
 {
     struct job job = {.name = entry->id, .scenario = entry->script.scenario};
     job.has_deadline =
-        scheduler->options.budget_ms && !is_control(entry) && !scheduler->target->kind->play;
-    job.allowed_ms = job.has_deadline ? allowance_ms(scheduler, entry) : 0;
+        scheduler->options.budget_ms && !entry_is_control(entry) && !scheduler->target->kind->play;
+    job.allowed_ms = job.has_deadline ? time_allowance_ms(scheduler, entry) : 0;
     entry->has_begun = true;
     return hand_out(scheduler, entry->write, job);
-}
-
-/* The searches of all writes together get the time that one would. Each still plays its least. */
-static bool is_out_of_time(const struct scheduler *scheduler, const struct entry *entry)
-{
-    /* On a real clock each jump is waited out, so no bound can be promised. */
-    int share = scheduler->options.time_share;
-    if (!share && !scheduler->options.budget_ms && !scheduler->options.exploration.faults &&
-        target_externals(scheduler->target).timekeeper)
-        share = 1;
-    int64_t spent_ms = exploration_spent_ms(entry->exploration) * (int64_t)scheduler->writes.count;
-    int64_t budget_ms = scheduler->options.budget_ms * scheduler->most_running;
-    bool is_long = (share && spent_ms > LEAST_EXPLORATION_MS &&
-                    spent_ms > share * entry->write->scripted_ms) ||
-                   (budget_ms && spent_ms > budget_ms);
-    return is_past_budget(scheduler) || (is_long && exploration_has_least(entry->exploration));
 }
 
 static bool has_other_work(const struct write *write)
@@ -304,7 +221,7 @@ static bool has_other_work(const struct write *write)
 static json_t *go_on_exploring(struct scheduler *scheduler, struct entry *entry)
 {
     struct exploration *exploration = entry->exploration;
-    bool must_wait = is_out_of_time(scheduler, entry);
+    bool must_wait = time_is_up_for_search(scheduler, entry);
     if (entry->write->given_up.code || (must_wait && !has_other_work(entry->write)))
         exploration_stop(exploration);
     if (exploration_is_over(exploration)) {
@@ -340,8 +257,8 @@ static json_t *start_exploration(struct scheduler *scheduler, struct entry *entr
  */
 static json_t *start_play(struct scheduler *scheduler, struct entry *entry)
 {
-    const struct remark *failure = is_past_budget(scheduler) ? &past_budget : &entry->write->given_up;
-    if (!failure->code || is_control(entry))
+    const struct remark *failure = time_is_past_budget(scheduler) ? &past_budget : &entry->write->given_up;
+    if (!failure->code || entry_is_control(entry))
         return start_scenario(scheduler, entry);
     declare(scheduler, entry, failure);
     return NULL;
@@ -368,7 +285,7 @@ static json_t *advance(struct scheduler *scheduler, struct entry *entry)
     const struct remark *failure = discovery_queue_failure(&entry->write->discovery_queue, wanted);
     failure = failure ? failure : &entry->write->given_up;
     bool is_waiting = wanted & ~entry->write->discovery_queue.finished;
-    if (!failure->code && is_waiting && is_past_budget(scheduler))
+    if (!failure->code && is_waiting && time_is_past_budget(scheduler))
         failure = &past_budget;
     if (failure->code) {
         declare(scheduler, entry, failure);
@@ -439,7 +356,7 @@ static void finish_scenario(struct scheduler *scheduler, struct entry *entry,
     json_object_set_new(result, "seconds", json_real((double)reply->ms / 1000));
     if (verdict_of(result) == VERDICT_INCONCLUSIVE)
         json_object_set_new(result, "trouble", json_from_text(trouble_name(reply->trouble)));
-    bool has_problem = is_control(entry) && (failure->code || details);
+    bool has_problem = entry_is_control(entry) && (failure->code || details);
     if (has_problem && !scheduler->problem)
         scheduler->problem = json_sprintf("%s%s%s", member_text(result, "reason"),
                                           details ? "\n" : "", details ? details : "");
@@ -524,59 +441,4 @@ char *scheduler_describe_exploration(const struct scheduler *scheduler)
         if (entry->exploration && !entry->result)
             return exploration_describe(entry->exploration);
     return NULL;
-}
-
-int64_t scheduler_estimate_ms(const struct scheduler *scheduler)
-{
-    int64_t total_ms = 0;
-    bool is_measured = false;
-    list_foreach (struct entry, entry, &scheduler->entries) {
-        if (is_control(entry) && !entry->result)
-            return -1;
-        is_measured |= entry->write->facts.write_ms > 0;
-        if (!entry->has_begun && entry->write->facts.write_ms)
-            total_ms +=
-                sweep_estimate_ms(entry->write->settings, &entry->write->facts, &entry->script);
-    }
-    return is_measured ? total_ms : -1;
-}
-
-/* What was learned of each of `writes` lies under its name, beside what was of `write`. */
-static json_t *report_learned(const struct scheduler *scheduler)
-{
-    json_t *whole = json_pack("{s[]}", "notes");
-    list_foreach (const struct write, write, &scheduler->writes) {
-        struct promises promises = promises_read(write->settings);
-        json_t *learned = learned_from_facts(&promises, &write->facts);
-        char *pointer = write->name ? pointer_join("/writes", write->name) : NULL;
-        if (pointer)
-            json_put_at(whole, pointer, learned);
-        else
-            json_object_update_new(whole, learned);
-        free(pointer);
-    }
-    return whole;
-}
-
-static bool has_checked_anything(const struct scheduler *scheduler)
-{
-    list_foreach (const struct entry, entry, &scheduler->entries)
-        if (is_control(entry) && verdict_of(entry->result) == VERDICT_PASS)
-            return true;
-    return false;
-}
-
-json_t *scheduler_report(const struct scheduler *scheduler)
-{
-    const struct target *target = scheduler->target;
-    json_t *results = json_array();
-    list_foreach (const struct write, write, &scheduler->writes)
-        list_foreach (struct entry, entry, &write->entries)
-            json_array_append(results, entry->result);
-    return json_pack("{sisosOsIsfsO*soso}", "format", 1, "target", json_from_text(target->path),
-                     "profile", json_object_get(target->settings, "profile"), "seed",
-                     (json_int_t)scheduler->options.seed, "seconds",
-                     (double)(monotonic_ms() - scheduler->started_ms) / 1000, "problem",
-                     has_checked_anything(scheduler) ? NULL : scheduler->problem, "learned",
-                     report_learned(scheduler), "scenarios", results);
 }
