@@ -35,6 +35,13 @@ OWN_WAYS = """\
     refused: {json: {text: ""}}
 """
 
+GRAPHQL = """\
+  graphql:
+    request: POST /graphql
+    json: {query: "mutation { addNote { id } }", variables: {text: "{{marker}}"}}
+    effects: {request: POST /graphql, json: {query: "{ notes { text } }"}}
+"""
+
 KILL, HOLD = "kill-anywhere", "stale-writer-completed"
 
 
@@ -126,6 +133,15 @@ class Verdicts(ApiTest):
         _, result = self.check("reuse,kill-takeover", "--write", "exports", status=1)
         self.assertEqual(having("fail", result),
                          {("exports", "reuse"), ("exports", "kill-takeover")})
+
+    def test_a_write_may_have_another_profile(self) -> None:
+        target = API + writes("orders") + GRAPHQL
+        self.write("idemrig.yaml", target + "    profile: graphql\n")
+        _, result = self.check("reuse")
+        self.assertEqual(len(having("pass", result)), 4)
+        self.write("idemrig.yaml", target)
+        _, result = self.check("reuse", status=1)
+        self.assertEqual(having("fail", result), {("graphql", "reuse")})
 
     def test_write_may_stand_beside_writes(self) -> None:
         self.write("idemrig.yaml", API + writes("orders") +

@@ -104,6 +104,14 @@ static void a_lock_that_outlives_its_holder_must_be_declared(void **state)
     assert_clean(RUN(.yaml = TALLY "lease: none", .traits = "LockFolder", .only = "kill-*"), KILLS);
 }
 
+/* Faults go to the server, so none can reach a write that passes it by. */
+static void a_script_that_does_not_use_the_server_is_not_passed(void **state)
+{
+    (void)state;
+    const struct run *run = RUN(.yaml = TALLY NOTES_SERVER, .only = "replay,kill-anywhere");
+    assert_undecided(run, "control", "with no step of the server");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -118,6 +126,7 @@ int main(void)
         cmocka_unit_test(a_kill_shows_that_a_script_records_its_key_apart),
         cmocka_unit_test(a_kill_must_not_lose_earlier_writes),
         cmocka_unit_test(a_lock_that_outlives_its_holder_must_be_declared),
+        cmocka_unit_test(a_script_that_does_not_use_the_server_is_not_passed),
     };
     return RUN_SYSTEM_TESTS(tests);
 }

@@ -37,11 +37,23 @@ static void a_failed_delivery_may_wait_for_its_lease(void **state)
     free(target);
 }
 
+/* No sender delivers again after a 2xx, so a later retry that would apply it does not count. */
+static void a_receiver_must_not_acknowledge_what_is_only_claimed(void **state)
+{
+    (void)state;
+    char *target = signed_webhook();
+    const struct run *run =
+        RUN(.yaml = target, .traits = "AcknowledgesEarly,Webhook", .only = "kill-anywhere");
+    assert_caught_only(run, "kill-anywhere", "success-applied");
+    free(target);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_signed_receiver_is_checked),
         cmocka_unit_test(a_failed_delivery_may_wait_for_its_lease),
+        cmocka_unit_test(a_receiver_must_not_acknowledge_what_is_only_claimed),
     };
     return RUN_SYSTEM_TESTS(tests);
 }

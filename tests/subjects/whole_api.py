@@ -9,7 +9,7 @@ from typing import Any
 from faults import NoToken
 from journal import Journal
 from notes import Notes, Record, fresh_id, in_folder
-from surfaces import KeyInQuery, WritesApart
+from surfaces import Graphql, KeyInQuery, WritesApart
 from web import Answer, Request
 
 
@@ -50,7 +50,7 @@ class Replies(Notes):
 
 
 KINDS = {"orders": Notes, "refunds": NoToken, "payouts": NoToken, "coupons": WritesApart,
-         "returns": Closed, "exports": OwnWays, "replies": Replies}
+         "returns": Closed, "exports": OwnWays, "replies": Replies, "graphql": Graphql}
 
 
 class Api(Notes):

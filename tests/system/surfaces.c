@@ -91,6 +91,9 @@ static void a_command_takes_no_part_of_a_request(void **state)
                           "'json' goes with `request`");
     assert_target_refused(SERVED COMMAND "refused: {json: {}}", "needs a whole `run` of its own");
     assert_target_refused(SERVED COMMAND "answers: {reused: {exit: 256}}", "at most 255");
+    assert_target_refused(SERVED COMMAND "key: {header: X-Key}", "gets its key as {{key}} alone");
+    assert_target_refused(SERVED COMMAND "answers: {in_flight: {exit: 3}, reused: {exit: 3}}",
+                          "an answer would mean both");
 }
 
 static void with_no_server_nothing_takes_a_request(void **state)
