@@ -20,8 +20,9 @@ static const struct {
     [WRITE_WORKS] = {"These work", STYLE_GOOD},
     [WRITE_IGNORES_KEY] = {"These ignore their key. They stay in the file, so a check will fail",
                            STYLE_BAD},
-    [WRITE_IS_FAULTY] = {"These break another rule. They stay in the file, so a check will fail",
-                         STYLE_BAD},
+    [WRITE_IS_FAULTY] =
+        {"These do not pass a plain retry. They stay in the file, so a check will not pass",
+         STYLE_BAD},
     [WRITE_UNFINISHED] =
         {"These could not be made to work. They are comments to finish, and are not checked",
          STYLE_DOUBT},
@@ -116,7 +117,7 @@ static char *whole_text(const struct api_draft *draft, bool has_comments)
                          "`effects` must show.\nwrites:\n");
     list_foreach (const struct api_write, write, &draft->writes) {
         if (api_write_is_in_target(write) && write->reason && has_comments)
-            add_remark(&text, "A check will fail on", write);
+            add_remark(&text, "A check will not pass", write);
         if (api_write_is_in_target(write))
             add_write(&text, write, key, "  ");
     }

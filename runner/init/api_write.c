@@ -202,6 +202,8 @@ static bool is_key_heeded(struct search *search, const struct key_place *place)
     if (!client_send_anew(search->client, &candidate, values, NULL))
         return false;
     char *before = reading_of(search);
+    /* Only the key stays the same, or a unique member might be what stops the second write. */
+    json_object_set_new(values, "op.uuid", rng_uuid(&search->client->rng));
     client_send(search->client, &candidate, values, NULL);
     char *after = reading_of(search);
     bool is_heeded = text_is(before, after);

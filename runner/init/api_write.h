@@ -9,7 +9,7 @@ enum write_state {
     WRITE_UNTRIED, /* the server did not start */
     WRITE_WORKS,
     WRITE_IGNORES_KEY,
-    WRITE_IS_FAULTY, /* a plain write or retry breaks some other rule */
+    WRITE_IS_FAULTY, /* a plain write or retry does not pass, for some other reason */
     /* These become comments. */
     WRITE_UNFINISHED,
     WRITE_OVERWRITES, /* so a second run leaves nothing to count */

@@ -178,6 +178,17 @@ static void fit(struct run *run, struct tryout *tryout)
             api_write_set_state(write, WRITE_UNTRIED, NULL);
 }
 
+/* A large API may pass the limits of a target file. */
+static void check_loads(struct run *run, struct tryout *tryout)
+{
+    struct error error;
+    struct target *target = tryout_load(tryout, api_draft_text(&run->draft), &error);
+    if (!target && strstr(error.text, "the limit of"))
+        error_set(&run->obstacle, "%s\nDraft fewer writes into each file, with --write.",
+                  error.text);
+    target_free(target);
+}
+
 /* The settings with the writes that a check will send, or with all if it would send none. A new
  * array. */
 static json_t *parts_in_use(const struct run *run, size_t in_target)
@@ -248,6 +259,7 @@ static enum exit_status fit_and_write(struct run *run)
     if (!tryout_open(&tryout, run->invocation, &error))
         return status_explained(EXIT_UNDECIDED, &error);
     fit(run, &tryout);
+    check_loads(run, &tryout);
     tryout_close(&tryout);
     return conclude(run);
 }

@@ -197,10 +197,12 @@ static const struct compose_store *turn_keywords(const struct list *stores, cons
             json_object_set_new(pairs, name, json_from_text(setting));
     }
     free(copy);
+    if (!store)
+        return NULL;
     json_object_set_new(pairs, "port", json_string(""));
     const char *name;
     json_t *setting;
-    json_object_foreach (store ? pairs : NULL, name, setting) {
+    json_object_foreach (pairs, name, setting) {
         if (part_named(name) == PART_PASSWORD)
             continue;
         buffer_printf(out, "%s", out->size ? separator : "");

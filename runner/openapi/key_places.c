@@ -91,7 +91,7 @@ struct key_places key_places_find(const struct sample *sample, const char *usual
 void key_place_fill(const struct key_place *place, json_t *parts, const char *template)
 {
     json_t *value = json_sprintf(place->is_quoted ? "\"%s\"" : "%s", template);
-    if (key_place_header(place))
+    if (text_starts(place->pointer, HEADERS))
         parts_set_header(parts, key_place_header(place), value);
     else
         json_put_at(parts, place->pointer, value);
@@ -121,8 +121,8 @@ static bool is_in_maps(const json_t *value, const char *pointer)
 
 json_t *key_place_setting(const struct key_place *place, enum body_kind body_kind, json_t *parts)
 {
-    const char *header = key_place_header(place);
-    if (header) {
+    if (text_starts(place->pointer, HEADERS)) {
+        const char *header = key_place_header(place);
         remove_header(parts, header);
         return json_pack("{sssb}", "header", header, "quoted", place->is_quoted);
     }

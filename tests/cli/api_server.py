@@ -59,7 +59,7 @@ def read(db: sqlite3.Connection, path: list[str], query: dict[str, str]) -> Any:
                     "label": rows(db, f"labels/{number}")[-1:]}
         case ["orders", number, "refunds"]:
             return rows(db, f"refunds/{number}")
-        case ["orders" | "feedback" | "greetings" | "transfers" | "payments" as kind]:
+        case ["orders" | "feedback" | "greetings" | "transfers" | "payments" | "tickets" as kind]:
             return rows(db, kind)
     raise Refusal(404, "no such route")
 
@@ -80,7 +80,7 @@ def write(db: sqlite3.Connection, path: list[str], body: Any) -> Any:
         case ["reports"]:
             raise Refusal(403, "administrators only")
         case _:
-            require(path[0] in ("feedback", "transfers", "payments", "pings"), 404)
+            require(path[0] in ("feedback", "transfers", "payments", "tickets", "pings"), 404)
     return add(db, path[0], body)
 
 
@@ -93,7 +93,8 @@ class Handler(BaseHTTPRequestHandler):
         is_form = "form" in self.headers.get("Content-Type", "")
         body = dict(parse_qsl(text)) if is_form else json.loads(text or "{}")
         key = (body.get("idempotency_key") if path == ["transfers"] else
-               path[-1] if path[0] == "payments" else self.headers["Idempotency-Key"])
+               path[-1] if path[0] == "payments" else
+               body.get("request_id") if path == ["tickets"] else self.headers["Idempotency-Key"])
         require(key)
         key += str(os.getpid()) if FLAW == "own-keys" else ""
         request = json.dumps([path, body], sort_keys=True)

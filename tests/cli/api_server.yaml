@@ -46,6 +46,10 @@ paths:
     get: {}
     post:
       requestBody: {content: {application/json: {example: {idempotency_key: k1, memo: rent}}}}
+  /tickets:
+    get: {}
+    post:
+      requestBody: {content: {application/json: {example: {request_id: r1, text: help}}}}
   /payments:
     get: {}
   /payments/{idempotency_key}:

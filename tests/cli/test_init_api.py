@@ -46,7 +46,7 @@ class OpenApi(ApiTest):
         output = self.init(status=3)
         self.assertEqual(groups(output), {
             "These work": ["customers", "orders", "orders-likes", "feedback", "transfers",
-                           "put-payments-id", "greetings"],
+                           "tickets", "put-payments-id", "greetings"],
             "These ignore their": ["orders-refunds"],
             "These could not": ["pings", "reports", "imports"],
             "These only set": ["put-orders-labels"]})
@@ -68,6 +68,7 @@ class OpenApi(ApiTest):
                          ["POST /shop/customers", "POST /shop/orders"])
         self.assertEqual(writes["orders-likes"]["effects"]["number"], "/likes")
         self.assertEqual(writes["transfers"]["key"], {"json": "/idempotency_key"})
+        self.assertEqual(writes["tickets"]["key"], {"json": "/request_id"})
         self.assertEqual(writes["put-payments-id"]["request"], "PUT /shop/payments/{{key}}")
         self.assertEqual(writes["orders"]["refused"],
                          {"json": {"currency": "eur", "note": "{{marker}}"}})
