@@ -348,11 +348,13 @@ static void try_request(struct search *search, const struct api_request *request
             explain_refusal(search, &acceptance, write);
         else if (search->client->sandbox)
             explain_unseen(search, write);
-        else if (!search->found.effect || !template_uses(search->found.candidate.parts, "marker"))
-            api_write_set_state(write, WRITE_UNFINISHED, "it needs a {{marker}} and `effects`");
     }
     write->declares_key = search->found.candidate.key.is_declared;
     write->settings = settings_of(search, refused);
+    if (write->state == WRITE_UNTRIED && !template_uses(write->settings, "marker"))
+        api_write_set_state(write, WRITE_UNFINISHED, "it has no member that takes a marker");
+    else if (write->state == WRITE_UNTRIED && !search->found.effect)
+        api_write_set_state(write, WRITE_UNFINISHED, "no GET is near it: give it `effects`");
     marked_release(&first);
     acceptance_release(&acceptance);
 }

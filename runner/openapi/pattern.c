@@ -127,10 +127,12 @@ static void add_atom(struct generator *generator, struct buffer *out, int depth)
         add_class(generator, out);
     } else if (*start == '(') {
         add_group(generator, out, depth);
+    } else if (*start == '.') {
+        buffer_add(out, preferred, 1);
     } else if (*start != '^' && *start != '$') {
         while (((unsigned char)*generator->at & 0xC0) == 0x80)
             generator->at++;
-        buffer_add(out, *start == '.' ? "a" : start, (size_t)(generator->at - start));
+        buffer_add(out, start, (size_t)(generator->at - start));
     }
 }
 

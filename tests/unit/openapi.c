@@ -3,6 +3,7 @@
 #include "harness/base/memory.h"
 #include "harness/input/template.h"
 #include "runner/init/api_write.h"
+#include "runner/init/paging.h"
 #include "runner/openapi/pattern.h"
 #include "runner/openapi/render.h"
 #include "tests/support/values.h"
@@ -364,6 +365,35 @@ static void parents_are_made_first_and_once(void **state)
     assert_value_is(json_at(write, "/effects"), "{request: 'GET /users/{{user_id}}/bills'}");
 }
 
+static void assert_pages(const char *parameter, const char *page, const char *expected)
+{
+    struct api *api = load(kept_text(
+        text_format(HEAD "paths: {/a: {get: {parameters: [{name: %s, in: query}]}}}", parameter)));
+    struct api_request request;
+    assert_true(api_request_init(&request, api, api->operations.items[0]));
+    struct sandbox_answer answer = {
+        .status = 200, .body = page ? yaml(page) : NULL, .links_next = !page};
+    json_t *next = paging_next(request.samples.items[0], &answer);
+    assert_value_is(
+        kept(next ? next : paging_after_last(request.samples.items[0], &answer, "/data", 50)),
+        expected);
+    api_request_release(&request);
+    api_free(api);
+}
+
+static void the_next_page_is_found(void **state)
+{
+    (void)state;
+    assert_pages("page", NULL, "{header: Link}");
+    assert_pages("page", "{previous: null, next: 'http://a/?page=2'}", "/next");
+    assert_pages("page", "{_links: {next: {href: '/a?page=2'}}}", "/_links/next/href");
+    assert_pages("page", "{meta: {next_page: 2}}", "{cursor: /meta/next_page, query: page}");
+    assert_pages("pageToken", "{nextPageToken: abc}", "{cursor: /nextPageToken, query: pageToken}");
+    assert_pages("starting_after", "{data: [{id: a}]}",
+                 "{cursor: /data/49/id, query: starting_after}");
+    assert_pages("offset", "{data: [{id: a, next: b}], total: 9}", NULL);
+}
+
 static void operations_get_names_that_a_target_takes(void **state)
 {
     (void)state;
@@ -470,6 +500,7 @@ int main(void)
         cmocka_unit_test(the_key_travels_where_the_file_says),
         cmocka_unit_test(credentials_become_variables),
         cmocka_unit_test(parents_are_made_first_and_once),
+        cmocka_unit_test(the_next_page_is_found),
         cmocka_unit_test(operations_get_names_that_a_target_takes),
         cmocka_unit_test(references_reach_files_and_anchors),
         cmocka_unit_test(a_dead_end_matters_only_where_it_is_needed),
