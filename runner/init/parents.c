@@ -224,7 +224,7 @@ static const char *collection_named(const struct parents *parents, const char *m
     const char *best = NULL;
     list_foreach (const struct api_operation, operation, &parents->client->api->operations) {
         const char *route = operation->route;
-        if (!*route || route[strlen(route) - 1] == '}' || !nouns_match(noun, noun_of_route(route)))
+        if (!nouns_match(noun, operation->noun) || route[strlen(route) - 1] == '}')
             continue;
         if (json_is_string(json_object_get(parents->ids, route)))
             return route;

@@ -24,8 +24,11 @@ enum kinship {
     KIN_NONE,
 };
 
-static enum kinship kinship_of(const char *read, const char *write)
+static enum kinship kinship_of(const struct api_operation *reader,
+                               const struct api_operation *writer)
 {
+    const char *read = reader->route;
+    const char *write = writer->route;
     size_t shared = 0;
     while (read[shared] && read[shared] == write[shared])
         shared++;
@@ -33,15 +36,15 @@ static enum kinship kinship_of(const char *read, const char *write)
         return KIN_SAME;
     /* A record of requests shows a replay too, which would pass for a second effect. */
     if (text_has_word("log auditlog accesslog requestlog audit debug metric trace",
-                      noun_of_route(read).text))
+                      reader->noun.text))
         return KIN_NONE;
     if (memchr(read, '}', shared))
         return read[shared] ? KIN_BESIDE : KIN_OWNER;
-    if (nouns_match(noun_of_route(read), noun_of_route(write)))
+    if (nouns_match(reader->noun, writer->noun))
         return KIN_NAMESAKE;
     if (shared && !read[shared] && strchr("/:", write[shared]))
         return KIN_ABOVE;
-    return text_is(noun_of_route(read).text, "request") ? KIN_NONE : KIN_FAR;
+    return text_is(reader->noun.text, "request") ? KIN_NONE : KIN_FAR;
 }
 
 static bool is_endless_stream(const struct api *api, const struct api_operation *operation)
@@ -82,8 +85,8 @@ void read_backs_list(struct parents *parents, const struct api_operation *write,
     for (enum kinship kinship = KIN_SAME; kinship < KIN_NONE; kinship++)
         list_foreach (const struct api_operation, operation, &api->operations)
             if (reads->count < MOST_READS && text_is(operation->method, "GET") &&
-                kinship_of(operation->route, write->route) == kinship &&
-                !is_endless_stream(api, operation) && parents_reuse_path(parents, operation, NULL))
+                kinship_of(operation, write) == kinship && !is_endless_stream(api, operation) &&
+                parents_reuse_path(parents, operation, NULL))
                 add_read(parents, operation, kinship < KIN_FAR, reads);
 }
 

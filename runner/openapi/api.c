@@ -201,6 +201,7 @@ static void add_operations(struct api *api, struct node path, json_t *names)
                                             .base = server ? server_base(server) : NULL,
                                             .item = item,
                                             .value = value};
+        operation->noun = noun_of_route(operation->route);
         list_append(&api->operations, operation);
     }
 }

@@ -3,6 +3,7 @@
 #define IDEMRIG_RUNNER_OPENAPI_API_H
 
 #include "harness/base/list.h"
+#include "runner/openapi/nouns.h"
 #include "runner/openapi/references.h"
 
 /* One method on one path. The JSON is borrowed from the file, with references followed. */
@@ -11,6 +12,7 @@ struct api_operation {
     const char *method;  /* in capitals */
     const char *path;    /* as in the file: /orders/{id}/refunds */
     char *route;         /* the same without its parameters' names or a last slash */
+    struct noun noun;    /* of the route */
     char *base;          /* the path of its own `servers`, or NULL if it has none */
     const json_t *item;  /* the Path Item Object */
     const json_t *value; /* the Operation Object */

@@ -218,6 +218,10 @@ bool api_request_init(struct api_request *request, const struct api *api,
         add_sample(api, request, &styles[i]);
         request->dead_end =
             i ? dead_end : request->dead_end; /* the later ones may be done without */
+        /* Every branch has then been tried, at some cost, so no other style would do better. */
+        const struct sample *last = list_last(&request->samples);
+        if (!last || last->is_cut_short)
+            break;
     }
     return request->samples.count > 0;
 }

@@ -9,7 +9,7 @@
 #include <string.h>
 
 /* A target may hold hundreds of samples, and has limits of its own. */
-enum { DEEPEST = 32, LONGEST_EXAMPLE_TEXT = 2048, MOST_WORK = 200000 };
+enum { DEEPEST = 32, LONGEST_EXAMPLE_TEXT = 2048, MOST_WORK = 50000 };
 
 /* Optional members are filled in down to those of a member of the body. */
 enum { OPTIONAL_DEPTH = 3 };
@@ -336,7 +336,7 @@ struct sample *sample_new(const struct references *references, const json_t *sch
     json_decref(schemas);
     list_release(&sampler.open, NULL);
     struct sample *made = allocate(sizeof *made);
-    *made = (struct sample){value, sampler.slots};
+    *made = (struct sample){value, sampler.slots, sampler.omits_endless};
     if (value && !is_spent(&sampler))
         return made;
     *dead_end = sampler.dead_end;

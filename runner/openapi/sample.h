@@ -21,6 +21,7 @@ struct slot {
 struct sample {
     json_t *value;
     struct list slots; /* of struct slot */
+    bool is_cut_short; /* it lacks a required member that would have gone on for ever */
 };
 
 /* Zeroed, it gives the required members alone, from their own examples and the first branches. */
