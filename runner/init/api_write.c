@@ -362,8 +362,9 @@ static void try_request(struct search *search, const struct api_request *request
 void api_write_draft(struct api_write *write, struct api_client *client)
 {
     json_decref(write->settings);
-    free(write->reason);
-    *write = (struct api_write){write->operation, .state = WRITE_UNTRIED};
+    write->settings = NULL;
+    write->declares_key = write->heeds_key = false;
+    api_write_set_state(write, WRITE_UNTRIED, NULL);
     struct search search = {.client = client};
     parents_init(&search.parents, client);
     struct api_request request;

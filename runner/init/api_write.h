@@ -40,6 +40,6 @@ void api_write_set_state(struct api_write *write, enum write_state state, const 
 bool api_write_is_in_target(const struct api_write *write);
 
 /* Has the type that list_release takes. */
-void api_write_free(void *write);
+void api_write_free(void *pointer);
 
 #endif

@@ -78,7 +78,7 @@ static void read_line(char *line, json_t *variables)
     if (!size || *value != '=')
         return;
     value += 1 + strspn(value + 1, " \t");
-    char quote = *value == '"' || *value == '\'' ? *value++ : '\0';
+    int quote = *value == '"' || *value == '\'' ? (unsigned char)*value++ : 0;
     char *end = quote ? strchrnul(value, quote) : strstr(value, " #");
     end = end ? end : value + strlen(value);
     while (!quote && end > value && end[-1] == ' ')

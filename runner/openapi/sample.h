@@ -27,9 +27,9 @@ struct sample {
 /* Zeroed, it gives the required members alone, from their own examples and the first branches. */
 struct sample_style {
     const json_t *example; /* of the whole value, or NULL */
-    bool ignores_examples; /* those within the schema */
     size_t branch;
-    bool fills_optional; /* members too, near the top of the member "body" */
+    bool ignores_examples; /* those within the schema */
+    bool fills_optional;   /* members too, near the top of the member "body" */
 };
 
 enum { LARGEST_SAMPLE = 32 << 10 };
