@@ -195,9 +195,17 @@ static bool any_patch_came(const struct trial *trial)
     return false;
 }
 
+static bool has_patch_or_answer(void *trial)
+{
+    return any_patch_came(trial) || trial_is_answered(trial);
+}
+
 bool editors_time_out(struct trial *trial, struct attempt *attempt)
 {
     int64_t ms = member_integer(party_of(trial->executor->settings), "ack_timeout");
+    /* Without ptrace, a server that is only slow looks like one that waits. */
+    if (!trial->executor->facts.supervised)
+        trial_wait_in_full(trial, has_patch_or_answer, trial);
     trial_settle(trial);
     if (!attempt || !any_patch_came(trial))
         return trial_give_up(trial, CODE_NOT_REACHED, NULL,
