@@ -38,6 +38,7 @@ void mutation_free(struct mutation *mutation)
     json_decref(mutation->never_red);
     json_decref(mutation->expectations_never_red);
     free(mutation->problem);
+    free(mutation->writes);
     free(mutation->target);
     free(mutation);
 }

@@ -9,6 +9,7 @@
 struct mutation {
     enum mutant_kind kind;
     char *target; /* as it was typed */
+    char *writes; /* the globs of --write, with commas between; or NULL */
     uint64_t seed;
     size_t shard_index;  /* from 1 */
     size_t shard_count;  /* 0 unless this is a shard */

@@ -9,7 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { SHELL_SIGNAL_BASE = 128 };
+enum { SHELL_CANNOT_RUN = 126, SHELL_CANNOT_FIND = 127, SHELL_SIGNAL_BASE = 128 };
 
 /* The rest of idemrig reads answers by their status. These are a plain success and a refusal. */
 enum { STATUS_OF_COMMAND = 200, STATUS_OF_FAILED_COMMAND = 400 };
@@ -56,6 +56,13 @@ void command_output_conclude(struct command_output *printed, int exit_status)
         return;
     if (signal) {
         answer->failure = text_format("no answer (the command was ended by SIG%s)", signal);
+        return;
+    }
+    if (exit_status == SHELL_CANNOT_RUN || exit_status == SHELL_CANNOT_FIND) {
+        struct buffer why = {0};
+        log_quote(&printed->errors, &why);
+        exchange_overflow(printed->exchange, "no answer (the command could not be run):%s", buffer_text(&why));
+        buffer_release(&why);
         return;
     }
     answer->is_command = true;

@@ -548,6 +548,11 @@ struct http *http_new(struct loop *loop)
     return http;
 }
 
+void http_doubt_shared_host(struct http *http)
+{
+    http->shared_host.state = SHARED_HOST_UNTRIED;
+}
+
 void http_keep_connections(struct http *http, bool keeps)
 {
     if (keeps && !http->kept) {

@@ -39,6 +39,9 @@ struct exchange *http_sign_and_send(const struct destination *to, struct message
  */
 void http_keep_connections(struct http *http, bool keeps);
 
+/* Finds out afresh whether the shared Host is taken, as another route may differ in that. */
+void http_doubt_shared_host(struct http *http);
+
 /* Whether a STEP_ANSWER of the server at this port is one in truth. See connections.h. */
 bool http_is_answer(const struct http *http, int server_port, const struct step *step);
 

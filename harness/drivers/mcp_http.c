@@ -249,6 +249,7 @@ static struct call *call_new(struct mcp_http *server, struct mcp_session *sessio
                           .message = *message};
     call->message.method = text_copy(message->method);
     call->message.path = text_copy(server->path);
+    call->message.key = message->key ? text_copy(message->key) : NULL;
     call->message.headers = json_copy(message->headers);
     call->message.tool = NULL;
     call->message.body = (struct buffer){0};

@@ -250,7 +250,7 @@ bool message_init(struct message *message, const json_t *request, const json_t *
         template = request_template_from_json(stripped);
     bool filled = fill(message, &template, values, options, error);
     json_decref(stripped);
-    message->key = json_string_value(options->key);
+    message->key = options->key ? text_copy(json_string_value(options->key)) : NULL;
     message->is_anonymous = options->anonymous;
     if (message->call_id)
         message->tool = tool;
@@ -259,6 +259,7 @@ bool message_init(struct message *message, const json_t *request, const json_t *
 
 void message_release(struct message *message)
 {
+    free(message->key);
     free(message->command);
     free(message->method);
     free(message->path);

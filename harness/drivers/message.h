@@ -18,7 +18,7 @@ struct message_options {
 
 struct message {
     char *command;   /* for a write that is one. It then has no method, path or headers. */
-    const char *key; /* borrowed from the options, or NULL */
+    char *key; /* or NULL */
     char *method;
     char *path;
     json_t *headers; /* a value may hold a NUL */

@@ -162,22 +162,6 @@ static void place_key(struct node home, json_t *settings)
     json_put_at(settings, "/key/placed", json_true());
 }
 
-/* A command has no status and no headers, so whatever a profile says of those is not about it. */
-static void fit_to_command(json_t *settings)
-{
-    json_object_del(settings, "replay_marker");
-    const char *class;
-    json_t *matchers;
-    json_object_foreach (json_object_get(settings, "answers"), class, matchers) {
-        for (size_t i = json_array_size(matchers); i--;)
-            if (json_object_get(json_array_get(matchers, i), "status") ||
-                json_object_get(json_array_get(matchers, i), "header"))
-                json_array_remove(matchers, i);
-        if (text_is(class, "success") && !json_array_size(matchers))
-            json_array_append_new(matchers, json_pack("{si}", "exit", 0));
-    }
-}
-
 /* A write's own setting, or else the target's. */
 static struct node inherited(struct node target, struct node home, const char *name)
 {
@@ -211,8 +195,6 @@ static void read_one(struct node target, struct node node, struct node home, jso
     if (json_object_get(write, "run") && node_member(home, "key").value)
         node_reject(node_member(home, "key"), "a command gets its key as {{key}} alone: leave this out");
     place_key(home, settings);
-    if (json_object_get(write, "run"))
-        fit_to_command(settings);
     check_key(node, write, json_object_get(settings, "key"));
     check_other_key(home, settings);
     check_countable(node, write, effects);

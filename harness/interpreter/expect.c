@@ -108,9 +108,8 @@ static bool lost_the_key(const struct trial *trial, const struct attempt *attemp
 static bool may_be_worded_freely(const struct trial *trial, const struct attempt *attempt,
                                  const char *class)
 {
-    const json_t *answers = json_object_get(trial->executor->settings, "answers");
     return attempt->exchange->answer.is_command && attempt->meaning != MEANS_SUCCESS &&
-           !json_array_size(json_object_get(answers, class));
+           !dialect_speaks_of_commands(trial->executor->settings, class);
 }
 
 static bool is_excused(const struct trial *trial, unsigned wanted, const struct attempt *attempt)
@@ -229,7 +228,7 @@ static void expect_marker(struct trial *trial, const struct action *action,
     const json_t *marker = json_object_get(trial->executor->settings, "replay_marker");
     const char *name = member_text(marker, "header");
     bool wanted = action->expects.marked;
-    if (!marker || (wanted && member_flag(marker, "optional")))
+    if (!marker || attempt->exchange->answer.is_command || (wanted && member_flag(marker, "optional")))
         return;
     bool is_marked = text_is(header_of(attempt, name), member_text(marker, "value"));
     if (!expectations_note(&trial->expectations, action->line, "marked", is_marked == wanted))

@@ -9,7 +9,6 @@
 #include "harness/trial/certificates.h"
 #include "harness/trial/holds.h"
 #include "harness/trial/instances.h"
-#include "harness/trial/jumps.h"
 #include "harness/trial/near_misses.h"
 #include "harness/trial/power.h"
 #include "harness/trial/sanity_checks.h"
@@ -144,14 +143,14 @@ static bool is_empty_success(struct trial *trial, const struct attempt *attempt)
 }
 
 /*
- * Nobody retries a success, and one more retry might make the write after all. The server still
- * gets a lease in which to make it by itself.
+ * Nobody retries a success, and one more retry might make the write after all. So the trial goes on
+ * only if the server makes it by itself, for which it gets a lease.
  */
-static bool end_without_retry(struct trial *trial)
+static bool await_promised_write(struct trial *trial, const struct operation *operation)
 {
-    if (!trial->jumped && executor_can_jump(trial->executor))
-        play_clock(trial, &(struct action){.clock = CLOCK_PAST_LEASE});
-    return trial_stop(trial, TRIAL_DONE, "nobody retries a success");
+    return play_clock(trial, &(struct action){.clock = CLOCK_PAST_LEASE}) && tally_count(trial) &&
+           (effects_most(operation->effects) > 0 ||
+            trial_stop(trial, TRIAL_DONE, "nobody retries a success"));
 }
 
 static bool play_send(struct trial *trial, const struct schedule *schedule,
@@ -182,7 +181,7 @@ static bool play_send(struct trial *trial, const struct schedule *schedule,
         } else if ((!may_retry(attempt) || --tries <= 0) &&
                    !deserves_restart(trial, action, attempt)) {
             return expect_outcome(trial, action, attempt, schedule->any_counts) &&
- (!is_empty_success(trial, attempt) || end_without_retry(trial));
+ (!is_empty_success(trial, attempt) || await_promised_write(trial, attempt->operation));
         }
     }
     return false;

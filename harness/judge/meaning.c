@@ -98,11 +98,29 @@ static bool members_fit(const struct answer_matcher *matcher, const json_t *body
     return needed && !json_is_null(needed) && (!forbidden || json_is_null(forbidden));
 }
 
+/* A command has no status and no headers, so what a profile says of those is not about it. */
+static bool is_about_commands(const struct answer_matcher *matcher)
+{
+    return !matcher->status && !matcher->header;
+}
+
+bool dialect_speaks_of_commands(const json_t *settings, const char *class)
+{
+    size_t i;
+    json_t *item;
+    json_array_foreach (json_object_get(read_dialect(settings).answers, class), i, item) {
+        struct answer_matcher matcher = answer_matcher_read(item);
+        if (is_about_commands(&matcher))
+            return true;
+    }
+    return false;
+}
+
 static bool matcher_fits(const struct answer_matcher *matcher, const struct answer *answer)
 {
     const char *header = matcher->header;
     const char *pattern = matcher->matches;
-    if (!status_fits(matcher->status, answer->status) || !exit_fits(matcher->exit, answer) ||
+    if ((answer->is_command && !is_about_commands(matcher)) || !status_fits(matcher->status, answer->status) || !exit_fits(matcher->exit, answer) ||
         (header && !answer_header(answer, header)) || (pattern && !answer_matches(answer, pattern)))
         return false;
     bool reads_json = matcher->equals || matcher->present || matcher->absent;
@@ -153,6 +171,8 @@ enum meaning answer_meaning(const json_t *settings, const struct answer *answer)
         if (class_fits(&dialect, declared[i].class, answer) &&
             !(declared[i].meaning == MEANS_SUCCESS && answer->is_failed_call))
             return declared[i].meaning;
+    if (answer->is_command && !answer->exit_status && !dialect_speaks_of_commands(settings, "success"))
+        return MEANS_SUCCESS;
     if (answer->status >= 500 || is_internal_error(answer))
         return MEANS_ERROR;
     if (answer->status == 408 || answer->status == 429)

@@ -52,4 +52,7 @@ bool answers_are_same(const json_t *settings, const struct answer *one, const st
 /* Describes the answers of a class for a message, as "422" for "reused". The caller frees. */
 char *dialect_describe(const json_t *settings, const char *class);
 
+/* Whether any matcher of that class of `answers` could fit what a command gives. */
+bool dialect_speaks_of_commands(const json_t *settings, const char *class);
+
 #endif

@@ -1,6 +1,7 @@
 #include "harness/trial/executor.h"
 
 #include "harness/base/memory.h"
+#include "harness/drivers/http.h"
 #include "harness/trial/outside.h"
 
 #include <poll.h>
@@ -36,8 +37,10 @@ void executor_turn_to(struct executor *executor, const json_t *settings)
     executor->promises = promises_read(settings);
     executor->absence_was_real = executor->met_old_marker = false;
     json_object_clear(executor->weights);
+    if (!executor->world)
+        return;
+    http_doubt_shared_host(executor->world->http);
     /* A route's first request may load code or prepare statements, whatever others have served. */
-    if (executor->world)
         list_foreach (struct program, instance, &executor->world->instances)
             instance->warm = false;
 }

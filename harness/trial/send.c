@@ -46,12 +46,14 @@ static void describe_message(const struct message *message, struct buffer *line)
                       message->tool ? message->tool : message->path);
         return;
     }
-    /* Before it may come variables, whose values are not for a report. */
-    while (word[strcspn(word, "= \n")] == '=' && strchr(word, ' '))
-        word = strchr(word, ' ') + 1;
-    const char *slash = memrchr(word, '/', strcspn(word, " \n"));
-    word = slash ? slash + 1 : word;
-    buffer_printf(line, "run %.*s", (int)strcspn(word, "= \n"), word);
+    size_t length = strcspn(word, " \n");
+    const char *slash = memrchr(word, '/', length);
+    const char *name = slash ? slash + 1 : word;
+    /* A variable's value is not for a report, and only a shell could tell where it ends. */
+    if (memchr(word, '=', length))
+        buffer_printf(line, "run the command");
+    else
+        buffer_printf(line, "run %.*s", (int)(word + length - name), name);
 }
 
 static void tell_request(struct trial *trial, const struct send_options *options,

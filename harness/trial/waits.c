@@ -165,8 +165,12 @@ static bool stands_for_in_flight(const struct trial *trial, const struct attempt
 {
     const struct attempt *first = history_first_success(&trial->history, attempt->operation);
     if (!attempt->exchange->answer.is_command || (first && first->answered < attempt->sent) ||
-        json_at(trial->executor->settings, "/answers/in_flight/0"))
+        dialect_speaks_of_commands(trial->executor->settings, "in_flight"))
         return false;
+    /* Or it may be refused because another request has the key. */
+    list_foreach (const struct operation, other, &trial->history.operations)
+        if (other != attempt->operation && !other->ended && operations_share_key(other, attempt->operation))
+            return false;
     list_foreach (const struct attempt, other, &trial->history.attempts)
         if (other != attempt && other->operation == attempt->operation &&
             (!other->answered || other->answered > attempt->sent || other->meaning == MEANS_NOTHING ||

@@ -22,6 +22,10 @@ static struct mutation *new_mutation(const struct invocation *invocation)
     bool has_own_tests = own_tests_command(invocation->target) != NULL;
     enum mutant_kind kind = options->generated || has_own_tests ? MUTANT_GENERATED : MUTANT_NAMED;
     struct mutation *mutation = mutation_new(kind, options->target, options->seed);
+    struct buffer writes = {0};
+    list_foreach (const char, glob, &options->writes)
+        buffer_printf(&writes, "%s%s", writes.size ? "," : "", glob);
+    mutation->writes = writes.data;
     mutation->shard_index = options->shard.index;
     mutation->shard_count = options->shard.count;
     bool tries_all =
