@@ -49,7 +49,11 @@ static char *name_scenarios(const json_t *scenarios, json_t *parts)
     struct buffer text = {0};
     json_object_foreach (by_writes, name, item) {
         json_array_foreach (item, index, id)
-            buffer_printf(&text, "%s%s", index ? ", " : text.size ? "; " : "", json_string_value(id));
+            buffer_printf(&text, "%s%s",
+                          index       ? ", "
+                          : text.size ? "; "
+                                      : "",
+                          json_string_value(id));
         if (*name)
             buffer_printf(&text, " (on %s)", name);
     }

@@ -31,7 +31,8 @@ static void add_summary(struct buffer *page, const json_t *result)
                    member_text(result, "problem"));
     json_auto_t *unused = result_unused(result);
     json_array_foreach (unused, index, item)
-        markup_add(page, "<p><b>Unused:</b> %s: " UNUSED_MEANING ".</p>\n", json_string_value(item));
+        markup_add(page, "<p><b>Unused:</b> %s: " UNUSED_MEANING ".</p>\n",
+                   json_string_value(item));
     json_array_foreach (stale, index, item) {
         char *name = finding_name(item);
         markup_add(page, "<p><b class=\"fail\">Stale in the baseline:</b> %s, %s: %s.</p>\n",

@@ -82,7 +82,8 @@ static void add_learned(json_t *facts, const char *write, const json_t *learned)
     add_fact(facts, write, "a write takes", buffer_text(&text));
     buffer_release(&text);
 
-    char *unobserved = list_with_meaning(json_object_get(learned, "unobserved"), "touched by a write, seen by no effect");
+    char *unobserved = list_with_meaning(json_object_get(learned, "unobserved"),
+                                         "touched by a write, seen by no effect");
     add_fact(facts, write, "unobserved", unobserved);
     free(unobserved);
     size_t index;
@@ -316,8 +317,11 @@ static void print_writes(struct screen *screen, const json_t *result)
         json_array_foreach (row, j, cell) {
             if (json_string_length(cell))
                 screen_pad(screen, column);
-            screen_put(screen, !i ? STYLE_BOLD : has_failed ? STYLE_BAD : STYLE_PLAIN, "%s",
-                       json_string_value(cell));
+            screen_put(screen,
+                       !i           ? STYLE_BOLD
+                       : has_failed ? STYLE_BAD
+                                    : STYLE_PLAIN,
+                       "%s", json_string_value(cell));
             column += column_width(rows, j) + 2;
         }
         screen_end_line(screen);

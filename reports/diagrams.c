@@ -145,11 +145,13 @@ void diagram_add_step_map(struct buffer *page, const json_t *result, const char 
     const json_t *steps = json_at(result, "/learned/steps");
     if (!json_array_size(steps))
         return;
-    markup_add(page, "<h2 id=\"steps%s%s\">The steps of %s</h2>\n"
-                     "<p class=\"skip\">Each row is a call by which the request changes something. "
-                     "An empty cell was not tried.</p>\n"
-                     "<div class=\"scroll\" tabindex=\"0\"><table class=\"steps\">\n"
-                     "<tr><th>#<th>Step<th>Lies", write ? "-" : "", write ? write : "", write ? write : "a write");
+    markup_add(page,
+               "<h2 id=\"steps%s%s\">The steps of %s</h2>\n"
+               "<p class=\"skip\">Each row is a call by which the request changes something. "
+               "An empty cell was not tried.</p>\n"
+               "<div class=\"scroll\" tabindex=\"0\"><table class=\"steps\">\n"
+               "<tr><th>#<th>Step<th>Lies",
+               write ? "-" : "", write ? write : "", write ? write : "a write");
     for (size_t i = 0; i < COUNT_OF(faults); i++)
         markup_add(page, "<th>%s", faults[i].heading);
     size_t index;

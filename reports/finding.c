@@ -224,9 +224,12 @@ struct rerun rerun_of_scenario(const json_t *result, const json_t *scenario)
     json_array_foreach (json_object_get(scenario, "findings"), index, finding)
         if (member_integer(finding, "faults") > faults)
             faults = member_integer(finding, "faults");
-    return (struct rerun){faults ? "explore" : "check", member_text(result, "target"),
-                          member_text(scenario, "id"), (uint64_t)member_integer(result, "seed"),
-result_has_writes(result) ? write_of(scenario) : NULL, (int)faults};
+    return (struct rerun){faults ? "explore" : "check",
+                          member_text(result, "target"),
+                          member_text(scenario, "id"),
+                          (uint64_t)member_integer(result, "seed"),
+                          result_has_writes(result) ? write_of(scenario) : NULL,
+                          (int)faults};
 }
 
 char *rerun_command(const struct rerun *rerun)

@@ -46,7 +46,7 @@ struct rerun {
     const char *id;
     uint64_t seed;
     const char *write; /* or NULL for all */
-    int faults; /* in place of the id, for a search beyond that of a check; otherwise 0 */
+    int faults;        /* in place of the id, for a search beyond that of a check; otherwise 0 */
 };
 
 struct rerun rerun_of_scenario(const json_t *result, const json_t *scenario);

@@ -62,8 +62,9 @@ char *junit_report(const json_t *result)
     const json_t *item;
     json_array_foreach (scenarios, index, item) {
         const char *write = member_text(item, "write");
-        markup_add(&xml, "    <testcase classname=\"%s%s%s\" name=\"%s\" time=\"%.3f\">", target, write ? ": " : "", write ? write : "",
-                   member_text(item, "id"), json_number_value(json_object_get(item, "seconds")));
+        markup_add(&xml, "    <testcase classname=\"%s%s%s\" name=\"%s\" time=\"%.3f\">", target,
+                   write ? ": " : "", write ? write : "", member_text(item, "id"),
+                   json_number_value(json_object_get(item, "seconds")));
         add_outcome(&xml, result, item);
         markup_add(&xml, "</testcase>\n");
     }

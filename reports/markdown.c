@@ -118,9 +118,9 @@ char *markdown_report(const json_t *result)
     add_failures(&page, result, sorted);
     /* With many writes this table would outgrow what a code host shows of a summary. */
     if (!result_has_writes(result)) {
-    buffer_printf(&page, "<details><summary>Skipped and passed</summary>\n\n");
-    add_table(&page, sorted, true);
-    buffer_printf(&page, "</details>\n");
+        buffer_printf(&page, "<details><summary>Skipped and passed</summary>\n\n");
+        add_table(&page, sorted, true);
+        buffer_printf(&page, "</details>\n");
     }
     free(tally);
     json_decref(sorted);

@@ -101,7 +101,8 @@ static void print_rerun(struct screen *screen, const struct mutation *mutation,
                         const struct mutant *mutant)
 {
     const char *command = mutant->kind == MUTANT_NAMED ? "mutate" : "mutate --generated";
-    rerun_print(screen, &(struct rerun){command, mutation->target, mutant->id, mutation->seed, mutation->writes, 0});
+    rerun_print(screen, &(struct rerun){command, mutation->target, mutant->id, mutation->seed,
+                                        mutation->writes, 0});
     screen_end_line(screen);
 }
 

@@ -78,7 +78,8 @@ json_t *result_unused(const json_t *result)
     json_t *learned, *name;
     json_object_foreach (json_at(result, "/learned/writes"), write, learned)
         json_array_foreach (json_object_get(learned, "unused"), index, name)
-            json_array_append_new(unused, json_sprintf("%s (of %s)", json_string_value(name), write));
+            json_array_append_new(unused,
+                                  json_sprintf("%s (of %s)", json_string_value(name), write));
     return unused;
 }
 

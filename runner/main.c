@@ -72,7 +72,7 @@ static enum exit_status run(const struct options *options)
     if (!options->show_secrets)
         secrets_guard(target->settings);
     enum exit_status status =
- selection_narrow_writes(target, options, &error) ? run_on(target, options) : refuse(&error);
+        selection_narrow_writes(target, options, &error) ? run_on(target, options) : refuse(&error);
     target_free(target);
     return status;
 }

@@ -61,14 +61,16 @@ void command_output_conclude(struct command_output *printed, int exit_status)
     if (exit_status == SHELL_CANNOT_RUN || exit_status == SHELL_CANNOT_FIND) {
         struct buffer why = {0};
         log_quote(&printed->errors, &why);
-        exchange_overflow(printed->exchange, "no answer (the command could not be run):%s", buffer_text(&why));
+        exchange_overflow(printed->exchange, "no answer (the command could not be run):%s",
+                          buffer_text(&why));
         buffer_release(&why);
         return;
     }
     answer->is_command = true;
     answer->exit_status = exit_status;
     answer->status = exit_status ? STATUS_OF_FAILED_COMMAND : STATUS_OF_COMMAND;
-    /* Why it failed is often all there, where matchers must find it. After a success it is a log. */
+    /* Why it failed is often all there, where matchers must find it. After a success it is a log.
+     */
     if (exit_status && !answer->body.size)
         buffer_add(&answer->body, buffer_text(&printed->errors.tail), printed->errors.tail.size);
 }

@@ -219,7 +219,8 @@ static bool fill(struct message *message, const struct request_template *request
 {
     struct key_carrier carrier = key_carrier_from_json(options->carrier);
     if (request->run) {
-        *message = (struct message){.command = template_fill(request->run, values, LANDS_SHELL, error)};
+        *message =
+            (struct message){.command = template_fill(request->run, values, LANDS_SHELL, error)};
         return message->command;
     }
     *message = (struct message){.method = text_copy(request->method),

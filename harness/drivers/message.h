@@ -17,8 +17,8 @@ struct message_options {
 };
 
 struct message {
-    char *command;   /* for a write that is one. It then has no method, path or headers. */
-    char *key; /* or NULL */
+    char *command; /* for a write that is one. It then has no method, path or headers. */
+    char *key;     /* or NULL */
     char *method;
     char *path;
     json_t *headers; /* a value may hold a NUL */

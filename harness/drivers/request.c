@@ -4,19 +4,21 @@
 #include "harness/base/record.h"
 
 static const struct field request_fields[] = {
-    FIELD(struct request_template, method),  FIELD(struct request_template, path),
-    FIELD(struct request_template, headers), FIELD(struct request_template, json),
-    FIELD(struct request_template, form),    FIELD(struct request_template, body),
-    FIELD(struct request_template, is_tool), FIELD(struct request_template, run), {0},
+    FIELD(struct request_template, method),
+    FIELD(struct request_template, path),
+    FIELD(struct request_template, headers),
+    FIELD(struct request_template, json),
+    FIELD(struct request_template, form),
+    FIELD(struct request_template, body),
+    FIELD(struct request_template, is_tool),
+    FIELD(struct request_template, run),
+    {0},
 };
 
 static const struct field carrier_fields[] = {
-    FIELD(struct key_carrier, header),
-    FIELD(struct key_carrier, quoted),
-    FIELD(struct key_carrier, json),
-    FIELD(struct key_carrier, form),
-    FIELD(struct key_carrier, placed),
-    {0},
+    FIELD(struct key_carrier, header), FIELD(struct key_carrier, quoted),
+    FIELD(struct key_carrier, json),   FIELD(struct key_carrier, form),
+    FIELD(struct key_carrier, placed), {0},
 };
 
 struct request_template request_template_from_json(const json_t *request)

@@ -260,7 +260,8 @@ void injector_watch(struct injector *injector, struct process_tree *tree)
     }
 }
 
-static enum step_fate watch_client(void *context, struct process_tree *tree, const struct step *step)
+static enum step_fate watch_client(void *context, struct process_tree *tree,
+                                   const struct step *step)
 {
     (void)tree;
     struct injector *injector = context;

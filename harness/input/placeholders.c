@@ -35,8 +35,8 @@ static void check_not_reserved(struct node node)
 
 static bool is_write(struct node node)
 {
-    return text_is(node.name, "write") ||
-           (text_starts(node.pointer, "/writes/") && !strchr(node.pointer + strlen("/writes/"), '/'));
+    return text_is(node.name, "write") || (text_starts(node.pointer, "/writes/") &&
+                                           !strchr(node.pointer + strlen("/writes/"), '/'));
 }
 
 /* Notes every capture in the target, so that one used out of turn is told from a typing error. */
@@ -47,9 +47,9 @@ static void note_captures(struct node node, json_t *elsewhere)
     node_foreach (capture, node_member(node, "capture"))
         json_object_set_new(
             elsewhere, capture.name,
-            json_sprintf(
-                "it is captured on line %zu, %s", document_line(node.document, capture.pointer),
-                is_write(node) ? "for `delete` alone" : "for what follows that call"));
+            json_sprintf("it is captured on line %zu, %s",
+                         document_line(node.document, capture.pointer),
+                         is_write(node) ? "for `delete` alone" : "for what follows that call"));
     node_foreach (member, node)
         if (!text_is(member.name, "json"))
             note_captures(member, elsewhere);
@@ -159,7 +159,8 @@ static void check_operations(const struct scope *outer, struct node write, struc
 static json_t *ports_of(const json_t *program)
 {
     bool is_started = json_object_get(program, "run") || json_object_get(program, "use");
-    return is_started && !member_flag(program, "is_absent") ? json_object_get(program, "ports") : NULL;
+    return is_started && !member_flag(program, "is_absent") ? json_object_get(program, "ports")
+                                                            : NULL;
 }
 
 static struct scope scope_of_calls(const struct scope *world, const json_t *program,
@@ -215,7 +216,8 @@ static void check_named_write(const struct scope *outer, struct node target, str
     struct scope scope = scope_within(outer);
     struct node effects = node_member(write, "effects");
     check_calls(&scope, node_member(write, "before"), (struct node){0});
-    check_operations(&scope, write, write, effects.value ? effects : node_member(target, "effects"));
+    check_operations(&scope, write, write,
+                     effects.value ? effects : node_member(target, "effects"));
     check_editors(&scope, node_member(write, "editors"));
     scope_release(&scope);
 }

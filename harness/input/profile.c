@@ -155,10 +155,10 @@ static void apply_layers(const struct node layers[], size_t count, json_t *setti
 {
     json_object_update_new(settings,
                            json_pack("{ss s{sssb} ss ss ss sb sb sb}", "profile",
-                                     member_text(layers[LAYER_PROFILE].value, "name"), "key", "header",
-                                     "Idempotency-Key", "quoted", false, "refusals", "either",
-                                     "reuse", "refuse", "compares", "either", "expires", false,
-                                     "fenced", false, "exact_time", false));
+                                     member_text(layers[LAYER_PROFILE].value, "name"), "key",
+                                     "header", "Idempotency-Key", "quoted", false, "refusals",
+                                     "either", "reuse", "refuse", "compares", "either", "expires",
+                                     false, "fenced", false, "exact_time", false));
     json_object_set_new(settings, "failures", json_string("either"));
     for (size_t i = count; i-- > 0;)
         apply_layer(layers[i], settings);
@@ -170,7 +170,8 @@ void profile_read(struct node target, struct node write, json_t *settings)
     struct document *profiles[MOST_PROFILES] = {0};
     /* What the target says is said of its own profile, and so not of one that the write names. */
     bool has_own = node_member(write, "profile").value;
-    struct node layers[LAYER_PROFILE + MOST_PROFILES] = {write, has_own ? (struct node){0} : target};
+    struct node layers[LAYER_PROFILE + MOST_PROFILES] = {write,
+                                                         has_own ? (struct node){0} : target};
     size_t count = 0;
     struct node reference = node_member(has_own ? write : target, "profile");
     while (!target.reading->failed && (count == 0 || reference.value)) {

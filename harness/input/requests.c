@@ -150,7 +150,8 @@ static void read_tool_call(struct node node, json_t *request)
 static void check_transport(struct node node, const json_t *request)
 {
     const json_t *mcp = json_at(document_root(node.document), "/server/mcp");
-    if (!json_at(document_root(node.document), "/server") && !text_starts(node.pointer, "/services"))
+    if (!json_at(document_root(node.document), "/server") &&
+        !text_starts(node.pointer, "/services"))
         node_reject(node, "the setting 'server' is missing, so nothing takes this request\n"
                           "For example, server: {run: node server.js, env: {PORT: \"{{port}}\"}}");
     if (member_flag(request, "is_tool") && !mcp)
@@ -216,7 +217,8 @@ static json_t *read_action(struct node node, const char *expected)
 json_t *write_read(struct node node, const json_t *base)
 {
     bool has_command = json_object_get(node.value, "run");
-    bool has_request = json_object_get(node.value, "request") || json_object_get(node.value, "tool");
+    bool has_request =
+        json_object_get(node.value, "request") || json_object_get(node.value, "tool");
     if (!has_command && (has_request || !json_object_get(base, "run")))
         return request_read(node, json_object_get(base, "run") ? NULL : base);
     if (!has_command) {

@@ -108,9 +108,10 @@ json_t *server_read(struct node target)
     struct node node = node_member(target, "server");
     bool attached = node_member(node, "url").value;
     /* With none, the write's command is the subject: see drivers/command_subject.c. */
-    json_t *server = attached     ? read_attached(node)
-                     : node.value ? program_read(node)
-                                  : json_pack("{sb ss s{} s[]}", "is_absent", true, "run", "", "env", "ports");
+    json_t *server =
+        attached     ? read_attached(node)
+        : node.value ? program_read(node)
+                     : json_pack("{sb ss s{} s[]}", "is_absent", true, "run", "", "env", "ports");
 
     node_copy(node, "mcp", server);
     node_copy(node, "scheme", server);

@@ -138,7 +138,7 @@ static const struct {
     {"scenarios", read_paths, true},    {"prepare", read_commands, true},
     {"setup", calls_read, true},        {"before_each", calls_read, true},
     {"tenants", read_tenants, true},    {"sign", command_read, false},
-    
+
     {"purge", calls_read, false},       {"export", call_read, false},
     {"settle", call_read, false},       {"capability", read_capability, false},
     {"mutate", read_mutate, false},     {"only", read_texts, false},

@@ -12,8 +12,9 @@
 /* Each write of a run needs a marker of its own. */
 enum { FEWEST_MARKERS = 10000 };
 
-const char *const write_variations[] = {"refused", "other",    "guarded",     "twin",   "shapes", "routes",
-                                        "editors", "provider", "other_query", "delete", NULL};
+const char *const write_variations[] = {"refused",     "other",  "guarded", "twin",
+                                        "shapes",      "routes", "editors", "provider",
+                                        "other_query", "delete", NULL};
 
 static void check_marker_range(struct node node, const json_t *marker)
 {
@@ -153,7 +154,8 @@ static void check_other_key(struct node target, json_t *settings)
 /* A write that says where its key goes needs no other carrier, unless it has one beside it. */
 static void place_key(struct node home, json_t *settings)
 {
-    if (member_flag(settings, "key_is_taken") || !template_uses(json_object_get(settings, "write"), "key"))
+    if (member_flag(settings, "key_is_taken") ||
+        !template_uses(json_object_get(settings, "write"), "key"))
         return;
     if (!node_member(home, "other_key").value)
         json_object_del(settings, "other_key");
@@ -174,9 +176,10 @@ static void read_one(struct node target, struct node node, struct node home, jso
 {
     profile_read(target, home.name ? home : (struct node){0}, settings);
     if (!inherited(target, home, "effects").value)
-        node_reject(home,
-                    "the setting 'effects' is missing\n"
-                    "It says where a write's marker shows. For example, effects: {request: GET /notes}");
+        node_reject(
+            home,
+            "the setting 'effects' is missing\n"
+            "It says where a write's marker shows. For example, effects: {request: GET /notes}");
     if (target.reading->failed)
         return;
     json_t *write = write_read(node, NULL);
@@ -193,7 +196,8 @@ static void read_one(struct node target, struct node node, struct node home, jso
         json_object_set_new(settings, "delete", calls_read(node_member(home, "delete")));
 
     if (json_object_get(write, "run") && node_member(home, "key").value)
-        node_reject(node_member(home, "key"), "a command gets its key as {{key}} alone: leave this out");
+        node_reject(node_member(home, "key"),
+                    "a command gets its key as {{key}} alone: leave this out");
     place_key(home, settings);
     check_key(node, write, json_object_get(settings, "key"));
     check_other_key(home, settings);
@@ -214,11 +218,13 @@ static void share_provider(struct node node, const json_t *own, json_t *shared)
         json_object_set(shared, "provider", json_object_get(own, "provider"));
     static const char *const parts[] = {"key", "answer"};
     for (size_t i = 0; mine && first && i < COUNT_OF(parts); i++) {
-        const json_t *one = json_object_get(mine, parts[i]), *other = json_object_get(first, parts[i]);
+        const json_t *one = json_object_get(mine, parts[i]),
+                     *other = json_object_get(first, parts[i]);
         if (one != other && !json_equal(one, other))
-            node_reject(node_member(node, "provider"),
-                        "there is one provider for all writes, so its `%s` must be the same in each",
-                        parts[i]);
+            node_reject(
+                node_member(node, "provider"),
+                "there is one provider for all writes, so its `%s` must be the same in each",
+                parts[i]);
     }
 }
 
@@ -226,7 +232,8 @@ static json_t *read_named_write(struct node target, struct node node, const json
 {
     json_t *settings = json_copy((json_t *)common);
     /* It runs once a trial, or two requests under one key would go to different parent objects. */
-    json_object_update_new(settings, json_pack("{ssso}", "write_name", node.name, "before", calls_read(node_member(node, "before"))));
+    json_object_update_new(settings, json_pack("{ssso}", "write_name", node.name, "before",
+                                               calls_read(node_member(node, "before"))));
     read_one(target, node, node, settings);
     return settings;
 }
@@ -236,16 +243,19 @@ static void check_placing(struct node target)
     struct node named = node_member(target, "writes");
     if (node_member(target, "write").value) {
         if (node_member(named, "write").value)
-            node_reject(node_member(named, "write"), "this name is taken by the target's own `write`");
+            node_reject(node_member(named, "write"),
+                        "this name is taken by the target's own `write`");
         return;
     }
     if (!named.value)
-        node_reject(target, "the setting 'write' is missing, or `writes` for several\n"
-                            "For example, write: {request: POST /notes, json: {text: \"{{marker}}\"}}");
+        node_reject(target,
+                    "the setting 'write' is missing, or `writes` for several\n"
+                    "For example, write: {request: POST /notes, json: {text: \"{{marker}}\"}}");
     for (const char *const *name = write_variations; *name; name++)
         if (node_member(target, *name).value)
             node_reject(node_member(target, *name),
-                        "'%s' varies one write: move it under that write's name in `writes`", *name);
+                        "'%s' varies one write: move it under that write's name in `writes`",
+                        *name);
 }
 
 void writes_read(struct node target, json_t *settings)

@@ -117,11 +117,13 @@ static bool is_excused(const struct trial *trial, unsigned wanted, const struct 
     if (set_has(wanted, ENDS_REUSED) && may_be_worded_freely(trial, attempt, "reused"))
         return true;
     return set_has(wanted, ENDS_IN_FLIGHT) &&
-           (attempt->meaning == MEANS_RETRYABLE || may_be_worded_freely(trial, attempt, "in_flight") ||
+           (attempt->meaning == MEANS_RETRYABLE ||
+            may_be_worded_freely(trial, attempt, "in_flight") ||
             (meaning_is_definite_refusal(attempt->meaning) && lost_the_key(trial, attempt)));
 }
 
-/* The dialect's class that the server seems to have meant, having safely turned the request away. */
+/* The dialect's class that the server seems to have meant, having safely turned the request away.
+ */
 static const char *class_meant(unsigned wanted, const struct attempt *attempt)
 {
     if (attempt->meaning == MEANS_SUCCESS)
@@ -228,7 +230,8 @@ static void expect_marker(struct trial *trial, const struct action *action,
     const json_t *marker = json_object_get(trial->executor->settings, "replay_marker");
     const char *name = member_text(marker, "header");
     bool wanted = action->expects.marked;
-    if (!marker || attempt->exchange->answer.is_command || (wanted && member_flag(marker, "optional")))
+    if (!marker || attempt->exchange->answer.is_command ||
+        (wanted && member_flag(marker, "optional")))
         return;
     bool is_marked = text_is(header_of(attempt, name), member_text(marker, "value"));
     if (!expectations_note(&trial->expectations, action->line, "marked", is_marked == wanted))
@@ -376,9 +379,14 @@ bool expect_outcome(struct trial *trial, const struct action *action, const stru
         struct error error;
         char *seen = describe_seen(attempt);
         const char *route = attempt->operation->route;
-        error_set(&error, "`%s` %s", text_is(route, "write") ? member_text_or(trial->executor->settings, "write_name", route) : route, seen);
+        error_set(&error, "`%s` %s",
+                  text_is(route, "write")
+                      ? member_text_or(trial->executor->settings, "write_name", route)
+                      : route,
+                  seen);
         free(seen);
-        bool may_be_wrong_write = text_is(attempt->operation->route, "write") && !attempt->exchange->answer.is_command;
+        bool may_be_wrong_write =
+            text_is(attempt->operation->route, "write") && !attempt->exchange->answer.is_command;
         return give_up_on_answer(trial, may_be_wrong_write ? advice_for("write") : NULL, &error);
     }
     if (!meet_expectation(trial, action, attempt))

@@ -45,14 +45,15 @@ static enum rank rank_of(const struct path *path, size_t index)
     return is_unlocked(step) ? FREE_OF_LOCKS : ANY_OTHER;
 }
 
-/* Opening a file to write it afresh counts as making it. With nothing left to write, no harm is open. */
+/* Opening a file to write it afresh counts as making it. With nothing left to write, no harm is
+ * open. */
 static bool follows_clearing(const struct path *path, size_t index)
 {
     enum step_kind kind = index ? path_at(path, index - 1)->kind : STEP_ANSWER;
     bool is_refilled = false;
     for (size_t i = index; i < path->count; i++)
-        is_refilled |= path_at(path, i)->kind == STEP_WRITE || path_at(path, i)->kind == STEP_RENAME ||
-                       path_at(path, i)->kind == STEP_LINK;
+        is_refilled |= path_at(path, i)->kind == STEP_WRITE ||
+                       path_at(path, i)->kind == STEP_RENAME || path_at(path, i)->kind == STEP_LINK;
     return is_refilled && (kind == STEP_CREATE || kind == STEP_TRUNCATE || kind == STEP_REMOVE);
 }
 
@@ -69,7 +70,7 @@ static bool is_wanted(const struct path *path, size_t index, const struct strike
     return is_placed && suits(path, index, strike->fault) &&
            (!strike->unlocked || is_unlocked(step)) && (!strike->locked || !is_unlocked(step)) &&
            (!strike->answered || path_follows_answer(path, index)) &&
- (!strike->cleared || follows_clearing(path, index));
+           (!strike->cleared || follows_clearing(path, index));
 }
 
 static void choose(const struct path *path, const struct strike *strike, unsigned places,

@@ -25,8 +25,9 @@ static bool command_lacks(struct remark *obstacle, const char *setting)
         return remark_set(obstacle, CODE_RULED_OUT, NULL, "a command has no query, and no headers");
     char *example = text_format("%s: {run: COMMAND}", setting);
     remark_set(obstacle, CODE_NEEDS_SETTING,
-               text_has_word("refused other guarded delete purge export", setting) ? example
-                                                                             : advice_for(setting),
+               text_has_word("refused other guarded delete purge export", setting)
+                   ? example
+                   : advice_for(setting),
                "needs `%s` in the target", setting);
     free(example);
     return false;
@@ -73,7 +74,8 @@ static bool has_its_settings(const json_t *settings, const struct action *action
     return true;
 }
 
-void case_note_settings(const json_t *settings, const struct script_case *script_case, json_t *names)
+void case_note_settings(const json_t *settings, const struct script_case *script_case,
+                        json_t *names)
 {
     if (script_case->range == RANGE_SHAPES)
         json_object_set(names, "shapes", json_true());
@@ -89,7 +91,8 @@ void case_note_settings(const json_t *settings, const struct script_case *script
 }
 
 /* Whether such a key can go wherever the request says {{key}}. */
-static bool key_fits(const json_t *settings, const struct send_options *sends, struct remark *obstacle)
+static bool key_fits(const json_t *settings, const struct send_options *sends,
+                     struct remark *obstacle)
 {
     if (!json_is_true(json_at(settings, "/key/placed")))
         return true;
@@ -98,11 +101,13 @@ static bool key_fits(const json_t *settings, const struct send_options *sends, s
     const char *unfit = NULL;
     if (request && !keyless && (text_is(sends->key_name, "none") || sends->other_carrier))
         unfit = "be left out";
-    if (sends->key_shape.size == KEY_OF_LENGTH && !sends->key_shape.length && request_has_key_in_path(request))
+    if (sends->key_shape.size == KEY_OF_LENGTH && !sends->key_shape.length &&
+        request_has_key_in_path(request))
         unfit = "be empty";
     if (sends->key_shape.after_nul && !request_takes_nul_in_key(request))
         unfit = "hold a NUL";
-    return !unfit || remark_set(obstacle, CODE_RULED_OUT, NULL, "where {{key}} stands, it cannot %s", unfit);
+    return !unfit ||
+           remark_set(obstacle, CODE_RULED_OUT, NULL, "where {{key}} stands, it cannot %s", unfit);
 }
 
 static bool request_fits(const json_t *settings, const struct send_options *sends,

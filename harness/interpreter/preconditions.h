@@ -13,6 +13,7 @@ json_t *case_range(const json_t *settings, const struct facts *facts,
                    const struct script_case *script_case);
 
 /* Adds the optional settings that the case uses to the object `names`, as keys. */
-void case_note_settings(const json_t *settings, const struct script_case *script_case, json_t *names);
+void case_note_settings(const json_t *settings, const struct script_case *script_case,
+                        json_t *names);
 
 #endif

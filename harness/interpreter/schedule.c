@@ -137,19 +137,23 @@ static bool is_empty_success(struct trial *trial, const struct attempt *attempt)
 {
     const struct operation *operation = attempt->operation;
     return attempt->meaning == MEANS_SUCCESS && !attempt->is_odd_replay && trial->landings &&
-           !trial->holds.count && trial_is_answered(trial) && !trial->executor->promises.drops_jobs &&
-           history_has_rival(&trial->history, attempt) && operation->effects &&
-           effects_most(operation->effects) == 0;
+           !trial->holds.count && trial_is_answered(trial) &&
+           !trial->executor->promises.drops_jobs && history_has_rival(&trial->history, attempt) &&
+           operation->effects && effects_most(operation->effects) == 0;
 }
 
 /*
  * Nobody retries a success, and one more retry might make the write after all. So the trial goes on
  * only if the server makes it by itself, for which it gets a lease.
  */
-static bool await_promised_write(struct trial *trial, const struct operation *operation)
+static bool judge_send(struct trial *trial, const struct schedule *schedule,
+                       const struct action *action, const struct attempt *attempt)
 {
-    return play_clock(trial, &(struct action){.clock = CLOCK_PAST_LEASE}) && tally_count(trial) &&
-           (effects_most(operation->effects) > 0 ||
+    if (is_empty_success(trial, attempt) &&
+        !(play_clock(trial, &(struct action){.clock = CLOCK_PAST_LEASE}) && tally_count(trial)))
+        return false;
+    return expect_outcome(trial, action, attempt, schedule->any_counts) &&
+           (!is_empty_success(trial, attempt) ||
             trial_stop(trial, TRIAL_DONE, "nobody retries a success"));
 }
 
@@ -180,8 +184,7 @@ static bool play_send(struct trial *trial, const struct schedule *schedule,
             pause_ms *= 2;
         } else if ((!may_retry(attempt) || --tries <= 0) &&
                    !deserves_restart(trial, action, attempt)) {
-            return expect_outcome(trial, action, attempt, schedule->any_counts) &&
- (!is_empty_success(trial, attempt) || await_promised_write(trial, attempt->operation));
+            return judge_send(trial, schedule, action, attempt);
         }
     }
     return false;

@@ -6,14 +6,10 @@
 #include "harness/base/record.h"
 
 static const struct field matcher_fields[] = {
-    FIELD(struct answer_matcher, status),
-    FIELD(struct answer_matcher, exit),
-    FIELD(struct answer_matcher, header),
-    FIELD(struct answer_matcher, matches),
-    FIELD(struct answer_matcher, equals),
-    FIELD(struct answer_matcher, present),
-    FIELD(struct answer_matcher, absent),
-    {0},
+    FIELD(struct answer_matcher, status), FIELD(struct answer_matcher, exit),
+    FIELD(struct answer_matcher, header), FIELD(struct answer_matcher, matches),
+    FIELD(struct answer_matcher, equals), FIELD(struct answer_matcher, present),
+    FIELD(struct answer_matcher, absent), {0},
 };
 
 /* The settings that say how to read and compare answers. */
@@ -120,7 +116,8 @@ static bool matcher_fits(const struct answer_matcher *matcher, const struct answ
 {
     const char *header = matcher->header;
     const char *pattern = matcher->matches;
-    if ((answer->is_command && !is_about_commands(matcher)) || !status_fits(matcher->status, answer->status) || !exit_fits(matcher->exit, answer) ||
+    if ((answer->is_command && !is_about_commands(matcher)) ||
+        !status_fits(matcher->status, answer->status) || !exit_fits(matcher->exit, answer) ||
         (header && !answer_header(answer, header)) || (pattern && !answer_matches(answer, pattern)))
         return false;
     bool reads_json = matcher->equals || matcher->present || matcher->absent;
@@ -171,7 +168,8 @@ enum meaning answer_meaning(const json_t *settings, const struct answer *answer)
         if (class_fits(&dialect, declared[i].class, answer) &&
             !(declared[i].meaning == MEANS_SUCCESS && answer->is_failed_call))
             return declared[i].meaning;
-    if (answer->is_command && !answer->exit_status && !dialect_speaks_of_commands(settings, "success"))
+    if (answer->is_command && !answer->exit_status &&
+        !dialect_speaks_of_commands(settings, "success"))
         return MEANS_SUCCESS;
     if (answer->status >= 500 || is_internal_error(answer))
         return MEANS_ERROR;
@@ -216,7 +214,8 @@ bool answers_are_same(const json_t *settings, const struct answer *one, const st
     struct dialect dialect = read_dialect(settings);
     if (json_is_string(dialect.same))
         return answer_meaning(settings, one) == answer_meaning(settings, other);
-    if ((one->status != other->status || one->exit_status != other->exit_status) && !json_has_text(dialect.ignore, "status"))
+    if ((one->status != other->status || one->exit_status != other->exit_status) &&
+        !json_has_text(dialect.ignore, "status"))
         return false;
     if (buffers_are_equal(&one->body, &other->body))
         return true;

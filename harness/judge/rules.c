@@ -112,7 +112,7 @@ static void judge_lost_writes(const struct history *history, const struct count 
             if (!json_integer_value(number) && member_integer(earlier->effects, name) > 0)
                 findings_add(findings, RULE_SUCCESS_APPLIED, name, later->line, "lost",
                              "a write was answered %s, and was gone later",
-answer_label(&success->exchange->answer).text);
+                             answer_label(&success->exchange->answer).text);
     }
 }
 

@@ -69,8 +69,6 @@ static void claim_id(struct node root, json_t *scenarios, const json_t *scenario
     }
 }
 
-
-
 static bool suits(const struct target *target, struct node root, const struct kind *kind)
 {
     if (!target || target->kind != kind)

@@ -225,8 +225,9 @@ static json_t *go_on_exploring(struct scheduler *scheduler, struct entry *entry)
     if (entry->write->given_up.code || (must_wait && !has_other_work(entry->write)))
         exploration_stop(exploration);
     if (exploration_is_over(exploration)) {
-        const struct remark *doubt =
-            entry->write->given_up.code ? &entry->write->given_up : &entry->write->facts.hidden_steps;
+        const struct remark *doubt = entry->write->given_up.code
+                                         ? &entry->write->given_up
+                                         : &entry->write->facts.hidden_steps;
         json_t *result = exploration_conclude(exploration, entry->script.scenario, doubt);
         json_object_set_new(result, "seconds",
                             json_real((double)exploration_spent_ms(exploration) / 1000));
@@ -257,7 +258,8 @@ static json_t *start_exploration(struct scheduler *scheduler, struct entry *entr
  */
 static json_t *start_play(struct scheduler *scheduler, struct entry *entry)
 {
-    const struct remark *failure = time_is_past_budget(scheduler) ? &past_budget : &entry->write->given_up;
+    const struct remark *failure =
+        time_is_past_budget(scheduler) ? &past_budget : &entry->write->given_up;
     if (!failure->code || entry_is_control(entry))
         return start_scenario(scheduler, entry);
     declare(scheduler, entry, failure);

@@ -20,8 +20,7 @@ bool time_is_past_budget(const struct scheduler *scheduler)
 int64_t time_allowance_ms(const struct scheduler *scheduler, const struct entry *entry)
 {
     double own =
-        (double)sweep_estimate_ms(entry->write->settings, &entry->write->facts, &entry->script) +
-        1;
+        (double)sweep_estimate_ms(entry->write->settings, &entry->write->facts, &entry->script) + 1;
     int beside = scheduler->running < scheduler->most_running ? scheduler->most_running
                                                               : scheduler->running + 1;
     double share = beside * own / ((double)scheduler_estimate_ms(scheduler) + 1);

@@ -110,7 +110,8 @@ static enum way choose_way(const struct pace *pace)
     return best;
 }
 
-static int64_t send_next(struct trial *trial, struct pace *pace, int64_t left, struct error *refusal)
+static int64_t send_next(struct trial *trial, struct pace *pace, int64_t left,
+                         struct error *refusal)
 {
     enum way way = left < (int64_t)COUNT_OF(names) ? SINGLY : choose_way(pace);
     int64_t width = way == IN_WAVES ? COUNT_OF(names) : 1;

@@ -11,7 +11,8 @@ bool crowd_send(struct trial *trial, int64_t size);
 
 /*
  * Before a job that sends a crowd. It may follow those of other writes in one world, which spares a
- * start and finds the server's code hot, unless that would lengthen its own listing or slow it down.
+ * start and finds the server's code hot, unless that would lengthen its own listing or slow it
+ * down.
  */
 void crowd_prepare(struct executor *executor);
 

@@ -41,8 +41,8 @@ void executor_turn_to(struct executor *executor, const json_t *settings)
         return;
     http_doubt_shared_host(executor->world->http);
     /* A route's first request may load code or prepare statements, whatever others have served. */
-        list_foreach (struct program, instance, &executor->world->instances)
-            instance->warm = false;
+    list_foreach (struct program, instance, &executor->world->instances)
+        instance->warm = false;
 }
 
 void executor_skip_sleeps(struct executor *executor)
@@ -101,9 +101,10 @@ static bool start_world(struct executor *executor, struct remark *why)
 
 bool executor_open_world(struct executor *executor, bool with_faketime, struct remark *why)
 {
-    if (executor->world && (executor->is_wedged || executor->is_used_up || executor->is_littered || executor->crowding.is_in_the_way ||
-                            with_faketime != executor->options.with_faketime ||
-                            !executor_world_is_whole(executor, why)))
+    if (executor->world &&
+        (executor->is_wedged || executor->is_used_up || executor->is_littered ||
+         executor->crowding.is_in_the_way || with_faketime != executor->options.with_faketime ||
+         !executor_world_is_whole(executor, why)))
         executor_close_world(executor);
     executor->options.with_faketime = with_faketime;
     if (!executor->world && !start_world(executor, why))

@@ -52,7 +52,7 @@ struct executor {
     bool is_used_up;       /* the next trial needs a new world, through no fault of this one's */
     bool is_littered;      /* with odd data, so the next job needs one */
     struct crowding crowding;
-    bool skips_sleeps;     /* see executor_skip_sleeps */
+    bool skips_sleeps; /* see executor_skip_sleeps */
 
     /* Of the present job. */
     struct facts facts;

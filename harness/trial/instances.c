@@ -172,8 +172,10 @@ static bool set_up(struct trial *trial, size_t instances)
 {
     const json_t *before_each = json_object_get(trial->executor->settings, "before_each");
     return trial_fill(trial, instances) && session_refresh(trial) &&
-           session_run(trial, "before_each", before_each, (struct call_context){0}, trial->values) &&
-           session_run(trial, "before", json_object_get(trial->executor->settings, "before"), (struct call_context){0}, trial->values);
+           session_run(trial, "before_each", before_each, (struct call_context){0},
+                       trial->values) &&
+           session_run(trial, "before", json_object_get(trial->executor->settings, "before"),
+                       (struct call_context){0}, trial->values);
 }
 
 static bool replace_world(struct trial *trial)

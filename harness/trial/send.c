@@ -80,7 +80,8 @@ static void tell_request(struct trial *trial, const struct send_options *options
     if (options->is_rotated)
         buffer_printf(&line, ", rotated credential");
     if (options->padding)
-        buffer_printf(&line, ", %zu KB", (message->command ? strlen(message->command) : message->body.size) / 1024);
+        buffer_printf(&line, ", %zu KB",
+                      (message->command ? strlen(message->command) : message->body.size) / 1024);
     if (operation->tenant != 1)
         buffer_printf(&line, options->anonymous ? ", no credential" : ", tenant %zu",
                       operation->tenant);
@@ -192,7 +193,8 @@ static int count_of(const struct operation *operation)
 
 void trial_note_unread_clock(struct trial *trial)
 {
-    /* A command that is the subject starts after the jump, and so cannot have kept an older time. */
+    /* A command that is the subject starts after the jump, and so cannot have kept an older time.
+     */
     const struct world *world = trial->executor->world;
     bool starts_afresh = world_has_no_server(world) && world->clock == CLOCK_BY_SUPERVISOR;
     trial->clock_unread |= trial->jumped && !starts_afresh && !world_clock_was_read(world);

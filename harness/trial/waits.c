@@ -160,7 +160,8 @@ static bool may_hide_an_error(const struct trial *trial, const struct attempt *a
     return (answer->is_failed_call || answer->status / 100 == 2) && trial->broke_calls;
 }
 
-/* Until the target says how a command words it, that is any failure beside an unfinished attempt. */
+/* Until the target says how a command words it, that is any failure beside an unfinished attempt.
+ */
 static bool stands_for_in_flight(const struct trial *trial, const struct attempt *attempt)
 {
     const struct attempt *first = history_first_success(&trial->history, attempt->operation);
@@ -169,12 +170,13 @@ static bool stands_for_in_flight(const struct trial *trial, const struct attempt
         return false;
     /* Or it may be refused because another request has the key. */
     list_foreach (const struct operation, other, &trial->history.operations)
-        if (other != attempt->operation && !other->ended && operations_share_key(other, attempt->operation))
+        if (other != attempt->operation && !other->ended &&
+            operations_share_key(other, attempt->operation))
             return false;
     list_foreach (const struct attempt, other, &trial->history.attempts)
         if (other != attempt && other->operation == attempt->operation &&
-            (!other->answered || other->answered > attempt->sent || other->meaning == MEANS_NOTHING ||
-             other->meaning == MEANS_ERROR))
+            (!other->answered || other->answered > attempt->sent ||
+             other->meaning == MEANS_NOTHING || other->meaning == MEANS_ERROR))
             return true;
     return false;
 }
@@ -183,8 +185,8 @@ static enum meaning read_answer(const struct trial *trial, struct attempt *attem
 {
     struct answer *answer = &attempt->exchange->answer;
     /* With no length to go by, a client takes what it got for the whole. We know better. */
-    if (attempt->is_cut_short && answer->status && !answer->is_rpc && !answer->is_command && !answer->failure &&
-        !answer_header(answer, "Content-Length"))
+    if (attempt->is_cut_short && answer->status && !answer->is_rpc && !answer->is_command &&
+        !answer->failure && !answer_header(answer, "Content-Length"))
         answer->failure = text_copy("a broken answer (it was cut short)");
     if (attempt->is_cut_short && answer->status && answer->failure)
         return MEANS_ERROR;

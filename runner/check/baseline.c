@@ -32,7 +32,8 @@ json_t *baseline_load(const char *path, struct error *error)
 
 static void add_entries(struct buffer *text, const json_t *entries)
 {
-    static const char *const members[] = {"write", "rule", "about", "place", "sometimes", "code", "reason"};
+    static const char *const members[] = {"write",     "rule", "about", "place",
+                                          "sometimes", "code", "reason"};
     size_t index;
     const json_t *entry;
     json_array_foreach (entries, index, entry) {
@@ -76,8 +77,7 @@ static const json_t *find_acceptance(const json_t *baseline, const json_t *scena
     size_t index;
     const json_t *entry;
     json_array_foreach (json_object_get(baseline, "accepted"), index, entry)
-        if (entry_is_about(entry, scenario) &&
-            member_is(entry, "code", scenario_code(scenario)))
+        if (entry_is_about(entry, scenario) && member_is(entry, "code", scenario_code(scenario)))
             return entry;
     return NULL;
 }
@@ -143,11 +143,11 @@ json_t *baseline_update(json_t *baseline, const json_t *result)
         const char *code = scenario_code(scenario);
         const char *reason = undecided_lasting_reason(code_named(code));
         if (scenario_is_undecided(scenario) && reason && !find_acceptance(baseline, scenario) &&
- verdict_of(result_find(result, write_of(scenario), "control")) == VERDICT_PASS &&
+            verdict_of(result_find(result, write_of(scenario), "control")) == VERDICT_PASS &&
             (accepts_blocked || verdict_of(scenario) != VERDICT_BLOCKED))
-            json_array_append_new(added,
-                                  json_pack("{ssss*ssss}", "scenario", member_text(scenario, "id"), "write", member_text(scenario, "write"),
-                                            "code", code, "reason", reason));
+            json_array_append_new(
+                added, json_pack("{ssss*ssss}", "scenario", member_text(scenario, "id"), "write",
+                                 member_text(scenario, "write"), "code", code, "reason", reason));
     }
     json_array_extend(json_object_get(baseline, "accepted"), added);
     return added;

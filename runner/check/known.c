@@ -21,8 +21,7 @@ bool entry_is_about(const json_t *entry, const json_t *scenario)
 
 static bool covers(const json_t *entry, const json_t *scenario, const json_t *finding)
 {
-    if (!entry_is_about(entry, scenario) ||
-        !agree_on(entry, finding, "rule"))
+    if (!entry_is_about(entry, scenario) || !agree_on(entry, finding, "rule"))
         return false;
     if (!member_text(entry, "place"))
         return !member_text(entry, "about") || agree_on(entry, finding, "about");
@@ -145,10 +144,10 @@ static bool may_be_missed(const json_t *finding)
 
 static json_t *entry_for(const json_t *scenario, const json_t *finding, const char *reason)
 {
-    return json_pack("{ss ss* ss ss* ss* so* ss}", "scenario", member_text(scenario, "id"), "write", member_text(scenario, "write"), "rule",
-                     member_text(finding, "rule"), "about", member_text(finding, "about"), "place",
-                     member_text(finding, "place"), "sometimes",
-                     may_be_missed(finding) ? json_true() : NULL, "reason", reason);
+    return json_pack("{ss ss* ss ss* ss* so* ss}", "scenario", member_text(scenario, "id"), "write",
+                     member_text(scenario, "write"), "rule", member_text(finding, "rule"), "about",
+                     member_text(finding, "about"), "place", member_text(finding, "place"),
+                     "sometimes", may_be_missed(finding) ? json_true() : NULL, "reason", reason);
 }
 
 /*

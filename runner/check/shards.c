@@ -56,7 +56,7 @@ static bool check_same_run(const json_t *results, struct error *error)
     for (size_t at = 0; at < json_array_size(results); at++)
         for (size_t i = 0; i < COUNT_OF(marks); i++)
             if (differ(json_at(json_array_get(results, 0), marks[i].pointer),
-                            json_at(json_array_get(results, at), marks[i].pointer)))
+                       json_at(json_array_get(results, at), marks[i].pointer)))
                 return error_set(error, "idemrig: these are shards of runs with different %s",
                                  marks[i].what);
     return true;
@@ -184,7 +184,8 @@ static void add_up(json_t *merged, const json_t *shards)
         const char *name;
         json_t *own;
         json_object_foreach (json_at(shard, "/learned/writes"), name, own)
-            json_object_update_missing(json_object_get(json_object_get(learned, "writes"), name), own);
+            json_object_update_missing(json_object_get(json_object_get(learned, "writes"), name),
+                                       own);
         json_object_update_missing(merged, shard);
     }
     json_object_update_new(

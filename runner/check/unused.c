@@ -8,7 +8,8 @@
 #include "harness/judge/verdict.h"
 #include "reports/writes.h"
 
-/* Those that exist only for scenarios to use. A profile's `other_key` is no choice of the user's. */
+/* Those that exist only for scenarios to use. A profile's `other_key` is no choice of the user's.
+ */
 static bool is_for_scenarios(const char *name, const json_t *value)
 {
     return text_starts(name, "routes.") || text_starts(name, "calls.") ||
@@ -18,7 +19,8 @@ static bool is_for_scenarios(const char *name, const json_t *value)
                          name);
 }
 
-static void note_used(const json_t *settings, const json_t *part, const json_t *scenarios, json_t *used)
+static void note_used(const json_t *settings, const json_t *part, const json_t *scenarios,
+                      json_t *used)
 {
     size_t index;
     const json_t *scenario;
@@ -48,7 +50,8 @@ static void add_unused(json_t *learned, const json_t *settings, const json_t *us
     const char *name;
     json_t *value;
     json_object_foreach ((json_t *)settings, name, value) {
-        if (!is_for_scenarios(name, value) || varies_write(name) != of_write || json_object_get(used, name))
+        if (!is_for_scenarios(name, value) || varies_write(name) != of_write ||
+            json_object_get(used, name))
             continue;
         json_object_update_missing_new(learned, json_pack("{s[]}", "unused"));
         json_array_append_new(json_object_get(learned, "unused"), json_string(name));

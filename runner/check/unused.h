@@ -5,8 +5,9 @@
 #include "harness/input/target.h"
 
 /*
- * Adds "unused" to what the result has learned of each write, and of the whole target. `scenarios` are all of the target's.
- * One that was not selected, or not decided, counts as using what it names.
+ * Adds "unused" to what the result has learned of each write, and of the whole target. `scenarios`
+ * are all of the target's. One that was not selected, or not decided, counts as using what it
+ * names.
  */
 void unused_note(json_t *result, const struct target *target, const json_t *scenarios);
 

@@ -1,9 +1,9 @@
 #include "runner/mutate/context.h"
 
-#include "runner/cli/selection.h"
 #include "harness/base/json.h"
 #include "harness/input/scenario.h"
 #include "harness/kinds/load.h"
+#include "runner/cli/selection.h"
 
 #include <stdlib.h>
 #include <string.h>

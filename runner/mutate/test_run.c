@@ -142,8 +142,8 @@ static bool take_results(struct run_state *state, const struct scheduler *schedu
                    (member_integer(result, "trials") || verdict_of(result) != VERDICT_SKIP);
         judge_symptom(result, ran && unlink(state->crash_mark) == 0);
         if (!json_object_get(state->run->borrowed, id))
-            buffer_printf(&state->log, "%-12s %s  %s\n", verdict_name(verdict_of(result)), scenario_label(result),
-                          member_text(result, "reason"));
+            buffer_printf(&state->log, "%-12s %s  %s\n", verdict_name(verdict_of(result)),
+                          scenario_label(result), member_text(result, "reason"));
         detected |= symptom_of(result) != STATUS_NONE;
         judge_keep_gravest(results, result);
     }
@@ -154,7 +154,8 @@ static bool take_results(struct run_state *state, const struct scheduler *schedu
 static json_t *get_reply(struct run_state *state, struct executor *executor, const json_t *job)
 {
     const char *name = member_text(job, "name");
-    const json_t *borrowed = json_object_get(json_object_get(state->run->borrowed, name), write_of(job));
+    const json_t *borrowed =
+        json_object_get(json_object_get(state->run->borrowed, name), write_of(job));
     if (borrowed)
         return executor_borrow_reply(borrowed, state->run->mutant);
     json_t *reply = executor_run(executor, job);
@@ -204,7 +205,7 @@ static void follow_plan(struct run_state *state, struct scheduler *scheduler,
     const char *id;
     json_t *result;
     void *next;
-    json_object_foreach_safe(state->result->tests, next, id, result)
+    json_object_foreach_safe (state->result->tests, next, id, result)
         if (extent == UNTIL_LEARNED && !scheduler_has_decided(scheduler, id))
             json_object_del(state->result->tests, id);
     if (json_object_get(state->run->borrowed, "control"))

@@ -26,10 +26,11 @@ struct test_run {
     int mutant;          /* the number to switch on; 0 for none */
     const json_t *ids;   /* the scenarios, in the order to try them; NULL for all */
     enum extent extent;
-    const json_t *borrowed; /* replies to use in place of running jobs, by name and write; or NULL */
-    bool quiet;             /* as the unmutated copy's result said */
-    int64_t limit_ms;       /* for one answer, or for all of `mutate.tests`; 0 for the usual */
-    bool skips_sleeps;      /* see executor_skip_sleeps */
+    const json_t
+        *borrowed;     /* replies to use in place of running jobs, by name and write; or NULL */
+    bool quiet;        /* as the unmutated copy's result said */
+    int64_t limit_ms;  /* for one answer, or for all of `mutate.tests`; 0 for the usual */
+    bool skips_sleeps; /* see executor_skip_sleeps */
 };
 
 /* Each result in `result->tests` comes with its symptom (mutants/status.h), if it has one. */

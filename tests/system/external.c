@@ -46,12 +46,11 @@ static void only_a_disposable_store_gets_a_crowd(void **state)
 static void only_a_disposable_store_gets_huge_numbers(void **state)
 {
     (void)state;
-#define WITH_NUMBER(settings)                                                                 \
-    NOTES_EFFECTS                                                                             \
-        "write: {request: POST /notes, json: {text: {a: '{{marker}}', n: 5}}}\n"              \
-        "server:\n  run: exec " DATABASES_COMMAND                                             \
-        "\n  env: {PORT: '{{port}}', STORE_URL: 'redis://127.0.0.1:{{db.port}}'}\n" EXTERNAL( \
-            settings)
+#define WITH_NUMBER(settings)                                                \
+    NOTES_EFFECTS                                                            \
+    "write: {request: POST /notes, json: {text: {a: '{{marker}}', n: 5}}}\n" \
+    "server:\n  run: exec " DATABASES_COMMAND                                \
+    "\n  env: {PORT: '{{port}}', STORE_URL: 'redis://127.0.0.1:{{db.port}}'}\n" EXTERNAL(settings)
 #define HAS_HUGE_NUMBER REDIS_CLI "lrange notes 0 -1 | grep -q 9007199254740993"
     assert_clean(RUN(.yaml = WITH_NUMBER(""), .only = "near-miss"), "near-miss");
     offspring_run("! " HAS_HUGE_NUMBER);

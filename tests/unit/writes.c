@@ -1,10 +1,10 @@
 /* Many writes in one target: how they are read and scheduled, and where a placed key can go. */
+#include "reports/writes.h"
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
 #include "harness/drivers/key_places.h"
 #include "harness/kinds/load.h"
 #include "harness/scheduling/scheduler.h"
-#include "reports/writes.h"
 #include "tests/support/values.h"
 
 #define ROUTE(name, more) "  " name ": {request: POST /" name ", body: '{{marker}}', " more "}\n"
