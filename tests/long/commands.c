@@ -63,6 +63,13 @@ static void a_script_is_itself_the_subject(void **state)
     assert_landed(run, "in-flight kill-anywhere claim-race failure-release");
 }
 
+/* With no `answers` one refusal stands for both "in flight" and "reused", whichever is right. */
+static void the_search_finds_nothing_in_a_sound_script(void **state)
+{
+    (void)state;
+    assert_clean(RUN(.command = "explore", .yaml = TALLY, .options = "--faults 1"), "explore");
+}
+
 static void another_success_than_exit_0_can_be_described(void **state)
 {
     (void)state;
@@ -121,6 +128,7 @@ int main(void)
         cmocka_unit_test(a_described_answer_must_be_the_one_given),
         cmocka_unit_test(a_client_may_hang_up_or_meet_a_failure),
         cmocka_unit_test(a_script_is_itself_the_subject),
+        cmocka_unit_test(the_search_finds_nothing_in_a_sound_script),
         cmocka_unit_test(another_success_than_exit_0_can_be_described),
         cmocka_unit_test(a_hold_shows_that_a_script_has_no_lock),
         cmocka_unit_test(a_kill_shows_that_a_script_records_its_key_apart),

@@ -48,12 +48,24 @@ static void a_receiver_must_not_acknowledge_what_is_only_claimed(void **state)
     free(target);
 }
 
+static void it_may_acknowledge_what_it_will_apply_by_itself(void **state)
+{
+    (void)state;
+    char *target = signed_webhook();
+    const struct run *run =
+        RUN(.yaml = target, .traits = "Inbox,Webhook", .only = "kill-anywhere,failure-release");
+    assert_clean(run, "kill-anywhere failure-release");
+    assert_landed(run, "kill-anywhere failure-release");
+    free(target);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_signed_receiver_is_checked),
         cmocka_unit_test(a_failed_delivery_may_wait_for_its_lease),
         cmocka_unit_test(a_receiver_must_not_acknowledge_what_is_only_claimed),
+        cmocka_unit_test(it_may_acknowledge_what_it_will_apply_by_itself),
     };
     return RUN_SYSTEM_TESTS(tests);
 }

@@ -1,8 +1,11 @@
 """Notes behind the surface that $TRAITS names, and with any faults that it names before that."""
 
 import base64
+import contextlib
 import hmac
 import os
+import threading
+import time
 from typing import Any
 from urllib.parse import unquote
 
@@ -25,6 +28,28 @@ class AcknowledgesEarly(Notes):
 
     def in_flight(self) -> Answer:
         return Answer(200, "seen before")
+
+
+class Inbox(AcknowledgesEarly):
+    """Here that is right: the claim holds the whole event, and a thread applies those left over."""
+
+    def run(self) -> None:
+        threading.Thread(target=self.sweep, daemon=True).start()
+        super().run()
+
+    def sweep(self) -> None:
+        while True:
+            time.sleep(30)
+            for key, record in self.journal.read().items():
+                if key.startswith("key ") and "answer" not in record:
+                    with contextlib.suppress(OSError):
+                        self.complete(key, record["token"], record["text"])
+
+    def has_lapsed(self, record: Record) -> bool:
+        return False
+
+    def still_holds(self, record: Record, token: str) -> bool:
+        return "answer" not in record
 
 
 class KeyElsewhere(Notes):
