@@ -78,6 +78,14 @@ static void another_success_than_exit_0_can_be_described(void **state)
     assert_clean(RUN(.yaml = EXITS_3 "answers: {success: {exit: 3}}", .only = "replay"), "replay");
 }
 
+static void a_command_that_is_not_found_is_no_refusal(void **state)
+{
+    (void)state;
+    assert_undecided(
+        RUN(.yaml = TALLY "refused: {run: './typo.sh {{key}}'}", .only = "refusal-release"),
+        "refusal-release", "could not be run");
+}
+
 static void a_hold_shows_that_a_script_has_no_lock(void **state)
 {
     (void)state;
@@ -130,6 +138,7 @@ int main(void)
         cmocka_unit_test(a_script_is_itself_the_subject),
         cmocka_unit_test(the_search_finds_nothing_in_a_sound_script),
         cmocka_unit_test(another_success_than_exit_0_can_be_described),
+        cmocka_unit_test(a_command_that_is_not_found_is_no_refusal),
         cmocka_unit_test(a_hold_shows_that_a_script_has_no_lock),
         cmocka_unit_test(a_kill_shows_that_a_script_records_its_key_apart),
         cmocka_unit_test(a_kill_must_not_lose_earlier_writes),

@@ -59,6 +59,16 @@ static void it_may_acknowledge_what_it_will_apply_by_itself(void **state)
     free(target);
 }
 
+static void what_it_applies_by_itself_must_keep_its_key(void **state)
+{
+    (void)state;
+    char *target = signed_webhook();
+    assert_caught_only(
+        RUN(.yaml = target, .traits = "ForgetsSweptKeys,Webhook", .only = "kill-anywhere"),
+        "kill-anywhere", "at-most-once");
+    free(target);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -66,6 +76,7 @@ int main(void)
         cmocka_unit_test(a_failed_delivery_may_wait_for_its_lease),
         cmocka_unit_test(a_receiver_must_not_acknowledge_what_is_only_claimed),
         cmocka_unit_test(it_may_acknowledge_what_it_will_apply_by_itself),
+        cmocka_unit_test(what_it_applies_by_itself_must_keep_its_key),
     };
     return RUN_SYSTEM_TESTS(tests);
 }

@@ -41,15 +41,30 @@ class Inbox(AcknowledgesEarly):
         while True:
             time.sleep(30)
             for key, record in self.journal.read().items():
-                if key.startswith("key ") and "answer" not in record:
+                if key.startswith("key ") and record and "answer" not in record:
                     with contextlib.suppress(OSError):
-                        self.complete(key, record["token"], record["text"])
+                        self.finish(key, record)
+
+    def finish(self, key: str, record: Record) -> None:
+        self.complete(key, record["token"], record["text"])
 
     def has_lapsed(self, record: Record) -> bool:
         return False
 
     def still_holds(self, record: Record, token: str) -> bool:
         return "answer" not in record
+
+
+class ForgetsSweptKeys(Inbox):
+    """The thread drops the key of an event that it applies, so a later delivery runs again."""
+
+    def in_flight(self) -> Answer:
+        return Answer(202, "accepted")
+
+    def finish(self, key: str, record: Record) -> None:
+        with self.journal.transaction() as changes:
+            self.apply(record["text"])
+            changes[key] = None
 
 
 class KeyElsewhere(Notes):
