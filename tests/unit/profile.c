@@ -13,7 +13,7 @@ static void built_in_profiles_load(void **state)
     assert_target_gives(TYPED_TARGET "profile: stripe", "/answers/reused/0/status", "[[400, 499]]");
     assert_target_gives(TYPED_TARGET "profile: acp", "/profile", "acp");
     assert_target_refused(TYPED_TARGET "profile: strip",
-                          "4:10: unknown profile 'strip': expected acp, ietf,");
+                          "4:10: unknown profile 'strip': expected acp, graphql, ietf,");
 }
 
 static void the_target_overrides(void **state)
