@@ -87,10 +87,12 @@ static void judge_crash(struct trial *trial, struct program *instance)
         return;
     bool met_duplicate = last && history_has_rival(&trial->history, last) &&
                          (was_cut_off(last) || last->answered > trial->counted);
-    /* A watchdog may just have been slow, or the instance was still starting against a deadline. */
+    /*
+     * A watchdog may just have been slow, or the instance was still starting against a deadline.
+     * Shutting down takes a while, so that can also cut off a request sent after the jump.
+     */
     struct repeats *repeats = &trial->executor->repeats;
-    bool may_be_watchdog = trial->jumped && !repeats->tripped_watchdog &&
-                           (!trial->has_failure || !last || !was_cut_off(last));
+    bool may_be_watchdog = trial->jumped && !repeats->tripped_watchdog;
     repeats->tripped_watchdog |= may_be_watchdog;
     if (!trial->has_failure && !met_duplicate) {
         stop_as_down(trial, TRIAL_INCONCLUSIVE, instance);

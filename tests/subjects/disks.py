@@ -98,7 +98,24 @@ class StartsAgainstADeadline(Disk):
         for _ in range(4):
             time.sleep(2)
             if time.monotonic() > deadline:
-                os._exit(1)
+                self.give_up()
+
+    def give_up(self) -> None:
+        os._exit(1)
+
+
+class GivesUpSlowly(StartsAgainstADeadline):
+    """Correct too. It takes a while to shut down, so its end cuts the next request off."""
+
+    is_ending = False
+
+    def give_up(self) -> None:
+        self.is_ending = True
+
+    def write(self, request: Request) -> Answer:
+        if self.is_ending:
+            os._exit(1)
+        return super().write(request)
 
 
 class KeyLog(Disk):

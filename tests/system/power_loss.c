@@ -22,6 +22,7 @@ static void a_jump_that_cuts_a_start_short_is_no_crash(void **state)
 {
     (void)state;
     assert_withstood(cut_power(ON_DISK, "StartsAgainstADeadline"), "power-loss");
+    assert_withstood(cut_power(ON_DISK, "GivesUpSlowly"), "power-loss");
 }
 
 static void a_new_file_needs_its_folder_synced(void **state)
