@@ -13,8 +13,9 @@ enum { WRITES = 3 };
 
 static void add_written_files(const struct executor *executor, struct list *files)
 {
-    path_foreach(step, &executor->injector.cursor.trace) if (step->kind == STEP_WRITE)
-        list_append(files, step_full_path(step, executor->world->dir));
+    path_foreach (step, &executor->injector.cursor.trace)
+        if (step->kind == STEP_WRITE)
+            list_append(files, step_full_path(step, executor->world->dir));
 }
 
 static bool watch_write(struct executor *executor, struct mappings *mappings, struct list *files,

@@ -99,9 +99,9 @@ static bool is_familiar(const struct executor *executor, json_t *shapes)
     const char *shape;
     size_t size;
     json_t *unused;
-    json_object_keylen_foreach(
-        shapes, shape, size,
-        unused) if (!json_object_getn(executor->shapes, shape, size)) return false;
+    json_object_keylen_foreach (shapes, shape, size, unused)
+        if (!json_object_getn(executor->shapes, shape, size))
+            return false;
     return true;
 }
 

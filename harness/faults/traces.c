@@ -21,8 +21,9 @@ static struct path generalise(const struct path *traces, size_t count, const str
 {
     struct path copy = path_copy(trace);
     copy.lasting_locks = INT32_MAX;
-    path_foreach(step, trace) if (step->locks < copy.lasting_locks) copy.lasting_locks =
-        step->locks;
+    path_foreach (step, trace)
+        if (step->locks < copy.lasting_locks)
+            copy.lasting_locks = step->locks;
     for (size_t i = 0; i < copy.count; i++) {
         struct path_step *step = &copy.steps[i];
         if (!has_lasting_name(traces, count, step))

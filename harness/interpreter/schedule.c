@@ -414,17 +414,20 @@ static size_t count_instances(const struct executor *executor, const struct sche
 
 static bool begin(struct trial *trial, struct executor *executor, const struct schedule *schedule)
 {
-    bool has_faults, cuts_power = false;
+    bool has_faults, cuts_power = false, restarts = false;
     size_t instances = count_instances(executor, schedule, &has_faults);
-    list_foreach (const struct action, action, schedule->actions)
+    list_foreach (const struct action, action, schedule->actions) {
         cuts_power |= action_cuts_power(action);
+        restarts |= action->restart == RESTART_ALL;
+    }
     /* The last release gets a world of its own, in which this one has not migrated anything yet. */
     const struct action *first = schedule->actions->count ? schedule->actions->items[0] : NULL;
     executor->options.release.is_previous = first && first->restart == RESTART_PREVIOUS;
     executor->is_used_up |= executor->options.release.is_previous;
-    /* After a power cut there is one instance, and any more would be started only to be killed. */
+    /* After a restart there is one instance, and any more would be started only to be killed. */
+    bool needs_one = cuts_power || (restarts && !has_faults);
     bool has_begun =
-        trial_begin(trial, executor, cuts_power ? 1 : instances, has_faults || cuts_power);
+        trial_begin(trial, executor, needs_one ? 1 : instances, has_faults || cuts_power);
     executor->options.release.is_previous = false;
     return has_begun && (!cuts_power || power_watch(trial, schedule->loss));
 }

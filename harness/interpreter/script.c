@@ -155,6 +155,15 @@ unsigned case_discoveries(const struct script_case *script_case)
     return discoveries;
 }
 
+bool script_counts_nothing(const struct script *script)
+{
+    list_foreach (struct script_case, script_case, &script->cases)
+        list_foreach (struct action, action, &script_case->actions)
+            if (action->verb != VERB_DISTINCT && !action->field)
+                return false;
+    return script->cases.count;
+}
+
 bool script_sends_crowd(const struct script *script)
 {
     list_foreach (struct script_case, script_case, &script->cases)

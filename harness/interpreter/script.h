@@ -56,6 +56,9 @@ unsigned case_discoveries(const struct script_case *script_case);
 const struct action *script_exploring_action(const struct script *script);
 
 bool script_sends_crowd(const struct script *script);
+
+/* Whether it sends only near misses, whose effects are not counted. */
+bool script_counts_nothing(const struct script *script);
 bool script_moves_clock(const struct script *script);
 
 #endif

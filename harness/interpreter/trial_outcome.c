@@ -3,8 +3,6 @@
 #include "harness/base/json.h"
 #include "harness/trial/advice.h"
 
-#include <string.h>
-
 #include <stdio.h>
 #include <string.h>
 

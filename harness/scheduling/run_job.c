@@ -200,7 +200,11 @@ static bool do_job(struct executor *executor, const struct job *job, json_t **re
     struct script script = script_compile(executor->settings, is_server ? job->scenario : NULL);
     if (script_sends_crowd(&script))
         crowd_prepare(executor);
+    /* The near misses of one write are not in the way of another's. */
+    bool stays_littered = executor->is_littered && script_counts_nothing(&script);
+    executor->is_littered &= !stays_littered;
     bool done = executor_open_world(executor, needs_faketime(executor, job, &script), why);
+    executor->is_littered |= stays_littered;
     if (done && !job->scenario)
         done = discoveries[job->discovery](executor, why);
     else if (done && job->batch)

@@ -79,11 +79,11 @@ static bool has_time(struct trial *trial, int64_t sent, int64_t size)
 }
 
 /*
- * Several at once overlap a server's waits, but may also fight over its lock. One connection for
- * all spares it most of its work, or stalls on each answer that it sends in pieces. So each way is
- * timed, and the rest go in the one that took least for a write.
+ * Several at once overlap a server's waits, but may also fight over its lock. Connections that
+ * are kept spare it most of its work, or stall on each answer that it sends in pieces. So each way
+ * is timed, and the rest go in the one that took least for a write.
  */
-enum way { SINGLY, IN_WAVES, ON_ONE_CONNECTION, WAYS };
+enum way { SINGLY, IN_WAVES, ON_ONE_CONNECTION, IN_KEPT_WAVES, WAYS };
 
 struct pace {
     int64_t sent[WAYS];
@@ -91,10 +91,11 @@ struct pace {
     bool has_failed[WAYS];
 };
 
-/* So few writes are timed roughly, and one connection also leaves the processor to other worlds. */
+/* So few writes are timed roughly, and the later ways leave more of the processor to other worlds.
+ */
 static int64_t cost_of(const struct pace *pace, enum way way)
 {
-    return pace->took_ms[way] / (way == ON_ONE_CONNECTION ? 2 : 1);
+    return pace->took_ms[way] / (way == IN_KEPT_WAVES ? 3 : way == ON_ONE_CONNECTION ? 2 : 1);
 }
 
 static enum way choose_way(const struct pace *pace)
@@ -114,9 +115,9 @@ static int64_t send_next(struct trial *trial, struct pace *pace, int64_t left,
                          struct error *refusal)
 {
     enum way way = left < (int64_t)COUNT_OF(names) ? SINGLY : choose_way(pace);
-    int64_t width = way == IN_WAVES ? COUNT_OF(names) : 1;
+    int64_t width = way == IN_WAVES || way == IN_KEPT_WAVES ? COUNT_OF(names) : 1;
     int64_t started = monotonic_ms();
-    http_keep_connections(trial->executor->world->http, way == ON_ONE_CONNECTION);
+    http_keep_connections(trial->executor->world->http, way >= ON_ONE_CONNECTION);
     int64_t successes = send_wave(trial, (size_t)width, refusal);
     pace->took_ms[way] += pace->sent[way] < TIMED_WRITES ? monotonic_ms() - started : 0;
     pace->sent[way] += width;

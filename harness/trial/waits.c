@@ -40,9 +40,17 @@ static bool can_skip_sleeps(const struct executor *executor)
     return executor->facts.supervised && executor->facts.path.count;
 }
 
-static enum waited wait_to_the_end(const struct executor *executor, struct wait wait)
+/* After a broken call a server mostly sleeps: its driver backs off, or waits for a time-out. */
+static bool skips_sleeps(const struct trial *trial)
 {
-    if (executor->skips_sleeps)
+    return trial->executor->skips_sleeps ||
+           (trial->broke_calls && can_skip_sleeps(trial->executor));
+}
+
+static enum waited wait_to_the_end(const struct trial *trial, struct wait wait)
+{
+    const struct executor *executor = trial->executor;
+    if (skips_sleeps(trial))
         return world_wait_briskly(executor->world, wait);
     if (!can_skip_sleeps(executor))
         return loop_wait(executor->loop, &wait);
@@ -96,8 +104,7 @@ enum waited trial_wait_in_full(struct trial *trial, bool (*is_done)(void *), voi
 {
     struct waiting waiting = {trial, is_done, context};
     return wait_to_the_end(
-        trial->executor,
-        (struct wait){serve_and_ask, &waiting, trial->executor->world->timeout_ms, 0, 0});
+        trial, (struct wait){serve_and_ask, &waiting, trial->executor->world->timeout_ms, 0, 0});
 }
 
 enum waited trial_wait(struct trial *trial, bool (*is_done)(void *), void *context, bool may_stall)
@@ -111,8 +118,7 @@ enum waited trial_wait(struct trial *trial, bool (*is_done)(void *), void *conte
     int64_t patience = stalls ? patience_ms(trial) : is_traced ? INT32_MAX : 0;
     struct wait wait = {serve_and_ask, &waiting, executor->world->timeout_ms, patience, 0};
     unpark_if_needed(trial, wait);
-    enum waited waited =
-        patience ? wait_with_patience(trial, &wait) : wait_to_the_end(executor, wait);
+    enum waited waited = patience ? wait_with_patience(trial, &wait) : wait_to_the_end(trial, wait);
     trial->idle_ms = wait.idle_ms;
     if (waited == WAIT_STOPPED)
         trial_give_up(trial, CODE_NOT_RUN, NULL, "the run was stopped");

@@ -11,7 +11,7 @@
 enum { SOON_MS = 15, NOTICED_AFTER_MS = 2 };
 
 /* A shorter sleep is not skipped, because much of it has passed by the time it is noticed. */
-enum { LEAST_SKIP_MS = 50 };
+enum { LEAST_SKIP_MS = 20 };
 
 static int64_t running_ms(const struct world *world)
 {

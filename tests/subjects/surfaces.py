@@ -58,9 +58,6 @@ class Inbox(AcknowledgesEarly):
 class ForgetsSweptKeys(Inbox):
     """The thread drops the key of an event that it applies, so a later delivery runs again."""
 
-    def in_flight(self) -> Answer:
-        return Answer(202, "accepted")
-
     def finish(self, key: str, record: Record) -> None:
         with self.journal.transaction() as changes:
             self.apply(record["text"])

@@ -51,7 +51,7 @@ static struct path *path_of(const char *steps)
 static const char *spelled(const struct path *path)
 {
     struct buffer text = {0};
-    path_foreach(step, path)
+    path_foreach (step, path)
         buffer_printf(&text, "%s%s %s%s", text.size ? ", " : "", step_kind_name(step->kind),
                       step->object, step->locked ? "+" : "");
     return kept_text(buffer_take(&text));
