@@ -9,9 +9,10 @@ SONAME := libidemrig.so.1
 SHARED_PACKAGES := jansson yaml-0.1 libcrypto
 SHARED_SCENARIOS := $(sort $(wildcard fixtures/scenarios/store/*.yaml))
 SHARED_SOURCES := $(wildcard harness/base/*.c harness/input/yaml_*.c) \
-                  $(patsubst %,harness/judge/%.c,expectations journal remark rule timeline) \
+                  $(patsubst %,harness/judge/%.c,evidence expectations journal remark rule symptom \
+                                               timeline) \
                   $(patsubst %,harness/input/%.c,document source) \
-                  $(patsubst %,harness/store/%.c,action call check play serve wire)
+                  $(patsubst %,harness/store/%.c,action call check play recall serve wire)
 SHARED_COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(LIBRARY_CFLAGS) $(CPPFLAGS) $(CFLAGS) -fPIC
 
 .PHONY: library install-library store-adapter

@@ -116,7 +116,7 @@ static void judge_named(struct mutant *mutant, const json_t *unmutated)
     buffer_release(&reason);
 }
 
-static enum mutant_status find_symptom(const json_t *result)
+static enum mutant_status find_detection(const json_t *result)
 {
     if (verdict_of(result) == VERDICT_FAIL)
         return STATUS_KILLED;
@@ -132,25 +132,25 @@ static enum mutant_status find_symptom(const json_t *result)
 }
 
 /* A crash outranks a finding, because the finding may be only a consequence of the crash. */
-void judge_symptom(json_t *result, bool crashed)
+void judge_detection(json_t *result, bool crashed)
 {
-    symptom_set(result, crashed ? STATUS_CRASHED : find_symptom(result));
+    detection_set(result, crashed ? STATUS_CRASHED : find_detection(result));
     if (crashed)
         json_object_set_new(result, "reason", json_string("the subject died of a fatal signal"));
 }
 
-/* The first test with a symptom gives the mutant its status. */
+/* The first test with a detection gives the mutant its status. */
 static void settle_detected(struct mutant *mutant, const json_t *unmutated)
 {
     const char *id;
     const json_t *result;
     json_object_foreach (mutant->results, id, result) {
-        enum mutant_status symptom = symptom_of(result);
-        if (symptom == STATUS_NONE || !passed(json_object_get(unmutated, id)))
+        enum mutant_status detection = detection_of(result);
+        if (detection == STATUS_NONE || !passed(json_object_get(unmutated, id)))
             continue;
-        mutant_settle(mutant, symptom, "%s: %s", id, member_text(result, "reason"));
+        mutant_settle(mutant, detection, "%s: %s", id, member_text(result, "reason"));
         json_array_append_new(mutant->detected_by, json_string(id));
-        if (symptom == STATUS_KILLED)
+        if (detection == STATUS_KILLED)
             json_array_append_new(mutant->red, json_string(id));
     }
 }
@@ -242,8 +242,8 @@ void judge_conclude(struct mutation *mutation)
 void judge_keep_gravest(json_t *results, json_t *result)
 {
     const json_t *known = json_object_get(results, member_text(result, "id"));
-    bool detects = symptom_of(result) != STATUS_NONE;
-    bool has_detected = known && symptom_of(known) != STATUS_NONE;
+    bool detects = detection_of(result) != STATUS_NONE;
+    bool has_detected = known && detection_of(known) != STATUS_NONE;
     if (detects == has_detected ? verdict_of(result) > verdict_of(known) : detects)
         json_object_set(results, member_text(result, "id"), result);
 }

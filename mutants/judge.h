@@ -14,10 +14,10 @@ void judge_settle_killers(struct mutant *mutant, const json_t *unmutated);
 bool judge_would_kill(const struct mutant *mutant, const json_t *results, const json_t *unmutated);
 
 /*
- * Gives the result of a scenario on a generated mutant its symptom (status.h), if it has one.
+ * Gives the result of a scenario on a generated mutant its detection (status.h), if it has one.
  * `crashed` says that the subject died of a signal while the scenario ran.
  */
-void judge_symptom(json_t *result, bool crashed);
+void judge_detection(json_t *result, bool crashed);
 
 /*
  * Fills in what became of the mutant from its `results`. A status that it has already, as after a

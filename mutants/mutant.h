@@ -40,7 +40,7 @@ struct mutant {
     char *reason;
     json_t *results;     /* of the tests that ran on it, by id */
     json_t *red;         /* the tests that pass unmutated, and fail on it with a finding */
-    json_t *detected_by; /* the tests that pass unmutated, and have a symptom (status.h) on it */
+    json_t *detected_by; /* the tests that pass unmutated, and have a detection (status.h) on it */
     json_t *log;         /* a string with the end of the tests' output, or NULL */
     bool stale;          /* it is set aside, but was killed or does not compile */
     double seconds;

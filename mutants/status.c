@@ -53,13 +53,13 @@ struct status_meaning status_meaning(enum mutant_status status, enum mutant_kind
     return kind == MUTANT_GENERATED ? statuses[status].generated : statuses[status].named;
 }
 
-enum mutant_status symptom_of(const json_t *result)
+enum mutant_status detection_of(const json_t *result)
 {
     return status_named(member_text(result, "symptom"));
 }
 
-void symptom_set(json_t *result, enum mutant_status symptom)
+void detection_set(json_t *result, enum mutant_status detection)
 {
-    if (symptom != STATUS_NONE)
-        json_object_set_new(result, "symptom", json_string(status_name(symptom)));
+    if (detection != STATUS_NONE)
+        json_object_set_new(result, "symptom", json_string(status_name(detection)));
 }

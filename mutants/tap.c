@@ -52,7 +52,7 @@ static json_t *add_test(json_t *tests, const char *rest, bool ok)
     bool failed = verdict == VERDICT_FAIL;
     json_t *result =
         json_pack("{s:s, s:s}", "verdict", verdict_name(verdict), "reason", failed ? "not ok" : "");
-    symptom_set(result, failed ? STATUS_KILLED : STATUS_NONE);
+    detection_set(result, failed ? STATUS_KILLED : STATUS_NONE);
     json_object_set_new(tests, json_string_value(id), result);
     json_decref(id);
     return result;
@@ -68,7 +68,7 @@ static void add_diagnosis(struct latest_test *test, const char *text)
         json_object_set_new(test->result, "reason", json_from_text(text));
     test->has_reason = true;
     if (strstr(text, cmocka_crash))
-        symptom_set(test->result, STATUS_CRASHED);
+        detection_set(test->result, STATUS_CRASHED);
 }
 
 /* Never negative, so that no line of output can cancel another's plan. */

@@ -6,7 +6,7 @@
 
 /*
  * A new object from each test's name to its "verdict" (pass, fail or skip) and "reason". A failure
- * has a "symptom" (status.h). `*missing` is how many more tests the output's plans promised.
+ * has a detection (status.h). `*missing` is how many more tests the output's plans promised.
  */
 json_t *tap_read(const char *output, long *missing);
 

@@ -93,7 +93,7 @@ static void take_request(void *context, struct mock_request *request)
         return;
     }
     journal_set(run->process.journal, COLUMN_ANSWER, "stopped");
-    journal_find(run->process.journal, RULE_BOUNDED,
+    journal_find(run->process.journal, RULE_BOUNDED, SYMPTOM_ENDLESS_RETRIES,
                  "it was stopped at retry %d; `retries` allows %d", write->attempts - 1,
                  run->settings->most_retries);
 }
@@ -128,7 +128,7 @@ static void judge_least_retries(const struct run *run, int least)
 {
     int made = run->write->attempts - 1;
     if (made < least && run->write->told == TOLD_NOTHING)
-        journal_find(run->process.journal, RULE_RECOVERS,
+        journal_find(run->process.journal, RULE_RECOVERS, SYMPTOM_GAVE_UP,
                      "it gave up with the outcome unknown; retries made: %d, due: %d", made, least);
     else if (!made && run->write->told == TOLD_NOTHING)
         journal_remark(run->process.journal, CODE_OTHER_DESIGN,
@@ -140,7 +140,7 @@ static void judge_in_flight(const struct run *run)
     if (run->settings->on_in_flight == IN_FLIGHT_RETRY)
         judge_least_retries(run, 1);
     else if (run->settings->on_in_flight == IN_FLIGHT_STOP && run->write->attempts > 1)
-        journal_find(run->process.journal, RULE_DIALECT,
+        journal_find(run->process.journal, RULE_DIALECT, SYMPTOM_NEEDLESS_RETRY,
                      "it retried a write that was in flight, and `on_in_flight` says stop");
 }
 
@@ -149,7 +149,7 @@ static void judge_exit(struct run *run)
     bool claims_success = run->process.tree->status == 0;
     enum told told = run->write->told;
     if (claims_success && (told == TOLD_NOTHING || told == TOLD_REFUSED))
-        journal_find(run->process.journal, RULE_SUCCESS_APPLIED,
+        journal_find(run->process.journal, RULE_SUCCESS_APPLIED, SYMPTOM_WRONG_EXIT,
                      "it exited with 0, and no answer said that the write was applied");
     else if (!claims_success && told == TOLD_APPLIED)
         client_process_doubt(&run->process,
@@ -163,11 +163,11 @@ static void judge_refusal_exit(const struct run *run, int refusal_exit)
     int status = run->process.tree->status;
     bool claims_refusal = WIFEXITED(status) && WEXITSTATUS(status) == refusal_exit;
     if (claims_refusal && run->write->told != TOLD_REFUSED)
-        journal_find(run->process.journal, RULE_REFUSAL_UNAPPLIED,
+        journal_find(run->process.journal, RULE_REFUSAL_UNAPPLIED, SYMPTOM_WRONG_EXIT,
                      "it exited with %d (`refusal_exit`), and no answer had refused the write",
                      refusal_exit);
     else if (!claims_refusal && run->write->told == TOLD_REFUSED)
-        journal_find(run->process.journal, RULE_DIALECT,
+        journal_find(run->process.journal, RULE_DIALECT, SYMPTOM_WRONG_EXIT,
                      "the write was refused, and it did not exit with %d (`refusal_exit`)",
                      refusal_exit);
 }

@@ -113,21 +113,21 @@ struct write *writes_find(const struct writes *writes, const struct mock_request
     return found;
 }
 
-static void add_finding(const struct writes *writes, enum rule rule, const char *note,
+static void add_finding(const struct writes *writes, enum rule rule, enum symptom symptom, const char *note,
                         const char *message)
 {
     journal_set(writes->journal, COLUMN_NOTE, "%s", note);
-    journal_find(writes->journal, rule, "%s", message);
+    journal_find(writes->journal, rule, symptom, "%s", message);
 }
 
 static void judge_first(const struct writes *writes, const struct write *write)
 {
     if (write->given_key && !text_is(write->key, json_string_value(write->given_key)))
-        add_finding(writes, RULE_AT_MOST_ONCE, "not the given key",
+        add_finding(writes, RULE_AT_MOST_ONCE, SYMPTOM_GIVEN_KEY_DROPPED, "not the given key",
                     "the key that it was given is not the one that it sent");
     list_foreach (struct write, other, &writes->all)
         if (other != write && text_is(other->key, write->key))
-            add_finding(writes, RULE_ISOLATED, "another write's key",
+            add_finding(writes, RULE_ISOLATED, SYMPTOM_SHARED_KEY, "another write's key",
                         "two writes share a key, so the second would be replayed or refused");
 }
 
@@ -135,17 +135,17 @@ static void judge_retry(const struct writes *writes, const struct write *write,
                         const struct mock_request *request, const char *key)
 {
     if (write->told == TOLD_REFUSED)
-        add_finding(writes, RULE_BOUNDED, "retried a refusal",
+        add_finding(writes, RULE_BOUNDED, SYMPTOM_NEEDLESS_RETRY, "retried a refusal",
                     "it retried a write that was refused");
     else if (!key || !write->key)
-        add_finding(writes, RULE_AT_MOST_ONCE, "could apply twice", "it retried without a key");
+        add_finding(writes, RULE_AT_MOST_ONCE, SYMPTOM_NO_KEY, "could apply twice", "it retried without a key");
     else if (!text_is(key, write->key))
-        add_finding(writes, RULE_AT_MOST_ONCE, "could apply twice", "it retried under a new key");
+        add_finding(writes, RULE_AT_MOST_ONCE, SYMPTOM_NEW_KEY, "could apply twice", "it retried under a new key");
     else if (!same_request(writes->settings, write->first, request))
-        add_finding(writes, RULE_SAME_REQUEST, "not the first request",
+        add_finding(writes, RULE_SAME_REQUEST, SYMPTOM_CHANGED_REQUEST, "not the first request",
                     "it changed the request and kept the key");
     else if (write->told == TOLD_APPLIED)
-        add_finding(writes, RULE_BOUNDED, "retried a success",
+        add_finding(writes, RULE_BOUNDED, SYMPTOM_NEEDLESS_RETRY, "retried a success",
                     "it retried a write that had succeeded");
 }
 
@@ -162,6 +162,7 @@ void writes_take(struct writes *writes, struct write *write, const struct mock_r
 {
     char *key = key_of(writes->settings, request);
     add_to_timeline(writes, write, request, key);
+    evidence_add(writes->journal->circumstances, FACET_BY, "client");
     if (write->attempts++) {
         judge_retry(writes, write, request, key);
         free(key);
@@ -178,14 +179,14 @@ void writes_judge_key(const struct writes *writes, const struct write *write)
     size_t longest = (size_t)writes->settings->longest_key;
     char *carried = carried_key(writes->settings, write->first);
     if (!write->key)
-        journal_find(writes->journal, RULE_AT_MOST_ONCE, "the write has no key in %s", place);
+        journal_find(writes->journal, RULE_AT_MOST_ONCE, SYMPTOM_NO_KEY, "the write has no key in %s", place);
     else if (writes->settings->key.quoted && !is_quoted(carried))
-        journal_find(writes->journal, RULE_DIALECT,
+        journal_find(writes->journal, RULE_DIALECT, SYMPTOM_MALFORMED_KEY,
                      "the profile's key is a string in double quotes");
     else if (strchr(write->key, '\n'))
-        journal_find(writes->journal, RULE_DIALECT, "%s is there more than once", place);
+        journal_find(writes->journal, RULE_DIALECT, SYMPTOM_MALFORMED_KEY, "%s is there more than once", place);
     else if (longest && strlen(write->key) > longest)
-        journal_find(writes->journal, RULE_DIALECT,
+        journal_find(writes->journal, RULE_DIALECT, SYMPTOM_MALFORMED_KEY,
                      "the key has %zu bytes, and the profile allows %zu", strlen(write->key),
                      longest);
     free(carried);

@@ -22,15 +22,23 @@ static json_t *describe_span(struct bounds bounds, const char *endless)
                         duration_format(most_ms).text);
 }
 
+/* The file or service that the step may change, or NULL. */
+static const char *changed_by(const struct path_step *step)
+{
+    bool is_idle = step->kind == STEP_LOCK || step->kind == STEP_UNLOCK ||
+                   step->kind == STEP_CONNECT || step->kind == STEP_ANSWER;
+    return is_idle ? NULL : step->object;
+}
+
 static json_t *describe_steps(const struct facts *facts)
 {
     if (!facts->surveyed)
         return NULL;
     json_t *steps = json_array();
     path_foreach (step, &facts->path)
-        json_array_append_new(steps, json_pack("{sssssb}", "name", step->name, "phase",
+        json_array_append_new(steps, json_pack("{sssssbss*}", "name", step->name, "phase",
                                                phase_name(step->phase), "locked",
-                                               step->locked || step->blocks));
+                                               step->locked || step->blocks, "changes", changed_by(step)));
     return steps;
 }
 

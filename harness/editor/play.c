@@ -123,7 +123,7 @@ static bool await_ack(struct play *play, bool is_repeat)
         return client_process_doubt(
             &play->process, "the editor did not acknowledge a new patch; check `patch` and `ack`");
     journal_set(journal, COLUMN_ANSWER, "no ack");
-    return journal_find(journal, RULE_RECOVERS,
+    return journal_find(journal, RULE_RECOVERS, SYMPTOM_UNACKNOWLEDGED,
                         "a repeat was not acknowledged, so its outcome stays unknown");
 }
 
@@ -210,8 +210,8 @@ static bool judge_effects(struct play *play, bool is_last)
                               "`effects` does not show a patch that was acknowledged");
     journal_set(journal, COLUMN_NOTE, surplus > 0 ? "applied again" : "not applied");
     return surplus > 0
-               ? journal_find(journal, RULE_AT_MOST_ONCE, "one patch id, %d effects", surplus + 1)
-               : journal_find(journal, RULE_SUCCESS_APPLIED,
+               ? journal_find(journal, RULE_AT_MOST_ONCE, SYMPTOM_APPLIED_TWICE, "one patch id, %d effects", surplus + 1)
+               : journal_find(journal, RULE_SUCCESS_APPLIED, SYMPTOM_NEVER_APPLIED,
                               "a patch was acknowledged, not applied");
 }
 
@@ -252,6 +252,14 @@ static void add_to_timeline(const struct play *play, const char *batch, bool is_
     journal_set(play->process.journal, COLUMN_ANSWER, "ack%s%s", ack ? ": " : "", ack ? ack : "");
 }
 
+static void note_circumstances(const struct play *play)
+{
+    json_t *circumstances = play->process.journal->circumstances;
+    evidence_add(circumstances, FACET_BY, "editor");
+    evidence_add(circumstances, FACET_AFTER, play->action.fills_memory ? "crowd" : NULL);
+    evidence_add(circumstances, FACET_AFTER, play->action.ack == ACK_ACCEPTED ? NULL : "lose");
+}
+
 static bool play_action(struct play *play, bool is_last)
 {
     const char *batch = play->action.batch;
@@ -262,6 +270,7 @@ static bool play_action(struct play *play, bool is_last)
     if (!is_repeat)
         add_batch(play, &play->action);
     add_to_timeline(play, batch, is_repeat);
+    note_circumstances(play);
     list_foreach (struct patch, patch, &play->patches)
         if (text_is(patch->batch, batch) && !deliver(play, patch))
             return false;

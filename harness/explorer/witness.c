@@ -119,5 +119,6 @@ json_t *witness_confirm(struct executor *executor, struct moves *moves, enum rul
         }
     }
     json_decref(outcome.expectations);
+    json_decref(outcome.habits);
     return outcome.findings;
 }

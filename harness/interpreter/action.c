@@ -67,6 +67,15 @@ static unsigned index_of(const json_t *word, const char *const names[])
     return index;
 }
 
+json_t *endings_to_json(unsigned set)
+{
+    json_t *words = json_array();
+    for (enum ending ending = 0; ending < ENDINGS; ending++)
+        if (set_has(set, ending))
+            json_array_append_new(words, json_string(ending_names[ending]));
+    return words;
+}
+
 unsigned set_of(const json_t *words, const char *const names[])
 {
     unsigned set = 0;

@@ -40,6 +40,9 @@ static inline bool set_has(unsigned set, unsigned member)
 /* The set of those `names`, which NULL ends, that are in an array of words. */
 unsigned set_of(const json_t *words, const char *const names[]);
 
+/* The words of a set of endings, as a new array. */
+json_t *endings_to_json(unsigned set);
+
 struct strike {
     enum fault fault;
     unsigned places;

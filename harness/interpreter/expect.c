@@ -138,12 +138,13 @@ static void report_dialect(struct trial *trial, const struct attempt *attempt, c
     char *seen = describe_seen(attempt);
     char *proper = dialect_describe(trial->executor->settings, class);
     struct finding *finding = findings_add(
-        &trial->findings, RULE_DIALECT, class, attempt->line, "not the profile's answer",
+        &trial->findings, RULE_DIALECT, class, attempt->line, SYMPTOM_WORDING,
         "%s %s; the profile says %s",
         text_is(class, "reused") ? "another request under a used key" : "a duplicate in flight",
         seen, *proper ? proper : "nothing of it");
     if (finding) {
         finding->remedy = attempt->exchange->answer.is_command ? NULL : class;
+        finding->attempt = attempt;
         finding->status = attempt->exchange->answer.status;
     }
     free(proper);
@@ -176,8 +177,10 @@ static bool report_unmet(struct trial *trial, const struct action *action,
     } else {
         struct finding *finding =
             findings_add(&trial->findings, rule, near_miss_field(attempt->operation->edit),
-                         attempt->line, NULL, "%s should %s, but %s", name, wanted, seen);
+                         attempt->line, SYMPTOM_WRONG_OUTCOME, "%s should %s, but %s", name, wanted, seen);
         if (finding) {
+            finding->attempt = attempt;
+            finding->wanted = endings_to_json(action->expects.expect);
             finding->rests_on_clock =
                 trial->jumped && rule == RULE_RECOVERS && attempt->meaning != MEANS_ERROR;
             finding->remedy = attempt->operation->edit ? "ignored_fields" : NULL;
@@ -236,7 +239,7 @@ static void expect_marker(struct trial *trial, const struct action *action,
     bool is_marked = text_is(header_of(attempt, name), member_text(marker, "value"));
     if (!expectations_note(&trial->expectations, action->line, "marked", is_marked == wanted))
         findings_add(&trial->findings, RULE_DIALECT, "replay_marker", attempt->line,
-                     wanted ? "not marked" : "marked", "%s `%s: %s`",
+                     wanted ? SYMPTOM_UNMARKED : SYMPTOM_MARKED, "%s `%s: %s`",
                      wanted ? "a replay lacks" : "a first answer carries", name,
                      member_text(marker, "value"));
 }
@@ -248,7 +251,7 @@ static bool expect_kept(struct trial *trial, const struct attempt *first,
     if (text_is(given, header_of(first, name)))
         return true;
     findings_add(&trial->findings, RULE_SAME_ANSWER, name, replay->line,
-                 "not the first answer's headers", "the replay %s %s",
+                 SYMPTOM_HEADER_LOST, "the replay %s %s",
                  given ? "has another" : "lost its", name);
     return false;
 }
@@ -261,7 +264,7 @@ static bool expect_renewed(struct trial *trial, const struct attempt *first,
     list_foreach (struct attempt, other, &trial->history.attempts) {
         if (other->operation != first->operation && other->meaning == MEANS_SUCCESS &&
             text_is(old, header_of(replay, name)) && !text_is(old, header_of(other, name))) {
-            findings_add(&trial->findings, RULE_SAME_ANSWER, name, replay->line, "stale",
+            findings_add(&trial->findings, RULE_SAME_ANSWER, name, replay->line, SYMPTOM_HEADER_STALE,
                          "the replay carries the first answer's %s", name);
             return false;
         }
@@ -329,12 +332,12 @@ static void expect_member(struct trial *trial, const struct action *action,
     const struct attempt *lacking = !now ? attempt : before ? NULL : other;
     expectations_note(&trial->expectations, action->line, "reads", !lacking && !differs);
     if (lacking) {
-        findings_add(&trial->findings, rule, setting, lacking->line, NULL,
+        findings_add(&trial->findings, rule, setting, lacking->line, SYMPTOM_WRONG_VALUE,
                      "%s's answer gives no %s", lacking->name, setting);
     } else if (differs) {
         char *first = json_to_text(before);
         char *second = json_to_text(now);
-        findings_add(&trial->findings, rule, setting, attempt->line, NULL,
+        findings_add(&trial->findings, rule, setting, attempt->line, SYMPTOM_WRONG_VALUE,
                      "the %s was \"%s\" for %s, and \"%s\" for %s", setting, first, other->name,
                      second, attempt->name);
         free(first);
@@ -352,7 +355,7 @@ void expect_words(struct trial *trial, const struct action *action, const char *
                                       answer_matches(answer, pattern)))
         return;
     char *seen = answer_describe(answer);
-    findings_add(&trial->findings, action->expects.rule, NULL, line, NULL,
+    findings_add(&trial->findings, action->expects.rule, NULL, line, SYMPTOM_WRONG_WORDS,
                  "%s got %s, with no match for \"%s\"", speaker, seen, pattern);
     free(seen);
 }

@@ -250,6 +250,7 @@ static bool play_hang_up(struct trial *trial, const struct action *action)
     struct attempt *attempt = named(trial, action);
     if (attempt && !attempt->answered) {
         history_tell(&trial->history, attempt->name, "the caller hangs up");
+        history_note(&trial->history, (struct incident){.kind = INCIDENT_HANG_UP, .attempt = attempt});
         exchange_finish(attempt->exchange, "the caller hung up");
         trial->has_failure = true;
         trial_settle(trial);
@@ -269,7 +270,7 @@ static bool play_effects(struct trial *trial, const struct action *action)
     int total = history_count_effects(&trial->history);
     if (!expectations_note(&trial->expectations, action->line, "effects", total == wanted))
         findings_add(&trial->findings, action->expects.rule, NULL,
-                     history_last_line(&trial->history), NULL,
+                     history_last_line(&trial->history), SYMPTOM_WRONG_TOTAL,
                      "%d effects in all, where there should be %d", total, wanted);
     return true;
 }

@@ -22,7 +22,7 @@ struct worth {
 };
 
 /* What the trials of one case have shown at the steps of one phase. */
-struct evidence {
+struct phase_tally {
     bool is_wanted; /* the case has points there */
     int landed;
     int counted;
@@ -37,7 +37,7 @@ struct sweep {
     struct schedule schedule;
     struct stand_in *stand_ins; /* the schedule's */
     int relistings;
-    struct evidence phases[PHASES];
+    struct phase_tally phases[PHASES];
     int counted;
     int waited;
     struct remark uncounted;
@@ -78,10 +78,10 @@ static bool has_odd_replay(const struct history *history)
 static void account_for(struct sweep *sweep, const struct trial *trial)
 {
     struct outcome *outcome = sweep->outcome;
-    struct evidence *evidence = &sweep->phases[point_of(sweep, trial)->phase];
+    struct phase_tally *tally = &sweep->phases[point_of(sweep, trial)->phase];
     outcome->trials++;
     outcome->landed += trial->landings > 0;
-    evidence->landed++;
+    tally->landed++;
     if (has_odd_replay(&trial->history))
         outcome->caveat = "`replay` fails, so replays were not held to the first answer again";
     if (trial->has_restarted)
@@ -89,7 +89,7 @@ static void account_for(struct sweep *sweep, const struct trial *trial)
     switch (trial->state) {
     case TRIAL_RUNNING:
     case TRIAL_DONE:
-        evidence->counted++;
+        tally->counted++;
         sweep->counted++;
         break;
     case TRIAL_WAITED:
@@ -100,7 +100,7 @@ static void account_for(struct sweep *sweep, const struct trial *trial)
             sweep->waited++;
         break;
     case TRIAL_UNTRIED:
-        remark_add(&evidence->untried, &trial->why);
+        remark_add(&tally->untried, &trial->why);
         break;
     case TRIAL_UNCOUNTED:
         remark_add(&sweep->uncounted, &trial->why);
@@ -266,15 +266,15 @@ static void run_along_own_path(struct sweep *sweep, const struct strike *strike)
 /* What went well in one phase says nothing of another, so each needs a trial that ran through. */
 static void weigh_phase(const struct sweep *sweep, enum phase phase)
 {
-    const struct evidence *evidence = &sweep->phases[phase];
+    const struct phase_tally *tally = &sweep->phases[phase];
     struct outcome *outcome = sweep->outcome;
-    struct remark why = evidence->untried;
-    if (why.code && evidence->counted) {
+    struct remark why = tally->untried;
+    if (why.code && tally->counted) {
         outcome->caveat = "at some steps it could not be played to its end";
         return;
     }
     bool was_cut_short = sweep->gave_up || outcome->untried || json_array_size(outcome->findings);
-    if (evidence->is_wanted && !evidence->landed && !was_cut_short)
+    if (tally->is_wanted && !tally->landed && !was_cut_short)
         remark_set(&why, CODE_FAULT_MISSED, NULL, "no fault landed %s",
                    phase_in_words(phase) ? phase_in_words(phase) : "where it was aimed");
     remark_add(&outcome->remark, &why);

@@ -1,6 +1,8 @@
 #include "harness/interpreter/trial_outcome.h"
 
 #include "harness/base/json.h"
+#include "harness/judge/circumstances.h"
+#include "harness/judge/habits.h"
 #include "harness/trial/advice.h"
 
 #include <stdio.h>
@@ -13,7 +15,7 @@ static json_t *noted_timeline(const struct trial *trial)
     list_foreach (struct finding, finding, &trial->findings) {
         json_t *line = json_array_get(timeline, finding->line);
         if (!json_object_get(line, "note"))
-            json_object_set_new(line, "note", json_string(finding->note ? finding->note : "wrong"));
+            json_object_set_new(line, "note", json_string(symptom_note(finding->symptom)));
     }
     return timeline;
 }
@@ -81,9 +83,16 @@ void outcome_add_findings(struct outcome *outcome, const struct trial *trial, co
             "place", describe_place(trial, finding, name), "about", json_from_text(finding->about),
             "chance", trial->has_race ? json_true() : NULL, "log", json_from_text(finding->log),
             "timeline", noted_timeline(trial));
+        int64_t pause_ms = circumstances_pause_ms(&trial->history, finding->line);
+        json_object_set(entry, "evidence", finding->evidence);
+        json_object_set_new(entry, "pause_ms", pause_ms ? json_integer(pause_ms) : NULL);
         if (outcome_add_finding(outcome, entry))
             snprintf(outcome->findings_advice, sizeof outcome->findings_advice, "%s",
                      advice_with(finding->remedy, finding->status, finding->about).text);
+    }
+    if (trial->state == TRIAL_RUNNING || trial->state == TRIAL_DONE || trial->state == TRIAL_WAITED) {
+        outcome->habits = outcome->habits ? outcome->habits : json_object();
+        habits_observe(&trial->history, trial->executor->settings, outcome->habits);
     }
     /* What a doubt was cast on has lost its finding, and is neither met nor red. */
     if (trial->findings.count || trial->state != TRIAL_INCONCLUSIVE)

@@ -34,6 +34,7 @@ static bool call_delete(struct trial *trial, const json_t *calls, const struct a
         return trial_abandon(trial, CODE_CALL_FAILED, &error);
     operation->deleted = true;
     history_tell(&trial->history, NULL, "what %s created is deleted", first->name);
+    history_note(&trial->history, (struct incident){.kind = INCIDENT_DELETE});
     struct call_context context = {operation->tenant, operation->values};
     return session_run(trial, "delete", calls, context, operation->values) && tally_rebase(trial);
 }
@@ -43,6 +44,7 @@ static bool call_purge(struct trial *trial, const json_t *calls)
     list_foreach (struct operation, operation, &trial->history.operations)
         operation->ended = true;
     history_tell(&trial->history, NULL, "the tenant's scope is purged");
+    history_note(&trial->history, (struct incident){.kind = INCIDENT_PURGE});
     return session_run(trial, "purge", calls, (struct call_context){0}, trial->values) &&
            tally_rebase(trial);
 }
@@ -52,7 +54,7 @@ static void inspect_export(struct trial *trial, const struct answer *answer,
 {
     if (shows(answer, operation->key))
         findings_add(&trial->findings, RULE_ISOLATED, NULL, history_last_line(&trial->history),
-                     "holds the key", "the export gives away an idempotency key");
+                     SYMPTOM_KEY_EXPORTED, "the export gives away an idempotency key");
     else if (!shows(answer, json_object_get(operation->values, "marker")))
         trial_give_up(trial, CODE_CALL_FAILED, NULL,
                       "`export` does not show the write either, so a key could hide in it");
@@ -68,7 +70,7 @@ static bool call_and_inspect(struct trial *trial, const char *name, const json_t
     history_tell(&trial->history, NULL, "`%s` is read", name);
     bool succeeded = call_succeeded(call, &exchange->answer, &error);
     if (!succeeded && text_is(name, "capability") && answer_is_ok(&exchange->answer))
-        findings_add(&trial->findings, RULE_DIALECT, NULL, history_last_line(&trial->history), NULL,
+        findings_add(&trial->findings, RULE_DIALECT, NULL, history_last_line(&trial->history), SYMPTOM_NOT_ADVERTISED,
                      "the feature is not advertised: %s", error.text);
     else if (!succeeded)
         trial_give_up(trial, CODE_CALL_FAILED, NULL, "`%s` failed: %s", name, error.text);
@@ -86,6 +88,7 @@ static bool call_own(struct trial *trial, const struct action *action, const jso
     if (!exchange)
         return trial_yield_to(trial, name);
     history_tell(&trial->history, NULL, "`%s` is called", name);
+    history_note(&trial->history, (struct incident){.kind = INCIDENT_CALL});
     /* What a request is told is for `says` to judge, a refusal too. */
     bool is_judged = action->expects.says && !exchange->answer.failure;
     if (is_judged || call_succeeded(call, &exchange->answer, &error))
@@ -142,6 +145,8 @@ static bool restart_instances(struct trial *trial, struct release release)
                  : world->release.is_previous ? ", from this release"
                                               : "",
                  zone ? ", with TZ=" : "", zone ? zone : "");
+    bool is_upgrade = release.is_previous || world->release.is_previous;
+    history_note(&trial->history, (struct incident){.kind = zone ? INCIDENT_TIME_ZONE : is_upgrade ? INCIDENT_UPGRADE : INCIDENT_RESTART});
     trial->may_have_lost = true;
     if (world_restart(world, 1, release, &error))
         return tally_count(trial);
@@ -193,6 +198,7 @@ bool play_outage(struct trial *trial, const struct schedule *schedule, const str
     injector->outage = begins ? destination : NULL;
     trial->broke_calls = trial->has_failure = true;
     if (begins) {
+        history_note(&trial->history, (struct incident){.kind = INCIDENT_OUTAGE});
         injector->hits = 0;
         return true;
     }
@@ -211,6 +217,7 @@ bool play_provider(struct trial *trial, const struct action *action)
     else
         history_tell(&trial->history, NULL,
                      "the provider will apply the next call, and drop its answer");
+    history_note(&trial->history, (struct incident){.kind = status ? INCIDENT_PROVIDER_REFUSES : INCIDENT_PROVIDER_DROPS});
     provider_answer_next(trial->executor->world->provider, status ? status : PROVIDER_DROPS);
     trial->has_failure = true;
     trial->landings++;

@@ -74,14 +74,14 @@ static void judge_recovers(const struct history *history, const struct terms *te
         return;
     int64_t waited_ms = stuck->sent_ms - attempt_ended_ms(claimant);
     if (all_refused) {
-        findings_add(findings, RULE_RECOVERS, NULL, stuck->line, "stuck",
+        findings_add(findings, RULE_RECOVERS, NULL, stuck->line, SYMPTOM_STUCK,
                      "the key is still in flight after its request was refused");
     } else if (failed_unwritten(history, claimant, stuck->sent)) {
-        findings_add(findings, RULE_RECOVERS, NULL, stuck->line, "stuck",
+        findings_add(findings, RULE_RECOVERS, NULL, stuck->line, SYMPTOM_STUCK,
                      "the key is still in flight after its request failed and wrote nothing");
     } else if (!has_no_lease(terms) && waited_ms >= terms->lapsed_ms) {
         struct finding *finding =
-            findings_add(findings, RULE_RECOVERS, NULL, stuck->line, "stuck",
+            findings_add(findings, RULE_RECOVERS, NULL, stuck->line, SYMPTOM_STUCK,
                          "the key is still in flight %s after its request ended",
                          duration_format(waited_ms).text);
         if (finding)
@@ -152,16 +152,16 @@ static void judge_exclusive(const struct history *history, const struct terms *t
         const struct standstill *still = attempt_held_at(holder, duplicate->answered);
         if (still && still->from < duplicate->sent &&
             is_within_lease(terms, holder, duplicate->answered_ms))
-            findings_add(findings, RULE_EXCLUSIVE, NULL, duplicate->line, "ran",
+            findings_add(findings, RULE_EXCLUSIVE, NULL, duplicate->line, SYMPTOM_DUPLICATE_RAN,
                          "a duplicate ran %s into the lease of a request that was still alive",
                          duration_format(duplicate->answered_ms - holder->sent_ms).text);
         else if (still && still->is_slow && member_flag(terms->settings, "renews") &&
                  !(holder->answered && holder->answered < duplicate->answered))
-            findings_add(findings, RULE_EXCLUSIVE, NULL, duplicate->line, "ran",
+            findings_add(findings, RULE_EXCLUSIVE, NULL, duplicate->line, SYMPTOM_DUPLICATE_RAN,
                          "a duplicate ran after %s, beside a request that was only slow",
                          duration_format(duplicate->answered_ms - holder->sent_ms).text);
         else if (has_no_lease(terms) && holder->was_killed && duplicate->sent > holder->answered)
-            findings_add(findings, RULE_EXCLUSIVE, NULL, duplicate->line, "ran",
+            findings_add(findings, RULE_EXCLUSIVE, NULL, duplicate->line, SYMPTOM_DUPLICATE_RAN,
                          "a dead claim was taken over, though the target says `lease: none`");
     }
 }
@@ -230,7 +230,7 @@ static void judge_fenced(const struct history *history, const struct terms *term
         else if (unwritten && effects_most(count->effects) > 0 &&
                  !has_other_writer(history, stale, unwritten, count->at) &&
                  was_superseded(history, terms, stale, standstill, count->at))
-            findings_add(findings, RULE_FENCED, NULL, count->line, "the stale writer committed",
+            findings_add(findings, RULE_FENCED, NULL, count->line, SYMPTOM_STALE_COMMIT,
                          "a writer committed after its claim had been taken over");
     }
 }

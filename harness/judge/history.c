@@ -22,6 +22,7 @@ void history_release(struct history *history)
     list_release(&history->operations, free);
     list_release(&history->attempts, free);
     list_release(&history->counts, free);
+    list_release(&history->incidents, free);
     timeline_release(&history->timeline);
     *history = (struct history){0};
 }
@@ -37,6 +38,14 @@ void history_tell(struct history *history, const char *actor, const char *format
     va_start(arguments, format);
     timeline_add(&history->timeline, actor, format, arguments);
     va_end(arguments);
+}
+
+void history_note(struct history *history, struct incident incident)
+{
+    struct incident *kept = allocate(sizeof *kept);
+    *kept = incident;
+    kept->line = history_last_line(history);
+    list_append(&history->incidents, kept);
 }
 
 struct attempt *history_add_attempt(struct history *history, const char *name,

@@ -3,6 +3,7 @@
 #define IDEMRIG_JUDGE_HISTORY_H
 
 #include "harness/base/list.h"
+#include "harness/judge/incident.h"
 #include "harness/judge/meaning.h"
 #include "harness/judge/timeline.h"
 
@@ -37,12 +38,16 @@ struct standstill {
     bool is_slow; /* the rest of its process ran on, so it could renew its claim */
 };
 
+/* The ways in which an attempt may be sent unusually, though its request is the same. */
+enum oddity { ODD_KEY, ODD_SPELLING, ODD_CARRIER, ODD_CREDENTIAL, ODD_SHAPE, ODDITIES };
+
 struct attempt {
     const char *name;
     struct operation *operation;
     struct exchange *exchange;
     enum meaning meaning;
     int new_effects; /* or UNCOUNTED */
+    unsigned oddities; /* a bit for each */
     bool was_killed;
     bool only_read;        /* since its effects were last counted, so no count followed its end */
     bool is_variant;       /* differs from the first in a way that a server may refuse */
@@ -67,11 +72,12 @@ struct count {
     json_t *effects;
 };
 
-/* Zeroed, it is empty. It owns its operations, attempts and counts, and what they hold. */
+/* Zeroed, it is empty. It owns its operations, attempts, counts and incidents, and what they hold. */
 struct history {
     struct list operations;
     struct list attempts;
     struct list counts;
+    struct list incidents;
     moment now;
     struct timeline timeline;
 };
@@ -81,6 +87,9 @@ void history_release(struct history *history);
 /* Adds a line to the timeline. `actor` may be NULL. */
 void history_tell(struct history *history, const char *actor, const char *format, ...)
     PRINTF_LIKE(3);
+
+/* Notes what the last line of the timeline tells of. */
+void history_note(struct history *history, struct incident incident);
 
 size_t history_last_line(const struct history *history);
 

@@ -6,14 +6,17 @@
 
 void journal_init(struct journal *journal)
 {
-    *journal = (struct journal){0};
+    *journal = (struct journal){.circumstances = json_object()};
 }
 
 void journal_release(struct journal *journal)
 {
     timeline_release(&journal->timeline);
-    list_foreach (struct journal_finding, finding, &journal->findings)
+    list_foreach (struct journal_finding, finding, &journal->findings) {
         free(finding->message);
+        json_decref(finding->evidence);
+    }
+    json_decref(journal->circumstances);
     list_release(&journal->findings, free);
     json_decref(journal->expectations);
 }
@@ -36,7 +39,7 @@ void journal_set(struct journal *journal, enum column column, const char *format
     free(text);
 }
 
-bool journal_find(struct journal *journal, enum rule rule, const char *format, ...)
+bool journal_find(struct journal *journal, enum rule rule, enum symptom symptom, const char *format, ...)
 {
     list_foreach (struct journal_finding, earlier, &journal->findings)
         if (earlier->rule == rule)
@@ -44,8 +47,9 @@ bool journal_find(struct journal *journal, enum rule rule, const char *format, .
     struct journal_finding *finding = allocate(sizeof *finding);
     va_list arguments;
     va_start(arguments, format);
-    *finding = (struct journal_finding){rule, text_vformat(format, arguments)};
+    *finding = (struct journal_finding){rule, text_vformat(format, arguments), json_deep_copy(journal->circumstances)};
     va_end(arguments);
+    evidence_add(finding->evidence, FACET_SYMPTOM, symptom_name(symptom));
     list_append(&journal->findings, finding);
     return false;
 }

@@ -11,6 +11,7 @@ struct outcome {
     json_t *findings;
     json_t *points;
     json_t *expectations; /* see expectations.h */
+    json_t *habits;       /* see habits.h */
     char findings_advice[sizeof((struct remark *)0)->advice];
     struct remark remark; /* on the first part that did not apply, or could not be tried */
     const char *caveat;   /* what a pass leaves unsaid apart from that, or NULL */

@@ -16,7 +16,7 @@ static bool is_reported(const struct list *findings, enum rule rule, const char 
 }
 
 struct finding *findings_add(struct list *findings, enum rule rule, const char *about, size_t line,
-                             const char *note, const char *format, ...)
+                             enum symptom symptom, const char *format, ...)
 {
     if (is_reported(findings, rule, about))
         return NULL;
@@ -26,7 +26,7 @@ struct finding *findings_add(struct list *findings, enum rule rule, const char *
     va_end(arguments);
     struct finding *finding = allocate(sizeof *finding);
     *finding = (struct finding){
-        .rule = rule, .about = about, .message = message, .note = note, .line = line};
+        .rule = rule, .about = about, .message = message, .symptom = symptom, .line = line};
     list_append(findings, finding);
     return finding;
 }
@@ -36,6 +36,8 @@ static void finding_free(void *item)
     struct finding *finding = item;
     free(finding->message);
     free(finding->log);
+    json_decref(finding->wanted);
+    json_decref(finding->evidence);
     free(finding);
 }
 
@@ -87,10 +89,10 @@ static void judge_at_most_once(const struct history *history, struct list *findi
         bool named = json_object_size(count->effects) > 1;
         json_object_foreach (count->effects, name, number) {
             if (json_integer_value(number) > 1 && count->operation->deleted)
-                findings_add(findings, RULE_AT_MOST_ONCE, name, count->line, "created again",
+                findings_add(findings, RULE_AT_MOST_ONCE, name, count->line, SYMPTOM_CREATED_AGAIN,
                              "a retry created again what had been deleted");
             else if (json_integer_value(number) > 1)
-                findings_add(findings, RULE_AT_MOST_ONCE, name, count->line, "applied twice",
+                findings_add(findings, RULE_AT_MOST_ONCE, name, count->line, SYMPTOM_APPLIED_TWICE,
                              "one key, %d effects%s%s", (int)json_integer_value(number),
                              named ? " on " : "", named ? name : "");
         }
@@ -110,7 +112,7 @@ static void judge_lost_writes(const struct history *history, const struct count 
             continue;
         json_object_foreach (later->effects, name, number)
             if (!json_integer_value(number) && member_integer(earlier->effects, name) > 0)
-                findings_add(findings, RULE_SUCCESS_APPLIED, name, later->line, "lost",
+                findings_add(findings, RULE_SUCCESS_APPLIED, name, later->line, SYMPTOM_LOST,
                              "a write was answered %s, and was gone later",
                              answer_label(&success->exchange->answer).text);
     }
@@ -161,16 +163,16 @@ static void judge_success_applied(const struct history *history, const json_t *s
     const char *other = echo ? name_difference(success->operation, echo->operation) : NULL;
     struct answer_label status = answer_label(&success->exchange->answer);
     if (other)
-        findings_add(findings, RULE_ISOLATED, NULL, success->line, "not its own answer",
+        findings_add(findings, RULE_ISOLATED, NULL, success->line, SYMPTOM_ANOTHERS_ANSWER,
                      "one %s got another's answer", other);
     const char *name;
     json_t *number;
     json_object_foreach (effects, name, number) {
         if (!json_integer_value(number) && json_object_size(effects) > 1)
-            findings_add(findings, RULE_SUCCESS_APPLIED, name, success->line, "never applied",
+            findings_add(findings, RULE_SUCCESS_APPLIED, name, success->line, SYMPTOM_NEVER_APPLIED,
                          "answered %s, with no effect on %s", status.text, name);
         else if (!json_integer_value(number))
-            findings_add(findings, RULE_SUCCESS_APPLIED, name, success->line, "never applied",
+            findings_add(findings, RULE_SUCCESS_APPLIED, name, success->line, SYMPTOM_NEVER_APPLIED,
                          "%s %s, but was never applied",
                          echo ? "a write got another's" : "a write was answered", status.text);
     }
@@ -191,7 +193,7 @@ static void judge_refusal_unapplied(const struct history *history,
     json_t *number;
     json_object_foreach (operation->effects, name, number)
         if (last && json_integer_value(number) > 0)
-            findings_add(findings, RULE_REFUSAL_UNAPPLIED, name, last->line, "applied all the same",
+            findings_add(findings, RULE_REFUSAL_UNAPPLIED, name, last->line, SYMPTOM_REFUSED_YET_APPLIED,
                          "a write was refused with %s, but was applied",
                          answer_label(&last->exchange->answer).text);
 }
@@ -229,7 +231,7 @@ static void judge_same_answer(const struct history *history, const json_t *setti
     char *after = answer_describe(given);
     const char *part = kept->status == given->status ? "body" : "status";
     struct finding *finding =
-        findings_add(findings, RULE_SAME_ANSWER, part, attempt->line, "not the first answer",
+        findings_add(findings, RULE_SAME_ANSWER, part, attempt->line, SYMPTOM_CHANGED_ANSWER,
                      "one request got %s, then %s", before, after);
     if (finding && differs && attempt->new_effects == 0 && !attempt->held && !first->held)
         finding->remedy = kept->status == given->status ? "ignore" : "ignore status";

@@ -4,6 +4,7 @@
 
 #include "harness/judge/history.h"
 #include "harness/judge/rule.h"
+#include "harness/judge/symptom.h"
 
 /* What the subject promises. */
 struct terms {
@@ -22,8 +23,11 @@ struct finding {
     enum rule rule;
     const char *about; /* the effect or the part of an answer that it concerns, or NULL */
     char *message;
-    const char *note; /* a few words for the timeline, or NULL */
+    enum symptom symptom;
     size_t line;
+    const struct attempt *attempt; /* whose outcome was wrong, if its line does not tell */
+    json_t *wanted;                /* the words for what that should have been, or NULL */
+    json_t *evidence;              /* see evidence.h; NULL until its trial is finished */
     char *log;           /* of a server that crashed or hung: its end. Otherwise NULL */
     const char *remedy;  /* names the advice for a server that means to do this, or NULL */
     int status;          /* of the answer that this advice would declare */
@@ -36,7 +40,7 @@ struct finding {
  * that it is `about`, so this gives NULL if the list says as much already.
  */
 struct finding *findings_add(struct list *findings, enum rule rule, const char *about, size_t line,
-                             const char *note, const char *format, ...) PRINTF_LIKE(6);
+                             enum symptom symptom, const char *format, ...) PRINTF_LIKE(6);
 
 /* Moves `more` to the end of `findings`, on the same terms. */
 void findings_append(struct list *findings, struct list *more);

@@ -5,6 +5,7 @@
 #include "harness/base/memory.h"
 #include "harness/judge/expectations.h"
 #include "harness/store/call.h"
+#include "harness/store/recall.h"
 #include "harness/store/wire.h"
 
 #include <inttypes.h>
@@ -39,6 +40,7 @@ struct play {
     char salt[24];
     int64_t now;
     struct list actors;
+    struct list calls;              /* each a struct past_call */
     struct list claims;             /* a text for each claim so far: its key and its token */
     const struct actor *transactor; /* whose transaction is open, or NULL */
 };
@@ -206,7 +208,7 @@ static bool check_outcome(struct play *play, const struct store_action *action,
         const char *meaning = action->otherwise;
         char *expected = store_action_describe_expected(action);
         journal_set(play->journal, COLUMN_NOTE, "expected %s", expected);
-        journal_find(play->journal, action->rule ? rule_named(action->rule) : usual_rule,
+        journal_find(play->journal, action->rule ? rule_named(action->rule) : usual_rule, SYMPTOM_WRONG_OUTCOME,
                      "%s%s`%s` gave %s, not %s", meaning ? meaning : "", meaning ? ": " : "",
                      store_verbs[action->verb].name, store_outcome_name(outcome), expected);
         free(expected);
@@ -240,8 +242,9 @@ static bool check_kept(struct play *play, const struct store_action *action,
     else if (from && outcome == GAVE_UNKNOWN && !text_is(reply->record.note, from->note))
         part = "note";
     if (part) {
+        evidence_add(play->journal->circumstances, FACET_ABOUT, part);
         journal_set(play->journal, COLUMN_NOTE, "other %s", part);
-        journal_find(play->journal, RULE_SAME_ANSWER, "the %s that %s recorded did not come back",
+        journal_find(play->journal, RULE_SAME_ANSWER, SYMPTOM_CHANGED_ANSWER, "the %s that %s recorded did not come back",
                      part, action->from);
     }
     return expectations_note(&play->journal->expectations, action->source, "from", !part);
@@ -260,7 +263,7 @@ static bool check_token(struct play *play, const struct idemrig_key *key, const 
     list_append(&play->claims, claim);
     if (fault)
         journal_set(play->journal, COLUMN_NOTE, "token '%s'", token);
-    return !fault || journal_find(play->journal, RULE_FENCED, "the claim's token %s", fault);
+    return !fault || journal_find(play->journal, RULE_FENCED, SYMPTOM_TOKEN_REPEATED, "the claim's token %s", fault);
 }
 
 /* Keeps what later actions refer to. A recorded answer or note moves from `request` to `actor`. */
@@ -304,6 +307,10 @@ static bool play_call(struct play *play, const struct store_action *action)
     journal_add(play->journal, actor->name, "%s", description);
     journal_set(play->journal, COLUMN_ANSWER, "%s", store_outcome_name(outcome));
     remember(play, actor, &request, &reply);
+    struct past_call *made = allocate(sizeof *made);
+    *made = (struct past_call){*action, outcome, play->now};
+    list_append(&play->calls, made);
+    recall_circumstances(&play->calls, play->subject->store, play->journal->circumstances);
     bool is_right = outcome != GAVE_FAILED && check_outcome(play, action, outcome) &&
                     check_kept(play, action, &reply) &&
                     (outcome != GAVE_CLAIMED || check_token(play, &request.call.key, actor->token));
@@ -355,4 +362,5 @@ void store_play_case(const struct idemrig_subject *subject, const json_t *lines,
             subject->close(play.handles[i]);
     list_release(&play.actors, free_actor);
     list_release(&play.claims, free);
+    list_release(&play.calls, free);
 }

@@ -25,12 +25,12 @@ static struct program *instance_of(const struct trial *trial, const struct attem
 }
 
 /* Adds a line to the timeline, and a finding on it. */
-static void report(struct trial *trial, const char *about, struct program *instance,
+static void report(struct trial *trial, enum symptom symptom, struct program *instance,
                    const char *what)
 {
     history_tell(&trial->history, NULL, "the server %s", what);
     struct finding *finding = findings_add(
-        &trial->findings, RULE_AVAILABLE, about, history_last_line(&trial->history), about,
+        &trial->findings, RULE_AVAILABLE, symptom_name(symptom), history_last_line(&trial->history), symptom,
         "after %s, the server %s", trial->has_failure ? "a failure" : "a duplicate", what);
     if (!finding)
         return;
@@ -100,7 +100,7 @@ static void judge_crash(struct trial *trial, struct program *instance)
         stop_as_down(trial, TRIAL_MISSED, instance);
     } else {
         char *ending = describe_exit(instance->tree->status);
-        report(trial, "crash", instance, ending);
+        report(trial, SYMPTOM_CRASH, instance, ending);
         free(ending);
         /* After a failure the scenario expects lost answers, and can go on to judge the retry. */
         if (!trial->has_failure)
@@ -212,7 +212,7 @@ bool trial_replace_disabled(struct trial *trial)
 bool trial_stop_as_unbootable(struct trial *trial, const struct error *error)
 {
     const char *log = strchr(error->text, '\n');
-    report(trial, "start", NULL, "does not start again");
+    report(trial, SYMPTOM_NO_START, NULL, "does not start again");
     struct finding *finding = list_last(&trial->findings);
     free(finding->log);
     finding->log = text_copy(log ? log + 1 : error->text);
@@ -253,7 +253,7 @@ bool trial_outlast_hang(struct trial *trial, struct wait wait)
         return trial->is_ending || trial_stop_as_hung(trial);
     char *what = text_format("still gives no answer %s later",
                              duration_format((int64_t)GRACE_ROUNDS * GRACE_MS).text);
-    report(trial, "hang", instance_of(trial, duplicate), what);
+    report(trial, SYMPTOM_HANG, instance_of(trial, duplicate), what);
     free(what);
     trial->executor->is_wedged = true;
     return trial_give_up(trial, CODE_HANG, NULL, "nothing more was tried after the hang");

@@ -186,6 +186,7 @@ bool crowd_send(struct trial *trial, int64_t size)
         return false;
     history_tell(&trial->history, NULL, "%lld other writes, each under a key of its own",
                  (long long)size);
+    history_note(&trial->history, (struct incident){.kind = INCIDENT_CROWD});
     trial_settle(trial);
     return tally_rebase(trial);
 }

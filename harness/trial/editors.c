@@ -124,6 +124,7 @@ bool editor_connect(struct trial *trial, const char *name, bool is_silent)
     list_append(&trial->editors, editor);
     trial->last_instance = editor->instance;
     history_tell(&trial->history, name, "an editor connects");
+    history_note(&trial->history, (struct incident){.kind = INCIDENT_EDITOR});
     /* A server that sends no greeting has taken the editor in once it has gone back to sleep. */
     trial_wait(trial, has_news, editor->stream, true);
     trial_settle(trial);
@@ -182,6 +183,7 @@ bool editor_disconnect(struct trial *trial, const char *name)
     if (!editor)
         return false;
     history_tell(&trial->history, name, "disconnects");
+    history_note(&trial->history, (struct incident){.kind = INCIDENT_EDITOR_LEAVES});
     exchange_finish(editor->stream, NULL);
     trial_let_finish(trial);
     return true;

@@ -68,6 +68,7 @@ bool trial_terminate(struct trial *trial, struct attempt *attempt)
         return trial_give_up(trial, CODE_OTHER_DESIGN, NULL,
                              "the server does not handle SIGTERM, so that is a kill");
     history_tell(&trial->history, attempt->name, "its instance gets SIGTERM");
+    history_note(&trial->history, (struct incident){.kind = INCIDENT_SIGTERM, .attempt = attempt});
     instance->is_leaving = trial->has_failure = trial->may_have_lost = true;
     process_tree_terminate(instance->tree);
     trial_let_finish(trial);

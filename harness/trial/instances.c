@@ -33,6 +33,7 @@ bool trial_start_instance(struct trial *trial)
     struct error error;
     struct program *instance = world_add_instance(world, &error);
     history_tell(&trial->history, NULL, "another instance starts");
+    history_note(&trial->history, (struct incident){.kind = INCIDENT_START});
     /* It may need what the held request has locked, to make its tables, say. */
     bool waits =
         instance && !program_gets_ready(world, instance, 2 * world->boot_ms + BOOT_MARGIN_MS);

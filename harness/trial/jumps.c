@@ -108,6 +108,7 @@ bool trial_jump(struct trial *trial, int64_t ms, const char *meaning)
     history_tell(&trial->history, NULL, "%s%s%s%s",
                  world->clock == CLOCK_IS_REAL ? "wait " : "clock +", duration_format(ms).text,
                  meaning ? ", " : "", meaning ? meaning : "");
+    history_note(&trial->history, (struct incident){.kind = INCIDENT_JUMP, .ms = ms});
     note_jump(trial);
     return trial->state == TRIAL_RUNNING;
 }
@@ -136,6 +137,7 @@ bool trial_pin(struct trial *trial, int64_t ms_after_second)
     world_pin(world, trial->pin_ms + ms_after_second);
     history_tell(&trial->history, NULL, "the clock stands at second %.3f",
                  (double)ms_after_second / 1000);
+    history_note(&trial->history, (struct incident){.kind = INCIDENT_PIN});
     note_jump(trial);
     return trial->state == TRIAL_RUNNING;
 }

@@ -67,6 +67,32 @@ static char *describe_fault(struct fault_point point, const struct path_step *st
                        step->kind == STEP_SEND ? "its reply is lost" : "reports an error");
 }
 
+/* Whether a step before the claim showed changed what this one is about to. */
+static bool is_at_key_store(const struct path *path, const struct path_step *step)
+{
+    path_foreach (earlier, path)
+        if (earlier->phase == PHASE_UNCLAIMED && earlier->object == step->object)
+            return true;
+    return false;
+}
+
+static struct incident describe_incident(const struct attempt *attempt, struct fault_point point,
+                                         const struct path_step *step)
+{
+    static const enum incident_kind kinds[FAULTS] = {
+        [FAULT_HOLD] = INCIDENT_HOLD, [FAULT_KILL] = INCIDENT_KILL, [FAULT_POWER] = INCIDENT_POWER,
+        [FAULT_FAIL] = INCIDENT_FAIL, [FAULT_LOSE] = INCIDENT_LOSE, [FAULT_SHORT] = INCIDENT_SHORT};
+    enum phase phase = path_at(point.path, point.index)->phase;
+    bool is_at_keys = point.path && (phase == PHASE_UNCLAIMED || is_at_key_store(point.path, step));
+    return (struct incident){.kind = point.is_slow ? INCIDENT_SLOW : kinds[point.fault],
+                             .attempt = attempt,
+                             .phase = phase == PHASE_UNKNOWN ? NULL : phase_name(phase),
+                             .site = step->doer                  ? SITE_JOB
+                                     : step->kind == STEP_ANSWER ? SITE_ANSWER
+                                     : is_at_keys                ? SITE_KEYS
+                                                                 : SITE_UNKNOWN};
+}
+
 void trial_tell_fault(struct trial *trial, const struct attempt *attempt, struct fault_point point,
                       const struct path_step *step)
 {
@@ -74,6 +100,7 @@ void trial_tell_fault(struct trial *trial, const struct attempt *attempt, struct
     char *fault = describe_fault(point, step);
     tell_milestones(trial, attempt, point);
     history_tell(&trial->history, attempt->name, "%s", fault);
+    history_note(&trial->history, describe_incident(attempt, point, step));
     if (!trial->where) {
         trial->phase = path_at(point.path, point.index)->phase;
         trial->where = text_format("%s%s%s", fault, phase ? ", " : "", phase ? phase : "");
@@ -124,15 +151,6 @@ bool trial_await_landing(struct trial *trial, const struct attempt *attempt)
         trial_give_up(trial, CODE_NO_WINDOW, NULL, "the call gets no reply that could be lost");
     injector_disarm(&executor->injector);
     return has_landed(&landing) || (waited == WAIT_STALLED && trial_yield_to(trial, attempt->name));
-}
-
-/* Whether a step before the claim showed changed what this one is about to. */
-static bool is_at_key_store(const struct path *path, const struct path_step *step)
-{
-    path_foreach (earlier, path)
-        if (earlier->phase == PHASE_UNCLAIMED && earlier->object == step->object)
-            return true;
-    return false;
 }
 
 /*

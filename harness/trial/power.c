@@ -107,6 +107,7 @@ bool power_cut(struct trial *trial)
         return trial_stop(trial, TRIAL_DONE, "all is synced");
     if (!trial->holds.count) {
         history_tell(&trial->history, NULL, "the power is cut");
+        history_note(&trial->history, (struct incident){.kind = INCIDENT_POWER});
         trial->landings++;
     }
     trial->may_have_lost = trial->has_failure = trial->is_about_loss = true;

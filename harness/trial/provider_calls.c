@@ -25,7 +25,7 @@ void provider_calls_judge(struct trial *trial)
     history_tell(&trial->history, NULL, "the provider has refused a call under a used key");
     struct finding *finding = findings_add(
         &trial->findings, is_one_write ? RULE_SAME_REQUEST : RULE_ISOLATED, "provider",
-        history_last_line(&trial->history), "another request",
+        history_last_line(&trial->history), SYMPTOM_CHANGED_REQUEST,
         "%s sent the provider one key with %s", is_one_write ? "one write" : "different writes",
         provider_conflict(trial->executor->world->provider));
     if (finding)

@@ -151,6 +151,15 @@ static struct operation *prepare(struct trial *trial, const struct send_options 
     return tally_open(trial, operation, marker) ? operation : NULL;
 }
 
+static unsigned oddities_of(const struct send_options *options)
+{
+    bool is_shaped = options->padding || options->prefix ||
+                     (options->route && text_starts(options->route, SHAPE_ROUTE));
+    return (options->key_shape.size != KEY_UNSHAPED) << ODD_KEY |
+           (options->style != 0) << ODD_SPELLING | options->other_carrier << ODD_CARRIER |
+           options->is_rotated << ODD_CREDENTIAL | is_shaped << ODD_SHAPE;
+}
+
 /* `copies` is how many the timeline should show, which is 0 for the rest of a burst. */
 static struct attempt *launch(struct trial *trial, const struct send_options *options,
                               struct operation *operation, struct program *instance, size_t copies)
@@ -177,6 +186,7 @@ static struct attempt *launch(struct trial *trial, const struct send_options *op
         history_add_attempt(&trial->history, copies == 1 ? options->name : NULL, operation,
                             exchange, world_now_ms(world));
     attempt->instance = instance->tree ? instance->tree->leader : 0;
+    attempt->oddities = oddities_of(options);
     attempt->is_variant = options->style == STYLE_REORDERED || options->style == STYLE_SPACED ||
                           (options->request && !text_is(options->request, operation->request));
     /* The last release need not be able to read what this one has stored. */

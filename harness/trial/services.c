@@ -12,6 +12,7 @@ bool trial_restart_service(struct trial *trial, struct program *service)
     struct error error;
     history_tell(&trial->history, NULL, "%s is %sstarted again", service->config->name,
                  program_is_alive(service) ? "killed and " : "");
+    history_note(&trial->history, (struct incident){.kind = INCIDENT_SERVICE_RESTART});
     facts_note_struck(&executor->facts, service->config->name);
     trial->landings++;
     trial->broke_calls = trial->has_failure = trial->lost_a_store = true;
@@ -29,6 +30,7 @@ bool trial_restart_service(struct trial *trial, struct program *service)
 void trial_begin_lag(struct trial *trial)
 {
     history_tell(&trial->history, NULL, "the links between the services lag");
+    history_note(&trial->history, (struct incident){.kind = INCIDENT_LAG});
     trial->executor->injector.has_lag = true;
     trial->executor->injector.hits = 0;
 }

@@ -1,6 +1,7 @@
 /* A trial's beginning and end. */
 #include "harness/trial/trial.h"
 
+#include "harness/judge/circumstances.h"
 #include "harness/base/json.h"
 #include "harness/trial/availability.h"
 #include "harness/trial/certificates.h"
@@ -109,7 +110,7 @@ static void end_faults(struct trial *trial)
     trial_let_all_go(trial);
 }
 
-static void judge(struct trial *trial)
+static struct terms terms_of(const struct trial *trial)
 {
     const struct executor *executor = trial->executor;
     struct span lease = facts_lease(&executor->promises, &executor->facts);
@@ -122,7 +123,12 @@ static void judge(struct trial *trial)
      * has a floor, or a server that never excludes would set its own terms. */
     if (!is_declared)
         terms.live_ms = lease.least_ms / 2 > LEAST_LEASE_MS ? lease.least_ms / 2 : LEAST_LEASE_MS;
+    return terms;
+}
 
+static void judge(struct trial *trial)
+{
+    struct terms terms = terms_of(trial);
     struct list expected = trial->findings;
     trial->findings = (struct list){0};
     rules_judge(&trial->history, &terms, &trial->findings);
@@ -167,6 +173,15 @@ static void count_and_judge(struct trial *trial)
     }
 }
 
+static void gather_evidence(struct trial *trial)
+{
+    const struct executor *executor = trial->executor;
+    struct terms terms = terms_of(trial);
+    int64_t kept_ms = facts_retention(&executor->promises, &executor->facts).least_ms;
+    list_foreach (struct finding, finding, &trial->findings)
+        finding->evidence = circumstances_of(finding, &trial->history, &terms, kept_ms);
+}
+
 void trial_finish(struct trial *trial)
 {
     struct remark why;
@@ -185,6 +200,7 @@ void trial_finish(struct trial *trial)
     if (trial->executor->is_wedged)
         trial_stop_as_hung(trial); /* it may have been a trial aside that hung */
     certificates_excuse_trial(trial);
+    gather_evidence(trial);
 }
 
 /* Puts the clock and the instances' environment back as the next trial expects them. */

@@ -103,7 +103,7 @@ static bool all_pass(struct context *context, json_t *results, const char *probl
     const json_t *result;
     json_object_foreach (results, id, result) {
         any_passes |= verdict_of(result) == VERDICT_PASS;
-        if (symptom_of(result) != STATUS_NONE)
+        if (detection_of(result) != STATUS_NONE)
             buffer_printf(&failures, "%s: %s\n", id, member_text(result, "reason"));
     }
     if (!any_passes && !failures.size)

@@ -140,11 +140,11 @@ static bool take_results(struct run_state *state, const struct scheduler *schedu
         const char *id = member_text(result, "id");
         bool ran = verdict_of(result) != VERDICT_BLOCKED &&
                    (member_integer(result, "trials") || verdict_of(result) != VERDICT_SKIP);
-        judge_symptom(result, ran && unlink(state->crash_mark) == 0);
+        judge_detection(result, ran && unlink(state->crash_mark) == 0);
         if (!json_object_get(state->run->borrowed, id))
             buffer_printf(&state->log, "%-12s %s  %s\n", verdict_name(verdict_of(result)),
                           scenario_label(result), member_text(result, "reason"));
-        detected |= symptom_of(result) != STATUS_NONE;
+        detected |= detection_of(result) != STATUS_NONE;
         judge_keep_gravest(results, result);
     }
     return detected;

@@ -8,7 +8,7 @@
 #include "runner/mutate/tasks.h"
 
 enum extent {
-    UNTIL_DETECTED, /* stop at the first test that has a symptom */
+    UNTIL_DETECTED, /* stop at the first test that has a detection */
     /*
      * Stop once all is known that the scenarios need to know of the subject. The result then has
      * the `replies` of the jobs so far, by their names and in running order.
@@ -33,7 +33,7 @@ struct test_run {
     bool skips_sleeps; /* see executor_skip_sleeps */
 };
 
-/* Each result in `result->tests` comes with its symptom (mutants/status.h), if it has one. */
+/* Each result in `result->tests` comes with its detection (mutants/status.h), if it has one. */
 void test_run_execute(const struct test_run *run, struct task_result *result);
 
 /* The target's `mutate.tests`, or NULL. */

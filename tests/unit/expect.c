@@ -218,7 +218,7 @@ static void a_replay_is_marked_as_the_profile_says(void **state)
         judged("{send: A, marked: true}", with_header(operation, "replayed", "true")), "goes on");
     assert_string_equal(judged("{send: A, marked: true}", answered(201, 0)), "goes on, dialect");
     assert_string_equal(message(), "a replay lacks `Replayed: true`");
-    assert_string_equal(finding()->note, "not marked");
+    assert_int_equal(finding()->symptom, SYMPTOM_UNMARKED);
     assert_string_equal(judged("send: A", with_header(operation, "replayed", "true")), "goes on");
     assert_string_equal(
         judged("{send: A, marked: false}", with_header(operation, "replayed", "true")),

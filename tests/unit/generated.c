@@ -70,7 +70,7 @@ static void assert_status(const char *id, const char *verdict, const char *troub
     json_t *unmutated = json_pack("{s{ss}}", id, "verdict", "pass");
     json_t *result =
         json_pack("{ssssssss*}", "id", id, "verdict", verdict, "reason", "", "trouble", trouble);
-    judge_symptom(result, crashed);
+    judge_detection(result, crashed);
     struct mutant *mutant = mutant_new(MUTANT_GENERATED, "m", "");
     json_object_set_new(mutant->results, id, result);
     judge_mutant(mutant, unmutated);

@@ -22,9 +22,9 @@ static void the_first_finding_of_each_rule_stands(void **state)
     (void)state;
     struct journal journal;
     journal_init(&journal);
-    assert_false(journal_find(&journal, RULE_BOUNDED, "retry %d", 3));
-    assert_false(journal_find(&journal, RULE_BOUNDED, "retry %d", 4));
-    assert_false(journal_find(&journal, RULE_DIALECT, "no quotes"));
+    assert_false(journal_find(&journal, RULE_BOUNDED, SYMPTOM_WRONG_OUTCOME, "retry %d", 3));
+    assert_false(journal_find(&journal, RULE_BOUNDED, SYMPTOM_WRONG_OUTCOME, "retry %d", 4));
+    assert_false(journal_find(&journal, RULE_DIALECT, SYMPTOM_WRONG_OUTCOME, "no quotes"));
     journal_add(&journal, NULL, "ends");
     struct outcome outcome = {0};
     outcome_add_journal(&outcome, &journal, NULL);

@@ -19,7 +19,7 @@ static void add_finding(struct outcome *outcome, const char *rule)
 {
     struct trial trial = {0};
     history_tell(&trial.history, "A", "POST /notes");
-    findings_add(&trial.findings, rule_named(rule), NULL, 0, "here", "broken");
+    findings_add(&trial.findings, rule_named(rule), NULL, 0, SYMPTOM_STUCK, "broken");
     outcome_add_findings(outcome, &trial, NULL);
     findings_release(&trial.findings);
     history_release(&trial.history);
@@ -153,7 +153,7 @@ static const json_t *finding_of(struct trial *trial, enum rule rule, const char 
 {
     struct outcome outcome = {0};
     trial->history = *story_history();
-    findings_add(&trial->findings, rule, about, 0, NULL, "broken");
+    findings_add(&trial->findings, rule, about, 0, SYMPTOM_WRONG_OUTCOME, "broken");
     outcome_add_findings(&outcome, trial, name);
     findings_release(&trial->findings);
     return json_array_get(kept(outcome.findings), 0);
@@ -212,7 +212,7 @@ static void only_a_judged_fault_on_the_plain_path_is_a_point_of_the_map(void **s
     outcome_add_point(&outcome, &(struct trial){.executor = &executor, .swept_at = 7},
                       fault_at(FAULT_KILL, &executor.facts.takeover.path, 0));
     struct trial broken = {.executor = &executor, .state = TRIAL_MISSED, .swept_at = 9};
-    findings_add(&broken.findings, RULE_FENCED, NULL, 0, NULL, "broken");
+    findings_add(&broken.findings, RULE_FENCED, NULL, 0, SYMPTOM_WRONG_OUTCOME, "broken");
     outcome_add_point(&outcome, &broken, point);
     findings_release(&broken.findings);
     assert_value_is(kept(outcome.points),
@@ -228,7 +228,7 @@ static void the_leading_finding_gives_the_advice_and_a_doubt_hides_expectations(
     outcome_add_findings(&outcome, &doubted, NULL);
     assert_null(outcome.expectations);
     struct finding *finding =
-        findings_add(&doubted.findings, RULE_DIALECT, NULL, 0, NULL, "broken");
+        findings_add(&doubted.findings, RULE_DIALECT, NULL, 0, SYMPTOM_WRONG_OUTCOME, "broken");
     finding->remedy = "in_flight";
     finding->status = 423;
     outcome_add_findings(&outcome, &doubted, NULL);
