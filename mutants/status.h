@@ -46,8 +46,8 @@ enum mutant_status status_named(const char *name);
 struct status_meaning status_meaning(enum mutant_status status, enum mutant_kind kind);
 
 /*
- * A test that detects a generated mutant has a detection in its result: the status that it gives the
- * mutant. Any other test has STATUS_NONE.
+ * A test that detects a generated mutant has a detection in its result: the status that it gives
+ * the mutant. Any other test has STATUS_NONE.
  */
 enum mutant_status detection_of(const json_t *result);
 void detection_set(json_t *result, enum mutant_status detection);

@@ -1,13 +1,11 @@
 #include "reports/finding.h"
 
 #include "harness/base/json.h"
+#include "reports/timeline_text.h"
 #include "reports/writes.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-/* One long line should not push every answer off the screen. */
-enum { WIDEST_ALIGNED_TEXT = 56, WIDEST_ALIGNED_ANSWER = 24 };
 
 static bool is_dialect(const json_t *finding)
 {
@@ -48,45 +46,6 @@ char *finding_name(const json_t *finding)
     if (member_text(finding, "place"))
         buffer_printf(&name, ", %s", member_text(finding, "place"));
     return buffer_take(&name);
-}
-
-static size_t column_width(const json_t *timeline, const char *member, size_t limit)
-{
-    size_t widest = 0;
-    size_t index;
-    const json_t *event;
-    json_array_foreach (timeline, index, event) {
-        size_t width = screen_measure(member_text(event, member));
-        if (width > widest && width <= limit)
-            widest = width;
-    }
-    return widest ? widest + 2 : 0;
-}
-
-static void put_cell(struct screen *screen, size_t column, enum style style, const char *label,
-                     const char *text)
-{
-    if (!text)
-        return;
-    screen_pad(screen, screen->column + 2 > column ? screen->column + 2 : column);
-    screen_put(screen, style, "%s%s", label, text);
-}
-
-static void print_timeline(struct screen *screen, const json_t *timeline)
-{
-    size_t text_at = 2 + column_width(timeline, "actor", WIDEST_ALIGNED_ANSWER);
-    size_t answer_at = text_at + column_width(timeline, "text", WIDEST_ALIGNED_TEXT);
-    size_t effects_at = answer_at + column_width(timeline, "answer", WIDEST_ALIGNED_ANSWER);
-    size_t index;
-    const json_t *event;
-    json_array_foreach (timeline, index, event) {
-        put_cell(screen, 2, STYLE_BOLD, "", member_text(event, "actor"));
-        put_cell(screen, text_at, STYLE_PLAIN, "", member_text(event, "text"));
-        put_cell(screen, answer_at, STYLE_PLAIN, "", member_text(event, "answer"));
-        put_cell(screen, effects_at, STYLE_PLAIN, "effects: ", member_text(event, "effects"));
-        put_cell(screen, answer_at, STYLE_BAD, "<- ", member_text(event, "note"));
-        screen_end_line(screen);
-    }
 }
 
 static json_t *find_group(const json_t *groups, const char *where)
@@ -169,7 +128,7 @@ static void print_group(struct screen *screen, const char *id, const json_t *gro
     screen_block(screen, STYLE_DIM, "      ", member_text(first, "where"));
     screen_end_line(screen);
     if (json_at(first, "/timeline/0")) {
-        print_timeline(screen, json_object_get(first, "timeline"));
+        timeline_print(screen, json_object_get(first, "timeline"));
         screen_end_line(screen);
     }
     json_array_foreach (group, index, finding)

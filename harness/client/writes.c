@@ -113,8 +113,8 @@ struct write *writes_find(const struct writes *writes, const struct mock_request
     return found;
 }
 
-static void add_finding(const struct writes *writes, enum rule rule, enum symptom symptom, const char *note,
-                        const char *message)
+static void add_finding(const struct writes *writes, enum rule rule, enum symptom symptom,
+                        const char *note, const char *message)
 {
     journal_set(writes->journal, COLUMN_NOTE, "%s", note);
     journal_find(writes->journal, rule, symptom, "%s", message);
@@ -138,9 +138,11 @@ static void judge_retry(const struct writes *writes, const struct write *write,
         add_finding(writes, RULE_BOUNDED, SYMPTOM_NEEDLESS_RETRY, "retried a refusal",
                     "it retried a write that was refused");
     else if (!key || !write->key)
-        add_finding(writes, RULE_AT_MOST_ONCE, SYMPTOM_NO_KEY, "could apply twice", "it retried without a key");
+        add_finding(writes, RULE_AT_MOST_ONCE, SYMPTOM_NO_KEY, "could apply twice",
+                    "it retried without a key");
     else if (!text_is(key, write->key))
-        add_finding(writes, RULE_AT_MOST_ONCE, SYMPTOM_NEW_KEY, "could apply twice", "it retried under a new key");
+        add_finding(writes, RULE_AT_MOST_ONCE, SYMPTOM_NEW_KEY, "could apply twice",
+                    "it retried under a new key");
     else if (!same_request(writes->settings, write->first, request))
         add_finding(writes, RULE_SAME_REQUEST, SYMPTOM_CHANGED_REQUEST, "not the first request",
                     "it changed the request and kept the key");
@@ -179,12 +181,14 @@ void writes_judge_key(const struct writes *writes, const struct write *write)
     size_t longest = (size_t)writes->settings->longest_key;
     char *carried = carried_key(writes->settings, write->first);
     if (!write->key)
-        journal_find(writes->journal, RULE_AT_MOST_ONCE, SYMPTOM_NO_KEY, "the write has no key in %s", place);
+        journal_find(writes->journal, RULE_AT_MOST_ONCE, SYMPTOM_NO_KEY,
+                     "the write has no key in %s", place);
     else if (writes->settings->key.quoted && !is_quoted(carried))
         journal_find(writes->journal, RULE_DIALECT, SYMPTOM_MALFORMED_KEY,
                      "the profile's key is a string in double quotes");
     else if (strchr(write->key, '\n'))
-        journal_find(writes->journal, RULE_DIALECT, SYMPTOM_MALFORMED_KEY, "%s is there more than once", place);
+        journal_find(writes->journal, RULE_DIALECT, SYMPTOM_MALFORMED_KEY,
+                     "%s is there more than once", place);
     else if (longest && strlen(write->key) > longest)
         journal_find(writes->journal, RULE_DIALECT, SYMPTOM_MALFORMED_KEY,
                      "the key has %zu bytes, and the profile allows %zu", strlen(write->key),

@@ -209,10 +209,10 @@ static bool judge_effects(struct play *play, bool is_last)
         return journal_remark(journal, CODE_EFFECTS_UNSEEN,
                               "`effects` does not show a patch that was acknowledged");
     journal_set(journal, COLUMN_NOTE, surplus > 0 ? "applied again" : "not applied");
-    return surplus > 0
-               ? journal_find(journal, RULE_AT_MOST_ONCE, SYMPTOM_APPLIED_TWICE, "one patch id, %d effects", surplus + 1)
-               : journal_find(journal, RULE_SUCCESS_APPLIED, SYMPTOM_NEVER_APPLIED,
-                              "a patch was acknowledged, not applied");
+    return surplus > 0 ? journal_find(journal, RULE_AT_MOST_ONCE, SYMPTOM_APPLIED_TWICE,
+                                      "one patch id, %d effects", surplus + 1)
+                       : journal_find(journal, RULE_SUCCESS_APPLIED, SYMPTOM_NEVER_APPLIED,
+                                      "a patch was acknowledged, not applied");
 }
 
 static const struct patch *first_in_batch(const struct play *play, const char *batch)

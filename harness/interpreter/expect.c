@@ -175,9 +175,9 @@ static bool report_unmet(struct trial *trial, const struct action *action,
         give_up_on_answer(
             trial, attempt->meaning == MEANS_RETRYABLE ? advice_for("before_each") : NULL, &error);
     } else {
-        struct finding *finding =
-            findings_add(&trial->findings, rule, near_miss_field(attempt->operation->edit),
-                         attempt->line, SYMPTOM_WRONG_OUTCOME, "%s should %s, but %s", name, wanted, seen);
+        struct finding *finding = findings_add(
+            &trial->findings, rule, near_miss_field(attempt->operation->edit), attempt->line,
+            SYMPTOM_WRONG_OUTCOME, "%s should %s, but %s", name, wanted, seen);
         if (finding) {
             finding->attempt = attempt;
             finding->wanted = endings_to_json(action->expects.expect);
@@ -250,9 +250,8 @@ static bool expect_kept(struct trial *trial, const struct attempt *first,
     const char *given = header_of(replay, name);
     if (text_is(given, header_of(first, name)))
         return true;
-    findings_add(&trial->findings, RULE_SAME_ANSWER, name, replay->line,
-                 SYMPTOM_HEADER_LOST, "the replay %s %s",
-                 given ? "has another" : "lost its", name);
+    findings_add(&trial->findings, RULE_SAME_ANSWER, name, replay->line, SYMPTOM_HEADER_LOST,
+                 "the replay %s %s", given ? "has another" : "lost its", name);
     return false;
 }
 
@@ -264,8 +263,8 @@ static bool expect_renewed(struct trial *trial, const struct attempt *first,
     list_foreach (struct attempt, other, &trial->history.attempts) {
         if (other->operation != first->operation && other->meaning == MEANS_SUCCESS &&
             text_is(old, header_of(replay, name)) && !text_is(old, header_of(other, name))) {
-            findings_add(&trial->findings, RULE_SAME_ANSWER, name, replay->line, SYMPTOM_HEADER_STALE,
-                         "the replay carries the first answer's %s", name);
+            findings_add(&trial->findings, RULE_SAME_ANSWER, name, replay->line,
+                         SYMPTOM_HEADER_STALE, "the replay carries the first answer's %s", name);
             return false;
         }
     }

@@ -250,7 +250,8 @@ static bool play_hang_up(struct trial *trial, const struct action *action)
     struct attempt *attempt = named(trial, action);
     if (attempt && !attempt->answered) {
         history_tell(&trial->history, attempt->name, "the caller hangs up");
-        history_note(&trial->history, (struct incident){.kind = INCIDENT_HANG_UP, .attempt = attempt});
+        history_note(&trial->history,
+                     (struct incident){.kind = INCIDENT_HANG_UP, .attempt = attempt});
         exchange_finish(attempt->exchange, "the caller hung up");
         trial->has_failure = true;
         trial_settle(trial);

@@ -90,10 +90,7 @@ void outcome_add_findings(struct outcome *outcome, const struct trial *trial, co
             snprintf(outcome->findings_advice, sizeof outcome->findings_advice, "%s",
                      advice_with(finding->remedy, finding->status, finding->about).text);
     }
-    if (trial->state == TRIAL_RUNNING || trial->state == TRIAL_DONE || trial->state == TRIAL_WAITED) {
-        outcome->habits = outcome->habits ? outcome->habits : json_object();
-        habits_observe(&trial->history, trial->executor->settings, outcome->habits);
-    }
+    habits_merge(&outcome->habits, trial->habits);
     /* What a doubt was cast on has lost its finding, and is neither met nor red. */
     if (trial->findings.count || trial->state != TRIAL_INCONCLUSIVE)
         expectations_add(&outcome->expectations, trial->expectations);

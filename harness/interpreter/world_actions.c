@@ -70,8 +70,8 @@ static bool call_and_inspect(struct trial *trial, const char *name, const json_t
     history_tell(&trial->history, NULL, "`%s` is read", name);
     bool succeeded = call_succeeded(call, &exchange->answer, &error);
     if (!succeeded && text_is(name, "capability") && answer_is_ok(&exchange->answer))
-        findings_add(&trial->findings, RULE_DIALECT, NULL, history_last_line(&trial->history), SYMPTOM_NOT_ADVERTISED,
-                     "the feature is not advertised: %s", error.text);
+        findings_add(&trial->findings, RULE_DIALECT, NULL, history_last_line(&trial->history),
+                     SYMPTOM_NOT_ADVERTISED, "the feature is not advertised: %s", error.text);
     else if (!succeeded)
         trial_give_up(trial, CODE_CALL_FAILED, NULL, "`%s` failed: %s", name, error.text);
     else if (first)
@@ -146,7 +146,9 @@ static bool restart_instances(struct trial *trial, struct release release)
                                               : "",
                  zone ? ", with TZ=" : "", zone ? zone : "");
     bool is_upgrade = release.is_previous || world->release.is_previous;
-    history_note(&trial->history, (struct incident){.kind = zone ? INCIDENT_TIME_ZONE : is_upgrade ? INCIDENT_UPGRADE : INCIDENT_RESTART});
+    history_note(&trial->history, (struct incident){.kind = zone         ? INCIDENT_TIME_ZONE
+                                                            : is_upgrade ? INCIDENT_UPGRADE
+                                                                         : INCIDENT_RESTART});
     trial->may_have_lost = true;
     if (world_restart(world, 1, release, &error))
         return tally_count(trial);
@@ -217,7 +219,8 @@ bool play_provider(struct trial *trial, const struct action *action)
     else
         history_tell(&trial->history, NULL,
                      "the provider will apply the next call, and drop its answer");
-    history_note(&trial->history, (struct incident){.kind = status ? INCIDENT_PROVIDER_REFUSES : INCIDENT_PROVIDER_DROPS});
+    history_note(&trial->history, (struct incident){.kind = status ? INCIDENT_PROVIDER_REFUSES
+                                                                   : INCIDENT_PROVIDER_DROPS});
     provider_answer_next(trial->executor->world->provider, status ? status : PROVIDER_DROPS);
     trial->has_failure = true;
     trial->landings++;

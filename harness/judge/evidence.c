@@ -3,10 +3,10 @@
 #include "harness/base/json.h"
 
 static const char *const names[FACETS] = {
-    [FACET_SYMPTOM] = "symptom", [FACET_ABOUT] = "about",     [FACET_CALL] = "call",
-    [FACET_WANTED] = "wanted",   [FACET_GOT] = "got",         [FACET_BY] = "by",
-    [FACET_OWN] = "own",         [FACET_RIVAL] = "rival",     [FACET_EARLIER] = "earlier",
-    [FACET_DIFFERS] = "differs", [FACET_AFTER] = "after",     [FACET_AT] = "at",
+    [FACET_SYMPTOM] = "symptom", [FACET_ABOUT] = "about", [FACET_CALL] = "call",
+    [FACET_WANTED] = "wanted",   [FACET_GOT] = "got",     [FACET_BY] = "by",
+    [FACET_OWN] = "own",         [FACET_RIVAL] = "rival", [FACET_EARLIER] = "earlier",
+    [FACET_DIFFERS] = "differs", [FACET_AFTER] = "after", [FACET_AT] = "at",
     [FACET_CLOCK] = "clock",
 };
 

@@ -119,12 +119,13 @@ static bool has_jumped_before(const struct history *history, const struct attemp
     return false;
 }
 
-void habits_observe(const struct history *history, const json_t *settings, json_t *habits)
+json_t *habits_observe(const struct history *history, const json_t *settings)
 {
+    json_t *habits = json_object();
     struct pair pair = {.history = history, .settings = settings};
     pair.first = history->attempts.count ? history->attempts.items[0] : NULL;
     if (!pair.first || !pair.first->name || !pair.first->operation->key || !find_fault(&pair))
-        return;
+        return habits;
     list_foreach (const struct attempt, later, &history->attempts) {
         if (later == pair.first || !later->answered || later->operation->predecessor ||
             !operations_share_key(later->operation, pair.first->operation))
@@ -133,16 +134,19 @@ void habits_observe(const struct history *history, const json_t *settings, json_
         pair.has_jumped = has_jumped_before(history, later);
         observe_pair(&pair, habits);
         if (later->meaning == MEANS_SUCCESS)
-            return; /* what follows is its work, and no longer the first one's */
+            break; /* what follows is its work, and no longer the first one's */
     }
+    return habits;
 }
 
-void habits_merge(json_t *habits, const json_t *more)
+void habits_merge(json_t **habits, const json_t *more)
 {
     const char *name;
     json_t *words, *word;
     size_t index;
+    if (!*habits && json_object_size(more))
+        *habits = json_object();
     json_object_foreach ((json_t *)more, name, words)
         json_array_foreach (words, index, word)
-            words_add(habits, name, json_string_value(word));
+            words_add(*habits, name, json_string_value(word));
 }

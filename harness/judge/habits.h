@@ -16,10 +16,10 @@
 #define HABIT_REFUSAL "refusal"
 #define HABIT_ERROR "error"
 
-/* Adds to the object `habits`. */
-void habits_observe(const struct history *history, const json_t *settings, json_t *habits);
+/* A new object. */
+json_t *habits_observe(const struct history *history, const json_t *settings);
 
-/* Adds the words of `more` to `habits`. `more` may be NULL. */
-void habits_merge(json_t *habits, const json_t *more);
+/* Adds the words of `more` to `*habits`. Either may be NULL, which stands for none. */
+void habits_merge(json_t **habits, const json_t *more);
 
 #endif

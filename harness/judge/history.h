@@ -46,7 +46,7 @@ struct attempt {
     struct operation *operation;
     struct exchange *exchange;
     enum meaning meaning;
-    int new_effects; /* or UNCOUNTED */
+    int new_effects;   /* or UNCOUNTED */
     unsigned oddities; /* a bit for each */
     bool was_killed;
     bool only_read;        /* since its effects were last counted, so no count followed its end */
@@ -72,7 +72,8 @@ struct count {
     json_t *effects;
 };
 
-/* Zeroed, it is empty. It owns its operations, attempts, counts and incidents, and what they hold. */
+/* Zeroed, it is empty. It owns its operations, attempts, counts and incidents, and what they hold.
+ */
 struct history {
     struct list operations;
     struct list attempts;

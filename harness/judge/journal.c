@@ -39,7 +39,8 @@ void journal_set(struct journal *journal, enum column column, const char *format
     free(text);
 }
 
-bool journal_find(struct journal *journal, enum rule rule, enum symptom symptom, const char *format, ...)
+bool journal_find(struct journal *journal, enum rule rule, enum symptom symptom, const char *format,
+                  ...)
 {
     list_foreach (struct journal_finding, earlier, &journal->findings)
         if (earlier->rule == rule)
@@ -47,7 +48,8 @@ bool journal_find(struct journal *journal, enum rule rule, enum symptom symptom,
     struct journal_finding *finding = allocate(sizeof *finding);
     va_list arguments;
     va_start(arguments, format);
-    *finding = (struct journal_finding){rule, text_vformat(format, arguments), json_deep_copy(journal->circumstances)};
+    *finding = (struct journal_finding){rule, text_vformat(format, arguments),
+                                        json_deep_copy(journal->circumstances)};
     va_end(arguments);
     evidence_add(finding->evidence, FACET_SYMPTOM, symptom_name(symptom));
     list_append(&journal->findings, finding);

@@ -21,8 +21,8 @@ struct journal {
     struct timeline timeline;
     struct list findings;
     json_t *circumstances; /* the evidence so far, which a finding takes a copy of */
-    json_t *expectations; /* see expectations.h */
-    struct remark remark; /* why the case does not apply, or is inconclusive */
+    json_t *expectations;  /* see expectations.h */
+    struct remark remark;  /* why the case does not apply, or is inconclusive */
 };
 
 void journal_init(struct journal *journal);
@@ -38,7 +38,8 @@ void journal_set(struct journal *journal, enum column column, const char *format
 
 /* These always return false. Of each rule's findings the first stands; for remarks, see remark_add.
  */
-bool journal_find(struct journal *journal, enum rule rule, enum symptom symptom, const char *format, ...) PRINTF_LIKE(4);
+bool journal_find(struct journal *journal, enum rule rule, enum symptom symptom, const char *format,
+                  ...) PRINTF_LIKE(4);
 bool journal_remark(struct journal *journal, enum code code, const char *format, ...)
     PRINTF_LIKE(3);
 

@@ -49,11 +49,11 @@ bool outcome_add_finding(struct outcome *outcome, json_t *finding)
 void outcome_add_journal(struct outcome *outcome, const struct journal *journal, const char *name)
 {
     list_foreach (struct journal_finding, finding, &journal->findings)
-        outcome_add_finding(outcome,
-                            json_pack("{sssosisoss*sssO}", "rule", rule_name(finding->rule),
-                                      "message", json_from_text(finding->message), "trials", 1,
-                                      "timeline", timeline_to_json(&journal->timeline), "where",
-                                      name, "place", name ? name : NO_FAULT, "evidence", finding->evidence));
+        outcome_add_finding(
+            outcome, json_pack("{sssosisoss*sssO}", "rule", rule_name(finding->rule), "message",
+                               json_from_text(finding->message), "trials", 1, "timeline",
+                               timeline_to_json(&journal->timeline), "where", name, "place",
+                               name ? name : NO_FAULT, "evidence", finding->evidence));
     expectations_add(&outcome->expectations, journal->expectations);
     remark_add(&outcome->remark, &journal->remark);
     outcome->trials++;
@@ -141,9 +141,7 @@ json_t *outcome_conclude(struct outcome *outcome, const json_t *scenario)
                                              outcome->landed, "untried", outcome->untried));
     json_object_set_new(result, "points", outcome->points);
     json_object_set_new(result, "expectations", outcome->expectations);
-    if (json_object_size(outcome->habits))
-        json_object_set(result, "habits", outcome->habits);
-    json_decref(outcome->habits);
+    json_object_set_new(result, "habits", outcome->habits);
     json_decref(outcome->findings);
     return result;
 }

@@ -193,7 +193,8 @@ static void judge_refusal_unapplied(const struct history *history,
     json_t *number;
     json_object_foreach (operation->effects, name, number)
         if (last && json_integer_value(number) > 0)
-            findings_add(findings, RULE_REFUSAL_UNAPPLIED, name, last->line, SYMPTOM_REFUSED_YET_APPLIED,
+            findings_add(findings, RULE_REFUSAL_UNAPPLIED, name, last->line,
+                         SYMPTOM_REFUSED_YET_APPLIED,
                          "a write was refused with %s, but was applied",
                          answer_label(&last->exchange->answer).text);
 }

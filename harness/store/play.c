@@ -208,9 +208,10 @@ static bool check_outcome(struct play *play, const struct store_action *action,
         const char *meaning = action->otherwise;
         char *expected = store_action_describe_expected(action);
         journal_set(play->journal, COLUMN_NOTE, "expected %s", expected);
-        journal_find(play->journal, action->rule ? rule_named(action->rule) : usual_rule, SYMPTOM_WRONG_OUTCOME,
-                     "%s%s`%s` gave %s, not %s", meaning ? meaning : "", meaning ? ": " : "",
-                     store_verbs[action->verb].name, store_outcome_name(outcome), expected);
+        journal_find(play->journal, action->rule ? rule_named(action->rule) : usual_rule,
+                     SYMPTOM_WRONG_OUTCOME, "%s%s`%s` gave %s, not %s", meaning ? meaning : "",
+                     meaning ? ": " : "", store_verbs[action->verb].name,
+                     store_outcome_name(outcome), expected);
         free(expected);
     }
     return expectations_note(&play->journal->expectations, action->source, "expect", is_met);
@@ -244,8 +245,8 @@ static bool check_kept(struct play *play, const struct store_action *action,
     if (part) {
         evidence_add(play->journal->circumstances, FACET_ABOUT, part);
         journal_set(play->journal, COLUMN_NOTE, "other %s", part);
-        journal_find(play->journal, RULE_SAME_ANSWER, SYMPTOM_CHANGED_ANSWER, "the %s that %s recorded did not come back",
-                     part, action->from);
+        journal_find(play->journal, RULE_SAME_ANSWER, SYMPTOM_CHANGED_ANSWER,
+                     "the %s that %s recorded did not come back", part, action->from);
     }
     return expectations_note(&play->journal->expectations, action->source, "from", !part);
 }
@@ -263,7 +264,8 @@ static bool check_token(struct play *play, const struct idemrig_key *key, const 
     list_append(&play->claims, claim);
     if (fault)
         journal_set(play->journal, COLUMN_NOTE, "token '%s'", token);
-    return !fault || journal_find(play->journal, RULE_FENCED, SYMPTOM_TOKEN_REPEATED, "the claim's token %s", fault);
+    return !fault || journal_find(play->journal, RULE_FENCED, SYMPTOM_TOKEN_REPEATED,
+                                  "the claim's token %s", fault);
 }
 
 /* Keeps what later actions refer to. A recorded answer or note moves from `request` to `actor`. */

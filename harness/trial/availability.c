@@ -30,8 +30,8 @@ static void report(struct trial *trial, enum symptom symptom, struct program *in
 {
     history_tell(&trial->history, NULL, "the server %s", what);
     struct finding *finding = findings_add(
-        &trial->findings, RULE_AVAILABLE, symptom_name(symptom), history_last_line(&trial->history), symptom,
-        "after %s, the server %s", trial->has_failure ? "a failure" : "a duplicate", what);
+        &trial->findings, RULE_AVAILABLE, symptom_name(symptom), history_last_line(&trial->history),
+        symptom, "after %s, the server %s", trial->has_failure ? "a failure" : "a duplicate", what);
     if (!finding)
         return;
     finding->needs_no_count = true;

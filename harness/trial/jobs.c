@@ -56,9 +56,10 @@ static void report_stuck_job(struct trial *trial, const struct job_wait *wait)
 {
     if (trial->executor->promises.drops_jobs || provider_calls_conflict(trial))
         return;
-    struct finding *finding = findings_add(
-        &trial->findings, RULE_RECOVERS, "job", history_last_line(&trial->history), SYMPTOM_JOB_STUCK,
-        "a job is still unfinished %s after its fault", duration_format(wait->moved_ms).text);
+    struct finding *finding =
+        findings_add(&trial->findings, RULE_RECOVERS, "job", history_last_line(&trial->history),
+                     SYMPTOM_JOB_STUCK, "a job is still unfinished %s after its fault",
+                     duration_format(wait->moved_ms).text);
     if (finding) {
         char *logs = trial_quote_workers(trial);
         finding->rests_on_clock = true;

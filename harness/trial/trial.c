@@ -1,8 +1,9 @@
 /* A trial's beginning and end. */
 #include "harness/trial/trial.h"
 
-#include "harness/judge/circumstances.h"
 #include "harness/base/json.h"
+#include "harness/judge/circumstances.h"
+#include "harness/judge/habits.h"
 #include "harness/trial/availability.h"
 #include "harness/trial/certificates.h"
 #include "harness/trial/editors.h"
@@ -180,6 +181,8 @@ static void gather_evidence(struct trial *trial)
     int64_t kept_ms = facts_retention(&executor->promises, &executor->facts).least_ms;
     list_foreach (struct finding, finding, &trial->findings)
         finding->evidence = circumstances_of(finding, &trial->history, &terms, kept_ms);
+    if (trial->state == TRIAL_RUNNING || trial->state == TRIAL_DONE || trial->state == TRIAL_WAITED)
+        trial->habits = habits_observe(&trial->history, executor->settings);
 }
 
 void trial_finish(struct trial *trial)
@@ -239,6 +242,7 @@ void trial_release(struct trial *trial)
     if (has_own_world)
         restore_world(trial);
     json_decref(trial->expectations);
+    json_decref(trial->habits);
     json_decref(trial->values);
     json_decref(trial->keys);
     json_decref(trial->markers);

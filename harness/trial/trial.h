@@ -43,6 +43,7 @@ struct trial {
     struct history history;
     struct list findings; /* from expectations; trial_finish puts the rules' before them */
     json_t *expectations; /* see judge/expectations.h */
+    json_t *habits;       /* see judge/habits.h; NULL until it is finished */
     enum trial_state state;
     struct remark why; /* it has stopped */
 

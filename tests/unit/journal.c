@@ -32,7 +32,7 @@ static void the_first_finding_of_each_rule_stands(void **state)
     assert_value_is(
         json_at(outcome.findings, "/0"),
         "{rule: bounded, message: retry 3, trials: 1, timeline: [text: ends], place: " NO_FAULT
-        "}");
+        ", evidence: {symptom: [wrong-outcome]}}");
     assert_value_is(json_at(outcome.findings, "/1/rule"), "dialect");
     journal_release(&journal);
 }

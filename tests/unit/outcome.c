@@ -100,7 +100,7 @@ static void safety_comes_before_dialect_and_repeats_are_counted(void **state)
     const json_t *result = concluded(outcome);
     assert_string_equal(member_text(result, "reason"), "at-most-once: broken");
     assert_value_is(json_at(result, "/findings/0/trials"), "2");
-    assert_value_is(json_at(result, "/findings/0/timeline/0/note"), "here");
+    assert_value_is(json_at(result, "/findings/0/timeline/0/note"), "stuck");
     assert_value_is(json_at(result, "/findings/1/rule"), "dialect");
     assert_null(json_at(result, "/findings/2"));
 }
