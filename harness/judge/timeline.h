@@ -12,6 +12,10 @@ enum column { COLUMN_ACTOR, COLUMN_TEXT, COLUMN_ANSWER, COLUMN_EFFECTS, COLUMN_N
 
 struct event {
     char *columns[COLUMNS]; /* NULL where empty */
+
+    /* If it tells of a step: what that step's source line can be found by. Interned, or NULL. */
+    const char *stack;
+    const char *code;
 };
 
 /* Zeroed, it is empty. */
