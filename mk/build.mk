@@ -18,7 +18,8 @@ objects = $(patsubst %.c,$(BUILD)/%.o,$(1))
 HARNESS_SOURCES := $(wildcard harness/*/*.c)
 COMMAND_SOURCES := $(wildcard reports/*.c mutants/*.c runner/*/*.c)
 BUILTIN_FILES := $(sort $(shell find $(wildcard fixtures/scenarios fixtures/profiles \
-                                                fixtures/schemas fixtures/presets) -name '*.yaml'))
+                                                fixtures/schemas fixtures/presets \
+                                                fixtures/causes) -name '*.yaml'))
 ARCHIVES := $(BUILD)/libcommand.a $(BUILD)/libidemrig.a
 
 $(BUILD)/idemrig: $(BUILD)/runner/main.o $(ARCHIVES)

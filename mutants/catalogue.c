@@ -3,6 +3,7 @@
 #include "harness/base/files.h"
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
+#include "harness/diagnosis/catalogue.h"
 #include "harness/input/nearest.h"
 #include "harness/input/schema.h"
 #include "mutants/tree.h"
@@ -40,6 +41,19 @@ static bool check_known(const struct reading *reading, const char *at, const cha
                                "unknown scenario `%s`; did you mean `%s`?", id, nearest.best);
     return document_reject(reading->document, at, reading->error,
                            "unknown scenario `%s`; `idemrig list` shows them all", id);
+}
+
+static bool check_cause(const struct reading *reading)
+{
+    const char *id = reading->mutant->cause;
+    if (!id || cause_find(id))
+        return true;
+    struct nearest nearest = {.typed = id};
+    list_foreach (const struct cause, cause, cause_list())
+        nearest_offer(&nearest, cause->id);
+    return document_reject(reading->document, "/cause", reading->error, "unknown cause `%s`%s%s%s",
+                           id, nearest.best ? "; did you mean `" : "",
+                           nearest.best ? nearest.best : "", nearest.best ? "`?" : "");
 }
 
 static bool check_ids(const struct reading *reading, const char *member, const json_t *ids)
@@ -149,6 +163,7 @@ static struct mutant *new_mutant(const json_t *root, const char *file_name)
     json_array_extend(mutant->killed_by, json_object_get(root, "killed_by"));
     json_array_extend(mutant->also_killed_by, json_object_get(root, "also_killed_by"));
     json_array_extend(mutant->survives, json_object_get(root, "survives"));
+    mutant->cause = member_text(root, "cause") ? text_copy(member_text(root, "cause")) : NULL;
     return mutant;
 }
 
@@ -165,7 +180,7 @@ static bool read_mutant(struct reading *reading, const char *file_name, struct l
     json_array_foreach (json_object_get(root, "edits"), index, edit)
         if (!apply_edit(reading, index, edit))
             return false;
-    return check_ids(reading, "killed_by", mutant->killed_by) &&
+    return check_cause(reading) && check_ids(reading, "killed_by", mutant->killed_by) &&
            check_ids(reading, "also_killed_by", mutant->also_killed_by) &&
            check_ids(reading, "survives", mutant->survives);
 }

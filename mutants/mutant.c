@@ -2,6 +2,8 @@
 
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
+#include "harness/diagnosis/diagnosis.h"
+#include "harness/judge/verdict.h"
 
 #include <stdlib.h>
 
@@ -37,6 +39,7 @@ void mutant_free(struct mutant *mutant)
     json_decref(mutant->killed_by);
     json_decref(mutant->also_killed_by);
     json_decref(mutant->survives);
+    free(mutant->cause);
     json_decref(mutant->covered_by);
     json_decref(mutant->results);
     json_decref(mutant->red);
@@ -83,6 +86,17 @@ void mutant_settle(struct mutant *mutant, enum mutant_status status, const char 
     mutant->status = status;
 }
 
+json_t *mutant_causes(const struct mutant *mutant)
+{
+    json_auto_t *results = json_array();
+    const char *id;
+    json_t *result;
+    json_object_foreach (mutant->results, id, result)
+        if (verdict_of(result) != VERDICT_FAIL || json_has_text(mutant->red, id))
+            json_array_append(results, result);
+    return diagnosis_name_causes(results);
+}
+
 enum counts_as mutant_counts_as(const struct mutant *mutant)
 {
     return status_meaning(mutant->status, mutant->kind).counts_as;
@@ -91,8 +105,8 @@ enum counts_as mutant_counts_as(const struct mutant *mutant)
 static json_t *members_of_kind(const struct mutant *mutant)
 {
     if (mutant->kind == MUTANT_NAMED)
-        return json_pack("{s:O, s:O, s:O}", "killed_by", mutant->killed_by, "also_killed_by",
-                         mutant->also_killed_by, "survives", mutant->survives);
+        return json_pack("{s:O, s:O, s:O, s:s*}", "killed_by", mutant->killed_by, "also_killed_by",
+                         mutant->also_killed_by, "survives", mutant->survives, "cause", mutant->cause);
     return json_pack("{s:s, s:s, s:s, s:s*, s:O, s:O, s:O*, s:b}", "operator",
                      mutant->operator_name, "function", mutant->function, "diff", mutant->diff,
                      "set_aside", mutant->set_aside, "covered_by", mutant->covered_by,
@@ -130,6 +144,7 @@ static void read_members_of_kind(struct mutant *mutant, const json_t *object)
         read_ids(mutant->killed_by, object, "killed_by");
         read_ids(mutant->also_killed_by, object, "also_killed_by");
         read_ids(mutant->survives, object, "survives");
+        mutant->cause = member_text(object, "cause") ? text_copy(member_text(object, "cause")) : NULL;
         return;
     }
     mutant->operator_name = text_copy(member_text(object, "operator"));

@@ -25,6 +25,7 @@ struct mutant {
     json_t *killed_by;
     json_t *also_killed_by;
     json_t *survives;
+    char *cause; /* that a report should give, or NULL */
     struct list files; /* of struct edited_file */
 
     /* Of a generated mutant. */
@@ -61,6 +62,9 @@ const struct edit *mutant_first_edit(const struct mutant *mutant);
 /* Gives the mutant a status and the reason for it, unless it has a status already. */
 void mutant_settle(struct mutant *mutant, enum mutant_status status, const char *format, ...)
     PRINTF_LIKE(3);
+
+/* The causes that are inferred from the tests that it turned red, as a new array of ids. */
+json_t *mutant_causes(const struct mutant *mutant);
 
 enum counts_as mutant_counts_as(const struct mutant *mutant);
 

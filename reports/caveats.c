@@ -80,7 +80,7 @@ static void print_group(struct screen *screen, const json_t *group, json_t *part
 static json_t *group_by_reason(const json_t *scenarios, enum standing standing)
 {
     json_t *groups = json_object();
-    bool is_judged = standing == STANDING_PASS || standing == STANDING_KNOWN;
+    bool is_judged = standing == STANDING_PASS || standing == STANDING_KNOWN || standing == STANDING_FAIL;
     size_t index;
     json_t *scenario;
     json_array_foreach (scenarios, index, scenario) {
@@ -97,13 +97,35 @@ static json_t *group_by_reason(const json_t *scenarios, enum standing standing)
     return groups;
 }
 
+static void fold_skips(struct screen *screen, const json_t *scenarios)
+{
+    json_auto_t *unfit = json_object();
+    json_auto_t *unset = json_object();
+    size_t index;
+    json_t *scenario;
+    json_array_foreach (scenarios, index, scenario)
+        if (standing_of(scenario) == STANDING_SKIP)
+            json_object_set(member_is(scenario, "code", "needs-setting") ? unset : unfit,
+                            member_text(scenario, "id"), scenario);
+    if (!json_object_size(unfit) && !json_object_size(unset))
+        return;
+    screen_line(screen, STYLE_DIM,
+                "skip  %zu that do not apply, and %zu that need a setting; --skips lists them",
+                json_object_size(unfit), json_object_size(unset));
+    screen_end_line(screen);
+}
+
 void caveats_print(struct screen *screen, const json_t *result)
 {
     static const enum standing order[] = {
-        STANDING_INCONCLUSIVE, STANDING_PARTLY_KNOWN, STANDING_BLOCKED, STANDING_ACCEPTED,
+        STANDING_FAIL, STANDING_INCONCLUSIVE, STANDING_PARTLY_KNOWN, STANDING_BLOCKED, STANDING_ACCEPTED,
         STANDING_KNOWN,        STANDING_PASS,         STANDING_SKIP};
     json_auto_t *parts = result_split(result);
     for (size_t i = 0; i < COUNT_OF(order); i++) {
+        if (order[i] == STANDING_SKIP && !screen->lists_skips) {
+            fold_skips(screen, json_object_get(result, "scenarios"));
+            continue;
+        }
         json_auto_t *groups = group_by_reason(json_object_get(result, "scenarios"), order[i]);
         const char *reason;
         json_t *group;

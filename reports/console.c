@@ -3,6 +3,7 @@
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
 #include "harness/judge/verdict.h"
+#include "reports/causes.h"
 #include "reports/caveats.h"
 #include "reports/finding.h"
 #include "reports/standing.h"
@@ -17,6 +18,8 @@ void console_print_verdict(struct screen *screen, const json_t *scenario)
     const struct standing_words *verdict = &standing_words[standing_of(scenario)];
     /* An API has hundreds of the others, which the table of writes counts. */
     if (member_text(scenario, "write") && verdict_of(scenario) < VERDICT_INCONCLUSIVE)
+        return;
+    if (verdict_of(scenario) == VERDICT_SKIP && !screen->lists_skips)
         return;
     screen_put(screen, verdict->style, "%s", verdict->label);
     screen_pad(screen, ID_COLUMN);
@@ -68,8 +71,7 @@ static char *list_with_meaning(const json_t *texts, const char *meaning)
 
 static void add_learned(json_t *facts, const char *write, const json_t *learned)
 {
-    add_fact(facts, write, "lease", member_text(learned, "lease"));
-    add_fact(facts, write, "retention", member_text(learned, "retention"));
+    add_fact(facts, write, "design", member_text(learned, "design"));
 
     struct buffer text = {0};
     const json_t *steps = json_object_get(learned, "steps");
@@ -127,12 +129,6 @@ static void print_learned(struct screen *screen, const json_t *result)
 static void print_failure(struct screen *screen, const json_t *result, const json_t *scenario)
 {
     findings_print(screen, scenario);
-    if (scenario_is_undecided(scenario)) {
-        screen_put(screen, STYLE_BOLD, "  note:   ");
-        char *caveat = scenario_caveat(scenario);
-        screen_prose(screen, caveat);
-        free(caveat);
-    }
     if (member_text(scenario, "fix")) {
         screen_put(screen, STYLE_BOLD, "  fix:    ");
         screen_prose(screen, member_text(scenario, "fix"));
@@ -154,7 +150,7 @@ char *console_account(const json_t *result, const json_t *scenario)
     struct screen screen = {.file = must(open_memstream(&text, &size))};
     if (verdict_of(scenario) == VERDICT_FAIL)
         print_failure(&screen, result, scenario);
-    else
+    if (verdict_of(scenario) != VERDICT_FAIL || scenario_is_undecided(scenario))
         caveats_explain(&screen, scenario);
     fclose(screen.file);
     return text;
@@ -164,24 +160,23 @@ char *console_account(const json_t *result, const json_t *scenario)
 static char *fault_of(const json_t *scenario)
 {
     struct buffer fault = {0};
-    buffer_printf(&fault, "%s %d", member_text(scenario, "id"), scenario_is_undecided(scenario));
+    buffer_printf(&fault, "%s", member_text(scenario, "id"));
     size_t index;
     const json_t *finding;
     json_array_foreach (json_object_get(scenario, "findings"), index, finding) {
         char *name = finding_name(finding);
-        buffer_printf(&fault, "\n%s %d", name, member_text(finding, "known") != NULL);
+        buffer_printf(&fault, "\n%s", name);
         free(name);
     }
     return buffer_take(&fault);
 }
 
 /* A fault in a middleware fails every route behind it, and is shown once. */
-static void print_failures(struct screen *screen, const json_t *result)
+static void print_unexplained(struct screen *screen, const json_t *result)
 {
-    json_auto_t *sorted = standing_sort(result);
+    json_auto_t *sorted = causes_unexplained(result);
     json_auto_t *groups = json_object();
-    size_t failures = standing_count(result, STANDING_FAIL);
-    for (size_t i = 0; i < failures; i++) {
+    for (size_t i = 0; i < json_array_size(sorted); i++) {
         char *fault = fault_of(json_array_get(sorted, i));
         json_object_update_missing_new(groups, json_pack("{s[]}", fault));
         json_array_append(json_object_get(groups, fault), json_array_get(sorted, i));
@@ -236,11 +231,12 @@ static void print_baseline(struct screen *screen, const json_t *result)
     size_t index;
     const json_t *item;
     json_array_foreach (json_object_get(result, "scenarios"), index, item) {
-        if (standing_of(item) != STANDING_KNOWN && standing_of(item) != STANDING_PARTLY_KNOWN)
-            continue;
-        any = true;
-        for (size_t at = 0; at < json_array_size(json_object_get(item, "findings")); at++)
-            print_known(screen, item, at);
+        for (size_t at = 0; at < json_array_size(json_object_get(item, "findings")); at++) {
+            if (member_text(json_array_get(json_object_get(item, "findings"), at), "known")) {
+                any = true;
+                print_known(screen, item, at);
+            }
+        }
     }
     json_array_foreach (json_at(result, "/baseline/stale"), index, item) {
         char *name = finding_name(item);
@@ -278,7 +274,9 @@ static void print_proofs(struct screen *screen, const json_t *scenarios)
 static void print_advice_key(struct screen *screen, const json_t *scenarios)
 {
     for (size_t i = 0; i < json_array_size(scenarios); i++) {
-        if (member_text(json_array_get(scenarios, i), "advice")) {
+        const json_t *scenario = json_array_get(scenarios, i);
+        if (member_text(scenario, "advice") &&
+            (screen->lists_skips || verdict_of(scenario) != VERDICT_SKIP)) {
             screen_line(screen, STYLE_DIM, "Lines marked + are examples for the target file.");
             return;
         }
@@ -350,7 +348,8 @@ void console_print_check(struct screen *screen, const json_t *result)
     const json_t *scenarios = json_object_get(result, "scenarios");
     screen_end_line(screen);
     print_learned(screen, result);
-    print_failures(screen, result);
+    causes_print(screen, result);
+    print_unexplained(screen, result);
     print_baseline(screen, result);
     print_proofs(screen, scenarios);
     caveats_print(screen, result);
@@ -358,5 +357,6 @@ void console_print_check(struct screen *screen, const json_t *result)
     console_print_problem(screen, member_text(result, "problem"));
     if (result_has_writes(result) && !member_text(result, "problem"))
         print_writes(screen, result);
+    causes_print_brief(screen, result);
     print_tally(screen, result);
 }

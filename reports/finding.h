@@ -39,6 +39,9 @@ char *finding_name(const json_t *finding);
 /* A timeline for each group, a line for each of the others, and the number of known ones. */
 void findings_print(struct screen *screen, const json_t *scenario);
 
+/* One finding with its timeline, under one heading with the others of its cause and place. */
+void finding_print(struct screen *screen, const json_t *scenario, const json_t *finding);
+
 /* What it takes to repeat one scenario or one mutant alone. It borrows its texts. */
 struct rerun {
     const char *command; /* such as "check" */

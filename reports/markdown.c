@@ -1,6 +1,8 @@
 #include "reports/markdown.h"
 
 #include "harness/base/json.h"
+#include "harness/base/memory.h"
+#include "reports/causes.h"
 #include "reports/console.h"
 #include "reports/finding.h"
 #include "reports/markup.h"
@@ -84,13 +86,39 @@ static void add_stale(struct buffer *page, const json_t *stale)
     buffer_printf(page, "%s", json_array_size(stale) ? "\n" : "");
 }
 
-static void add_failures(struct buffer *page, const json_t *result, const json_t *sorted)
+static void add_cause(struct buffer *page, const json_t *result, const json_t *cause, size_t index)
 {
+    char *account = NULL;
+    size_t size = 0;
+    struct screen screen = {.file = must(open_memstream(&account, &size))};
+    cause_print_account(&screen, result, cause);
+    fclose(screen.file);
+    char *gravity = cause_gravity(cause);
+    buffer_printf(page, "### %zu. ", index + 1);
+    add_inline(page, "", member_text(cause, "summary"), " ");
+    add_inline(page, "(", gravity, ")\n\n");
+    markup_add(page, "<pre>\n%s</pre>\n\n", account);
+    free(gravity);
+    free(account);
+}
+
+static void add_causes(struct buffer *page, const json_t *result)
+{
+    json_auto_t *causes = causes_new(result);
+    char *headline = causes_headline(result);
+    if (json_array_size(causes))
+        add_inline(page, "**", headline, "**\n\n");
+    free(headline);
+    for (size_t i = 0; i < json_array_size(causes); i++)
+        add_cause(page, result, json_array_get(causes, i), i);
+}
+
+static void add_unexplained(struct buffer *page, const json_t *result)
+{
+    json_auto_t *rest = causes_unexplained(result);
     size_t index;
     const json_t *scenario;
-    json_array_foreach (sorted, index, scenario) {
-        if (standing_of(scenario) != STANDING_FAIL)
-            continue;
+    json_array_foreach (rest, index, scenario) {
         char *account = console_account(result, scenario);
         add_inline(page, "### ", scenario_label(scenario), "\n\n");
         markup_add(page, "<pre>\n%s</pre>\n\n", account);
@@ -111,11 +139,14 @@ char *markdown_report(const json_t *result)
         markup_add(&page, "**Nothing could be checked.**\n\n<pre>\n%s\n</pre>\n\n",
                    member_text(result, "problem"));
     add_stale(&page, json_at(result, "/baseline/stale"));
+    add_causes(&page, result);
+    add_unexplained(&page, result);
+    if (json_at(result, "/learned/design"))
+        add_inline(&page, "**Design:** ", json_string_value(json_at(result, "/learned/design")), "\n\n");
     if (result_has_writes(result))
         add_writes(&page, result);
     add_unused(&page, result);
     add_table(&page, sorted, false);
-    add_failures(&page, result, sorted);
     /* With many writes this table would outgrow what a code host shows of a summary. */
     if (!result_has_writes(result)) {
         buffer_printf(&page, "<details><summary>Skipped and passed</summary>\n\n");

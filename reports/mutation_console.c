@@ -122,6 +122,11 @@ static void print_close_up(struct screen *screen, const struct mutant *mutant)
     json_object_foreach (mutant->results, id, scenario)
         if (json_has_text(mutant->killed_by, id) || json_has_text(mutant->survives, id))
             findings_print(screen, scenario);
+    json_auto_t *causes = mutant_causes(mutant);
+    if (json_array_size(causes)) {
+        screen_put(screen, STYLE_BOLD, "  cause:  ");
+        print_ids(screen, causes);
+    }
 }
 
 static void print_named(struct screen *screen, const struct mutation *mutation)

@@ -87,6 +87,14 @@ static json_t *generated_entry(const struct mutant *mutant)
     return entry;
 }
 
+static json_t *named_entry(const struct mutant *mutant)
+{
+    json_t *entry = mutant_entry(mutant);
+    json_object_update_new(entry, json_pack("{ss*so}", "statedCause", mutant->cause, "causes",
+                                            mutant_causes(mutant)));
+    return entry;
+}
+
 static void file_mutant(json_t *files, const struct mutant *mutant)
 {
     const char *name = mutant_first_edit(mutant)->file;
@@ -99,7 +107,7 @@ static void file_mutant(json_t *files, const struct mutant *mutant)
     }
     json_array_append_new(json_object_get(json_object_get(files, name), "mutants"),
                           mutant->kind == MUTANT_GENERATED ? generated_entry(mutant)
-                                                           : mutant_entry(mutant));
+                                                           : named_entry(mutant));
 }
 
 /* NULL for named mutants, which have no score. A run that tried no mutant gets no counts. */

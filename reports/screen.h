@@ -14,6 +14,7 @@ enum style { STYLE_PLAIN, STYLE_BOLD, STYLE_DIM, STYLE_BAD, STYLE_GOOD, STYLE_DO
 struct screen {
     FILE *file;
     bool colour;
+    bool lists_skips; /* otherwise they are folded into a line */
     size_t width;  /* of the terminal; 0 when the file is not one */
     size_t column; /* characters on the current line so far */
 };

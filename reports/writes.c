@@ -83,17 +83,29 @@ json_t *result_unused(const json_t *result)
     return unused;
 }
 
-static json_t *broken_rules(const json_t *result)
+/* The ids of the causes, and then the rules that findings with no cause broke. */
+static json_t *list_faults(const json_t *result)
 {
-    json_t *rules = json_array();
-    json_auto_t *sorted = standing_sort(result);
+    json_t *faults = json_array();
     size_t i, j;
-    const json_t *scenario, *finding;
-    json_array_foreach (sorted, i, scenario)
-        json_array_foreach (json_object_get(scenario, "findings"), j, finding)
-            if (!json_has_text(rules, member_text(finding, "rule")))
-                json_array_append(rules, json_object_get(finding, "rule"));
-    return rules;
+    const json_t *item, *finding;
+    json_array_foreach (json_object_get(result, "causes"), i, item)
+        json_array_append(faults, json_object_get(item, "id"));
+    json_array_foreach (json_object_get(result, "scenarios"), i, item)
+        json_array_foreach (json_object_get(item, "findings"), j, finding)
+            if (!member_text(finding, "cause") && !json_has_text(faults, member_text(finding, "rule")))
+                json_array_append(faults, json_object_get(finding, "rule"));
+    return faults;
+}
+
+static bool shows_fault(const json_t *scenario, const char *fault)
+{
+    size_t index;
+    const json_t *finding;
+    json_array_foreach (json_object_get(scenario, "findings"), index, finding)
+        if (text_is(member_text_or(finding, "cause", member_text(finding, "rule")), fault))
+            return true;
+    return false;
 }
 
 static json_t *count_cell(size_t count)
@@ -108,17 +120,16 @@ static enum standing gravest_standing(const json_t *part)
     return gravest == STANDING_SKIP ? STANDING_PASS : gravest;
 }
 
-static json_t *row_of(const char *name, const json_t *part, const json_t *rules)
+static json_t *row_of(const char *name, const json_t *part, const json_t *faults)
 {
     const json_t *scenarios = json_object_get(part, "scenarios");
     json_t *row = json_pack("[ss]", name, standing_words[gravest_standing(part)].label);
     size_t i, j, undecided = 0;
-    const json_t *rule, *scenario;
-    json_array_foreach (rules, i, rule) {
+    const json_t *fault, *scenario;
+    json_array_foreach (faults, i, fault) {
         size_t count = 0;
         json_array_foreach (scenarios, j, scenario)
-            count += json_find_where(json_object_get(scenario, "findings"), "rule",
-                                     json_string_value(rule)) != NULL;
+            count += shows_fault(scenario, json_string_value(fault));
         json_array_append_new(row, count_cell(count));
     }
     json_array_foreach (scenarios, j, scenario)
@@ -133,15 +144,15 @@ static json_t *row_of(const char *name, const json_t *part, const json_t *rules)
 json_t *writes_table(const json_t *result)
 {
     json_auto_t *parts = result_split(result);
-    json_auto_t *rules = broken_rules(result);
+    json_auto_t *faults = list_faults(result);
     json_auto_t *totals = json_pack("[sss]", "undecided", "passed", "skipped");
     json_t *heading = json_pack("[ss]", "write", "verdict");
-    json_array_extend(heading, rules);
+    json_array_extend(heading, faults);
     json_array_extend(heading, totals);
     json_t *rows = json_pack("[o]", heading);
     const char *name;
     json_t *part;
     json_object_foreach (parts, name, part)
-        json_array_append_new(rows, row_of(name, part, rules));
+        json_array_append_new(rows, row_of(name, part, faults));
     return rows;
 }

@@ -38,7 +38,7 @@ json_t *result_unused(const json_t *result);
 
 /*
  * The table of writes, as a new array of rows of texts. The first row is the heading. There is a
- * column for each rule that was broken, which counts the scenarios that broke it.
+ * column for each cause, which counts the scenarios that show it.
  */
 json_t *writes_table(const json_t *result);
 

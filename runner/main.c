@@ -43,6 +43,7 @@ static enum exit_status run_on(const struct target *target, const struct options
         return refuse(&error);
     }
     struct screen screen = screen_open(stdout);
+    screen.lists_skips = options->skips || options->strict || options->only.count;
     struct invocation invocation = {options, target, scenarios, &screen};
     enum exit_status status = commands[options->command](&invocation);
     json_decref(scenarios);

@@ -90,10 +90,11 @@ static json_t *write_notes(const struct promises *promises, const struct facts *
 json_t *learned_from_facts(const struct promises *promises, const struct facts *facts)
 {
     return json_pack(
-        "{so*so*so*sO*so}", "lease",
+        "{so*so*so*so*sO*so}", "lease",
         describe_span(facts->lease, facts->recovers_at_boot
                                         ? "none: a dead claim is freed when an instance starts"
                                         : "none: a dead claim is never taken over"),
-        "retention", describe_span(facts->retention, "over a year"), "steps", describe_steps(facts),
+        "retention", describe_span(facts->retention, "over a year"), "retention_ms",
+ facts->retention.kind == BOUNDS_FINITE ? json_integer(facts->retention.most_ms) : NULL, "steps", describe_steps(facts),
         "unobserved", facts->unobserved, "notes", write_notes(promises, facts));
 }

@@ -5,6 +5,8 @@
 
 #include <stdlib.h>
 
+enum { LEAST_PAUSE_MS = 1000 };
+
 static const char *const incident_names[INCIDENTS] = {
     [INCIDENT_HOLD] = "hold",
     [INCIDENT_SLOW] = "slow",
@@ -87,16 +89,20 @@ static void add_incident(json_t *evidence, enum facet facet, const struct incide
 static void add_incidents(const struct scene *scene, const struct terms *terms, int64_t kept_ms)
 {
     int64_t moved_ms = 0;
+    int faults = circumstances_pause_ms(scene->history, scene->finding->line) >= LEAST_PAUSE_MS;
+    evidence_add(scene->evidence, FACET_CLOCK, faults ? "paused" : NULL);
     list_foreach (const struct incident, incident, &scene->history->incidents) {
         if (incident->line > scene->finding->line)
             break;
         moved_ms += incident->ms;
+        faults += incident->kind >= INCIDENT_KILL && incident->kind <= INCIDENT_SHORT;
         add_incident(scene->evidence, incident->kind >= INCIDENT_JUMP ? FACET_CLOCK : FACET_AFTER,
                      incident);
         evidence_add(scene->evidence, FACET_AT, site_names[incident->site]);
         if (incident->attempt && incident->attempt == scene->culprit)
             add_incident(scene->evidence, FACET_OWN, incident);
     }
+    evidence_add(scene->evidence, FACET_AFTER, faults > 1 ? "two-faults" : NULL);
     if (moved_ms && moved_ms > terms->live_ms)
         evidence_add(scene->evidence, FACET_CLOCK, "past-lease");
     if (kept_ms && moved_ms >= kept_ms)
@@ -198,7 +204,9 @@ static void add_differences(const struct scene *scene)
             evidence_add(scene->evidence, FACET_DIFFERS, oddity_names[oddity]);
     if (!operation->key)
         evidence_add(scene->evidence, FACET_DIFFERS, "no-key");
-    if (text_is(operation->route, "refused"))
+    if (text_starts(operation->route, "provider") || text_starts(operation->route, "editors"))
+        evidence_add(scene->evidence, FACET_DIFFERS, operation->route[0] == 'p' ? "provider" : "editor");
+    else if (text_is(operation->route, "refused"))
         evidence_add(scene->evidence, FACET_DIFFERS, "bad-request");
     else if (text_is(operation->route, "guarded"))
         evidence_add(scene->evidence, FACET_DIFFERS, "guarded");

@@ -1,6 +1,7 @@
 #include "runner/check/gate.h"
 
 #include "harness/base/json.h"
+#include "harness/diagnosis/diagnosis.h"
 #include "reports/console.h"
 #include "reports/writes.h"
 #include "runner/check/baseline.h"
@@ -16,6 +17,8 @@ bool gate_prepare(struct gate *gate, struct error *error)
 {
     const struct options *options = gate->options;
     const char *path = options->write_baseline ? options->write_baseline : options->baseline;
+    if (!threshold_read(&options->fail_on, &gate->threshold, error))
+        return false;
     if (!path)
         return true;
     /* An existing file must read as a baseline, so nothing else is ever replaced by one. */
@@ -72,6 +75,9 @@ enum exit_status gate_conclude(struct gate *gate, json_t *result, const json_t *
     json_t *added = options->write_baseline ? baseline_update(gate->baseline, result) : NULL;
     bool written = added && baseline_save(options->write_baseline, gate->baseline, &error);
     baseline_apply(result, gate->baseline);
+    diagnosis_label(result);
+    threshold_apply(&gate->threshold, result);
+    diagnosis_list_causes(result);
     bool saved = outputs_save_check(options, result, &error) && (written || !added);
     console_print_check(gate->screen, result);
     tell_misspelt(gate, result, "known");

@@ -3,6 +3,7 @@
 #define IDEMRIG_RUNNER_CHECK_GATE_H
 
 #include "reports/screen.h"
+#include "runner/check/threshold.h"
 #include "runner/cli/exit_status.h"
 #include "runner/cli/options.h"
 
@@ -12,13 +13,14 @@ struct gate {
     const struct options *options;
     struct screen *screen;
     json_t *baseline; /* NULL without one */
+    struct threshold threshold;
 };
 
 /* Reads the baseline, so that a bad one is refused before the run. Release it either way. */
 bool gate_prepare(struct gate *gate, struct error *error);
 void gate_release(struct gate *gate);
 
-/* `chosen` are the ids that the user selected. Marks the result by the baseline. */
+/* `chosen` are the ids that the user selected. Adds causes, and marks it by the baseline. */
 enum exit_status gate_conclude(struct gate *gate, json_t *result, const json_t *chosen);
 
 #endif

@@ -201,6 +201,7 @@ void options_release(struct options *options)
     list_release(&options->only, free);
     list_release(&options->skip, free);
     list_release(&options->writes, free);
+    list_release(&options->fail_on, free);
     list_release(&options->services, NULL);
     list_release(&options->headers, NULL);
 }

@@ -40,6 +40,8 @@ struct options {
     uint64_t seed;
     uint64_t jobs;
     bool strict;
+    bool skips;
+    struct list fail_on; /* a severity and a likelihood, as typed */
     bool prove;
     bool matrix;
     bool generated;

@@ -29,6 +29,11 @@ const struct option_syntax option_table[OPTIONS] = {
                       .help = "run part K of N; `idemrig merge` joins the parts' JSON reports"},
     [OPTION_STRICT] = {"strict", FLAG(strict),
                        .help = "count a skipped or accepted scenario as undecided"},
+    [OPTION_FAIL_ON] = {"fail-on", "GRADE[,GRADE]", VALUE_GLOBS, FIELD(struct list, fail_on),
+                        .help = "fail only on findings at least this grave or this likely, such as\n"
+                                "stuck-key or crash (default: on all)"},
+    [OPTION_SKIPS] = {"skips", FLAG(skips),
+                      .help = "list the skipped scenarios, with the settings that they need"},
     [OPTION_PROVE] = {"prove", FLAG(prove),
                       .help = "spoil our own requests to show that each pass can go red here"},
     [OPTION_BUDGET] = {"budget", DURATION(budget_ms),
@@ -120,6 +125,8 @@ const struct command_syntax command_table[COMMANDS] = {
             {OPTION_JOBS, "worlds to run side by side (default: the cores, at most 4)"},
             {OPTION_SHARD, NULL},
             {OPTION_STRICT, NULL},
+            {OPTION_FAIL_ON, NULL},
+            {OPTION_SKIPS, NULL},
             {OPTION_PROVE, NULL},
             {OPTION_BUDGET, NULL},
             {OPTION_SAVE, NULL},
@@ -148,6 +155,7 @@ const struct command_syntax command_table[COMMANDS] = {
         .options = {
             {OPTION_BUDGET, "search for this long (default: 1m, unless --faults is given)"},
             {OPTION_FAULTS, NULL},
+            {OPTION_FAIL_ON, NULL},
             {OPTION_WRITE, NULL},
             {OPTION_SAVE, NULL},
             {OPTION_SEED, NULL},
@@ -206,6 +214,8 @@ const struct command_syntax command_table[COMMANDS] = {
             "whole. For `mutate`, only --json and --html apply.",
         .options = {
             {OPTION_STRICT, NULL},
+            {OPTION_FAIL_ON, NULL},
+            {OPTION_SKIPS, NULL},
             {OPTION_SAVE, NULL},
             {OPTION_BASELINE, NULL},
             {OPTION_WRITE_BASELINE, NULL},

@@ -1,4 +1,5 @@
 description: Another order under a used key is told that it was accepted.
+cause: no-fingerprint
 edits:
   - file: api.js
     find: 'first.data.text !== text'

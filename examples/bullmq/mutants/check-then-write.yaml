@@ -1,4 +1,5 @@
 description: The mark and the receipt are one transaction, but the inbox is read before it.
+cause: job-not-idempotent
 edits:
   - file: worker.js
     find: 'await redis.eval(ISSUE_ONCE, 2, INBOX, receiptsOf(customer), id, receipt);'

@@ -1,4 +1,5 @@
 description: The receipt is added first, and the inbox is marked by a second command.
+cause: job-not-idempotent
 edits:
   - file: worker.js
     find: 'await redis.eval(ISSUE_ONCE, 2, INBOX, receiptsOf(customer), id, receipt);'

@@ -1,4 +1,5 @@
 description: The worker logs an error and lets the job complete.
+cause: job-lost
 edits:
   - file: worker.js
     find: 'id, receipt);'

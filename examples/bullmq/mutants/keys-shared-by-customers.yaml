@@ -1,4 +1,5 @@
 description: The job's id is made from the key alone.
+cause: no-tenant-scope
 edits:
   - file: api.js
     find: '[customer, key]'

@@ -1,4 +1,5 @@
 description: The inbox is marked first, and the receipt is added by a second command.
+cause: job-lost
 edits:
   - file: worker.js
     find: 'await redis.eval(ISSUE_ONCE, 2, INBOX, receiptsOf(customer), id, receipt);'

@@ -1,4 +1,5 @@
 description: A job is tried once, which is BullMQ's default.
+cause: job-lost
 edits:
   - file: api.js
     find: 'attempts: 20,'

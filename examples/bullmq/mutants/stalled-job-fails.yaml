@@ -1,4 +1,5 @@
 description: A job whose worker died is not run again.
+cause: job-lost
 edits:
   - file: worker.js
     find: 'maxStalledCount: 20'

@@ -1,4 +1,5 @@
 description: A claim is kept as long as an answer, so a crash blocks its key for a day.
+cause: claim-never-lapses
 edits:
   - file: store.go
     find: 'Until: after(lease)'

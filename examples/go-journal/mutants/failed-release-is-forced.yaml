@@ -1,4 +1,5 @@
 description: A release that seems to fail is made again without its token, though it may have landed.
+cause: release-by-key
 edits:
   - file: store.go
     find: 'log.Printf("the claim was not released: %v", err)'

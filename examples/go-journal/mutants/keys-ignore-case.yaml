@@ -1,4 +1,5 @@
 description: Keys are folded to lower case, so two distinct keys collide.
+cause: key-altered
 edits:
   - file: api.go
     find: 'digest(account, keys[0])'

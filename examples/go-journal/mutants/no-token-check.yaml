@@ -1,4 +1,5 @@
 description: A writer whose claim was taken over commits all the same.
+cause: no-fence
 edits:
   - file: store.go
     find: 's.keys[next.Key].Token != token'

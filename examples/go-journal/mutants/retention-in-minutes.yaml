@@ -1,4 +1,5 @@
 description: Answers are kept for 24 minutes in place of 24 hours.
+cause: expires-early
 edits:
   - file: store.go
     find: '24 * time.Hour'

@@ -1,4 +1,5 @@
 description: A retry that finds its key released commits without looking at the token again.
+cause: no-fence
 edits:
   - file: store.go
     find: "\t\t\treturn s.journal.append(record{operation: op, Until: after(lease), Token: token})"

@@ -1,4 +1,5 @@
 description: The fingerprint leaves the route out, so a product request gets a customer.
+cause: partial-fingerprint
 edits:
   - file: api.go
     find: 'digest(c.kind, r.Form.Encode())'

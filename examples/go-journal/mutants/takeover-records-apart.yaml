@@ -1,4 +1,5 @@
 description: After a takeover the object and the key's record are two lines, and a kill can part them.
+cause: record-apart
 edits:
   - file: store.go
     find: "\t\t\treturn s.journal.append(record{operation: op, Until: after(lease), Token: token})"

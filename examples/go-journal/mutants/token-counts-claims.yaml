@@ -1,4 +1,5 @@
 description: The token is a count of the key's claims, which starts again after a release.
+cause: no-fence
 edits:
   - file: store.go
     find: "earlier, err := s.claim(op, token)"

@@ -1,4 +1,5 @@
 description: The note is added by a command of its own, so a crash before the script leaves it unrecorded.
+cause: record-apart
 edits:
   - file: store.js
     find: "  redis.call('RPUSH', KEYS[2], ARGV[2])\n"

@@ -1,4 +1,5 @@
 description: The fingerprint covers the reference, and leaves the other fields out.
+cause: partial-fingerprint
 edits:
   - file: src/Resource.java
     find: 'getRawQuery(), body)'

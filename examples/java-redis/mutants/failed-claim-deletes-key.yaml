@@ -1,4 +1,5 @@
 description: A claim that fails may have landed, so the key is deleted, whoever holds it.
+cause: release-by-key
 edits:
   - file: src/Store.java
     find: 'List<String> earlier = redis.call("SET", key, claim, "NX", "GET", "PX", LEASE_MS);'

@@ -1,4 +1,5 @@
 description: If the guarded release fails, a plain DEL takes its place.
+cause: release-by-key
 edits:
   - file: src/Store.java
     find: 'redis.call("EVAL", RELEASE, 1, key, claim);'

@@ -1,4 +1,5 @@
 description: Another request under a used key gets the first one's answer.
+cause: no-fingerprint
 edits:
   - file: src/Store.java
     find: '!earlier.fingerprint().equals(fingerprint)'

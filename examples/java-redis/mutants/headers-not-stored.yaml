@@ -1,4 +1,5 @@
 description: Only the status and the body are stored, so a replay has no Location.
+cause: headers-not-kept
 edits:
   - file: src/Store.java
     find: 'new Entry(fingerprint, null, created)'

@@ -1,4 +1,5 @@
 description: The record inherits the claim's TTL, so the key is forgotten after 45 s.
+cause: expires-early
 edits:
   - file: src/Store.java
     find: '''PX'', ARGV[4])'

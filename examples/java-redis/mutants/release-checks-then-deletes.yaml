@@ -1,4 +1,5 @@
 description: The release compares the token and deletes the key in two commands.
+cause: release-by-key
 edits:
   - file: src/Store.java
     find: 'redis.call("EVAL", RELEASE, 1, key, claim);'

@@ -1,4 +1,5 @@
 description: The note is added first and its key recorded afterwards, so a crash between them adds two.
+cause: record-apart
 edits:
   - file: notes.js
     find: "fs.linkSync(draft, `${folder}/${name}`);"

@@ -1,4 +1,5 @@
 description: The note is not named after its key, so nothing is claimed and every attempt adds one.
+cause: key-ignored
 edits:
   - file: notes.js
     find: "createHash('sha256').update(key).digest('hex')"

@@ -1,4 +1,5 @@
 description: The publisher sends no Nats-Msg-Id, so the broker stores every retry.
+cause: key-ignored
 edits:
   - file: orders.c
     find: "options.MsgId = id;"

@@ -1,4 +1,5 @@
 description: The time in the body is that of each try, so one key comes with two bodies.
+cause: provider-request-changes
 edits:
   - file: relay.py
     find: 'import logging'

@@ -1,4 +1,5 @@
 description: The relay draws a new key for each try.
+cause: provider-key-unstable
 edits:
   - file: relay.py
     find: 'import time'

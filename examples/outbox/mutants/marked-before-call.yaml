@@ -1,4 +1,5 @@
 description: The row leaves the outbox before the provider is called.
+cause: job-lost
 edits:
   - file: relay.py
     find: 'call_provider(row_id, body)'

@@ -1,4 +1,5 @@
 description: The relay calls the provider without a key.
+cause: provider-key-unstable
 edits:
   - file: relay.py
     find: ', "Idempotency-Key": key}'

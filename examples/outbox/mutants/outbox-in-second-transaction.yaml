@@ -1,4 +1,5 @@
 description: The order commits before its outbox row is written.
+cause: job-lost
 edits:
   - file: api.py
     find: 'db.execute(ADD_CALL,'

@@ -1,4 +1,5 @@
 description: The provider gets the caller's own key, which another customer may also choose.
+cause: provider-key-shared
 edits:
   - file: api.py
     find: '(body) VALUES (%s);'

@@ -1,4 +1,5 @@
 description: Without AUTOINCREMENT, a released claim's number goes to the next, and fits a stale writer.
+cause: no-fence
 edits:
   - file: database.py
     find: attempt INTEGER PRIMARY KEY AUTOINCREMENT

@@ -1,4 +1,5 @@
 description: All accounts share one space of keys.
+cause: no-tenant-scope
 edits:
   - file: app.py
     find: 'keys.digest(items.owner, header)'

@@ -1,4 +1,5 @@
 description: The release looks whose claim it is, and then deletes the key in a second statement.
+cause: release-by-key
 edits:
   - file: keys.py
     find: 'db.execute("DELETE FROM keys WHERE attempt = ? AND answer IS NULL", (attempt,))'

@@ -1,4 +1,5 @@
 description: Completion asks whether the key is still pending, and not whose claim it is.
+cause: no-fence
 edits:
   - file: keys.py
     find: 'AND attempt = :attempt'

@@ -1,4 +1,5 @@
 description: Only the first 64 KB of an answer come back.
+cause: answer-altered
 edits:
   - file: store.py
     find: 'row["body"]'

@@ -1,4 +1,5 @@
 description: Keys are compared without regard to case.
+cause: key-altered
 edits:
   - file: store.py
     find: 'name TEXT,'

@@ -1,4 +1,5 @@
 description: The retention counts from the claim, not from the completion.
+cause: expires-early
 edits:
   - file: store.py
     find: "'done', changed = ?"

@@ -1,4 +1,5 @@
 description: An update that matched no row counts as done.
+cause: no-fence
 edits:
   - file: store.py
     find: 'rowcount > 0'

@@ -1,4 +1,5 @@
 description: Each process keeps its keys to itself.
+cause: key-ignored
 edits:
   - file: store.py
     find: 'connect(path,'

@@ -1,4 +1,5 @@
 description: What a transaction did to the keys outlives its rollback.
+cause: rollback-ignored
 edits:
   - file: store.py
     find: 'self.db.rollback()'

@@ -1,4 +1,5 @@
 description: A sweep deletes every key that is older than a lease.
+cause: expires-early
 edits:
   - file: store.py
     find: 'now - RETENTION'

@@ -1,4 +1,5 @@
 description: Any token is taken to hold the key.
+cause: no-fence
 edits:
   - file: store.py
     find: '" AND token = ?"'

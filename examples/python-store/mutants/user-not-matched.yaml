@@ -1,4 +1,5 @@
 description: A look-up finds any user's key.
+cause: no-tenant-scope
 edits:
   - file: store.py
     find: 'user = ?'

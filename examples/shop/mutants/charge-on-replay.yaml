@@ -1,4 +1,5 @@
 description: The route charges after the guarded write, so a retry stores the order once and charges twice.
+cause: effect-unguarded
 edits:
   - file: shop/orders.py
     find: "        self.charge(PRICE_CENTS[product])\n"

@@ -1,4 +1,5 @@
 description: Keys are scoped by bearer token, so a retry after a new login orders again.
+cause: scoped-by-credential
 edits:
   - file: shop/web.py
     find: 'f"customer {account.customer}"'

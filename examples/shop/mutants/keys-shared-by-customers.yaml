@@ -1,4 +1,5 @@
 description: All customers share one space of keys.
+cause: no-tenant-scope
 edits:
   - file: shop/web.py
     find: 'f"customer {account.customer}"'

@@ -1,4 +1,5 @@
 description: A writer whose claim was taken over commits all the same.
+cause: no-fence
 edits:
   - file: shop/idempotency.py
     find: 'AND key = %(key)s AND token = %(token)s'

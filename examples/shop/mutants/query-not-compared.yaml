@@ -1,4 +1,5 @@
 description: The fingerprint leaves the query out, so a gift order gets a plain order's answer.
+cause: partial-fingerprint
 edits:
   - file: shop/web.py
     find: '[request.get_json(), gift]'

@@ -1,0 +1,165 @@
+#include "reports/causes.h"
+
+#include "harness/base/json.h"
+#include "harness/diagnosis/catalogue.h"
+#include "reports/finding.h"
+#include "reports/standing.h"
+
+#include <stdlib.h>
+
+enum { GRAVITY_COLUMN = 62 };
+
+json_t *causes_new(const json_t *result)
+{
+    json_t *causes = json_array();
+    size_t index;
+    json_t *cause;
+    json_array_foreach (json_object_get(result, "causes"), index, cause)
+        if (!member_flag(cause, "known"))
+            json_array_append(causes, cause);
+    return causes;
+}
+
+const json_t *cause_scenario(const json_t *result, const json_t *cause)
+{
+    return json_array_get(json_object_get(result, "scenarios"),
+                          (size_t)json_integer_value(json_at(cause, "/shown/scenario")));
+}
+
+const json_t *cause_finding(const json_t *result, const json_t *cause)
+{
+    return json_array_get(json_object_get(cause_scenario(result, cause), "findings"),
+                          (size_t)json_integer_value(json_at(cause, "/shown/finding")));
+}
+
+json_t *causes_unexplained(const json_t *result)
+{
+    json_t *rest = json_array();
+    json_auto_t *sorted = standing_sort(result);
+    size_t i, j;
+    json_t *scenario, *finding;
+    json_array_foreach (sorted, i, scenario) {
+        json_auto_t *findings = json_array();
+        json_array_foreach (json_object_get(scenario, "findings"), j, finding)
+            if (!member_text(finding, "cause") && !member_text(finding, "known"))
+                json_array_append(findings, finding);
+        if (!json_array_size(findings))
+            continue;
+        json_t *part = json_copy(scenario);
+        json_object_set(part, "findings", findings);
+        json_array_append_new(rest, part);
+    }
+    return rest;
+}
+
+char *causes_headline(const json_t *result)
+{
+    json_auto_t *causes = causes_new(result);
+    json_auto_t *rest = causes_unexplained(result);
+    size_t faults = json_array_size(causes);
+    size_t failed = standing_count(result, STANDING_FAIL);
+    return text_format("%zu fault%s explain%s %s%zu failed scenario%s.", faults, plural(faults),
+                       faults == 1 ? "s" : "", json_array_size(rest) ? "part of " : "", failed,
+                       plural(failed));
+}
+
+char *cause_gravity(const json_t *cause)
+{
+    const struct grade *severity =
+        grade_find(severity_list(), member_text(cause, "severity"));
+    return text_format("%s, %s", severity ? severity->words : "fault",
+                       member_text_or(cause, "when", "at some time"));
+}
+
+static void add_list(struct buffer *text, const char *before, const json_t *words)
+{
+    for (size_t i = 0; i < json_array_size(words); i++)
+        buffer_printf(text, "%s%s", i ? ", " : before, json_string_value(json_array_get(words, i)));
+}
+
+char *cause_sightings(const json_t *cause)
+{
+    struct buffer text = {0};
+    add_list(&text, "", json_object_get(cause, "scenarios"));
+    add_list(&text, " (on ", json_object_get(cause, "writes"));
+    buffer_printf(&text, "%s", json_object_get(cause, "writes") ? ")" : "");
+    return buffer_take(&text);
+}
+
+static void print_prose(struct screen *screen, const char *label, const char *text)
+{
+    if (!text)
+        return;
+    screen_put(screen, STYLE_BOLD, "  %s", label);
+    screen_prose(screen, text);
+}
+
+/* The settings that would settle it, if the server means to do this. Each is given once. */
+static void print_advice(struct screen *screen, const json_t *result, const json_t *cause)
+{
+    json_auto_t *given = json_array();
+    size_t index;
+    const json_t *scenario;
+    json_array_foreach (json_object_get(result, "scenarios"), index, scenario) {
+        const char *advice = member_text(scenario, "advice");
+        if (!advice || json_has_text(given, advice) ||
+            !member_is(json_at(scenario, "/findings/0"), "cause", member_text(cause, "id")))
+            continue;
+        json_array_append_new(given, json_string(advice));
+        screen_block(screen, STYLE_DIM, "  + ", advice);
+    }
+}
+
+void cause_print_account(struct screen *screen, const json_t *result, const json_t *cause)
+{
+    const json_t *scenario = cause_scenario(result, cause);
+    print_prose(screen, " ", member_text(cause, "why"));
+    print_prose(screen, " ", member_text(cause, "beyond_library"));
+    screen_end_line(screen);
+    finding_print(screen, scenario, cause_finding(result, cause));
+    char *sightings = cause_sightings(cause);
+    print_prose(screen, "fix:    ", member_text(cause, "fix"));
+    print_prose(screen, "seen:   ", sightings);
+    print_prose(screen, "played: ", json_string_value(json_at(scenario, "/explored/summary")));
+    free(sightings);
+    struct rerun rerun = rerun_of_scenario(result, scenario);
+    rerun_print(screen, &rerun);
+    print_advice(screen, result, cause);
+}
+
+static void print_heading(struct screen *screen, size_t index, const json_t *cause)
+{
+    char *gravity = cause_gravity(cause);
+    screen_put(screen, STYLE_BOLD, "%-2zu %s  ", index + 1, member_text(cause, "summary"));
+    screen_pad(screen, GRAVITY_COLUMN);
+    screen_line(screen, member_is(cause, "severity", "wording") ? STYLE_DOUBT : STYLE_BAD, "%s",
+                gravity);
+    free(gravity);
+}
+
+void causes_print(struct screen *screen, const json_t *result)
+{
+    json_auto_t *causes = causes_new(result);
+    if (!json_array_size(causes))
+        return;
+    char *headline = causes_headline(result);
+    screen_line(screen, STYLE_BAD, "%s", headline);
+    screen_end_line(screen);
+    free(headline);
+    size_t index;
+    const json_t *cause;
+    json_array_foreach (causes, index, cause) {
+        print_heading(screen, index, cause);
+        cause_print_account(screen, result, cause);
+        screen_end_line(screen);
+    }
+}
+
+void causes_print_brief(struct screen *screen, const json_t *result)
+{
+    json_auto_t *causes = causes_new(result);
+    size_t index;
+    const json_t *cause;
+    json_array_foreach (causes, index, cause)
+        print_heading(screen, index, cause);
+}
