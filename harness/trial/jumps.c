@@ -11,7 +11,7 @@
 /* What a spell for the server's timers is cut to where it has to be waited for. */
 enum { REAL_SPELL_MS = 250 };
 
-enum { FIRST_GENTLE_STEP_MS = 20, GENTLE_MS = 30000 };
+enum { GENTLE_SLICE_MS = 5000, GENTLE_MS = 70000 };
 
 /* A sweep waits once in each of its trials, so nobody is advised to wait longer than this. */
 enum { LONGEST_ADVISED_WAIT_MS = 600000 };
@@ -71,19 +71,27 @@ void executor_let_time_pass(struct executor *executor, int64_t ms)
     world_settle(executor->world);
 }
 
+static bool has_dead_instance(const struct world *world)
+{
+    list_foreach (struct program, instance, &world->instances)
+        if (!program_is_alive(instance))
+            return true;
+    return false;
+}
+
 /*
  * A server may answer while it still starts, with pauses between tries and a deadline for them all.
- * So the first seconds pass in growing steps. Returns how many milliseconds that was.
+ * So the first part of a jump passes as it really would, with only sure sleep skipped. Returns how
+ * many milliseconds that was.
  */
 static int64_t begin_gently(struct executor *executor, int64_t ms)
 {
-    int64_t passed_ms = 0;
-    for (int64_t step_ms = FIRST_GENTLE_STEP_MS; passed_ms + step_ms < ms && passed_ms < GENTLE_MS;
-         step_ms += step_ms / 4) {
-        executor_let_time_pass(executor, step_ms);
-        passed_ms += step_ms;
-    }
-    return passed_ms;
+    struct world *world = executor->world;
+    int64_t began_ms = world_now_ms(world), passed_ms = 0;
+    while (passed_ms + GENTLE_SLICE_MS < ms && passed_ms < GENTLE_MS && !has_dead_instance(world) &&
+           world_wait_briskly(world, (struct wait){.limit_ms = GENTLE_SLICE_MS}) != WAIT_STOPPED)
+        passed_ms = world_now_ms(world) - began_ms;
+    return passed_ms < ms ? passed_ms : ms;
 }
 
 bool trial_jump(struct trial *trial, int64_t ms, const char *meaning)
