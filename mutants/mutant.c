@@ -106,7 +106,8 @@ static json_t *members_of_kind(const struct mutant *mutant)
 {
     if (mutant->kind == MUTANT_NAMED)
         return json_pack("{s:O, s:O, s:O, s:s*}", "killed_by", mutant->killed_by, "also_killed_by",
-                         mutant->also_killed_by, "survives", mutant->survives, "cause", mutant->cause);
+                         mutant->also_killed_by, "survives", mutant->survives, "cause",
+                         mutant->cause);
     return json_pack("{s:s, s:s, s:s, s:s*, s:O, s:O, s:O*, s:b}", "operator",
                      mutant->operator_name, "function", mutant->function, "diff", mutant->diff,
                      "set_aside", mutant->set_aside, "covered_by", mutant->covered_by,
@@ -144,7 +145,8 @@ static void read_members_of_kind(struct mutant *mutant, const json_t *object)
         read_ids(mutant->killed_by, object, "killed_by");
         read_ids(mutant->also_killed_by, object, "also_killed_by");
         read_ids(mutant->survives, object, "survives");
-        mutant->cause = member_text(object, "cause") ? text_copy(member_text(object, "cause")) : NULL;
+        mutant->cause =
+            member_text(object, "cause") ? text_copy(member_text(object, "cause")) : NULL;
         return;
     }
     mutant->operator_name = text_copy(member_text(object, "operator"));

@@ -25,7 +25,7 @@ struct mutant {
     json_t *killed_by;
     json_t *also_killed_by;
     json_t *survives;
-    char *cause; /* that a report should give, or NULL */
+    char *cause;       /* that a report should give, or NULL */
     struct list files; /* of struct edited_file */
 
     /* Of a generated mutant. */

@@ -65,8 +65,7 @@ char *causes_headline(const json_t *result)
 
 char *cause_gravity(const json_t *cause)
 {
-    const struct grade *severity =
-        grade_find(severity_list(), member_text(cause, "severity"));
+    const struct grade *severity = grade_find(severity_list(), member_text(cause, "severity"));
     return text_format("%s, %s", severity ? severity->words : "fault",
                        member_text_or(cause, "when", "at some time"));
 }

@@ -80,7 +80,8 @@ static void print_group(struct screen *screen, const json_t *group, json_t *part
 static json_t *group_by_reason(const json_t *scenarios, enum standing standing)
 {
     json_t *groups = json_object();
-    bool is_judged = standing == STANDING_PASS || standing == STANDING_KNOWN || standing == STANDING_FAIL;
+    bool is_judged =
+        standing == STANDING_PASS || standing == STANDING_KNOWN || standing == STANDING_FAIL;
     size_t index;
     json_t *scenario;
     json_array_foreach (scenarios, index, scenario) {
@@ -118,8 +119,8 @@ static void fold_skips(struct screen *screen, const json_t *scenarios)
 void caveats_print(struct screen *screen, const json_t *result)
 {
     static const enum standing order[] = {
-        STANDING_FAIL, STANDING_INCONCLUSIVE, STANDING_PARTLY_KNOWN, STANDING_BLOCKED, STANDING_ACCEPTED,
-        STANDING_KNOWN,        STANDING_PASS,         STANDING_SKIP};
+        STANDING_FAIL,     STANDING_INCONCLUSIVE, STANDING_PARTLY_KNOWN, STANDING_BLOCKED,
+        STANDING_ACCEPTED, STANDING_KNOWN,        STANDING_PASS,         STANDING_SKIP};
     json_auto_t *parts = result_split(result);
     for (size_t i = 0; i < COUNT_OF(order); i++) {
         if (order[i] == STANDING_SKIP && !screen->lists_skips) {

@@ -11,7 +11,7 @@
 
 #include <stdlib.h>
 
-enum { LEARNED_COLUMN = 14, ID_COLUMN = 14, DETAIL_COLUMN = 42 };
+enum { LEARNED_COLUMN = 14, ID_COLUMN = 14, DETAIL_COLUMN = 42, PARAGRAPH_WIDTH = 100 };
 
 void console_print_verdict(struct screen *screen, const json_t *scenario)
 {
@@ -101,7 +101,11 @@ static void print_fact(struct screen *screen, const char *label, const char *tex
     char *line = *names ? text_format("%s (on %s)", text, names) : text_copy(text);
     screen_put(screen, STYLE_BOLD, "%s", label);
     screen_pad(screen, LEARNED_COLUMN);
+    /* A paragraph would not be read as one line of a log. */
+    size_t width = screen->width;
+    screen->width = !width && text_is(label, "design") ? PARAGRAPH_WIDTH : width;
     screen_prose(screen, line);
+    screen->width = width;
     free(line);
     free(names);
 }

@@ -142,7 +142,8 @@ char *markdown_report(const json_t *result)
     add_causes(&page, result);
     add_unexplained(&page, result);
     if (json_at(result, "/learned/design"))
-        add_inline(&page, "**Design:** ", json_string_value(json_at(result, "/learned/design")), "\n\n");
+        add_inline(&page, "**Design:** ", json_string_value(json_at(result, "/learned/design")),
+                   "\n\n");
     if (result_has_writes(result))
         add_writes(&page, result);
     add_unused(&page, result);

@@ -90,8 +90,8 @@ static json_t *generated_entry(const struct mutant *mutant)
 static json_t *named_entry(const struct mutant *mutant)
 {
     json_t *entry = mutant_entry(mutant);
-    json_object_update_new(entry, json_pack("{ss*so}", "statedCause", mutant->cause, "causes",
-                                            mutant_causes(mutant)));
+    json_object_update_new(
+        entry, json_pack("{ss*so}", "statedCause", mutant->cause, "causes", mutant_causes(mutant)));
     return entry;
 }
 

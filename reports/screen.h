@@ -15,8 +15,8 @@ struct screen {
     FILE *file;
     bool colour;
     bool lists_skips; /* otherwise they are folded into a line */
-    size_t width;  /* of the terminal; 0 when the file is not one */
-    size_t column; /* characters on the current line so far */
+    size_t width;     /* of the terminal; 0 when the file is not one */
+    size_t column;    /* characters on the current line so far */
 };
 
 /* Colours only a terminal, and not under NO_COLOR. The file stays the caller's. */

@@ -93,7 +93,8 @@ static json_t *list_faults(const json_t *result)
         json_array_append(faults, json_object_get(item, "id"));
     json_array_foreach (json_object_get(result, "scenarios"), i, item)
         json_array_foreach (json_object_get(item, "findings"), j, finding)
-            if (!member_text(finding, "cause") && !json_has_text(faults, member_text(finding, "rule")))
+            if (!member_text(finding, "cause") &&
+                !json_has_text(faults, member_text(finding, "rule")))
                 json_array_append(faults, json_object_get(finding, "rule"));
     return faults;
 }

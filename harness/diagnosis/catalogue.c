@@ -9,11 +9,9 @@
 #define FOLDER "causes/"
 
 static const struct field cause_fields[] = {
-    FIELD(struct cause, id),       FIELD(struct cause, summary),
-    FIELD(struct cause, why),      FIELD(struct cause, fix),
-    FIELD(struct cause, fixes),    FIELD(struct cause, shown_by),
-    FIELD(struct cause, explains), FIELD(struct cause, spans_stores),
-    {0},
+    FIELD(struct cause, id),       FIELD(struct cause, summary),      FIELD(struct cause, why),
+    FIELD(struct cause, fix),      FIELD(struct cause, fixes),        FIELD(struct cause, shown_by),
+    FIELD(struct cause, explains), FIELD(struct cause, spans_stores), {0},
 };
 
 static const struct field grade_fields[] = {

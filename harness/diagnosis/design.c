@@ -25,6 +25,7 @@ static const struct {
     {HABIT_STALE_WRITER, "writes", "There is no fence: a writer that lost its claim still writes."},
     {HABIT_STALE_WRITER, "stopped", "A writer that lost its claim is fenced off."},
     {HABIT_KILLED_AFTER_WRITE, "runs", "The answer is recorded apart from the write."},
+    {HABIT_KILLED_AFTER_WRITE, "stuck", "A crash just after the write leaves its key in flight."},
     {HABIT_KILLED_AFTER_WRITE, "replayed", "The answer survives a crash just after the write."},
     {HABIT_REUSE, "runs", "Another request under a used key runs."},
     {HABIT_REUSE, "replayed", "Another request under a used key gets the first one's answer."},
@@ -93,7 +94,6 @@ json_t *design_words(const struct design *design, const json_t *habits)
     json_t *words = json_deep_copy(habits);
     words_add(words, "keys", kind_of_store(design->keys));
     words_add(words, "stores", design_has_two_stores(design) ? "two" : NULL);
-    words_add(words, "claim", design->claim ? "seen" : NULL);
     return words;
 }
 
@@ -117,7 +117,9 @@ static void describe_spans(const json_t *learned, struct buffer *text)
     const char *lease = member_text(learned, "lease");
     const char *retention = member_text(learned, "retention");
     json_int_t kept_ms = member_integer(learned, "retention_ms");
-    if (lease)
+    if (lease && text_starts(lease, "none"))
+        buffer_printf(text, "There is no lease%s. ", lease + strlen("none"));
+    else if (lease)
         buffer_printf(text, "The lease is %s. ", lease);
     if (retention)
         buffer_printf(text, "A key is kept for %s%s. ", retention,

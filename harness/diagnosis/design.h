@@ -17,7 +17,7 @@ struct design design_read(const json_t *learned);
 
 bool design_has_two_stores(const struct design *design);
 
-/* What the patterns of `fixes` ask about: `keys`, `stores`, `claim` and `habits`. A new object. */
+/* What the patterns of `fixes` ask about: `keys`, `stores` and the habits. A new object. */
 json_t *design_words(const struct design *design, const json_t *habits);
 
 /* The file or service that the step changes, in words. */

@@ -130,8 +130,7 @@ static struct witness hear_witnesses(const json_t *scenarios, const char *id, js
 
 static json_t *describe_likelihood(const json_t *finding)
 {
-    const struct grade *grade =
-        grade_find(likelihood_list(), member_text(finding, "likelihood"));
+    const struct grade *grade = grade_find(likelihood_list(), member_text(finding, "likelihood"));
     if (grade && text_is(grade->id, "pause") && member_integer(finding, "pause_ms"))
         return json_sprintf("%s of %s", grade->words,
                             duration_format(member_integer(finding, "pause_ms")).text);
@@ -145,15 +144,15 @@ static json_t *describe_cause(const struct cause *cause, const json_t *result)
     struct witness best = hear_witnesses(json_object_get(result, "scenarios"), cause->id, seen);
     if (!best.finding)
         return NULL;
-    json_t *entry = json_pack(
-        "{sssO*sO*so*ssssssso*so*s{sIsI}}", "id", cause->id, "severity",
-        json_object_get(best.finding, "severity"), "likelihood",
-        json_object_get(best.finding, "likelihood"), "when", describe_likelihood(best.finding),
-        "summary", cause->summary, "why", cause->why, "fix",
-        choose_fix(cause, result, best.scenario), "beyond_library",
-        describe_limit(cause, learned_of(result, best.scenario)), "known",
-        member_text(best.finding, "known") ? json_true() : NULL, "shown", "scenario",
-        (json_int_t)best.scenario_at, "finding", (json_int_t)best.finding_at);
+    json_t *entry =
+        json_pack("{sssO*sO*so*ssssssso*so*s{sIsI}}", "id", cause->id, "severity",
+                  json_object_get(best.finding, "severity"), "likelihood",
+                  json_object_get(best.finding, "likelihood"), "when",
+                  describe_likelihood(best.finding), "summary", cause->summary, "why", cause->why,
+                  "fix", choose_fix(cause, result, best.scenario), "beyond_library",
+                  describe_limit(cause, learned_of(result, best.scenario)), "known",
+                  member_text(best.finding, "known") ? json_true() : NULL, "shown", "scenario",
+                  (json_int_t)best.scenario_at, "finding", (json_int_t)best.finding_at);
     json_object_update(entry, seen);
     return entry;
 }

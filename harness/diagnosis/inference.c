@@ -99,6 +99,5 @@ static int compare_grades(const struct list *grades, const char *member, const j
 int inference_compare(const json_t *one, const json_t *other)
 {
     int by_severity = compare_grades(severity_list(), "severity", one, other);
-    return by_severity ? by_severity
-                       : compare_grades(likelihood_list(), "likelihood", one, other);
+    return by_severity ? by_severity : compare_grades(likelihood_list(), "likelihood", one, other);
 }

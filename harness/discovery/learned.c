@@ -95,6 +95,7 @@ json_t *learned_from_facts(const struct promises *promises, const struct facts *
                                         ? "none: a dead claim is freed when an instance starts"
                                         : "none: a dead claim is never taken over"),
         "retention", describe_span(facts->retention, "over a year"), "retention_ms",
- facts->retention.kind == BOUNDS_FINITE ? json_integer(facts->retention.most_ms) : NULL, "steps", describe_steps(facts),
-        "unobserved", facts->unobserved, "notes", write_notes(promises, facts));
+        facts->retention.kind == BOUNDS_FINITE ? json_integer(facts->retention.most_ms) : NULL,
+        "steps", describe_steps(facts), "unobserved", facts->unobserved, "notes",
+        write_notes(promises, facts));
 }

@@ -257,7 +257,7 @@ static void note_circumstances(const struct play *play)
     json_t *circumstances = play->process.journal->circumstances;
     evidence_add(circumstances, FACET_BY, "editor");
     evidence_add(circumstances, FACET_AFTER, play->action.fills_memory ? "crowd" : NULL);
-    evidence_add(circumstances, FACET_AFTER, play->action.ack == ACK_ACCEPTED ? NULL : "lose");
+    evidence_add(circumstances, FACET_AFTER, play->action.ack == ACK_ACCEPTED ? NULL : "ack-lost");
 }
 
 static bool play_action(struct play *play, bool is_last)

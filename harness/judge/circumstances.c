@@ -205,7 +205,8 @@ static void add_differences(const struct scene *scene)
     if (!operation->key)
         evidence_add(scene->evidence, FACET_DIFFERS, "no-key");
     if (text_starts(operation->route, "provider") || text_starts(operation->route, "editors"))
-        evidence_add(scene->evidence, FACET_DIFFERS, operation->route[0] == 'p' ? "provider" : "editor");
+        evidence_add(scene->evidence, FACET_DIFFERS,
+                     operation->route[0] == 'p' ? "provider" : "editor");
     else if (text_is(operation->route, "refused"))
         evidence_add(scene->evidence, FACET_DIFFERS, "bad-request");
     else if (text_is(operation->route, "guarded"))

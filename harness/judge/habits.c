@@ -54,6 +54,9 @@ static void observe_after_kill(const struct pair *pair, json_t *habits)
         words_add(habits, HABIT_DEAD_CLAIM, pair->has_jumped ? "lapses" : "freed-at-once");
     if (struck(pair, INCIDENT_KILL, "written") && (has_run(later) || is_replay(later)))
         words_add(habits, HABIT_KILLED_AFTER_WRITE, has_run(later) ? "runs" : "replayed");
+    if (struck(pair, INCIDENT_KILL, "written") && pair->has_jumped &&
+        later->meaning == MEANS_IN_FLIGHT)
+        words_add(habits, HABIT_KILLED_AFTER_WRITE, "stuck");
 }
 
 static void observe_after_error(const struct pair *pair, json_t *habits)
@@ -124,6 +127,8 @@ json_t *habits_observe(const struct history *history, const json_t *settings)
     json_t *habits = json_object();
     struct pair pair = {.history = history, .settings = settings};
     pair.first = history->attempts.count ? history->attempts.items[0] : NULL;
+    list_foreach (const struct incident, incident, &history->incidents)
+        words_add(habits, HABIT_CLAIM, text_is(incident->phase, "claimed") ? "seen" : NULL);
     if (!pair.first || !pair.first->name || !pair.first->operation->key || !find_fault(&pair))
         return habits;
     list_foreach (const struct attempt, later, &history->attempts) {

@@ -4,6 +4,7 @@
 #include "harness/judge/evidence.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static bool agree(const char *one, const char *other)
 {
@@ -13,6 +14,12 @@ static bool agree(const char *one, const char *other)
 static bool has_key(const struct past_call *call)
 {
     return store_verbs[call->action.verb].arguments & TAKES_KEY;
+}
+
+/* Plain keys are named by a letter. */
+static bool has_odd_key(const struct past_call *call)
+{
+    return call->action.padding || (call->action.key && strlen(call->action.key) > 1);
 }
 
 /* In what two calls name different keys, or NULL. */
@@ -62,6 +69,8 @@ void recall_circumstances(const struct list *calls, const struct idemrig_store *
             evidence_add(evidence, FACET_AFTER, store_verbs[call->action.verb].name);
         } else if (difference) {
             evidence_add(evidence, FACET_DIFFERS, difference);
+            evidence_add(evidence, FACET_DIFFERS,
+                         has_odd_key(call) || has_odd_key(last) ? "odd-key" : NULL);
         } else {
             add_call(evidence, FACET_EARLIER, call);
             if (call->outcome == GAVE_CLAIMED && change && change == claim)

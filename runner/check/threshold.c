@@ -25,9 +25,9 @@ bool threshold_read(const struct list *words, struct threshold *threshold, struc
 {
     *threshold = (struct threshold){0};
     list_foreach (const char, word, words) {
-        const char **slot = grade_find(severity_list(), word)    ? &threshold->severity
+        const char **slot = grade_find(severity_list(), word)     ? &threshold->severity
                             : grade_find(likelihood_list(), word) ? &threshold->likelihood
-                                                                        : NULL;
+                                                                  : NULL;
         if (!slot || *slot)
             return refuse(word, error);
         *slot = word;
@@ -44,8 +44,7 @@ static json_t *excuse(const struct threshold *threshold, const json_t *finding)
 {
     if (is_below(severity_list(), member_text(finding, "severity"), threshold->severity))
         return json_sprintf("milder than --fail-on %s", threshold->severity);
-    if (is_below(likelihood_list(), member_text(finding, "likelihood"),
-                 threshold->likelihood))
+    if (is_below(likelihood_list(), member_text(finding, "likelihood"), threshold->likelihood))
         return json_sprintf("rarer than --fail-on %s", threshold->likelihood);
     return NULL;
 }

@@ -30,8 +30,9 @@ const struct option_syntax option_table[OPTIONS] = {
     [OPTION_STRICT] = {"strict", FLAG(strict),
                        .help = "count a skipped or accepted scenario as undecided"},
     [OPTION_FAIL_ON] = {"fail-on", "GRADE[,GRADE]", VALUE_GLOBS, FIELD(struct list, fail_on),
-                        .help = "fail only on findings at least this grave or this likely, such as\n"
-                                "stuck-key or crash (default: on all)"},
+                        .help =
+                            "fail only on findings at least this grave or this likely, such as\n"
+                            "stuck-key or crash (default: on all)"},
     [OPTION_SKIPS] = {"skips", FLAG(skips),
                       .help = "list the skipped scenarios, with the settings that they need"},
     [OPTION_PROVE] = {"prove", FLAG(prove),

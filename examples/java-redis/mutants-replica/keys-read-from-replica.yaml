@@ -1,4 +1,5 @@
 description: A key is looked up on the replica, and claimed on the primary if it is not there.
+cause: stale-read
 edits:
   - file: src/Store.java
     find: 'List<String> earlier = redis.call("SET", key, claim, "NX", "GET", "PX", LEASE_MS);'
