@@ -97,6 +97,15 @@ bool text_starts(const char *text, const char *prefix)
     return text && strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
+size_t text_whole_characters(const char *text, size_t limit)
+{
+    enum { MOST_CONTINUATIONS = 3 };
+    size_t size = strnlen(text, limit);
+    for (int i = 0; i < MOST_CONTINUATIONS && size && (text[size] & 0xC0) == 0x80; i++)
+        size--;
+    return size;
+}
+
 bool text_has_word(const char *words, const char *word)
 {
     while (word && *words) {

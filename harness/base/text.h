@@ -38,6 +38,9 @@ bool text_is(const char *text, const char *other);
 bool text_starts(const char *text, const char *prefix);
 bool text_is_utf8(const char *text);
 
+/* The most bytes, up to `limit`, after which `text` can be cut without splitting a character. */
+size_t text_whole_characters(const char *text, size_t limit);
+
 /* Whether `word` is one of `words`, which have spaces between them. */
 bool text_has_word(const char *words, const char *word);
 

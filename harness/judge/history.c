@@ -34,6 +34,8 @@ size_t history_last_line(const struct history *history)
 
 void history_tell(struct history *history, const char *actor, const char *format, ...)
 {
+    if (history->transcript)
+        transcript_turn_page(history->transcript);
     va_list arguments;
     va_start(arguments, format);
     timeline_add(&history->timeline, actor, format, arguments);
@@ -48,6 +50,33 @@ void history_note(struct history *history, struct incident incident)
     list_append(&history->incidents, kept);
 }
 
+static bool is_first_at_instance(const struct history *history, const struct attempt *attempt)
+{
+    list_foreach (const struct attempt, other, &history->attempts)
+        if (other->instance == attempt->instance)
+            return other == attempt;
+    return false;
+}
+
+uint64_t history_instance_bit(const struct history *history, int process)
+{
+    uint64_t bit = 1;
+    list_foreach (const struct attempt, attempt, &history->attempts) {
+        if (attempt->instance == process)
+            return process ? bit : 0;
+        bit <<= is_first_at_instance(history, attempt);
+    }
+    return 0;
+}
+
+void history_locate_requests(struct history *history)
+{
+    list_foreach (const struct attempt, attempt, &history->attempts) {
+        struct event *request = history->timeline.events.items[attempt->sent_line];
+        request->lanes.instances |= history_instance_bit(history, attempt->instance);
+    }
+}
+
 struct attempt *history_add_attempt(struct history *history, const char *name,
                                     struct operation *operation, struct exchange *exchange,
                                     int64_t now_ms)
@@ -59,7 +88,8 @@ struct attempt *history_add_attempt(struct history *history, const char *name,
                                 .new_effects = UNCOUNTED,
                                 .sent = ++history->now,
                                 .sent_ms = now_ms,
-                                .line = history_last_line(history)};
+                                .line = history_last_line(history),
+                                .sent_line = history_last_line(history)};
     list_append(&history->attempts, attempt);
     return attempt;
 }

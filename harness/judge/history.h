@@ -6,6 +6,7 @@
 #include "harness/judge/incident.h"
 #include "harness/judge/meaning.h"
 #include "harness/judge/timeline.h"
+#include "harness/process/transcript.h"
 
 #include <stdint.h>
 
@@ -63,6 +64,7 @@ struct attempt {
     struct list standstills;      /* one for each time */
     int64_t sent_ms, answered_ms; /* as the subject saw them */
     size_t line;                  /* of the timeline: where its answer stands */
+    size_t sent_line;             /* and where its request does */
 };
 
 struct count {
@@ -81,6 +83,7 @@ struct history {
     struct list incidents;
     moment now;
     struct timeline timeline;
+    struct transcript *transcript; /* borrowed, or NULL. Each line of the timeline turns a page */
 };
 
 void history_release(struct history *history);
@@ -93,6 +96,15 @@ void history_tell(struct history *history, const char *actor, const char *format
 void history_note(struct history *history, struct incident incident);
 
 size_t history_last_line(const struct history *history);
+
+/*
+ * Instances are numbered in the order in which they are first sent an attempt. This gives the bit
+ * in struct lanes for the one with that process id, or 0 if it was sent none.
+ */
+uint64_t history_instance_bit(const struct history *history, int process);
+
+/* Has the line of each request say which instance it went to. */
+void history_locate_requests(struct history *history);
 
 /* Takes `exchange`. */
 struct attempt *history_add_attempt(struct history *history, const char *name,

@@ -34,6 +34,10 @@ static void keep(void *context, const char *data, size_t size)
     struct log *log = context;
     if (log->file)
         keep_start(log, data, size);
+    if (log->transcript) {
+        bool is_mid_line = log->tail.size && log->tail.data[log->tail.size - 1] != '\n';
+        transcript_add(log->transcript, log->speaker, is_mid_line, data, size);
+    }
     log->size += size;
     buffer_add(&log->tail, data, size);
     if (log->tail.size > KEPT_BYTES) {
@@ -46,6 +50,13 @@ int log_open(struct log *log, struct loop *loop, const char *path)
 {
     *log = (struct log){.file = path ? fopen(path, "we") : NULL};
     return pipe_reader_open(&log->pipe_reader, loop, keep, log);
+}
+
+void log_join(struct log *log, struct transcript *transcript, struct speaker speaker)
+{
+    log->transcript = transcript;
+    log->speaker = speaker;
+    list_append(&transcript->pipes, &log->pipe_reader);
 }
 
 static void fill_file(struct log *log)
@@ -67,6 +78,9 @@ void log_close(struct log *log)
 {
     pipe_reader_drain(&log->pipe_reader);
     pipe_reader_close(&log->pipe_reader);
+    if (log->transcript)
+        list_remove(&log->transcript->pipes, &log->pipe_reader);
+    log->transcript = NULL;
     if (log->file)
         fill_file(log);
     buffer_release(&log->tail);

@@ -6,6 +6,7 @@
 #define IDEMRIG_PROCESS_LOG_H
 
 #include "harness/process/pipe_reader.h"
+#include "harness/process/transcript.h"
 
 #include <stdio.h>
 
@@ -15,6 +16,8 @@ struct log {
     struct buffer start;
     FILE *file;
     size_t size;
+    struct transcript *transcript; /* or NULL */
+    struct speaker speaker;
 };
 
 /*
@@ -26,6 +29,9 @@ char *log_path(const char *folder, const char *name);
 /* As pipe_reader_open. `path` may be NULL. */
 int log_open(struct log *log, struct loop *loop, const char *path);
 void log_close(struct log *log);
+
+/* Until it is closed, an open log also feeds `transcript`, which must outlive that. */
+void log_join(struct log *log, struct transcript *transcript, struct speaker speaker);
 
 /* Adds the last lines to `message`, indented, or says that there are none. */
 void log_quote(struct log *log, struct buffer *message);

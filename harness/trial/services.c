@@ -3,6 +3,7 @@
 #include "harness/base/json.h"
 #include "harness/trial/advice.h"
 #include "harness/trial/jobs.h"
+#include "harness/trial/lanes.h"
 #include "harness/trial/tally.h"
 #include "harness/trial/waits.h"
 
@@ -12,6 +13,7 @@ bool trial_restart_service(struct trial *trial, struct program *service)
     struct error error;
     history_tell(&trial->history, NULL, "%s is %sstarted again", service->config->name,
                  program_is_alive(service) ? "killed and " : "");
+    trial_locate_program(trial, service);
     history_note(&trial->history, (struct incident){.kind = INCIDENT_SERVICE_RESTART});
     facts_note_struck(&executor->facts, service->config->name);
     trial->landings++;

@@ -4,6 +4,7 @@
 #include "harness/base/json.h"
 #include "harness/judge/circumstances.h"
 #include "harness/judge/habits.h"
+#include "harness/judge/log_lines.h"
 #include "harness/trial/availability.h"
 #include "harness/trial/certificates.h"
 #include "harness/trial/editors.h"
@@ -16,6 +17,7 @@
 #include "harness/trial/tally.h"
 #include "harness/trial/turns.h"
 #include "harness/trial/waits.h"
+#include "harness/world/call.h"
 #include "harness/world/provider.h"
 #include "harness/world/workers.h"
 
@@ -95,6 +97,8 @@ bool trial_begin(struct trial *trial, struct executor *executor, size_t instance
     if (!trial_prepare_instances(trial, instances, warm))
         return false;
     provider_forget_requests(executor->world->provider);
+    trial->history.transcript = &executor->world->transcript;
+    transcript_start(trial->history.transcript);
     return true;
 }
 
@@ -185,6 +189,20 @@ static void gather_evidence(struct trial *trial)
         trial->habits = habits_observe(&trial->history, executor->settings);
 }
 
+/* Only a finding shows its timeline, so no other trial spends time on this. */
+static void complete_timeline(struct trial *trial)
+{
+    struct history *history = &trial->history;
+    if (!trial->findings.count || !history->transcript)
+        return;
+    /* A command that is the subject runs afresh for each attempt, so it has no instances. */
+    if (!world_has_no_server(trial->executor->world))
+        history_locate_requests(history);
+    transcript_turn_page(history->transcript);
+    log_lines_choose(history, trial->executor->settings);
+    transcript_stop(history->transcript);
+}
+
 void trial_finish(struct trial *trial)
 {
     struct remark why;
@@ -204,6 +222,7 @@ void trial_finish(struct trial *trial)
         trial_stop_as_hung(trial); /* it may have been a trial aside that hung */
     certificates_excuse_trial(trial);
     gather_evidence(trial);
+    complete_timeline(trial);
 }
 
 /* Puts the clock and the instances' environment back as the next trial expects them. */
@@ -230,6 +249,7 @@ void trial_release(struct trial *trial)
     bool has_own_world = !trial->is_aside && trial->executor->world;
     if (has_own_world) {
         end_faults(trial);
+        transcript_stop(&trial->executor->world->transcript);
         trial_suspect_instances(trial);
         trial->executor->is_used_up |= certificates_need_new_world(trial->executor->world);
     }

@@ -1,6 +1,7 @@
 #include "harness/trial/workers.h"
 
 #include "harness/trial/holds.h"
+#include "harness/trial/lanes.h"
 #include "harness/world/workers.h"
 
 enum { MOST_RESTARTS = 5 };
@@ -9,6 +10,7 @@ bool trial_restart_worker(struct trial *trial, struct program *worker)
 {
     struct error error;
     history_tell(&trial->history, NULL, "%s is started again", worker->config->name);
+    trial_locate_program(trial, worker);
     bool has_started = worker_restart(trial->executor->world, worker, &error);
     injector_watch_backends(&trial->executor->injector);
     return has_started || trial_abandon(trial, CODE_DOWN, &error);
@@ -56,9 +58,11 @@ bool trial_start_second_worker(struct trial *trial)
     if (held->config->role == IS_WORKER && !worker_add_copy(world, held, &error))
         return trial_abandon(trial, CODE_DOWN, &error);
     injector_watch_backends(&trial->executor->injector);
-    if (world->workers.count > before)
+    if (world->workers.count > before) {
         history_tell(&trial->history, NULL, "a second %s starts%s", held->config->name,
                      program_is_alive(list_last(&world->workers)) ? "" : ", and ends");
+        trial_locate_program(trial, held);
+    }
     return true;
 }
 

@@ -106,6 +106,9 @@ static bool launch(struct world *world, struct program *program, const json_t *e
         return false;
     process_tree_free(program->tree);
     program->tree = tree;
+    if (config->role != IS_SERVICE)
+        log_join(&program->log, &world->transcript,
+                 (struct speaker){tree->leader, config->role == IS_WORKER ? config->name : NULL});
     tree->is_starting = true;
     tree->notes_execs = config->role == IS_SERVICE;
     tree->task_limit = config->task_limit ? (int)config->task_limit : tree->task_limit;

@@ -409,6 +409,7 @@ void world_free(struct world *world)
     free_instances(world);
     stop_all(world, &world->workers);
     stop_all(world, &world->services);
+    transcript_release(&world->transcript);
     supervisor_forget_overrun(loop_supervisor(world->loop));
     guard_disarm(loop_supervisor(world->loop));
     provider_free(world->provider);

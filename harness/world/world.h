@@ -25,7 +25,8 @@ struct world {
     int64_t timeout_ms; /* for any one request or command */
     char *dir;
     const char *logs;
-    json_t *values; /* {{dir}}, and each service's host, port and URL */
+    struct transcript transcript; /* of the instances and the workers */
+    json_t *values;               /* {{dir}}, and each service's host, port and URL */
 
     struct list services;      /* of struct program */
     struct list workers;       /* likewise; any copies come last */
