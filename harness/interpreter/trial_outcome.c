@@ -17,6 +17,7 @@ static json_t *noted_timeline(const struct trial *trial)
         if (!json_object_get(line, "note"))
             json_object_set_new(line, "note", json_string(symptom_note(finding->symptom)));
     }
+    timeline_insert_log_lines(&trial->history.timeline, timeline);
     return timeline;
 }
 

@@ -197,6 +197,7 @@ bool play_outage(struct trial *trial, const struct schedule *schedule, const str
     const char *destination = json_string_value(schedule->each);
     bool begins = action->begins;
     history_tell(&trial->history, NULL, "%s is %s", destination, begins ? "out of reach" : "back");
+    timeline_locate(&trial->history.timeline, (struct lanes){.store = destination});
     injector->outage = begins ? destination : NULL;
     trial->broke_calls = trial->has_failure = true;
     if (begins) {
@@ -219,6 +220,7 @@ bool play_provider(struct trial *trial, const struct action *action)
     else
         history_tell(&trial->history, NULL,
                      "the provider will apply the next call, and drop its answer");
+    timeline_locate(&trial->history.timeline, (struct lanes){.store = "provider"});
     history_note(&trial->history, (struct incident){.kind = status ? INCIDENT_PROVIDER_REFUSES
                                                                    : INCIDENT_PROVIDER_DROPS});
     provider_answer_next(trial->executor->world->provider, status ? status : PROVIDER_DROPS);

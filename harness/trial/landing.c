@@ -2,6 +2,7 @@
 
 #include "harness/trial/holds.h"
 #include "harness/trial/jobs.h"
+#include "harness/trial/lanes.h"
 #include "harness/trial/power.h"
 #include "harness/trial/repeats.h"
 #include "harness/trial/send.h"
@@ -39,9 +40,11 @@ static void tell_milestones(struct trial *trial, const struct attempt *attempt,
         enum phase next = path_at(point.path, i + 1)->phase;
         if (kind != STEP_LOCK && kind != STEP_UNLOCK)
             changed = step;
-        if (changed && next != step->phase && next != PHASE_UNKNOWN)
+        if (changed && next != step->phase && next != PHASE_UNKNOWN) {
             history_tell(&trial->history, attempt->name, "%s  (the %s)", changed->name,
                          next == PHASE_CLAIMED ? "claim" : "write");
+            trial_locate_step(trial, changed, FAULT_NONE);
+        }
     }
 }
 
@@ -100,6 +103,7 @@ void trial_tell_fault(struct trial *trial, const struct attempt *attempt, struct
     char *fault = describe_fault(point, step);
     tell_milestones(trial, attempt, point);
     history_tell(&trial->history, attempt->name, "%s", fault);
+    trial_locate_step(trial, step, point.fault);
     history_note(&trial->history, describe_incident(attempt, point, step));
     if (!trial->where) {
         trial->phase = path_at(point.path, point.index)->phase;
