@@ -2,6 +2,7 @@
 
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
+#include "harness/drivers/difference.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -131,6 +132,25 @@ static void judge_first(const struct writes *writes, const struct write *write)
                         "two writes share a key, so the second would be replayed or refused");
 }
 
+static void report_change(const struct writes *writes, const struct mock_request *first,
+                          const struct mock_request *retry)
+{
+    struct difference difference = {0};
+    difference_add_texts(&difference, "the method", first->method, retry->method);
+    difference_add_texts(&difference, "the path", first->path, retry->path);
+    if (json_object_size(first->form) && !json_equal(first->form, retry->form))
+        difference_add_values(&difference, "", first->form, retry->form);
+    else
+        difference_add_bodies(&difference, &first->body, &retry->body);
+    char *words = difference_take_words(&difference);
+    char *message =
+        text_format("it changed the request and kept the key%s%s", *words ? ": " : "", words);
+    add_finding(writes, RULE_SAME_REQUEST, SYMPTOM_CHANGED_REQUEST, "not the first request",
+                message);
+    free(message);
+    free(words);
+}
+
 static void judge_retry(const struct writes *writes, const struct write *write,
                         const struct mock_request *request, const char *key)
 {
@@ -144,8 +164,7 @@ static void judge_retry(const struct writes *writes, const struct write *write,
         add_finding(writes, RULE_AT_MOST_ONCE, SYMPTOM_NEW_KEY, "could apply twice",
                     "it retried under a new key");
     else if (!same_request(writes->settings, write->first, request))
-        add_finding(writes, RULE_SAME_REQUEST, SYMPTOM_CHANGED_REQUEST, "not the first request",
-                    "it changed the request and kept the key");
+        report_change(writes, write->first, request);
     else if (write->told == TOLD_APPLIED)
         add_finding(writes, RULE_BOUNDED, SYMPTOM_NEEDLESS_RETRY, "retried a success",
                     "it retried a write that had succeeded");

@@ -7,6 +7,7 @@
 #include "harness/trial/jumps.h"
 #include "harness/trial/repeats.h"
 #include "harness/trial/send.h"
+#include "harness/trial/server_errors.h"
 #include "harness/world/call.h"
 
 #include <stdlib.h>
@@ -128,8 +129,8 @@ static void play_plain_write(struct trial *trial, struct executor *executor, con
         instances->items[(write->traces ? write->traces->count : 0) % instances->count];
     const struct attempt *attempt = trial_send(trial, &options);
     if (attempt && attempt->meaning != MEANS_SUCCESS)
-        trial_give_up(trial, CODE_UNEXPECTED_ANSWER, NULL, "a plain write got %s",
-                      answer_label(&attempt->exchange->answer).text);
+        trial_give_up_on_answer(trial, attempt, "a plain write got %s",
+                                answer_label(&attempt->exchange->answer).text);
     raise_to(&executor->facts.idle_ms, trial->idle_ms);
 }
 

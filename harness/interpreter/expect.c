@@ -2,9 +2,10 @@
 
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
-#include "harness/trial/advice.h"
+#include "harness/judge/hints.h"
 #include "harness/trial/editors.h"
 #include "harness/trial/near_misses.h"
+#include "harness/trial/server_errors.h"
 
 #include <stdlib.h>
 
@@ -143,19 +144,22 @@ static void report_dialect(struct trial *trial, const struct attempt *attempt, c
         text_is(class, "reused") ? "another request under a used key" : "a duplicate in flight",
         seen, *proper ? proper : "nothing of it");
     if (finding) {
-        finding->remedy = attempt->exchange->answer.is_command ? NULL : class;
+        finding->advice = hint_to_declare(class, &attempt->exchange->answer);
         finding->attempt = attempt;
-        finding->status = attempt->exchange->answer.status;
+        finding->log = trial_quote_log_of_error(trial, attempt);
     }
     free(proper);
     free(seen);
 }
 
-/* For an answer from which nothing follows about keys, such as none at all. */
-static bool give_up_on_answer(struct trial *trial, const char *advice, const struct error *seen)
+static char *describe_unlike(const struct trial *trial, const struct attempt *model,
+                             const struct attempt *attempt)
 {
-    trial->executor->was_misanswered |= !trial->broke_calls;
-    return trial_give_up(trial, CODE_UNEXPECTED_ANSWER, advice, "%s", seen->text);
+    char *contrast = answers_contrast(trial->executor->settings, &model->exchange->answer,
+                                      &attempt->exchange->answer);
+    char *text = text_format("they got %s", contrast);
+    free(contrast);
+    return text;
 }
 
 static bool report_unmet(struct trial *trial, const struct action *action,
@@ -164,16 +168,14 @@ static bool report_unmet(struct trial *trial, const struct action *action,
     const char *name = attempt->name ? attempt->name : "a duplicate";
     enum rule rule = action->expects.rule;
     char *wanted = describe_wanted(action->expects.expect);
-    char *seen = describe_seen(attempt);
-    if (set_has(action->expects.expect, ENDS_ALIKE)) {
-        free(seen);
-        seen = text_format("got %zu other bytes", attempt->exchange->answer.body.size);
-    }
+    const struct attempt *model = history_find_attempt(&trial->history, action->expects.like);
+    char *seen = model && set_has(action->expects.expect, ENDS_ALIKE)
+                     ? describe_unlike(trial, model, attempt)
+                     : describe_seen(attempt);
+    /* Nothing follows about keys from such an answer. */
     if (attempt->meaning == MEANS_NOTHING || attempt->meaning == MEANS_RETRYABLE) {
-        struct error error;
-        error_set(&error, "%s should %s, but %s", name, wanted, seen);
-        give_up_on_answer(
-            trial, attempt->meaning == MEANS_RETRYABLE ? advice_for("before_each") : NULL, &error);
+        trial->executor->was_misanswered |= !trial->broke_calls;
+        trial_give_up_on_answer(trial, attempt, "%s should %s, but %s", name, wanted, seen);
     } else {
         struct finding *finding = findings_add(
             &trial->findings, rule, near_miss_field(attempt->operation->edit), attempt->line,
@@ -183,7 +185,8 @@ static bool report_unmet(struct trial *trial, const struct action *action,
             finding->wanted = endings_to_json(action->expects.expect);
             finding->rests_on_clock =
                 trial->jumped && rule == RULE_RECOVERS && attempt->meaning != MEANS_ERROR;
-            finding->remedy = attempt->operation->edit ? "ignored_fields" : NULL;
+            finding->advice = hint_to_ignore_field(finding->about);
+            finding->log = trial_quote_log_of_error(trial, attempt);
         }
         expectations_note(&trial->expectations, action->line, "expect", false);
         trial_stop(trial, TRIAL_DONE, "an expectation was not met");
@@ -378,18 +381,14 @@ bool expect_outcome(struct trial *trial, const struct action *action, const stru
     if (trial->state != TRIAL_RUNNING)
         return false; /* one answer of a burst could not be read, or crashed the server */
     if (sets_scene(action) && attempt->meaning != MEANS_SUCCESS) {
-        struct error error;
         char *seen = describe_seen(attempt);
         const char *route = attempt->operation->route;
-        error_set(&error, "`%s` %s",
-                  text_is(route, "write")
-                      ? member_text_or(trial->executor->settings, "write_name", route)
-                      : route,
-                  seen);
+        if (text_is(route, "write"))
+            route = member_text_or(trial->executor->settings, "write_name", route);
+        trial->executor->was_misanswered |= !trial->broke_calls;
+        trial_give_up_on_answer(trial, attempt, "`%s` %s", route, seen);
         free(seen);
-        bool may_be_wrong_write =
-            text_is(attempt->operation->route, "write") && !attempt->exchange->answer.is_command;
-        return give_up_on_answer(trial, may_be_wrong_write ? advice_for("write") : NULL, &error);
+        return false;
     }
     if (!meet_expectation(trial, action, attempt))
         return false;

@@ -3,7 +3,6 @@
 #include "harness/base/json.h"
 #include "harness/judge/circumstances.h"
 #include "harness/judge/habits.h"
-#include "harness/trial/advice.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -89,7 +88,7 @@ void outcome_add_findings(struct outcome *outcome, const struct trial *trial, co
         json_object_set_new(entry, "pause_ms", pause_ms ? json_integer(pause_ms) : NULL);
         if (outcome_add_finding(outcome, entry))
             snprintf(outcome->findings_advice, sizeof outcome->findings_advice, "%s",
-                     advice_with(finding->remedy, finding->status, finding->about).text);
+                     finding->advice ? finding->advice : "");
     }
     habits_merge(&outcome->habits, trial->habits);
     /* What a doubt was cast on has lost its finding, and is neither met nor red. */

@@ -58,6 +58,7 @@ struct attempt {
     bool is_cut_short; /* we broke its connection before the server had sent all of its answer */
     bool is_odd_replay; /* differs from the first answer just as `replay` has reported already */
     int instance;       /* the process id of the instance that it went to; 0 if that is attached */
+    size_t logged;      /* the bytes that this instance had printed by then */
 
     moment sent, answered;
     moment held;                  /* for the first time; 0 if it never was */

@@ -5,6 +5,8 @@
 #include "harness/base/memory.h"
 #include "harness/base/record.h"
 
+#include <stdlib.h>
+
 static const struct field matcher_fields[] = {
     FIELD(struct answer_matcher, status), FIELD(struct answer_matcher, exit),
     FIELD(struct answer_matcher, header), FIELD(struct answer_matcher, matches),
@@ -112,6 +114,16 @@ bool dialect_speaks_of_commands(const json_t *settings, const char *class)
     return false;
 }
 
+bool dialect_names_status(const json_t *settings, const char *class, int status)
+{
+    size_t i;
+    json_t *item;
+    json_array_foreach (json_object_get(read_dialect(settings).answers, class), i, item)
+        if (status_fits(answer_matcher_read(item).status, status))
+            return true;
+    return false;
+}
+
 static bool matcher_fits(const struct answer_matcher *matcher, const struct answer *answer)
 {
     const char *header = matcher->header;
@@ -188,15 +200,24 @@ bool meaning_is_turned_away(enum meaning meaning)
     return meaning == MEANS_IN_FLIGHT || meaning_is_definite_refusal(meaning);
 }
 
-/* The part of the body that must repeat, as a new value; NULL if it is not JSON. */
-static json_t *compared_part(const struct dialect *dialect, const struct answer *answer)
+/* The body less what is ignored, as a new value; NULL if it is not JSON. */
+static json_t *heeded_part(const struct dialect *dialect, const struct answer *answer)
 {
-    const json_t *same = dialect->same;
     json_t *body = answer_json(answer);
     size_t i;
     json_t *pointer;
     json_array_foreach (dialect->ignore, i, pointer)
         json_remove_at(body, json_string_value(pointer));
+    return body;
+}
+
+/* The part of that which must repeat. */
+static json_t *compared_part(const struct dialect *dialect, const struct answer *answer)
+{
+    const json_t *same = dialect->same;
+    json_t *body = heeded_part(dialect, answer);
+    size_t i;
+    json_t *pointer;
     if (!body || !same)
         return body;
     json_t *parts = json_object();
@@ -225,6 +246,54 @@ bool answers_are_same(const json_t *settings, const struct answer *one, const st
     json_decref(first);
     json_decref(second);
     return same;
+}
+
+struct difference answers_difference(const json_t *settings, const struct answer *one,
+                                     const struct answer *other)
+{
+    struct dialect dialect = read_dialect(settings);
+    struct difference difference = {0};
+    json_auto_t *first = heeded_part(&dialect, one);
+    json_auto_t *second = heeded_part(&dialect, other);
+    if (!first || !second) {
+        difference_add_bodies(&difference, &one->body, &other->body);
+        return difference;
+    }
+    bool is_limited = false;
+    size_t i;
+    json_t *item;
+    json_array_foreach (dialect.same, i, item) {
+        const char *pointer = json_string_value(item);
+        is_limited |= json_at(first, pointer) || json_at(second, pointer);
+        difference_add_values(&difference, pointer, json_at(first, pointer),
+                              json_at(second, pointer));
+    }
+    if (!is_limited)
+        difference_add_values(&difference, "", first, second);
+    return difference;
+}
+
+char *answers_contrast(const json_t *settings, const struct answer *one, const struct answer *other)
+{
+    struct answer_label first = answer_label(one), second = answer_label(other);
+    struct difference difference = answers_difference(settings, one, other);
+    bool has_other_body = difference.count;
+    char *words = difference_take_words(&difference);
+    /* A refusal has nothing in common with a success, and its own words say the most. */
+    char *refusal =
+        answer_meaning(settings, other) == MEANS_SUCCESS ? NULL : answer_describe(other);
+    char *text = NULL;
+    if (!has_other_body)
+        text = text_format("%s, then %s with the same body", first.text, second.text);
+    else if (refusal)
+        text = text_format("%s, then %s", first.text, refusal);
+    else if (text_is(first.text, second.text))
+        text = text_format("%s twice, but %s", first.text, words);
+    else
+        text = text_format("%s, then %s, and %s", first.text, second.text, words);
+    free(refusal);
+    free(words);
+    return text;
 }
 
 static void describe_matcher(const struct answer_matcher *matcher, struct buffer *text)

@@ -5,6 +5,7 @@
 #ifndef IDEMRIG_JUDGE_MEANING_H
 #define IDEMRIG_JUDGE_MEANING_H
 
+#include "harness/drivers/difference.h"
 #include "harness/drivers/exchange.h"
 
 enum meaning {
@@ -48,6 +49,18 @@ bool meaning_is_turned_away(enum meaning meaning);
 
 /* Compares status and body, as limited by `same` and `ignore`. JSON bodies compare as values. */
 bool answers_are_same(const json_t *settings, const struct answer *one, const struct answer *other);
+
+/* How their bodies differ, within the same limits. The caller releases it. */
+struct difference answers_difference(const json_t *settings, const struct answer *one,
+                                     const struct answer *other);
+
+/* For a message on two that are not the same: "201 twice, but /id was 1, then 2". The caller frees.
+ */
+char *answers_contrast(const json_t *settings, const struct answer *one,
+                       const struct answer *other);
+
+/* Whether a matcher of that class of `answers` lets an answer with this status through. */
+bool dialect_names_status(const json_t *settings, const char *class, int status);
 
 /* Describes the answers of a class for a message, as "422" for "reused". The caller frees. */
 char *dialect_describe(const json_t *settings, const char *class);

@@ -3,6 +3,7 @@
 
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
+#include "harness/judge/hints.h"
 
 #include <stdarg.h>
 #include <stdlib.h>
@@ -36,6 +37,7 @@ static void finding_free(void *item)
     struct finding *finding = item;
     free(finding->message);
     free(finding->log);
+    free(finding->advice);
     json_decref(finding->wanted);
     json_decref(finding->evidence);
     free(finding);
@@ -228,16 +230,13 @@ static void judge_same_answer(const struct history *history, const json_t *setti
                    attempt->sent > first->answered;
     if (!differs && !refused)
         return;
-    char *before = answer_describe(kept);
-    char *after = answer_describe(given);
+    char *contrast = answers_contrast(settings, kept, given);
     const char *part = kept->status == given->status ? "body" : "status";
-    struct finding *finding =
-        findings_add(findings, RULE_SAME_ANSWER, part, attempt->line, SYMPTOM_CHANGED_ANSWER,
-                     "one request got %s, then %s", before, after);
+    struct finding *finding = findings_add(findings, RULE_SAME_ANSWER, part, attempt->line,
+                                           SYMPTOM_CHANGED_ANSWER, "one request got %s", contrast);
     if (finding && differs && attempt->new_effects == 0 && !attempt->held && !first->held)
-        finding->remedy = kept->status == given->status ? "ignore" : "ignore status";
-    free(before);
-    free(after);
+        finding->advice = hint_to_ignore(settings, kept, given);
+    free(contrast);
 }
 
 void rules_judge(const struct history *history, const struct terms *terms, struct list *findings)

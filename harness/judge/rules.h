@@ -28,9 +28,8 @@ struct finding {
     const struct attempt *attempt; /* whose outcome was wrong, if its line does not tell */
     json_t *wanted;                /* the words for what that should have been, or NULL */
     json_t *evidence;              /* see evidence.h; NULL until its trial is finished */
-    char *log;                     /* of a server that crashed or hung: its end. Otherwise NULL */
-    const char *remedy;  /* names the advice for a server that means to do this, or NULL */
-    int status;          /* of the answer that this advice would declare */
+    char *log;                     /* of a server that crashed, hung or erred: its end. Or NULL */
+    char *advice;        /* lines for the target file, if the server means to do this; or NULL */
     bool rests_on_clock; /* true only if the subject's time really moved */
     bool needs_no_count; /* it stands even if the effects could not be read */
 };

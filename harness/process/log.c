@@ -5,7 +5,7 @@
 #include <string.h>
 
 /* More is kept than is quoted, so that a secret on the edge of a quotation is seen whole. */
-enum { TAIL_BYTES = 2048, KEPT_BYTES = 8192, TAIL_LINES = 15 };
+enum { TAIL_BYTES = 2048, KEPT_BYTES = 8192, TAIL_LINES = 15, HEADING_BYTES = 300 };
 
 /* Any log may keep its first KEPT_BYTES. A server that floods does so at each of its restarts. */
 enum { FILE_LIMIT = 4 << 20, FOLDER_LIMIT = 16 << 20 };
@@ -87,6 +87,28 @@ void log_close(struct log *log)
     buffer_release(&log->start);
 }
 
+static bool is_indented(const char *line)
+{
+    return *line == ' ' || *line == '\t';
+}
+
+/* A long stack trace pushes out the line that names the error, which is the last not indented. */
+static void quote_heading(const char *text, size_t start, struct buffer *message)
+{
+    const char *line_feed = memrchr(text, '\n', start);
+    const char *line = line_feed ? line_feed + 1 : text;
+    if (line == text || !is_indented(line))
+        return;
+    while (line > text && is_indented(line)) {
+        line_feed = memrchr(text, '\n', (size_t)(line - 1 - text));
+        line = line_feed ? line_feed + 1 : text;
+    }
+    size_t length = strcspn(line, "\n");
+    if (!is_indented(line) && length)
+        buffer_printf(message, "\n    %.*s\n    …",
+                      (int)(length < HEADING_BYTES ? length : HEADING_BYTES), line);
+}
+
 static void quote_masked(const char *text, size_t size, struct buffer *message)
 {
     while (size && text[size - 1] == '\n')
@@ -95,6 +117,7 @@ static void quote_masked(const char *text, size_t size, struct buffer *message)
     for (int lines = 0; start && size - start < TAIL_BYTES; start--)
         if (text[start - 1] == '\n' && ++lines == TAIL_LINES)
             break;
+    quote_heading(text, start, message);
     buffer_printf(message, "\n    %s", size ? "" : "(it printed nothing)");
     for (size_t at = start; at < size; at++) {
         if (text[at] == '\n')

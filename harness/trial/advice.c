@@ -3,9 +3,6 @@
 #include "harness/base/memory.h"
 #include "harness/base/text.h"
 
-#include <stdio.h>
-#include <string.h>
-
 #define RUN "server: {run: COMMAND, env: {PORT: \"{{port}}\"}}   # in place of `url`"
 #define OWN_SERVICES                                                             \
     "services: {store: {use: postgres}}   # or `run:`, in place of `external`\n" \
@@ -39,13 +36,6 @@ static const struct {
     {"exact_time", "exact_time: true"},
     {"retention", "retention: 24h"},
     {"expires", "expires: true"},
-    {"retryable", "answers: {retryable: {status: NNN}}\n"
-                  "before_each: COMMAND   # if it is a rate limit: what lifts it"},
-    {"before_each", "before_each: COMMAND   # what lifts a rate limit"},
-    {"reused", "answers: {reused: {status: NNN, matches: TEXT}}   # if that answer is intended"},
-    {"in_flight",
-     "answers: {in_flight: {status: NNN}}   # if that is how a duplicate is told to wait\n"
-     "answers: {retryable: {status: NNN}}   # or if any request may be told so, when busy"},
     {"run", RUN},
     {"run or wait", RUN OR_WAIT},
     {"own services", OWN_SERVICES},
@@ -56,15 +46,13 @@ static const struct {
                    "services: {store: {external: HOST:PORT, disposable: true}}   # or this, if its "
                    "data may be spoilt"},
     {"two instances", "server: {instances: 2}   # if two can share their data"},
-    {"ignore", "ignore: [/updated_at]   # what a replay is meant to render afresh"},
-    {"ignore status", "ignore: [status]   # if a replay is meant to have another status"},
-    {"crowd", "crowd: 100   # as many other writes as the server can take\n"
-              "before_each: COMMAND   # if it is a rate limit: what lifts it"},
-    {"ignored_fields",
-     "ignored_fields: [\"FIELD\"]   # if a retry is meant to be free to change it"},
+    {"crowd", "crowd: 100   # as many other writes as the server can take"},
     {"exec", "services:\n"
              "  store: {run: SET-UP && exec COMMAND}   # with `exec`, only COMMAND is run again"},
     {"settle", "settle: {request: GET /jobs/pending, matches: '^0$'}   # or `run:` a command"},
+    {"accepted",
+     "workers: {jobs: {run: COMMAND}}   # if a 202 leaves the write to another program\n"
+     "settle: {request: GET /jobs/pending, matches: '^0$'}   # or `run:` a command"},
     {"next", "effects: {request: GET /notes, next: /next}   # or GET /notes?text={{marker}}"},
     {"instances",
      "effects: {request: GET /notes, next: /next}   # if the list is paged\n"
@@ -72,9 +60,6 @@ static const struct {
     {"select", "effects: {request: GET /notes, select: /items}   # where each write shows once"},
     {"services", "services:\n"
                  "  store: {use: postgres}   # or {run: COMMAND}, or {external: HOST:PORT}"},
-    {"write", "key: {quoted: false}                # if the key must not be in quotes\n"
-              "setup: {request: POST /login, capture: {token: /token}}   # if it needs a login\n"
-              "answers: {success: {status: 303}}   # if that answer is its success"},
 };
 
 const char *advice_for(const char *setting)
@@ -83,21 +68,4 @@ const char *advice_for(const char *setting)
         if (text_is(advice[i].setting, setting))
             return advice[i].lines;
     return NULL;
-}
-
-struct advice advice_with(const char *setting, int status, const char *field)
-{
-    struct advice made;
-    char digits[16];
-    const char *lines = advice_for(setting) ? advice_for(setting) : "";
-    const char *blank = field ? strstr(lines, "FIELD") : NULL;
-    if (blank)
-        snprintf(made.text, sizeof made.text, "%.*s%s%s", (int)(blank - lines), lines, field,
-                 blank + strlen("FIELD"));
-    else
-        snprintf(made.text, sizeof made.text, "%s", lines);
-    snprintf(digits, sizeof digits, "%03d", status);
-    for (char *at = made.text; !blank && (at = strstr(at, "NNN"));)
-        memcpy(at, digits, strlen("NNN"));
-    return made;
 }

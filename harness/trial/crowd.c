@@ -3,10 +3,12 @@
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
 #include "harness/drivers/http.h"
+#include "harness/judge/hints.h"
 #include "harness/trial/advice.h"
 #include "harness/trial/jobs.h"
 #include "harness/trial/jumps.h"
 #include "harness/trial/send.h"
+#include "harness/trial/server_errors.h"
 #include "harness/trial/session.h"
 #include "harness/trial/tally.h"
 #include "harness/trial/waits.h"
@@ -23,8 +25,15 @@ enum {
 /* So many at once fit any server's queue of connections. */
 static const char *const names[] = {"A", "B", "C", "D"};
 
-/* Returns how many succeeded. `refusal` gets the answer of one that did not. */
-static int64_t send_wave(struct trial *trial, size_t width, struct error *refusal)
+/* The answer of the last write that did not succeed. */
+struct refusal_seen {
+    struct error words;
+    int status;
+    int instance;
+};
+
+/* Returns how many succeeded. */
+static int64_t send_wave(struct trial *trial, size_t width, struct refusal_seen *refusal)
 {
     struct trial aside;
     trial_init_aside(&aside, trial);
@@ -42,7 +51,9 @@ static int64_t send_wave(struct trial *trial, size_t width, struct error *refusa
             successes++;
         } else {
             char *seen = answer_describe(answer);
-            error_set(refusal, "%s", seen);
+            error_set(&refusal->words, "%s", seen);
+            refusal->status = answer->status;
+            refusal->instance = write->instance;
             free(seen);
         }
     }
@@ -112,7 +123,7 @@ static enum way choose_way(const struct pace *pace)
 }
 
 static int64_t send_next(struct trial *trial, struct pace *pace, int64_t left,
-                         struct error *refusal)
+                         struct refusal_seen *refusal)
 {
     enum way way = left < (int64_t)COUNT_OF(names) ? SINGLY : choose_way(pace);
     int64_t width = way == IN_WAVES || way == IN_KEPT_WAVES ? COUNT_OF(names) : 1;
@@ -125,13 +136,28 @@ static int64_t send_next(struct trial *trial, struct pace *pace, int64_t left,
     return successes;
 }
 
+static bool give_up(struct trial *trial, struct refusal_seen *refusal, int64_t sent, int64_t size)
+{
+    trial_add_log_to_reason(trial, refusal->instance, &(struct answer){.status = refusal->status},
+                            &refusal->words);
+    bool may_be_limit = refusal->status / 100 == 4 || refusal->status == 503;
+    char *hint =
+        text_format("crowd: %lld   # as many other writes as the server took%s",
+                    (long long)(sent ? sent : 1), may_be_limit ? "\n" RATE_LIMIT_HINT : "");
+    trial_give_up(trial, CODE_UNEXPECTED_ANSWER, hint,
+                  "after %lld of %lld other writes, each gets %s", (long long)sent, (long long)size,
+                  refusal->words.text);
+    free(hint);
+    return false;
+}
+
 static bool send_all(struct trial *trial, int64_t size)
 {
     struct pace pace = {0};
     int64_t settled = 0;
     int refusals = 0;
     for (int64_t sent = 0; sent < size;) {
-        struct error refusal;
+        struct refusal_seen refusal;
         int64_t successes = send_next(trial, &pace, size - sent, &refusal);
         sent += successes;
         refusals = successes ? 0 : refusals + 1;
@@ -140,9 +166,7 @@ static bool send_all(struct trial *trial, int64_t size)
         if (refusals || is_due)
             http_keep_connections(trial->executor->world->http, false);
         if (refusals == MOST_REFUSALS)
-            return trial_give_up(trial, CODE_UNEXPECTED_ANSWER, advice_for("crowd"),
-                                 "after %lld of %lld other writes, each gets %s", (long long)sent,
-                                 (long long)size, refusal.text);
+            return give_up(trial, &refusal, sent, size);
         if (trial->state != TRIAL_RUNNING || (refusals && !back_off(trial, refusals)) ||
             !has_time(trial, sent, size) || (is_due && !jobs_settle(trial)))
             return false;

@@ -6,6 +6,7 @@
 #include "harness/input/template.h"
 #include "harness/trial/editors.h"
 #include "harness/trial/instances.h"
+#include "harness/trial/server_errors.h"
 #include "harness/trial/session.h"
 #include "harness/world/call.h"
 #include "harness/world/provider.h"
@@ -114,9 +115,10 @@ static bool take_page(struct trial *trial, const json_t *effect, const struct an
         return true;
     if (call_succeeded(effect, page, &error))
         return add_page(trial, effect, page, data);
-    bool excused = trial->holds.count || (trial->broke_calls && !trial->is_ending);
-    return !excused &&
-           trial_give_up(trial, CODE_EFFECTS_UNSEEN, NULL, "`effects` failed: %s", error.text);
+    if (trial->holds.count || (trial->broke_calls && !trial->is_ending))
+        return false;
+    trial_add_log_to_reason(trial, trial->asked, page, &error);
+    return trial_give_up(trial, CODE_EFFECTS_UNSEEN, NULL, "`effects` failed: %s", error.text);
 }
 
 static bool read_pages(struct trial *trial, json_t *call, const json_t *effect,

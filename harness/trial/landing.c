@@ -6,6 +6,7 @@
 #include "harness/trial/power.h"
 #include "harness/trial/repeats.h"
 #include "harness/trial/send.h"
+#include "harness/trial/server_errors.h"
 #include "harness/trial/tally.h"
 #include "harness/trial/waits.h"
 
@@ -236,8 +237,8 @@ bool trial_follow_job(struct trial *trial, struct attempt *attempt, struct fault
     trial_wait(trial, has_landed_or_ended, &landing, true);
     trial_settle(trial);
     if (attempt->answered && attempt->meaning != MEANS_SUCCESS && !has_landed(&landing))
-        return trial_give_up(trial, CODE_UNEXPECTED_ANSWER, NULL, "a plain write got %s",
-                             answer_label(&attempt->exchange->answer).text);
+        return trial_give_up_on_answer(trial, attempt, "a plain write got %s",
+                                       answer_label(&attempt->exchange->answer).text);
     bool has_job = jobs_run(trial, has_landed, &landing);
     if (injector->cursor.awaits_reply)
         trial_give_up(trial, CODE_NO_WINDOW, NULL, "the call gets no reply that could be lost");

@@ -24,11 +24,12 @@ void provider_calls_judge(struct trial *trial)
     bool is_one_write = trial->history.operations.count == 1;
     history_tell(&trial->history, NULL, "the provider has refused a call under a used key");
     timeline_locate(&trial->history.timeline, (struct lanes){.store = "provider"});
-    struct finding *finding = findings_add(
-        &trial->findings, is_one_write ? RULE_SAME_REQUEST : RULE_ISOLATED, "provider",
-        history_last_line(&trial->history), SYMPTOM_CHANGED_REQUEST,
-        "%s sent the provider one key with %s", is_one_write ? "one write" : "different writes",
-        provider_conflict(trial->executor->world->provider));
+    struct finding *finding =
+        findings_add(&trial->findings, is_one_write ? RULE_SAME_REQUEST : RULE_ISOLATED, "provider",
+                     history_last_line(&trial->history), SYMPTOM_CHANGED_REQUEST,
+                     "%s sent the provider one key with two requests: %s",
+                     is_one_write ? "one write" : "different writes",
+                     provider_conflict(trial->executor->world->provider));
     if (finding)
         finding->needs_no_count = true;
 }

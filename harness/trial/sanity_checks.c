@@ -84,9 +84,11 @@ bool sanity_check_effects(struct trial *trial, const struct attempt *attempt)
         is_repeat |=
             earlier != attempt && text_is(earlier->operation->request, attempt->operation->request);
     if (seen == 0 && !is_repeat)
-        return trial_give_up(trial, CODE_EFFECTS_UNSEEN, advice_for("next"),
-                             "a write was answered %s, but `%s` does not show its marker",
-                             answer_label(&attempt->exchange->answer).text, effect);
+        return trial_give_up(
+            trial, CODE_EFFECTS_UNSEEN,
+            advice_for(attempt->exchange->answer.status == 202 ? "accepted" : "next"),
+            "a write was answered %s, but `%s` does not show its marker",
+            answer_label(&attempt->exchange->answer).text, effect);
     if (seen != 0)
         return trial_give_up(trial, CODE_EFFECTS_UNSEEN, advice_for("select"),
                              "`%s` showed one write as %g of them", effect, seen);

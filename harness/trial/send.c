@@ -186,6 +186,7 @@ static struct attempt *launch(struct trial *trial, const struct send_options *op
         history_add_attempt(&trial->history, copies == 1 ? options->name : NULL, operation,
                             exchange, world_now_ms(world));
     attempt->instance = instance->tree ? instance->tree->leader : 0;
+    attempt->logged = instance->log.size;
     attempt->oddities = oddities_of(options);
     attempt->is_variant = options->style == STYLE_REORDERED || options->style == STYLE_SPACED ||
                           (options->request && !text_is(options->request, operation->request));

@@ -6,6 +6,7 @@
 #include "harness/trial/availability.h"
 #include "harness/trial/holds.h"
 #include "harness/trial/instances.h"
+#include "harness/trial/server_errors.h"
 #include "harness/trial/waits.h"
 #include "harness/world/call.h"
 
@@ -70,6 +71,7 @@ static struct exchange *ask_once(struct trial *trial, const json_t *call,
     }
     if (executor->injector.contacts && member_text(call, "run"))
         injector_watch(&executor->injector, command_tree(exchange));
+    trial->asked = instance->tree ? instance->tree->leader : 0;
     executor->injector.asked = instance->tree;
     bool has_ended = await_call(trial, exchange);
     executor->injector.asked = NULL;
@@ -105,6 +107,8 @@ static bool run_one(struct trial *trial, const char *setting, const json_t *call
         return trial_yield_to(trial, setting);
     bool done = call_succeeded(call, &exchange->answer, &error) &&
                 call_capture(call, &exchange->answer, captures, &error);
+    if (!done)
+        trial_add_log_to_reason(trial, trial->asked, &exchange->answer, &error);
     exchange_free(exchange);
     return done || trial_give_up(trial, CODE_CALL_FAILED, NULL, "a `%s` step failed: %s", setting,
                                  error.text);

@@ -61,6 +61,7 @@ struct trial {
     struct power power;
     size_t instances; /* that it began with */
     const struct program *last_instance;
+    int asked;        /* the process id of the instance that session_ask last chose, or 0 */
     char *where;      /* the first fault, in words */
     char *place;      /* the same without the step's name, so that it is the same in every run */
     enum phase phase; /* in which it landed */

@@ -1,12 +1,14 @@
 #include "harness/trial/waits.h"
 
 #include "harness/base/json.h"
-#include "harness/trial/advice.h"
+#include "harness/judge/hints.h"
 #include "harness/trial/availability.h"
 #include "harness/trial/editors.h"
 #include "harness/trial/holds.h"
 #include "harness/trial/repeats.h"
 #include "harness/trial/workers.h"
+
+#include <stdlib.h>
 
 enum {
     PATIENCE_MS = 25,
@@ -221,13 +223,13 @@ static void record_answer(struct trial *trial, struct attempt *attempt)
         trial_give_up(trial, CODE_RULED_OUT, NULL, "%s", answer->failure);
     if (answer->breaks_protocol)
         trial_give_up(trial, CODE_UNEXPECTED_ANSWER, NULL, "%s", answer->failure);
-    const char *remedy = history_has_rival(&trial->history, attempt) || trial->broke_calls
-                             ? "in_flight"
-                             : "retryable";
-    if (meaning == MEANS_UNCLEAR)
-        trial_give_up(trial, CODE_UNEXPECTED_ANSWER, advice_with(remedy, answer->status, NULL).text,
-                      "a write got %d, and the target does not say what that means",
-                      answer->status);
+    if (meaning != MEANS_UNCLEAR)
+        return;
+    bool may_be_in_flight = history_has_rival(&trial->history, attempt) || trial->broke_calls;
+    char *hint = hint_to_declare(may_be_in_flight ? "in_flight" : "retryable", answer);
+    trial_give_up(trial, CODE_UNEXPECTED_ANSWER, hint,
+                  "a write got %d, and the target does not say what that means", answer->status);
+    free(hint);
 }
 
 static void idle_for(const struct executor *executor, int64_t ms)

@@ -3,6 +3,7 @@
 #include "harness/base/json.h"
 #include "harness/base/json_exact.h"
 #include "harness/base/memory.h"
+#include "harness/drivers/difference.h"
 #include "harness/drivers/request.h"
 #include "harness/mock/mock.h"
 
@@ -61,12 +62,13 @@ static json_t *path_and_body(const struct mock_request *request)
                      body ? body : json_from_bytes(text, request->body.size));
 }
 
-static char *describe(const json_t *request)
+static char *contrast(const json_t *first, const json_t *now)
 {
-    char *body = json_to_text(json_array_get(request, 1));
-    char *text = text_format("%.60s %.120s", json_string_value(json_array_get(request, 0)), body);
-    free(body);
-    return text;
+    struct difference difference = {0};
+    difference_add_texts(&difference, "the path", json_string_value(json_array_get(first, 0)),
+                         json_string_value(json_array_get(now, 0)));
+    difference_add_values(&difference, "", json_array_get(first, 1), json_array_get(now, 1));
+    return difference_take_words(&difference);
 }
 
 static bool conflicts(struct provider *provider, const char *key,
@@ -78,12 +80,8 @@ static bool conflicts(struct provider *provider, const char *key,
         json_object_set(provider->requests, key, now);
     if (!first || json_equal(first, now))
         return false;
-    if (!provider->conflict) {
-        char *one = describe(first), *other = describe(now);
-        provider->conflict = text_format("%s, then %s", one, other);
-        free(one);
-        free(other);
-    }
+    if (!provider->conflict)
+        provider->conflict = contrast(first, now);
     return true;
 }
 

@@ -229,8 +229,7 @@ static void the_leading_finding_gives_the_advice_and_a_doubt_hides_expectations(
     assert_null(outcome.expectations);
     struct finding *finding =
         findings_add(&doubted.findings, RULE_DIALECT, NULL, 0, SYMPTOM_WRONG_OUTCOME, "broken");
-    finding->remedy = "in_flight";
-    finding->status = 423;
+    finding->advice = text_copy("answers: {in_flight: {status: 423}}");
     outcome_add_findings(&outcome, &doubted, NULL);
     findings_release(&doubted.findings);
     const json_t *result = concluded(outcome);
