@@ -143,8 +143,7 @@ static void report_change(const struct writes *writes, const struct mock_request
     else
         difference_add_bodies(&difference, &first->body, &retry->body);
     char *words = difference_take_words(&difference);
-    char *message =
-        text_format("it changed the request and kept the key%s%s", *words ? ": " : "", words);
+    char *message = text_format("it changed the request and kept the key: %s", words);
     add_finding(writes, RULE_SAME_REQUEST, SYMPTOM_CHANGED_REQUEST, "not the first request",
                 message);
     free(message);

@@ -23,7 +23,7 @@ size_t provider_count_applied(const struct provider *provider);
 
 /*
  * A call under a known key is refused with 422 if its path or body is not the first call's. This
- * gives the first two such calls since provider_forget_requests, in words, or NULL. Borrowed.
+ * says how the first two such calls since provider_forget_requests differ, or is NULL. Borrowed.
  * `provider` may be NULL in both.
  */
 const char *provider_conflict(const struct provider *provider);

@@ -121,8 +121,7 @@ static void turning_away_in_other_words_is_only_dialect(void **state)
     assert_string_equal(judged(EXPECT("in-flight"), answered(423, 0)), "goes on, dialect");
     assert_mentions(message(), "a duplicate in flight got 423");
     assert_mentions(message(), "the profile says 409");
-    assert_int_equal(finding()->status, 423);
-    assert_string_equal(finding()->remedy, "in_flight");
+    assert_mentions(finding()->advice, "answers: {in_flight: {status: 423}}");
     assert_value_is(trial.expectations, "7 expect: true");
     assert_string_equal(judged(EXPECT("reused"), answered(409, 0)), "goes on, dialect");
     assert_mentions(message(), "another request under a used key got 409");
@@ -264,6 +263,8 @@ static void a_retryable_answer_is_excused_only_in_place_of_in_flight(void **stat
     assert_mentions(trial.why.reason.text, "A should be refused as reuse, but got 503");
     assert_string_equal(judged("send: A", answered(503, 0)), "unexpected-answer");
     assert_mentions(trial.why.reason.text, "`write` got 503");
+    assert_mentions(trial.why.advice, "before_each");
+    assert_string_equal(judged("send: A", answered(401, 0)), "unexpected-answer");
     assert_mentions(trial.why.advice, "setup:");
 }
 

@@ -197,27 +197,27 @@ static void only_a_variant_or_a_deleted_write_may_be_refused_later(void **state)
     assert_breaks("");
 }
 
-static const char *remedy_for(int status, int new_effects, bool first_is_held, bool is_held)
+static const char *advice_for(int status, int new_effects, bool first_is_held, bool is_held)
 {
     story_begin("{}");
     struct operation *write = story_operation("K", "A");
-    story_answer(first_is_held ? story_hold(write) : story_send(write), 201, "1");
+    story_answer(first_is_held ? story_hold(write) : story_send(write), 201, "{\"at\": 1}");
     struct attempt *retry = is_held ? story_hold(write) : story_send(write);
-    story_answer(retry, status, "2");
+    story_answer(retry, status, "{\"at\": 2}");
     retry->new_effects = new_effects;
     assert_breaks("same-answer");
-    return story_finding()->remedy ? story_finding()->remedy : "none";
+    return story_finding()->advice ? story_finding()->advice : "none";
 }
 
 static void ignore_is_advised_only_for_a_plain_replay(void **state)
 {
     (void)state;
-    assert_string_equal(remedy_for(201, 0, false, false), "ignore");
-    assert_string_equal(remedy_for(200, 0, false, false), "ignore status");
-    assert_string_equal(remedy_for(400, 0, false, false), "none");
-    assert_string_equal(remedy_for(201, 1, false, false), "none");
-    assert_string_equal(remedy_for(201, 0, true, false), "none");
-    assert_string_equal(remedy_for(201, 0, false, true), "none");
+    assert_mentions(advice_for(201, 0, false, false), "ignore: [/at] ");
+    assert_mentions(advice_for(200, 0, false, false), "ignore: [status, /at] ");
+    assert_string_equal(advice_for(400, 0, false, false), "none");
+    assert_string_equal(advice_for(201, 1, false, false), "none");
+    assert_string_equal(advice_for(201, 0, true, false), "none");
+    assert_string_equal(advice_for(201, 0, false, true), "none");
 }
 
 static void a_plain_retry_of_a_variant_may_be_refused(void **state)
