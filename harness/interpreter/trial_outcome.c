@@ -16,7 +16,6 @@ static json_t *noted_timeline(const struct trial *trial)
         if (!json_object_get(line, "note"))
             json_object_set_new(line, "note", json_string(symptom_note(finding->symptom)));
     }
-    timeline_insert_log_lines(&trial->history.timeline, timeline);
     return timeline;
 }
 
@@ -76,6 +75,7 @@ static json_t *describe_place(const struct trial *trial, const struct finding *f
 
 void outcome_add_findings(struct outcome *outcome, const struct trial *trial, const char *name)
 {
+    json_auto_t *timelines = json_array();
     list_foreach (struct finding, finding, &trial->findings) {
         json_t *entry = json_pack(
             "{sssosiso*so*so*so*so*so}", "rule", rule_name(finding->rule), "message",
@@ -86,10 +86,14 @@ void outcome_add_findings(struct outcome *outcome, const struct trial *trial, co
         int64_t pause_ms = circumstances_pause_ms(&trial->history, finding->line);
         json_object_set(entry, "evidence", finding->evidence);
         json_object_set_new(entry, "pause_ms", pause_ms ? json_integer(pause_ms) : NULL);
+        json_array_append(timelines, json_object_get(entry, "timeline"));
         if (outcome_add_finding(outcome, entry))
             snprintf(outcome->findings_advice, sizeof outcome->findings_advice, "%s",
                      finding->advice ? finding->advice : "");
     }
+    /* This comes last, since until then an event is found in its array by its `line`. */
+    for (size_t i = 0; i < json_array_size(timelines); i++)
+        timeline_insert_log_lines(&trial->history.timeline, json_array_get(timelines, i));
     habits_merge(&outcome->habits, trial->habits);
     /* What a doubt was cast on has lost its finding, and is neither met nor red. */
     if (trial->findings.count || trial->state != TRIAL_INCONCLUSIVE)

@@ -58,6 +58,8 @@ def write(store: sqlite3.Connection, key: str, text: str, known: bool) -> Answer
     if row[1] != text:
         return "422 Unprocessable", "{}"
     receipt = {"id": row[0], "intent": {"client_secret": f"pi_{row[0]}_answered-90210"}}
+    if status != "201 Created":
+        receipt = {"id": row[0], "intent": [receipt["intent"]]}
     return status, json.dumps(receipt)
 
 

@@ -70,7 +70,7 @@ class Credentials(ProjectTest):
         console = self.idemrig("check", "--only", "replay", *REPORTS,
                                "--write-baseline", "out.yaml")
         self.assert_clean(console)
-        self.assertIn('"client_secret": "[masked]"',
+        self.assertIn('"client_secret":"[masked]"',
                       self.load("out.json")["scenarios"][1]["findings"][0]["message"])
 
     def test_a_typed_credential_gets_a_variable_that_makes_the_file_work(self) -> None:

@@ -17,6 +17,28 @@ class NeedsMigration(Notes):
         super().run()
 
 
+class LacksTable(Notes):
+    """Every write fails, and only the log says why."""
+
+    def write(self, request: Request) -> Answer:
+        return Answer(500, {}, afterwards=lambda: print("no table: notes", file=sys.stderr))
+
+
+class Logs(Notes):
+    def show(self, request: Request) -> Answer:
+        print('"GET /notes HTTP/1.1" 200', file=sys.stderr)
+        return super().show(request)
+
+    def write(self, request: Request) -> Answer:
+        print("received, with password=hunter2", file=sys.stderr)
+        return super().write(request)
+
+    def apply(self, text: Any) -> Record:
+        note = super().apply(text)
+        print("applied", file=sys.stderr)
+        return note
+
+
 class NeedsLogin(Notes):
     """A token is good for 45 seconds, which is less than a lease."""
 

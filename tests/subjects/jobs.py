@@ -118,6 +118,12 @@ class Charges(Jobs):
 # The faults.
 
 
+class LogsJobs(Jobs):
+    def process(self, job: Job) -> None:
+        print("took a job", file=sys.stderr)
+        super().process(job)
+
+
 class EffectThenMark(Jobs):
     def perform(self, job: Job) -> None:
         if self.is_marked(job):
