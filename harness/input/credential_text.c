@@ -55,11 +55,21 @@ static bool ends_text(const char *at)
     return !*at || *at == '\n' || *at == '\r' || (*at == *ELLIPSIS && text_starts(at, ELLIPSIS));
 }
 
+/* As in a statement's `token = ?` or `token = $4`. */
+static bool is_parameter(const char *at)
+{
+    size_t digits = at[0] == '$' ? strspn(at + 1, "0123456789") : 0;
+    if (at[0] != '?' && (!digits || digits > 3))
+        return false;
+    at += 1 + digits;
+    return ends_text(at) || is_one_of(*at, " ,;)}") || text_starts(at, "::");
+}
+
 /* A placeholder, a mask or a shell's variable: each stands for a credential and is none itself. */
 static bool is_stand_in(const char *at)
 {
     return text_starts(at, "{{") || text_starts(at, CREDENTIAL_MASK) ||
-           text_starts(at, "[tenant ") ||
+           text_starts(at, "[tenant ") || is_parameter(at) ||
            (at[0] == '$' && (is_one_of(at[1], "{(_") ||
                              (isupper((unsigned char)at[1]) && !islower((unsigned char)at[2]))));
 }

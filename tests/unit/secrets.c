@@ -119,6 +119,7 @@ static void credentials_show_by_their_surroundings(void **state)
         "api key: <<abc>>, claim token: abc, stored key: abc, idem_key=abc, INFO:auth:started",
         "using token <<5be07c19d3a8f4>>. The API key is <<e4a19c07b2d5f8>>; a token expired",
         "{\"db\":\"pg:\\/\\/u:<<pw>>@h\",\"secret\":\n  \"<<abc>>\"} ?to=%3Ftoken%3D<<abc>>",
+        "token = ? AND (secret = $4), {token: ?}, token=<<?abc>>, password=<<$1$salt>>",
         "bad token: signature has expired, token: null, token=7, TOKEN= run, SECRET=$SECRET",
         "X-Retry-Token: 7f3a41d07ab35e86 idempotency_key=7f3a41d07ab35e86 order_id=9f2c41d07ab3",
         "at login (/app/auth.js:12:3) key_file=/etc/k.pem secret: /run/secrets/db task-1 ",
