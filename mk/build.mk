@@ -1,6 +1,6 @@
 # The library and the command. Sources are found by wildcard, so a new file needs no entry here.
 
-LIBRARIES := jansson yaml-0.1 libcurl libmicrohttpd libseccomp libcrypto libssl
+LIBRARIES := jansson yaml-0.1 libcurl libmicrohttpd libseccomp libcrypto libssl libdw libelf
 
 LANGUAGE := -std=c11 -D_GNU_SOURCE -I.
 WARNINGS := -Wall -Wextra -Werror

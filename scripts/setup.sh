@@ -8,7 +8,7 @@ packages_of() {
     case $1 in
     build)
         echo gcc libc6-dev make pkgconf libjansson-dev libyaml-dev libcurl4-openssl-dev \
-            libseccomp-dev libssl-dev libmicrohttpd-dev libfaketime
+            libseccomp-dev libssl-dev libmicrohttpd-dev libdw-dev libelf-dev libfaketime
         ;;
     demo)
         packages_of build

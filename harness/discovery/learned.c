@@ -36,9 +36,11 @@ static json_t *describe_steps(const struct facts *facts)
         return NULL;
     json_t *steps = json_array();
     path_foreach (step, &facts->path)
-        json_array_append_new(
-            steps, json_pack("{sssssbss*}", "name", step->name, "phase", phase_name(step->phase),
-                             "locked", step->locked || step->blocks, "changes", changed_by(step)));
+        json_array_append_new(steps,
+                              json_pack("{sssssbss*ss*ss*}", "name", step->name, "phase",
+                                        phase_name(step->phase), "locked",
+                                        step->locked || step->blocks, "changes", changed_by(step),
+                                        "statement", step->statement, "protocol", step->protocol));
     return steps;
 }
 

@@ -24,6 +24,10 @@ enum step_fate injector_hold(struct injector *injector, struct process_tree *tre
                              const struct step *step, struct fault_point how, struct hold **made);
 bool injector_holds(const struct injector *injector, const struct process_tree *tree, pid_t thread);
 
+/* stacks.c: each gives the step, at which its thread is stopped, a `stack` if it can. */
+void stacks_save_landing(const struct injector *injector, struct path_step *step);
+void stacks_save_traced(const struct injector *injector, struct path_step *step);
+
 /* timer_threads.c: a timer's thread took steps before any request came, and has never served one.
  */
 bool timer_threads_include(const struct injector *injector, pid_t thread);

@@ -141,12 +141,17 @@ enum step_fate injector_follow(struct injector *injector, struct process_tree *t
     headway->last_written = step->kind == STEP_WRITE ? seen->object : NULL;
     seen->locks = headway->locks;
     if (cursor->point.fault == FAULT_TRACE) {
-        if (cursor->trace.count < LONGEST_TRACE)
+        if (cursor->trace.count < LONGEST_TRACE) {
+            seen->has_key = step_carries(step, injector->marks[0]);
+            seen->has_marker = step_carries(step, injector->marks[1]);
+            stacks_save_traced(injector, seen);
             path_append(&cursor->trace, seen);
+        }
         return STEP_GOES;
     }
     if (!advance(headway, &cursor->point, seen))
         return STEP_GOES;
+    stacks_save_landing(injector, seen);
     if (cursor->point.fault == FAULT_FAIL)
         return injector_land(injector, seen, STEP_FAILS);
     if (cursor->point.fault == FAULT_SHORT) {

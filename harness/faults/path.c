@@ -3,6 +3,8 @@
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
 #include "harness/base/text.h"
+#include "harness/protocols/brief.h"
+#include "harness/protocols/conversation.h"
 
 #include <stdint.h>
 #include <stdlib.h>
@@ -60,9 +62,15 @@ static const struct field step_fields[] = {
     FIELD_OF(field_word, struct path_step, object),
     FIELD_OF(field_word, struct path_step, detail),
     FIELD_OF(field_word, struct path_step, name),
+    FIELD_OF(field_word, struct path_step, protocol),
+    FIELD_OF(field_word, struct path_step, statement),
+    FIELD_OF(field_word, struct path_step, code),
+    FIELD_OF(field_word, struct path_step, stack),
     FIELD(struct path_step, foreign),
     FIELD(struct path_step, outside),
     FIELD(struct path_step, marked),
+    FIELD(struct path_step, has_key),
+    FIELD(struct path_step, has_marker),
     FIELD(struct path_step, locked),
     FIELD(struct path_step, blocks),
     FIELD(struct path_step, stalls),
@@ -112,10 +120,15 @@ static const char *intern_as_unicode(const char *bytes)
     return text;
 }
 
-static const char *name_step(const struct step *step, const char *object)
+static const char *shorten(const char *object)
 {
     const char *slash = strrchr(object, '/');
-    const char *shown = strlen(object) > LONGEST_NAME && slash ? slash + 1 : object;
+    return strlen(object) > LONGEST_NAME && slash ? slash + 1 : object;
+}
+
+static const char *name_step(const struct step *step, const char *object)
+{
+    const char *shown = shorten(object);
     char *name;
     if (step->kind == STEP_ANSWER)
         name = text_copy(THE_ANSWER);
@@ -144,18 +157,45 @@ char *step_full_path(const struct path_step *step, const char *dir)
                                   : text_format("%s/%s", dir, step->object);
 }
 
+static void read_statement(const struct step *step, struct path_step *record)
+{
+    struct statement statement = {0};
+    if (!step->conversation ||
+        !conversation_read(step->conversation, step->payload, step->payload_size, &statement))
+        return;
+    char *text = text_format("%s: %s", shorten(record->object), buffer_text(&statement.text));
+    record->protocol = statement.protocol;
+    record->statement = intern_as_unicode(text);
+    record->code = intern_as_unicode(statement.code.data);
+    statement_release(&statement);
+    free(text);
+}
+
 struct path_step step_record(const struct step *step, const char *dir)
 {
     const char *object = path_within(step->object, dir);
-    return (struct path_step){.kind = step->kind,
-                              .object = intern_as_unicode(object),
-                              .detail = intern_as_unicode(step->detail),
-                              .name = name_step(step, object),
-                              .foreign = step->foreign,
-                              .outside = step_kind_is_on_file(step->kind) && object == step->object,
-                              .thread = step->thread,
-                              .process = step->process,
-                              .phase = PHASE_UNKNOWN};
+    struct path_step record = {.kind = step->kind,
+                               .object = intern_as_unicode(object),
+                               .detail = intern_as_unicode(step->detail),
+                               .name = name_step(step, object),
+                               .foreign = step->foreign,
+                               .outside =
+                                   step_kind_is_on_file(step->kind) && object == step->object,
+                               .thread = step->thread,
+                               .process = step->process,
+                               .phase = PHASE_UNKNOWN};
+    read_statement(step, &record);
+    return record;
+}
+
+const char *step_in_words(const struct path_step *step)
+{
+    if (!step->statement)
+        return step->name;
+    char *brief = statement_in_brief(step->statement);
+    const char *words = step_name_in(brief, step->doer);
+    free(brief);
+    return words;
 }
 
 const char *step_name_in(const char *name, const char *doer)

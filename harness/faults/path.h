@@ -27,11 +27,19 @@ struct path_step {
     enum step_kind kind;
     const char *object; /* who is called; or a file, relative to the world's folder if within it */
     const char *detail;
-    const char *name; /* for people */
+    const char *name; /* by which a scenario knows it, and people too if it has no statement */
     const char *doer; /* in a job: the name of the program that takes it. Otherwise NULL */
     bool foreign;     /* it calls something that we did not start */
     bool outside;     /* it is on a file outside the world's folder */
     bool marked;      /* it carries the request's key or marker; on a path, it always does */
+    bool has_key;     /* which of the two, in the trace that it was taken from */
+    bool has_marker;
+
+    /* Each may be NULL. */
+    const char *protocol;  /* in which a send could be read */
+    const char *statement; /* then, like its name, but with all that is sent but the values */
+    const char *code;      /* these two lead to its line in the sources; see sources/source.h */
+    const char *stack;
 
     /* In a trace. */
     bool serves; /* it is surely done for a request, and not for a timer */
@@ -88,6 +96,9 @@ struct path_step step_record(const struct step *step, const char *dir);
 
 /* The same for a step of a job, which is named after the program that takes it. */
 struct path_step step_record_in_job(const struct step *step, const char *dir, const char *doer);
+
+/* What a timeline calls it, interned: its statement in brief, or else its name. */
+const char *step_in_words(const struct path_step *step);
 
 /* Such a step's name, interned: `name` itself if `doer` is NULL. */
 const char *step_name_in(const char *name, const char *doer);

@@ -5,14 +5,9 @@
 
 #include <string.h>
 
-static bool carries(const struct step *step, const char *mark)
-{
-    return mark && memmem(step->payload, step->payload_size, mark, strlen(mark));
-}
-
 bool injector_sees_mark(const struct injector *injector, const struct step *step)
 {
-    return carries(step, injector->marks[0]) || carries(step, injector->marks[1]);
+    return step_carries(step, injector->marks[0]) || step_carries(step, injector->marks[1]);
 }
 
 /* What a step shows of whose it is. */
@@ -28,7 +23,7 @@ static struct signs read_signs(struct injector *injector, const struct step *ste
     struct signs signs = {step->kind == STEP_ANSWER, step->kind == STEP_ANSWER};
     for (size_t i = 0; i < MARKS; i++) {
         const char *mark = injector->marks[i];
-        if (!carries(step, mark))
+        if (!step_carries(step, mark))
             continue;
         signs.marked = true;
         signs.serves |= step->kind == STEP_SEND || !json_object_get(injector->old_marks, mark);
@@ -92,6 +87,7 @@ static enum step_fate pull_leash(struct injector *injector, struct process_tree 
 {
     if (!leash || leash->hold || !leash_stops_at(leash, step, seen))
         return STEP_GOES;
+    stacks_save_landing(injector, &leash->step);
     struct fault_point how = {.stops_thread = leash->stops_thread, .doer = seen->doer};
     return injector_hold(injector, tree, step, how, &leash->hold);
 }

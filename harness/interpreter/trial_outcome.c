@@ -1,6 +1,7 @@
 #include "harness/interpreter/trial_outcome.h"
 
 #include "harness/base/json.h"
+#include "harness/interpreter/finding_sources.h"
 #include "harness/judge/circumstances.h"
 #include "harness/judge/habits.h"
 
@@ -73,23 +74,38 @@ static json_t *describe_place(const struct trial *trial, const struct finding *f
     return text;
 }
 
+/* The outcome's finding that shows this timeline, or NULL if it has kept an earlier trial's. */
+static json_t *find_shown(const struct outcome *outcome, const json_t *timeline)
+{
+    size_t i;
+    json_t *entry;
+    json_array_foreach (outcome->findings, i, entry)
+        if (json_object_get(entry, "timeline") == timeline)
+            return entry;
+    return NULL;
+}
+
 void outcome_add_findings(struct outcome *outcome, const struct trial *trial, const char *name)
 {
     json_auto_t *timelines = json_array();
     list_foreach (struct finding, finding, &trial->findings) {
+        json_t *timeline = noted_timeline(trial);
+        json_array_append_new(timelines, timeline);
         json_t *entry = json_pack(
-            "{sssosiso*so*so*so*so*so}", "rule", rule_name(finding->rule), "message",
+            "{sssosiso*so*so*so*so*sO}", "rule", rule_name(finding->rule), "message",
             json_from_text(finding->message), "trials", 1, "where", describe_where(trial, name),
             "place", describe_place(trial, finding, name), "about", json_from_text(finding->about),
             "chance", trial->has_race ? json_true() : NULL, "log", json_from_text(finding->log),
-            "timeline", noted_timeline(trial));
+            "timeline", timeline);
         int64_t pause_ms = circumstances_pause_ms(&trial->history, finding->line);
         json_object_set(entry, "evidence", finding->evidence);
         json_object_set_new(entry, "pause_ms", pause_ms ? json_integer(pause_ms) : NULL);
-        json_array_append(timelines, json_object_get(entry, "timeline"));
         if (outcome_add_finding(outcome, entry))
             snprintf(outcome->findings_advice, sizeof outcome->findings_advice, "%s",
                      finding->advice ? finding->advice : "");
+        json_t *shown = find_shown(outcome, timeline);
+        if (shown)
+            finding_add_sources(shown, trial, finding);
     }
     /* This comes last, since until then an event is found in its array by its `line`. */
     for (size_t i = 0; i < json_array_size(timelines); i++)

@@ -1,6 +1,7 @@
 /* Reads a stopped call as a step, asks the process tree's watcher about it, and does as told. */
 #include "harness/supervisor/task.h"
 
+#include "harness/protocols/conversation.h"
 #include "harness/supervisor/delays.h"
 #include "harness/supervisor/guarding.h"
 #include "harness/supervisor/syscalls.h"
@@ -188,24 +189,51 @@ static void cut_short(struct task *task, struct syscall *call)
     task_go_and_return(task, call, &shorter, report_count);
 }
 
-/* A send must not overtake bytes that are kept back on its socket. */
-static void let_go(struct task *task, struct syscall *call)
+/* A held call is served again, so a send is noted only as it is made. `step` may lack its bytes. */
+static void overhear(const struct task *task, const struct syscall *call, struct step *step)
 {
-    if (delays_concern(task, call))
-        task->held = !delays_keep(task, call);
-    else
-        task_go(task);
+    const struct syscall_spec *spec = syscalls_find(call->number);
+    struct conversation *conversation =
+        spec->verb == WRITES
+            ? conversations_listening_at(task, (int)call->arguments[spec->object.descriptor])
+            : NULL;
+    if (!conversation)
+        return;
+    if (!step->payload_size)
+        read_payload(task, call, step);
+    conversation_note(conversation, step->payload, step->payload_size);
 }
 
-static void carry_out(struct task *task, struct syscall *call, const struct step *step)
+static void delay(struct task *task, struct syscall *call, struct step *step)
+{
+    struct syscall made = *call; /* keeping its bytes back turns it into no call at all */
+    task->held = !delays_keep(task, call);
+    if (!task->held)
+        overhear(task, &made, step);
+}
+
+/* A send must not overtake bytes that are kept back on its socket. */
+static void let_go(struct task *task, struct syscall *call, struct step *step)
+{
+    if (delays_concern(task, call)) {
+        delay(task, call, step);
+    } else {
+        overhear(task, call, step);
+        task_go(task);
+    }
+}
+
+static void carry_out(struct task *task, struct syscall *call, struct step *step)
 {
     struct process_tree *tree = task->tree;
     switch (tree->watcher(tree->context, tree, step)) {
     case STEP_GOES:
-        let_go(task, call);
+        let_go(task, call, step);
         break;
     case STEP_IS_DELAYED:
-        task->held = step->kind < STEP_SEND || !delays_keep(task, call);
+        task->held = true;
+        if (step->kind >= STEP_SEND)
+            delay(task, call, step);
         break;
     case STEP_IS_HELD:
         task->held = true;
@@ -284,5 +312,5 @@ void calls_serve(struct task *task, struct syscall *call)
     else if (finding == IS_STEP && task->tree->watcher)
         carry_out(task, call, &step);
     else if (finding != STILL_ASKING)
-        let_go(task, call);
+        let_go(task, call, &step);
 }

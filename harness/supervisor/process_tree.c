@@ -263,6 +263,7 @@ void process_tree_free(struct process_tree *tree)
     process_tree_kill(tree);
     list_remove(&tree->supervisor->trees, tree);
     json_decref(tree->sockets);
+    conversations_release(tree);
     json_decref(tree->destinations);
     last_exec_release(&tree->last_exec);
     free(tree->unreadable);

@@ -167,6 +167,7 @@ enum finding sockets_describe_connect(struct task *task, const struct syscall *c
     step->kind = STEP_CONNECT;
     if (admission == ADMITTED) {
         json_object_set_new(socket, "to", json_from_text(text));
+        conversations_begin(task, (int)call->arguments[0], link);
         return task->tree->watcher && name_destination(task->tree, text, step) ? IS_STEP : NO_STEP;
     }
     if (admission == NOT_ADMITTED)
@@ -226,6 +227,7 @@ enum finding sockets_describe_write(struct task *task, int descriptor, const str
     if (destination) {
         step->kind = STEP_SEND;
         step->caller_port = here;
+        step->conversation = conversations_find(task->tree, step->socket);
         commands_describe(step);
         return name_destination(task->tree, destination, step) ? IS_STEP : NO_STEP;
     }

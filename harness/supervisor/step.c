@@ -4,6 +4,7 @@
 #include "harness/base/text.h"
 
 #include <errno.h>
+#include <string.h>
 
 /* Locks and removals do not fail on a working system, and correct servers wedge if they do. */
 static const struct {
@@ -40,4 +41,9 @@ int step_kind_errno(enum step_kind kind)
 bool step_kind_is_on_file(enum step_kind kind)
 {
     return kind < STEP_CONNECT;
+}
+
+bool step_carries(const struct step *step, const char *text)
+{
+    return text && memmem(step->payload, step->payload_size, text, strlen(text));
 }

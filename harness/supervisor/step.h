@@ -25,6 +25,8 @@ enum step_kind {
 /* What a step makes safe against a power cut. */
 enum sync_reach { SYNCS_NOTHING, SYNCS_OBJECT, SYNCS_EVERYTHING };
 
+struct conversation;
+
 /* A step that is about to happen. Valid only while the watcher runs. */
 struct step {
     enum step_kind kind;
@@ -39,6 +41,7 @@ struct step {
     ino_t socket;          /* on which it sends */
     int descriptor;        /* of the file that it writes to */
     enum sync_reach syncs; /* by the call alone; the descriptor's flags may add to that */
+    const struct conversation *conversation; /* by which a send can be read, or NULL */
     size_t payload_size;
     char payload[16384];   /* the start of what is written */
     char source[PATH_MAX]; /* only for a STEP_RENAME: the old name */
@@ -69,5 +72,8 @@ enum step_kind step_kind_from_name(const char *name);
 int step_kind_errno(enum step_kind kind);
 
 bool step_kind_is_on_file(enum step_kind kind);
+
+/* Whether its payload holds the text, which may be NULL. */
+bool step_carries(const struct step *step, const char *text);
 
 #endif

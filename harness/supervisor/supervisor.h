@@ -66,10 +66,11 @@ struct process_tree {
     enum role role;
     char *command;
     bool dying;
-    json_t *sockets;      /* by inode: what is known of each */
-    json_t *destinations; /* by address: the name of the process tree that listens there */
-    struct list delays;   /* the sockets whose bytes are kept back */
-    char *unreadable;     /* the sentence for supervisor_unreadable, once it is true */
+    json_t *sockets;         /* by inode: what is known of each */
+    json_t *destinations;    /* by address: the name of the process tree that listens there */
+    struct list connections; /* see conversations.c */
+    struct list delays;      /* the sockets whose bytes are kept back */
+    char *unreadable;        /* the sentence for supervisor_unreadable, once it is true */
 };
 
 struct launch {

@@ -109,6 +109,14 @@ bool sockets_may_lead_out(const struct task *task, const char *link);
 /* shared_memory.c: the task is about to map this descriptor, shared and writable. */
 void shared_memory_note_mapping(const struct task *task, int descriptor);
 
+/* conversations.c: the task is about to connect the socket behind this descriptor and link. */
+void conversations_begin(const struct task *task, int descriptor, const char *link);
+
+/* conversations.c: each may give NULL. The first gives only one that is to note what is sent. */
+struct conversation *conversations_listening_at(const struct task *task, int descriptor);
+const struct conversation *conversations_find(const struct process_tree *tree, ino_t socket);
+void conversations_release(struct process_tree *tree);
+
 /* commands.c: fills the step's detail and label from its payload. */
 void commands_describe(struct step *step);
 

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <signal.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/ptrace.h>
 #include <sys/syscall.h>
@@ -56,6 +57,12 @@ bool tracee_read(pid_t thread, uint64_t address, void *data, size_t size)
     return read_some(thread, address, data, size) == (ssize_t)size;
 }
 
+size_t tracee_read_some(pid_t thread, uint64_t address, void *data, size_t size)
+{
+    ssize_t read = read_some(thread, address, data, size);
+    return read > 0 ? (size_t)read : 0;
+}
+
 bool tracee_write(pid_t thread, uint64_t address, const void *data, size_t size)
 {
     struct iovec here = {(void *)data, size};
@@ -71,8 +78,7 @@ bool tracee_is_unreadable(pid_t thread)
 
 void tracee_read_text(pid_t thread, uint64_t address, char *text, size_t capacity)
 {
-    ssize_t size = read_some(thread, address, text, capacity - 1);
-    text[size > 0 ? size : 0] = '\0';
+    text[tracee_read_some(thread, address, text, capacity - 1)] = '\0';
 }
 
 void call_rewind(struct syscall *call)
@@ -89,6 +95,15 @@ uint64_t call_instruction(const struct syscall *call)
 uint64_t call_stack(const struct syscall *call)
 {
     return call->registers.rsp;
+}
+
+void call_dwarf_registers(const struct syscall *call, uint64_t registers[DWARF_REGISTERS])
+{
+    const struct user_regs_struct *r = &call->registers;
+    const uint64_t ordered[DWARF_REGISTERS] = {r->rax, r->rdx, r->rcx, r->rbx, r->rsi, r->rdi,
+                                               r->rbp, r->rsp, r->r8,  r->r9,  r->r10, r->r11,
+                                               r->r12, r->r13, r->r14, r->r15, r->rip};
+    memcpy(registers, ordered, sizeof ordered);
 }
 
 uint64_t call_scratch(const struct syscall *call)

@@ -27,6 +27,9 @@ bool tracee_set_call(pid_t thread, const struct syscall *call);
 bool tracee_read(pid_t thread, uint64_t address, void *data, size_t size);
 bool tracee_write(pid_t thread, uint64_t address, const void *data, size_t size);
 
+/* Reads until the memory ends, and says how much that was. */
+size_t tracee_read_some(pid_t thread, uint64_t address, void *data, size_t size);
+
 /* Whether the kernel denies us its memory, and with that its descriptors in /proc. */
 bool tracee_is_unreadable(pid_t thread);
 
@@ -38,6 +41,10 @@ void call_rewind(struct syscall *call);
 
 uint64_t call_instruction(const struct syscall *call);
 uint64_t call_stack(const struct syscall *call);
+
+/* The general registers and the instruction's address, in the order of their DWARF numbers. */
+enum { DWARF_REGISTERS = 17 };
+void call_dwarf_registers(const struct syscall *call, uint64_t registers[DWARF_REGISTERS]);
 
 /* CALL_SCRATCH_SIZE bytes of the thread's stack that nothing uses while it is in the call. */
 enum { CALL_SCRATCH_SIZE = 160 };

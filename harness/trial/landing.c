@@ -1,5 +1,6 @@
 #include "harness/trial/landing.h"
 
+#include "harness/faults/milestones.h"
 #include "harness/trial/holds.h"
 #include "harness/trial/jobs.h"
 #include "harness/trial/lanes.h"
@@ -29,23 +30,25 @@ static bool has_landed(void *context)
     return ((const struct landing *)context)->injector->cursor.has_landed;
 }
 
-/* The step that made the claim or the write is the last that changed anything in the phase before.
- */
+/* The last line of the timeline tells of this step. */
+static void leave_clues(struct trial *trial, const struct path_step *step)
+{
+    struct event *event = list_last(&trial->history.timeline.events);
+    event->stack = step->stack;
+    event->code = step->code;
+}
+
 static void tell_milestones(struct trial *trial, const struct attempt *attempt,
                             struct fault_point point)
 {
-    const struct path_step *changed = NULL;
-    for (size_t i = 0; i < point.index; i++) {
-        const struct path_step *step = path_at(point.path, i);
-        enum step_kind kind = step->kind;
-        enum phase next = path_at(point.path, i + 1)->phase;
-        if (kind != STEP_LOCK && kind != STEP_UNLOCK)
-            changed = step;
-        if (changed && next != step->phase && next != PHASE_UNKNOWN) {
-            history_tell(&trial->history, attempt->name, "%s  (the %s)", changed->name,
-                         next == PHASE_CLAIMED ? "claim" : "write");
-            trial_locate_step(trial, changed, FAULT_NONE);
-        }
+    for (enum phase phase = PHASE_CLAIMED; phase <= PHASE_WRITTEN; phase++) {
+        const struct path_step *step = path_find_milestone(point.path, phase, point.index);
+        if (!step)
+            continue;
+        history_tell(&trial->history, attempt->name, "%s  (the %s)", step_in_words(step),
+                     phase == PHASE_CLAIMED ? "claim" : "write");
+        trial_locate_step(trial, step, FAULT_NONE);
+        leave_clues(trial, step);
     }
 }
 
@@ -59,7 +62,7 @@ static const char *const deeds[FAULTS] = {[FAULT_HOLD] = "held",
 static char *describe_fault(struct fault_point point, const struct path_step *step)
 {
     enum fault fault = point.fault;
-    const char *name = step->name;
+    const char *name = step_in_words(step);
     if (fault_stops(fault))
         return text_format("%s before %s", point.is_slow ? "slow" : deeds[fault], name);
     const char *comma = step->doer ? "," : "";
@@ -105,6 +108,7 @@ void trial_tell_fault(struct trial *trial, const struct attempt *attempt, struct
     tell_milestones(trial, attempt, point);
     history_tell(&trial->history, attempt->name, "%s", fault);
     trial_locate_step(trial, step, point.fault);
+    leave_clues(trial, step);
     history_note(&trial->history, describe_incident(attempt, point, step));
     if (!trial->where) {
         trial->phase = path_at(point.path, point.index)->phase;

@@ -3,11 +3,17 @@
 #include <string.h>
 
 const struct fuzzer fuzzers[] = {
-    {"curl", fuzz_curl, 5000},     {"duration", fuzz_duration, 5000},
-    {"events", fuzz_events, 5000}, {"pointer", fuzz_pointer, 5000},
-    {"shell", fuzz_shell, 300},    {"sql", fuzz_sql, 5000},
-    {"tap", fuzz_tap, 5000},       {"template", fuzz_template, 5000},
-    {"wire", fuzz_wire, 5000},     {0},
+    {"curl", fuzz_curl, 5000},
+    {"duration", fuzz_duration, 5000},
+    {"events", fuzz_events, 5000},
+    {"pointer", fuzz_pointer, 5000},
+    {"protocols", fuzz_protocols, 5000},
+    {"shell", fuzz_shell, 300},
+    {"sql", fuzz_sql, 5000},
+    {"tap", fuzz_tap, 5000},
+    {"template", fuzz_template, 5000},
+    {"wire", fuzz_wire, 5000},
+    {0},
 };
 
 const char *fuzz_second_text(const struct buffer *input)

@@ -11,8 +11,8 @@
 
 typedef void fuzz_function(const struct buffer *input);
 
-fuzz_function fuzz_curl, fuzz_duration, fuzz_events, fuzz_pointer, fuzz_shell, fuzz_sql, fuzz_tap,
-    fuzz_template, fuzz_wire;
+fuzz_function fuzz_curl, fuzz_duration, fuzz_events, fuzz_pointer, fuzz_protocols, fuzz_shell,
+    fuzz_sql, fuzz_tap, fuzz_template, fuzz_wire;
 
 struct fuzzer {
     const char *name; /* of its folder in corpus/ */
