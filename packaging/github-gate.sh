@@ -11,7 +11,8 @@ token=$(cat /proc/sys/kernel/random/uuid)
 echo "::stop-commands::$token"
 "$GITHUB_ACTION_PATH/build/idemrig" check "$IDEMRIG_TARGET" "${options[@]}" \
     --logs $reports/logs --json $reports/result.json --junit $reports/junit.xml \
-    --markdown $reports/summary.md --html $reports/report.html 2>&1
+    --markdown $reports/summary.md --html $reports/report.html \
+    --sarif $reports/findings.sarif 2>&1
 status=$?
 echo "::$token::"
 

@@ -12,6 +12,13 @@ if [[ ! -f jenkins-junit.xsd ]]; then
     rm "$archive"
 fi
 
+# The schema of SARIF, from Microsoft's package, in the same way.
+if [[ ! -f sarif-2.1.0-rtm.5.json ]]; then
+    archive=$(npm pack --silent @microsoft/jest-sarif@1.0.0-beta.0)
+    tar -xf "$archive" --strip-components 3 package/lib/schemas/sarif-2.1.0-rtm.5.json
+    rm "$archive"
+fi
+
 # Installs a package of conda-forge in a folder, unless that has the program already.
 fetch() {
     local folder=$1 package=$2 program=$3

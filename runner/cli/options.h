@@ -53,6 +53,7 @@ struct options {
     const char *save;  /* a folder for the schedules that it finds */
     const char *json;
     const char *junit;
+    const char *sarif;
     const char *markdown;
     const char *html;
     const char *logs;

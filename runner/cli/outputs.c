@@ -7,6 +7,7 @@
 #include "reports/junit.h"
 #include "reports/markdown.h"
 #include "reports/mutation_page.h"
+#include "reports/sarif.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -46,6 +47,7 @@ static bool check_reports(const struct options *options, struct error *error)
         const char *path;
     } reports[] = {{"--json", options->json},
                    {"--junit", options->junit},
+                   {"--sarif", options->sarif},
                    {"--markdown", options->markdown},
                    {"--html", options->html}};
     for (size_t i = 0; i < COUNT_OF(reports); i++) {
@@ -109,6 +111,7 @@ bool outputs_save_check(const struct options *options, const json_t *result, str
 {
     bool saved = !options->json || json_file_write(options->json, result, error);
     saved &= outputs_save(options->junit, junit_report, result, error);
+    saved &= outputs_save(options->sarif, sarif_report, result, error);
     saved &= outputs_save(options->markdown, markdown_report, result, error);
     return outputs_save(options->html, check_page, result, error) && saved;
 }
