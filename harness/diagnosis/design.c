@@ -17,6 +17,8 @@ static const struct {
     const char *word;
     const char *sentence;
 } sentences[] = {
+    {HABIT_CONTESTED_CLAIM, "taken", "The claim is not atomic."},
+    {HABIT_CONTESTED_CLAIM, "kept", "The claim is atomic."},
     {HABIT_DUPLICATE, "runs", "A duplicate runs beside the first request."},
     {HABIT_DUPLICATE, "turned-away", "A duplicate is turned away meanwhile."},
     {HABIT_DUPLICATE, "waits", "A duplicate waits for the first request."},

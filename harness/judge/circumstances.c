@@ -197,7 +197,12 @@ static void add_differences(const struct scene *scene)
         if (other->sent >= culprit->sent && !(culprit->held && other->sent < culprit->answered))
             continue;
         evidence_add(scene->evidence, FACET_DIFFERS, name_difference(operation, other->operation));
+        if (!is_rival(other, culprit))
+            continue;
         oddities |= other->oddities;
+        if (culprit->is_variant && !culprit->oddities && !other->went_to_previous &&
+            !culprit->went_to_previous)
+            evidence_add(scene->evidence, FACET_DIFFERS, "request");
     }
     for (enum oddity oddity = 0; oddity < ODDITIES; oddity++)
         if (oddities >> oddity & 1)

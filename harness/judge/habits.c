@@ -122,6 +122,24 @@ static bool has_jumped_before(const struct history *history, const struct attemp
     return false;
 }
 
+static const struct attempt *find_held(const struct history *history, const char *phase)
+{
+    list_foreach (const struct incident, incident, &history->incidents)
+        if (incident->kind == INCIDENT_HOLD && text_is(incident->phase, phase))
+            return incident->attempt;
+    return NULL;
+}
+
+/* One request is about to claim, another claims meanwhile, and the first goes on. */
+static void observe_contest(const struct history *history, json_t *habits)
+{
+    const struct attempt *late = find_held(history, "unclaimed");
+    const struct attempt *holder = find_held(history, "claimed");
+    if (late && holder && late->operation == holder->operation &&
+        !has_jumped_before(history, late) && attempt_held_at(holder, late->answered))
+        words_add(habits, HABIT_CONTESTED_CLAIM, late->meaning == MEANS_SUCCESS ? "taken" : "kept");
+}
+
 json_t *habits_observe(const struct history *history, const json_t *settings)
 {
     json_t *habits = json_object();
@@ -129,6 +147,7 @@ json_t *habits_observe(const struct history *history, const json_t *settings)
     pair.first = history->attempts.count ? history->attempts.items[0] : NULL;
     list_foreach (const struct incident, incident, &history->incidents)
         words_add(habits, HABIT_CLAIM, text_is(incident->phase, "claimed") ? "seen" : NULL);
+    observe_contest(history, habits);
     if (!pair.first || !pair.first->name || !pair.first->operation->key || !find_fault(&pair))
         return habits;
     list_foreach (const struct attempt, later, &history->attempts) {

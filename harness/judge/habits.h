@@ -9,6 +9,7 @@
 
 /* The sets of words in `habits`. docs/causes.md lists the words. */
 #define HABIT_CLAIM "claim"
+#define HABIT_CONTESTED_CLAIM "contested-claim"
 #define HABIT_DUPLICATE "duplicate"
 #define HABIT_DEAD_CLAIM "dead-claim"
 #define HABIT_STALE_WRITER "stale-writer"
