@@ -26,9 +26,12 @@ test-long:
 	@$(MAKE) $(AGAIN) test-all-long
 
 # The longest goes first, so that the others run beside it.
+test-all-long: export MUTATION_REPORTS := $(abspath $(BUILD)/tests/mutation-reports)
 test-all-long: $(LONG_TESTS) all examples
 	@scripts/fetch-tools.sh build/tools long
+	@rm -rf $$MUTATION_REPORTS && mkdir $$MUTATION_REPORTS
 	@$(RUN_TESTS) $(filter %/reference_mutants,$^) $(filter-out %/reference_mutants,$(LONG_TESTS))
+	@tests/long/cause_table.py
 
 test-all: $(UNIT_TESTS) $(SYSTEM_TESTS) all examples test-tools
 	@$(RUN_TESTS) $(SYSTEM_TESTS) $(CLI_TESTS) $(UNIT_TESTS)

@@ -111,7 +111,7 @@ static void fold_skips(struct screen *screen, const json_t *scenarios)
     if (!json_object_size(unfit) && !json_object_size(unset))
         return;
     screen_line(screen, STYLE_DIM,
-                "skip  %zu that do not apply, and %zu that need a setting; --skips lists them",
+                "skip  %zu as not applicable, %zu for want of a setting; --skips lists them",
                 json_object_size(unfit), json_object_size(unset));
     screen_end_line(screen);
 }

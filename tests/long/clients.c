@@ -20,6 +20,13 @@ static void the_reference_passes_and_no_mutant_survives(void **state)
     assert_all_killed(RUN(.command = "mutate", .target = REFERENCE), 15);
 }
 
+static void no_mutant_of_the_references_editor_survives(void **state)
+{
+    (void)state;
+    const char *editor = "fixtures/subjects/leased/editor.idemrig.yaml";
+    assert_all_killed(RUN(.command = "mutate", .target = editor), 7);
+}
+
 static void stripes_library_passes(void **state)
 {
     (void)state;
@@ -138,6 +145,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_reference_passes_and_no_mutant_survives),
+        cmocka_unit_test(no_mutant_of_the_references_editor_survives),
         cmocka_unit_test(stripes_library_passes),
         cmocka_unit_test(curl_passes_with_one_key_and_fails_with_a_key_per_attempt),
         cmocka_unit_test(a_long_back_off_is_skipped),

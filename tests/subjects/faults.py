@@ -64,3 +64,41 @@ class AnswersFirst(Notes):
 
     def replay(self, record: Record) -> Answer:
         return Answer(201, {"text": record["text"]})
+
+
+class RejectionDeletes(Notes):
+    """Whoever is turned away deletes the key, as if the claim were its own."""
+
+    def write(self, request: Request) -> Answer:
+        answer = super().write(request)
+        if answer.status in (409, 422):
+            with self.journal.transaction():
+                self.journal.put(f"key {self.key_of(request)}", None)
+        return answer
+
+
+class NoSecondLook(Notes):
+    """The claim is atomic, but only asks whether another is pending."""
+
+    def claim(self, key: str, text: Any) -> Answer:
+        objection = self.objection(self.journal.read().get(key), text)
+        if objection:
+            return objection
+        with self.journal.transaction():
+            record = self.journal.read().get(key)
+            is_pending = record and "answer" not in record and not self.has_lapsed(record)
+            return self.in_flight() if is_pending else self.stake(key, text)
+
+
+class StoresErrors(Notes):
+    def complete(self, key: str, token: str, text: Any) -> Answer:
+        try:
+            return super().complete(key, token, text)
+        except OSError:
+            with self.journal.transaction():
+                self.journal.put(key, {**self.journal.read()[key], "answer": None})
+            return Answer(500, {"error": "the disk is full"})
+
+    def replay(self, record: Record) -> Answer:
+        failure = Answer(500, {"error": "the disk is full"})
+        return super().replay(record) if record["answer"] else failure

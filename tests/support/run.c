@@ -149,6 +149,18 @@ struct run *run_start(const struct invocation *invocation)
     return &latest;
 }
 
+/* For tests/long/cause_table.py, which reads those of all programs together. */
+static void keep_mutation_report(const json_t *report)
+{
+    static int count;
+    const char *folder = getenv("MUTATION_REPORTS");
+    if (!folder || !json_object_get(report, "files"))
+        return;
+    char *path = text_format("%s/%d-%d.json", folder, getpid(), ++count);
+    assert_int_equal(json_dump_file(report, path, JSON_COMPACT), 0);
+    free(path);
+}
+
 const struct run *run_finish(struct run *run)
 {
     run->status = offspring_wait(run->pid);
@@ -162,6 +174,7 @@ const struct run *run_finish(struct run *run)
         fail_msg("%s", error.text);
     run->output = buffer_take(&output);
     run->report = json_load_file(REPORT, JSON_ALLOW_NUL, NULL);
+    keep_mutation_report(run->report);
     if (strays)
         fail_msg("%zu processes were left running after:\n%s", strays, run->output);
     if (rmdir(TEMPORARY) != 0)

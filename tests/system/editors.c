@@ -13,11 +13,10 @@
 #define EFFECTS "effects: {run: 'cat {{dir}}/page || true', each: 2}\n"
 #define OTHER EDITOR(OTHER_RUN) CONNECT PATCH ACK EFFECTS
 
-static void the_reference_passes_and_no_mutant_survives(void **state)
+static void the_reference_passes(void **state)
 {
     (void)state;
     assert_clean(RUN(.target = REFERENCE), ALL);
-    assert_all_killed(RUN(.command = "mutate", .target = REFERENCE), 7);
 }
 
 static void another_wire_format_is_checked_too(void **state)
@@ -64,7 +63,7 @@ static void a_target_that_cannot_work_is_refused(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(the_reference_passes_and_no_mutant_survives),
+        cmocka_unit_test(the_reference_passes),
         cmocka_unit_test(another_wire_format_is_checked_too),
         cmocka_unit_test(an_editor_that_never_connects_is_not_passed),
         cmocka_unit_test(effects_that_show_nothing_are_not_blamed_on_the_editor),
