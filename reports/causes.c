@@ -41,13 +41,12 @@ json_t *causes_unexplained(const json_t *result)
     json_array_foreach (sorted, i, scenario) {
         json_auto_t *findings = json_array();
         json_array_foreach (json_object_get(scenario, "findings"), j, finding)
-            if (!member_text(finding, "cause") && !member_text(finding, "known"))
+            if (!member_text(finding, "cause"))
                 json_array_append(findings, finding);
-        if (!json_array_size(findings))
-            continue;
-        json_t *part = json_copy(scenario);
+        json_auto_t *part = json_copy(scenario);
         json_object_set(part, "findings", findings);
-        json_array_append_new(rest, part);
+        if (findings_first_new(part))
+            json_array_append(rest, part);
     }
     return rest;
 }

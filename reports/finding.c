@@ -113,6 +113,26 @@ static void print_log(struct screen *screen, const char *log)
     screen_end_line(screen);
 }
 
+static void print_place(struct screen *screen, const char *label, const json_t *source)
+{
+    const char *function = member_text(source, "function");
+    screen_put(screen, STYLE_BOLD, "  %-8s", label);
+    screen_line(screen, STYLE_PLAIN, "%s:%lld%s%s", member_text(source, "file"),
+                member_integer(source, "line"), function ? ", in " : "", function ? function : "");
+}
+
+static void print_source(struct screen *screen, const json_t *source)
+{
+    if (!member_text(source, "file"))
+        return;
+    print_place(screen, "at:", source);
+    size_t index;
+    const json_t *caller;
+    json_array_foreach (json_object_get(source, "callers"), index, caller)
+        if (member_text(caller, "file"))
+            print_place(screen, index ? "" : "from:", caller);
+}
+
 static void print_group(struct screen *screen, const char *id, const json_t *group)
 {
     const json_t *first = json_array_get(group, 0);
@@ -133,6 +153,7 @@ static void print_group(struct screen *screen, const char *id, const json_t *gro
     }
     json_array_foreach (group, index, finding)
         print_log(screen, member_text(finding, "log"));
+    print_source(screen, json_object_get(first, "source"));
 }
 
 static bool agree_on(const json_t *one, const json_t *other, const char *member)

@@ -90,7 +90,7 @@ class Verdicts(ApiTest):
         self.assertGreater(len(learned["coupons"]["steps"]), len(learned["orders"]["steps"]))
 
         self.assertRegex(output, r"\norders +pass +3\nrefunds +FAIL +1 +1 +2\n")
-        self.assertRegex(output, r"\n +alike: +payouts\b")
+        self.assertRegex(output, r"\n +seen: .* \(on refunds, payouts")
 
         self.run_program("xmllint", "--noout", "--schema", TOOLS / "jenkins-junit.xsd", "junit.xml")
         cases = ElementTree.parse(self.folder / "junit.xml").iterfind(".//testcase[failure]")
