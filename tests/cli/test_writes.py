@@ -89,7 +89,8 @@ class Verdicts(ApiTest):
         learned = result["learned"]["writes"]
         self.assertGreater(len(learned["coupons"]["steps"]), len(learned["orders"]["steps"]))
 
-        self.assertRegex(output, r"\norders +pass +3\nrefunds +FAIL +1 +1 +2\n")
+        self.assertRegex(output, r"\nwrite +verdict +record-apart +no-fence .*\n"
+                                 r"orders +pass +3\nrefunds +FAIL +1 +2\n")
         self.assertRegex(output, r"\n +seen: .* \(on refunds, payouts")
 
         self.run_program("xmllint", "--noout", "--schema", TOOLS / "jenkins-junit.xsd", "junit.xml")

@@ -19,6 +19,7 @@ static int set_up(void **state)
 {
     (void)state;
     screen = screen_open(open_memstream(&output, &output_size));
+    screen.lists_skips = true;
     return 0;
 }
 
@@ -140,7 +141,7 @@ static void mutation_json_names_scenarios_as_tests(void **state)
               " `location`: {`start`: {`line`: 1, `column`: 2}, `end`: {`line`: 3, `column`: 4}},"
               " `statusReason`: `killed: r`, `killedBy`: [`replay`],"
               " `coveredBy`: [`control`, `replay`], `redExpectations`: [`replay:7 marked`],"
-              " `duration`: 0}]}");
+              " `duration`: 0, `causes`: []}]}");
     json_t *report = mutation_json_new(result);
     assert_true(member_is(report, "schemaVersion", "2"));
     assert_true(json_equal(json_at(report, "/files/a.py"), expected));
