@@ -2,9 +2,11 @@
 
 #include "harness/base/json.h"
 #include "harness/judge/verdict.h"
+#include "reports/causes.h"
 #include "reports/diagrams.h"
 #include "reports/finding.h"
 #include "reports/markup.h"
+#include "reports/sequence.h"
 #include "reports/standing.h"
 #include "reports/writes.h"
 
@@ -44,7 +46,8 @@ static void add_summary(struct buffer *page, const json_t *result)
 static void add_writes(struct buffer *page, const json_t *result)
 {
     json_auto_t *rows = writes_table(result);
-    markup_add(page, "<h2>Writes</h2>\n<div class=\"scroll\" tabindex=\"0\"><table>");
+    markup_add(page,
+               "<details><summary>Writes</summary>\n<div class=\"scroll\" tabindex=\"0\"><table>");
     size_t i, j;
     const json_t *row, *cell;
     json_array_foreach (rows, i, row) {
@@ -53,7 +56,7 @@ static void add_writes(struct buffer *page, const json_t *result)
         json_array_foreach (row, j, cell)
             markup_add(page, "<%s>%s", i ? "td" : "th", json_string_value(cell));
     }
-    markup_add(page, "\n</table></div>\n");
+    markup_add(page, "\n</table></div></details>\n");
 }
 
 static void add_verdict(struct buffer *page, const json_t *scenario)
@@ -85,20 +88,21 @@ static void add_verdict(struct buffer *page, const json_t *scenario)
     markup_add(page, "\n");
 }
 
-/* One fold for each standing. Those that call for action start open. */
+/* One fold for each standing. Only what is undecided starts open: the causes tell of the failures.
+ */
 static void add_verdicts(struct buffer *page, const json_t *result, const json_t *sorted)
 {
     markup_add(page, "<h2>Verdicts</h2>\n");
     for (size_t at = 0; at < json_array_size(sorted);) {
         enum standing standing = standing_of(json_array_get(sorted, at));
         size_t count = standing_count(result, standing);
-        bool is_open = standing == STANDING_FAIL || scenario_is_open(json_array_get(sorted, at));
-        markup_add(
-            page,
-            "<details%s><summary class=\"%s\">%zu %s</summary>\n<div class=\"scroll\"><table>"
-            "<tr><th>Verdict<th>Scenario<th>Checks that<th>Trials\n",
-            is_open ? " open" : "", standing_words[standing].name, count,
-            standing_words[standing].counted_as);
+        bool is_open = scenario_is_open(json_array_get(sorted, at));
+        markup_add(page,
+                   "<details%s><summary class=\"%s\">%zu %s</summary>\n<div "
+                   "class=\"scroll\"><table class=\"verdicts\">"
+                   "<tr><th>Verdict<th>Scenario<th>Checks that<th>Trials\n",
+                   is_open ? " open" : "", standing_words[standing].name, count,
+                   standing_words[standing].counted_as);
         for (; count; count--)
             add_verdict(page, json_array_get(sorted, at++));
         markup_add(page, "</table></div></details>\n");
@@ -118,8 +122,9 @@ static void add_rule(struct buffer *page, const char *name, const json_t *findin
 
 static void add_timeline(struct buffer *page, const json_t *finding)
 {
-    markup_add(page, "<p class=\"skip\">%s</p>\n", member_text(finding, "where"));
-    diagram_add_sequence(page, json_object_get(finding, "timeline"));
+    if (member_text(finding, "where"))
+        markup_add(page, "<p class=\"skip\">%s</p>\n", member_text(finding, "where"));
+    sequence_add(page, json_object_get(finding, "timeline"));
 }
 
 static void add_log(struct buffer *page, const json_t *finding)
@@ -159,35 +164,184 @@ static void add_folded(struct buffer *page, const json_t *findings)
     }
 }
 
-static void add_failure(struct buffer *page, const json_t *result, const json_t *scenario)
+/* The last entries of a list of terms, which the caller has opened. */
+static void add_remedy(struct buffer *page, const json_t *result, const json_t *scenario,
+                       const char *advice)
 {
-    const char *id = scenario_label(scenario);
-    markup_add(page, "<section id=\"scenario-%s\">\n<h3>%s</h3>\n", id, id);
+    if (advice)
+        markup_add(page, "<dt>If it is meant<dd><pre>%s</pre>", advice);
+    struct rerun rerun = rerun_of_scenario(result, scenario);
+    char *command = rerun_command(&rerun);
+    markup_add(page, "<dt>Rerun<dd><code>%s</code></dl>\n", command);
+    free(command);
+}
+
+static void add_findings(struct buffer *page, const json_t *result, const json_t *scenario)
+{
     struct findings_layout layout = findings_lay_out(scenario);
     for (size_t i = 0; i < json_array_size(layout.groups); i++)
         add_group(page, json_array_get(layout.groups, i));
     add_folded(page, layout.others);
     add_folded(page, layout.known);
     findings_layout_release(&layout);
-    struct rerun rerun = rerun_of_scenario(result, scenario);
-    char *command = rerun_command(&rerun);
-    markup_add(page, "<dl><dt>Fix<dd>%s<dt>Rerun<dd><code>%s</code></dl>\n</section>\n",
-               member_text(scenario, "fix"), command);
-    free(command);
+    /* A cause's fix fits the design that was seen, which the scenario's own may not. */
+    const json_t *cause =
+        json_find_where(json_object_get(result, "causes"), "id",
+                        json_string_value(json_at(scenario, "/findings/0/cause")));
+    markup_add(page, "<dl><dt>Fix<dd>%s", member_text(cause ? cause : scenario, "fix"));
+    add_remedy(page, result, scenario, member_text(scenario, "advice"));
 }
 
+static void add_sightings(struct buffer *page, const json_t *result, const json_t *cause)
+{
+    const char *separator = "";
+    size_t index;
+    const json_t *scenario;
+    markup_add(page, "<dt>Seen in<dd>");
+    json_array_foreach (json_object_get(result, "scenarios"), index, scenario) {
+        const char *label = scenario_label(scenario);
+        if (json_find_where(json_object_get(scenario, "findings"), "cause",
+                            member_text(cause, "id"))) {
+            markup_add(page, "%s<a href=\"#scenario-%s\">%s</a>", separator, label, label);
+            separator = ", ";
+        }
+    }
+}
+
+/* All but its heading. */
+static void add_account(struct buffer *page, const json_t *result, const json_t *cause)
+{
+    const json_t *scenario = cause_scenario(result, cause);
+    const json_t *finding = cause_finding(result, cause);
+    markup_add(page, "<p class=\"why\">%s %s</p>\n", member_text(cause, "why"),
+               member_text(cause, "beyond_library"));
+    json_auto_t *group = json_pack("[O]", finding);
+    add_group(page, group);
+    markup_add(page, "<dl><dt>Fix<dd>%s", member_text(cause, "fix"));
+    const json_t *source = json_object_get(finding, "source");
+    if (member_text(source, "file"))
+        markup_add(page, "<dt>Source<dd><code>%s:%lld</code>%s%s", member_text(source, "file"),
+                   member_integer(source, "line"), member_text(source, "function") ? ", in " : "",
+                   member_text(source, "function"));
+    add_sightings(page, result, cause);
+    bool leads = member_is(json_at(scenario, "/findings/0"), "cause", member_text(cause, "id"));
+    add_remedy(page, result, scenario, leads ? member_text(scenario, "advice") : NULL);
+}
+
+static void add_cause(struct buffer *page, const json_t *result, const json_t *cause, size_t number)
+{
+    const char *id = member_text(cause, "id");
+    const char *summary = member_text(cause, "summary");
+    char *gravity = cause_gravity(cause);
+    bool is_known = member_flag(cause, "known");
+    if (is_known)
+        markup_add(
+            page,
+            "<details class=\"cause\" id=\"cause-%s\"><summary><span class=\"known\">Known:</span> "
+            "%s <span class=\"skip\">(%s)</span></summary>\n<section>\n",
+            id, summary, gravity);
+    else
+        markup_add(page,
+                   "<section class=\"cause%s\" id=\"cause-%s\">\n"
+                   "<header><h3>%zu. %s</h3> <b class=\"gravity\">%s</b></header>\n",
+                   member_is(cause, "severity", "wording") ? " mild" : "", id, number, summary,
+                   gravity);
+    add_account(page, result, cause);
+    buffer_printf(page, "</section>%s\n", is_known ? "</details>" : "");
+    free(gravity);
+}
+
+/* With several, they are first listed, since each takes most of a screen. */
+static void add_contents(struct buffer *page, const json_t *causes)
+{
+    if (json_array_size(causes) < 2)
+        return;
+    size_t index;
+    const json_t *cause;
+    markup_add(page, "<ol class=\"contents\">\n");
+    json_array_foreach (causes, index, cause) {
+        char *gravity = cause_gravity(cause);
+        markup_add(page, "<li><a href=\"#cause-%s\">%s</a> <span class=\"skip\">(%s)</span>\n",
+                   member_text(cause, "id"), member_text(cause, "summary"), gravity);
+        free(gravity);
+    }
+    markup_add(page, "</ol>\n");
+}
+
+static void add_causes(struct buffer *page, const json_t *result)
+{
+    json_auto_t *causes = causes_new(result);
+    const json_t *all = json_object_get(result, "causes");
+    char *headline = causes_headline(result);
+    if (json_array_size(all))
+        markup_add(page, "<h2>%s</h2>\n", json_array_size(causes) ? headline : "Known faults");
+    free(headline);
+    add_contents(page, causes);
+    size_t index;
+    const json_t *cause;
+    json_array_foreach (causes, index, cause)
+        add_cause(page, result, cause, index + 1);
+    json_array_foreach (all, index, cause)
+        if (member_flag(cause, "known"))
+            add_cause(page, result, cause, 0);
+}
+
+static void add_unexplained(struct buffer *page, const json_t *result)
+{
+    json_auto_t *rest = causes_unexplained(result);
+    if (json_array_size(rest))
+        markup_add(page, "<h2>Findings%s</h2>\n",
+                   json_at(result, "/causes/0") ? " that fit no cause" : "");
+    size_t index;
+    const json_t *scenario;
+    json_array_foreach (rest, index, scenario) {
+        markup_add(page, "<section class=\"unexplained\">\n<h3>%s</h3>\n",
+                   scenario_label(scenario));
+        add_findings(page, result, scenario);
+        markup_add(page, "</section>\n");
+    }
+}
+
+/* `parts` is from result_split. */
+static void add_designs(struct buffer *page, const json_t *result, json_t *parts)
+{
+    /* Writes often share a design, and then its paragraph is given once. */
+    json_auto_t *writes_by_design = json_object();
+    const char *name, *design;
+    json_t *part, *writes;
+    json_object_foreach (parts, name, part) {
+        design = json_string_value(json_at(part, "/learned/design"));
+        if (design && !json_object_get(writes_by_design, design))
+            json_object_set_new(writes_by_design, design, json_array());
+        if (design)
+            json_array_append_new(json_object_get(writes_by_design, design), json_string(name));
+    }
+    if (json_object_size(writes_by_design))
+        markup_add(page, "<h2>The design, as observed</h2>\n");
+    json_object_foreach (writes_by_design, design, writes) {
+        char *whose = result_has_writes(result) ? writes_in_words(writes, parts) : text_copy("");
+        markup_add(page, "<p class=\"design\"><b>%s%s</b>%s</p>\n", whose, *whose ? ": " : "",
+                   design);
+        free(whose);
+    }
+}
+
+/* A link's target is inside its fold, so that following the link opens it. */
 static void add_failures(struct buffer *page, const json_t *result, const json_t *sorted)
 {
-    bool has_heading = false;
     size_t index;
     const json_t *scenario;
     json_array_foreach (sorted, index, scenario) {
+        const char *label = scenario_label(scenario);
+        size_t count = json_array_size(json_object_get(scenario, "findings"));
         if (verdict_of(scenario) != VERDICT_FAIL)
             continue;
-        if (!has_heading)
-            markup_add(page, "<h2>Findings</h2>\n");
-        has_heading = true;
-        add_failure(page, result, scenario);
+        markup_add(page,
+                   "<details><summary>%s <span class=\"skip\">%zu finding%s</span></summary>\n"
+                   "<section id=\"scenario-%s\">\n<h3>%s</h3>\n",
+                   label, count, plural(count), label, member_text(scenario, "title"));
+        add_findings(page, result, scenario);
+        markup_add(page, "</section></details>\n");
     }
 }
 
@@ -206,31 +360,44 @@ static void add_learned(struct buffer *page, const json_t *learned, const char *
     json_array_foreach (json_object_get(learned, "notes"), index, item)
         markup_add(&facts, "<dt>Note<dd>%s", json_string_value(item));
     if (facts.size) {
-        markup_add(page, "<h2>Learned%s%s</h2>\n", write ? " of " : "", write ? write : "");
-        buffer_printf(page, "<dl>%s</dl>\n", facts.data);
+        markup_add(page, "<details><summary>What was learned%s%s</summary>\n", write ? " of " : "",
+                   write);
+        buffer_printf(page, "<dl>%s</dl></details>\n", facts.data);
     }
     buffer_release(&facts);
+}
+
+static void add_details(struct buffer *page, const json_t *result, const json_t *sorted,
+                        json_t *parts)
+{
+    struct buffer folds = {0};
+    if (result_has_writes(result))
+        add_writes(&folds, result);
+    add_failures(&folds, result, sorted);
+    const char *name;
+    json_t *part;
+    json_object_foreach (parts, name, part) {
+        const char *write = result_has_writes(result) ? name : NULL;
+        diagram_add_step_map(&folds, part, write);
+        add_learned(&folds, json_object_get(part, "learned"), write);
+    }
+    if (folds.size)
+        buffer_printf(page, "<h2>In detail</h2>\n%s", folds.data);
+    buffer_release(&folds);
 }
 
 char *check_page(const json_t *result)
 {
     struct buffer page = {0};
-    json_t *sorted = standing_sort(result);
+    json_auto_t *sorted = standing_sort(result);
+    json_auto_t *parts = result_split(result);
     markup_open_page(&page, "check", member_text(result, "target"));
     add_summary(&page, result);
-    if (result_has_writes(result))
-        add_writes(&page, result);
+    add_causes(&page, result);
+    add_unexplained(&page, result);
+    add_designs(&page, result, parts);
     add_verdicts(&page, result, sorted);
-    add_failures(&page, result, sorted);
-    json_auto_t *parts = result_split(result);
-    const char *name;
-    json_t *part;
-    json_object_foreach (parts, name, part) {
-        const char *write = result_has_writes(result) ? name : NULL;
-        diagram_add_step_map(&page, part, write);
-        add_learned(&page, json_object_get(part, "learned"), write);
-    }
+    add_details(&page, result, sorted, parts);
     markup_close_page(&page);
-    json_decref(sorted);
     return buffer_take(&page);
 }

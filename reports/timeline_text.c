@@ -5,7 +5,7 @@
 /* One long line should not push every answer off the screen. */
 enum { WIDEST_ALIGNED_TEXT = 56, WIDEST_ALIGNED_ANSWER = 24, WIDEST_LOG_LINE = 80 };
 
-static bool has_several_instances(const json_t *timeline)
+bool timeline_has_several_instances(const json_t *timeline)
 {
     size_t i, j;
     const json_t *event, *number;
@@ -46,7 +46,7 @@ static void add_log_line(struct buffer *text, const json_t *event, bool names_in
 /* The timeline with each `text` as it is to be printed. A new array. */
 static json_t *spell_out(const json_t *timeline)
 {
-    bool names_instances = has_several_instances(timeline);
+    bool names_instances = timeline_has_several_instances(timeline);
     json_t *rows = json_deep_copy(timeline);
     size_t index;
     json_t *row;
@@ -102,6 +102,10 @@ void timeline_print(struct screen *screen, const json_t *timeline)
         put_cell(screen, answer_at, STYLE_PLAIN, "", member_text(row, "answer"));
         put_cell(screen, effects_at, STYLE_PLAIN, "effects: ", member_text(row, "effects"));
         put_cell(screen, answer_at, STYLE_BAD, "<- ", member_text(row, "note"));
+        const json_t *source = json_object_get(row, "source");
+        if (member_text(source, "file"))
+            screen_put(screen, STYLE_DIM, "  %s:%lld", member_text(source, "file"),
+                       member_integer(source, "line"));
         screen_end_line(screen);
     }
 }

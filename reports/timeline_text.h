@@ -6,6 +6,9 @@
 
 #include <jansson.h>
 
+/* Only then does a report name them. A lone one is "server". */
+bool timeline_has_several_instances(const json_t *timeline);
+
 void timeline_print(struct screen *screen, const json_t *timeline);
 
 #endif

@@ -56,7 +56,10 @@ static void add_excerpt(struct buffer *words, const struct buffer *text, size_t 
     struct buffer part = {0};
     buffer_add(&part, from, size);
     bool is_text = strlen(buffer_text(&part)) == size && text_is_utf8(buffer_text(&part));
-    buffer_printf(words, "%s", start ? "…" : "");
+    /* A string keeps its quotes. */
+    const char *quote = *buffer_text(text) == '"' ? "\"" : "";
+    if (start)
+        buffer_printf(words, "%s…", quote);
     for (size_t i = 0; i < size; i++) {
         unsigned char byte = from[i];
         if (byte == '\n')
@@ -66,7 +69,8 @@ static void add_excerpt(struct buffer *words, const struct buffer *text, size_t 
         else
             buffer_add(words, &byte, 1);
     }
-    buffer_printf(words, "%s", start + size < text->size ? "…" : "");
+    if (start + size < text->size)
+        buffer_printf(words, "…%s", quote);
     buffer_release(&part);
 }
 

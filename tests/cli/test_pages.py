@@ -9,6 +9,17 @@ from browser import Browser
 from results import ResultTest, failed, finding, undecided
 from support import TARGET
 
+# For each arrow of the first diagram: its text, and the lanes on which it is seen to start and end.
+ENDS_OF_ARROWS = """{
+    const diagram = document.querySelector(".sequence");
+    const laneAt = x => [...diagram.querySelectorAll(".lane")].find(
+        lane => Math.abs(lane.getBoundingClientRect().x - x) < 2)?.textContent;
+    [...diagram.querySelectorAll(".request, .answer, .call")].map(arrow => {
+        const box = arrow.getBoundingClientRect();
+        return [arrow.textContent, laneAt(box.left), laneAt(box.right)];
+    })
+}"""
+
 
 class Pages(ResultTest):
     browser: Browser
@@ -40,15 +51,49 @@ class Pages(ResultTest):
         browser = self.open_page()
         self.assertEqual(browser.texts("h1 code"), ["<img src=x>.yaml"])
         self.assertEqual(browser.texts(".tally"), ["2 passed, 1 failed"])
-        self.assertLessEqual({"A", "B", "server"}, set(browser.texts(".lane")))
-        self.assertIn("applied twice", browser.texts(".aside strong"))
+        self.assertEqual(browser.texts("h2")[:2], ["1 fault explains 1 failed scenario.",
+                                                   "The design, as observed"])
+        self.assertIn("double write, after a pause", browser.texts(".cause .gravity")[0])
+        self.assertEqual(browser.texts(".cause dt")[0], "Fix")
+        self.assertIn("--only stale-writer-completed", browser.texts(".cause dd code")[-1])
+        self.assertLessEqual({"A", "B", "instance 1", "instance 2", "files"},
+                             set(browser.texts(".cause .lane")))
+        self.assertIn("applied twice", browser.texts(".cause .aside strong"))
+        self.assertEqual(browser.texts("details[open]"), [])
         self.assertIn("write notes.jsonl", browser.texts(".steps tr:has(.harm) code"))
         self.assertNotIn("lock lock", browser.texts(".steps tr:has(.harm) code"))
 
         browser.press("Tab")
         browser.press("Tab")
         browser.press("Enter")
-        self.assertEqual(browser.texts(":target h3"), ["stale-writer-completed"])
+        self.assertEqual(browser.evaluate("document.querySelector('[open] > :target').id"),
+                         "scenario-stale-writer-completed")
+
+    def test_each_event_is_drawn_between_its_lanes(self) -> None:
+        timeline = [
+            {"actor": "A", "text": "first", "instances": [1]},
+            {"actor": "A", "text": "claim", "store": "<img src=x>"},
+            {"actor": "B", "text": "retry", "instances": [2], "answer": "201"},
+            {"log": True, "text": "<img src=x>" + "x" * 150, "instances": [2], "more": 3},
+            {"actor": "B", "text": "job", "worker": "mailer", "store": "db", "fault": "kill"},
+            {"actor": "A", "text": "late", "store": "db", "source": {"file": "a.py", "line": 7}}]
+        self.merge([failed("a", finding("here", timeline=timeline))], options="--html page.html",
+                   status=1)
+        browser = self.open_page()
+        self.assertEqual(browser.evaluate(ENDS_OF_ARROWS), [
+            ["first", "A", "instance 1"], ["A claim", "instance 1", "<img src=x>"],
+            ["retry", "B", "instance 2"], ["201", "B", "instance 2"], ["B job", "mailer", "db"],
+            ["A late a.py:7", "instance 1", "db"]])
+        self.assertEqual(browser.texts(".unexplained .printed small"), ["+3 lines"])
+
+        self.addCleanup(browser.call, "Emulation.clearDeviceMetricsOverride")
+        browser.call("Emulation.setDeviceMetricsOverride", width=360, height=800,
+                     deviceScaleFactor=1, mobile=False)
+        self.assertEqual(browser.evaluate(
+            "[document.documentElement, document.querySelector('.scroll')]"
+            ".map(each => each.scrollWidth - each.clientWidth)"), [0, 0])
+        self.assertIn("mailer → db", browser.evaluate(
+            "getComputedStyle(document.querySelector('.fault-kill'), '::before').content"))
 
     def test_only_the_first_new_finding_of_a_rule_starts_unfolded(self) -> None:
         self.rewrite(0, failed("a", finding("old")), undecided("b", "attached"))
@@ -56,10 +101,12 @@ class Pages(ResultTest):
                             finding("new", "available", log="<img src=x>\npanic")),
                   undecided("b", "attached"), options="--html page.html")
         browser = self.open_page()
-        self.assertEqual(browser.texts("section > .scroll .request"), ["timeline of new"])
-        self.assertEqual(browser.texts("section details:not([open]) .request"),
+        self.assertEqual(browser.texts(".unexplained > .scroll .request"), ["timeline of new"])
+        self.assertEqual(browser.texts(".unexplained details:not([open]) .request"),
+                         ["timeline of newer"])
+        self.assertEqual(browser.texts("#scenario-a details:not([open]) .request"),
                          ["timeline of newer", "timeline of old"])
-        self.assertEqual(browser.texts("section > .log"), ["<img src=x>\npanic"])
+        self.assertEqual(browser.texts(".unexplained > .log"), ["<img src=x>\npanic"])
         self.assertEqual(browser.texts("summary.accepted"), ["1 accepted as unchecked"])
 
     def test_mutate(self) -> None:

@@ -62,6 +62,10 @@ static void long_texts_are_shown_where_they_part(void **state)
     assert_mentions(words, "then `… start and then two ");
     assert_mentions(words, "(from byte 20011 of 40013)");
     assert_in_range(strlen(words), 100, 200);
+    assert_string_equal(
+        contrast("{}", "[\"Dear customer, your order was sent on Monday\"]",
+                 "[\"Dear customer, your order was sent on Friday\"]"),
+        "201 twice, but /0 was \"…der was sent on Monday\", then \"…der was sent on Friday\"");
 }
 
 static void bytes_that_are_not_text_are_spelled_out(void **state)
