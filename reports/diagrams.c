@@ -66,9 +66,9 @@ void diagram_add_step_map(struct buffer *page, const json_t *result, const char 
     size_t index;
     const json_t *step;
     json_array_foreach (steps, index, step) {
-        markup_add(page, "\n<tr><td>%zu<td><code>%s</code><td>%s%s", index + 1,
-                   member_text(step, "name"), phase_words(step),
-                   member_flag(step, "locked") ? ", locked" : "");
+        markup_add(page, "\n<tr><td>%zu<td><code>%s</code><div class=\"skip\">%s</div><td>%s%s",
+                   index + 1, member_text(step, "name"), member_text(step, "statement"),
+                   phase_words(step), member_flag(step, "locked") ? ", locked" : "");
         for (size_t i = 0; i < COUNT_OF(faults); i++)
             add_fault_cell(page, result, index, faults[i].name);
     }

@@ -197,9 +197,15 @@ static void add_event(struct sequence *sequence, const json_t *event)
 {
     const char *caller = caller_of(event);
     json_t *numbers = json_object_get(event, "instances");
-    /* With no instance to go by, as in a store's timeline, an actor's first event is its request.
-     */
-    if (caller && (numbers || !json_object_get(sequence->servers, caller))) {
+    bool is_new = caller && !json_object_get(sequence->servers, caller);
+    if (is_new && !numbers && sequence->numbers_instances) {
+        /* Such as an editor: it is not known which of the instances it talks to. */
+        add_shape(
+            sequence,
+            (struct shape){"band", 1, last_line(sequence), {0}, caller, member_text(event, "text")},
+            event);
+    } else if (is_new || (caller && numbers)) {
+        /* With no instance to go by, as for a store, an actor starts with its request. */
         json_object_set(sequence->servers, caller, numbers ? numbers : json_null());
         add_message(sequence, caller, false, member_text(event, "text"));
     } else {

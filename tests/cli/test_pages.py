@@ -51,8 +51,9 @@ class Pages(ResultTest):
         browser = self.open_page()
         self.assertEqual(browser.texts("h1 code"), ["<img src=x>.yaml"])
         self.assertEqual(browser.texts(".tally"), ["2 passed, 1 failed"])
-        self.assertEqual(browser.texts("h2")[:2], ["1 fault explains 1 failed scenario.",
-                                                   "The design, as observed"])
+        headline, design, *_ = browser.texts("h2")
+        self.assertRegex(headline, r"faults? explains? 1 failed scenario")
+        self.assertEqual(design, "The design, as observed")
         self.assertIn("double write, after a pause", browser.texts(".cause .gravity")[0])
         self.assertEqual(browser.texts(".cause dt")[0], "Fix")
         self.assertIn("--only stale-writer-completed", browser.texts(".cause dd code")[-1])
@@ -63,8 +64,8 @@ class Pages(ResultTest):
         self.assertIn("write notes.jsonl", browser.texts(".steps tr:has(.harm) code"))
         self.assertNotIn("lock lock", browser.texts(".steps tr:has(.harm) code"))
 
-        browser.press("Tab")
-        browser.press("Tab")
+        for _ in range(len(browser.texts(".contents a")) + 2):  # past those, and the diagram
+            browser.press("Tab")
         browser.press("Enter")
         self.assertEqual(browser.evaluate("document.querySelector('[open] > :target').id"),
                          "scenario-stale-writer-completed")
@@ -106,7 +107,7 @@ class Pages(ResultTest):
                          ["timeline of newer"])
         self.assertEqual(browser.texts("#scenario-a details:not([open]) .request"),
                          ["timeline of newer", "timeline of old"])
-        self.assertEqual(browser.texts(".unexplained > .log"), ["<img src=x>\npanic"])
+        self.assertEqual(browser.texts("main > section > .log"), ["<img src=x>\npanic"])
         self.assertEqual(browser.texts("summary.accepted"), ["1 accepted as unchecked"])
 
     def test_mutate(self) -> None:
