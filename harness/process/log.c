@@ -104,7 +104,8 @@ static void quote_heading(const char *text, size_t start, struct buffer *message
         line = line_feed ? line_feed + 1 : text;
     }
     size_t length = strcspn(line, "\n");
-    if (!is_indented(line) && length)
+    /* A very long line may have lost its start, and with it the name before a secret. */
+    if (!is_indented(line) && length && length < TAIL_BYTES)
         buffer_printf(message, "\n    %.*s\n    …",
                       (int)(length < HEADING_BYTES ? length : HEADING_BYTES), line);
 }

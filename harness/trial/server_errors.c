@@ -1,13 +1,14 @@
 #include "harness/trial/server_errors.h"
 
 #include "harness/judge/hints.h"
+#include "harness/world/call.h"
 
 #include <stdlib.h>
 
 /* It has then printed all that it will: many servers log an error only after they have answered. */
 static struct program *settled_instance(const struct trial *trial, int process)
 {
-    if (!process)
+    if (!process || world_has_no_server(trial->executor->world))
         return NULL;
     world_settle(trial->executor->world);
     list_foreach (struct program, instance, &trial->executor->world->instances)
@@ -61,9 +62,10 @@ bool trial_give_up_on_answer(struct trial *trial, const struct attempt *attempt,
     if (answer->status >= 500 || attempt->meaning == MEANS_ERROR ||
         attempt->meaning == MEANS_NOTHING)
         add_log(trial, attempt->instance, &reason);
-    /* The hints name the settings of `write`, which another route does not go by. */
-    bool has_hints =
-        text_is(attempt->operation->route, "write") || attempt->meaning == MEANS_RETRYABLE;
+    /* Most hints are on how `write` is set up, which is right once `control` has passed. */
+    bool may_be_wrong =
+        text_is(attempt->operation->route, "write") && !trial->executor->facts.weights;
+    bool has_hints = may_be_wrong || attempt->meaning == MEANS_RETRYABLE;
     char *hint = has_hints ? hint_for_failed_write(trial->executor->settings, answer) : NULL;
     trial_give_up(trial, CODE_UNEXPECTED_ANSWER, hint, "%s", reason.text);
     free(hint);
