@@ -29,17 +29,18 @@ struct path_step {
     const char *detail;
     const char *name; /* by which a scenario knows it, and people too if it has no statement */
     const char *doer; /* in a job: the name of the program that takes it. Otherwise NULL */
-    bool foreign;     /* it calls something that we did not start */
-    bool outside;     /* it is on a file outside the world's folder */
-    bool marked;      /* it carries the request's key or marker; on a path, it always does */
-    bool has_key;     /* which of the two, in the trace that it was taken from */
-    bool has_marker;
 
     /* Each may be NULL. */
     const char *protocol;  /* in which a send could be read */
     const char *statement; /* then, like its name, but with all that is sent but the values */
     const char *code;      /* these two lead to its line in the sources; see sources/source.h */
     const char *stack;
+
+    bool foreign; /* it calls something that we did not start */
+    bool outside; /* it is on a file outside the world's folder */
+    bool marked;  /* it carries the request's key or marker; on a path, it always does */
+    bool has_key; /* which of the two, in the trace that it was taken from */
+    bool has_marker;
 
     /* In a trace. */
     bool serves; /* it is surely done for a request, and not for a timer */
@@ -49,8 +50,8 @@ struct path_step {
     size_t taker; /* which of the programs that may have done a job */
 
     /* On a path. All but `locked` are learned by holding or killing a request there. */
-    bool locked; /* a file lock is held, beyond those that the server always holds */
     enum phase phase;
+    bool locked;        /* a file lock is held, beyond those that the server always holds */
     bool blocks;        /* a rival has to wait */
     bool stalls;        /* and so does any request, since the only instance is stopped */
     bool serves_others; /* requests under other keys were seen to be served meanwhile */

@@ -7,8 +7,8 @@
 #include <string.h>
 
 enum {
-    MOST_LANDINGS = 64, /* in one trial, after which their files are used again */
-    MOST_TRACED = 2000, /* steps in a job runner's life, whose files last as long as it does */
+    MOST_LANDINGS = 256, /* more than any trial has; then their files are used again */
+    MOST_TRACED = 2000,  /* steps in a job runner's life, whose files last as long as it does */
 };
 
 /* The files lie beside the world's folder, in the job runner's own. */
