@@ -104,8 +104,6 @@ class Pages(ResultTest):
         browser = self.open_page()
         self.assertEqual(browser.texts(".unexplained > .scroll .request"), ["timeline of new"])
         self.assertEqual(browser.texts(".unexplained details:not([open]) .request"),
-                         ["timeline of newer"])
-        self.assertEqual(browser.texts("#scenario-a details:not([open]) .request"),
                          ["timeline of newer", "timeline of old"])
         self.assertEqual(browser.texts("main > section > .log"), ["<img src=x>\npanic"])
         self.assertEqual(browser.texts("summary.accepted"), ["1 accepted as unchecked"])

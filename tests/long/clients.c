@@ -62,9 +62,10 @@ static void a_client_that_never_retries_shows_nothing_about_retries(void **state
 static void a_retry_that_lost_its_body_is_still_a_retry(void **state)
 {
     (void)state;
-    assert_caught_only(
-        RUN(.yaml = CLIENT(WRITE " || " KEYED "-d ''"), .only = "client-server-error"),
-        "client-server-error", "same-request");
+    const struct run *run =
+        RUN(.yaml = CLIENT(WRITE " || " KEYED "-d ''"), .only = "client-server-error");
+    assert_caught_only(run, "client-server-error", "same-request");
+    assert_printed(run, "\", then missing");
 }
 
 static void the_key_is_sought_where_the_profile_puts_it(void **state)

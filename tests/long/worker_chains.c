@@ -65,8 +65,9 @@ static void a_worker_must_keep_the_providers_key_through_a_kill(void **state)
 static void a_worker_must_send_one_body_under_one_key(void **state)
 {
     (void)state;
-    assert_caught_only(RUN(.yaml = CHARGED, .traits = "StampsCharges", .only = "worker-kill"),
-                       "worker-kill", "same-request");
+    const struct run *run = RUN(.yaml = CHARGED, .traits = "StampsCharges", .only = "worker-kill");
+    assert_caught_only(run, "worker-kill", "same-request");
+    assert_printed(run, "one key with two requests: /");
 }
 
 int main(void)
