@@ -18,9 +18,11 @@ void discover_odd_replay(struct executor *executor)
     if (retry && first->meaning == MEANS_SUCCESS && retry->exchange->answer.status) {
         const struct answer *kept = &first->exchange->answer;
         const struct answer *given = &retry->exchange->answer;
-        if (!answers_are_same(executor->settings, kept, given))
+        if (!answers_are_same(executor->settings, kept, given)) {
             executor->facts.odd_replay =
                 (struct odd_replay){given->status, buffers_are_equal(&kept->body, &given->body)};
+            facts_note_wording(&executor->facts, "replay", given);
+        }
     }
     trial_release(&trial);
 }

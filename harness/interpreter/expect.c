@@ -138,6 +138,7 @@ static void report_dialect(struct trial *trial, const struct attempt *attempt, c
 {
     char *seen = describe_seen(attempt);
     char *proper = dialect_describe(trial->executor->settings, class);
+    facts_note_wording(&trial->executor->facts, class, &attempt->exchange->answer);
     struct finding *finding = findings_add(
         &trial->findings, RULE_DIALECT, class, attempt->line, SYMPTOM_WORDING,
         "%s %s; the profile says %s",

@@ -2,7 +2,7 @@
 
 #include "harness/base/json.h"
 
-enum { REAPER_ROUND_MS = 15 * 60 * 1000 };
+enum { REAPER_ROUND_MS = 15 * 60 * 1000, LONGEST_WORDING = 4096 };
 
 static void read_remark(const json_t *value, void *field)
 {
@@ -78,6 +78,7 @@ static const struct field fields[] = {
     FIELD(struct facts, longest_key),
     FIELD_OF(field_owned, struct facts, struck),
     FIELD_OF(field_owned, struct facts, refusals),
+    FIELD_OF(field_owned, struct facts, wordings),
     {0},
 };
 
@@ -101,6 +102,7 @@ void facts_release(struct facts *facts)
     json_decref(facts->keepers);
     json_decref(facts->struck);
     json_decref(facts->refusals);
+    json_decref(facts->wordings);
     path_release(&facts->path);
     path_release(&facts->background);
     path_release(&facts->takeover.path);
@@ -122,6 +124,18 @@ void facts_note_struck(struct facts *facts, const char *program)
     if (!facts->struck)
         facts->struck = json_object();
     json_object_set_new(facts->struck, program, json_true());
+}
+
+void facts_note_wording(struct facts *facts, const char *kind, const struct answer *answer)
+{
+    if (answer->failure || json_object_get(facts->wordings, kind))
+        return;
+    if (!facts->wordings)
+        facts->wordings = json_object();
+    json_t *body = json_sprintf("%.*s", LONGEST_WORDING, buffer_text(&answer->body));
+    json_object_set_new(facts->wordings, kind,
+                        json_pack("{sisO*so*}", "status", answer->status, "headers",
+                                  answer->headers, "body", body));
 }
 
 long facts_anchor(const struct facts *facts)

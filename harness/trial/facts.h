@@ -6,6 +6,7 @@
 #ifndef IDEMRIG_TRIAL_FACTS_H
 #define IDEMRIG_TRIAL_FACTS_H
 
+#include "harness/drivers/exchange.h"
 #include "harness/faults/path.h"
 #include "harness/judge/remark.h"
 #include "harness/trial/promises.h"
@@ -72,6 +73,7 @@ struct facts { /* NOLINT(clang-analyzer-optin.performance.Padding): grouped by w
     int64_t longest_key;
     json_t *struck;   /* as keys: the names of the workers and services that have met a fault */
     json_t *refusals; /* by address: a sentence on a connection that the guard refused */
+    json_t *wordings; /* see facts_note_wording */
 };
 
 /* For sending between processes. The first gives a new object, and the second adds what it holds.
@@ -101,6 +103,12 @@ bool facts_is_busy(const struct facts *facts);
 const struct path *facts_timer_steps(const struct facts *facts);
 
 void facts_note_struck(struct facts *facts, const char *program);
+
+/*
+ * Keeps the first answer of a kind ("in_flight", "reused" or "replay") that was worded otherwise
+ * than the target says, as {status, headers, body}. `init` drafts `answers` from these.
+ */
+void facts_note_wording(struct facts *facts, const char *kind, const struct answer *answer);
 
 /* The step between claim and write that is least in a rival's way, or NO_INDEX. */
 long facts_anchor(const struct facts *facts);
