@@ -1,6 +1,7 @@
 #include "reports/yaml_text.h"
 
 #include "harness/base/json.h"
+#include "harness/base/json_exact.h"
 #include "harness/input/yaml_scalar.h"
 
 #include <stdlib.h>
@@ -41,7 +42,7 @@ static int add_node(yaml_document_t *document, const json_t *value)
             yaml_document_append_sequence_item(document, list, add_node(document, part));
         return list;
     }
-    if (json_is_object(value)) {
+    if (json_is_object(value) && !json_large_number(value)) {
         int map = yaml_document_add_mapping(document, NULL, YAML_FLOW_MAPPING_STYLE);
         json_object_foreach ((json_t *)value, name, part) {
             int key = add_scalar(document, name, strlen(name), true);

@@ -3,6 +3,7 @@
 #include "harness/base/memory.h"
 #include "harness/base/text.h"
 
+#include <float.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -37,24 +38,48 @@ static size_t token_size(const char *text, size_t available)
     return size ? size : 1;
 }
 
+static bool is_too_long(const char *number, size_t size)
+{
+    size_t digits = 0;
+    size_t significant = 0; /* from the first to the last that is not 0 */
+    for (size_t i = 0; i < size && !strchr("eE", number[i]); i++) {
+        bool counts = number[i] >= '1' && number[i] <= '9';
+        digits += counts || (digits && number[i] == '0');
+        significant = counts ? digits : significant;
+    }
+    json_auto_t *value = significant > DBL_DIG ? json_loadb(number, size, LOAD_FLAGS, NULL) : NULL;
+    return json_is_real(value);
+}
+
+static json_t *load_wrapping(const char *text, size_t size,
+                             bool (*needs_stand_in)(const char *number, size_t size))
+{
+    struct buffer wrapped = {0};
+    for (size_t at = 0; at < size;) {
+        size_t token = token_size(text + at, size - at);
+        if (token > 1 && text[at] != '"' && needs_stand_in(text + at, token))
+            buffer_printf(&wrapped, "{\"" STAND_IN "\":\"%.*s\"}", (int)token, text + at);
+        else
+            buffer_add(&wrapped, text + at, token);
+        at += token;
+    }
+    json_t *value = json_loadb(buffer_text(&wrapped), wrapped.size, LOAD_FLAGS, NULL);
+    buffer_release(&wrapped);
+    return value;
+}
+
 json_t *json_load_exact(const char *text, size_t size)
 {
     json_error_t flaw;
     json_t *value = json_loadb(text, size, LOAD_FLAGS, &flaw);
     if (value || json_error_code(&flaw) != json_error_numeric_overflow)
         return value;
-    struct buffer wrapped = {0};
-    for (size_t at = 0; at < size;) {
-        size_t token = token_size(text + at, size - at);
-        if (token > 1 && text[at] != '"' && is_too_large(text + at, token))
-            buffer_printf(&wrapped, "{\"" STAND_IN "\":\"%.*s\"}", (int)token, text + at);
-        else
-            buffer_add(&wrapped, text + at, token);
-        at += token;
-    }
-    value = json_loadb(buffer_text(&wrapped), wrapped.size, LOAD_FLAGS, NULL);
-    buffer_release(&wrapped);
-    return value;
+    return load_wrapping(text, size, is_too_large);
+}
+
+json_t *json_load_keeping_decimals(const char *text)
+{
+    return load_wrapping(text, strlen(text), is_too_long);
 }
 
 const char *json_large_number(const json_t *value)

@@ -11,10 +11,13 @@
 /* Any JSON value as a new reference, or NULL. Strings may hold a NUL. */
 json_t *json_load_exact(const char *text, size_t size);
 
+/* For JSON that a person typed: here a stand-in keeps each decimal that a double would round. */
+json_t *json_load_keeping_decimals(const char *text);
+
 /* json_dumps for any value, with more of jansson's flags in `layout`. The caller frees. */
 char *json_dump_exact(const json_t *value, size_t layout);
 
-/* The text of a number that was too large, borrowed; NULL for any other value. */
+/* The text of a number that has a stand-in, borrowed; NULL for any other value. */
 const char *json_large_number(const json_t *value);
 
 #endif

@@ -19,8 +19,7 @@ static enum credential_sign strip_headers(json_t *headers)
     json_t *value;
     void *next;
     json_object_foreach_safe (headers, next, name, value) {
-        enum credential_sign sign =
-            credential_sign_of(FIELD_HEADER, name, json_string_value(value));
+        enum credential_sign sign = credential_sign_of_header(name, value);
         surest = sign > surest ? sign : surest;
         if (sign)
             json_object_del(headers, name);

@@ -109,7 +109,24 @@ static void add_raw_header(struct transfer *transfer, const struct message *mess
 
 static bool holds_nul(const json_t *value)
 {
-    return strlen(json_string_value(value)) < json_string_length(value);
+    return json_is_string(value) && strlen(json_string_value(value)) < json_string_length(value);
+}
+
+static struct curl_slist *add_header(struct curl_slist *lines, const char *name, json_t *value)
+{
+    size_t index;
+    json_t *item;
+    json_array_foreach (value, index, item)
+        lines = add_header(lines, name, item);
+    if (json_array_size(value) || holds_nul(value))
+        return lines;
+    /* To libcurl, "Name;" is an empty header, and "Name:" is none at all. */
+    const char *text = json_string_value(value);
+    char *line =
+        !text ? text_format("%s:", name) : text_format(*text ? "%s: %s" : "%s;%s", name, text);
+    lines = must(curl_slist_append(lines, line));
+    free(line);
+    return lines;
 }
 
 static struct curl_slist *header_lines(const struct transfer *transfer, json_t *headers)
@@ -122,13 +139,8 @@ static struct curl_slist *header_lines(const struct transfer *transfer, json_t *
     struct curl_slist *lines = NULL;
     const char *name;
     json_t *value;
-    json_object_foreach (headers, name, value) {
-        const char *text = json_string_value(value);
-        char *line = text_format(*text ? "%s: %s" : "%s;%s", name, text);
-        if (!holds_nul(value))
-            lines = must(curl_slist_append(lines, line));
-        free(line);
-    }
+    json_object_foreach (headers, name, value)
+        lines = add_header(lines, name, value);
     if (!transfer->is_kept)
         lines = must(curl_slist_append(lines, "Connection: close"));
     for (size_t i = 0; i < COUNT_OF(ours); i++)

@@ -5,8 +5,10 @@
 #include "harness/base/json_exact.h"
 #include "harness/base/memory.h"
 #include "harness/drivers/anonymous.h"
+#include "harness/drivers/form_body.h"
 #include "harness/drivers/request.h"
 #include "harness/input/credentials.h"
+#include "harness/input/requests.h"
 #include "harness/input/template.h"
 
 #include <curl/curl.h>
@@ -83,17 +85,34 @@ static json_t *header_value(const char *name, const char *value)
     return basic;
 }
 
+/* A new string, or for a repeated header a new array; NULL on failure. */
+static json_t *fill_header(const char *name, const json_t *template, const json_t *values,
+                           struct error *error)
+{
+    if (json_is_string(template)) {
+        char *text = template_fill(json_string_value(template), values, LANDS_HEADER, error);
+        json_t *value = text ? header_value(name, text) : NULL;
+        free(text);
+        return value;
+    }
+    json_auto_t *lines = json_array();
+    for (size_t i = 0; i < json_array_size(template); i++)
+        if (json_array_append_new(
+                lines, fill_header(name, json_array_get(template, i), values, error)) != 0)
+            return NULL;
+    return json_incref(lines);
+}
+
 static bool fill_headers(struct message *message, const json_t *headers, const json_t *values,
                          struct error *error)
 {
     const char *name;
     json_t *template;
     json_object_foreach ((json_t *)headers, name, template) {
-        char *value = template_fill(json_string_value(template), values, LANDS_HEADER, error);
+        json_t *value = fill_header(name, template, values, error);
         if (!value)
             return false;
-        message_set_header(message, name, header_value(name, value));
-        free(value);
+        message_set_header(message, name, value);
     }
     return true;
 }
@@ -131,28 +150,15 @@ static json_t *reversed(json_t *value)
     return result;
 }
 
-static void add_escaped(struct buffer *body, const char *text, size_t size)
+static void write_form(struct message *message, json_t *fields)
 {
-    char *escaped = must(curl_easy_escape(NULL, size ? text : "", (int)size));
-    buffer_printf(body, "%s", escaped);
-    curl_free(escaped);
-}
-
-static void write_form(struct buffer *body, json_t *fields)
-{
-    const char *name;
-    json_t *value;
-    json_object_foreach (fields, name, value) {
-        char *text = json_to_text(value);
-        buffer_printf(body, "%s", body->size ? "&" : "");
-        add_escaped(body, name, strlen(name));
-        buffer_add(body, "=", 1);
-        if (json_is_string(value))
-            add_escaped(body, json_string_value(value), json_string_length(value));
-        else
-            add_escaped(body, text, strlen(text));
-        free(text);
+    if (!headers_ask_for_multipart(message->headers)) {
+        form_write_urlencoded(&message->body, fields);
+        return;
     }
+    form_write_multipart(&message->body, fields);
+    const char *type = member_text(message->headers, find_header(message, "Content-Type"));
+    message_set_header(message, "Content-Type", json_sprintf("%s; boundary=" FORM_BOUNDARY, type));
 }
 
 static void write_json(struct buffer *body, const json_t *value, enum style style)
@@ -183,7 +189,7 @@ static bool fill_structured_body(struct message *message, const struct request_t
     }
     json_t *arranged = options->style == STYLE_REORDERED ? reversed(body) : json_incref(body);
     if (is_form)
-        write_form(&message->body, arranged);
+        write_form(message, arranged);
     else
         write_json(&message->body, arranged, options->style);
     if (!find_header(message, "Content-Type"))

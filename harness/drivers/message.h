@@ -21,7 +21,7 @@ struct message {
     char *key;     /* or NULL */
     char *method;
     char *path;
-    json_t *headers; /* a value may hold a NUL */
+    json_t *headers; /* a value may hold a NUL, or be an array with a string for each line */
     struct buffer body;
     json_int_t call_id; /* of a tool call, new for each message; else 0 */
     const char *tool;   /* the tool's name, borrowed from the request; else NULL */

@@ -14,11 +14,11 @@ struct request_template {
 
     const char *method;
     const char *path;
-    const json_t *headers; /* an object of strings */
+    const json_t *headers; /* an object of strings, or of arrays of them */
 
     /* The body, in at most one of three forms. */
     const json_t *json;
-    const json_t *form; /* an object of strings */
+    const json_t *form; /* as form_body.h describes */
     const char *body;   /* text that is sent as it is */
 
     bool is_tool;     /* it is a tool call, which `json` holds */

@@ -62,6 +62,10 @@ static json_t *under_shared_host(json_t *headers, int own, const char *shared)
     const char *name;
     json_t *value;
     json_object_foreach (headers, name, value) {
+        if (json_is_array(value)) {
+            json_object_set(changed, name, value);
+            continue;
+        }
         if (strlen(json_string_value(value)) < json_string_length(value))
             continue; /* http.c sends one with a NUL in it by itself */
         char *text = change_address(json_string_value(value), own, shared);

@@ -148,3 +148,15 @@ enum credential_sign credential_sign_of(enum field_place place, const char *name
         return SIGN_LIKELY;
     return sign;
 }
+
+enum credential_sign credential_sign_of_header(const char *name, const json_t *value)
+{
+    if (json_is_string(value))
+        return credential_sign_of(FIELD_HEADER, name, json_string_value(value));
+    enum credential_sign surest = SIGN_NONE;
+    for (size_t i = 0; i < json_array_size(value); i++) {
+        enum credential_sign sign = credential_sign_of_header(name, json_array_get(value, i));
+        surest = sign > surest ? sign : surest;
+    }
+    return surest;
+}

@@ -5,6 +5,7 @@
 #ifndef IDEMRIG_INPUT_CREDENTIALS_H
 #define IDEMRIG_INPUT_CREDENTIALS_H
 
+#include <jansson.h>
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -71,5 +72,8 @@ enum credential_sign {
 /* Whether a field of a request holds a credential. `template` is its value in the target file. */
 enum credential_sign credential_sign_of(enum field_place place, const char *name,
                                         const char *template);
+
+/* The same for a header that has one value or a list of them, of which the surest counts. */
+enum credential_sign credential_sign_of_header(const char *name, const json_t *value);
 
 #endif

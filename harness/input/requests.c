@@ -1,7 +1,9 @@
 #include "harness/input/requests.h"
 
+#include "harness/base/base64.h"
 #include "harness/base/duration.h"
 #include "harness/base/json.h"
+#include "harness/base/json_exact.h"
 #include "harness/base/memory.h"
 #include "harness/input/source.h"
 #include "harness/input/template.h"
@@ -102,6 +104,19 @@ static const char *header_spelling(json_t *headers, const char *name)
     return NULL;
 }
 
+/* A header's or a field's value, with each scalar in it as the text that was typed. */
+static json_t *read_field(struct node node)
+{
+    if (json_is_object(node.value))
+        return texts_read(node);
+    if (!json_is_array(node.value))
+        return json_string(node_text(node));
+    json_t *items = json_array();
+    for (size_t i = 0; i < node_count(node); i++)
+        json_array_append_new(items, read_field(node_item(node, i)));
+    return items;
+}
+
 static void read_headers(struct node map, json_t *headers)
 {
     node_foreach (header, map) {
@@ -109,8 +124,56 @@ static void read_headers(struct node map, json_t *headers)
         if (!text_is(first, header.name))
             node_reject(header, "duplicate header: '%s' is already set", first);
         json_object_del(headers, header_spelling(headers, header.name));
-        json_object_set_new(headers, header.name, json_string(node_text(header)));
+        json_object_set_new(headers, header.name, read_field(header));
     }
+}
+
+bool headers_ask_for_multipart(json_t *headers)
+{
+    const char *name = header_spelling(headers, "Content-Type");
+    const char *type = name ? member_text_or(headers, name, "") : "";
+    return strncasecmp(type, "multipart/", strlen("multipart/")) == 0;
+}
+
+static void check_part(struct node part, json_t *headers)
+{
+    struct node content = node_choice(part, (const char *const[]){"text", "base64", NULL});
+    struct buffer bytes = {0};
+    if (!headers_ask_for_multipart(headers))
+        node_reject(part, "a file in a form needs the header Content-Type: multipart/form-data");
+    else if (!content.value)
+        node_reject(part, "a file in a form needs `text` or `base64`");
+    else if (text_is(content.name, "base64") && !base64_decode(node_text(content), &bytes))
+        node_reject(content, "base64: expected padded base64 on one line");
+    buffer_release(&bytes);
+}
+
+static json_t *read_form(struct node map, json_t *headers)
+{
+    json_t *form = json_object();
+    node_foreach (field, map) {
+        for (size_t i = 0; i < node_count(field); i++)
+            if (json_is_object(node_item(field, i).value))
+                check_part(node_item(field, i), headers);
+        json_object_set_new(form, field.name, read_field(field));
+    }
+    return form;
+}
+
+/* A copy in which a decimal keeps every digit that was typed. */
+static json_t *read_json(struct node node)
+{
+    if (json_is_real(node.value) && node_text(node)) {
+        json_auto_t *exact = json_load_keeping_decimals(node_text(node));
+        if (json_large_number(exact))
+            return json_incref(exact);
+    }
+    json_t *copy = json_copy(node.value);
+    for (size_t i = 0; i < json_array_size(node.value); i++)
+        json_array_set_new(copy, i, read_json(node_item(node, i)));
+    node_foreach (member, node)
+        json_object_set_new(copy, member.name, read_json(member));
+    return copy;
 }
 
 static void read_body(struct node node, json_t *request)
@@ -121,11 +184,11 @@ static void read_body(struct node node, json_t *request)
     for (size_t i = 0; bodies[i]; i++)
         json_object_del(request, bodies[i]);
     if (text_is(body.name, "form"))
-        json_object_set_new(request, "form", texts_read(body));
+        json_object_set_new(request, "form", read_form(body, json_object_get(request, "headers")));
     else if (text_is(body.name, "body"))
         json_object_set_new(request, "body", json_string(node_text(body)));
     else
-        node_copy(node, "json", request);
+        json_object_set_new(request, "json", read_json(body));
 }
 
 /* A tool call is a request whose body is a JSON-RPC call. The driver adds the path and the id. */

@@ -29,4 +29,7 @@ json_t *duration_read(struct node node);
 /* As request_read, but it may also be a command. */
 json_t *write_read(struct node node, const json_t *base);
 
+/* Whether a request with these headers sends its `form` in parts. */
+bool headers_ask_for_multipart(json_t *headers);
+
 #endif

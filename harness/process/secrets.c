@@ -187,10 +187,13 @@ static void learn_key_name(const json_t *carrier)
     }
 }
 
-static bool is_secret_setting(const char *owner, const char *name, const char *text)
+static bool is_secret_setting(const char *owner, const char *name, const json_t *value)
 {
     if (text_is(owner, "headers"))
-        return credential_sign_of(FIELD_HEADER, name, text) != SIGN_NONE;
+        return credential_sign_of_header(name, value) != SIGN_NONE;
+    const char *text = json_string_value(value);
+    if (!text)
+        return text_is(owner, "form") && json_is_array(value) && name_is_credential(name);
     return text_is(owner, "env") ? variable_is_secret(name, text) : name_is_credential(name);
 }
 
@@ -211,7 +214,7 @@ static void learn_from(const json_t *setting, const char *owner, const char *lab
         learn_from(part, owner, label);
     json_object_foreach ((json_t *)setting, name, part) {
         const char *text = json_string_value(part);
-        bool is_secret = text && is_secret_setting(owner, name, text);
+        bool is_secret = is_secret_setting(owner, name, part);
         if (text && template_uses(part, "key"))
             json_array_append_new(guard.key_names, json_string(name));
         if (!text_is(name, "capture"))

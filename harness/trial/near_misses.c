@@ -131,7 +131,9 @@ static void list_child(struct listing *listing, const char *parent, const char *
     char *at = pointer_join(parent, token);
     const char *field = at + strlen(listing->root);
     bool has_key = holds_key(listing, value);
-    if (!is_left_alone(listing, at, field) && !(has_key && json_is_string(value))) {
+    bool is_file =
+        text_starts(at, "/form") && json_is_object(value); /* its members are no fields */
+    if (!is_file && !is_left_alone(listing, at, field) && !(has_key && json_is_string(value))) {
         list_value(listing, at, value);
         if (is_member && !has_key)
             add_pair(listing->pairs, at, field,

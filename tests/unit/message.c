@@ -127,6 +127,14 @@ static void basic_authentication_is_encoded_once(void **state)
                         "Basic YW5uOnB3");
 }
 
+static void a_repeated_header_is_filled_and_may_be_a_credential(void **state)
+{
+    (void)state;
+    const char *request = "{method: GET, path: /, headers: {X-As: [a, '{{tenant}}']}}";
+    assert_string_equal(part(request, plain, "/headers/X-As/1"), "Bearer one");
+    assert_null(part(request, (struct message_options){.anonymous = true}, "/headers/X-As/0"));
+}
+
 static void a_link_never_leaves_the_server(void **state)
 {
     (void)state;
@@ -155,6 +163,7 @@ int main(void)
         cmocka_unit_test(an_anonymous_request_has_none_in_its_query_or_body),
         cmocka_unit_test(a_nested_token_is_data_once_a_header_names_the_caller),
         cmocka_unit_test(basic_authentication_is_encoded_once),
+        cmocka_unit_test(a_repeated_header_is_filled_and_may_be_a_credential),
         cmocka_unit_test(a_link_never_leaves_the_server),
         cmocka_unit_test(an_answer_is_described_on_one_line),
     };

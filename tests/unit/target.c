@@ -58,6 +58,13 @@ static void bad_requests_are_refused(void **state)
                           "duplicate header");
     assert_target_refused(WITH_WRITE("{request: POST /, headers: {A: \"1\\n2\"}}"),
                           "one line of text");
+    assert_target_refused(WITH_WRITE("{request: POST /, headers: {A: [\"1\\n2\"]}}"),
+                          "one line of text");
+    assert_target_refused(WITH_WRITE("{request: POST /, form: {f: {text: a}}}"),
+                          "needs the header Content-Type: multipart");
+    assert_target_refused(WITH_WRITE("{request: POST /, form: {f: [{base64: '*'}]}, "
+                                     "headers: {Content-Type: multipart/form-data}}"),
+                          "expected padded base64");
     assert_target_refused(WITH_WRITE("{request: POST /, headers: {idempotency-key: k}}"),
                           "sends the key itself");
     assert_target_refused(WITH_WRITE("{request: POST /, body: \"a\\0b\"}"), "can contain a NUL");
