@@ -4,6 +4,7 @@
 #include "harness/base/memory.h"
 #include "harness/judge/outcome.h"
 #include "harness/judge/verdict.h"
+#include "runner/init/wording.h"
 
 /* So many writes choose the profile. A check then holds every write to it. */
 enum { MOST_VOTERS = 5 };
@@ -99,6 +100,17 @@ static size_t count_fitting(struct tryout *tryout, const struct api_draft *voter
     return count;
 }
 
+static void learn_wording(struct tryout *tryout, json_t *settings, struct api_write *write)
+{
+    json_auto_t *silent = wording_probe(settings);
+    struct api_draft probe = {silent, .writes = {0}};
+    struct error unused;
+    list_append(&probe.writes, write);
+    json_decref(tryout_run(tryout, api_draft_trial_text(&probe), wording_scenarios(), &unused));
+    wording_propose(settings, &tryout->facts);
+    list_release(&probe.writes, NULL);
+}
+
 void api_choose_profile(struct tryout *tryout, struct api_draft *draft)
 {
     static const char *const strictest_first[] = {"acp", "stripe", "ietf"};
@@ -116,5 +128,7 @@ void api_choose_profile(struct tryout *tryout, struct api_draft *draft)
         most = count > most ? count : most;
     }
     json_object_set_new(draft->settings, "profile", json_string(best));
+    if (text_is(best, "ietf") && voters.writes.count)
+        learn_wording(tryout, draft->settings, voters.writes.items[0]);
     list_release(&voters.writes, NULL);
 }

@@ -13,10 +13,19 @@
 json_t *draft_add_request(json_t *draft, json_t *request);
 
 /*
- * The draft with each likely way of marking a write, reading it back and spelling its key, the
- * likeliest first. A new array, never empty.
+ * The draft with each likely way of marking a write, spelling its key and naming its host, the
+ * likeliest first. Each reads its effects back from the write's own path. `url_host` is that of
+ * curl_command.h, or NULL. A new array, never empty.
  */
-json_t *draft_variants(const json_t *draft);
+json_t *draft_variants(const json_t *draft, const char *url_host);
+
+/* A GET of the write's path, or for `parent` of the path above it. NULL if that is the root. */
+json_t *draft_reading_back(const json_t *write, bool parent);
+
+/* Whether the draft or its write says where the key travels. */
+bool draft_has_key(const json_t *draft);
+
+void draft_set_scheme(json_t *draft, const char *scheme);
 
 /* Adds the lease and the retention that the facts of a run hold. */
 void draft_add_spans(json_t *draft, const struct facts *facts);

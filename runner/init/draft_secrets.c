@@ -2,6 +2,7 @@
 
 #include "harness/base/base64.h"
 #include "harness/base/json.h"
+#include "harness/base/json_exact.h"
 #include "harness/base/memory.h"
 #include "harness/input/credentials.h"
 #include "harness/input/template.h"
@@ -309,6 +310,10 @@ static void hide_in_fields(struct site site, enum field_place place, json_t *val
 {
     size_t index;
     json_t *part;
+    if (json_large_number(value))
+        return;
+    if (site.syntax == SYNTAX_FORM && *site.name && json_is_object(value))
+        value = json_object_get(value, "text"); /* of a file */
     json_array_foreach (value, index, part)
         hide_in_fields(site, place, part);
     if (json_is_string(value)) {

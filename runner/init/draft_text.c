@@ -15,6 +15,8 @@ static const struct {
     {"lease", NULL},
     {"retention", NULL},
     {"expires", NULL},
+    {"ignore", "A replay has the first answer's body under another status."},
+    {"answers", "How the server words its answers, where that differs from the profile."},
     {"services", "Started first, on the server's clock."},
     {"prepare", "Runs once the services are up, with the server's `env`."},
     {"server", "Two instances start, each on its own {{port}}. Keep their data in {{dir}}."},
@@ -24,8 +26,8 @@ static const struct {
 };
 
 static const char lone_instance[] =
-    "One instance, since a second did not see the writes of the first. If they should share\n# "
-    "their data, point it at {{dir}} or a service, and remove `instances`.";
+    "One instance, since a second did not start or did not see the writes of the first. If they\n# "
+    "should share their data, point it at {{dir}} or a service, and remove `instances`.";
 
 static void add_block(struct buffer *text, const char *name, json_t *block)
 {

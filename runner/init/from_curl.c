@@ -1,14 +1,19 @@
 #include "runner/init/from_curl.h"
 
+#include "harness/base/files.h"
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
+#include "harness/judge/outcome.h"
 #include "harness/judge/verdict.h"
 #include "harness/process/secrets.h"
+#include "reports/yaml_text.h"
 #include "runner/init/curl_command.h"
 #include "runner/init/draft.h"
 #include "runner/init/draft_text.h"
 #include "runner/init/ending.h"
-#include "runner/init/tryout.h"
+#include "runner/init/fitting.h"
+
+#include <string.h>
 
 static const char further[] =
     "\n# Each of these enables more scenarios:\n"
@@ -17,142 +22,149 @@ static const char further[] =
     "# tenants: [Bearer one, Bearer two]  # with {{tenant}} in the headers\n"
     "# fenced: true                       # a writer that was taken over must not commit\n";
 
-static json_t *try(struct tryout *tryout, const json_t *draft, json_t *ids, struct error *error)
+/* What a first check of the draft will do. */
+enum outlook { CHECKS_SAFETY, STOPS_AT_CONTROL, STOPS_AT_REPLAY, REPORTS_ONLY_WORDING };
+
+/* A request that was turned away as it should be, in words that the target does not expect. */
+static bool is_about_wording(const json_t *finding)
 {
-    return tryout_run(tryout, draft_text(draft, ""), ids, error);
+    return member_is(finding, "rule", rule_name(RULE_DIALECT)) &&
+           (member_is(finding, "about", "in_flight") || member_is(finding, "about", "reused"));
 }
 
-/* The first variant whose write shows exactly once. Else NULL, and why the likeliest did not. */
-static json_t *find_working(struct tryout *tryout, const json_t *variants, struct error *error)
+static enum outlook outlook_of(const json_t *result)
 {
-    size_t index;
-    json_t *variant;
-    json_array_foreach (variants, index, variant) {
-        struct error later;
-        json_t *result = try(tryout, variant, json_array(), index ? &later : error);
-        bool works = verdict_of(json_at(result, "/scenarios/0")) == VERDICT_PASS;
-        bool has_started = tryout->facts.has_started;
-        if (result && !works && !index)
-            tryout_explain(result, error);
-        json_decref(result);
-        if (works || !has_started)
-            return works ? variant : NULL;
-    }
-    return NULL;
-}
-
-static size_t count_misfits(struct tryout *tryout, const json_t *draft)
-{
-    struct error error;
-    json_t *result = try(tryout, draft, tryout_telling_scenarios(), &error);
-    size_t misfits = result ? 0 : SIZE_MAX;
+    if (!result)
+        return STOPS_AT_CONTROL;
+    const json_t *scenarios = json_object_get(result, "scenarios");
+    if (verdict_of(json_find_where(scenarios, "id", "reuse")) == VERDICT_BLOCKED)
+        return STOPS_AT_REPLAY;
     size_t index;
     const json_t *scenario;
-    json_array_foreach (json_object_get(result, "scenarios"), index, scenario)
-        misfits += json_array_size(json_object_get(scenario, "findings"));
-    json_decref(result);
-    return misfits;
-}
-
-/* The strictest profile that the server fits. If it fits none, the default stays. */
-static void choose_profile(struct tryout *tryout, json_t *draft)
-{
-    static const char *const strictest_first[] = {"acp", "stripe"};
-    for (size_t i = 0; i < COUNT_OF(strictest_first); i++) {
-        json_object_set_new(draft, "profile", json_string(strictest_first[i]));
-        if (count_misfits(tryout, draft) == 0)
-            return;
+    bool has_wording = false;
+    json_array_foreach (scenarios, index, scenario) {
+        const json_t *gravest = json_at(scenario, "/findings/0");
+        if (gravest && !is_about_wording(gravest))
+            return CHECKS_SAFETY;
+        has_wording |= gravest != NULL;
     }
-    json_object_set_new(draft, "profile", json_string("ietf"));
+    return has_wording ? REPORTS_ONLY_WORDING : CHECKS_SAFETY;
 }
 
-/*
- * Measures the lease and the retention. This runs under the default profile, which declares
- * neither, so that both are looked for.
- */
-static void find_spans(struct tryout *tryout, json_t *draft)
+static void print_setting(struct screen *screen, const char *name, const json_t *value)
 {
-    struct error error;
-    json_decref(try(tryout, draft, json_pack("[ss]", "kill-takeover", "expiry"), &error));
-    draft_add_spans(draft, &tryout->facts);
+    struct buffer line = {0};
+    yaml_add_line(&line, "", value);
+    const char *typed = line.data + strlen(": ");
+    screen_line(screen, STYLE_PLAIN, "  %-10s %.*s", name, (int)strcspn(typed, "\n"), typed);
+    buffer_release(&line);
 }
 
-/* Borrowed from `variants`; NULL if none works. */
-static json_t *fit(struct tryout *tryout, const json_t *variants, struct error *error)
+static void print_proposal(struct screen *screen, const json_t *draft)
 {
-    struct screen *screen = tryout->invocation->screen;
-    screen_line(screen, STYLE_DIM, "Starting the server, writing to it and reading back...");
-    json_t *draft = find_working(tryout, variants, error);
-    if (!draft)
-        return NULL;
-    screen_line(screen, STYLE_DIM, "Moving the clock to find the lease and the retention...");
-    find_spans(tryout, draft);
-    screen_line(screen, STYLE_DIM, "Comparing its answers with the profiles...");
-    choose_profile(tryout, draft);
-    return draft;
-}
-
-static void print_proposal(struct screen *screen, const char *path, const json_t *draft)
-{
-    static const char *const settings[] = {"profile", "lease", "retention"};
-    screen_line(screen, STYLE_GOOD, "Wrote %s, and it works.", path);
+    static const char *const always[] = {"profile", "lease", "retention"};
+    static const char *const if_set[] = {"/answers/in_flight", "/answers/reused",
+                                         "/answers/success",   "/ignore",
+                                         "/server/instances",  "/server/scheme"};
+    const json_t *effects = json_object_get(draft, "effects");
     screen_line(screen, STYLE_PLAIN, "  effects    %s",
-                json_string_value(json_at(draft, "/effects/request")));
-    for (size_t i = 0; i < COUNT_OF(settings); i++) {
-        const char *value = member_text(draft, settings[i]);
-        screen_line(screen, STYLE_PLAIN, "  %-10s %s", settings[i], value ? value : "not found");
-    }
-    screen_line(screen, STYLE_PLAIN,
-                "Fill in `refused`, `other` and `tenants` for more scenarios.");
+                member_text_or(effects, "request",
+                               member_text_or(effects, "run", member_text(effects, "file"))));
+    for (size_t i = 0; i < COUNT_OF(always); i++)
+        screen_line(screen, STYLE_PLAIN, "  %-10s %s", always[i],
+                    member_text_or(draft, always[i], "not found"));
+    for (size_t i = 0; i < COUNT_OF(if_set); i++)
+        if (json_at(draft, if_set[i]))
+            print_setting(screen, strrchr(if_set[i], '/') + 1, json_at(draft, if_set[i]));
 }
 
-static enum exit_status conclude(const struct invocation *invocation, const json_t *draft,
-                                 json_t *variables, const struct error *obstacle)
+static void print_findings(struct screen *screen, const json_t *result)
+{
+    size_t index;
+    const json_t *scenario;
+    bool is_first = true;
+    json_array_foreach (json_object_get(result, "scenarios"), index, scenario) {
+        enum verdict verdict = verdict_of(scenario);
+        if (verdict != VERDICT_FAIL &&
+            (verdict != VERDICT_INCONCLUSIVE || !member_is(scenario, "id", "replay")))
+            continue;
+        if (is_first)
+            screen_line(screen, STYLE_DOUBT, "Seen already, and not excused by the file:");
+        screen_line(screen, STYLE_PLAIN, "  %-14s %s", member_text(scenario, "id"),
+                    member_text(scenario, "reason"));
+        is_first = false;
+    }
+}
+
+static void print_outlook(struct screen *screen, const char *path, const struct fitting *fitting,
+                          bool showed_key)
+{
+    enum outlook outlook = outlook_of(fitting->result);
+    if (outlook == STOPS_AT_CONTROL) {
+        screen_line(screen, STYLE_DOUBT, "Wrote %s, but it needs an edit:", path);
+        screen_block(screen, STYLE_PLAIN, "  ", fitting->obstacle.text);
+        screen_line(screen, STYLE_PLAIN,
+                    "The server must listen on {{port}}, and `effects` must show the {{marker}} "
+                    "that `write` sends.");
+        return;
+    }
+    screen_line(screen, outlook == CHECKS_SAFETY ? STYLE_GOOD : STYLE_DOUBT, "Wrote %s, %s.", path,
+                outlook == CHECKS_SAFETY ? "and it works"
+                : outlook == STOPS_AT_REPLAY
+                    ? "but a check will stop at `replay`"
+                    : "but a check will report how the server words an answer");
+    print_proposal(screen, fitting->draft);
+    print_findings(screen, fitting->result);
+    if (outlook == CHECKS_SAFETY)
+        screen_line(screen, STYLE_PLAIN,
+                    "Fill in `refused`, `other` and `tenants` for more scenarios.");
+    else if (outlook == REPORTS_ONLY_WORDING)
+        screen_line(screen, STYLE_PLAIN,
+                    "A client could not tell that answer from an error, or from the other refusal. "
+                    "Give it a status or a code of its own, and name that under `answers`.");
+    else
+        screen_line(screen, STYLE_PLAIN, "%s",
+                    showed_key
+                        ? "That is the server's fault, unless `key` is wrong, or it only ever "
+                          "runs as one process: then set `instances: 1` under `server`."
+                        : "The curl command showed no key, so `key` is a guess. Correct it.");
+}
+
+static enum exit_status fit_and_write(const struct invocation *invocation, const json_t *draft,
+                                      const char *url_host, json_t *variables)
 {
     struct screen *screen = invocation->screen;
     const char *path = invocation->options->target;
     struct error error;
-    if (!ending_write_file(path, draft_text(draft, further), &error))
-        return status_explained(EXIT_BAD_INPUT, &error);
-    if (obstacle) {
-        screen_line(screen, STYLE_DOUBT, "Wrote %s, but it needs an edit:", path);
-        screen_block(screen, STYLE_PLAIN, "  ", obstacle->text);
-        screen_line(screen, STYLE_PLAIN,
-                    "The server must listen on {{port}}, and `effects` must show the {{marker}} "
-                    "that `write` sends.");
-    } else {
-        print_proposal(screen, path, draft);
-    }
-    ending_print_variables(
-        screen, draft, variables,
-        "The credentials that you typed are not in the file. Before you check, export each:");
-    ending_print_next(screen, path);
-    return obstacle ? EXIT_UNDECIDED : EXIT_CLEAN;
-}
-
-static enum exit_status fit_and_write(const struct invocation *invocation, const json_t *variants,
-                                      json_t *variables)
-{
-    struct error error;
     struct tryout tryout;
     if (!tryout_open(&tryout, invocation, &error))
         return status_explained(EXIT_UNDECIDED, &error);
-    const json_t *draft = fit(&tryout, variants, &error);
+    json_auto_t *variants = draft_variants(draft, url_host);
+    struct fitting fitting = fitting_find(&tryout, variants);
     tryout_close(&tryout);
-    if (draft)
-        return conclude(invocation, draft, variables, NULL);
-    secrets_mask_error(&error);
-    return conclude(invocation, json_array_get(variants, 0), variables, &error);
+    secrets_mask_error(&fitting.obstacle);
+    enum exit_status status =
+        outlook_of(fitting.result) == CHECKS_SAFETY ? EXIT_CLEAN : EXIT_UNDECIDED;
+    if (ending_write_file(path, draft_text(fitting.draft, further), &error)) {
+        print_outlook(screen, path, &fitting, draft_has_key(draft));
+        ending_print_variables(
+            screen, fitting.draft, variables,
+            "The credentials that you typed are not in the file. Before you check, export each:");
+        ending_print_next(screen, path);
+    } else {
+        status = status_explained(EXIT_BAD_INPUT, &error);
+    }
+    fitting_release(&fitting);
+    return status;
 }
 
 enum exit_status init_from_curl(const struct invocation *invocation, json_t *draft)
 {
     struct error error;
-    json_auto_t *request = curl_command_read(invocation->options->words, &error);
+    json_auto_t *request = curl_command_read(invocation->options->words, file_read, &error);
     if (!request)
         return ending_refuse(&error);
     json_auto_t *variables = draft_add_request(draft, request);
     json_object_set_new(draft, "profile", json_string("ietf"));
-    json_auto_t *variants = draft_variants(draft);
-    return fit_and_write(invocation, variants, variables);
+    return fit_and_write(invocation, draft, member_text(request, "url_host"), variables);
 }

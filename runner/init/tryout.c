@@ -64,10 +64,11 @@ json_t *tryout_run(struct tryout *tryout, char *text, json_t *ids, struct error 
     struct pool_result result = {0};
     facts_release(&tryout->facts);
     if (all) {
-        struct pool_options pool = {.scheduler = {.seed = tryout->invocation->options->seed},
-                                    .jobs = 1,
-                                    .scratch = tryout->scratch.path,
-                                    .facts = &tryout->facts};
+        struct pool_options pool = {
+            .scheduler = {.seed = tryout->invocation->options->seed, .fails_fast = true},
+            .jobs = 1,
+            .scratch = tryout->scratch.path,
+            .facts = &tryout->facts};
         pool_run(target, scenarios, &pool, &result, error);
     }
     target_free(target);

@@ -19,7 +19,10 @@ void tryout_close(struct tryout *tryout);
 
 struct target *tryout_load(const struct tryout *tryout, char *text, struct error *error);
 
-/* The result of `control` and of these scenarios, whose ids are stolen; or NULL. */
+/*
+ * The result of `control` and of these scenarios, whose ids are stolen; or NULL. Each ends at its
+ * first finding.
+ */
 json_t *tryout_run(struct tryout *tryout, char *text, json_t *ids, struct error *error);
 
 /* The ids of the scenarios that tell the profiles apart, as a new array. */

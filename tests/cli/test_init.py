@@ -80,12 +80,18 @@ class Init(ProjectTest):
                            status=3)
         self.assertEqual(target["key"], {"json": "/op_key"})
         self.assertEqual(target["write"], {
-            "request": "POST /n", "headers": {"Authorization": "Bearer {{env.API_TOKEN}}"},
+            "request": "POST /n",
+            "headers": {"Authorization": "Bearer {{env.API_TOKEN}}", "Accept": "application/json"},
             "json": {"text": "{{marker}}", "odd": "true", "n": "é: #"}})
 
     def test_bad_input_writes_nothing(self) -> None:
         for words, message in [("-- curl", "exactly one URL"),
-                               ("-- curl -F a=b localhost", "does not read curl's -F"),
+                               ("-- curl -T a localhost", "does not read curl's -T"),
+                               ("-- curl -F a=b -d c localhost", "-F or -d, but not both"),
+                               ("-- curl -F a=@x,y localhost", "one text or file"),
+                               ("-- curl -F a=1 -F b=2 -F a=3 localhost", "next to each other"),
+                               ("-- curl -b missing localhost", "cannot read missing"),
+                               ("-- curl ftp://localhost/n -d a=b", "not for HTTP"),
                                ("-- curl localhost -d @missing", "cannot read missing"),
                                ("curl -X POST localhost", "put -- before `curl`"),
                                ("server.py -- curl localhost", "never overwrites")]:

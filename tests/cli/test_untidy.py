@@ -116,7 +116,8 @@ class Untidy(ProjectTest):
         self.move_house()
         self.write_as_on_windows(AWKWARD, '{\n\t"text": "a",\n\t"n": "\\ud83d\\ude00"\n}\n')
         self.assertEqual(self.drafted_write("-X", "post", "--json", f"@{AWKWARD}"),
-                         {"request": "post /notes", "json": {"text": "{{marker}}", "n": "😀"}})
+                         {"request": "post /notes", "headers": {"Accept": "application/json"},
+                          "json": {"text": "{{marker}}", "n": "😀"}})
         self.write_as_on_windows("form", "text=a&n=1\n")
         self.assertEqual(self.drafted_write("-d", "@form")["form"],
                          {"text": "{{marker}}", "n": "1"})
