@@ -2,8 +2,10 @@
 
 #include "harness/base/json.h"
 #include "harness/diagnosis/catalogue.h"
+#include "harness/judge/evidence.h"
 #include "reports/finding.h"
 #include "reports/standing.h"
+#include "reports/writes.h"
 
 #include <stdlib.h>
 
@@ -92,6 +94,40 @@ static void print_prose(struct screen *screen, const char *label, const char *te
     screen_prose(screen, text);
 }
 
+/* One timeline shows one field or effect, and the fault may concern others. */
+static void print_others(struct screen *screen, const json_t *result, const json_t *cause)
+{
+    const json_t *shown = cause_finding(result, cause);
+    json_auto_t *others = json_object();
+    size_t i, j;
+    const json_t *scenario, *finding;
+    json_array_foreach (json_object_get(result, "scenarios"), i, scenario)
+        json_array_foreach (json_object_get(scenario, "findings"), j, finding)
+            if (member_is(finding, "cause", member_text(cause, "id")) &&
+                member_is(finding, "rule", member_text(shown, "rule")) &&
+                text_is(write_of(scenario), write_of(cause_scenario(result, cause))) &&
+                !member_is(finding, "about", member_text(shown, "about")))
+                words_add(others, "about", member_text(finding, "about"));
+    struct buffer text = {0};
+    add_list(&text, "about ", json_object_get(others, "about"));
+    print_prose(screen, "also:   ", text.data);
+    buffer_release(&text);
+}
+
+/* Whoever wrote a scenario of their own knows the server better than the catalogue does. */
+static void print_own_fixes(struct screen *screen, const json_t *result, const json_t *cause)
+{
+    json_auto_t *fixes = json_object();
+    size_t index;
+    const json_t *item;
+    json_array_foreach (json_object_get(result, "scenarios"), index, item)
+        if (member_flag(item, "own") &&
+            json_find_where(json_object_get(item, "findings"), "cause", member_text(cause, "id")))
+            words_add(fixes, "own", member_text(item, "fix"));
+    json_array_foreach (json_object_get(fixes, "own"), index, item)
+        print_prose(screen, "yours:  ", json_string_value(item));
+}
+
 /* The settings that would settle it, if the server means to do this. Each is given once. */
 static void print_advice(struct screen *screen, const json_t *result, const json_t *cause)
 {
@@ -116,7 +152,9 @@ void cause_print_account(struct screen *screen, const json_t *result, const json
     screen_end_line(screen);
     finding_print(screen, scenario, cause_finding(result, cause));
     char *sightings = cause_sightings(cause);
+    print_others(screen, result, cause);
     print_prose(screen, "fix:    ", member_text(cause, "fix"));
+    print_own_fixes(screen, result, cause);
     print_prose(screen, "seen:   ", sightings);
     print_prose(screen, "played: ", json_string_value(json_at(scenario, "/explored/summary")));
     free(sightings);

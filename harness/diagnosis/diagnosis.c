@@ -179,7 +179,7 @@ void diagnosis_list_causes(json_t *result)
     json_array_foreach (json_object_get(result, "scenarios"), index, scenario) {
         const struct cause *cause =
             cause_find(member_text(json_at(scenario, "/findings/0"), "cause"));
-        if (cause)
+        if (cause && !member_flag(scenario, "own"))
             json_object_set_new(scenario, "fix", json_string(choose_fix(cause, result, scenario)));
     }
 }

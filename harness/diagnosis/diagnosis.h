@@ -11,8 +11,8 @@
 void diagnosis_label(json_t *result);
 
 /*
- * Adds "causes" to a labelled result, and gives each failed scenario the fix of its cause. Findings
- * that are "known" give way to new ones.
+ * Adds "causes" to a labelled result, and gives each built-in scenario the fix of its cause.
+ * Findings that are "known" give way to new ones.
  */
 void diagnosis_list_causes(json_t *result);
 

@@ -98,6 +98,8 @@ static json_t *declare_failure(const struct outcome *outcome, const json_t *scen
     json_t *result = declare(scenario, "fail", reason, outcome->findings_advice);
     json_object_set(result, "findings", outcome->findings);
     json_object_set(result, "fix", json_object_get(scenario, "fix"));
+    if (member_is(scenario, "group", "own"))
+        json_object_set_new(result, "own", json_true());
     /* Or a baseline that lists the finding would also let through what was never tried. */
     if (remark_is_doubt(&outcome->remark))
         json_object_update_new(result,
