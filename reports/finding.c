@@ -156,19 +156,14 @@ static void print_group(struct screen *screen, const char *id, const json_t *gro
     print_source(screen, json_object_get(first, "source"));
 }
 
-static bool agree_on(const json_t *one, const json_t *other, const char *member)
-{
-    return text_is(member_text_or(one, member, ""), member_text_or(other, member, ""));
-}
-
 void finding_print(struct screen *screen, const json_t *scenario, const json_t *finding)
 {
     json_auto_t *group = json_pack("[O]", finding);
     size_t index;
     json_t *other;
     json_array_foreach (json_object_get(scenario, "findings"), index, other)
-        if (agree_on(other, finding, "cause") && agree_on(other, finding, "where") &&
-            agree_on(other, finding, "place") && is_shown(scenario, other) &&
+        if (members_agree(other, finding, "cause") && members_agree(other, finding, "where") &&
+            members_agree(other, finding, "place") && is_shown(scenario, other) &&
             !json_find_where(group, "rule", member_text(other, "rule")))
             json_array_append(group, other);
     print_group(screen, scenario_label(scenario), group);

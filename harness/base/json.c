@@ -44,6 +44,11 @@ json_t *json_find_where(const json_t *objects, const char *member, const char *t
     return NULL;
 }
 
+bool members_agree(const json_t *one, const json_t *other, const char *name)
+{
+    return text_is(member_text_or(one, name, ""), member_text_or(other, name, ""));
+}
+
 bool json_has_text(const json_t *list, const char *text)
 {
     for (size_t i = 0; i < json_array_size(list); i++)

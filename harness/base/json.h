@@ -15,6 +15,9 @@ bool member_is(const json_t *object, const char *name, const char *text);
 /* As member_text, with `usual` in place of NULL. */
 const char *member_text_or(const json_t *object, const char *name, const char *usual);
 
+/* Whether two objects have the same text under that name. One that is missing counts as empty. */
+bool members_agree(const json_t *one, const json_t *other, const char *name);
+
 /* Whether the array `list` holds the string `text`. */
 bool json_has_text(const json_t *list, const char *text);
 

@@ -86,14 +86,22 @@ static void add_incident(json_t *evidence, enum facet facet, const struct incide
     free(word);
 }
 
+/* A lost write shows on the line of its answer, and the fault that lost it may have come later. */
+static bool bears_on(const struct scene *scene, const struct incident *incident)
+{
+    return incident->line <= scene->finding->line ||
+           (scene->finding->symptom == SYMPTOM_NEVER_APPLIED && incident->attempt &&
+            incident->attempt == scene->culprit);
+}
+
 static void add_incidents(const struct scene *scene, const struct terms *terms, int64_t kept_ms)
 {
     int64_t moved_ms = 0;
     int faults = circumstances_pause_ms(scene->history, scene->finding->line) >= LEAST_PAUSE_MS;
     evidence_add(scene->evidence, FACET_CLOCK, faults ? "paused" : NULL);
     list_foreach (const struct incident, incident, &scene->history->incidents) {
-        if (incident->line > scene->finding->line)
-            break;
+        if (!bears_on(scene, incident))
+            continue;
         moved_ms += incident->ms;
         faults += incident->kind >= INCIDENT_KILL && incident->kind <= INCIDENT_SHORT;
         add_incident(scene->evidence, incident->kind >= INCIDENT_JUMP ? FACET_CLOCK : FACET_AFTER,

@@ -6,18 +6,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool agree_on(const json_t *one, const json_t *other, const char *member)
-{
-    return text_is(member_text_or(one, member, ""), member_text_or(other, member, ""));
-}
-
 static json_t *find_same(const json_t *findings, const json_t *finding)
 {
     size_t i;
     json_t *known;
     json_array_foreach (findings, i, known)
-        if (agree_on(known, finding, "rule") && agree_on(known, finding, "about") &&
-            agree_on(known, finding, "place"))
+        if (members_agree(known, finding, "rule") && members_agree(known, finding, "about") &&
+            members_agree(known, finding, "place"))
             return known;
     return NULL;
 }

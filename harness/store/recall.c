@@ -3,6 +3,7 @@
 #include "harness/base/text.h"
 #include "harness/judge/evidence.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -16,10 +17,11 @@ static bool has_key(const struct past_call *call)
     return store_verbs[call->action.verb].arguments & TAKES_KEY;
 }
 
-/* Plain keys are named by a letter. */
+/* Plain keys are named by one capital letter. */
 static bool has_odd_key(const struct past_call *call)
 {
-    return call->action.padding || (call->action.key && strlen(call->action.key) > 1);
+    const char *key = call->action.key;
+    return call->action.padding || (key && (strlen(key) != 1 || !isupper((unsigned char)*key)));
 }
 
 /* In what two calls name different keys, or NULL. */

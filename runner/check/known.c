@@ -8,11 +8,6 @@
 /* A finding's message is not used: it quotes answers, which vary and may hold secrets. */
 #define NEW_REASON "not yet fixed"
 
-static bool agree_on(const json_t *entry, const json_t *finding, const char *member)
-{
-    return text_is(member_text_or(entry, member, ""), member_text_or(finding, member, ""));
-}
-
 bool entry_is_about(const json_t *entry, const json_t *scenario)
 {
     return member_is(entry, "scenario", member_text(scenario, "id")) &&
@@ -21,13 +16,13 @@ bool entry_is_about(const json_t *entry, const json_t *scenario)
 
 static bool covers(const json_t *entry, const json_t *scenario, const json_t *finding)
 {
-    if (!entry_is_about(entry, scenario) || !agree_on(entry, finding, "rule"))
+    if (!entry_is_about(entry, scenario) || !members_agree(entry, finding, "rule"))
         return false;
     if (!member_text(entry, "place"))
-        return !member_text(entry, "about") || agree_on(entry, finding, "about");
+        return !member_text(entry, "about") || members_agree(entry, finding, "about");
     /* A race that idemrig did not control may show the same fault at another place each time. */
-    return agree_on(entry, finding, "about") &&
-           (member_flag(finding, "chance") || agree_on(entry, finding, "place"));
+    return members_agree(entry, finding, "about") &&
+           (member_flag(finding, "chance") || members_agree(entry, finding, "place"));
 }
 
 static int closeness(const json_t *entry, const json_t *finding)
