@@ -88,7 +88,8 @@ SUBJECTS = {
         passes="control replay refusal-release replay-headers tenant-scope in-flight burst "
                "claim-race kill-takeover expiry",
         fails=f"reuse replay-shapes reuse-in-flight kill-anywhere failure-release {STALE_WRITERS} "
-              "stale-release kill-again explore"),
+              "stale-release kill-again sigterm explore",
+        blocked="near-miss"),
     # It checks and then inserts, drops headers, answers reuse with 417, and has no scope or lease.
     "express-idempotency": Subject(
         NODE, env={"SERVER": "express-idempotency.js"},
