@@ -69,6 +69,8 @@ json_t *move_to_line(struct move move)
         json_object_set_new(line, "until", json_string(move.until.name ? move.until.name : "end"));
     if (move.until.nth > 1)
         json_object_set_new(line, "nth", json_integer(move.until.nth));
+    if (move.until.after_writes)
+        json_object_set_new(line, "after_writes", json_integer(move.until.after_writes));
     return line;
 }
 

@@ -62,8 +62,7 @@ bool leash_stops_at(struct leash *leash, const struct step *step, const struct p
     if (!waypoint)
         return false;
     bool stops = leash->stops_at_once ? waypoint->begins_stretch
-                                      : waypoint->until.name == leash->until.name &&
-                                            waypoint->until.nth == leash->until.nth;
+                                      : trail_has_reached(&leash->trail, leash->until);
     if (stops)
         leash->step = *seen;
     return stops;

@@ -3,6 +3,7 @@
 #include "harness/base/memory.h"
 #include "harness/base/text.h"
 
+#include <limits.h>
 #include <stdlib.h>
 
 static enum access access_of(const struct path_step *step)
@@ -80,6 +81,43 @@ static int count_named(const struct trail *trail, size_t from, const char *name)
     return count;
 }
 
+/*
+ * Passes up to `*writes` of this turn's stretches that have written, and leaves there how many it
+ * passed. Returns the index of the waypoint that follows them.
+ */
+static size_t pass_writes(const struct trail *trail, int *writes)
+{
+    size_t next = trail->turn;
+    int passed = 0;
+    bool has_written = false;
+    for (size_t i = trail->turn; i < trail->count && passed < *writes; i++) {
+        if (has_written && trail->waypoints[i].begins_stretch) {
+            next = i;
+            passed++;
+            has_written = false;
+        }
+        has_written |= trail->waypoints[i].access == ACCESS_WRITES;
+    }
+    *writes = passed;
+    return next;
+}
+
+/* For the last waypoint. Writes are mentioned only where they change the count. */
+static struct until address_of(const struct trail *trail, const char *name)
+{
+    int writes = INT_MAX;
+    int nth = count_named(trail, pass_writes(trail, &writes), name);
+    return (struct until){name, nth, nth == count_named(trail, trail->turn, name) ? 0 : writes};
+}
+
+bool trail_has_reached(const struct trail *trail, struct until until)
+{
+    int writes = until.after_writes;
+    size_t from = pass_writes(trail, &writes);
+    return trail->count && trail->waypoints[trail->count - 1].until.name == until.name &&
+           writes == until.after_writes && count_named(trail, from, until.name) == until.nth;
+}
+
 static void note_step(struct trail *trail, const struct path_step *step,
                       const struct waypoint *waypoint, bool holds_commit)
 {
@@ -118,10 +156,11 @@ const struct waypoint *trail_add(struct trail *trail, const struct path_step *st
     note_step(trail, step, &waypoint, circumstances.holds_commit);
     if (step->kind != STEP_SEND && count_named(trail, trail->stretch, waypoint.until.name))
         return NULL;
-    waypoint.until.nth = count_named(trail, trail->turn, waypoint.until.name) + 1;
     trail->waypoints = room_for_one_more(trail->waypoints, trail->count, sizeof *trail->waypoints);
-    trail->waypoints[trail->count] = waypoint;
-    return &trail->waypoints[trail->count++];
+    struct waypoint *added = &trail->waypoints[trail->count++];
+    *added = waypoint;
+    added->until = address_of(trail, waypoint.until.name);
+    return added;
 }
 
 void trail_begin_turn(struct trail *trail, bool breaks_call)

@@ -11,10 +11,16 @@
 
 #include "harness/faults/path.h"
 
-/* The `nth` step of that name since an attempt was last sent or let go. No name is its end. */
+/*
+ * The `nth` step of that name since an attempt was last sent or let go. No name is its end.
+ *
+ * How often a server reads varies with its caches, and its reads look like the start of a write.
+ * So the count may begin later, once so many stretches have written, where that cannot shift it.
+ */
 struct until {
     const char *name; /* interned */
     int nth;
+    int after_writes;
 };
 
 /* Where a turn has left an attempt. One that waits has no answer, and its server sleeps. */
@@ -66,6 +72,9 @@ const struct waypoint *trail_add(struct trail *trail, const struct path_step *st
 void trail_begin_turn(struct trail *trail, bool breaks_call);
 
 void trail_release(struct trail *trail);
+
+/* Whether its last waypoint is the one that `until` names. */
+bool trail_has_reached(const struct trail *trail, struct until until);
 
 /* What can be done to an attempt at a waypoint. */
 enum upset { UPSET_HOLD, UPSET_KILL, UPSET_FAIL, UPSET_LOSE };

@@ -82,6 +82,7 @@ static void check_turn(struct node step)
 {
     const char *until = member_text(step.value, "until");
     require(step, "nth", "until", "which step to count");
+    require(step, "after_writes", "until", "which step to count");
     if (!until)
         return;
     node_foreach (option, step) {
@@ -90,8 +91,8 @@ static void check_turn(struct node step)
         if (!text_is(until, "end") && (option_is_expectation(option.name) ||
                                        text_has_word("marked keeps renews reads", option.name)))
             node_reject(option, "a request that is held is judged by the steps after it");
-        if (text_is(option.name, "nth") && text_has_word("end any", until))
-            node_reject(option, "`nth` needs the name of a step");
+        if (text_has_word("nth after_writes", option.name) && text_has_word("end any", until))
+            node_reject(option, "`%s` needs the name of a step", option.name);
     }
 }
 

@@ -4,7 +4,7 @@
 
 #define WHAT_IS_SENT " key request route tenant carrier style padding prefix field"
 #define WHAT_IS_EXPECTED " expect given counts done says like because rule"
-#define HOW_FAR " until nth"
+#define HOW_FAR " until nth after_writes"
 #define WHAT_GOES_WRONG \
     " hold kill power fail lose short otherwise unlocked locked answered cleared slowly"
 

@@ -214,7 +214,8 @@ static void read_turn(struct action *action)
     int nth = (int)member_integer(action->line, "nth");
     action->takes_turn = until || action->verb == VERB_FAIL_STEP || action->verb == VERB_LOSE_REPLY;
     if (until && !text_is(until, "end"))
-        action->turn.until = (struct until){text_intern(until), nth ? nth : 1};
+        action->turn.until = (struct until){text_intern(until), nth ? nth : 1,
+                                            (int)member_integer(action->line, "after_writes")};
 }
 
 struct action action_compile(const json_t *line)

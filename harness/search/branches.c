@@ -158,8 +158,9 @@ static void branch_at(const struct walk *walk, size_t index)
     bool is_held_there = index < entry->first;
     bool has_company = living(walk) & ~(1U << entry->move.attempt);
     bool may_be_delayed = is_held_there && walk->repertoire.is_alone && waypoint->kind == STEP_SEND;
+    bool is_repeat = waypoint->until.nth > 1 || waypoint->until.after_writes;
     if ((is_held_there && entry->move.kind != MOVE_RELEASE) ||
-        (entry->sequel.footing == STANDS_WAITING && waypoint->until.nth > 1))
+        (entry->sequel.footing == STANDS_WAITING && is_repeat))
         return;
     bool may_hold = !is_held_there && suits(walk, index, UPSET_HOLD);
     bool may_fail = !may_be_delayed && suits(walk, index, UPSET_FAIL);
@@ -179,7 +180,8 @@ static void branch_at(const struct walk *walk, size_t index)
     for (enum deviation_kind kind = 0; kind < DEVIATION_WAKE; kind++)
         if (is_open[kind])
             add(walk,
-                (struct deviation){until.name, (uint8_t)until.nth, kind, 0, 0, waypoint->is_in_job},
+                (struct deviation){until.name, (uint8_t)until.nth, (uint8_t)until.after_writes,
+                                   kind, .is_in_job = waypoint->is_in_job},
                 mover);
 }
 

@@ -119,7 +119,7 @@ static bool cut_turn(struct pilot *pilot, const struct deviation *deviation, str
         *move = pilot->forced[--pilot->forced_count];
         return true;
     }
-    move->until = (struct until){deviation->step, deviation->nth};
+    move->until = (struct until){deviation->step, deviation->nth, deviation->after_writes};
     move->is_brief = deviation->kind > DEVIATION_FREEZE && deviation->kind != DEVIATION_HANG_UP;
     return true;
 }

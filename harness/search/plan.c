@@ -46,12 +46,17 @@ struct plan *plan_from_json(const json_t *array)
     struct plan *plan = plan_new(json_array_size(array) - 1,
                                  (uint64_t)json_integer_value(json_array_get(array, 0)));
     for (size_t i = 0; i < plan->count; i++) {
-        int kind, move, attempt, nth, is_in_job;
+        int kind, move, attempt, nth, after_writes, is_in_job;
         json_t *step;
-        json_unpack(json_array_get(array, i + 1), "[iiiibo]", &kind, &move, &attempt, &nth,
-                    &is_in_job, &step);
-        plan->deviations[i] = (struct deviation){
-            text_intern(json_string_value(step)), nth, kind, move, attempt, is_in_job};
+        json_unpack(json_array_get(array, i + 1), "[iiiiibo]", &kind, &move, &attempt, &nth,
+                    &after_writes, &is_in_job, &step);
+        plan->deviations[i] = (struct deviation){text_intern(json_string_value(step)),
+                                                 nth,
+                                                 after_writes,
+                                                 kind,
+                                                 move,
+                                                 attempt,
+                                                 is_in_job};
     }
     return plan;
 }
@@ -60,18 +65,23 @@ json_t *plan_to_json(const struct plan *plan)
 {
     json_t *array = json_pack("[I]", (json_int_t)plan->origin);
     for (const struct deviation *at = plan->deviations; at < plan->deviations + plan->count; at++)
-        json_array_append_new(array, json_pack("[iiiibs?]", at->kind, at->move, at->attempt,
-                                               at->nth, at->is_in_job, at->step));
+        json_array_append_new(array, json_pack("[iiiiibs?]", at->kind, at->move, at->attempt,
+                                               at->nth, at->after_writes, at->is_in_job, at->step));
     return array;
+}
+
+uint64_t hash_step(uint64_t hash, const struct deviation *deviation)
+{
+    return hash_text(
+        hash_mix(hash, deviation->kind | deviation->nth << 8 | deviation->after_writes << 16),
+        deviation->step);
 }
 
 uint64_t plan_hash(const struct plan *plan)
 {
     uint64_t hash = 0;
     for (const struct deviation *at = plan->deviations; at < plan->deviations + plan->count; at++)
-        hash = hash_text(
-            hash_mix(hash, at->kind | at->move << 8 | at->attempt << 16 | (uint64_t)at->nth << 24),
-            at->step);
+        hash = hash_step(hash_mix(hash, at->move | at->attempt << 8), at);
     return hash;
 }
 

@@ -31,6 +31,7 @@ enum deviation_kind {
 struct deviation {
     const char *step; /* as in struct until; NULL for the one at which the attempt is held */
     uint8_t nth;
+    uint8_t after_writes;
     uint8_t kind;
     uint8_t move;    /* of the schedule, which it changes or replaces */
     uint8_t attempt; /* for DEVIATION_WAKE */
@@ -88,5 +89,8 @@ static inline int levels_up_to(int faults)
 
 uint64_t hash_mix(uint64_t hash, uint64_t value);
 uint64_t hash_text(uint64_t hash, const char *text);
+
+/* Mixes in what is done and at which step, but not to which attempt or when. */
+uint64_t hash_step(uint64_t hash, const struct deviation *deviation);
 
 #endif

@@ -110,7 +110,7 @@ static uint64_t last_pair(const struct plan *plan)
     int taken = 0;
     for (size_t i = plan->count; i-- && taken < 2;) {
         const struct deviation *deviation = &plan->deviations[i];
-        hash = hash_text(hash_mix(hash, deviation->kind | deviation->nth << 8), deviation->step);
+        hash = hash_step(hash, deviation);
         taken += deviation->kind != DEVIATION_WAKE;
     }
     return hash;

@@ -32,7 +32,7 @@ class Explore(ProjectTest):
         self.assertIn("after a failed call and a freeze", output)
         self.assertIn(f"Saved kept/here/{SAVED}.yaml", output)
         self.assertEqual(self.read(f"kept/here/{SAVED}.yaml").split("steps:\n")[1], """\
-  - {send: A, until: "write journal", nth: 2}
+  - {send: A, until: "write journal", after_writes: 1}
   - {fail_step: A, until: "lock journal"}
   - {clock: past-lease}
   - {send: B, until: end}

@@ -156,7 +156,7 @@ static json_t *conclude_with(enum deviation_kind kind, size_t count, const char 
     struct exploration *exploration = exploration_new((struct exploration_options){.faults = 1});
     struct branch each[8];
     for (size_t i = 0; i < count; i++)
-        each[i] = (struct branch){{"db: SET", i + 1, kind, 0, 0, false}, .key = i + 1};
+        each[i] = (struct branch){{"db: SET", i + 1, .kind = kind}, .key = i + 1};
     json_t *root =
         json_pack("{so}", "branches", branches_to_json(&(struct branches){each, .count = count}));
     json_t *next = kept(root);

@@ -138,7 +138,8 @@ static enum footing take_turn(struct model_stage *stage, struct move move)
                                                  : GOES);
     for (; runner->next != CALL_NONE; step_model_call(&stage->model, move.attempt, GOES)) {
         struct until reached = arrive(trail, runner->next)->until;
-        if (reached.name == move.until.name && reached.nth == move.until.nth)
+        if (reached.name == move.until.name && reached.nth == move.until.nth &&
+            reached.after_writes == move.until.after_writes)
             return STANDS_HELD;
     }
     return STANDS_ENDED;

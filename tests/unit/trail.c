@@ -40,9 +40,12 @@ static void assert_suggests(enum upset upset, const char *wanted)
 {
     struct buffer names = {0};
     for (size_t i = 0; i < trail.count; i++)
-        if (trail_suggests(&trail, i, upset))
-            buffer_printf(&names, "%s%s %d", names.size ? ", " : "", trail.waypoints[i].until.name,
-                          trail.waypoints[i].until.nth);
+        if (trail_suggests(&trail, i, upset)) {
+            struct until until = trail.waypoints[i].until;
+            buffer_printf(&names, "%s%s %d", names.size ? ", " : "", until.name, until.nth);
+            if (until.after_writes)
+                buffer_printf(&names, " after %d", until.after_writes);
+        }
     assert_string_equal(buffer_text(&names), wanted);
     buffer_release(&names);
 }
@@ -56,17 +59,29 @@ static void all_under_one_lock_is_one_stretch(void **state)
 {
     (void)state;
     follow(READ COMMIT COMMIT "answer");
-    assert_suggests(UPSET_HOLD, "lock db 2, lock db 3");
-    assert_suggests(UPSET_FAIL, "write wal 1, write wal 2, the answer 1");
-    assert_suggests(UPSET_LOSE, "fsync wal 1, fsync wal 2");
-    assert_suggests(UPSET_KILL, "lock db 3");
+    assert_suggests(UPSET_HOLD, "lock db 2, lock db 1 after 1");
+    assert_suggests(UPSET_FAIL, "write wal 1, write wal 1 after 1, the answer 1");
+    assert_suggests(UPSET_LOSE, "fsync wal 1, fsync wal 1 after 1");
+    assert_suggests(UPSET_KILL, "lock db 1 after 1");
+}
+
+static void another_read_does_not_move_a_step_across_a_write(void **state)
+{
+    (void)state;
+    follow(READ COMMIT "lock db shared");
+    struct until after_claim = trail.waypoints[trail.count - 1].until;
+    follow(READ READ "lock db shared");
+    assert_false(trail_has_reached(&trail, after_claim));
+    follow(READ READ COMMIT "lock db shared");
+    assert_true(trail_has_reached(&trail, after_claim));
+    assert_true(trail_has_reached(&trail, (struct until){after_claim.name, .nth = 4}));
 }
 
 static void locks_that_lead_up_to_another_do_not_shift_the_names(void **state)
 {
     (void)state;
     follow("lock db, +unlock db, " READ "lock db, +unlock db, " COMMIT COMMIT "answer");
-    assert_suggests(UPSET_HOLD, "lock db 2, lock db 3");
+    assert_suggests(UPSET_HOLD, "lock db 2, lock db 1 after 1");
     follow("lock db shared, lock db shared, unlock db, lock db, +write db, +unlock db, answer");
     assert_suggests(UPSET_HOLD, "lock db 1");
 }
@@ -96,7 +111,7 @@ static void a_transaction_is_entered_only_after_a_read(void **state)
            "send pg COMMIT, send pg DELETE, answer");
     assert_suggests(UPSET_HOLD, "pg: BEGIN 1, pg: UPDATE 1, pg: DELETE 1");
     assert_suggests(UPSET_FAIL,
-                    "pg: INSERT 1, pg: INSERT 2, pg: COMMIT 1, pg: DELETE 1, the answer 1");
+                    "pg: INSERT 1, pg: INSERT 1 after 1, pg: COMMIT 1, pg: DELETE 1, the answer 1");
     assert_suggests(UPSET_LOSE, "pg: INSERT 1, pg: COMMIT 1, pg: DELETE 1");
     assert_suggests(UPSET_KILL, "pg: BEGIN 1, pg: DELETE 1");
 }
@@ -144,6 +159,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(all_under_one_lock_is_one_stretch),
+        cmocka_unit_test(another_read_does_not_move_a_step_across_a_write),
         cmocka_unit_test(locks_that_lead_up_to_another_do_not_shift_the_names),
         cmocka_unit_test(a_look_and_a_write_under_two_locks_can_be_parted),
         cmocka_unit_test(two_files_under_one_lock_can_be_parted_by_a_fault),
