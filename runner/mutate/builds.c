@@ -9,7 +9,7 @@
 #include "runner/cli/outputs.h"
 #include "runner/jobs/scratch.h"
 #include "runner/jobs/stop.h"
-#include "runner/mutate/test_run.h"
+#include "runner/mutate/own_tests.h"
 
 #include <stdlib.h>
 #include <string.h>

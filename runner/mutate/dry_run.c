@@ -5,7 +5,7 @@
 #include "harness/base/memory.h"
 #include "harness/judge/verdict.h"
 #include "mutants/ranking.h"
-#include "runner/mutate/test_run.h"
+#include "runner/mutate/own_tests.h"
 
 #define COVERED_FAILS "The unmutated copy does not pass, so no mutant can be judged."
 #define SWITCHED_FAILS                                              \

@@ -12,7 +12,7 @@
 #include "runner/jobs/scratch.h"
 #include "runner/jobs/stop.h"
 #include "runner/mutate/driver.h"
-#include "runner/mutate/test_run.h"
+#include "runner/mutate/own_tests.h"
 
 #include <stdlib.h>
 

@@ -6,13 +6,11 @@
 #include "harness/process/secrets.h"
 #include "harness/scheduling/run_job.h"
 #include "harness/scheduling/scheduler.h"
-#include "mutants/build.h"
 #include "mutants/coverage.h"
 #include "mutants/judge.h"
-#include "mutants/tap.h"
 #include "reports/writes.h"
 #include "runner/jobs/scratch.h"
-#include "runner/jobs/stop.h"
+#include "runner/mutate/own_tests.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -30,11 +28,6 @@ struct run_state {
     struct buffer log;
     size_t taken; /* of the scheduler's results */
 };
-
-const char *own_tests_command(const struct target *target)
-{
-    return json_string_value(json_at(target->settings, "/mutate/tests"));
-}
 
 /* mutants/instrument reads these. */
 static void set_environment(const struct run_state *state)
@@ -60,54 +53,6 @@ static void credit_tests(struct run_state *state, json_t *ids)
     if (state->counters && !coverage_add(&state->coverage, state->counters, ids, &error))
         task_fail(state->result, STATUS_INCONCLUSIVE, error.text);
     json_decref(ids);
-}
-
-enum { USUAL_TESTS_LIMIT_MS = 10 * 60 * 1000, LONGEST_OUTPUT = 16 << 20 };
-
-static json_t *ids_with_verdict(json_t *results, enum verdict verdict)
-{
-    json_t *ids = json_array();
-    const char *id;
-    const json_t *result;
-    json_object_foreach (results, id, result)
-        if (verdict_of(result) == verdict)
-            json_array_append_new(ids, json_string(id));
-    return ids;
-}
-
-/*
- * If a test failed, its result says what happened. If none did, a command that ended badly or early
- * is itself the failure.
- */
-static void judge_ending(const struct run_state *state, enum build_result ending, long missing,
-                         const char *why)
-{
-    json_t *failed = ids_with_verdict(state->result->tests, VERDICT_FAIL);
-    if (!json_array_size(failed) && ending != BUILD_DONE)
-        task_fail(state->result, ending == BUILD_TIMED_OUT ? STATUS_TIMED_OUT : STATUS_CRASHED,
-                  why);
-    else if (!json_array_size(failed) && missing)
-        task_fail(state->result, STATUS_CRASHED,
-                  "the tests ended before all that they planned had run");
-    json_decref(failed);
-}
-
-static void run_own_tests(struct run_state *state, const char *command)
-{
-    const struct test_run *run = state->run;
-    char *log = text_format("%s/tests.log", run->logs ? run->logs : run->scratch);
-    int limit_ms = run->limit_ms ? (int)run->limit_ms : USUAL_TESTS_LIMIT_MS;
-    struct error why, ignored;
-    setenv("CMOCKA_MESSAGE_OUTPUT", "TAP", 1);
-    enum build_result ending =
-        build_run(&(struct build){command, state->folder, log, limit_ms, stop_fd()}, &why);
-    file_read(log, LONGEST_OUTPUT, &state->log, &ignored);
-    free(log);
-    long missing;
-    json_object_update_new(state->result->tests, tap_read(buffer_text(&state->log), &missing));
-    state->result->many_worlds = true;
-    judge_ending(state, ending, missing, why.text);
-    credit_tests(state, ids_with_verdict(state->result->tests, VERDICT_PASS));
 }
 
 /* A mutant may take this many times as long to start as `control` took unmutated. */
@@ -265,9 +210,8 @@ void test_run_execute(const struct test_run *run, struct task_result *result)
         .result = result,
     };
     set_environment(&state);
-    const char *own_tests = own_tests_command(run->context->invocation->target);
-    if (own_tests)
-        run_own_tests(&state, own_tests);
+    if (own_tests_command(run->context->invocation->target))
+        credit_tests(&state, own_tests_run(run, result, &state.log));
     else
         run_scenarios(&state);
     size_t cut = state.log.size > LOG_KEPT ? state.log.size - LOG_KEPT : 0;

@@ -36,7 +36,4 @@ struct test_run {
 /* Each result in `result->tests` comes with its detection (mutants/status.h), if it has one. */
 void test_run_execute(const struct test_run *run, struct task_result *result);
 
-/* The target's `mutate.tests`, or NULL. */
-const char *own_tests_command(const struct target *target);
-
 #endif
