@@ -149,15 +149,13 @@ static void print_failure(struct screen *screen, const json_t *result, const jso
 
 char *console_account(const json_t *result, const json_t *scenario)
 {
-    char *text = NULL;
-    size_t size = 0;
-    struct screen screen = {.file = must(open_memstream(&text, &size))};
+    struct text_screen memory;
+    struct screen *screen = text_screen_open(&memory);
     if (verdict_of(scenario) == VERDICT_FAIL)
-        print_failure(&screen, result, scenario);
+        print_failure(screen, result, scenario);
     if (verdict_of(scenario) != VERDICT_FAIL || scenario_is_undecided(scenario))
-        caveats_explain(&screen, scenario);
-    fclose(screen.file);
-    return text;
+        caveats_explain(screen, scenario);
+    return text_screen_take(&memory);
 }
 
 /* Equal for two failures of one scenario that differ only in their write. The caller frees. */

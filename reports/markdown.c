@@ -88,11 +88,9 @@ static void add_stale(struct buffer *page, const json_t *stale)
 
 static void add_cause(struct buffer *page, const json_t *result, const json_t *cause, size_t index)
 {
-    char *account = NULL;
-    size_t size = 0;
-    struct screen screen = {.file = must(open_memstream(&account, &size))};
-    cause_print_account(&screen, result, cause);
-    fclose(screen.file);
+    struct text_screen memory;
+    cause_print_account(text_screen_open(&memory), result, cause);
+    char *account = text_screen_take(&memory);
     char *gravity = cause_gravity(cause);
     buffer_printf(page, "### %zu. ", index + 1);
     add_inline(page, "", member_text(cause, "summary"), " ");

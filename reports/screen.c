@@ -11,6 +11,18 @@
 
 enum { USUAL_WIDTH = 80, WIDEST_PROSE = 100 };
 
+struct screen *text_screen_open(struct text_screen *memory)
+{
+    memory->screen = (struct screen){.file = must(open_memstream(&memory->text, &memory->size))};
+    return &memory->screen;
+}
+
+char *text_screen_take(struct text_screen *memory)
+{
+    fclose(memory->screen.file);
+    return memory->text;
+}
+
 struct screen screen_open(FILE *file)
 {
     struct screen screen = {.file = file};

@@ -19,6 +19,18 @@ struct screen {
     size_t column;    /* characters on the current line so far */
 };
 
+/* A screen that prints into memory. It must stay in place until its text has been taken. */
+struct text_screen {
+    struct screen screen;
+    char *text;
+    size_t size;
+};
+
+struct screen *text_screen_open(struct text_screen *memory);
+
+/* Closes it. The caller frees. */
+char *text_screen_take(struct text_screen *memory);
+
 /* Colours only a terminal, and not under NO_COLOR. The file stays the caller's. */
 struct screen screen_open(FILE *file);
 

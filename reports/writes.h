@@ -1,31 +1,17 @@
-/* A result by its writes, for a target that has `writes`. */
+/* How reports tell writes apart, for a target that has `writes`. */
 #ifndef IDEMRIG_REPORTS_WRITES_H
 #define IDEMRIG_REPORTS_WRITES_H
 
-#include <jansson.h>
+#include "harness/judge/parts.h"
+
 #include <stdbool.h>
 
-/* How reports and --write name the target's own `write` beside those of `writes`. */
-#define PLAIN_WRITE "write"
-
 #define UNUSED_MEANING "set in the target, used by no scenario"
-
-/* The write of a scenario's result, or of a baseline's entry. */
-const char *write_of(const json_t *object);
 
 /* "kill-anywhere", or "payouts/kill-anywhere" under `writes`, for either of those. Interned. */
 const char *scenario_label(const json_t *object);
 
-/* The result of that scenario on that write, or NULL. Borrowed. */
-json_t *result_find(const json_t *result, const char *write, const char *id);
-
 bool result_has_writes(const json_t *result);
-
-/*
- * For each write by name, a result that has only its "scenarios" and what was "learned" of it. A
- * new object, with one member for a target without `writes`.
- */
-json_t *result_split(const json_t *result);
 
 /*
  * Some of the members of `parts` (result_split) in words, such as "orders, refunds" or "all but

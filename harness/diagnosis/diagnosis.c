@@ -7,68 +7,52 @@
 #include "harness/diagnosis/design.h"
 #include "harness/diagnosis/inference.h"
 #include "harness/judge/evidence.h"
+#include "harness/judge/parts.h"
 
 #include <stdlib.h>
 
-/* One finding, by its place in a result. */
-struct witness {
+/* One finding, with its place in a result. */
+struct example {
     size_t scenario_at, finding_at;
     const json_t *scenario, *finding;
 };
 
-static const char *write_name(const json_t *scenario)
-{
-    return member_text_or(scenario, "write", "");
-}
-
-/* A new array with the scenarios of one write. */
-static json_t *scenarios_beside(const json_t *result, const json_t *scenario)
-{
-    json_t *same = json_array();
-    size_t index;
-    json_t *other;
-    json_array_foreach (json_object_get(result, "scenarios"), index, other)
-        if (text_is(write_name(other), write_name(scenario)))
-            json_array_append(same, other);
-    return same;
-}
-
-static json_t *learned_of(const json_t *result, const json_t *scenario)
-{
-    return *write_name(scenario)
-               ? json_object_get(json_at(result, "/learned/writes"), write_name(scenario))
-               : json_object_get(result, "learned");
-}
-
 void diagnosis_label(json_t *result)
 {
-    json_auto_t *done = json_array();
-    size_t index;
-    const json_t *scenario;
-    json_array_foreach (json_object_get(result, "scenarios"), index, scenario) {
-        if (json_has_text(done, write_name(scenario)))
-            continue;
-        json_array_append_new(done, json_string(write_name(scenario)));
-        json_auto_t *scenarios = scenarios_beside(result, scenario);
+    json_auto_t *parts = result_split(result);
+    const char *write;
+    const json_t *part;
+    json_object_foreach (parts, write, part) {
+        const json_t *scenarios = json_object_get(part, "scenarios");
+        json_t *learned = json_object_get(part, "learned");
         json_auto_t *habits = inference_habits(scenarios);
         inference_label(scenarios);
-        char *design = design_describe(learned_of(result, scenario), habits);
-        json_object_set_new(learned_of(result, scenario), "design", json_from_text(design));
+        char *design = design_describe(learned, habits);
+        json_object_set_new(learned, "design", json_from_text(design));
         free(design);
     }
 }
 
-static const char *choose_fix(const struct cause *cause, const json_t *result,
-                              const json_t *scenario)
+/* The result's parts, each with the "words" of its design, by which a fix is chosen. */
+static json_t *split_with_designs(const json_t *result)
 {
-    json_auto_t *scenarios = scenarios_beside(result, scenario);
-    json_auto_t *habits = inference_habits(scenarios);
-    struct design design = design_read(learned_of(result, scenario));
-    json_auto_t *words = design_words(&design, habits);
+    json_t *parts = result_split(result);
+    const char *write;
+    json_t *part;
+    json_object_foreach (parts, write, part) {
+        json_auto_t *habits = inference_habits(json_object_get(part, "scenarios"));
+        struct design design = design_read(json_object_get(part, "learned"));
+        json_object_set_new(part, "words", design_words(&design, habits));
+    }
+    return parts;
+}
+
+static const char *choose_fix(const struct cause *cause, const json_t *part)
+{
     size_t index;
     const json_t *variant;
     json_array_foreach (cause->fixes, index, variant)
-        if (pattern_fits(json_object_get(variant, "when"), words))
+        if (pattern_fits(json_object_get(variant, "when"), json_object_get(part, "words")))
             return member_text(variant, "fix");
     return cause->fix;
 }
@@ -100,20 +84,17 @@ static int compare_flags(const json_t *one, const json_t *other, const char *mem
 /* The one to show is new, the gravest, needs no luck, and then is the likeliest and shortest. */
 static bool shows_better(const json_t *one, const json_t *other)
 {
-    const struct list *severities = severity_list();
     int order = compare_flags(one, other, "known");
-    if (!order)
-        order = (int)grade_rank(severities, member_text(one, "severity")) -
-                (int)grade_rank(severities, member_text(other, "severity"));
+    order = order ? order : inference_compare_severity(one, other);
     order = order ? order : compare_flags(one, other, "chance");
     order = order ? order : inference_compare(one, other);
     return order ? order < 0 : count_lines(one) < count_lines(other);
 }
 
-/* Lists who shows the cause in `entry`, and returns the best of them. */
-static struct witness hear_witnesses(const json_t *scenarios, const char *id, json_t *entry)
+/* Lists in `entry` the scenarios and writes that show the cause, and returns its best finding. */
+static struct example choose_example(const json_t *scenarios, const char *id, json_t *entry)
 {
-    struct witness best = {0}, each;
+    struct example best = {0}, each;
     json_array_foreach (scenarios, each.scenario_at, each.scenario) {
         json_t *findings = json_object_get(each.scenario, "findings");
         json_array_foreach (findings, each.finding_at, each.finding) {
@@ -138,31 +119,31 @@ static json_t *describe_likelihood(const json_t *finding)
 }
 
 /* A new object, or NULL if no finding has that cause. */
-static json_t *describe_cause(const struct cause *cause, const json_t *result)
+static json_t *describe_cause(const struct cause *cause, const json_t *result, const json_t *parts)
 {
     json_auto_t *seen = json_object();
-    struct witness best = hear_witnesses(json_object_get(result, "scenarios"), cause->id, seen);
+    struct example best = choose_example(json_object_get(result, "scenarios"), cause->id, seen);
     if (!best.finding)
         return NULL;
-    json_t *entry =
-        json_pack("{sssO*sO*so*ssssssso*so*s{sIsI}}", "id", cause->id, "severity",
-                  json_object_get(best.finding, "severity"), "likelihood",
-                  json_object_get(best.finding, "likelihood"), "when",
-                  describe_likelihood(best.finding), "summary", cause->summary, "why", cause->why,
-                  "fix", choose_fix(cause, result, best.scenario), "beyond_library",
-                  describe_limit(cause, learned_of(result, best.scenario)), "known",
-                  member_text(best.finding, "known") ? json_true() : NULL, "shown", "scenario",
-                  (json_int_t)best.scenario_at, "finding", (json_int_t)best.finding_at);
+    const json_t *part = json_object_get(parts, write_of(best.scenario));
+    json_t *entry = json_pack(
+        "{sssO*sO*so*ssssssso*so*s{sIsI}}", "id", cause->id, "severity",
+        json_object_get(best.finding, "severity"), "likelihood",
+        json_object_get(best.finding, "likelihood"), "when", describe_likelihood(best.finding),
+        "summary", cause->summary, "why", cause->why, "fix", choose_fix(cause, part),
+        "beyond_library", describe_limit(cause, json_object_get(part, "learned")), "known",
+        member_text(best.finding, "known") ? json_true() : NULL, "shown", "scenario",
+        (json_int_t)best.scenario_at, "finding", (json_int_t)best.finding_at);
     json_object_update(entry, seen);
     return entry;
 }
 
 /* Among equals the more basic cause stays first. */
-static json_t *describe_causes(const json_t *result)
+static json_t *describe_causes(const json_t *result, const json_t *parts)
 {
     json_t *causes = json_array();
     list_foreach (const struct cause, cause, cause_list()) {
-        json_t *entry = describe_cause(cause, result);
+        json_t *entry = describe_cause(cause, result, parts);
         size_t at = json_array_size(causes);
         while (entry && at && inference_compare(entry, json_array_get(causes, at - 1)) < 0)
             at--;
@@ -173,14 +154,16 @@ static json_t *describe_causes(const json_t *result)
 
 void diagnosis_list_causes(json_t *result)
 {
-    json_object_set_new(result, "causes", describe_causes(result));
+    json_auto_t *parts = split_with_designs(result);
+    json_object_set_new(result, "causes", describe_causes(result, parts));
     size_t index;
     json_t *scenario;
     json_array_foreach (json_object_get(result, "scenarios"), index, scenario) {
         const struct cause *cause =
             cause_find(member_text(json_at(scenario, "/findings/0"), "cause"));
+        const json_t *part = json_object_get(parts, write_of(scenario));
         if (cause && !member_flag(scenario, "own"))
-            json_object_set_new(scenario, "fix", json_string(choose_fix(cause, result, scenario)));
+            json_object_set_new(scenario, "fix", json_string(choose_fix(cause, part)));
     }
 }
 
@@ -188,7 +171,8 @@ json_t *diagnosis_name_causes(json_t *scenarios)
 {
     json_auto_t *result = json_pack("{sO}", "scenarios", scenarios);
     inference_label(scenarios);
-    json_auto_t *causes = describe_causes(result);
+    json_auto_t *parts = split_with_designs(result);
+    json_auto_t *causes = describe_causes(result, parts);
     json_t *ids = json_array();
     for (size_t i = 0; i < json_array_size(causes); i++)
         json_array_append(ids, json_object_get(json_array_get(causes, i), "id"));

@@ -96,8 +96,13 @@ static int compare_grades(const struct list *grades, const char *member, const j
            (int)grade_rank(grades, member_text(other, member));
 }
 
+int inference_compare_severity(const json_t *one, const json_t *other)
+{
+    return compare_grades(severity_list(), "severity", one, other);
+}
+
 int inference_compare(const json_t *one, const json_t *other)
 {
-    int by_severity = compare_grades(severity_list(), "severity", one, other);
+    int by_severity = inference_compare_severity(one, other);
     return by_severity ? by_severity : compare_grades(likelihood_list(), "likelihood", one, other);
 }

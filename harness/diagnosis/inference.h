@@ -18,5 +18,6 @@ void inference_label(const json_t *scenarios);
 
 /* Orders two labelled findings, or two causes: the graver first, and then the likelier. */
 int inference_compare(const json_t *one, const json_t *other);
+int inference_compare_severity(const json_t *one, const json_t *other);
 
 #endif

@@ -146,14 +146,11 @@ static bool may_restart(const struct trial *trial)
 
 bool trial_replace_dead(struct trial *trial)
 {
-    const struct list *instances = &trial->executor->world->instances;
-    bool has_dead = false;
-    list_foreach (struct program, instance, instances)
-        has_dead |= !program_is_alive(instance);
-    if (!has_dead || !may_restart(trial))
+    const struct world *world = trial->executor->world;
+    if (!world_has_dead_instance(world) || !may_restart(trial))
         return false;
     history_tell(&trial->history, NULL, "another instance starts");
-    return trial_fill(trial, instances->count);
+    return trial_fill(trial, world->instances.count);
 }
 
 /* The first effect that is read from the server, or NULL. */

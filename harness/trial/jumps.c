@@ -71,14 +71,6 @@ void executor_let_time_pass(struct executor *executor, int64_t ms)
     world_settle(executor->world);
 }
 
-static bool has_dead_instance(const struct world *world)
-{
-    list_foreach (struct program, instance, &world->instances)
-        if (!program_is_alive(instance))
-            return true;
-    return false;
-}
-
 /*
  * A server may answer while it still starts, with pauses between tries and a deadline for them all.
  * So the first part of a jump passes as it really would, with only sure sleep skipped. Returns how
@@ -88,7 +80,8 @@ static int64_t begin_gently(struct executor *executor, int64_t ms)
 {
     struct world *world = executor->world;
     int64_t began_ms = world_now_ms(world), passed_ms = 0;
-    while (passed_ms + GENTLE_SLICE_MS < ms && passed_ms < GENTLE_MS && !has_dead_instance(world) &&
+    while (passed_ms + GENTLE_SLICE_MS < ms && passed_ms < GENTLE_MS &&
+           !world_has_dead_instance(world) &&
            world_wait_briskly(world, (struct wait){.limit_ms = GENTLE_SLICE_MS}) != WAIT_STOPPED)
         passed_ms = world_now_ms(world) - began_ms;
     return passed_ms < ms ? passed_ms : ms;

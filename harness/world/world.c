@@ -25,6 +25,14 @@ bool world_is_attached(const struct world *world)
     return world->config.server.url;
 }
 
+bool world_has_dead_instance(const struct world *world)
+{
+    list_foreach (struct program, instance, &world->instances)
+        if (!program_is_alive(instance))
+            return true;
+    return false;
+}
+
 struct externals target_externals(const struct target *target)
 {
     struct world_config config;

@@ -65,6 +65,8 @@ void world_free(struct world *world);
 
 bool world_is_attached(const struct world *world);
 
+bool world_has_dead_instance(const struct world *world);
+
 /* As world_config_externals, for those who have no world. */
 struct externals target_externals(const struct target *target);
 
