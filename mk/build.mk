@@ -16,10 +16,10 @@ step = $(if $(V),,@printf '  %-5s %s\n' '$(1)' '$(2)';) mkdir -p $(@D);
 objects = $(patsubst %.c,$(BUILD)/%.o,$(1))
 
 HARNESS_SOURCES := $(wildcard harness/*/*.c)
-COMMAND_SOURCES := $(wildcard reports/*.c mutants/*.c runner/*/*.c)
+COMMAND_SOURCES := $(wildcard reports/*.c mutants/*.c mutants/finder/*.c runner/*/*.c)
 BUILTIN_FILES := $(sort $(shell find $(wildcard fixtures/scenarios fixtures/profiles \
                                                 fixtures/schemas fixtures/presets \
-                                                fixtures/causes) -name '*.yaml'))
+                                                fixtures/causes fixtures/operators) -name '*.yaml'))
 ARCHIVES := $(BUILD)/libcommand.a $(BUILD)/libidemrig.a
 
 $(BUILD)/idemrig: $(BUILD)/runner/main.o $(ARCHIVES)

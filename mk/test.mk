@@ -9,7 +9,7 @@ CLI_TESTS := $(wildcard tests/cli/test_*.py)
 SUPPORT_OBJECTS := $(call objects,$(wildcard tests/support/*.c))
 
 RUN_TESTS = $(OUTSIDE_MAKE) IDEMRIG='$(abspath $(BUILD)/idemrig)' JOBS=$(JOBS) \
-            scripts/run-tests.sh
+            PATH="$$PATH":'$(abspath build/tools/ast-grep/bin)' scripts/run-tests.sh
 
 $(UNIT_TESTS) $(SYSTEM_TESTS) $(LONG_TESTS): %: %.o $(SUPPORT_OBJECTS) $(ARCHIVES)
 	$(call step,link,$@) $(LINK) -o $@ $^ -lcmocka $(LIBRARY_LDLIBS)
@@ -36,10 +36,10 @@ test-all-long: $(LONG_TESTS) all examples
 test-all: $(UNIT_TESTS) $(SYSTEM_TESTS) all examples test-tools
 	@$(RUN_TESTS) $(SYSTEM_TESTS) $(CLI_TESTS) $(UNIT_TESTS)
 
-test-unit: $(UNIT_TESTS)
+test-unit: $(UNIT_TESTS) test-tools
 	@$(RUN_TESTS) $(UNIT_TESTS)
 
-test-system: $(SYSTEM_TESTS) all examples
+test-system: $(SYSTEM_TESTS) all examples test-tools
 	@$(RUN_TESTS) $(SYSTEM_TESTS)
 
 test-cli: all examples test-tools

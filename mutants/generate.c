@@ -4,6 +4,7 @@
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
 #include "harness/base/rng.h"
+#include "mutants/finder/finder.h"
 #include "mutants/tool.h"
 #include "mutants/toolchain.h"
 #include "mutants/tree.h"
@@ -17,34 +18,90 @@
 
 enum { LARGEST_SOURCE = 16 << 20, LONGEST_QUOTE = 60 };
 
-static bool find_finder(struct generation *generation, struct error *error)
+static void source_free(void *item)
+{
+    struct source_file *source = item;
+    list_release(&source->functions, free);
+    json_decref(source->parsed);
+    buffer_release(&source->text);
+    free(source->path);
+    free(source->name);
+    free(source);
+}
+
+/* The path of idemrig-sites, which the caller frees. NULL if it is missing. */
+static char *find_c_finder(struct error *error)
 {
     char self[PATH_MAX] = "";
     if (realpath("/proc/self/exe", self))
         *basename(self) = '\0';
-    generation->finder = text_format("%sidemrig-sites", self);
-    return access(generation->finder, X_OK) == 0 ||
-           error_set(error,
-                     "idemrig: generated mutants need %s, which is built only with libclang.\n"
-                     "Install it (on Debian, libclang-14-dev) and run `make` again.",
-                     generation->finder);
+    char *finder = text_format("%sidemrig-sites", self);
+    if (access(finder, X_OK) == 0)
+        return finder;
+    error_set(error,
+              "generated mutants need %s, which is built only with libclang.\n"
+              "Install it (on Debian, libclang-14-dev) and run `make` again.",
+              finder);
+    free(finder);
+    return NULL;
 }
 
-static bool add_source(struct generation *generation, const char *path, const char *name,
-                       const struct list *roots, struct error *error)
+static bool accepts_c(const struct target *target, struct error *error)
+{
+    if (!json_at(target->settings, "/mutate/build"))
+        return error_set(error, "to generate mutants in C, say how to build and what to mutate:\n"
+                                "  mutate: {build: make, sources: [src/*.c]}");
+    char *finder = find_c_finder(error);
+    bool found = finder != NULL;
+    free(finder);
+    return found;
+}
+
+static bool refuse_language(const char *name, struct error *error)
+{
+    struct buffer endings = {0};
+    for (int language = LANGUAGE_C; language < LANGUAGE_COUNT; language++)
+        buffer_printf(&endings, " %s", language_endings(language));
+    error_set(error, "%s is in no language that can be mutated this way. Those end in%s", name,
+              buffer_text(&endings));
+    buffer_release(&endings);
+    return false;
+}
+
+bool generation_add(struct generation *generation, const struct target *target, const char *name,
+                    const struct list *roots, struct error *error)
 {
     char real[PATH_MAX];
-    if (!realpath(path, real) || !tree_holds(roots, real))
+    char *path = text_format("%s/%s", target->folder, name);
+    bool is_within = realpath(path, real) && tree_holds(roots, real);
+    free(path);
+    if (!is_within)
         return error_set(error, "%s leads outside the target's folder and `mutate.also`", name);
-    if (!text_is(strrchr(name, '.'), ".c"))
-        return error_set(error, "%s is not a .c file, and only C can be mutated this way", name);
-    list_foreach (const struct c_source, known, &generation->sources)
+    enum language language = language_of(name);
+    if (language == LANGUAGE_UNKNOWN)
+        return refuse_language(name, error);
+    list_foreach (const struct source_file, known, &generation->sources)
         if (text_is(known->path, real))
             return true;
-    struct c_source *source = allocate(sizeof *source);
-    *source = (struct c_source){.name = text_copy(name), .path = text_copy(real)};
-    list_append(&generation->sources, source);
-    return file_read(real, LARGEST_SOURCE, &source->text, error);
+    struct source_file *source = allocate(sizeof *source);
+    *source = (struct source_file){
+        .name = text_copy(name), .path = text_copy(real), .language = language};
+    bool added =
+        file_read(real, LARGEST_SOURCE, &source->text, error) &&
+        (language == LANGUAGE_C ? accepts_c(target, error) : finder_accepts(source, error));
+    if (added)
+        list_append(&generation->sources, source);
+    else
+        source_free(source);
+    return added;
+}
+
+bool generation_has(const struct generation *generation, enum language language)
+{
+    list_foreach (const struct source_file, source, &generation->sources)
+        if (source->language == language)
+            return true;
+    return false;
 }
 
 static bool add_matches(struct generation *generation, const struct target *target,
@@ -60,8 +117,8 @@ static bool add_matches(struct generation *generation, const struct target *targ
     bool added =
         glob(whole.data, 0, NULL, &found) == 0 || error_set(error, "`%s` matches no file", pattern);
     for (size_t i = 0; added && i < found.gl_pathc; i++)
-        added = add_source(generation, found.gl_pathv[i],
-                           found.gl_pathv[i] + strlen(target->folder) + 1, roots, error);
+        added = generation_add(generation, target, found.gl_pathv[i] + strlen(target->folder) + 1,
+                               roots, error);
     globfree(&found);
     buffer_release(&whole);
     return added;
@@ -71,7 +128,7 @@ bool generation_open(struct generation *generation, const struct target *target,
                      const struct list *roots, struct error *error)
 {
     const json_t *patterns = json_at(target->settings, "/mutate/sources");
-    if (!json_array_size(patterns) || !json_at(target->settings, "/mutate/build"))
+    if (!json_array_size(patterns))
         return error_set(error,
                          "%s: to generate mutants, say how to build and what to mutate:\n"
                          "  mutate: {build: make, sources: [src/*.c]}",
@@ -80,7 +137,7 @@ bool generation_open(struct generation *generation, const struct target *target,
         if (!add_matches(generation, target, json_string_value(json_array_get(patterns, i)), roots,
                          error))
             return error_set(error, "%s: mutate.sources: %s", target->path, error->text);
-    return find_finder(generation, error);
+    return true;
 }
 
 const struct site *generation_site(const struct generation *generation, const struct mutant *mutant)
@@ -129,19 +186,28 @@ static json_t *describe(const struct site *site)
     return description;
 }
 
+static void add_c_identity(struct buffer *change, const struct site *site)
+{
+    add_squeezed(change, site, site->statement_start, site->start, "");
+    buffer_printf(change, "\n");
+    for (const char *letter = site->replacement; *letter; letter++)
+        buffer_add(change, letter, !isspace((unsigned char)*letter));
+    buffer_printf(change, "\n");
+    add_squeezed(change, site, site->start, site->statement_end, "");
+}
+
 /*
  * The id depends only on the mutant's own statement, so that it stays the same after reformatting
  * and after edits elsewhere. `taken` holds the ids so far, and gets this one. The caller frees.
  */
-static char *make_id(const struct site *site, const char *operator_name, json_t *taken)
+static char *make_id(const struct site *site, const json_t *parsed, json_t *taken)
 {
+    const char *operator_name = member_text(parsed, "operator");
     struct buffer change = {0};
-    add_squeezed(&change, site, site->statement_start, site->start, "");
-    buffer_printf(&change, "\n");
-    for (const char *letter = site->replacement; *letter; letter++)
-        buffer_add(&change, letter, !isspace((unsigned char)*letter));
-    buffer_printf(&change, "\n");
-    add_squeezed(&change, site, site->start, site->statement_end, "");
+    if (site->source->language == LANGUAGE_C)
+        add_c_identity(&change, site);
+    else
+        buffer_printf(&change, "%s", member_text(parsed, "identity"));
     struct rng rng;
     rng_init(&rng, 0, buffer_text(&change));
     buffer_release(&change);
@@ -155,11 +221,11 @@ static char *make_id(const struct site *site, const char *operator_name, json_t 
     return id;
 }
 
-/* `parsed` is the site as idemrig-sites printed it. The caller frees. */
+/* `parsed` is the site as its finder gave it. The caller frees. */
 static struct mutant *new_mutant(const struct site *site, const json_t *parsed, json_t *taken)
 {
     const char *operator_name = member_text(parsed, "operator");
-    char *id = make_id(site, operator_name, taken);
+    char *id = make_id(site, parsed, taken);
     json_t *words = describe(site);
     struct mutant *mutant = mutant_new(
         MUTANT_GENERATED, id, member_text_or(parsed, "description", json_string_value(words)));
@@ -174,14 +240,15 @@ static struct mutant *new_mutant(const struct site *site, const json_t *parsed, 
     return mutant;
 }
 
-static struct c_function *add_function(struct c_source *source, const json_t *parsed)
+static struct function *add_function(struct source_file *source, const json_t *parsed)
 {
-    struct c_function *function = allocate(sizeof *function);
-    *function = (struct c_function){
+    struct function *function = allocate(sizeof *function);
+    *function = (struct function){
         .name = member_text(parsed, "name"),
         .start = (size_t)member_integer(parsed, "start"),
         .end = (size_t)member_integer(parsed, "end"),
         .labels = json_object_get(parsed, "labels"),
+        .is_top_level = member_flag(parsed, "top_level"),
     };
     list_append(&source->functions, function);
     return function;
@@ -202,8 +269,8 @@ static bool is_repeat(const struct list *sites, const struct site *site)
 }
 
 /* Borrowed from the generation. NULL for a repeat. */
-static struct site *add_site(struct generation *generation, const struct c_source *source,
-                             const struct c_function *function, const json_t *parsed)
+static struct site *add_site(struct generation *generation, const struct source_file *source,
+                             const struct function *function, const json_t *parsed)
 {
     struct site *site = allocate(sizeof *site);
     *site = (struct site){
@@ -211,6 +278,7 @@ static struct site *add_site(struct generation *generation, const struct c_sourc
         .function = function,
         .start = (size_t)member_integer(parsed, "start"),
         .end = (size_t)member_integer(parsed, "end"),
+        .line = edit_line_at(&source->text, (size_t)member_integer(parsed, "start")),
         .statement_start = (size_t)member_integer(parsed, "from"),
         .statement_end = (size_t)member_integer(parsed, "to"),
         .replacement = member_text(parsed, "replacement"),
@@ -223,7 +291,7 @@ static struct site *add_site(struct generation *generation, const struct c_sourc
     return site;
 }
 
-static void add_mutants(struct generation *generation, struct c_source *source,
+static void add_mutants(struct generation *generation, struct source_file *source,
                         struct list *mutants)
 {
     json_t *text = json_from_bytes(buffer_text(&source->text), source->text.size);
@@ -231,7 +299,7 @@ static void add_mutants(struct generation *generation, struct c_source *source,
     size_t i, j;
     const json_t *parsed_function, *parsed_site;
     json_array_foreach (source->parsed, i, parsed_function) {
-        const struct c_function *function = add_function(source, parsed_function);
+        const struct function *function = add_function(source, parsed_function);
         json_array_foreach (json_object_get(parsed_function, "sites"), j, parsed_site) {
             struct site *site = add_site(generation, source, function, parsed_site);
             if (!site)
@@ -247,12 +315,15 @@ static void add_mutants(struct generation *generation, struct c_source *source,
     json_decref(text);
 }
 
-static bool parse(const char *finder, struct c_source *source, const char *copy, const char *tools,
-                  struct error *error)
+static bool parse_c(struct source_file *source, const char *copy, const char *tools,
+                    struct error *error)
 {
+    char *finder = find_c_finder(error);
+    if (!finder)
+        return false;
     struct list command = {0};
     struct buffer output = {0};
-    list_append(&command, text_copy(finder));
+    list_append(&command, finder);
     list_append(&command, text_format("%s%s", copy, source->path));
     bool has_flags = toolchain_flags(tools, list_last(&command), &command);
     list_append(&command, text_copy("-w"));
@@ -272,8 +343,11 @@ static bool parse(const char *finder, struct c_source *source, const char *copy,
 bool generation_run(struct generation *generation, const char *copy, const char *tools,
                     struct list *mutants, struct error *error)
 {
-    list_foreach (struct c_source, source, &generation->sources) {
-        if (!parse(generation->finder, source, copy, tools, error))
+    for (int language = LANGUAGE_C + 1; language < LANGUAGE_COUNT; language++)
+        if (!finder_parse(&generation->sources, language, error))
+            return false;
+    list_foreach (struct source_file, source, &generation->sources) {
+        if (source->language == LANGUAGE_C && !parse_c(source, copy, tools, error))
             return false;
         add_mutants(generation, source, mutants);
     }
@@ -282,14 +356,6 @@ bool generation_run(struct generation *generation, const char *copy, const char 
 
 void generation_release(struct generation *generation)
 {
-    list_foreach (struct c_source, source, &generation->sources) {
-        list_release(&source->functions, free);
-        json_decref(source->parsed);
-        buffer_release(&source->text);
-        free(source->path);
-        free(source->name);
-    }
     list_release(&generation->sites, free);
-    list_release(&generation->sources, free);
-    free(generation->finder);
+    list_release(&generation->sources, source_free);
 }

@@ -50,6 +50,7 @@ void mutant_free(struct mutant *mutant)
     free(mutant->operator_name);
     free(mutant->function);
     free(mutant->diff);
+    free(mutant->consequence);
     free(mutant->set_aside);
     free(mutant->reason);
     free(mutant);
@@ -108,11 +109,11 @@ static json_t *members_of_kind(const struct mutant *mutant)
         return json_pack("{s:O, s:O, s:O, s:s*}", "killed_by", mutant->killed_by, "also_killed_by",
                          mutant->also_killed_by, "survives", mutant->survives, "cause",
                          mutant->cause);
-    return json_pack("{s:s, s:s, s:s, s:s*, s:O, s:O, s:O*, s:b}", "operator",
+    return json_pack("{s:s, s:s, s:s, s:s*, s:s*, s:O, s:O, s:O*, s:b}", "operator",
                      mutant->operator_name, "function", mutant->function, "diff", mutant->diff,
-                     "set_aside", mutant->set_aside, "covered_by", mutant->covered_by,
-                     "detected_by", mutant->detected_by, "log", mutant->log, "stale",
-                     mutant->stale);
+                     "consequence", mutant->consequence, "set_aside", mutant->set_aside,
+                     "covered_by", mutant->covered_by, "detected_by", mutant->detected_by, "log",
+                     mutant->log, "stale", mutant->stale);
 }
 
 json_t *mutant_to_json(const struct mutant *mutant)
@@ -152,6 +153,8 @@ static void read_members_of_kind(struct mutant *mutant, const json_t *object)
     mutant->operator_name = text_copy(member_text(object, "operator"));
     mutant->function = text_copy(member_text_or(object, "function", ""));
     mutant->diff = text_copy(member_text_or(object, "diff", ""));
+    if (member_text(object, "consequence"))
+        mutant->consequence = text_copy(member_text(object, "consequence"));
     if (member_text(object, "set_aside"))
         mutant->set_aside = text_copy(member_text(object, "set_aside"));
     read_ids(mutant->covered_by, object, "covered_by");

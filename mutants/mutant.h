@@ -33,6 +33,7 @@ struct mutant {
     char *operator_name;
     char *function;
     char *diff;
+    char *consequence;  /* what the change would let happen, as a sentence; NULL if unknown */
     char *set_aside;    /* why no test can detect it, or NULL */
     json_t *covered_by; /* the tests that reach it, in the order to try them */
 

@@ -37,7 +37,7 @@ static struct lines function_of(const struct site *site)
                           edit_line_at(text, site->function->end)};
 }
 
-static bool kills_named_within(const struct evidence *evidence, const struct c_source *source,
+static bool kills_named_within(const struct evidence *evidence, const struct source_file *source,
                                struct lines lines, const char *id)
 {
     list_foreach (const struct mutant, mutant, evidence->named) {
@@ -56,7 +56,7 @@ static bool kills_named_within(const struct evidence *evidence, const struct c_s
  */
 static json_int_t rank_of(const struct evidence *evidence, const struct site *site, const char *id)
 {
-    const struct c_source *source = site->source;
+    const struct source_file *source = site->source;
     size_t rivals = coverage_rarest(evidence->coverage, source->path, function_of(site), id);
     json_int_t odds = (json_int_t)(rivals ? rivals : 2 * json_object_size(evidence->unmutated));
     if (!kills_named_within(evidence, source, function_of(site), id))

@@ -7,8 +7,8 @@
 #define TAG "idemrig-mutant-%d"
 
 struct writer {
-    const struct c_source *source;
-    const struct c_function *function;
+    const struct source_file *source;
+    const struct function *function;
     bool tagged;
     struct buffer *text;
 };
@@ -59,7 +59,7 @@ static void add_function(const struct writer *writer, const struct list *sites)
     buffer_printf(writer->text, "}");
 }
 
-static bool has_sites(const struct c_function *function, const struct list *sites)
+static bool has_sites(const struct function *function, const struct list *sites)
 {
     list_foreach (const struct site, site, sites)
         if (site->function == function)
@@ -67,12 +67,12 @@ static bool has_sites(const struct c_function *function, const struct list *site
     return false;
 }
 
-void schemata_write(const struct c_source *source, const struct list *sites, bool tagged,
+void schemata_write(const struct source_file *source, const struct list *sites, bool tagged,
                     struct buffer *text)
 {
     struct writer writer = {.source = source, .tagged = tagged, .text = text};
     size_t done = 0;
-    list_foreach (const struct c_function, function, &source->functions) {
+    list_foreach (const struct function, function, &source->functions) {
         writer.function = function;
         if (!has_sites(writer.function, sites))
             continue;

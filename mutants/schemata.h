@@ -13,7 +13,7 @@
  * Adds to `text` the source with the mutants of those `sites` that lie in it. With `tagged`, a
  * compiler's errors name the mutant in place of the file, and so does __FILE__.
  */
-void schemata_write(const struct c_source *source, const struct list *sites, bool tagged,
+void schemata_write(const struct source_file *source, const struct list *sites, bool tagged,
                     struct buffer *text);
 
 /* The line of a tagged build's `log` that blames the site's mutant, or NULL. The caller frees. */

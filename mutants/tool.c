@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <spawn.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
@@ -48,4 +49,17 @@ bool tool_run(const char *folder, const char *const *arguments, struct buffer *o
         error_set(error, "%s failed without a word", arguments[0]);
     buffer_release(&complaint);
     return status == 0;
+}
+
+bool tool_is_on_path(const char *name)
+{
+    bool found = false;
+    for (const char *folders = getenv("PATH"); folders && !found;) {
+        const char *end = strchrnul(folders, ':');
+        char *path = text_format("%.*s/%s", (int)(end - folders), folders, name);
+        found = access(path, X_OK) == 0;
+        free(path);
+        folders = *end ? end + 1 : NULL;
+    }
+    return found;
 }

@@ -8,4 +8,6 @@
 bool tool_run(const char *folder, const char *const *arguments, struct buffer *output,
               struct error *error);
 
+bool tool_is_on_path(const char *name);
+
 #endif

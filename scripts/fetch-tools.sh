@@ -32,6 +32,7 @@ fetch() {
 }
 
 fetch conda actionlint actionlint
+fetch ast-grep ast-grep=0.41 ast-grep
 
 if [[ ${2:-} == long ]]; then
     fetch mongodb mongodb=8 mongod

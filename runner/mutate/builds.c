@@ -44,7 +44,7 @@ static bool build_schemata(const struct task *task, const char *to, const struct
     struct tree_copy copy = copy_of(task->context, "", to);
     folder_remove(to);
     bool made = tree_copy(&copy, error);
-    list_foreach (const struct c_source, source, &task->builds->generation.sources) {
+    list_foreach (const struct source_file, source, &task->builds->generation.sources) {
         struct buffer text = {0};
         schemata_write(source, sites, tagged_output != NULL, &text);
         made = made && tree_edit(&copy, source->path, &text, error);

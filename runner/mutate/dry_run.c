@@ -116,7 +116,7 @@ static bool all_pass(struct context *context, json_t *results, const char *probl
 static bool reaches_sources(const struct dry_run_state *state)
 {
     bool any = state->context->plain;
-    list_foreach (const struct c_source, source, &state->builds->generation.sources)
+    list_foreach (const struct source_file, source, &state->builds->generation.sources)
         any |= json_object_get(state->dry_run->coverage.tests, source->path) != NULL;
     return any || context_note_problem(
                       state->context, "The tests ran no program that holds `mutate.sources`.",

@@ -35,7 +35,7 @@ static bool read_inputs(struct generated_state *state)
     if (!generation_open(generation, invocation->target, &context->roots, context->error) ||
         !set_aside_load(invocation->target, &state->set_aside, context->error))
         return context_refuse(context);
-    list_foreach (const struct c_source, source, &generation->sources)
+    list_foreach (const struct source_file, source, &generation->sources)
         list_append(&context->edited, source->path);
     struct error ignored; /* a target need not have named mutants */
     if (!catalogue_load(invocation->target, &context->roots, invocation->scenarios, &state->named,

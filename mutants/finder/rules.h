@@ -1,0 +1,33 @@
+/*
+ * A language's operators, read from fixtures/operators. docs/operators.md describes those files.
+ */
+#ifndef IDEMRIG_MUTANTS_FINDER_RULES_H
+#define IDEMRIG_MUTANTS_FINDER_RULES_H
+
+#include "harness/base/text.h"
+#include "mutants/language.h"
+
+#include <jansson.h>
+
+/* What a rule looks for. All but the last are terms that each language defines. */
+enum role {
+    ROLE_MISTAKE,
+    ROLE_FUNCTION,
+    ROLE_STATEMENT,
+    ROLE_BLOCK,
+    ROLE_COMMENT,
+    ROLE_NOISE,
+    ROLE_STRING,
+    ROLE_OPERATOR, /* the first of `operators`; the others follow it */
+};
+
+/* A new object with the "terms", "forms" and "operators" of the language and of all it extends. */
+json_t *rules_load(enum language language);
+
+/* Adds the rules as a file for ast-grep, in which the id of each is the number of its role. */
+void rules_write(const json_t *rules, enum language language, struct buffer *file);
+
+/* A new value: that of fixtures/operators/NAME.yaml. */
+json_t *rules_read_file(const char *name);
+
+#endif
