@@ -14,7 +14,7 @@ static struct site site_on_line_3(void)
 {
     static char text[] = "f()\n{\nx;\n}\n";
     static struct source_file source = {
-        .name = "f.c", .path = "/f.c", .text =.text = {.data = text, .size = sizeof text - 1}};
+        .name = "f.c", .path = "/f.c", .text = {.data = text, .size = sizeof text - 1}};
     static struct function function = {.start = 4, .end = 10};
     return (struct site){
         .source = &source, .function = &function, .statement_start = 6, .statement_end = 8};
