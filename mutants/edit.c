@@ -69,8 +69,9 @@ void edit_free(struct edit *edit)
 long edit_line_at(const struct buffer *contents, size_t offset)
 {
     long line = 1;
-    for (size_t at = 0; at < offset; at++)
-        line += contents->data[at] == '\n';
+    const char *end = buffer_text(contents) + offset;
+    for (const char *at = end - offset; (at = memchr(at, '\n', (size_t)(end - at))); at++)
+        line++;
     return line;
 }
 
