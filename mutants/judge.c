@@ -233,7 +233,7 @@ void judge_conclude(struct mutation *mutation)
     json_object_foreach (mutation->unmutated, id, result) {
         if (!passed(result))
             continue;
-        if (!test_was_red(mutation, id))
+        if (!test_was_red(mutation, id) && !mutation_cut_off(mutation, id))
             json_array_append_new(mutation->never_red, json_string(id));
         count_expectations(mutation, id, json_object_get(result, "expectations"));
     }

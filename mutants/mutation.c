@@ -49,6 +49,17 @@ void mutation_set_problem(struct mutation *mutation, const char *text)
     mutation->problem = as_utf8(text);
 }
 
+bool mutation_cut_off(const struct mutation *mutation, const char *id)
+{
+    list_foreach (const struct mutant, mutant, &mutation->mutants) {
+        const char *detector = json_string_value(json_array_get(mutant->detected_by, 0));
+        if (detector && member_flag(json_object_get(mutant->results, detector), "stopped_run") &&
+            !json_object_get(mutant->results, id))
+            return true;
+    }
+    return false;
+}
+
 struct score mutation_score(const struct mutation *mutation)
 {
     struct score score = {0};

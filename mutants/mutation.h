@@ -43,6 +43,9 @@ void mutation_free(struct mutation *mutation);
 /* Replaces the problem. `text` may be in any encoding. */
 void mutation_set_problem(struct mutation *mutation, const char *text);
 
+/* Whether some mutant's run was stopped at a failure before this test had run on it. */
+bool mutation_cut_off(const struct mutation *mutation, const char *id);
+
 struct score mutation_score(const struct mutation *mutation);
 
 #endif

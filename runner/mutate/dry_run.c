@@ -147,6 +147,7 @@ static bool passes_switched_off(const struct dry_run_state *state)
     struct context *context = state->context;
     json_t *only_control = json_array();
     struct task task = {.run = builds_test_switched, .builds = state->builds, .ids = only_control};
+    own_tests_adopt(context, &task);
     bool passes = task_run(context, &task) && task_succeeded(context, &task, SWITCHED_FAILS) &&
                   all_pass(context, task.result.tests, SWITCHED_FAILS);
     task_release(&task);

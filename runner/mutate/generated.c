@@ -7,6 +7,7 @@
 #include "mutants/set_aside.h"
 #include "runner/jobs/scratch.h"
 #include "runner/mutate/dry_run.h"
+#include "runner/mutate/own_tests.h"
 
 #include <stdlib.h>
 
@@ -103,6 +104,7 @@ static void prepare_task(void *argument, struct task *task)
         task->builds = &state->builds;
         task->ids = context->plain ? NULL : json_incref(mutant->covered_by);
         task->borrowed = dry_run_lend_replies(&state->dry_run, site);
+        own_tests_adopt(context, task);
     }
 }
 

@@ -6,6 +6,7 @@
 #include "mutants/build.h"
 #include "mutants/tap.h"
 #include "runner/jobs/stop.h"
+#include "runner/mutate/builds.h"
 
 #include <stdlib.h>
 
@@ -60,4 +61,10 @@ json_t *own_tests_run(const struct test_run *run, struct task_result *result, st
     result->many_worlds = true;
     judge_ending(result, ending, missing, why.text);
     return ids_with_verdict(result->tests, VERDICT_PASS);
+}
+
+void own_tests_adopt(const struct context *context, struct task *task)
+{
+    if (own_tests_command(context->invocation->target) && !context->plain)
+        task->run = builds_test_switched;
 }

@@ -12,4 +12,10 @@ const char *own_tests_command(const struct target *target);
 json_t *own_tests_run(const struct test_run *run, struct task_result *result,
                       struct buffer *output);
 
+/*
+ * Takes over a task that would test the switched copy (builds.h), if own tests judge it and the
+ * switch alone turns its mutant on. Any other task is left as it is.
+ */
+void own_tests_adopt(const struct context *context, struct task *task);
+
 #endif

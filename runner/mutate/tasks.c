@@ -10,6 +10,8 @@ struct queue {
     const struct context *context;
     const struct task_list *list;
     size_t next;
+    struct child *idle; /* one that has stayed after its task, until the next is handed out */
+    void (*idle_run)(const struct task *task, struct task_result *result);
 };
 
 bool task_fail(struct task_result *result, enum mutant_status failure, const char *reason)
@@ -70,9 +72,8 @@ static struct task_result result_from_json(const json_t *object)
     };
 }
 
-static void run_in_child(int socket, const void *argument)
+static void run_and_answer(int socket, const struct task *task)
 {
-    const struct task *task = argument;
     struct progress clock = progress_start(NULL, 0);
     struct task_result result = {.tests = json_object()};
     task->run(task, &result);
@@ -81,6 +82,36 @@ static void run_in_child(int socket, const void *argument)
     channel_send(socket, message);
     json_decref(message);
     result_release(&result);
+}
+
+/* The parent names each further task by its index. */
+static void run_in_child(int socket, const void *argument)
+{
+    const struct queue *queue = argument;
+    struct task task = queue->list->tasks[queue->next - 1];
+    void *kept = NULL;
+    task.kept = &kept;
+    run_and_answer(socket, &task);
+    for (json_t *next; task.release_kept && (next = channel_receive(socket)); json_decref(next)) {
+        task.mutant = queue->list->tasks[member_integer(next, "task")].mutant;
+        run_and_answer(socket, &task);
+    }
+    if (task.release_kept)
+        task.release_kept(kept);
+}
+
+/* Gives the queue's latest task to the idle child if that can take it, or else to a new one. */
+static struct child *hand_over(struct queue *queue, struct list *children, struct error *error)
+{
+    const struct task *task = &queue->list->tasks[queue->next - 1];
+    struct child *idle = queue->idle;
+    queue->idle = NULL;
+    json_auto_t *order = json_pack("{s:I}", "task", (json_int_t)queue->next - 1);
+    if (idle && task->run == queue->idle_run && channel_send(idle->socket, order))
+        return idle;
+    if (idle)
+        child_end(children, idle);
+    return child_start(children, run_in_child, queue, error);
 }
 
 static void finish(const struct task_list *list, struct task *task)
@@ -93,7 +124,7 @@ static enum loop_state start_tasks(void *owner, struct list *children, struct er
 {
     struct queue *queue = owner;
     const struct task_list *list = queue->list;
-    while (queue->next < list->count && children->count < list->at_once) {
+    while (queue->next < list->count && (queue->idle || children->count < list->at_once)) {
         struct task *task = &list->tasks[queue->next++];
         task->context = queue->context;
         if (list->prepare)
@@ -102,18 +133,21 @@ static enum loop_state start_tasks(void *owner, struct list *children, struct er
             finish(list, task);
             continue;
         }
-        struct child *child = child_start(children, run_in_child, task, error);
+        struct child *child = hand_over(queue, children, error);
         if (!child)
             return LOOP_FAILED;
         child->work = task;
         child->label = task->mutant ? task->mutant->id : NULL;
     }
+    if (queue->idle)
+        child_end(children, queue->idle);
+    queue->idle = NULL;
     return children->count ? LOOP_WAITING : LOOP_DONE;
 }
 
 static bool take_result(void *owner, struct child *child, const json_t *message)
 {
-    const struct queue *queue = owner;
+    struct queue *queue = owner;
     struct task *task = child->work;
     /* A crash counts as detecting a generated mutant, and idemrig's own death must not. */
     bool is_generated = queue->context->mutation->kind == MUTANT_GENERATED;
@@ -122,8 +156,12 @@ static bool take_result(void *owner, struct child *child, const json_t *message)
     else
         task_fail(&task->result, is_generated ? STATUS_INCONCLUSIVE : STATUS_CRASHED,
                   "the idemrig process that was checking it died");
+    if (message && task->release_kept) {
+        queue->idle = child;
+        queue->idle_run = task->run;
+    }
     finish(queue->list, task);
-    return false;
+    return queue->idle != NULL;
 }
 
 bool tasks_run(const struct context *context, const struct task_list *list)

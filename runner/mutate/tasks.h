@@ -34,6 +34,14 @@ struct task {
     json_t *borrowed;              /* owned: see test_run.h */
     size_t part; /* tells its folders from those of the same task with other ids */
     struct task_result result;
+
+    /*
+     * With `release_kept`, the process stays, and is given later tasks that have the same `run`.
+     * Those must differ in nothing but `mutant`. `*kept` is NULL at first, and carries whatever
+     * `run` puts there from one task to the next.
+     */
+    void (*release_kept)(void *kept);
+    void **kept;
 };
 
 struct task_list {
