@@ -54,9 +54,10 @@ static void check_clauses(struct node step)
     node_foreach (clause, step)
         for (size_t i = 0; option_is_expectation(clause.name) && i < node_count(clause); i++)
             if (text_has_word(LISTS, clause.name) &&
-                text_is(node_text(node_item(clause, i)), "alike") &&
+                text_has_word("alike intact", node_text(node_item(clause, i))) &&
                 !member_text(step.value, "like"))
-                node_reject(clause, "`alike` needs `like`: the attempt to compare with");
+                node_reject(clause, "`%s` needs `like`: the attempt to compare with",
+                            node_text(node_item(clause, i)));
     for (size_t i = 0; i < COUNT_OF(skipping); i++)
         require(step, skipping[i], "because", "the reason to give if the scenario skips");
 }

@@ -4,14 +4,15 @@
 #include "harness/base/json.h"
 
 static const char *const ending_names[ENDINGS + 1] = {
-    [ENDS_SUCCESS] = "success", [ENDS_RUNS] = "runs",
-    [ENDS_REPLAY] = "replay",   [ENDS_OWN] = "own",
-    [ENDS_SETTLED] = "settled", [ENDS_IN_FLIGHT] = "in-flight",
-    [ENDS_REUSED] = "reused",   [ENDS_INVALID] = "invalid",
-    [ENDS_REFUSED] = "refused", [ENDS_TURNED_AWAY] = "turned-away",
-    [ENDS_ERROR] = "error",     [ENDS_DROPPED] = "dropped",
-    [ENDS_WAITS] = "waits",     [ENDS_UNKNOWN] = "unknown",
-    [ENDS_ALIKE] = "alike",     [ENDS_ANYTHING] = "anything",
+    [ENDS_SUCCESS] = "success",   [ENDS_RUNS] = "runs",
+    [ENDS_REPLAY] = "replay",     [ENDS_OWN] = "own",
+    [ENDS_SETTLED] = "settled",   [ENDS_IN_FLIGHT] = "in-flight",
+    [ENDS_REUSED] = "reused",     [ENDS_INVALID] = "invalid",
+    [ENDS_REFUSED] = "refused",   [ENDS_TURNED_AWAY] = "turned-away",
+    [ENDS_ERROR] = "error",       [ENDS_DROPPED] = "dropped",
+    [ENDS_WAITS] = "waits",       [ENDS_UNKNOWN] = "unknown",
+    [ENDS_ALIKE] = "alike",       [ENDS_INTACT] = "intact",
+    [ENDS_ANYTHING] = "anything",
 };
 
 static const char *const place_names[PLACES + 1] = {

@@ -25,6 +25,7 @@ enum ending {
     ENDS_WAITS,
     ENDS_UNKNOWN,
     ENDS_ALIKE,
+    ENDS_INTACT,
     ENDS_ANYTHING,
     ENDINGS,
 };

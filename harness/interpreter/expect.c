@@ -8,6 +8,7 @@
 #include "harness/trial/server_errors.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* More than a clock drifts between two requests, and less than an hour in seconds. */
 enum { LEAST_GROWTH = 1000 };
@@ -35,8 +36,23 @@ static const struct {
     [ENDS_WAITS] = {MEANING(PENDING), "wait"},
     [ENDS_UNKNOWN] = {~MEANING(PENDING), "be told that its outcome is unknown"},
     [ENDS_ALIKE] = {MEANING(SUCCESS), "get the same bytes as a write without a key"},
+    [ENDS_INTACT] = {MEANING(SUCCESS), "keep the bytes that are not text"},
     [ENDS_ANYTHING] = {~0U, "end"},
 };
+
+static bool is_text(const struct buffer *body)
+{
+    json_auto_t *text = json_stringn(buffer_text(body), body->size);
+    return text;
+}
+
+/* Decoding bytes as UTF-8 puts U+FFFD for each that does not fit, whatever else they hold. */
+static bool was_decoded(const struct buffer *body, const struct buffer *model)
+{
+    static const char replacement[] = "\uFFFD";
+    return !is_text(model) && is_text(body) &&
+           memmem(buffer_text(body), body->size, replacement, strlen(replacement));
+}
 
 static bool is_outcome(const struct trial *trial, const struct action *action,
                        const struct attempt *attempt, enum ending ending)
@@ -58,6 +74,11 @@ static bool is_outcome(const struct trial *trial, const struct action *action,
         const struct attempt *model = history_find_attempt(&trial->history, action->expects.like);
         return model && answers_are_same(executor->settings, &model->exchange->answer,
                                          &attempt->exchange->answer);
+    }
+    case ENDS_INTACT: {
+        const struct attempt *model = history_find_attempt(&trial->history, action->expects.like);
+        return model &&
+               !was_decoded(&attempt->exchange->answer.body, &model->exchange->answer.body);
     }
     case ENDS_SETTLED:
         return attempt->meaning == MEANS_SUCCESS || executor->promises.lease.kind == BOUNDS_ENDLESS;
@@ -170,9 +191,10 @@ static bool report_unmet(struct trial *trial, const struct action *action,
     enum rule rule = action->expects.rule;
     char *wanted = describe_wanted(action->expects.expect);
     const struct attempt *model = history_find_attempt(&trial->history, action->expects.like);
-    char *seen = model && set_has(action->expects.expect, ENDS_ALIKE)
-                     ? describe_unlike(trial, model, attempt)
-                     : describe_seen(attempt);
+    bool compares =
+        set_has(action->expects.expect, ENDS_ALIKE) || set_has(action->expects.expect, ENDS_INTACT);
+    char *seen =
+        model && compares ? describe_unlike(trial, model, attempt) : describe_seen(attempt);
     /* Nothing follows about keys from such an answer. */
     if (attempt->meaning == MEANS_NOTHING || attempt->meaning == MEANS_RETRYABLE) {
         trial->executor->was_misanswered |= !trial->broke_calls;

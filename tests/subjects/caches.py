@@ -75,7 +75,8 @@ class Cache(Notes):
         note = {"id": fresh_id(), **self.fields_of(request), **request.query}
         self.notes.append(note)
         if "image" in request.query:
-            return Answer(201, b"\x89PNG\r\n\x1a\n\x00\xff\xfe" + note["text"].encode())
+            shown = str(note[request.query["image"]])
+            return Answer(201, b"\x89PNG\r\n\x1a\n\x00\xff\xfe" + shown.encode())
         return Answer(201, note)
 
 

@@ -1,6 +1,8 @@
 /* Requests that differ in one field must be told apart, and a key must not change an answer. */
 #include "tests/support/system_targets.h"
 
+#include "harness/base/memory.h"
+
 #define CACHED TYPED_EFFECTS SERVER("caches.py", "") "  instances: 1\n"
 #define WITH_JSON(members) \
     CACHED "write: {request: POST /notes, json: {text: '{{marker}}', " members "}}\n"
@@ -11,7 +13,8 @@
            "eur}}\n"
 #define TRACED \
     CACHED "write: {request: 'POST /notes?trace=abc', json: {text: '{{marker}}', sent_at: 17}}\n"
-#define WITH_IMAGE CACHED TYPED_WRITE "shapes: {image: {request: 'POST /notes?image=1'}}\n"
+#define IMAGE_OF(member) \
+    CACHED TYPED_WRITE "shapes: {image: {request: 'POST /notes?image=" member "'}}\n"
 
 static const struct run *send_pairs(const char *yaml, const char *traits)
 {
@@ -94,10 +97,14 @@ static void the_target_lists_what_a_retry_may_change(void **state)
 static void a_key_must_not_spoil_a_binary_answer(void **state)
 {
     (void)state;
-    assert_caught_only(
-        RUN(.yaml = WITH_IMAGE, .traits = "KeepsAnswersAsText", .only = "replay-shapes"),
-        "replay-shapes", "same-answer");
-    assert_clean(RUN(.yaml = WITH_IMAGE, .only = "replay-shapes"), "replay-shapes");
+    /* An image of the id is another one for each write, so no two can be compared whole. */
+    static const char *const targets[] = {IMAGE_OF("text"), IMAGE_OF("id")};
+    for (size_t i = 0; i < COUNT_OF(targets); i++) {
+        assert_caught_only(
+            RUN(.yaml = targets[i], .traits = "KeepsAnswersAsText", .only = "replay-shapes"),
+            "replay-shapes", "same-answer");
+        assert_clean(RUN(.yaml = targets[i], .only = "replay-shapes"), "replay-shapes");
+    }
 }
 
 int main(void)
