@@ -187,8 +187,13 @@ static void run_trial(struct sweep *sweep)
         sweep->outcome->untried++;
         return;
     }
-    bool again =
-        !sweep->gave_up && !executor->is_wedged && !has_seen_enough(executor, sweep->outcome);
+    if (executor->is_wedged) {
+        struct remark why;
+        remark_set(&why, CODE_DOWN, NULL, "the subject could not be kept up for all trials");
+        remark_add(&sweep->outcome->remark, &why);
+        return;
+    }
+    bool again = !sweep->gave_up && !has_seen_enough(executor, sweep->outcome);
     struct rng trunk = rng_branch(&executor->rng);
     while (again) {
         struct trial trial;

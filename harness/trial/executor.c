@@ -101,10 +101,12 @@ static bool start_world(struct executor *executor, struct remark *why)
 
 bool executor_open_world(struct executor *executor, bool with_faketime, struct remark *why)
 {
-    if (executor->world &&
-        (executor->is_wedged || executor->is_used_up || executor->is_littered ||
-         executor->crowding.is_in_the_way || with_faketime != executor->options.with_faketime ||
-         !executor_world_is_whole(executor, why)))
+    /* An executor is wedged with no world too, if the last one could not be replaced. */
+    if (executor->is_wedged ||
+        (executor->world &&
+         (executor->is_used_up || executor->is_littered || executor->crowding.is_in_the_way ||
+          with_faketime != executor->options.with_faketime ||
+          !executor_world_is_whole(executor, why))))
         executor_close_world(executor);
     executor->options.with_faketime = with_faketime;
     if (!executor->world && !start_world(executor, why))

@@ -73,6 +73,16 @@ static void a_rollback_must_not_run_a_newer_key_again(void **state)
     assert_printed(run, "from the previous release");
 }
 
+static void a_previous_release_that_does_not_start_spoils_no_other_scenario(void **state)
+{
+    (void)state;
+    const struct run *run =
+        RUN(.yaml = ON_NOTES SERVER("releases.py", "") "  previous: {run: 'false'}\n",
+            .only = "upgrade,near-miss", .options = "--jobs 1");
+    assert_undecided(run, "upgrade", "did not start");
+    assert_verdict(run, "pass", "near-miss");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -84,6 +94,7 @@ int main(void)
         cmocka_unit_test(sigterm_with_no_handler_is_only_a_kill),
         cmocka_unit_test(a_new_hash_needs_a_migration),
         cmocka_unit_test(a_rollback_must_not_run_a_newer_key_again),
+        cmocka_unit_test(a_previous_release_that_does_not_start_spoils_no_other_scenario),
     };
     return RUN_SYSTEM_TESTS(tests);
 }
