@@ -81,13 +81,17 @@ static int compare_flags(const json_t *one, const json_t *other, const char *mem
     return (json_object_get(one, member) != NULL) - (json_object_get(other, member) != NULL);
 }
 
-/* The one to show is new, the gravest, needs no luck, and then is the likeliest and shortest. */
+/*
+ * The one to show is new, the gravest, needs no luck, and is the likeliest. Then it is not one that
+ * the search wrote down as a "scenario", which takes long to find again, and then the shortest.
+ */
 static bool shows_better(const json_t *one, const json_t *other)
 {
     int order = compare_flags(one, other, "known");
     order = order ? order : inference_compare_severity(one, other);
     order = order ? order : compare_flags(one, other, "chance");
     order = order ? order : inference_compare(one, other);
+    order = order ? order : compare_flags(one, other, "scenario");
     return order ? order < 0 : count_lines(one) < count_lines(other);
 }
 

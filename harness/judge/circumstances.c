@@ -252,8 +252,8 @@ static bool is_partial(const struct scene *scene)
     return false;
 }
 
-json_t *circumstances_of(const struct finding *finding, const struct history *history,
-                         const struct terms *terms, int64_t kept_ms)
+static json_t *gather(const struct finding *finding, const struct history *history,
+                      const struct terms *terms, int64_t kept_ms)
 {
     json_t *evidence = json_object();
     struct scene scene = {history, finding, find_culprit(history, finding), evidence};
@@ -274,16 +274,38 @@ json_t *circumstances_of(const struct finding *finding, const struct history *hi
     return evidence;
 }
 
+/* Two writes have two answers, so an answer that changes after that is explained as they are. */
+static size_t line_of_origin(const struct finding *finding, const struct list *findings)
+{
+    list_foreach (const struct finding, other, findings)
+        if (finding->symptom == SYMPTOM_CHANGED_ANSWER && other->symptom == SYMPTOM_APPLIED_TWICE)
+            return other->line;
+    return finding->line;
+}
+
+void circumstances_note(const struct list *findings, const struct history *history,
+                        const struct terms *terms, int64_t kept_ms)
+{
+    list_foreach (struct finding, finding, findings) {
+        struct finding at_origin = *finding;
+        at_origin.line = line_of_origin(finding, findings);
+        finding->evidence = gather(&at_origin, history, terms, kept_ms);
+    }
+}
+
+static bool is_anybody_held(const struct history *history, moment when)
+{
+    list_foreach (const struct attempt, attempt, &history->attempts)
+        if (attempt_held_at(attempt, when))
+            return true;
+    return false;
+}
+
 int64_t circumstances_pause_ms(const struct history *history, size_t line)
 {
     int64_t ms = 0;
-    bool is_held = false;
-    list_foreach (const struct incident, incident, &history->incidents) {
-        if (incident->line > line)
-            break;
-        if (incident->kind == INCIDENT_HOLD || incident->kind == INCIDENT_SLOW)
-            is_held = true;
-        ms += is_held ? incident->ms : 0;
-    }
+    list_foreach (const struct incident, incident, &history->incidents)
+        if (incident->line <= line && is_anybody_held(history, incident->at))
+            ms += incident->ms;
     return ms;
 }

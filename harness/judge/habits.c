@@ -39,6 +39,8 @@ static void observe_beside_hold(const struct pair *pair, json_t *habits)
 {
     const struct attempt *later = pair->later;
     int effects = effects_most(later->operation->effects);
+    if (!pair->has_jumped && json_object_get(habits, HABIT_DUPLICATE))
+        return; /* a second duplicate meets what the first one has left */
     if (!pair->has_jumped && !attempt_held_at(pair->first, later->answered))
         words_add(habits, HABIT_DUPLICATE, "waits");
     else if (!pair->has_jumped && later->meaning != MEANS_ERROR)

@@ -47,6 +47,7 @@ void history_note(struct history *history, struct incident incident)
     struct incident *kept = allocate(sizeof *kept);
     *kept = incident;
     kept->line = history_last_line(history);
+    kept->at = ++history->now;
     list_append(&history->incidents, kept);
 }
 

@@ -50,6 +50,7 @@ struct incident {
     enum site site;
     int64_t ms;  /* of a jump */
     size_t line; /* of the timeline */
+    size_t at;   /* a moment of the history */
 };
 
 #endif

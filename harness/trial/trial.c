@@ -183,8 +183,7 @@ static void gather_evidence(struct trial *trial)
     const struct executor *executor = trial->executor;
     struct terms terms = terms_of(trial);
     int64_t kept_ms = facts_retention(&executor->promises, &executor->facts).least_ms;
-    list_foreach (struct finding, finding, &trial->findings)
-        finding->evidence = circumstances_of(finding, &trial->history, &terms, kept_ms);
+    circumstances_note(&trial->findings, &trial->history, &terms, kept_ms);
     if (trial->state == TRIAL_RUNNING || trial->state == TRIAL_DONE || trial->state == TRIAL_WAITED)
         trial->habits = habits_observe(&trial->history, executor->settings);
 }

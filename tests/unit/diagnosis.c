@@ -64,6 +64,38 @@ static void the_scenario_that_failed_has_no_say(void **state)
     assert_value_is(json_at(result, "/causes/0/when"), "after any crash");
 }
 
+/* Its takeover is one atomic step, so a fix that asked for that would be no help. */
+static void no_second_look_is_the_same_fault_after_a_lease(void **state)
+{
+    (void)state;
+#define LATE_TAKEOVER                                                                    \
+    TWICE("after: [kill, hold], own: [hold], rival: [success], by: [overtaken, retry], " \
+          "earlier: [killed], clock: [moved, past-lease], got: [success, ran]")
+    assert_causes(diagnose("{id: a, findings: [" LATE_TAKEOVER "}]}", ""), "[takeover-not-atomic]");
+    assert_causes(diagnose("{id: a, habits: {claim: [seen]}, findings: [" LATE_TAKEOVER
+                           "}, " LATE_CLAIM "}]}",
+                           ""),
+                  "[no-second-look]");
+}
+
+static void an_error_beside_a_half_made_record_is_no_matter_of_wording(void **state)
+{
+    (void)state;
+    assert_causes(diagnose("{id: a, findings: [{rule: dialect, evidence: {symptom: [wording], "
+                           "by: [duplicate], rival: [hold-written], at: [keys], got: [error]}}]}",
+                           ""),
+                  "[record-in-pieces]");
+}
+
+static void a_scripted_finding_is_shown_before_one_of_the_search(void **state)
+{
+    (void)state;
+    json_t *result = diagnose("{id: a, findings: [" AFTER_KILL ", scenario: {}, timeline: [{}]}]}, "
+                              "{id: b, findings: [" AFTER_KILL ", timeline: [{}, {}]}]}",
+                              "");
+    assert_value_is(json_at(result, "/causes/0/shown/scenario"), "1");
+}
+
 static void a_basic_cause_takes_what_it_explains(void **state)
 {
     (void)state;
@@ -181,6 +213,9 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_pattern_asks_for_any_of_its_words_in_each_facet),
         cmocka_unit_test(the_scenario_that_failed_has_no_say),
+        cmocka_unit_test(no_second_look_is_the_same_fault_after_a_lease),
+        cmocka_unit_test(an_error_beside_a_half_made_record_is_no_matter_of_wording),
+        cmocka_unit_test(a_scripted_finding_is_shown_before_one_of_the_search),
         cmocka_unit_test(a_basic_cause_takes_what_it_explains),
         cmocka_unit_test(what_passing_trials_showed_decides_between_causes),
         cmocka_unit_test(one_write_explains_nothing_of_another),
