@@ -27,6 +27,7 @@ static const struct field build_fields[] = {
     FIELD(struct preset_build, programs),
     FIELD(struct preset_build, seed),
     FIELD(struct preset_build, run),
+    FIELD(struct preset_build, empty),
     {0},
 };
 

@@ -16,6 +16,11 @@ struct preset_build {
     const json_t *programs; /* an array of names, the server's first; all must be installed */
     const char *seed;       /* fills an empty {{data}}, once in a run; or NULL */
     const char *run;        /* gets {{port}}, and the service's `args` as "$@"; ends in `exec` */
+    /*
+     * Makes the running store on {{port}} as it was when it started, or fails if it cannot be sure
+     * to. NULL if there is no such command.
+     */
+    const char *empty;
 };
 
 struct preset {

@@ -3,9 +3,13 @@
 #include "harness/base/memory.h"
 #include "harness/drivers/http.h"
 #include "harness/trial/outside.h"
+#include "harness/world/guard.h"
 
 #include <poll.h>
 #include <stdlib.h>
+
+/* A clock cannot go back under a running service, and too far ahead it outruns certificates. */
+#define LONGEST_KEPT_MS (7 * DAY_MS)
 
 struct executor *executor_new(const struct target *target, const char *scratch, const char *logs)
 {
@@ -67,18 +71,38 @@ bool executor_wait_for(struct executor *executor, int fd)
     return !loop_is_stopping(executor->loop);
 }
 
-void executor_close_world(struct executor *executor)
+static void forget_world(struct executor *executor)
 {
-    world_free(executor->world);
     injector_release(&executor->injector);
     json_decref(executor->captured);
     json_decref(executor->setup_runs);
-    executor->world = NULL;
     executor->captured = executor->setup_runs = NULL;
     executor->is_wedged = executor->was_disturbed = executor->may_be_spoilt = false;
     executor->is_used_up = executor->is_littered = false;
     json_decref(executor->crowding.effects);
     executor->crowding = (struct crowding){0};
+}
+
+void executor_close_world(struct executor *executor)
+{
+    world_free(executor->world);
+    executor->world = NULL;
+    forget_world(executor);
+}
+
+bool executor_keep_services(struct executor *executor)
+{
+    struct remark ignored;
+    if (!executor->world || executor->is_wedged || loop_is_stopping(executor->loop) ||
+        executor->world->ahead_ms > LONGEST_KEPT_MS ||
+        !executor_world_is_whole(executor, &ignored) ||
+        guard_refused_addresses(executor->loop)->count || !world_vacate(executor->world))
+        return false;
+    forget_world(executor);
+    executor->absence_was_real = executor->met_old_marker = false;
+    json_object_clear(executor->weights);
+    json_object_clear(executor->shapes);
+    return true;
 }
 
 bool executor_world_is_whole(const struct executor *executor, struct remark *why)
@@ -90,7 +114,10 @@ bool executor_world_is_whole(const struct executor *executor, struct remark *why
 static bool start_world(struct executor *executor, struct remark *why)
 {
     struct error error;
-    executor->world = world_start(executor->loop, executor->target, &executor->options, &error);
+    if (!executor->world)
+        executor->world = world_start(executor->loop, executor->target, &executor->options, &error);
+    else if (!world_reopen(executor->world, &error))
+        executor_close_world(executor);
     if (!executor->world)
         return outside_explain(executor, &error, why);
     executor->captured = json_object();
@@ -109,7 +136,7 @@ bool executor_open_world(struct executor *executor, bool with_faketime, struct r
           !executor_world_is_whole(executor, why))))
         executor_close_world(executor);
     executor->options.with_faketime = with_faketime;
-    if (!executor->world && !start_world(executor, why))
+    if ((!executor->world || executor->world->is_vacant) && !start_world(executor, why))
         return false;
     executor->injector.background = facts_timer_steps(&executor->facts);
     executor->injector.slow_stores = executor->facts.slow_stores;

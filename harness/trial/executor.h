@@ -80,6 +80,12 @@ bool executor_wait_for(struct executor *executor, int fd);
 /* From now on, answers and pauses are waited for with world_wait_briskly. */
 void executor_skip_sleeps(struct executor *executor);
 
+/*
+ * Makes it as good as new, except that its services run on, emptied, for its next world. False if
+ * it has none, or cannot be sure that nothing of this world would reach the next. Then free it.
+ */
+bool executor_keep_services(struct executor *executor);
+
 /* Ends every process that the executor started, and all that those started. */
 void executor_free(struct executor *executor);
 

@@ -221,10 +221,32 @@ static char *write_command(const struct setup *setup, const char *folder, const 
     return buffer_take(&command);
 }
 
+char *preset_folder(const struct program_config *service)
+{
+    return text_format("%s.%s", service->name, service->preset->name);
+}
+
+bool preset_empty(struct world *world, const struct program *service)
+{
+    struct error ignored;
+    struct setup setup = {.world = world, .preset = service->config->preset, .error = &ignored};
+    bool is_emptied =
+        setup.preset && choose_build(&setup, service->config->name) && setup.build->empty;
+    if (is_emptied) {
+        char *template = text_format("export PATH={{path}}\"$PATH\"; %s", setup.build->empty);
+        is_emptied = run(&setup, template,
+                         json_pack("{sosi}", "path", json_string_nocheck(setup.path.data), "port",
+                                   program_port(service)));
+        free(template);
+    }
+    buffer_release(&setup.path);
+    return is_emptied;
+}
+
 bool preset_set_up(struct world *world, struct program_config *service, struct error *error)
 {
     struct setup setup = {.world = world, .preset = service->preset, .error = error};
-    char *folder = text_format("%s.%s", service->name, service->preset->name);
+    char *folder = preset_folder(service);
     char *data = text_format("%s/%s", world->dir, folder);
     bool is_set_up = choose_build(&setup, service->name) && make_data(&setup, data);
     if (is_set_up)

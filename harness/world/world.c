@@ -12,6 +12,7 @@
 #include "harness/world/provider.h"
 #include "harness/world/workers.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <pwd.h>
 #include <stdlib.h>
@@ -310,6 +311,12 @@ static bool start_guard(struct world *world, const struct world_options *options
     return world_is_harmless(world, error);
 }
 
+static bool start_subject(struct world *world, struct error *error)
+{
+    return prepare(world, error) && start_first_instance(world, error) &&
+           workers_start(world, error);
+}
+
 struct world *world_start(struct loop *loop, const struct target *target,
                           const struct world_options *options, struct error *error)
 {
@@ -327,8 +334,7 @@ struct world *world_start(struct loop *loop, const struct target *target,
     supervisor_reset_clock(loop_supervisor(loop));
     bool started = make_dir(world, options->scratch, error) && start_guard(world, options, error) &&
                    choose_clock(world, options, error) && start_provider(world, error) &&
-                   start_services(world, error) && prepare(world, error) &&
-                   start_first_instance(world, error) && workers_start(world, error);
+                   start_services(world, error) && start_subject(world, error);
     if (world_conclude_start(world, started, error))
         return world;
     world_free(world);
@@ -408,6 +414,68 @@ static void stop_all(struct world *world, struct list *programs)
         stop_service(world, last);
     }
     list_release(programs, NULL);
+}
+
+static bool is_of_service(const struct world *world, const char *name)
+{
+    bool is_theirs = false;
+    list_foreach (const struct program, service, &world->services) {
+        char *folder = preset_folder(service->config);
+        is_theirs |= text_is(folder, name);
+        free(folder);
+    }
+    return is_theirs;
+}
+
+static bool remove_subjects_files(const struct world *world)
+{
+    DIR *folder = opendir(world->dir);
+    if (!folder)
+        return false;
+    bool are_gone = true;
+    for (const struct dirent *entry; (entry = readdir(folder));) {
+        if (text_has_word(". ..", entry->d_name) || is_of_service(world, entry->d_name))
+            continue;
+        char *path = text_format("%s/%s", world->dir, entry->d_name);
+        folder_remove(path);
+        are_gone &= access(path, F_OK) != 0;
+        free(path);
+    }
+    closedir(folder);
+    return are_gone;
+}
+
+bool world_vacate(struct world *world)
+{
+    /* An external service is reset only as a world starts, and a provider remembers its calls. */
+    if (!world->services.count || world->services.count != world->config.services.count ||
+        world->provider || world->pinned_ms || world->has_spinner ||
+        world_has_linked_services(world))
+        return false;
+    free_instances(world);
+    stop_all(world, &world->workers);
+    list_foreach (struct program, service, &world->services) {
+        service->tree->watcher = NULL;
+        process_tree_release(service->tree);
+    }
+    list_foreach (const struct program, service, &world->services)
+        if (!preset_empty(world, service))
+            return false;
+    transcript_release(&world->transcript);
+    world->transcript = (struct transcript){0};
+    http_free(world->http);
+    world->http = http_new(world->loop);
+    world->release = (struct release){0};
+    world->instances_wanted = (size_t)world->config.instances;
+    world->has_lost_instance = world->has_run_scripts = false;
+    world->is_vacant = true;
+    return remove_subjects_files(world);
+}
+
+bool world_reopen(struct world *world, struct error *error)
+{
+    world->is_vacant = false;
+    return world_conclude_start(world, start_subject(world, error), error);
 }
 
 void world_free(struct world *world)

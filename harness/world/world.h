@@ -36,6 +36,7 @@ struct world {
     struct release release;  /* that instances are started from */
     bool has_spinner;        /* a program never sleeps */
     bool has_lost_instance;
+    bool is_vacant;       /* see world_vacate */
     bool has_run_scripts; /* that brought faults or jumps */
     int schedules;        /* that a search has played in it */
     int64_t boot_ms;      /* how long the first instance took to be ready */
@@ -62,6 +63,14 @@ struct world_options {
 struct world *world_start(struct loop *loop, const struct target *target,
                           const struct world_options *options, struct error *error);
 void world_free(struct world *world);
+
+/*
+ * Ends all but the services, empties those, and removes all other files from the world's folder.
+ * world_reopen then starts the rest again, as world_start did. The clock stays where it is. If
+ * either fails, the world can only be freed.
+ */
+bool world_vacate(struct world *world);
+bool world_reopen(struct world *world, struct error *error);
 
 bool world_is_attached(const struct world *world);
 
