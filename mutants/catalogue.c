@@ -14,6 +14,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define USUAL_FOLDER "mutants"
+
 enum { LARGEST_SOURCE = 64 << 20, POINTER_SIZE = 64 };
 
 /* One mutant file being read. */
@@ -235,6 +237,18 @@ static bool load_folder(struct reading reading, const char *name, struct list *m
     return loaded;
 }
 
+bool catalogue_exists(const struct target *target)
+{
+    char *folder = path_beside(target->path, USUAL_FOLDER);
+    struct dirent **entries = NULL;
+    int count = scandir(folder, &entries, is_yaml, NULL);
+    for (int i = 0; i < count; i++)
+        free(entries[i]);
+    free(entries);
+    free(folder);
+    return count > 0 || json_array_size(json_at(target->settings, "/mutate/mutants"));
+}
+
 bool catalogue_load(const struct target *target, const struct list *roots, const json_t *scenarios,
                     struct list *mutants, struct error *error)
 {
@@ -244,5 +258,5 @@ bool catalogue_load(const struct target *target, const struct list *roots, const
     for (size_t i = 0; i < json_array_size(folders); i++)
         if (!load_folder(reading, json_string_value(json_array_get(folders, i)), mutants))
             return false;
-    return json_array_size(folders) || load_folder(reading, "mutants", mutants);
+    return json_array_size(folders) || load_folder(reading, USUAL_FOLDER, mutants);
 }

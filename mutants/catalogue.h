@@ -5,6 +5,9 @@
 #include "harness/input/target.h"
 #include "mutants/mutant.h"
 
+/* Whether the target names a folder of mutants, or has the usual one with some in it. */
+bool catalogue_exists(const struct target *target);
+
 /*
  * Adds every mutant to `mutants`, by name. Edits must stay within `roots` (tree.h), and ids must be
  * among `scenarios`. Release the list with mutants_release, on failure too.

@@ -96,13 +96,19 @@ bool coverage_add(struct coverage *coverage, const char *counters, const json_t 
     return harvested;
 }
 
+void coverage_credit(struct coverage *coverage, const char *path, const char *place,
+                     const json_t *ids)
+{
+    json_array_extend(tests_at(coverage, path, place), (json_t *)ids);
+}
+
 void coverage_merge(struct coverage *coverage, const json_t *tests)
 {
     const char *path, *place;
     json_t *places, *ids;
     json_object_foreach ((json_t *)tests, path, places)
         json_object_foreach (places, place, ids)
-            json_array_extend(tests_at(coverage, path, place), ids);
+            coverage_credit(coverage, path, place, ids);
 }
 
 void coverage_release(struct coverage *coverage)

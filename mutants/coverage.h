@@ -1,4 +1,4 @@
-/* Which tests run which places, by gcov. A place is a line, or one way out of a branch in it. */
+/* Which tests run which places, by gcov or probes.h. A place is a line, or a branch in it. */
 #ifndef IDEMRIG_MUTANTS_COVERAGE_H
 #define IDEMRIG_MUTANTS_COVERAGE_H
 
@@ -19,6 +19,10 @@ struct coverage {
  */
 bool coverage_add(struct coverage *coverage, const char *counters, const json_t *ids,
                   struct error *error);
+
+/* Credits the tests `ids`, which may be NULL, with one place. Its name starts with its line. */
+void coverage_credit(struct coverage *coverage, const char *path, const char *place,
+                     const json_t *ids);
 
 /* Adds the `tests` of a coverage that was measured with other counters. */
 void coverage_merge(struct coverage *coverage, const json_t *tests);

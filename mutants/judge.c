@@ -227,7 +227,8 @@ void judge_conclude(struct mutation *mutation)
 {
     if (!mutation->thorough || mutation->shard_count || mutation->problem)
         return;
-    mutation->expectations_never_red = json_array();
+    if (!mutation->stops_early)
+        mutation->expectations_never_red = json_array();
     const char *id;
     const json_t *result;
     json_object_foreach (mutation->unmutated, id, result) {
@@ -235,7 +236,8 @@ void judge_conclude(struct mutation *mutation)
             continue;
         if (!test_was_red(mutation, id) && !mutation_cut_off(mutation, id))
             json_array_append_new(mutation->never_red, json_string(id));
-        count_expectations(mutation, id, json_object_get(result, "expectations"));
+        if (!mutation->stops_early)
+            count_expectations(mutation, id, json_object_get(result, "expectations"));
     }
 }
 

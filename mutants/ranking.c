@@ -9,11 +9,15 @@
  */
 enum { COST_OF_MAPPING = 10, COST_OF_FAULT = 3 };
 
+/* A crowd is one trial with thousands of writes, and comes last whatever its odds. */
+enum { COST_OF_CROWD = 1000000 };
+
 /*
  * A test that kills a named mutant in the same function is taken to be this many times likelier to
- * kill. The factor applies again if that mutant is in the same statement.
+ * kill. The factor applies again if that mutant is in the same statement. Generated mutants that it
+ * has detected count likewise, and once more if one has the same operator.
  */
-enum { ODDS_OF_NAMED_KILLER = 3 };
+enum { ODDS_OF_KILLER = 3 };
 
 static json_int_t cost_of(const json_t *result)
 {
@@ -37,16 +41,36 @@ static struct lines function_of(const struct site *site)
                           edit_line_at(text, site->function->end)};
 }
 
-static bool kills_named_within(const struct evidence *evidence, const struct source_file *source,
-                               struct lines lines, const char *id)
+static bool kills(const struct mutant *mutant, const char *id)
 {
-    list_foreach (const struct mutant, mutant, evidence->named) {
+    return json_has_text(mutant->killed_by, id) || json_has_text(mutant->detected_by, id);
+}
+
+static bool kills_within(const struct list *mutants, const struct source_file *source,
+                         struct lines lines, const char *id)
+{
+    list_foreach (const struct mutant, mutant, mutants) {
         const struct edit *edit = mutant_first_edit(mutant);
-        if (json_has_text(mutant->killed_by, id) && text_is(edit->file, source->name) &&
+        if (kills(mutant, id) && text_is(edit->file, source->name) &&
             edit->start.line <= lines.last && edit->end.line >= lines.first)
             return true;
     }
     return false;
+}
+
+static bool kills_same_operator(const struct list *mutants, const struct site *site, const char *id)
+{
+    list_foreach (const struct mutant, mutant, mutants)
+        if (kills(mutant, id) && text_is(mutant->operator_name, site->mutant->operator_name))
+            return true;
+    return false;
+}
+
+/* How much the odds against the test grow, for its having killed none of `mutants` nearby. */
+static json_int_t doubt_from(const struct list *mutants, const struct site *site, const char *id)
+{
+    return (kills_within(mutants, site->source, function_of(site), id) ? 1 : ODDS_OF_KILLER) *
+           (kills_within(mutants, site->source, statement_of(site), id) ? 1 : ODDS_OF_KILLER);
 }
 
 /*
@@ -59,11 +83,14 @@ static json_int_t rank_of(const struct evidence *evidence, const struct site *si
     const struct source_file *source = site->source;
     size_t rivals = coverage_rarest(evidence->coverage, source->path, function_of(site), id);
     json_int_t odds = (json_int_t)(rivals ? rivals : 2 * json_object_size(evidence->unmutated));
-    if (!kills_named_within(evidence, source, function_of(site), id))
-        odds *= ODDS_OF_NAMED_KILLER;
-    if (!kills_named_within(evidence, source, statement_of(site), id))
-        odds *= ODDS_OF_NAMED_KILLER;
-    return text_is(id, "control") ? 0 : odds * cost_of(json_object_get(evidence->unmutated, id));
+    odds *= doubt_from(evidence->named, site, id);
+    if (evidence->tried)
+        odds *= doubt_from(evidence->tried, site, id) *
+                (kills_same_operator(evidence->tried, site, id) ? 1 : ODDS_OF_KILLER);
+    json_int_t cost = json_has_text(evidence->crowds, id)
+                          ? COST_OF_CROWD
+                          : cost_of(json_object_get(evidence->unmutated, id));
+    return text_is(id, "control") ? 0 : odds * cost;
 }
 
 static void insert_ranked(json_t *ids, json_t *ranks, const char *id, json_int_t rank)
@@ -103,7 +130,8 @@ void ranking_keep_cheap(const struct evidence *evidence, json_t *ids)
 {
     for (size_t at = json_array_size(ids); at--;) {
         const char *id = json_string_value(json_array_get(ids, at));
-        if (member_integer(json_object_get(evidence->unmutated, id), "landed"))
+        if (member_integer(json_object_get(evidence->unmutated, id), "landed") ||
+            json_has_text(evidence->crowds, id))
             json_array_remove(ids, at);
     }
 }

@@ -5,11 +5,13 @@
 #include "mutants/coverage.h"
 #include "mutants/generate.h"
 
-/* What is known before any mutant runs. All of it is borrowed. */
+/* What is known before a mutant runs. All of it is borrowed. */
 struct evidence {
     const struct coverage *coverage;
     const json_t *unmutated;  /* the unmutated results, by id */
     const struct list *named; /* the target's named mutants */
+    const struct list *tried; /* the generated ones so far, to learn from; or NULL */
+    const json_t *crowds;     /* the ids of the tests that send a crowd */
 };
 
 /*
@@ -20,11 +22,11 @@ json_t *ranking_find_reaching(const struct coverage *coverage, const struct site
 
 /*
  * The ids that pass unmutated and reach the mutant, cheapest likely killer first, as a new array.
- * Nothing here is timed or learned from other mutants, so equal coverage gives equal order.
+ * Nothing here is timed, so equal evidence gives equal order.
  */
 json_t *ranking_choose(const struct evidence *evidence, const struct site *site);
 
-/* Takes out of `ids` the tests that inject faults, which cost the most. */
+/* Takes out of `ids` the tests that inject faults or send a crowd, which cost the most. */
 void ranking_keep_cheap(const struct evidence *evidence, json_t *ids);
 
 #endif

@@ -419,6 +419,15 @@ size_t scheduler_count_scenarios(const struct scheduler *scheduler)
     return scheduler->entries.count;
 }
 
+json_t *scheduler_list_crowds(const struct scheduler *scheduler)
+{
+    json_t *ids = json_array();
+    list_foreach (const struct entry, entry, &scheduler->entries)
+        if (script_sends_crowd(&entry->script))
+            json_array_append_new(ids, json_string(entry->id));
+    return ids;
+}
+
 bool scheduler_has_decided(const struct scheduler *scheduler, const char *id)
 {
     list_foreach (const struct entry, entry, &scheduler->entries)

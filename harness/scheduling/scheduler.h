@@ -52,6 +52,9 @@ bool scheduler_has_learned_all(const struct scheduler *scheduler);
 /* How many results there will be: one for each scenario on each write. */
 size_t scheduler_count_scenarios(const struct scheduler *scheduler);
 
+/* The ids of the scenarios that send a crowd, as a new array. */
+json_t *scheduler_list_crowds(const struct scheduler *scheduler);
+
 /* Whether the scenario has its result on every write. */
 bool scheduler_has_decided(const struct scheduler *scheduler, const char *id);
 

@@ -44,8 +44,7 @@ const struct option_syntax option_table[OPTIONS] = {
     [OPTION_SAVE] = {"save", "DIR", TEXT(save),
                      .help = "write each schedule that the search finds there, as a scenario"},
     [OPTION_GENERATED] = {"generated", FLAG(generated),
-                          .help =
-                              "generate mutants from the C sources, in place of the named ones"},
+                          .help = "generate mutants from the sources, in place of the named ones"},
     [OPTION_SINCE] = {"since", "REF", TEXT(since),
                       .help = "generate them only on lines changed since this git revision"},
     [OPTION_SAMPLE] = {"sample", NUMBER(sample), .least = 1, .most = INT32_MAX,
@@ -186,7 +185,7 @@ const struct command_syntax command_table[COMMANDS] = {
         .description =
             "Applies each named mutant to a copy of the server, and checks that the scenarios it "
             "names\n"
-            "go red. TARGET is idemrig.yaml by default.",
+            "go red. With none named, it generates mutants. TARGET is idemrig.yaml by default.",
         .options = {
             {OPTION_ONLY, "try only these mutants; for a single one, show its diff and timeline"},
             {OPTION_SKIP, "leave these mutants out"},
@@ -196,6 +195,7 @@ const struct command_syntax command_table[COMMANDS] = {
             {OPTION_SAMPLE, NULL},
             {OPTION_SHARD, NULL},
             {OPTION_MATRIX, NULL},
+            {OPTION_STRICT, "fail if a scenario had its chance, and no mutant turned it red"},
             {OPTION_SEED, NULL},
             {OPTION_JOBS, "mutants to try side by side (default: the cores, at most 4)"},
             {OPTION_JSON, "write the result in the mutation-testing-report-schema"},

@@ -16,19 +16,30 @@
 
 enum { LONGEST_BUILD_LOG = 64 << 20 };
 
-static struct tree_copy copy_of(const struct context *context, const char *from, const char *to)
+bool builds_measure_coverage(const struct builds *builds)
 {
-    return (struct tree_copy){&context->roots, &context->edited, from, to, context->scratch, 0};
+    return builds->tools || builds->probes.all.count;
 }
 
-static bool build(const struct context *context, const char *copy, struct buffer *output,
-                  struct error *error)
+struct tree_copy builds_copy_of(const struct context *context, const char *from, const char *to)
+{
+    return (struct tree_copy){.roots = &context->roots,
+                              .edited = &context->edited,
+                              .from = from,
+                              .to = to,
+                              .scratch = context->scratch};
+}
+
+enum build_result builds_run_command(const struct context *context, const char *copy,
+                                     struct buffer *output, struct error *error)
 {
     const json_t *command = json_at(context->invocation->target->settings, "/mutate/build");
+    if (!command)
+        return BUILD_DONE;
     char *folder = context_folder_in(context, copy);
     char *log = text_format("%s.log", copy);
     struct build build = {json_string_value(command), folder, log, BUILD_LIMIT_MS, stop_fd()};
-    bool built = build_run(&build, error) == BUILD_DONE;
+    enum build_result built = build_run(&build, error);
     struct error ignored;
     if (output)
         file_read(log, LONGEST_BUILD_LOG, output, &ignored);
@@ -41,7 +52,7 @@ static bool build(const struct context *context, const char *copy, struct buffer
 static bool build_schemata(const struct task *task, const char *to, const struct list *sites,
                            struct buffer *tagged_output, struct error *error)
 {
-    struct tree_copy copy = copy_of(task->context, "", to);
+    struct tree_copy copy = builds_copy_of(task->context, "", to);
     folder_remove(to);
     bool made = tree_copy(&copy, error);
     list_foreach (const struct source_file, source, &task->builds->generation.sources) {
@@ -50,7 +61,7 @@ static bool build_schemata(const struct task *task, const char *to, const struct
         made = made && tree_edit(&copy, source->path, &text, error);
         buffer_release(&text);
     }
-    return made && build(task->context, to, tagged_output, error);
+    return made && builds_run_command(task->context, to, tagged_output, error) == BUILD_DONE;
 }
 
 void builds_build_covered(const struct task *task, struct task_result *result)
@@ -109,7 +120,7 @@ static bool build_alone(const struct task *task, const struct tree_copy *copy, s
     struct buffer text = {0};
     edit_free(site_apply(site, &text));
     bool built = tree_edit(copy, site->source->path, &text, error) &&
-                 build(task->context, copy->to, NULL, error);
+                 builds_run_command(task->context, copy->to, NULL, error) == BUILD_DONE;
     buffer_release(&text);
     return built;
 }
@@ -122,15 +133,15 @@ static bool build_alone(const struct task *task, const struct tree_copy *copy, s
  */
 static bool needs_own_copy(const struct task *task, const struct test_run *run)
 {
-    bool is_switched = run->copy == task->builds->switched;
-    return (is_switched && own_tests_command(run->context->invocation->target)) ||
-           (task->mutant && task->context->plain);
+    return run->copy == task->builds->switched &&
+           (own_tests_command(run->context->invocation->target) ||
+            (task->mutant && task->context->plain));
 }
 
 static void test_own_copy(const struct task *task, struct test_run run, struct task_result *result)
 {
     char *own = text_format("%s/copy", run.scratch);
-    struct tree_copy copy = copy_of(run.context, run.copy, own);
+    struct tree_copy copy = builds_copy_of(run.context, run.copy, own);
     struct error error;
     run.copy = own;
     if (!tree_copy(&copy, &error))
@@ -150,11 +161,24 @@ static bool save_log(const char *folder, const char *name, const char *text, str
     return saved;
 }
 
-/* Runs the tests in folders called `name`. A mutant's scratch folder is removed afterwards. */
-static void test_as(const char *name, const struct task *task, struct test_run run,
+/* The caller frees. */
+static char *name_folder(const struct mutant *mutant)
+{
+    char *name = text_format("mutant-%s", mutant->id);
+    for (char *slash = name; (slash = strchr(slash, '/'));)
+        *slash = '_';
+    for (char *colon = name; (colon = strchr(colon, ':'));) /* which make and PATH would split at */
+        *colon = '-';
+    return name;
+}
+
+/* A mutant's scratch folder is removed afterwards. */
+void builds_test_as(const char *name, const struct task *task, struct test_run run,
                     struct task_result *result)
 {
     const struct context *context = run.context;
+    char *mutants_name = name ? NULL : name_folder(task->mutant);
+    name = name ? name : mutants_name;
     struct error error;
     char *scratch = subfolder_make(context->scratch, name, SCRATCH_MODE, &error);
     char *logs = context->logs ? subfolder_make(context->logs, name, LOGS_MODE, &error) : NULL;
@@ -173,6 +197,7 @@ static void test_as(const char *name, const struct task *task, struct test_run r
         folder_remove(scratch);
     free(logs);
     free(scratch);
+    free(mutants_name);
 }
 
 static void test_covered(const struct task *task, const char *name, enum extent extent,
@@ -182,11 +207,14 @@ static void test_covered(const struct task *task, const char *name, enum extent 
     struct test_run run = {.context = task->context,
                            .copy = builds->covered,
                            .tools = task->context->plain ? NULL : builds->tools,
+                           .probes = builds->tools ? NULL : &builds->probes,
+                           .generation = &builds->generation,
                            .ids = task->ids,
                            .extent = extent,
                            .borrowed = task->borrowed};
-    toolchain_enter(builds->tools, true);
-    test_as(name, task, run, result);
+    if (builds->tools)
+        toolchain_enter(builds->tools, true);
+    builds_test_as(name, task, run, result);
 }
 
 void builds_learn_covered(const struct task *task, struct task_result *result)
@@ -201,11 +229,17 @@ void builds_test_covered(const struct task *task, struct task_result *result)
     free(name);
 }
 
-void builds_test_switched(const struct task *task, struct task_result *result)
+void builds_trace_covered(const struct task *task, struct task_result *result)
+{
+    result->replies = json_object();
+    test_covered(task, "unmutated-trace", TO_THE_END, result);
+}
+
+struct test_run builds_describe_run(const struct task *task)
 {
     const struct builds *builds = task->builds;
     bool runs_all = task->context->plain || task->context->invocation->options->matrix;
-    struct test_run run = {
+    return (struct test_run){
         .context = task->context,
         .copy = builds->switched,
         .mutant = task->mutant ? task->mutant->number : 0,
@@ -216,13 +250,10 @@ void builds_test_switched(const struct task *task, struct task_result *result)
         .limit_ms = builds->limit_ms,
         .skips_sleeps = !task->context->plain,
     };
-    char *name =
-        task->mutant ? text_format("mutant-%s", task->mutant->id) : text_copy("switched-off");
-    for (char *slash = name; (slash = strchr(slash, '/'));)
-        *slash = '_';
-    for (char *colon = name; (colon = strchr(colon, ':'));) /* which make and PATH would split at */
-        *colon = '-';
-    toolchain_enter(builds->tools, false);
-    test_as(name, task, run, result);
-    free(name);
+}
+
+void builds_test_switched(const struct task *task, struct task_result *result)
+{
+    toolchain_enter(task->builds->tools, false);
+    builds_test_as(task->mutant ? NULL : "switched-off", task, builds_describe_run(task), result);
 }

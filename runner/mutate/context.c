@@ -2,6 +2,7 @@
 
 #include "harness/base/json.h"
 #include "harness/input/scenario.h"
+#include "harness/judge/verdict.h"
 #include "harness/kinds/load.h"
 #include "runner/cli/selection.h"
 
@@ -21,6 +22,7 @@ void context_choose_scenarios(struct context *context, const struct list *mutant
 {
     size_t index;
     json_t *scenario;
+    json_decref(context->scenarios);
     context->scenarios = json_array();
     json_array_foreach (context->invocation->scenarios, index, scenario)
         if (!scenario_explores(scenario) || is_named(mutants, member_text(scenario, "id")))
@@ -45,6 +47,16 @@ bool context_note_problem(struct context *context, const char *what, const char 
     mutation_set_problem(context->mutation, problem);
     free(problem);
     return false;
+}
+
+bool context_control_passes(struct context *context, const json_t *results)
+{
+    const json_t *control = json_object_get(results, "control");
+    return verdict_of(control) == VERDICT_PASS ||
+           context_note_problem(context,
+                                "`control` does not pass on the unmutated copy, so no mutant can "
+                                "be judged. `idemrig check` shows more.",
+                                member_text_or(control, "reason", ""));
 }
 
 void context_extend_unmutated(struct context *context, json_t *results)

@@ -31,6 +31,13 @@ void context_choose_scenarios(struct context *context, const struct list *mutant
 /* Prints that the work on the unmutated copy begins. */
 void context_announce_unmutated(const struct context *context);
 
+#define UNMUTATED_DOES_NOT_WORK                                                           \
+    "The unmutated copy does not work. It has only the target's folder and the paths in " \
+    "`mutate.also`."
+
+/* Unless `control` passes among these unmutated results, gives the mutation that as its problem. */
+bool context_control_passes(struct context *context, const json_t *results);
+
 /* Marks the error that has been set as the user's. Returns false. */
 bool context_refuse(struct context *context);
 

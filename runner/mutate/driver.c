@@ -93,6 +93,7 @@ bool driver_run(struct context *context)
     struct driver driver = {.context = context,
                             .method = method,
                             .state = method->open ? method->open(context) : context};
+    context_choose_scenarios(context, &driver.untried); /* finding mutants may need to run some */
     bool has_found = method->find_mutants(driver.state, &driver.untried);
     context_choose_scenarios(context, &driver.untried);
     bool finished = has_found && select_mutants(context, &driver.untried) &&

@@ -5,11 +5,17 @@
 #include "harness/base/memory.h"
 #include "harness/judge/verdict.h"
 #include "mutants/ranking.h"
+#include "runner/mutate/job_copy.h"
 #include "runner/mutate/own_tests.h"
+#include "runner/mutate/probed.h"
 
 #define COVERED_FAILS "The unmutated copy does not pass, so no mutant can be judged."
 #define SWITCHED_FAILS                                              \
     "The copy that holds the mutants fails with all switched off. " \
+    "Is all that it builds within the target's folder or `mutate.also`?"
+
+#define REBUILT_FAILS                                                    \
+    "A copy of the built copy fails once it is built again, unmutated. " \
     "Is all that it builds within the target's folder or `mutate.also`?"
 
 /* A mutant has hung once it takes this much longer than the unmutated copy did. */
@@ -36,6 +42,16 @@ static bool take_covered(const struct dry_run_state *state, const struct task *t
     return task_succeeded(state->context, task, COVERED_FAILS);
 }
 
+static bool build_and_learn_with_probes(const struct dry_run_state *state, struct task *building,
+                                        struct task *learning)
+{
+    struct context *context = state->context;
+    building->run = probed_build_plain;
+    return task_run(context, building) &&
+           task_succeeded(context, building, UNMUTATED_DOES_NOT_BUILD) &&
+           probed_build_and_run(context, state->builds, learning);
+}
+
 /*
  * Until `control` has run, it is not known whether two worlds may run side by side. A build needs
  * no world, so the switched copy is built meanwhile.
@@ -48,8 +64,10 @@ static bool learn_and_build(struct dry_run_state *state)
                            {.run = builds_build_switched, .builds = state->builds}};
     struct task *learning = &tasks[0], *building = &tasks[1];
     struct task_list list = {.tasks = tasks, .count = COUNT_OF(tasks), .at_once = jobs};
-    bool done = tasks_run(context, &list) && take_covered(state, learning) &&
-                task_succeeded(context, building, SWITCHED_FAILS);
+    bool ran = state->builds->tools ? tasks_run(context, &list)
+                                    : build_and_learn_with_probes(state, building, learning);
+    bool done =
+        ran && take_covered(state, learning) && task_succeeded(context, building, SWITCHED_FAILS);
     state->dry_run->replies = json_incref(learning->result.replies);
     state->dry_run->unbuilt = json_incref(building->result.unbuilt);
     context->jobs = learning->result.many_worlds ? jobs : 1;
@@ -113,14 +131,31 @@ static bool all_pass(struct context *context, json_t *results, const char *probl
     return passes;
 }
 
+/*
+ * Most servers fail some scenario at first. Outside C that only keeps the scenario from killing, as
+ * it does with named mutants.
+ */
+static bool passes_enough(const struct dry_run_state *state)
+{
+    struct context *context = state->context;
+    json_t *results = context->mutation->unmutated;
+    return state->builds->tools || own_tests_command(context->invocation->target)
+               ? all_pass(context, results, COVERED_FAILS)
+               : context_control_passes(context, results);
+}
+
 static bool reaches_sources(const struct dry_run_state *state)
 {
-    bool any = state->context->plain;
-    list_foreach (const struct source_file, source, &state->builds->generation.sources)
-        any |= json_object_get(state->dry_run->coverage.tests, source->path) != NULL;
+    const struct builds *builds = state->builds;
+    const struct coverage *coverage = &state->dry_run->coverage;
+    bool any = state->context->plain || !builds_measure_coverage(builds);
+    list_foreach (const struct source_file, source, &builds->generation.sources)
+        any |= builds->tools ? json_object_get(coverage->tests, source->path) != NULL
+                             : probes_were_met(coverage, source);
     return any || context_note_problem(
                       state->context, "The tests ran no program that holds `mutate.sources`.",
-                      "They must run what `mutate.build` makes, by a relative path.");
+                      "They must run those files, or what `mutate.build` makes of them, "
+                      "by a relative path.");
 }
 
 static int64_t find_limit_ms(const struct dry_run_state *state)
@@ -130,6 +165,9 @@ static int64_t find_limit_ms(const struct dry_run_state *state)
     const json_t *setting = json_at(context->invocation->target->settings, "/mutate/timeout");
     if (json_is_string(setting) && duration_parse(json_string_value(setting), &limit_ms))
         return limit_ms;
+    /* A hang is tried twice (job_copy.c), so it must not wait for as long as a crowd takes. */
+    if (!state->builds->tools && !own_tests_command(context->invocation->target))
+        return member_integer(context->invocation->target->settings, "timeout");
     double slowest = state->own_tests_s;
     const char *id;
     const json_t *result;
@@ -142,14 +180,25 @@ static int64_t find_limit_ms(const struct dry_run_state *state)
     return LIMIT_MARGIN_MS + (int64_t)(LIMIT_FACTOR * slowest * 1000);
 }
 
+void dry_run_choose_way(const struct context *context, struct task *task)
+{
+    if (task->builds->tools) {
+        task->run = builds_test_switched;
+        own_tests_adopt(context, task);
+    } else {
+        job_copy_adopt(context, task);
+    }
+}
+
 static bool passes_switched_off(const struct dry_run_state *state)
 {
     struct context *context = state->context;
     json_t *only_control = json_array();
-    struct task task = {.run = builds_test_switched, .builds = state->builds, .ids = only_control};
-    own_tests_adopt(context, &task);
-    bool passes = task_run(context, &task) && task_succeeded(context, &task, SWITCHED_FAILS) &&
-                  all_pass(context, task.result.tests, SWITCHED_FAILS);
+    struct task task = {.builds = state->builds, .ids = only_control};
+    dry_run_choose_way(context, &task);
+    const char *problem = state->builds->tools ? SWITCHED_FAILS : REBUILT_FAILS;
+    bool passes = task_run(context, &task) && task_succeeded(context, &task, problem) &&
+                  all_pass(context, task.result.tests, problem);
     task_release(&task);
     return passes;
 }
@@ -157,8 +206,8 @@ static bool passes_switched_off(const struct dry_run_state *state)
 bool dry_run_execute(struct dry_run *dry_run, struct context *context, struct builds *builds)
 {
     struct dry_run_state state = {.dry_run = dry_run, .context = context, .builds = builds};
-    if (!learn_and_build(&state) || !cover_the_rest(&state) ||
-        !all_pass(context, context->mutation->unmutated, COVERED_FAILS) || !reaches_sources(&state))
+    if (!learn_and_build(&state) || !cover_the_rest(&state) || !passes_enough(&state) ||
+        !reaches_sources(&state))
         return false;
     builds->limit_ms = find_limit_ms(&state);
     return passes_switched_off(&state);

@@ -21,6 +21,9 @@ struct dry_run {
 bool dry_run_execute(struct dry_run *dry_run, struct context *context, struct builds *builds);
 void dry_run_release(struct dry_run *dry_run);
 
+/* Gives a task that has its `builds` the `run` that tries a mutant, or none, on them. */
+void dry_run_choose_way(const struct context *context, struct task *task);
+
 /*
  * The replies that were given before anything had reached the site, as a new object. With its
  * mutant switched on those jobs would run the very same code, so they need not run again.

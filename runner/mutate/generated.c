@@ -2,12 +2,14 @@
 
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
+#include "harness/scheduling/scheduler.h"
 #include "mutants/catalogue.h"
 #include "mutants/ranking.h"
 #include "mutants/set_aside.h"
 #include "runner/jobs/scratch.h"
 #include "runner/mutate/dry_run.h"
 #include "runner/mutate/own_tests.h"
+#include "runner/mutate/proposal.h"
 
 #include <stdlib.h>
 
@@ -17,7 +19,18 @@ struct generated_state {
     struct dry_run dry_run;
     struct document *set_aside;
     struct list named; /* of struct mutant: they hint at which tests to try first */
+    json_t *crowds;    /* the ids of the scenarios that send one */
 };
+
+/* A new array. */
+static json_t *find_crowds(const struct invocation *invocation)
+{
+    struct scheduler *scheduler =
+        scheduler_new(invocation->target, invocation->scenarios, &(struct scheduler_options){0});
+    json_t *ids = scheduler_list_crowds(scheduler);
+    scheduler_free(scheduler);
+    return ids;
+}
 
 static void *open_generated(struct context *context)
 {
@@ -25,7 +38,31 @@ static void *open_generated(struct context *context)
     state->context = context;
     state->builds.covered = text_format("%s/covered", context->scratch);
     state->builds.switched = text_format("%s/switched", context->scratch);
+    state->crowds = find_crowds(context->invocation);
     return state;
+}
+
+static bool choose_sources(struct generated_state *state)
+{
+    struct context *context = state->context;
+    const struct target *target = context->invocation->target;
+    struct generation *generation = &state->builds.generation;
+    if (json_at(target->settings, "/mutate/sources") || own_tests_command(target)) {
+        if (!generation_open(generation, target, &context->roots, context->error))
+            return context_refuse(context);
+    } else if (!proposal_make(context, generation)) {
+        return false;
+    }
+    list_foreach (const struct source_file, source, &generation->sources) {
+        if (source->language != LANGUAGE_C && generation_has(generation, LANGUAGE_C)) {
+            error_set(context->error,
+                      "%s: mutate.sources: %s is not in C, and others are. C is built in a way of "
+                      "its own, so give it a target of its own.",
+                      target->path, source->name);
+            return context_refuse(context);
+        }
+    }
+    return true;
 }
 
 static bool read_inputs(struct generated_state *state)
@@ -33,9 +70,10 @@ static bool read_inputs(struct generated_state *state)
     struct context *context = state->context;
     const struct invocation *invocation = context->invocation;
     struct generation *generation = &state->builds.generation;
-    if (!generation_open(generation, invocation->target, &context->roots, context->error) ||
-        !set_aside_load(invocation->target, &state->set_aside, context->error))
+    if (!set_aside_load(invocation->target, &state->set_aside, context->error))
         return context_refuse(context);
+    if (!choose_sources(state))
+        return false;
     list_foreach (const struct source_file, source, &generation->sources)
         list_append(&context->edited, source->path);
     struct error ignored; /* a target need not have named mutants */
@@ -51,24 +89,23 @@ static bool build_covered(struct generated_state *state)
     state->builds.tools = subfolder_make(context->scratch, "tools", SCRATCH_MODE, context->error);
     if (!state->builds.tools)
         return false;
-    context_announce_unmutated(context);
     struct task task = {.run = builds_build_covered, .builds = &state->builds};
-    bool built = task_run(context, &task) &&
-                 task_succeeded(context, &task,
-                                "The unmutated copy does not build. It has only the target's "
-                                "folder and the paths in `mutate.also`.");
+    bool built =
+        task_run(context, &task) && task_succeeded(context, &task, UNMUTATED_DOES_NOT_BUILD);
     task_release(&task);
     return built;
 }
 
-/* The sources are parsed with the flags that the build gave the compiler, so it has to run first.
- */
+/* C is parsed with the flags that the build gave the compiler, so that has to run first. */
 static bool find_mutants(void *argument, struct list *mutants)
 {
     struct generated_state *state = argument;
     struct builds *builds = &state->builds;
     struct error *error = state->context->error;
-    if (!read_inputs(state) || !build_covered(state))
+    if (!read_inputs(state))
+        return false;
+    context_announce_unmutated(state->context);
+    if (generation_has(&builds->generation, LANGUAGE_C) && !build_covered(state))
         return false;
     bool found =
         generation_run(&builds->generation, builds->covered, builds->tools, mutants, error) &&
@@ -88,8 +125,13 @@ static void prepare_task(void *argument, struct task *task)
     const struct context *context = state->context;
     struct mutant *mutant = task->mutant;
     const struct site *site = generation_site(&state->builds.generation, mutant);
-    struct evidence evidence = {&state->dry_run.coverage, context->mutation->unmutated,
-                                &state->named};
+    struct evidence evidence = {
+        .coverage = &state->dry_run.coverage,
+        .unmutated = context->mutation->unmutated,
+        .named = &state->named,
+        .tried = builds_measure_coverage(&state->builds) ? NULL : &context->mutation->mutants,
+        .crowds = state->crowds,
+    };
     json_decref(mutant->covered_by);
     mutant->covered_by = ranking_choose(&evidence, site);
     /* No test stops a mutant that is set aside, so it would cost all of them on every run. */
@@ -100,11 +142,10 @@ static void prepare_task(void *argument, struct task *task)
     if (complaint) {
         mutant_settle(mutant, STATUS_UNBUILT, "%s", complaint);
     } else if (json_array_size(mutant->covered_by) || context->plain) {
-        task->run = builds_test_switched;
         task->builds = &state->builds;
         task->ids = context->plain ? NULL : json_incref(mutant->covered_by);
         task->borrowed = dry_run_lend_replies(&state->dry_run, site);
-        own_tests_adopt(context, task);
+        dry_run_choose_way(context, task);
     }
 }
 
@@ -114,6 +155,8 @@ static void close_generated(void *argument)
     mutants_release(&state->named);
     dry_run_release(&state->dry_run);
     document_free(state->set_aside);
+    json_decref(state->crowds);
+    probes_release(&state->builds.probes);
     generation_release(&state->builds.generation);
     free(state->builds.switched);
     free(state->builds.covered);

@@ -1,4 +1,4 @@
-/* Generated mutants: one build holds them all, and each meets the tests that reach it. */
+/* Generated mutants: each meets the tests that reach it. */
 #ifndef IDEMRIG_RUNNER_MUTATE_GENERATED_H
 #define IDEMRIG_RUNNER_MUTATE_GENERATED_H
 

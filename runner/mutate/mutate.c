@@ -2,6 +2,7 @@
 
 #include "harness/base/json.h"
 #include "harness/judge/verdict.h"
+#include "mutants/catalogue.h"
 #include "mutants/judge.h"
 #include "mutants/merge.h"
 #include "mutants/tree.h"
@@ -20,7 +21,8 @@ static struct mutation *new_mutation(const struct invocation *invocation)
 {
     const struct options *options = invocation->options;
     bool has_own_tests = own_tests_command(invocation->target) != NULL;
-    enum mutant_kind kind = options->generated || has_own_tests ? MUTANT_GENERATED : MUTANT_NAMED;
+    bool generates = options->generated || has_own_tests || !catalogue_exists(invocation->target);
+    enum mutant_kind kind = generates ? MUTANT_GENERATED : MUTANT_NAMED;
     struct mutation *mutation = mutation_new(kind, options->target, options->seed);
     struct buffer writes = {0};
     list_foreach (const char, glob, &options->writes)
@@ -28,11 +30,10 @@ static struct mutation *new_mutation(const struct invocation *invocation)
     mutation->writes = writes.data;
     mutation->shard_index = options->shard.index;
     mutation->shard_count = options->shard.count;
-    bool tries_all =
+    mutation->thorough =
         !options->only.count && !options->skip.count && !options->since && !options->sample;
-    /* A scenario that is left out once another has detected the mutant has no chance to go red. */
-    bool stops_early = kind == MUTANT_GENERATED && !options->matrix && !has_own_tests;
-    mutation->thorough = tries_all && !stops_early;
+    mutation->stops_early = generates && !options->matrix && !has_own_tests;
+    mutation->demands_red = has_own_tests;
     return mutation;
 }
 
@@ -115,7 +116,7 @@ enum exit_status status_of_mutation(const struct mutation *mutation)
         return EXIT_UNDECIDED;
     if (score.stale)
         return EXIT_BAD_INPUT;
-    if (score.missed || has_unproven_test(mutation))
+    if (score.missed || (mutation->demands_red && has_unproven_test(mutation)))
         return EXIT_VIOLATION;
     bool undecided = score.undecided || mutation->problem ||
                      (mutation->kind == MUTANT_NAMED && is_inconclusive_unmutated(mutation));
@@ -126,6 +127,8 @@ enum exit_status status_of_mutation(const struct mutation *mutation)
 static enum exit_status report_and_free(struct mutation *mutation, const struct options *options,
                                         struct screen *screen)
 {
+    /* A scenario that is left out once another has detected the mutant has no chance to go red. */
+    mutation->demands_red |= options->strict && !mutation->stops_early;
     struct error error;
     json_t *report = mutation_json_new(mutation);
     bool saved = outputs_save_mutation(options, report, &error);

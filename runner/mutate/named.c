@@ -1,7 +1,6 @@
 #include "runner/mutate/named.h"
 
 #include "harness/base/json.h"
-#include "harness/judge/verdict.h"
 #include "mutants/catalogue.h"
 #include "mutants/judge.h"
 #include "runner/cli/selection.h"
@@ -32,17 +31,6 @@ static bool run_unmutated(struct context *context, struct task *task)
     return ran;
 }
 
-static bool control_passes(struct context *context)
-{
-    const json_t *control = json_object_get(context->mutation->unmutated, "control");
-    return verdict_of(control) == VERDICT_PASS ||
-           context_note_problem(
-               context,
-               "`control` does not pass on the unmutated copy, so no mutant can be "
-               "judged. `idemrig check` shows more.",
-               member_text_or(control, "reason", ""));
-}
-
 static bool check_unmutated(void *state)
 {
     struct context *context = state;
@@ -56,10 +44,8 @@ static bool check_unmutated(void *state)
     }
     context_announce_unmutated(context);
     bool works = run_unmutated(context, &task) &&
-                 task_succeeded(context, &task,
-                                "The unmutated copy does not work. It has only the target's folder "
-                                "and the paths in `mutate.also`.") &&
-                 control_passes(context);
+                 task_succeeded(context, &task, UNMUTATED_DOES_NOT_WORK) &&
+                 context_control_passes(context, context->mutation->unmutated);
     context->jobs = task.result.many_worlds ? invocation->options->jobs : 1;
     task_release(&task);
     return works;

@@ -38,6 +38,12 @@ static void result_release(struct task_result *result)
     json_decref(result->unbuilt);
 }
 
+void task_result_clear(struct task_result *result)
+{
+    result_release(result);
+    *result = (struct task_result){.tests = json_object()};
+}
+
 void task_release(struct task *task)
 {
     json_decref(task->ids);
@@ -94,6 +100,8 @@ static void run_in_child(int socket, const void *argument)
     run_and_answer(socket, &task);
     for (json_t *next; task.release_kept && (next = channel_receive(socket)); json_decref(next)) {
         task.mutant = queue->list->tasks[member_integer(next, "task")].mutant;
+        task.ids = json_object_get(next, "ids");
+        task.borrowed = json_object_get(next, "borrowed");
         run_and_answer(socket, &task);
     }
     if (task.release_kept)
@@ -106,7 +114,8 @@ static struct child *hand_over(struct queue *queue, struct list *children, struc
     const struct task *task = &queue->list->tasks[queue->next - 1];
     struct child *idle = queue->idle;
     queue->idle = NULL;
-    json_auto_t *order = json_pack("{s:I}", "task", (json_int_t)queue->next - 1);
+    json_auto_t *order = json_pack("{s:I, s:O*, s:O*}", "task", (json_int_t)queue->next - 1, "ids",
+                                   task->ids, "borrowed", task->borrowed);
     if (idle && task->run == queue->idle_run && channel_send(idle->socket, order))
         return idle;
     if (idle)
@@ -151,6 +160,8 @@ static bool take_result(void *owner, struct child *child, const json_t *message)
     struct task *task = child->work;
     /* A crash counts as detecting a generated mutant, and idemrig's own death must not. */
     bool is_generated = queue->context->mutation->kind == MUTANT_GENERATED;
+    result_release(&task->result);
+    task->result = (struct task_result){0};
     if (message)
         task->result = result_from_json(message);
     else

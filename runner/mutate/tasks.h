@@ -22,6 +22,10 @@ struct task_result {
     bool many_worlds;           /* whether copies may run side by side */
     bool quiet;                 /* see scheduler_found_quiet */
     double seconds;
+
+    /* These stay in the task's own process. */
+    bool met_time_limit; /* something was waited for in vain */
+    bool never_started;  /* the subject did not come up, which is then the failure */
 };
 
 struct task {
@@ -32,13 +36,14 @@ struct task {
     struct mutant *mutant;         /* NULL for an unmutated copy */
     json_t *ids;                   /* owned: the scenarios to run */
     json_t *borrowed;              /* owned: see test_run.h */
+    const void *argument;          /* anything else that `run` needs */
     size_t part; /* tells its folders from those of the same task with other ids */
     struct task_result result;
 
     /*
      * With `release_kept`, the process stays, and is given later tasks that have the same `run`.
-     * Those must differ in nothing but `mutant`. `*kept` is NULL at first, and carries whatever
-     * `run` puts there from one task to the next.
+     * Those must differ in nothing but `mutant`, `ids` and `borrowed`. `*kept` is NULL at first,
+     * and carries whatever `run` puts there from one task to the next.
      */
     void (*release_kept)(void *kept);
     void **kept;
@@ -62,6 +67,9 @@ bool task_run(const struct context *context, struct task *task);
 
 /* May be called more than once. */
 void task_release(struct task *task);
+
+/* Makes the result as `run` first finds it. */
+void task_result_clear(struct task_result *result);
 
 /* Replaces the result's failure. Returns false. */
 bool task_fail(struct task_result *result, enum mutant_status failure, const char *reason);

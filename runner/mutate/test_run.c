@@ -22,7 +22,8 @@ struct run_state {
     const struct test_run *run;
     char *folder; /* the copy of the target's folder */
     char *crash_mark;
-    char *counters; /* NULL if coverage is not measured */
+    char *counters;            /* NULL if coverage is not measured */
+    struct probe_watch *watch; /* if it is measured by probes */
     struct coverage coverage;
     struct task_result *result;
     struct buffer log;
@@ -50,7 +51,9 @@ static void set_environment(const struct run_state *state)
 static void credit_tests(struct run_state *state, json_t *ids)
 {
     struct error error;
-    if (state->counters && !coverage_add(&state->coverage, state->counters, ids, &error))
+    if (state->watch)
+        probe_watch_credit(state->watch, &state->coverage, ids);
+    else if (state->counters && !coverage_add(&state->coverage, state->counters, ids, &error))
         task_fail(state->result, STATUS_INCONCLUSIVE, error.text);
     json_decref(ids);
 }
@@ -167,34 +170,105 @@ static void set_limits(struct target *target, const struct test_run *run)
                     json_integer(run->limit_ms + (json_int_t)(START_FACTOR * control_s * 1000)));
 }
 
-static void run_scenarios(struct run_state *state)
+void kept_world_release(struct kept_world *kept)
+{
+    if (kept->executor) {
+        executor_free(kept->executor);
+        target_free(kept->target);
+    }
+    *kept = (struct kept_world){.scratch = kept->scratch};
+}
+
+static bool have_executor(struct run_state *state, struct kept_world *kept)
 {
     const struct test_run *run = state->run;
     struct error error;
-    struct target *target = context_load_target(run->context, state->folder, &error);
-    if (!target) {
-        task_fail(state->result, STATUS_INCONCLUSIVE, error.text);
-        return;
-    }
+    if (kept->executor)
+        return true;
+    kept->target = context_load_target(run->context, state->folder, &error);
+    if (!kept->target)
+        return task_fail(state->result, STATUS_INCONCLUSIVE, error.text);
     if (run->limit_ms)
-        set_limits(target, run);
+        set_limits(kept->target, run);
+    kept->executor = executor_new(kept->target, kept->scratch, run->logs);
+    if (run->skips_sleeps)
+        executor_skip_sleeps(kept->executor);
+    return true;
+}
+
+/*
+ * Outside C, a mutant with which a program ends as it starts has not loaded, and shows nothing of
+ * the scenarios. One that runs on without ever getting ready has hung.
+ */
+static bool starts(struct run_state *state, struct executor *executor)
+{
+    int64_t started = monotonic_ms();
+    struct remark why;
+    if (executor_open_world(executor, false, &why) && executor_world_is_whole(executor, &why)) {
+        if (!world_has_dead_instance(executor->world))
+            return true;
+        program_blame(executor->world->instances.items[0], "the server ended as it started",
+                      &why.reason);
+    }
+    json_int_t limit_ms = json_integer_value(json_at(executor->settings, "/server/start_timeout"));
+    bool has_hung = limit_ms && monotonic_ms() - started >= limit_ms;
+    json_auto_t *told = json_pack("{so}", "reason", json_from_text(why.reason.text));
+    secrets_mask_result(told);
+    state->result->never_started = true;
+    return task_fail(state->result, has_hung ? STATUS_TIMED_OUT : STATUS_UNBUILT,
+                     member_text(told, "reason"));
+}
+
+static void run_scenarios(struct run_state *state)
+{
+    const struct test_run *run = state->run;
+    struct kept_world own = {.scratch = run->scratch};
+    struct kept_world *kept = run->kept ? run->kept : &own;
+    if (!have_executor(state, kept))
+        return;
+    struct executor *executor = kept->executor;
+    int timeouts = loop_count_timeouts(executor->loop);
     if (run->extent == UNTIL_LEARNED)
         state->result->replies = json_object();
     json_t *scenarios = scenarios_in_order(run);
     struct scheduler_options options = {.seed = run->context->invocation->options->seed,
                                         .fails_fast = run->extent == UNTIL_DETECTED,
                                         .quiet = run->quiet};
-    struct scheduler *scheduler = scheduler_new(target, scenarios, &options);
-    struct executor *executor = executor_new(target, run->scratch, run->logs);
-    if (run->skips_sleeps)
-        executor_skip_sleeps(executor);
-    follow_plan(state, scheduler, executor);
+    struct scheduler *scheduler = scheduler_new(kept->target, scenarios, &options);
+    if (!run->kept || starts(state, executor))
+        follow_plan(state, scheduler, executor);
+    state->result->met_time_limit = loop_count_timeouts(executor->loop) > timeouts;
     state->result->many_worlds = scheduler_allows_many_worlds(scheduler);
     state->result->quiet = scheduler_found_quiet(scheduler);
-    executor_free(executor);
     scheduler_free(scheduler);
     json_decref(scenarios);
-    target_free(target);
+    /* A service writes its log to one place, and each mutant's folder is to hold its own. */
+    if (!run->kept || run->logs || !executor_keep_services(executor))
+        kept_world_release(kept);
+}
+
+static bool watch_probes(struct run_state *state)
+{
+    const struct test_run *run = state->run;
+    struct error error;
+    char *folder = text_format("%s/probes", run->scratch);
+    folder_remove(folder);
+    free(folder);
+    folder = subfolder_make(run->scratch, "probes", SCRATCH_MODE, &error);
+    state->watch = folder ? probe_watch_new(run->probes, run->generation, folder, &error) : NULL;
+    free(folder);
+    return state->watch || task_fail(state->result, STATUS_INCONCLUSIVE, error.text);
+}
+
+static void run_tests(struct run_state *state)
+{
+    const struct test_run *run = state->run;
+    if (run->probes && !watch_probes(state))
+        return;
+    if (own_tests_command(run->context->invocation->target))
+        credit_tests(state, own_tests_run(run, state->result, &state->log));
+    else
+        run_scenarios(state);
 }
 
 void test_run_execute(const struct test_run *run, struct task_result *result)
@@ -210,14 +284,12 @@ void test_run_execute(const struct test_run *run, struct task_result *result)
         .result = result,
     };
     set_environment(&state);
-    if (own_tests_command(run->context->invocation->target))
-        credit_tests(&state, own_tests_run(run, result, &state.log));
-    else
-        run_scenarios(&state);
+    run_tests(&state);
     size_t cut = state.log.size > LOG_KEPT ? state.log.size - LOG_KEPT : 0;
     result->log = json_from_bytes(buffer_text(&state.log) + cut, state.log.size - cut);
     result->coverage = json_incref(state.coverage.tests);
     coverage_release(&state.coverage);
+    probe_watch_free(state.watch);
     buffer_release(&state.log);
     free(state.counters);
     free(state.crash_mark);

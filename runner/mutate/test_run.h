@@ -5,6 +5,7 @@
 #ifndef IDEMRIG_RUNNER_MUTATE_TEST_RUN_H
 #define IDEMRIG_RUNNER_MUTATE_TEST_RUN_H
 
+#include "mutants/probes.h"
 #include "runner/mutate/tasks.h"
 
 enum extent {
@@ -17,14 +18,26 @@ enum extent {
     TO_THE_END,
 };
 
+/* What one run leaves to the next in its process, so that services need not start again. */
+struct kept_world {
+    const char *scratch;       /* an existing folder for the world */
+    struct target *target;     /* NULL if nothing is kept */
+    struct executor *executor; /* likewise */
+};
+
+void kept_world_release(struct kept_world *kept);
+
 struct test_run {
     const struct context *context;
-    const char *copy;    /* see mutants/tree.h */
-    const char *scratch; /* an existing folder for this test run alone */
-    const char *logs;    /* likewise, or NULL */
-    const char *tools;   /* to measure coverage with (mutants/toolchain.h), or NULL */
-    int mutant;          /* the number to switch on; 0 for none */
-    const json_t *ids;   /* the scenarios, in the order to try them; NULL for all */
+    const char *copy;            /* see mutants/tree.h */
+    const char *scratch;         /* an existing folder for this test run alone */
+    const char *logs;            /* likewise, or NULL */
+    const char *tools;           /* to measure coverage with (mutants/toolchain.h), or NULL */
+    const struct probes *probes; /* or these, which were placed in `generation` */
+    const struct generation *generation;
+    struct kept_world *kept; /* for a mutant that was written into the copy; otherwise NULL */
+    int mutant;              /* the number to switch on; 0 for none */
+    const json_t *ids;       /* the scenarios, in the order to try them; NULL for all */
     enum extent extent;
     const json_t
         *borrowed;     /* replies to use in place of running jobs, by name and write; or NULL */

@@ -76,7 +76,7 @@ class Untidy(ProjectTest):
                                  "mutate: {build: 'true', mutants: my mutants}\n")
         (self.folder / "my mutants").mkdir()
         self.write_as_on_windows(f"my mutants/{AWKWARD}.yaml", MUTANT)
-        self.idemrig("mutate", "--jobs", "1", "--logs", LOGS, "--json", "out.json", status=1)
+        self.idemrig("mutate", "--jobs", "1", "--logs", LOGS, "--json", "out.json")
         [mutant] = self.load("out.json")["files"]["server.py"]["mutants"]
         self.assertEqual([mutant["id"], mutant["status"], mutant["killedBy"]],
                          [AWKWARD, "Killed", ["replay"]])

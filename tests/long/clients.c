@@ -17,14 +17,14 @@ static void the_reference_passes_and_no_mutant_survives(void **state)
 {
     (void)state;
     assert_clean(RUN(.target = REFERENCE), ALL);
-    assert_all_killed(RUN(.command = "mutate", .target = REFERENCE), 15);
+    assert_all_killed(RUN(.command = "mutate", .target = REFERENCE, .options = "--strict"), 15);
 }
 
 static void no_mutant_of_the_references_editor_survives(void **state)
 {
     (void)state;
     const char *editor = "fixtures/subjects/leased/editor.idemrig.yaml";
-    assert_all_killed(RUN(.command = "mutate", .target = editor), 7);
+    assert_all_killed(RUN(.command = "mutate", .target = editor, .options = "--strict"), 7);
 }
 
 static void stripes_library_passes(void **state)

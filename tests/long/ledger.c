@@ -51,7 +51,9 @@ static void the_promote_lane_is_clean(void **state)
 static void no_mutant_survives_and_every_scenario_turns_red(void **state)
 {
     (void)state;
-    assert_all_killed(RUN(.command = "mutate", .target = FOLDER "idemrig.yaml"), NAMED_MUTANTS);
+    assert_all_killed(
+        RUN(.command = "mutate", .target = FOLDER "idemrig.yaml", .options = "--strict"),
+        NAMED_MUTANTS);
 }
 
 /* These scenarios skip on the sync lane, whose writes are no jobs. */

@@ -57,21 +57,24 @@ static void assert_printed(const char *part)
 /* For cause_table.py. */
 #define KEEP(name) " --json \"${MUTATION_REPORTS:-.}/" name "-store.json\""
 
-/* `mutate` succeeds only if the unmutated store passes, and every scenario has been red. */
+/* `mutate --strict` succeeds only if the unmutated store passes, and every scenario has been red.
+ */
 static void the_reference_passes_and_its_mutants_are_killed_over_stdio(void **state)
 {
     (void)state;
     assert_exits(0, "\"$IDEMRIG\" check \"$ROOT/" LEASED "/store.idemrig.yaml\" --strict --jobs 2");
     assert_printed("18 passed");
-    assert_exits(0, "\"$IDEMRIG\" mutate \"$ROOT/" LEASED "/store.idemrig.yaml\"" KEEP("leased"));
+    assert_exits(0, "\"$IDEMRIG\" mutate --strict \"$ROOT/" LEASED
+                    "/store.idemrig.yaml\"" KEEP("leased"));
     assert_printed("expectations has been red.");
 }
 
 static void the_python_store_passes_and_its_mutants_are_killed(void **state)
 {
     (void)state;
-    assert_exits(0,
-                 "\"$IDEMRIG\" mutate \"$ROOT/examples/python-store/idemrig.yaml\"" KEEP("python"));
+    assert_exits(
+        0,
+        "\"$IDEMRIG\" mutate --strict \"$ROOT/examples/python-store/idemrig.yaml\"" KEEP("python"));
 }
 
 /* The self-check runs as a `prepare` step, so that one PostgreSQL serves both. */

@@ -37,7 +37,8 @@ static void assert_order(const char *places, const char *unmutated, const char *
     struct list hints = {0};
     list_append(&hints, hint);
     struct site site = site_on_line_3();
-    struct evidence evidence = {&coverage, yaml(unmutated), &hints};
+    struct evidence evidence = {
+        .coverage = &coverage, .unmutated = yaml(unmutated), .named = &hints};
     assert_value_is(kept(ranking_choose(&evidence, &site)), expected);
     mutants_release(&hints);
     coverage_release(&coverage);
@@ -78,6 +79,53 @@ static void the_cheap_and_the_likely_come_first(void **state)
         "{'3': [a, b]}", UNMUTATED,
         "{killed_by: [b], edits: [{file: g.c, location: {start: {line: 2}, end: {line: 2}}}]}",
         "[a, b]");
+}
+
+static void a_crowd_comes_last_and_is_not_cheap(void **state)
+{
+    (void)state;
+    struct coverage coverage = {0};
+    add_coverage(&coverage, "{'3': [a, b, c], '4': [a]}");
+    struct site site = site_on_line_3();
+    struct evidence evidence = {.coverage = &coverage,
+                                .unmutated = yaml(UNMUTATED),
+                                .named = &(struct list){0},
+                                .crowds = yaml("[a]")};
+    json_t *ids = kept(ranking_choose(&evidence, &site));
+    assert_value_is(ids, "[b, c, a]");
+    ranking_keep_cheap(&evidence, ids);
+    assert_value_is(ids, "[b, c]");
+    coverage_release(&coverage);
+}
+
+static struct mutant *new_detected(const char *operator_name, const char *edit, const char *by)
+{
+    struct mutant *mutant = mutant_new(MUTANT_GENERATED, "earlier", "");
+    mutant->operator_name = text_copy(operator_name);
+    list_append(&mutant->edits, edit_from_json(yaml(edit)));
+    json_array_append_new(mutant->detected_by, json_string(by));
+    return mutant;
+}
+
+static void killers_of_neighbours_come_first_and_then_those_of_the_operator(void **state)
+{
+    (void)state;
+    struct coverage coverage = {0};
+    add_coverage(&coverage, "{'3': [a, b, c]}");
+    struct list tried = {0};
+    list_append(&tried, new_detected("logic", "{file: g.c}", "b"));
+    list_append(
+        &tried,
+        new_detected("constant", "{file: f.c, location: {start: {line: 3}, end: {line: 3}}}", "c"));
+    struct site site = site_on_line_3();
+    site.mutant = &(struct mutant){.operator_name = "logic"};
+    struct evidence evidence = {.coverage = &coverage,
+                                .unmutated = yaml(UNMUTATED),
+                                .named = &(struct list){0},
+                                .tried = &tried};
+    assert_value_is(kept(ranking_choose(&evidence, &site)), "[c, b, a]");
+    mutants_release(&tried);
+    coverage_release(&coverage);
 }
 
 static void the_coverage_of_several_worlds_adds_up(void **state)
@@ -131,6 +179,8 @@ int main(void)
         cmocka_unit_test(the_function_stands_in_for_a_statement_that_gcov_does_not_know),
         cmocka_unit_test(what_control_reaches_meets_every_test),
         cmocka_unit_test(the_cheap_and_the_likely_come_first),
+        cmocka_unit_test(a_crowd_comes_last_and_is_not_cheap),
+        cmocka_unit_test(killers_of_neighbours_come_first_and_then_those_of_the_operator),
         cmocka_unit_test(the_coverage_of_several_worlds_adds_up),
         cmocka_unit_test(replies_are_lent_up_to_the_first_job_that_reaches_the_mutant),
         cmocka_unit_test(each_borrower_has_a_salt_of_its_own),

@@ -104,7 +104,7 @@ static void a_further_killer_is_excused_only_where_it_skips(void **state)
     json_decref(unmutated);
 }
 
-static void a_scenario_that_never_goes_red_is_a_violation(void **state)
+static void a_scenario_that_never_goes_red_fails_only_on_demand(void **state)
 {
     (void)state;
     struct mutation *result = mutation("pass", "fail", "pass");
@@ -113,6 +113,8 @@ static void a_scenario_that_never_goes_red_is_a_violation(void **state)
     const json_t *ids = result->never_red;
     assert_int_equal(json_array_size(ids), 1);
     assert_true(json_has_text(ids, "spared"));
+    assert_int_equal(status_of_mutation(result), EXIT_CLEAN);
+    result->demands_red = true;
     assert_judged(result, "killed", EXIT_VIOLATION);
 }
 
@@ -192,7 +194,7 @@ int main(void)
         cmocka_unit_test(only_a_finding_by_the_named_scenario_kills),
         cmocka_unit_test(a_scenario_that_fails_unmutated_cannot_kill),
         cmocka_unit_test(a_further_killer_is_excused_only_where_it_skips),
-        cmocka_unit_test(a_scenario_that_never_goes_red_is_a_violation),
+        cmocka_unit_test(a_scenario_that_never_goes_red_fails_only_on_demand),
         cmocka_unit_test(an_expectation_is_never_red_until_a_mutant_breaks_that_very_one),
         cmocka_unit_test(the_manual_gives_each_status_its_exit_and_its_name_in_json),
     };
