@@ -19,6 +19,7 @@ static const struct field grade_fields[] = {
 
 static struct {
     struct list causes, severities, likelihoods;
+    const json_t *intricate;
     struct list documents; /* from which they borrow */
 } catalogue;
 
@@ -44,6 +45,8 @@ static void load(void)
             must(document_parse(file->path, file->text, file->size, &error));
         const json_t *root = document_root(document);
         list_append(&catalogue.documents, document);
+        if (!catalogue.intricate)
+            catalogue.intricate = json_object_get(root, "intricate");
         read_list(json_object_get(root, "causes"), cause_fields, sizeof(struct cause),
                   &catalogue.causes);
         read_list(json_object_get(root, "severities"), grade_fields, sizeof(struct grade),
@@ -69,6 +72,12 @@ const struct list *likelihood_list(void)
 {
     load();
     return &catalogue.likelihoods;
+}
+
+const json_t *intricate_patterns(void)
+{
+    load();
+    return catalogue.intricate;
 }
 
 const struct cause *cause_find(const char *id)

@@ -33,6 +33,9 @@ const struct list *cause_list(void);
 const struct list *severity_list(void);
 const struct list *likelihood_list(void);
 
+/* They fit the findings of trials that nearly any fault of a plain write would fail too. */
+const json_t *intricate_patterns(void);
+
 /* NULL for an unknown id, and for NULL. */
 const struct cause *cause_find(const char *id);
 

@@ -25,7 +25,7 @@ static const struct {
     {HABIT_DEAD_CLAIM, "lapses", "A dead request's claim lapses, and a retry takes it over."},
     {HABIT_DEAD_CLAIM, "freed-at-once", "A dead request's claim is freed at once."},
     {HABIT_STALE_WRITER, "writes", "There is no fence: a writer that lost its claim still writes."},
-    {HABIT_STALE_WRITER, "stopped", "A writer that lost its claim is fenced off."},
+    {HABIT_STALE_WRITER, "stopped", "A writer that lost its claim before it wrote is fenced off."},
     {HABIT_KILLED_AFTER_WRITE, "runs", "The answer is recorded apart from the write."},
     {HABIT_KILLED_AFTER_WRITE, "stuck", "A crash just after the write leaves its key in flight."},
     {HABIT_KILLED_AFTER_WRITE, "replayed", "The answer survives a crash just after the write."},

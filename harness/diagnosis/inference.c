@@ -64,28 +64,39 @@ static bool is_open(const struct clue *clue)
     return !member_text(clue->finding, "cause");
 }
 
-static bool is_established(const struct cause *cause, const struct list *clues)
+static bool is_established(const struct cause *cause, const struct list *clues,
+                           const json_t *unheard)
 {
     list_foreach (const struct clue, clue, clues)
-        if (is_open(clue) && patterns_fit(cause->shown_by, clue->words))
+        if (is_open(clue) && patterns_fit(cause->shown_by, clue->words) &&
+            !patterns_fit(unheard, clue->words))
             return true;
     return false;
 }
 
-/* A basic cause takes what it explains out of play, so that no lesser one is read into that. */
+/*
+ * A basic cause takes what it explains out of play, so that no lesser one is read into that. Clues
+ * that fit `unheard` can be explained, but establish nothing.
+ */
+static void assign_causes(const struct list *clues, const json_t *unheard)
+{
+    list_foreach (const struct cause, cause, cause_list()) {
+        if (!is_established(cause, clues, unheard))
+            continue;
+        list_foreach (const struct clue, clue, clues)
+            if (is_open(clue) && (patterns_fit(cause->shown_by, clue->words) ||
+                                  patterns_fit(cause->explains, clue->words)))
+                json_object_set_new(clue->finding, "cause", json_string(cause->id));
+    }
+}
+
 void inference_label(const json_t *scenarios)
 {
     struct list clues = gather_clues(scenarios);
     list_foreach (const struct clue, clue, &clues)
         grade_clue(clue);
-    list_foreach (const struct cause, cause, cause_list()) {
-        if (!is_established(cause, &clues))
-            continue;
-        list_foreach (const struct clue, clue, &clues)
-            if (is_open(clue) && (patterns_fit(cause->shown_by, clue->words) ||
-                                  patterns_fit(cause->explains, clue->words)))
-                json_object_set_new(clue->finding, "cause", json_string(cause->id));
-    }
+    assign_causes(&clues, intricate_patterns());
+    assign_causes(&clues, NULL);
     list_release(&clues, clue_free);
 }
 

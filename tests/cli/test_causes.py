@@ -13,6 +13,7 @@ FILES = [yaml.safe_load(path.read_text()) for path in sorted(ROOT.glob("fixtures
 CAUSES = [cause for file in FILES for cause in file.get("causes", [])]
 GRADES = [grade for file in FILES for kind in ("severities", "likelihoods")
           for grade in file.get(kind, [])]
+INTRICATE = {"id": "intricate", "of": FILES[0]["intricate"]}
 PAGE = (ROOT / "docs/causes.md").read_text()
 PHASES = "-unclaimed", "-claimed", "-written"
 
@@ -57,7 +58,7 @@ class Catalogue(unittest.TestCase):
 
     def test_patterns_use_only_known_words(self) -> None:
         known = vocabulary()
-        for entry in CAUSES + GRADES:
+        for entry in CAUSES + GRADES + [INTRICATE]:
             patterns = [pattern for part in ("shown_by", "explains", "of")
                         for pattern in entry.get(part, [])]
             for pattern in patterns + [variant["when"] for variant in entry.get("fixes", [])]:

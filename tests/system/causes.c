@@ -17,12 +17,14 @@ static void a_correct_server_has_a_design_and_no_cause(void **state)
                                 .only = "reuse,refusal-release,in-flight,claim-race,kill-takeover,"
                                         "kill-anywhere,stale-writer-completed");
     assert_reports(run, "/causes", "[]");
-    assert_reports(run, "/learned/design",
-                   "A request claims its key in journal, and then writes to the same store. The "
-                   "claim is atomic. A duplicate is turned away meanwhile. A dead request's claim "
-                   "lapses, and a retry takes it over. A writer that lost its claim is fenced off. "
-                   "The answer survives a crash just after the write. Another request under a used "
-                   "key is refused. A refusal frees its key.");
+    assert_reports(
+        run, "/learned/design",
+        "A request claims its key in journal, and then writes to the same store. The "
+        "claim is atomic. A duplicate is turned away meanwhile. A dead request's claim "
+        "lapses, and a retry takes it over. A writer that lost its claim before it wrote is "
+        "fenced off. "
+        "The answer survives a crash just after the write. Another request under a used "
+        "key is refused. A refusal frees its key.");
 }
 
 static void one_scenario_fails_for_two_causes(void **state)

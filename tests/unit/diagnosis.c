@@ -87,6 +87,19 @@ static void an_error_beside_a_half_made_record_is_no_matter_of_wording(void **st
                   "[record-in-pieces]");
 }
 
+static void a_plain_finding_is_heard_before_an_intricate_one(void **state)
+{
+    (void)state;
+#define SHARED(differs)                                                                          \
+    "{rule: isolated, evidence: {symptom: [anothers-answer], got: [success], differs: [" differs \
+    "]}}"
+    assert_causes(diagnose("{id: a, findings: [" SHARED("tenant, provider") "]}", ""),
+                  "[provider-key-shared]");
+    assert_causes(
+        diagnose("{id: a, findings: [" SHARED("tenant, provider") ", " SHARED("tenant") "]}", ""),
+        "[no-tenant-scope]");
+}
+
 static void a_scripted_finding_is_shown_before_one_of_the_search(void **state)
 {
     (void)state;
@@ -215,6 +228,7 @@ int main(void)
         cmocka_unit_test(the_scenario_that_failed_has_no_say),
         cmocka_unit_test(no_second_look_is_the_same_fault_after_a_lease),
         cmocka_unit_test(an_error_beside_a_half_made_record_is_no_matter_of_wording),
+        cmocka_unit_test(a_plain_finding_is_heard_before_an_intricate_one),
         cmocka_unit_test(a_scripted_finding_is_shown_before_one_of_the_search),
         cmocka_unit_test(a_basic_cause_takes_what_it_explains),
         cmocka_unit_test(what_passing_trials_showed_decides_between_causes),
