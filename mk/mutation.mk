@@ -14,7 +14,7 @@ tidy/mutants/sites/%: LANGUAGE += -isystem $(LIBCLANG)/include
 
 $(BUILD)/idemrig-sites: $(SITES_OBJECTS) $(ARCHIVES)
 	$(call step,link,$@) $(LINK) -o $@ $^ -L$(LIBCLANG)/lib -lclang \
-	    $(shell pkg-config --libs jansson)
+	    $(shell pkg-config --libs jansson yaml-0.1) -lm
 
 $(BUILD)/mutants/toolchain.o: $(wildcard mutants/instrument/*)
 

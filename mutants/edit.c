@@ -17,6 +17,13 @@ static struct position position_of(const char *text, const char *place)
     return (struct position){line, column};
 }
 
+/* The bytes as UTF-8. The caller frees. */
+static char *valid_copy(const char *bytes, size_t size)
+{
+    json_auto_t *text = json_from_bytes(bytes, size);
+    return text_copy(json_string_value(text));
+}
+
 /* The whole lines that the `size` bytes from `offset` touch. */
 static char *lines_around(const struct buffer *contents, size_t offset, size_t size)
 {
@@ -27,10 +34,7 @@ static char *lines_around(const struct buffer *contents, size_t offset, size_t s
         start--;
     while (end < contents->size && end && text[end - 1] != '\n')
         end++;
-    json_t *lines = json_from_bytes(text + start, end - start);
-    char *valid = text_copy(json_string_value(lines));
-    json_decref(lines);
-    return valid;
+    return valid_copy(text + start, end - start);
 }
 
 struct edit *edit_apply(struct buffer *contents, const char *name, size_t offset, size_t size,
@@ -46,7 +50,7 @@ struct edit *edit_apply(struct buffer *contents, const char *name, size_t offset
     struct edit *edit = allocate(sizeof *edit);
     *edit = (struct edit){
         .file = text_copy(name),
-        .replacement = text_copy(replacement),
+        .replacement = valid_copy(replacement, strlen(replacement)),
         .start = position_of(text, found),
         .end = position_of(text, found + size),
         .removed = lines_around(contents, offset, size),

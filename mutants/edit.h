@@ -6,6 +6,8 @@
 
 #include <jansson.h>
 
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
 /* Both count from 1. A column is a character, not a byte. */
 struct position {
     long line, column;

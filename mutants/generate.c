@@ -4,7 +4,9 @@
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
 #include "harness/base/rng.h"
+#include "mutants/consequence.h"
 #include "mutants/finder/finder.h"
+#include "mutants/finder/rules.h"
 #include "mutants/tool.h"
 #include "mutants/toolchain.h"
 #include "mutants/tree.h"
@@ -145,18 +147,38 @@ const struct site *generation_site(const struct generation *generation, const st
     return generation->sites.items[mutant->number - 1];
 }
 
-struct edit *site_apply(const struct site *site, struct buffer *text)
+static struct edit *apply_change(const struct site *site, struct buffer *text)
 {
     buffer_add(text, site->source->text.data, site->source->text.size);
     return edit_apply(text, site->source->name, site->start, site->end - site->start,
                       site->replacement);
 }
 
-/* Adds the site's source between two offsets, with each run of white space as `blank`. */
-static void add_squeezed(struct buffer *text, const struct site *site, size_t start, size_t end,
+/* Only a byte order mark and a `#!` line come before it. */
+static void insert_first_line(struct buffer *text, const char *line)
+{
+    const char *whole = buffer_text(text);
+    size_t at = text_starts(whole, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
+    if (text_starts(whole + at, "#!") && strchr(whole, '\n'))
+        at = strcspn(whole, "\n") + 1;
+    char *inserted = text_format("%s\n", line);
+    edit_free(edit_apply(text, "", at, 0, inserted));
+    free(inserted);
+}
+
+struct edit *site_apply(const struct site *site, struct buffer *text)
+{
+    struct edit *edit = apply_change(site, text);
+    enum language language = site->source->language;
+    if (language != LANGUAGE_C && rules_first_line(language))
+        insert_first_line(text, rules_first_line(language));
+    return edit;
+}
+
+/* Adds the source between two offsets, with each run of white space as `blank`. */
+static void add_squeezed(struct buffer *text, const char *source, size_t start, size_t end,
                          const char *blank)
 {
-    const char *source = site->source->text.data;
     for (size_t at = start; at < end; at++) {
         if (!isspace((unsigned char)source[at]))
             buffer_add(text, source + at, 1);
@@ -165,35 +187,43 @@ static void add_squeezed(struct buffer *text, const struct site *site, size_t st
     }
 }
 
-/* The change in words, as a new string. */
-static json_t *describe(const struct site *site)
+static void add_quoted(struct buffer *text, const char *code)
 {
-    const char *replacement = site->replacement;
-    struct buffer original = {0};
+    struct buffer line = {0};
+    add_squeezed(&line, code, 0, strlen(code), " ");
+    buffer_printf(text, "`%.*s%s`", (int)text_whole_characters(buffer_text(&line), LONGEST_QUOTE),
+                  buffer_text(&line), line.size > LONGEST_QUOTE ? "..." : "");
+    buffer_release(&line);
+}
+
+/* The change in words, as a new string. `does` may be NULL. */
+static json_t *describe(const char *term, const char *does, const char *replacement)
+{
     struct buffer text = {0};
-    add_squeezed(&original, site, site->start, site->end, " ");
-    buffer_printf(&text, "`%.*s%s` ", LONGEST_QUOTE, buffer_text(&original),
-                  original.size > LONGEST_QUOTE ? "..." : "");
-    if (!*replacement || text_is(replacement, "(void)0"))
-        buffer_printf(&text, "is removed");
-    else if (text_starts(replacement, "!("))
-        buffer_printf(&text, "is negated");
-    else
-        buffer_printf(&text, "becomes `%s`", replacement);
+    add_quoted(&text, term);
+    if (does) {
+        buffer_printf(&text, " %s", does);
+    } else if (!*replacement || text_is(replacement, "(void)0")) {
+        buffer_printf(&text, " is removed");
+    } else if (text_starts(replacement, "!(")) {
+        buffer_printf(&text, " is negated");
+    } else {
+        buffer_printf(&text, " becomes ");
+        add_quoted(&text, replacement);
+    }
     json_t *description = json_from_bytes(text.data, text.size);
     buffer_release(&text);
-    buffer_release(&original);
     return description;
 }
 
 static void add_c_identity(struct buffer *change, const struct site *site)
 {
-    add_squeezed(change, site, site->statement_start, site->start, "");
+    add_squeezed(change, site->source->text.data, site->statement_start, site->start, "");
     buffer_printf(change, "\n");
     for (const char *letter = site->replacement; *letter; letter++)
         buffer_add(change, letter, !isspace((unsigned char)*letter));
     buffer_printf(change, "\n");
-    add_squeezed(change, site, site->start, site->statement_end, "");
+    add_squeezed(change, site->source->text.data, site->start, site->statement_end, "");
 }
 
 /*
@@ -221,18 +251,33 @@ static char *make_id(const struct site *site, const json_t *parsed, json_t *take
     return id;
 }
 
+/* The member, or else the source between two offsets. The caller frees. */
+static char *given_or_written(const struct site *site, const json_t *parsed, const char *member,
+                              size_t start, size_t end)
+{
+    const char *given = member_text(parsed, member);
+    return given ? text_copy(given)
+                 : text_format("%.*s", (int)(end - start), site->source->text.data + start);
+}
+
 /* `parsed` is the site as its finder gave it. The caller frees. */
 static struct mutant *new_mutant(const struct site *site, const json_t *parsed, json_t *taken)
 {
     const char *operator_name = member_text(parsed, "operator");
     char *id = make_id(site, parsed, taken);
-    json_t *words = describe(site);
-    struct mutant *mutant = mutant_new(
-        MUTANT_GENERATED, id, member_text_or(parsed, "description", json_string_value(words)));
-    json_decref(words);
+    char *term = given_or_written(site, parsed, "term", site->start, site->end);
+    char *statement =
+        given_or_written(site, parsed, "statement", site->statement_start, site->statement_end);
+    json_auto_t *words = describe(term, member_text(parsed, "does"),
+                                  member_text_or(parsed, "term_becomes", site->replacement));
+    struct mutant *mutant = mutant_new(MUTANT_GENERATED, id, json_string_value(words));
+    const char *consequence = consequence_of(operator_name, term, statement);
+    mutant->consequence = consequence ? text_copy(consequence) : NULL;
+    free(statement);
+    free(term);
     free(id);
     struct buffer text = {0};
-    list_append(&mutant->edits, site_apply(site, &text));
+    list_append(&mutant->edits, apply_change(site, &text));
     buffer_release(&text);
     mutant->diff = edit_diff(mutant_first_edit(mutant));
     mutant->operator_name = text_copy(operator_name);

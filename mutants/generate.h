@@ -72,7 +72,10 @@ void generation_release(struct generation *generation);
 const struct site *generation_site(const struct generation *generation,
                                    const struct mutant *mutant);
 
-/* Puts the source with only this change into the empty `text`. The caller frees the edit. */
+/*
+ * Puts the source with only this change into the empty `text`. The caller frees the edit.
+ * TypeScript also gets a first line that turns its checks of types off, which the edit leaves out.
+ */
 struct edit *site_apply(const struct site *site, struct buffer *text);
 
 #endif

@@ -1,13 +1,11 @@
 #include "mutants/runtime.h"
 
 #include "harness/base/json.h"
-#include "mutants/finder/rules.h"
+#include "mutants/operator_files.h"
 
 struct runtime runtime_of(enum language language)
 {
-    static json_t *table;
-    if (!table)
-        table = rules_read_file("runtimes");
+    const json_t *table = operator_file("runtimes");
     const json_t *own = json_object_get(table, language_name(language));
     const json_t *probing =
         json_object_get(table, member_text_or(own, "probed_as", language_name(language)));

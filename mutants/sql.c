@@ -2,6 +2,7 @@
 
 #include "harness/base/memory.h"
 #include "harness/base/text.h"
+#include "mutants/strings.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -12,7 +13,9 @@ static const char *const after_condition[] = {
     ")",         ";",     "ORDER", "GROUP", "HAVING", "LIMIT",  "OFFSET",    "FOR",
     "RETURNING", "UNION", "WHERE", "JOIN",  "INNER",  "CROSS",  "INTERSECT", "EXCEPT",
     "ON",        "DO",    "LEFT",  "RIGHT", "FULL",   "WINDOW", NULL};
-static const char *const not_a_join[] = {"CONFLICT", "DELETE", "UPDATE", "DUPLICATE", NULL};
+static const char *const conflicts[] = {"CONFLICT", "DUPLICATE", NULL};
+static const char *const not_a_join[] = {"DELETE", "UPDATE", NULL};
+static const char *const preambles[] = {"SET", "BEGIN", "PRAGMA", "LOCK", "DROP", NULL};
 
 static const struct {
     const char *from, *to, *name;
@@ -36,9 +39,14 @@ struct scanner {
     json_t *mutations;
 };
 
+static bool is_value(char letter)
+{
+    return letter == MARK_INSERTED || letter == MARK_ADDED;
+}
+
 static bool is_word(char letter)
 {
-    return isalnum((unsigned char)letter) || letter == '_' || letter == '$';
+    return isalnum((unsigned char)letter) || letter == '_' || letter == '$' || is_value(letter);
 }
 
 static const char *token_end(const char *at)
@@ -61,8 +69,8 @@ static const char *token_end(const char *at)
 static void advance(struct scanner *scanner)
 {
     const char *at = scanner->consumed = scanner->token.end;
-    while (*at == ' ' || (at[0] == '\\' && at[1] && strchr("nrt", at[1])))
-        at += *at == ' ' ? 1 : 2;
+    while (isspace((unsigned char)*at))
+        at++;
     scanner->token = (struct token){at, token_end(at)};
 }
 
@@ -113,6 +121,47 @@ static bool is_comparison(struct token token)
     return false;
 }
 
+/* In `a = ? ${order}` the comparison is whole, so what is put in after it is no part of it. */
+static bool is_further_clause(const struct scanner *scanner, struct token sign)
+{
+    char last = scanner->consumed[-1];
+    return is_value(*scanner->token.start) && scanner->consumed != sign.end &&
+           (is_word(last) || strchr("?')", last));
+}
+
+static bool is_parameter(const char *at)
+{
+    return *at == '?' || text_starts(at, "%s") || text_starts(at, "%(") ||
+           (*at && strchr("$:@", *at) && is_word(at[1]));
+}
+
+/* Whether the statement would still take the parameter at the token, were it not there. */
+static bool is_used_before(const struct scanner *scanner, const char *end)
+{
+    const char *at = scanner->token.start;
+    if (*at == '?' || text_starts(at, "%s"))
+        return false;
+    size_t size = *at == '%' ? strcspn(at, ")") + 1 : (size_t)(token_end(at + 1) - at);
+    for (const char *other = scanner->sql; other < end; other++)
+        if (strncmp(other, at, size) == 0 && (*at == '%' || !is_word(other[size])))
+            return true;
+    return false;
+}
+
+/* Drops the ON CONFLICT or ON DUPLICATE KEY from `start`, unless a parameter would go with it. */
+static void drop_conflict(struct scanner scanner, const char *start)
+{
+    for (int depth = 0; *scanner.token.start; advance(&scanner)) {
+        const char *at = scanner.token.start;
+        depth += (*at == '(') - (*at == ')');
+        if (depth < 0 || *at == ';' || token_is(scanner.token, "RETURNING"))
+            break;
+        if (at[-1] != ':' && is_parameter(at) && !is_used_before(&scanner, start))
+            return;
+    }
+    add(&scanner, "sql-dropped-conflict", (struct token){start, scanner.consumed}, json_string(""));
+}
+
 static void read_clauses(struct scanner *scanner);
 static void read_condition(struct scanner *scanner);
 
@@ -125,7 +174,8 @@ static struct token read_term(struct scanner *scanner)
     for (bool between = false; *scanner->token.start; term.end = scanner->consumed) {
         struct token token = scanner->token;
         if (token_among(token, after_condition) || token_is(token, "OR") ||
-            (token_is(token, "AND") && !between))
+            (token_is(token, "AND") && !between) ||
+            (sign.end > sign.start && is_further_clause(scanner, sign)))
             break;
         between = token_is(token, "BETWEEN") || (between && !token_is(token, "AND"));
         if (sign.start == sign.end && is_comparison(token) && !negated)
@@ -168,11 +218,14 @@ static void read_condition(struct scanner *scanner)
 static void read_clauses(struct scanner *scanner)
 {
     for (bool joined = false; *scanner->token.start && !token_is(scanner->token, ")");) {
+        const char *start = scanner->token.start;
         joined |= token_is(scanner->token, "JOIN");
         if (accept(scanner, "WHERE") || accept(scanner, "HAVING")) {
             read_condition(scanner);
         } else if (accept(scanner, "ON")) {
-            if (joined && !token_among(scanner->token, not_a_join))
+            if (token_among(scanner->token, conflicts))
+                drop_conflict(*scanner, start);
+            else if (joined && !token_among(scanner->token, not_a_join))
                 read_condition(scanner);
         } else if (accept(scanner, "(")) {
             read_clauses(scanner);
@@ -183,11 +236,40 @@ static void read_clauses(struct scanner *scanner)
     }
 }
 
+/*
+ * Whether a condition starts here that compares something with a parameter, and is to be joined to
+ * a statement elsewhere: `WHERE a = ?`, ` AND a = ?` or `a = ? AND b`. Leaves the scanner at it.
+ */
+static bool find_fragment(struct scanner *scanner)
+{
+    if (is_value(*scanner->token.start))
+        advance(scanner);
+    bool is_joined = accept(scanner, "WHERE") || accept(scanner, "AND");
+    struct scanner ahead = *scanner;
+    do
+        advance(&ahead);
+    while (accept(&ahead, "."));
+    if (!is_comparison(ahead.token))
+        return false;
+    advance(&ahead);
+    const char *value = ahead.token.start;
+    if (is_joined)
+        return is_parameter(value) || is_value(*value) || *value == '\'';
+    while (*ahead.token.start && !token_is(ahead.token, "AND"))
+        advance(&ahead);
+    return is_parameter(value) && !text_starts(value, "%s") && *ahead.token.start;
+}
+
 json_t *sql_mutations(const char *sql)
 {
     struct scanner scanner = {.sql = sql, .token.end = sql, .mutations = json_array()};
     advance(&scanner);
-    if (token_among(scanner.token, statements))
+    while (token_among(scanner.token, preambles))
+        while (*scanner.token.start && !accept(&scanner, ";"))
+            advance(&scanner);
+    if (token_among(scanner.token, statements) || token_is(scanner.token, "ON"))
         read_clauses(&scanner);
+    else if (find_fragment(&scanner))
+        read_condition(&scanner);
     return scanner.mutations;
 }

@@ -9,7 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define SUPPRESSION "ast-grep-ignore"
 
 bool ast_grep_is_installed(struct error *error)

@@ -2,8 +2,9 @@
 
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
-#include "mutants/finder/outline.h"
+#include "mutants/finder/literals.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -48,23 +49,69 @@ static char *fill_in(const char *form, const struct match *match, const char *te
     return buffer_take(&filled);
 }
 
-static void apply_operator(struct outline *outline, const json_t *entry, const struct match *match)
+/* An item of a list goes with the comma after it, or else with the one before it. */
+static struct extent with_comma(const char *code, struct extent item)
+{
+    size_t end = item.end + strspn(code + item.end, " \t\r\n"), start = item.start;
+    if (code[end] == ',')
+        return (struct extent){start, end + 1 + strspn(code + end + 1, " ")};
+    while (start && isspace((unsigned char)code[start - 1]))
+        start--;
+    return start && code[start - 1] == ',' ? (struct extent){start - 1, item.end} : item;
+}
+
+/* Puts the site's text before the earlier statement, and that in its place. The caller frees. */
+static char *move_before(struct found_site *site, struct extent earlier, const char *text)
+{
+    struct extent own = site->extent;
+    struct buffer moved = {0};
+    buffer_add(&moved, text + own.start, own.end - own.start);
+    buffer_add(&moved, text + earlier.end, own.start - earlier.end);
+    buffer_add(&moved, text + earlier.start, earlier.end - earlier.start);
+    site->extent.start = earlier.start;
+    return buffer_take(&moved);
+}
+
+/* Completes the site, and gives its replacement for the caller to free. NULL if it has none. */
+static char *make_change(struct found_site *site, const struct outline *outline,
+                         const json_t *rules, const json_t *entry, const struct match *match)
 {
     const char *text = buffer_text(outline->text);
-    struct found_site site = {.operator_name = member_text(entry, "name"), .extent = match->extent};
-    match_capture(match, member_text(entry, "at"), &site.extent);
-    char *original =
-        text_format("%.*s", (int)(site.extent.end - site.extent.start), text + site.extent.start);
-    const json_t *becomes = json_object_get(entry, "becomes");
-    site.change =
-        json_string_value(json_is_object(becomes) ? json_object_get(becomes, original) : becomes);
-    if (site.change) {
-        char *replacement = fill_in(site.change, match, text);
-        site.replacement = replacement;
-        outline_add_site(outline, &site);
-        free(replacement);
+    struct extent earlier;
+    if (match_capture(match, member_text(entry, "goes_before"), &earlier))
+        return move_before(site, earlier, text);
+    if (member_is(entry, "removes", "item")) {
+        site->extent = with_comma(outline->code, site->extent);
+        return text_copy("");
     }
-    free(original);
+    const json_t *change = rules_change_of(rules, entry);
+    if (json_is_object(change))
+        change = json_object_getn(change, text + site->extent.start,
+                                  site->extent.end - site->extent.start);
+    const char *form = json_string_value(change);
+    site->change = member_text_or(entry, "form", form);
+    return form ? fill_in(form, match, text) : NULL;
+}
+
+static void apply_operator(struct outline *outline, const json_t *rules, const struct match *match)
+{
+    const json_t *entry =
+        json_array_get(json_object_get(rules, "operators"), match->role - ROLE_OPERATOR);
+    struct found_site site = {.operator_name = member_text(entry, "name"),
+                              .extent = match->extent,
+                              .change = "",
+                              .does = member_text(entry, "does")};
+    struct extent last;
+    match_capture(match, member_text(entry, "at"), &site.extent);
+    if (match_capture(match, member_text(entry, "through"), &last))
+        site.extent.end = last.end;
+    site.term = site.changed = site.extent;
+    match_capture(match, member_text(entry, "about"), &site.term);
+    char *replacement = make_change(&site, outline, rules, entry, match);
+    site.replacement = replacement;
+    if (replacement)
+        outline_add_site(outline, &site);
+    free(replacement);
 }
 
 static bool find_sites(struct source_file *source, const json_t *rules, const struct list *matches,
@@ -80,11 +127,10 @@ static bool find_sites(struct source_file *source, const json_t *rules, const st
         error_set(error, "%s:%ld: ast-grep cannot parse this as %s", source->name,
                   edit_line_at(&source->text, place.start), language_name(source->language));
     } else {
-        const json_t *operators = json_object_get(rules, "operators");
+        literals_add_sites(&outline);
         list_foreach (const struct match, match, matches)
             if (match->role >= ROLE_OPERATOR)
-                apply_operator(&outline, json_array_get(operators, match->role - ROLE_OPERATOR),
-                               match);
+                apply_operator(&outline, rules, match);
         source->parsed = json_incref(outline.functions);
     }
     outline_release(&outline);

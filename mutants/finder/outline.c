@@ -79,6 +79,12 @@ void outline_release(struct outline *outline)
     free(outline->code);
 }
 
+/* In Python a block of one statement has that statement's extent, and is not within it. */
+static bool has_block(struct extent outer, const struct match *block)
+{
+    return block->extent.start > outer.start && extent_holds(outer, block->extent);
+}
+
 /* The statement around the extent, from the end of the block before it to the start of the next. */
 static struct extent statement_around(const struct outline *outline, struct extent extent)
 {
@@ -88,7 +94,7 @@ static struct extent statement_around(const struct outline *outline, struct exte
         return extent;
     struct extent statement = ((const struct match *)statements->items[index])->extent;
     list_foreach (const struct match, block, &outline->parts[ROLE_BLOCK]) {
-        if (!extent_holds(statement, block->extent))
+        if (!has_block(statement, block))
             continue;
         if (block->extent.end <= extent.start)
             statement.start = block->extent.end;
@@ -120,16 +126,16 @@ static json_t *identity_of(const struct outline *outline, const struct found_sit
 {
     struct buffer essence = {0};
     add_essence(&essence, site->change, 0, strlen(site->change));
-    add_essence(&essence, outline->code, statement.start, site->extent.start);
-    size_t done = site->extent.start;
+    add_essence(&essence, outline->code, statement.start, site->changed.start);
+    size_t done = site->changed.start;
     list_foreach (const struct match, block, &outline->parts[ROLE_BLOCK]) {
-        if (extent_holds((struct extent){done, site->extent.end}, block->extent)) {
+        if (has_block((struct extent){done, site->changed.end}, block)) {
             add_essence(&essence, outline->code, done, block->extent.start);
             done = block->extent.end;
         }
     }
-    add_essence(&essence, outline->code, done, site->extent.end);
-    add_essence(&essence, outline->code, site->extent.end, statement.end);
+    add_essence(&essence, outline->code, done, site->changed.end);
+    add_essence(&essence, outline->code, site->changed.end, statement.end);
     json_t *identity = json_from_bytes(essence.data, essence.size);
     buffer_release(&essence);
     return identity;
@@ -141,15 +147,17 @@ void outline_add_site(struct outline *outline, const struct found_site *site)
     struct extent extent = site->extent;
     bool changes = strlen(site->replacement) != extent.end - extent.start ||
                    !text_starts(buffer_text(outline->text) + extent.start, site->replacement);
-    if (!changes || find_innermost(noise, extent) < noise->count)
+    if (!changes || find_innermost(noise, site->term) < noise->count)
         return;
-    struct extent statement = statement_around(outline, extent);
+    struct extent statement = statement_around(outline, site->changed);
     json_array_append_new(
-        json_object_get(function_around(outline, extent), "sites"),
-        json_pack("{s:s, s:I, s:I, s:I, s:I, s:o, s:o, s:o*}", "operator", site->operator_name,
-                  "start", (json_int_t)extent.start, "end", (json_int_t)extent.end, "from",
-                  (json_int_t)statement.start, "to", (json_int_t)statement.end, "replacement",
-                  json_stringn_nocheck(site->replacement, strlen(site->replacement)), "identity",
-                  identity_of(outline, site, statement), "description",
-                  json_from_text(site->description)));
+        json_object_get(function_around(outline, site->changed), "sites"),
+        json_pack(
+            "{s:s, s:I, s:I, s:I, s:I, s:o, s:o, s:o, s:s*}", "operator", site->operator_name,
+            "start", (json_int_t)extent.start, "end", (json_int_t)extent.end, "from",
+            (json_int_t)statement.start, "to", (json_int_t)statement.end, "replacement",
+            json_stringn_nocheck(site->replacement, strlen(site->replacement)), "identity",
+            identity_of(outline, site, statement), "term",
+            json_from_bytes(outline->code + site->term.start, site->term.end - site->term.start),
+            "does", site->does));
 }

@@ -15,16 +15,19 @@ struct outline {
 void outline_init(struct outline *outline, const struct buffer *text, const struct list *matches);
 void outline_release(struct outline *outline);
 
-/*
- * Gives the change to the function that holds it, unless it is noise or changes nothing. `change`
- * says what is done in words that do not depend on the layout of the source, for the mutant's id.
- * `description` may be NULL.
- */
 struct found_site {
     const char *operator_name;
-    struct extent extent;
-    const char *replacement, *change, *description;
+    struct extent extent; /* of the text that is replaced */
+    const char *replacement;
+    /* For the id, neither of which depends on the layout: what is changed, and how. */
+    struct extent changed;
+    const char *change;
+    /* For the description: what it quotes, and what it says of that, or NULL for "becomes". */
+    struct extent term;
+    const char *does;
 };
+
+/* Gives the site to the function that holds it, unless it is noise or changes nothing. */
 void outline_add_site(struct outline *outline, const struct found_site *site);
 
 #endif

@@ -17,7 +17,9 @@ enum role {
     ROLE_BLOCK,
     ROLE_COMMENT,
     ROLE_NOISE,
-    ROLE_STRING,
+    ROLE_STRING,   /* a literal, or a whole sum with one in it */
+    ROLE_CONTENT,  /* text within a literal */
+    ROLE_HOLE,     /* a value within a string; one between literals is bound to $OPERAND */
     ROLE_OPERATOR, /* the first of `operators`; the others follow it */
 };
 
@@ -27,7 +29,10 @@ json_t *rules_load(enum language language);
 /* Adds the rules as a file for ast-grep, in which the id of each is the number of its role. */
 void rules_write(const json_t *rules, enum language language, struct buffer *file);
 
-/* A new value: that of fixtures/operators/NAME.yaml. */
-json_t *rules_read_file(const char *name);
+/* What an operator's match becomes: a text, a map of texts, or nothing. Borrowed. */
+const json_t *rules_change_of(const json_t *rules, const json_t *entry);
+
+/* The line with which each mutated file of the language starts, or NULL. */
+const char *rules_first_line(enum language language);
 
 #endif

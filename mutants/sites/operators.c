@@ -3,7 +3,7 @@
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
 #include "harness/base/text.h"
-#include "mutants/sql.h"
+#include "mutants/strings.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -245,16 +245,18 @@ static const char *find_once(const char *text, const char *part)
 }
 
 /*
- * SQL that comes from a macro or a constant is mutated at each use. The name at that use is
+ * A string that comes from a macro or a constant is mutated at each use. The name at that use is
  * replaced by the whole mutated text.
  */
-static void change_sql(const struct node *node, const char *text, json_t *sites)
+static void change_string(const struct node *node, const char *text, json_t *sites)
 {
     char *literal = literal_of(node);
     char *sql = literal && *literal == '"'
                     ? text_format("%.*s", (int)strlen(literal) - 2, literal + 1)
                     : text_copy("");
-    json_t *mutations = sql_mutations(sql);
+    char *view = text_copy(sql);
+    strings_mark_blanks(view, strlen(view));
+    json_t *mutations = strings_mutations(view, sql);
     size_t index;
     const json_t *mutation;
     json_array_foreach (mutations, index, mutation) {
@@ -269,11 +271,14 @@ static void change_sql(const struct node *node, const char *text, json_t *sites)
             add(sites, name, (struct span){offset, offset + strlen(term)}, "%s", replacement);
         else
             add(sites, name, node->span, "\"%.*s%s%s\"", start, sql, replacement, sql + end);
-        json_object_set_new(json_array_get(sites, json_array_size(sites) - 1), "description",
-                            json_sprintf("`%s` becomes `%s`", term, replacement));
+        json_object_update_new(json_array_get(sites, json_array_size(sites) - 1),
+                               json_pack("{s:s, s:s, s:s}", "term", term, "term_becomes",
+                                         member_flag(mutation, "removes") ? "" : replacement,
+                                         "statement", sql));
         free(term);
     }
     json_decref(mutations);
+    free(view);
     free(sql);
     free(literal);
 }
@@ -284,7 +289,7 @@ void operators_apply(const struct node *node, json_t *sites)
     swap_sign(node, sites);
     drop_operands(node, sites);
     negate(node, text, sites);
-    change_sql(node, text, sites);
+    change_string(node, text, sites);
     if (!change_constant(node, text, sites) && node->parent->kind == CXCursor_ReturnStmt)
         change_result(node, sites);
     if (node_is_statement(node))

@@ -1,6 +1,10 @@
-/* SQL within a C literal: a mutant differs, is still a literal, and keeps every parameter. */
+/*
+ * SQL or Lua within a C literal: a mutant differs and is still a literal. One of a condition keeps
+ * every parameter.
+ */
 #include "mutants/sql.h"
 #include "harness/base/json.h"
+#include "mutants/strings.h"
 #include "tests/fuzz/fuzzers.h"
 
 #include <ctype.h>
@@ -34,22 +38,27 @@ static void check_mutation(const char *sql, const char *escapes, const json_t *m
 {
     int start = (int)member_integer(mutation, "start");
     int end = (int)member_integer(mutation, "end");
-    REQUIRE(0 < start && start < end && end <= (int)strlen(sql));
+    REQUIRE(0 <= start && start < end && end <= (int)strlen(sql));
     char *mutant =
         text_format("%.*s%s%s", start, sql, member_text(mutation, "replacement"), sql + end);
     char *kept = escapes_of(mutant);
-    REQUIRE(!text_is(mutant, sql) && text_is(kept, escapes));
-    for (const char *mark = "?$:'"; *mark; mark++)
-        REQUIRE(count_of(mutant, *mark) == count_of(sql, *mark));
-    REQUIRE(count_of(mutant, '(') - count_of(sql, '(') ==
-            count_of(mutant, ')') - count_of(sql, ')'));
+    REQUIRE(!text_is(mutant, sql) && kept);
+    if (text_has_word("sql-comparison sql-boundary sql-dropped-term",
+                      member_text(mutation, "operator"))) {
+        REQUIRE(text_is(kept, escapes));
+        for (const char *mark = "?$:'"; *mark; mark++)
+            REQUIRE(count_of(mutant, *mark) == count_of(sql, *mark));
+        REQUIRE(count_of(mutant, '(') - count_of(sql, '(') ==
+                count_of(mutant, ')') - count_of(sql, ')'));
+    }
     free(kept);
     free(mutant);
 }
 
 /* Keywords have no case, so the same terms are found in lower case. */
-static void check_lower_case(const char *sql, const json_t *mutations)
+static void check_lower_case(const char *sql)
 {
+    json_auto_t *mutations = sql_mutations(sql);
     char *lower = text_copy(sql);
     for (char *at = lower; *at; at++)
         *at = (char)tolower((unsigned char)*at);
@@ -62,12 +71,15 @@ static void check_lower_case(const char *sql, const json_t *mutations)
 void fuzz_sql(const struct buffer *input)
 {
     const char *sql = buffer_text(input);
-    json_t *mutations = sql_mutations(sql);
+    char *view = text_copy(sql);
+    strings_mark_blanks(view, strlen(view));
+    json_t *mutations = strings_mutations(view, sql);
     char *escapes = escapes_of(sql);
     for (size_t i = 0; escapes && i < json_array_size(mutations); i++)
         check_mutation(sql, escapes, json_array_get(mutations, i));
     if (escapes)
-        check_lower_case(sql, mutations);
+        check_lower_case(view);
+    free(view);
     free(escapes);
     json_decref(mutations);
 }
