@@ -293,6 +293,7 @@ static struct function *add_function(struct source_file *source, const json_t *p
         .start = (size_t)member_integer(parsed, "start"),
         .end = (size_t)member_integer(parsed, "end"),
         .labels = json_object_get(parsed, "labels"),
+        .pieces = json_object_get(parsed, "pieces"),
         .is_top_level = member_flag(parsed, "top_level"),
     };
     list_append(&source->functions, function);

@@ -24,6 +24,7 @@ struct function {
     const char *name;
     size_t start, end;    /* of its body in C, and elsewhere of the whole of it */
     const json_t *labels; /* in C, the names of its goto labels */
+    const json_t *pieces; /* in C, as in sites/pieces.h */
     bool is_top_level;
 };
 

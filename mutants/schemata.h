@@ -1,8 +1,9 @@
 /*
- * Mutant schemata: many mutants in one source file, so that one build serves them all. A function's
- * body is repeated once for each of its mutants, and a switch (instrument/switch.c) picks one on
- * entry. Each copy is just the edited text, so any edit works, within a macro's arguments too, and
- * behaves as it would if it were built alone.
+ * Mutant schemata: many mutants in one source file, so that one build serves them all. The
+ * statement around a mutant is repeated with the change, and a switch (instrument/switch.c) picks
+ * one copy. Where a statement cannot be repeated alone (sites/pieces.h), a larger piece is, up to
+ * the function's whole body. Each copy is just the edited text, so any edit works, within a macro's
+ * arguments too, and behaves as it would if it were built alone.
  */
 #ifndef IDEMRIG_MUTANTS_SCHEMATA_H
 #define IDEMRIG_MUTANTS_SCHEMATA_H

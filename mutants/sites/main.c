@@ -5,10 +5,12 @@
  * libclang. The output is an array with one object for each function:
  *   "name", "labels"
  *   "start", "end"    the byte offsets of its body
+ *   "pieces"          as in pieces.h
  *   "sites"           as in operators.h, each with the offsets of its statement as "from" and "to"
  */
 #include "harness/base/text.h"
 #include "mutants/sites/operators.h"
+#include "mutants/sites/pieces.h"
 
 #include <err.h>
 #include <stdlib.h>
@@ -84,6 +86,7 @@ static void note_function(struct search *search, CXCursor cursor)
         json_t *function = json_pack("{s:s, s:i, s:i, s:[], s:[]}", "name", name, "start",
                                      body.span.start, "end", body.span.end, "labels", "sites");
         walk(&body, function);
+        json_object_set_new(function, "pieces", pieces_find(&body));
         json_array_append_new(search->functions, function);
         free(name);
     }
