@@ -6,6 +6,7 @@
 #include "reports/console.h"
 #include "reports/finding.h"
 #include "reports/matrix.h"
+#include "reports/mutation_score.h"
 
 #include <stdlib.h>
 
@@ -177,6 +178,10 @@ static void print_generated(struct screen *screen, const struct mutation *mutati
         screen_put(screen, STYLE_BOLD, "%s:%ld   ", edit->file, edit->start.line);
         screen_prose(screen, mutant->description);
         print_diff(screen, edit);
+        if (mutant->consequence && !mutant->stale) {
+            screen_put(screen, STYLE_BOLD, "  risk:   ");
+            screen_prose(screen, mutant->consequence);
+        }
         if (mutant->stale)
             screen_line(screen, STYLE_PLAIN, "  It is %s, so delete it from `mutate.set_aside`.",
                         status);
@@ -232,20 +237,31 @@ static void print_expectations(struct screen *screen, const struct mutation *mut
     }
 }
 
-static void print_score(struct screen *screen, struct score score)
+static void print_cut_off(struct screen *screen, const struct mutation *mutation)
 {
-    size_t judged = score.detected + score.missed + score.undecided;
-    size_t aside = score.with_status[STATUS_SET_ASIDE];
-    if (!judged)
+    json_auto_t *ids = score_list_cut_off(mutation);
+    if (!json_array_size(ids))
         return;
-    size_t per_mille = 1000 * score.detected / judged; /* rounded down: 100% means all */
-    screen_put(screen, score.detected == judged ? STYLE_GOOD : STYLE_BOLD,
-               "Detected %zu of %zu (%zu.%zu%%)", score.detected, judged, per_mille / 10,
-               per_mille % 10);
-    if (aside)
-        screen_put(screen, STYLE_PLAIN, ", with %zu more set aside (%.1f%% of all)", aside,
-                   100.0 * (double)aside / (double)(judged + aside));
+    screen_line(screen, STYLE_DOUBT,
+                "These were not seen red, but a run stops at its first failure:");
+    screen_pad(screen, 2);
+    print_ids(screen, ids);
+    screen_line(screen, STYLE_DIM,
+                "  --matrix runs every test, and says which no mutant turns red.");
     screen_end_line(screen);
+}
+
+static void print_score(struct screen *screen, const struct mutation *mutation)
+{
+    json_auto_t *score = score_to_json(mutation);
+    char *killed = score_describe_killed(score), *detected = score_describe_detected(score);
+    if (killed) {
+        bool is_full = member_integer(score, "killed") == member_integer(score, "judged");
+        screen_line(screen, is_full ? STYLE_GOOD : STYLE_BOLD, "%s", killed);
+        screen_line(screen, STYLE_PLAIN, "%s", detected);
+    }
+    free(detected);
+    free(killed);
 }
 
 /* The killed come first, and then the other statuses in the order in which they occur. */
@@ -284,8 +300,8 @@ void console_print_mutation(struct screen *screen, const struct mutation *mutati
         print_named(screen, mutation);
     print_unusable(screen, mutation);
     print_never_red(screen, mutation);
+    print_cut_off(screen, mutation);
     print_expectations(screen, mutation);
-    if (mutation->kind == MUTANT_GENERATED)
-        print_score(screen, mutation_score(mutation));
+    print_score(screen, mutation);
     print_tally(screen, mutation);
 }

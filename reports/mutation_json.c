@@ -5,6 +5,7 @@
 #include "harness/base/memory.h"
 #include "harness/base/text.h"
 #include "mutants/merge.h"
+#include "reports/mutation_score.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -79,11 +80,16 @@ static json_t *generated_entry(const struct mutant *mutant)
 {
     json_t *entry = mutant_entry(mutant);
     json_object_update_new(
-        entry,
-        must(json_pack("{s:s, s:O, s:o, s:I, s:s, s:O*}", "mutatorName", mutant->operator_name,
-                       "killedBy", mutant->detected_by, "coveredBy", sorted(mutant->covered_by),
-                       "testsCompleted", (json_int_t)json_object_size(mutant->results), "diff",
-                       mutant->diff, "log", mutant->log)));
+        entry, must(json_pack("{s:s, s:O, s:o, s:I, s:s, s:s*, s:O*}", "mutatorName",
+                              mutant->operator_name, "killedBy", mutant->detected_by, "coveredBy",
+                              sorted(mutant->covered_by), "testsCompleted",
+                              (json_int_t)json_object_size(mutant->results), "diff", mutant->diff,
+                              "consequence", mutant->consequence, "log", mutant->log)));
+    /* Other viewers of the schema show the reason, and know nothing of `consequence`. */
+    if (mutant->consequence && mutant_counts_as(mutant) == COUNTS_MISSED)
+        json_object_set_new(
+            entry, "statusReason",
+            json_sprintf("%s. %s", member_text(entry, "statusReason"), mutant->consequence));
     return entry;
 }
 
@@ -110,24 +116,6 @@ static void file_mutant(json_t *files, const struct mutant *mutant)
                                                            : named_entry(mutant));
 }
 
-/* NULL for named mutants, which have no score. A run that tried no mutant gets no counts. */
-static json_t *score_entry(const struct mutation *mutation)
-{
-    if (mutation->kind != MUTANT_GENERATED)
-        return NULL;
-    json_t *counts = json_object();
-    if (!mutation->mutants.count)
-        return json_pack("{s:o}", "statuses", counts);
-    struct score score = mutation_score(mutation);
-    for (enum mutant_status status = STATUS_NONE; status < STATUSES; status++)
-        if (status_meaning(status, mutation->kind).counts_as != COUNTS_NEVER)
-            json_object_set_new(counts, status_name(status),
-                                json_integer((json_int_t)score.with_status[status]));
-    return json_pack("{s:o, s:I, s:I, s:I}", "statuses", counts, "detected",
-                     (json_int_t)score.detected, "stale", (json_int_t)score.stale, "missed",
-                     (json_int_t)score.missed + (json_int_t)score.undecided);
-}
-
 /* NULL unless the run could tell which were never red. */
 static json_t *expectations_entry(const struct mutation *mutation)
 {
@@ -149,11 +137,12 @@ json_t *mutation_json_new(const struct mutation *mutation)
     json_object_foreach (mutation->unmutated, id, scenario)
         json_array_append_new(tests, json_pack("{s:s, s:s}", "id", id, "name", id));
 
-    json_t *config = json_pack(
-        "{s:s, s:I, s:O, s:o*, s:s*, s:o*, s:o*}", "target", mutation->target, "seed",
-        (json_int_t)mutation->seed, "neverRed", mutation->never_red, "expectations",
-        expectations_entry(mutation), "problem", mutation->problem, "score", score_entry(mutation),
-        "shardResult", mutation->shard_count ? mutation_save_shard(mutation) : NULL);
+    json_t *config =
+        json_pack("{s:s, s:I, s:O, s:o, s:o*, s:s*, s:o*, s:o*}", "target", mutation->target,
+                  "seed", (json_int_t)mutation->seed, "neverRed", mutation->never_red, "notSeenRed",
+                  score_list_cut_off(mutation), "expectations", expectations_entry(mutation),
+                  "problem", mutation->problem, "score", score_to_json(mutation), "shardResult",
+                  mutation->shard_count ? mutation_save_shard(mutation) : NULL);
     return must(json_pack("{s:s, s:{s:i, s:i}, s:{s:s}, s:o, s:o, s:{s:{s:o}}}", "schemaVersion",
                           "2", "thresholds", "high", 100, "low", 100, "framework", "name",
                           "idemrig", "config", config, "files", files, "testFiles", "scenarios",

@@ -3,6 +3,7 @@
 #include "harness/base/json.h"
 #include "harness/base/list.h"
 #include "reports/markup.h"
+#include "reports/mutation_score.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -17,11 +18,25 @@ static bool is_detected(const json_t *mutant)
     return member_is(mutant, "status", "Killed") || member_is(mutant, "status", "Timeout");
 }
 
+/*
+ * The schema calls a crash and a broken answer Killed. A generated mutant, which has a diff, is
+ * shown with the status that its reason starts with.
+ */
+static const char *label_of(const json_t *mutant)
+{
+    const char *reason = member_text(mutant, "statusReason");
+    for (enum mutant_status status = STATUS_KILLED;
+         member_text(mutant, "diff") && status < STATUSES; status++)
+        if (text_starts(reason, status_name(status)))
+            return status_name(status);
+    return member_text(mutant, "status");
+}
+
 static const char *style_of(const json_t *mutant)
 {
     if (is_missed(mutant))
         return "fail";
-    return is_detected(mutant) ? "pass" : "inconclusive";
+    return strcasecmp(label_of(mutant), "killed") == 0 ? "pass" : "inconclusive";
 }
 
 /* The members of each file's array `member`, as a new array. */
@@ -43,7 +58,7 @@ static void add_names(struct buffer *page, const char *title, const json_t *name
         markup_add(page, " <code>%s</code>", json_string_value(json_array_get(names, i)));
 }
 
-static void add_summary(struct buffer *page, const json_t *report, const json_t *mutants)
+static void add_tally(struct buffer *page, const json_t *mutants)
 {
     size_t detected = 0;
     size_t missed = 0;
@@ -53,21 +68,93 @@ static void add_summary(struct buffer *page, const json_t *report, const json_t 
         detected += is_detected(item);
         missed += is_missed(item);
     }
-    const char *problem = member_text(json_object_get(report, "config"), "problem");
     markup_add(page, "<p class=\"tally %s\">%zu detected, %zu missed, %zu not judged</p>\n",
                missed || !detected ? "fail" : "pass", detected, missed,
                json_array_size(mutants) - detected - missed);
+}
+
+/* False if there is no score. */
+static bool add_score(struct buffer *page, const json_t *score)
+{
+    char *killed = score_describe_killed(score), *detected = score_describe_detected(score);
+    if (!killed)
+        return false;
+    const char *style = member_integer(score, "missed") ? "fail" : "inconclusive";
+    if (member_integer(score, "killed") == member_integer(score, "judged"))
+        style = "pass";
+    markup_add(page, "<p class=\"tally %s\">%s</p>\n<p>%s</p>\n<p class=\"skip\">", style, killed,
+               detected);
+    const char *status, *separator = "";
+    const json_t *count;
+    json_object_foreach (json_object_get(score, "statuses"), status, count) {
+        if (!json_integer_value(count))
+            continue;
+        markup_add(page, "%s%lld %s", separator, json_integer_value(count), status);
+        separator = ", ";
+    }
+    markup_add(page, "</p>\n");
+    free(detected);
+    free(killed);
+    return true;
+}
+
+static void add_summary(struct buffer *page, const json_t *report, const json_t *mutants)
+{
+    if (!add_score(page, json_at(report, "/config/score")))
+        add_tally(page, mutants);
+    const char *problem = member_text(json_object_get(report, "config"), "problem");
     if (problem)
         markup_add(page, "<h2>No mutant could be tried</h2>\n<pre>%s</pre>\n", problem);
     add_names(page, "Never red:", json_at(report, "/config/neverRed"));
     add_names(page, "Expectations never red:", json_at(report, "/config/expectations/neverRed"));
+    size_t cut_off = json_array_size(json_at(report, "/config/notSeenRed"));
+    if (cut_off)
+        markup_add(page,
+                   "<p>%zu test%s not seen red, but a run stops at its first failure. "
+                   "<code>--matrix</code> says which no mutant turns red.</p>\n",
+                   cut_off, cut_off == 1 ? " was" : "s were");
+}
+
+/* Adds the file's missed mutants to `risks`: for each consequence, the links to its mutants. */
+static void gather_risks(json_t *risks, const char *name, const json_t *file)
+{
+    size_t index;
+    const json_t *mutant;
+    json_array_foreach (json_object_get(file, "mutants"), index, mutant) {
+        const char *consequence = member_text(mutant, "consequence");
+        if (!consequence || !is_missed(mutant))
+            continue;
+        struct buffer links = {0};
+        buffer_printf(&links, "%s", member_text_or(risks, consequence, ""));
+        markup_add(&links, "<li><a href=\"#mutant-%s\">%s:%lld</a> %s\n", member_text(mutant, "id"),
+                   name, json_integer_value(json_at(mutant, "/location/start/line")),
+                   member_text(mutant, "description"));
+        json_object_set_new(risks, consequence, json_from_text(buffer_text(&links)));
+        buffer_release(&links);
+    }
+}
+
+static void add_risks(struct buffer *page, json_t *files)
+{
+    json_t *risks = json_object();
+    const char *key;
+    const json_t *value;
+    json_object_foreach (files, key, value)
+        gather_risks(risks, key, value);
+    if (json_object_size(risks))
+        markup_add(page, "<h2>What could break unnoticed</h2>\n");
+    json_object_foreach (risks, key, value) {
+        markup_add(page, "<p class=\"risk\"><b>%s</b></p>\n", key);
+        buffer_printf(page, "<ul>\n%s</ul>\n", json_string_value(value));
+    }
+    json_decref(risks);
 }
 
 static void add_matrix_row(struct buffer *page, const json_t *mutant, const json_t *tests)
 {
     const char *id = member_text(mutant, "id");
     markup_add(page, "<tr><th scope=\"row\"><a href=\"#mutant-%s\">%s</a><td class=\"%s\">%s", id,
-               id, style_of(mutant), member_text(mutant, "status"));
+               id, style_of(mutant), label_of(mutant));
     size_t index;
     const json_t *test;
     json_array_foreach (tests, index, test) {
@@ -109,7 +196,7 @@ static void add_mutant(struct buffer *page, const json_t *mutant)
                "<details class=\"mutant\" id=\"mutant-%s\"%s><summary><b class=\"%s\">%s</b> %s"
                "</summary><p>%s</p><pre>%s</pre><p class=\"skip\">%s</p></details>\n",
                member_text(mutant, "id"), is_missed(mutant) ? " open" : "", style_of(mutant),
-               member_text(mutant, "status"), member_text(mutant, "mutatorName"),
+               label_of(mutant), member_text(mutant, "mutatorName"),
                member_text(mutant, "description"),
                replacement && *replacement ? replacement : "(removed)",
                member_text(mutant, "statusReason"));
@@ -157,6 +244,7 @@ char *mutation_page(const json_t *report)
     json_t *tests = gather(json_object_get(report, "testFiles"), "tests");
     markup_open_page(&page, "mutate", member_text(json_object_get(report, "config"), "target"));
     add_summary(&page, report, mutants);
+    add_risks(&page, files);
     add_matrix(&page, mutants, tests);
     markup_add(&page,
                "<h2>Sources</h2>\n<p class=\"skip\">A solid bar marks a line whose mutants a "
