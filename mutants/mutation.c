@@ -52,10 +52,13 @@ void mutation_set_problem(struct mutation *mutation, const char *text)
 bool mutation_cut_off(const struct mutation *mutation, const char *id)
 {
     list_foreach (const struct mutant, mutant, &mutation->mutants) {
-        const char *detector = json_string_value(json_array_get(mutant->detected_by, 0));
-        if (detector && member_flag(json_object_get(mutant->results, detector), "stopped_run") &&
-            !json_object_get(mutant->results, id))
-            return true;
+        if (json_object_get(mutant->results, id))
+            continue;
+        const char *other;
+        const json_t *result;
+        json_object_foreach (mutant->results, other, result)
+            if (member_flag(result, "stopped_run"))
+                return true;
     }
     return false;
 }

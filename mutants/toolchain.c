@@ -1,6 +1,7 @@
 #include "mutants/toolchain.h"
 
 #include "harness/base/files.h"
+#include "harness/base/json.h"
 #include "harness/base/memory.h"
 #include "mutants/tool.h"
 
@@ -9,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LONGEST_COMMAND = 4 << 20 };
+enum { LONGEST_COMMAND = 4 << 20, USUAL_MEMORY_MB = 1024 };
 
 #define EMBED(name, file)                                                                \
     __asm__(".pushsection .rodata\n" #name ": .incbin \"mutants/instrument/" file "\"\n" \
@@ -21,17 +22,19 @@ EMBED(harvest_script, "harvest.sh");
 EMBED(counters_source, "counters.c");
 EMBED(counters_layout, "counters.lds");
 EMBED(switch_source, "switch.c");
+EMBED(fork_server_source, "fork_server.c");
 
 static const struct {
     const char *name, *text;
 } files[] = {
-    {"compiler.sh", compiler_script},  {"harvest.sh", harvest_script},  {"switch.c", switch_source},
-    {"counters.lds", counters_layout}, {"counters.c", counters_source},
+    {"compiler.sh", compiler_script}, {"harvest.sh", harvest_script},
+    {"switch.c", switch_source},      {"counters.lds", counters_layout},
+    {"counters.c", counters_source},  {"fork_server.c", fork_server_source},
 };
 
 static const char set_up[] = "set -e; mkdir bin commands; chmod +x compiler.sh harvest.sh\n"
                              "for name in cc gcc c++ g++; do ln -s ../compiler.sh bin/$name; done\n"
-                             "gcc -D_GNU_SOURCE -fPIC -c counters.c switch.c";
+                             "gcc -D_GNU_SOURCE -fPIC -c counters.c switch.c fork_server.c";
 
 bool toolchain_install(const char *tools, struct error *error)
 {
@@ -52,6 +55,20 @@ void toolchain_enter(const char *tools, bool with_coverage)
     setenv("PATH", path, 1);
     setenv("IDEMRIG_BUILD", with_coverage ? "covered" : "switched", 1);
     free(path);
+}
+
+json_int_t toolchain_memory_mb(const struct target *target)
+{
+    const json_t *setting = json_at(target->settings, "/mutate/memory_mb");
+    return setting ? json_integer_value(setting) : USUAL_MEMORY_MB;
+}
+
+void toolchain_set_limits(const struct target *target, const char *crash_mark)
+{
+    char *megabytes = text_format("%lld", toolchain_memory_mb(target));
+    setenv("IDEMRIG_MEMORY_MB", megabytes, 1);
+    setenv("IDEMRIG_CRASH_MARK", crash_mark, 1);
+    free(megabytes);
 }
 
 /* A recorded command is its folder and then its arguments, each ending in a NUL. */

@@ -4,12 +4,22 @@
 
 #include "harness/base/error.h"
 #include "harness/base/list.h"
+#include "harness/input/target.h"
 
 /* `tools` is an existing, empty folder. */
 bool toolchain_install(const char *tools, struct error *error);
 
 /* From now on, this process's children compile through the tools. Call it at most once. */
 void toolchain_enter(const char *tools, bool with_coverage);
+
+/* The target's `mutate.memory_mb`, or the usual. */
+json_int_t toolchain_memory_mb(const struct target *target);
+
+/*
+ * From now on, instrumented programs that this process starts keep to the target's limits, and
+ * create the file `crash_mark` if they crash.
+ */
+void toolchain_set_limits(const struct target *target, const char *crash_mark);
 
 /*
  * Adds the flags that decide how `source` parses, as the build with coverage gave them, for the

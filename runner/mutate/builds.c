@@ -126,16 +126,13 @@ static bool build_alone(const struct task *task, const struct tree_copy *copy, s
 }
 
 /*
- * A server keeps its data in {{dir}}, so one copy serves all mutants. The user's tests may write
- * into the folder where they run, so each run of them gets a copy of its own. That includes the run
- * with no mutant switched on: if copying loses a file, that run fails, and the loss is not taken
- * for a crash of every mutant.
+ * A server keeps its data in {{dir}}, so one copy serves all mutants, and own tests look after
+ * theirs (own_tests.h). The plain way shares nothing.
  */
 static bool needs_own_copy(const struct task *task, const struct test_run *run)
 {
-    return run->copy == task->builds->switched &&
-           (own_tests_command(run->context->invocation->target) ||
-            (task->mutant && task->context->plain));
+    return run->copy == task->builds->switched && task->context->plain &&
+           (task->mutant || own_tests_command(run->context->invocation->target));
 }
 
 static void test_own_copy(const struct task *task, struct test_run run, struct task_result *result)
@@ -172,6 +169,25 @@ static char *name_folder(const struct mutant *mutant)
     return name;
 }
 
+char *builds_open_logs(const char *name, const struct task *task, struct error *error)
+{
+    char *folder = name ? text_copy(name) : name_folder(task->mutant);
+    char *logs = subfolder_make(task->context->logs, folder, LOGS_MODE, error);
+    free(folder);
+    if (!logs || !task->mutant || save_log(logs, "mutant.diff", task->mutant->diff, error))
+        return logs;
+    free(logs);
+    return NULL;
+}
+
+void builds_close_logs(char *logs, const struct task_result *result)
+{
+    struct error ignored;
+    if (logs && result->log)
+        save_log(logs, "results.log", json_string_value(result->log), &ignored);
+    free(logs);
+}
+
 /* A mutant's scratch folder is removed afterwards. */
 void builds_test_as(const char *name, const struct task *task, struct test_run run,
                     struct task_result *result)
@@ -181,21 +197,18 @@ void builds_test_as(const char *name, const struct task *task, struct test_run r
     name = name ? name : mutants_name;
     struct error error;
     char *scratch = subfolder_make(context->scratch, name, SCRATCH_MODE, &error);
-    char *logs = context->logs ? subfolder_make(context->logs, name, LOGS_MODE, &error) : NULL;
+    char *logs = context->logs ? builds_open_logs(name, task, &error) : NULL;
     run.scratch = scratch;
     run.logs = logs;
-    if (!scratch || (context->logs && !logs) ||
-        (logs && task->mutant && !save_log(logs, "mutant.diff", task->mutant->diff, &error)))
+    if (!scratch || (context->logs && !logs))
         task_fail(result, STATUS_INCONCLUSIVE, error.text);
     else if (needs_own_copy(task, &run))
         test_own_copy(task, run, result);
     else
         test_run_execute(&run, result);
-    if (logs && result->log)
-        save_log(logs, "results.log", json_string_value(result->log), &error);
+    builds_close_logs(logs, result);
     if (scratch && task->mutant)
         folder_remove(scratch);
-    free(logs);
     free(scratch);
     free(mutants_name);
 }

@@ -53,6 +53,15 @@ void builds_test_switched(const struct task *task, struct task_result *result);
 /* The run that tries the task's mutant on the switched copy. */
 struct test_run builds_describe_run(const struct task *task);
 
+/*
+ * Makes the run's folder under `--logs`, with any mutant's diff in it. `name` is as below. NULL
+ * on failure.
+ */
+char *builds_open_logs(const char *name, const struct task *task, struct error *error);
+
+/* Adds the result's log to that folder, and frees its name. Takes NULL. */
+void builds_close_logs(char *logs, const struct task_result *result);
+
 /* Does it in folders called `name`, or for NULL in the mutant's own. */
 void builds_test_as(const char *name, const struct task *task, struct test_run run,
                     struct task_result *result);

@@ -18,6 +18,10 @@
     "A copy of the built copy fails once it is built again, unmutated. " \
     "Is all that it builds within the target's folder or `mutate.also`?"
 
+#define FAILS_AFTERWARDS                                                                    \
+    "The unmutated tests passed before the mutants and fail after them, so no verdict can " \
+    "be trusted. Do they keep anything outside their folder and $TMPDIR?"
+
 /* A mutant has hung once it takes this much longer than the unmutated copy did. */
 enum { LIMIT_FACTOR = 5, LIMIT_MARGIN_MS = 2000 };
 
@@ -190,13 +194,12 @@ void dry_run_choose_way(const struct context *context, struct task *task)
     }
 }
 
-static bool passes_switched_off(const struct dry_run_state *state)
+static bool passes_switched_off(struct context *context, const struct builds *builds,
+                                const char *problem)
 {
-    struct context *context = state->context;
     json_t *only_control = json_array();
-    struct task task = {.builds = state->builds, .ids = only_control};
+    struct task task = {.builds = builds, .ids = only_control};
     dry_run_choose_way(context, &task);
-    const char *problem = state->builds->tools ? SWITCHED_FAILS : REBUILT_FAILS;
     bool passes = task_run(context, &task) && task_succeeded(context, &task, problem) &&
                   all_pass(context, task.result.tests, problem);
     task_release(&task);
@@ -210,7 +213,13 @@ bool dry_run_execute(struct dry_run *dry_run, struct context *context, struct bu
         !reaches_sources(&state))
         return false;
     builds->limit_ms = find_limit_ms(&state);
-    return passes_switched_off(&state);
+    return passes_switched_off(context, builds, builds->tools ? SWITCHED_FAILS : REBUILT_FAILS);
+}
+
+bool dry_run_repeat(struct context *context, const struct builds *builds)
+{
+    return !own_tests_command(context->invocation->target) ||
+           passes_switched_off(context, builds, FAILS_AFTERWARDS);
 }
 
 void dry_run_release(struct dry_run *dry_run)

@@ -21,6 +21,12 @@ struct dry_run {
 bool dry_run_execute(struct dry_run *dry_run, struct context *context, struct builds *builds);
 void dry_run_release(struct dry_run *dry_run);
 
+/*
+ * Runs own tests unmutated once more, after the mutants. One that was killed may have left
+ * something outside the copy, which would have failed every test that came after it.
+ */
+bool dry_run_repeat(struct context *context, const struct builds *builds);
+
 /* Gives a task that has its `builds` the `run` that tries a mutant, or none, on them. */
 void dry_run_choose_way(const struct context *context, struct task *task);
 

@@ -134,6 +134,7 @@ static void prepare_task(void *argument, struct task *task)
     };
     json_decref(mutant->covered_by);
     mutant->covered_by = ranking_choose(&evidence, site);
+    own_tests_share_coverage(context, mutant->covered_by);
     /* No test stops a mutant that is set aside, so it would cost all of them on every run. */
     if (mutant->set_aside && !context->invocation->options->matrix)
         ranking_keep_cheap(&evidence, mutant->covered_by);
@@ -147,6 +148,16 @@ static void prepare_task(void *argument, struct task *task)
         task->borrowed = dry_run_lend_replies(&state->dry_run, site);
         dry_run_choose_way(context, task);
     }
+}
+
+/* Verdicts that cannot be trusted must reach no report. */
+static bool conclude(void *argument)
+{
+    struct generated_state *state = argument;
+    bool holds = dry_run_repeat(state->context, &state->builds);
+    if (!holds)
+        mutants_release(&state->context->mutation->mutants);
+    return holds;
 }
 
 static void close_generated(void *argument)
@@ -169,5 +180,6 @@ const struct method generated_method = {
     .find_mutants = find_mutants,
     .check_unmutated = check_unmutated,
     .prepare_task = prepare_task,
+    .conclude = conclude,
     .close = close_generated,
 };

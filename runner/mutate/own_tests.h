@@ -8,9 +8,15 @@
 /* The target's `mutate.tests`, or NULL. */
 const char *own_tests_command(const struct target *target);
 
-/* Runs them once, and adds what they print to `output`. Returns the ids of those that passed. */
+/*
+ * Runs them once, and adds the end of what they print to `output`. They share one coverage, for
+ * which the first that passed stands. Returns its id in a new array, which is empty if none passed.
+ */
 json_t *own_tests_run(const struct test_run *run, struct task_result *result,
                       struct buffer *output);
+
+/* With own tests, widens the ids of those that reach a mutant from that one to all that pass. */
+void own_tests_share_coverage(const struct context *context, json_t *reaching);
 
 /*
  * Takes over a task that would test the switched copy (builds.h), if own tests judge it and the

@@ -14,6 +14,12 @@ struct queue {
     void (*idle_run)(const struct task *task, struct task_result *result);
 };
 
+void task_keep_log(struct task_result *result, const struct buffer *output)
+{
+    size_t cut = output->size > LOG_KEPT ? output->size - LOG_KEPT : 0;
+    result->log = json_from_bytes(buffer_text(output) + cut, output->size - cut);
+}
+
 bool task_fail(struct task_result *result, enum mutant_status failure, const char *reason)
 {
     free(result->reason);

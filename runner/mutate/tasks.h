@@ -71,6 +71,11 @@ void task_release(struct task *task);
 /* Makes the result as `run` first finds it. */
 void task_result_clear(struct task_result *result);
 
+enum { LOG_KEPT = 8000 };
+
+/* Gives the result the last LOG_KEPT bytes of `output` as its log. */
+void task_keep_log(struct task_result *result, const struct buffer *output);
+
 /* Replaces the result's failure. Returns false. */
 bool task_fail(struct task_result *result, enum mutant_status failure, const char *reason);
 

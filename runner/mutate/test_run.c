@@ -8,14 +8,13 @@
 #include "harness/scheduling/scheduler.h"
 #include "mutants/coverage.h"
 #include "mutants/judge.h"
+#include "mutants/toolchain.h"
 #include "reports/writes.h"
 #include "runner/jobs/scratch.h"
 #include "runner/mutate/own_tests.h"
 
 #include <stdlib.h>
 #include <unistd.h>
-
-enum { DEFAULT_MEMORY_MB = 1024, LOG_KEPT = 8000 };
 
 /* A test run under way. */
 struct run_state {
@@ -34,17 +33,12 @@ struct run_state {
 static void set_environment(const struct run_state *state)
 {
     const struct test_run *run = state->run;
-    const json_t *setting =
-        json_at(run->context->invocation->target->settings, "/mutate/memory_mb");
-    char *megabytes = setting ? json_to_text(setting) : text_format("%d", DEFAULT_MEMORY_MB);
     char *mutant = text_format("%d", run->mutant);
     setenv("IDEMRIG_MUTANT", mutant, 1);
-    setenv("IDEMRIG_MEMORY_MB", megabytes, 1);
-    setenv("IDEMRIG_CRASH_MARK", state->crash_mark, 1);
+    toolchain_set_limits(run->context->invocation->target, state->crash_mark);
     if (state->counters)
         setenv("IDEMRIG_COUNTERS", state->counters, 1);
     free(mutant);
-    free(megabytes);
 }
 
 /* Credits the tests `ids`, which it steals, with the code that has run since the last call. */
@@ -285,8 +279,7 @@ void test_run_execute(const struct test_run *run, struct task_result *result)
     };
     set_environment(&state);
     run_tests(&state);
-    size_t cut = state.log.size > LOG_KEPT ? state.log.size - LOG_KEPT : 0;
-    result->log = json_from_bytes(buffer_text(&state.log) + cut, state.log.size - cut);
+    task_keep_log(result, &state.log);
     result->coverage = json_incref(state.coverage.tests);
     coverage_release(&state.coverage);
     probe_watch_free(state.watch);

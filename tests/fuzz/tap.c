@@ -1,4 +1,7 @@
-/* TAP: each result line is one test, no failure passes, and no output hides an unmet plan. */
+/*
+ * TAP: each result line before a bail-out is one test, no failure passes, no output hides an unmet
+ * plan, and how the bytes arrive makes no difference.
+ */
 #include "mutants/tap.h"
 #include "harness/base/json.h"
 #include "tests/fuzz/fuzzers.h"
@@ -6,40 +9,46 @@
 #include <stdlib.h>
 #include <string.h>
 
-static struct pattern result_line = {.source = "^(not )?ok( |$)"};
-static struct pattern directive = {.source = "# ([Ss][Kk][Ii][Pp]|[Tt][Oo][Dd][Oo])"};
+static struct pattern result_line = {.source = "^(not )?ok([ \t]|$)"};
+static struct pattern may_be_directive = {.source = "#[ \t]*([Ss][Kk][Ii][Pp]|[Tt][Oo][Dd][Oo])"};
+static struct pattern is_directive = {.source = "^[^#\\]* # ([Ss][Kk][Ii][Pp]|[Tt][Oo][Dd][Oo])"};
 
 /* The tests are in the order of their lines. */
-static void check_verdicts(const char *output, json_t *tests)
+static void check_verdicts(const char *output, const struct tap *tap)
 {
-    void *next = json_object_iter(tests);
+    void *next = json_object_iter(tap->tests);
     char *copy = text_copy(output);
     for (char *rest = copy, *line; (line = strsep(&rest, "\r\n"));) {
-        if (!pattern_find(&result_line, line, 0, NULL))
+        if (!pattern_find(&result_line, line, 0, NULL) || (!next && tap->abandonment))
             continue;
-        const char *verdict = *line == 'o' ? "pass" : "fail";
-        if (pattern_find(&directive, line, 0, NULL))
-            verdict = "skip";
+        REQUIRE(next && *json_object_iter_key(next));
         const json_t *test = json_object_iter_value(next);
-        REQUIRE(member_is(test, "verdict", verdict) && *json_object_iter_key(next));
-        REQUIRE((member_text(test, "symptom") != NULL) == text_is(verdict, "fail"));
-        next = json_object_iter_next(tests, next);
+        if (member_is(test, "verdict", "skip"))
+            REQUIRE(pattern_find(&may_be_directive, line, 0, NULL));
+        else
+            REQUIRE(member_is(test, "verdict", *line == 'o' ? "pass" : "fail") &&
+                    !pattern_find(&is_directive, line, 0, NULL));
+        REQUIRE((member_text(test, "symptom") != NULL) == member_is(test, "verdict", "fail"));
+        next = json_object_iter_next(tap->tests, next);
     }
-    REQUIRE(!next);
+    REQUIRE(!next && (!tap->abandonment || strcasestr(output, "Bail out!")));
     free(copy);
 }
 
 void fuzz_tap(const struct buffer *input)
 {
-    long missing = -1;
-    json_t *tests = tap_read(buffer_text(input), &missing);
-    REQUIRE(missing >= 0);
-    check_verdicts(buffer_text(input), tests);
+    const char *output = buffer_text(input);
+    struct tap whole = tap_start(false), split = tap_start(false);
+    tap_add(&whole, output, strlen(output));
+    tap_end(&whole);
+    check_verdicts(output, &whole);
 
-    char *unmet = text_format("%s\n1..%zu\n", buffer_text(input), json_object_size(tests) + 1);
-    json_t *same = tap_read(unmet, &missing);
-    REQUIRE(json_equal(tests, same) && missing > 0);
-    json_decref(same);
+    size_t count = json_object_size(whole.tests);
+    char *unmet = text_format("%s\n1..%zu\n", output, count + 1);
+    for (const char *byte = unmet; *byte; byte++)
+        tap_add(&split, byte, 1);
+    REQUIRE(json_equal(whole.tests, split.tests) && (split.planned > count || split.abandonment));
     free(unmet);
-    json_decref(tests);
+    tap_release(&split);
+    tap_release(&whole);
 }

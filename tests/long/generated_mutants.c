@@ -97,8 +97,7 @@ static void the_users_tests_are_judged_and_their_tree_is_untouched(void **state)
     (void)state;
     append("idemrig.yaml", PATIENT);
     assert_exits(0, "cp -a . ../before", "");
-    assert_exits(1, "\"$IDEMRIG\" mutate --generated --json ../all.json --logs ../logs",
-                 "Detected");
+    assert_exits(1, "\"$IDEMRIG\" mutate --matrix --json ../all.json --logs ../logs", "Detected");
     assert_exits(0, "diff -r . ../before", "");
     json_t *report = load("../all.json");
     assert_outcome(find(report, "src/quota.c:quota_take:arithmetic", ""), "Killed", "killed",

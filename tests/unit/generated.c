@@ -1,9 +1,8 @@
-/* The parts of generated mutation that need no compiler: SQL, TAP and statuses. */
+/* The parts of generated mutation that need no compiler: SQL and statuses. */
 #include "harness/base/json.h"
 #include "harness/base/text.h"
 #include "mutants/judge.h"
 #include "mutants/strings.h"
-#include "mutants/tap.h"
 #include "tests/support/typed_files.h"
 
 #include <stdlib.h>
@@ -48,27 +47,6 @@ static void terms_end_where_sql_ends_them(void **state)
     assert_sql_gives("SELECT a FROM t WHERE 'open", "('open OR 1 = 1);");
 }
 
-static void tap_names_each_test_once(void **state)
-{
-    (void)state;
-    long missing;
-    json_t *tests =
-        tap_read("1..8\nok 1 - same\nnot ok 2 - same\n# 1 != 2\nokay\n    not ok 1 - inner\n"
-                 "ok 3\nnot ok 4 # SKIP later\nnot ok 5 - soon # TODO\nnot ok 6 - dies\n"
-                 "# Test failed with exception: Segmentation fault(11)\n",
-                 &missing);
-    assert_int_equal(missing, 2);
-    assert_int_equal(json_object_size(tests), 6);
-    assert_value_is(json_at(tests, "/same/verdict"), "pass");
-    assert_value_is(json_at(tests, "/same (2)"),
-                    "{verdict: fail, reason: 1 != 2, symptom: killed}");
-    assert_value_is(json_at(tests, "/test 3/verdict"), "pass");
-    assert_value_is(json_at(tests, "/later/verdict"), "skip");
-    assert_value_is(json_at(tests, "/soon/verdict"), "skip");
-    assert_value_is(json_at(tests, "/dies/symptom"), "crashed");
-    json_decref(tests);
-}
-
 /* A mutant on which one scenario, which passes unmutated, ended so. */
 static void assert_status(const char *id, const char *verdict, const char *trouble, bool crashed,
                           const char *status)
@@ -105,7 +83,6 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(conditions_are_mutated_and_assignments_are_not),
         cmocka_unit_test(terms_end_where_sql_ends_them),
-        cmocka_unit_test(tap_names_each_test_once),
         cmocka_unit_test(only_a_finding_without_a_crash_is_a_kill),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
