@@ -4,6 +4,7 @@
 #   make bench SKIP=shop,temporal           everything but the two rows that take minutes
 #   make bench-checks ONLY='leased*'        ONLY and SKIP are globs over the names of rows
 #   make bench-overhead ROUNDS=21           how many measurements a median is taken of
+#   make bench-own-tests ONLY=folders       builds an earlier commit too, to compare with
 #   make bench-mutation SAMPLE=10 SEED=7
 #   make soak RUNS=20 SEED=7 CORES=4        every part but bench-mutation keeps to CORES cores
 
@@ -34,7 +35,7 @@ bench_part = $(BENCH_PYTHON) tests.bench.$(1) $(BENCH_CHOICE) $(call bench_optio
 BENCH_MUTATION = $(OUTSIDE_MAKE) $(BENCH)/mutation mutate $(BENCH_TARGET) --generated \
                  --sample $(SAMPLE) --seed $(or $(SEED),1) --jobs $(JOBS)
 
-.PHONY: bench bench-checks bench-overhead bench-scaling bench-mutation bench-explore
+.PHONY: bench bench-checks bench-overhead bench-scaling bench-mutation bench-explore bench-own-tests
 .PHONY: soak soak-crowded soak-system soak-explore
 
 # One recipe, so that the parts never run side by side.
@@ -43,11 +44,15 @@ bench: all examples $(BENCH_TOOLS) $(BENCH)/mutation
 	$(call bench_part,scaling)
 	$(call bench_part,checks)
 	$(call bench_part,explore)
+	$(call bench_part,own_tests)
 	$(BENCH_MUTATION)
 
 bench-checks bench-overhead bench-explore: examples
 bench-checks bench-overhead bench-scaling bench-explore: bench-%: all $(BENCH_TOOLS)
 	$(call bench_part,$*)
+
+bench-own-tests: all
+	$(call bench_part,own_tests)
 
 bench-mutation: all $(BENCH)/mutation
 	$(BENCH_MUTATION)

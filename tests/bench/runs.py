@@ -66,7 +66,7 @@ def end_orphans() -> list[str]:
     return names
 
 
-def run(command: Command, folder: Path) -> Run:
+def run(command: Command, folder: Path, program: Path = BUILD / "idemrig") -> Run:
     """Writes output.txt and report.json in `folder`. The caller must have no other children."""
     if ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) != 0:
         raise OSError("cannot become a subreaper")
@@ -75,7 +75,7 @@ def run(command: Command, folder: Path) -> Run:
         os.chmod(private, 0o755)  # PostgreSQL runs as nobody
         used_s, started = processor_s_reaped(), time.monotonic()
         process = subprocess.Popen(
-            [BUILD / "idemrig", *command.arguments, "--json", report],
+            [program, *command.arguments, "--json", report],
             cwd=ROOT, env={**os.environ, **command.env, "TMPDIR": private},
             stdin=subprocess.DEVNULL, stdout=output, stderr=output)
         status = wait_for(process)
