@@ -104,7 +104,7 @@ static bool translate(json_t *mutation, const char *view, const char *written)
     size_t start = (size_t)member_integer(mutation, "start");
     size_t end = (size_t)member_integer(mutation, "end");
     const char *replacement = member_text(mutation, "replacement");
-    if (!replacement || !reach_pieces(view, &start, &end))
+    if (!reach_pieces(view, &start, &end))
         return false;
     char *replaced = text_format("%.*s", (int)(end - start), view + start);
     struct buffer text = {0};

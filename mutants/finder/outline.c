@@ -58,9 +58,13 @@ void outline_init(struct outline *outline, const struct buffer *text, const stru
 {
     *outline = (struct outline){
         .text = text, .code = text_copy(buffer_text(text)), .functions = json_array()};
-    list_foreach (struct match, match, matches)
+    list_foreach (struct match, match, matches) {
         if (match->role < ROLE_OPERATOR)
             list_append(&outline->parts[match->role], match);
+        /* The body of `if (a) return;` is a block too, whether or not it has braces. */
+        if (match->role == ROLE_STATEMENT)
+            list_append(&outline->parts[ROLE_BLOCK], match);
+    }
     list_foreach (const struct match, comment, &outline->parts[ROLE_COMMENT])
         memset(outline->code + comment->extent.start, ' ',
                comment->extent.end - comment->extent.start);

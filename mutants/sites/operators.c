@@ -3,6 +3,7 @@
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
 #include "harness/base/text.h"
+#include "mutants/sites/field.h"
 #include "mutants/strings.h"
 
 #include <stdlib.h>
@@ -21,9 +22,7 @@ static const struct {
     {"++", "--", "arithmetic"}, {"--", "++", "arithmetic"},
 };
 
-static void add(json_t *sites, const char *name, struct span span, const char *format, ...)
-    PRINTF_LIKE(4);
-static void add(json_t *sites, const char *name, struct span span, const char *format, ...)
+void sites_add(json_t *sites, const char *name, struct span span, const char *format, ...)
 {
     struct buffer text = {0};
     va_list arguments;
@@ -36,64 +35,37 @@ static void add(json_t *sites, const char *name, struct span span, const char *f
     buffer_release(&text);
 }
 
-static CXType type_of(const struct node *node)
-{
-    return clang_getCanonicalType(clang_getCursorType(node->cursor));
-}
-
-/* libclang 14 cannot name an operator, so it is read from between the operands. */
-static struct span sign_of(const struct node *node)
-{
-    struct node left, right;
-    if (node_is_macro(node) || !node_child(node, 0, &left))
-        return (struct span){0};
-    if (node->kind == CXCursor_UnaryOperator)
-        return left.span.start > node->span.start
-                   ? span_between(node->unit, node->span.start, left.span.start)
-                   : span_between(node->unit, left.span.end, node->span.end);
-    bool is_binary =
-        node->kind == CXCursor_BinaryOperator || node->kind == CXCursor_CompoundAssignOperator;
-    return is_binary && node_child(node, 1, &right) && left.span.end
-               ? span_between(node->unit, left.span.end, right.span.start)
-               : (struct span){0};
-}
-
-static bool has_sign(const struct node *node, const char *sign)
-{
-    return span_is(node->unit, sign_of(node), sign);
-}
-
 static void swap_sign(const struct node *node, json_t *sites)
 {
     struct node right;
     bool is_binary = node_child(node, 1, &right);
-    bool is_step = has_sign(node, "++") || has_sign(node, "--");
+    bool is_step = node_has_sign(node, "++") || node_has_sign(node, "--");
     if (!is_binary && !is_step)
         return;
-    bool takes_pointer = is_binary && type_of(&right).kind == CXType_Pointer;
-    struct span sign = sign_of(node);
+    bool takes_pointer = is_binary && node_type(&right).kind == CXType_Pointer;
+    struct span sign = node_sign(node);
     for (size_t i = 0; i < COUNT_OF(swaps); i++)
         if (span_is(node->unit, sign, swaps[i].from) &&
             !(takes_pointer && text_is(swaps[i].name, "arithmetic")))
-            add(sites, swaps[i].name, sign, "%s", swaps[i].to);
+            sites_add(sites, swaps[i].name, sign, "%s", swaps[i].to);
 }
 
 static void drop_operands(const struct node *node, json_t *sites)
 {
-    const char *name = has_sign(node, "|")                            ? "dropped-flag"
-                       : has_sign(node, "&&") || has_sign(node, "||") ? "dropped-operand"
-                                                                      : NULL;
+    const char *name = node_has_sign(node, "|")                                 ? "dropped-flag"
+                       : node_has_sign(node, "&&") || node_has_sign(node, "||") ? "dropped-operand"
+                                                                                : NULL;
     struct node left, right;
     if (!name || !node_child(node, 0, &left) || !node_child(node, 1, &right))
         return;
-    add(sites, name, (struct span){left.span.end, right.span.end}, "%s", "");
+    sites_add(sites, name, (struct span){left.span.end, right.span.end}, "%s", "");
     /*
      * In `a && b && c` the left side is `a && b`. It is not dropped whole, because `a` and `b` are
      * each dropped when that node is visited.
      */
-    char *sign = span_text(node->unit, sign_of(node));
-    if (!has_sign(&left, sign))
-        add(sites, name, (struct span){left.span.start, right.span.start}, "%s", "");
+    char *sign = span_text(node->unit, node_sign(node));
+    if (!node_has_sign(&left, sign))
+        sites_add(sites, name, (struct span){left.span.start, right.span.start}, "%s", "");
     free(sign);
 }
 
@@ -109,19 +81,19 @@ static bool is_condition(const struct node *node)
 static bool is_comparison(const struct node *node)
 {
     for (size_t i = 0; i < COUNT_OF(swaps); i++)
-        if (text_is(swaps[i].name, "comparison") && has_sign(node, swaps[i].from))
+        if (text_is(swaps[i].name, "comparison") && node_has_sign(node, swaps[i].from))
             return true;
     return false;
 }
 
 static void negate(const struct node *node, const char *text, json_t *sites)
 {
-    if (has_sign(node, "!"))
-        add(sites, "negation", sign_of(node), "%s", "");
+    if (node_has_sign(node, "!"))
+        sites_add(sites, "negation", node_sign(node), "%s", "");
     else if (is_condition(node) && !is_comparison(node))
-        add(sites, "negation", node->span, "!(%s)", text);
+        sites_add(sites, "negation", node->span, "!(%s)", text);
     if (is_condition(node) && node->parent->kind == CXCursor_IfStmt && !text_is(text, "0"))
-        add(sites, "dropped-branch", node->span, "0");
+        sites_add(sites, "dropped-branch", node->span, "0");
 }
 
 /* The first member of `enumeration` with another value than `own`, for the caller to free. */
@@ -146,10 +118,10 @@ static void change_member(const struct node *node, CXCursor member, json_t *site
     char *other = clang_Cursor_isAnonymous(enumeration)
                       ? NULL
                       : other_member(node->unit, enumeration, member);
-    add(sites, "constant", node->span, "%s",
-        other                                    ? other
-        : clang_getEnumConstantDeclValue(member) ? "0"
-                                                 : "1");
+    sites_add(sites, "constant", node->span, "%s",
+              other                                    ? other
+              : clang_getEnumConstantDeclValue(member) ? "0"
+                                                       : "1");
     free(other);
 }
 
@@ -158,7 +130,7 @@ static bool change_constant(const struct node *node, const char *text, json_t *s
 {
     CXCursor named = clang_getCursorReferenced(node->cursor);
     if (text_is(text, "true") || text_is(text, "false")) {
-        add(sites, "constant", node->span, "%s", *text == 't' ? "false" : "true");
+        sites_add(sites, "constant", node->span, "%s", *text == 't' ? "false" : "true");
     } else if (node->kind == CXCursor_DeclRefExpr &&
                clang_getCursorKind(named) == CXCursor_EnumConstantDecl) {
         change_member(node, named, sites);
@@ -166,9 +138,9 @@ static bool change_constant(const struct node *node, const char *text, json_t *s
         return text_is(text, "NULL");
     } else if (text_is(text, "0") || text_is(text, "1")) {
         if (node->parent->kind != CXCursor_InitListExpr) /* {0} is an idiom, not a number */
-            add(sites, "constant", node->span, "%d", *text == '0');
-    } else if (!has_sign(node->parent, "|")) {
-        add(sites, "constant", node->span, "(%s + 1)", text);
+            sites_add(sites, "constant", node->span, "%d", *text == '0');
+    } else if (!node_has_sign(node->parent, "|")) {
+        sites_add(sites, "constant", node->span, "(%s + 1)", text);
     }
     return true;
 }
@@ -182,14 +154,14 @@ static void change_result(const struct node *node, json_t *sites)
     if (type.kind == CXType_Enum) {
         char *first =
             other_member(node->unit, clang_getTypeDeclaration(type), clang_getNullCursor());
-        add(sites, "returned-value", node->span, "%s", first ? first : "0");
+        sites_add(sites, "returned-value", node->span, "%s", first ? first : "0");
         free(first);
     } else if (type.kind == CXType_Pointer ||
                (type.kind >= CXType_Bool && type.kind <= CXType_LongDouble)) {
-        add(sites, "returned-value", node->span, "0");
+        sites_add(sites, "returned-value", node->span, "0");
     }
     if (type.kind == CXType_Bool)
-        add(sites, "returned-value", node->span, "1");
+        sites_add(sites, "returned-value", node->span, "1");
 }
 
 bool node_is_statement(const struct node *node)
@@ -218,9 +190,9 @@ static void remove_statement(const struct node *node, const char *text, json_t *
                  node->kind == CXCursor_GotoStmt || text_is(text, "return");
     bool does_nothing = node->kind == CXCursor_CStyleCastExpr && !strchr(text + 1, '(');
     if (node->kind == CXCursor_CallExpr)
-        add(sites, "removed-call", node->span, "(void)0");
+        sites_add(sites, "removed-call", node->span, "(void)0");
     else if (jumps || (clang_isExpression(node->kind) && !does_nothing))
-        add(sites, "removed-statement", node->span, "(void)0");
+        sites_add(sites, "removed-statement", node->span, "(void)0");
 }
 
 /* The literal that the node is, or that the constant which it names holds. The caller frees. */
@@ -231,7 +203,7 @@ static char *literal_of(const struct node *node)
     struct node variable = node_of(node->unit, NULL, clang_getCursorReferenced(node->cursor));
     if (node->kind != CXCursor_DeclRefExpr || variable.kind != CXCursor_VarDecl ||
         clang_getCursorLinkage(variable.cursor) == CXLinkage_NoLinkage ||
-        !clang_isConstQualifiedType(type_of(&variable)))
+        !clang_isConstQualifiedType(node_type(&variable)))
         return NULL;
     struct node value =
         node_of(node->unit, NULL, clang_Cursor_getVarDeclInitializer(variable.cursor));
@@ -268,9 +240,9 @@ static void change_string(const struct node *node, const char *text, json_t *sit
         const char *written = find_once(sql, term) ? find_once(text, term) : NULL;
         unsigned offset = node->span.start + (written ? (unsigned)(written - text) : 0);
         if (written)
-            add(sites, name, (struct span){offset, offset + strlen(term)}, "%s", replacement);
+            sites_add(sites, name, (struct span){offset, offset + strlen(term)}, "%s", replacement);
         else
-            add(sites, name, node->span, "\"%.*s%s%s\"", start, sql, replacement, sql + end);
+            sites_add(sites, name, node->span, "\"%.*s%s%s\"", start, sql, replacement, sql + end);
         json_object_update_new(json_array_get(sites, json_array_size(sites) - 1),
                                json_pack("{s:s, s:s, s:s}", "term", term, "term_becomes",
                                          member_flag(mutation, "removes") ? "" : replacement,
@@ -294,5 +266,6 @@ void operators_apply(const struct node *node, json_t *sites)
         change_result(node, sites);
     if (node_is_statement(node))
         remove_statement(node, text, sites);
+    field_apply(node, text, sites);
     free(text);
 }

@@ -166,3 +166,30 @@ bool node_is_written(const struct node *node)
             return false;
     return node->span.end == macro_end(node);
 }
+
+CXType node_type(const struct node *node)
+{
+    return clang_getCanonicalType(clang_getCursorType(node->cursor));
+}
+
+/* libclang 14 cannot name an operator, so it is read from between the operands. */
+struct span node_sign(const struct node *node)
+{
+    struct node left, right;
+    if (node_is_macro(node) || !node_child(node, 0, &left))
+        return (struct span){0};
+    if (node->kind == CXCursor_UnaryOperator)
+        return left.span.start > node->span.start
+                   ? span_between(node->unit, node->span.start, left.span.start)
+                   : span_between(node->unit, left.span.end, node->span.end);
+    bool is_binary =
+        node->kind == CXCursor_BinaryOperator || node->kind == CXCursor_CompoundAssignOperator;
+    return is_binary && node_child(node, 1, &right) && left.span.end
+               ? span_between(node->unit, left.span.end, right.span.start)
+               : (struct span){0};
+}
+
+bool node_has_sign(const struct node *node, const char *sign)
+{
+    return span_is(node->unit, node_sign(node), sign);
+}

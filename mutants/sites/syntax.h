@@ -49,4 +49,10 @@ bool node_is_macro(const struct node *node);
 /* Whether the node's span holds the node and nothing else, so that it can be replaced. */
 bool node_is_written(const struct node *node);
 
+CXType node_type(const struct node *node);
+
+/* The operator of a unary or a binary expression; empty for any other node. */
+struct span node_sign(const struct node *node);
+bool node_has_sign(const struct node *node, const char *sign);
+
 #endif
