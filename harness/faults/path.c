@@ -71,6 +71,7 @@ static const struct field step_fields[] = {
     FIELD(struct path_step, marked),
     FIELD(struct path_step, has_key),
     FIELD(struct path_step, has_marker),
+    FIELD(struct path_step, is_fixed_read),
     FIELD(struct path_step, locked),
     FIELD(struct path_step, blocks),
     FIELD(struct path_step, stalls),
@@ -265,9 +266,14 @@ static bool differ_only_in_numbers(const char *one, const char *other)
     return *one == *other;
 }
 
-static bool matches(const struct path *path, size_t index, const struct path_step *step)
+static bool matches(const struct path *path, size_t index, const struct path_step *step,
+                    bool loosely)
 {
     const struct path_step *wanted = path_at(path, index);
+    /* A pool now and then tests a connection, or asks a new one about its types. */
+    if (wanted->is_fixed_read && !loosely && step->statement &&
+        step->statement != wanted->statement)
+        return false;
     if (!wanted->object || wanted->kind != step->kind || wanted->detail != step->detail ||
         (is_about_locks(step) && wanted->locked != step_holds_lock(path, step)) ||
         (wanted->marked && !step->marked))
@@ -302,12 +308,12 @@ bool path_may_leave_out(const struct path *path, size_t index)
 size_t path_advance(const struct path *path, size_t passed, const struct path_step *step,
                     bool loosely)
 {
-    if (passed && !is_about_locks(step) && matches(path, passed - 1, step))
-        return passed + matches(path, passed, step);
+    if (passed && !is_about_locks(step) && matches(path, passed - 1, step, loosely))
+        return passed + matches(path, passed, step, loosely);
     bool stays_in_transaction =
         passed && is_locked_at(path, passed - 1) && step_holds_lock(path, step);
     for (size_t i = passed; i < path->count; i++) {
-        if (matches(path, i, step))
+        if (matches(path, i, step, loosely))
             return i + 1;
         if (!loosely &&
             (!path_may_leave_out(path, i) || (stays_in_transaction && !is_locked_at(path, i))))

@@ -41,6 +41,7 @@ struct path_step {
     bool marked;  /* it carries the request's key or marker; on a path, it always does */
     bool has_key; /* which of the two, in the trace that it was taken from */
     bool has_marker;
+    bool is_fixed_read; /* on a path: a SELECT that every trace had, word for word */
 
     /* In a trace. */
     bool serves; /* it is surely done for a request, and not for a timer */
@@ -112,7 +113,7 @@ char *step_full_path(const struct path_step *step, const char *dir);
  * Follows a request along the path: given how many of the path's steps it has passed, how many it
  * has with this one. A step that is not on the path changes nothing. A file is also known when only
  * the numbers in its name have changed. `loosely` lets the request leave out any of the path's
- * steps, and not just those that are known to vary.
+ * steps, and not just those that are known to vary, and lets any SELECT stand for another.
  */
 size_t path_advance(const struct path *path, size_t passed, const struct path_step *step,
                     bool loosely);

@@ -3,6 +3,7 @@
 #include "harness/base/memory.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /*
  * A file must be in every trace to keep its name: one of a few, chosen by the key or the instance,
@@ -16,7 +17,23 @@ static bool has_lasting_name(const struct path *traces, size_t count, const stru
     return touching >= (step_kind_is_on_file(step->kind) ? count : 2);
 }
 
-/* A copy of one of the traces, in which names that change are ANY_FILE, and `locked` is set. */
+static bool has_statement(const struct path *trace, const char *statement)
+{
+    path_foreach (step, trace)
+        if (step->statement == statement)
+            return true;
+    return false;
+}
+
+static bool is_fixed_read(const struct path *traces, size_t count, const struct path_step *step)
+{
+    bool is_fixed = step->statement && strcasestr(step->statement, ": SELECT ");
+    for (size_t i = 0; i < count; i++)
+        is_fixed = is_fixed && has_statement(&traces[i], step->statement);
+    return is_fixed;
+}
+
+/* A copy of one of the traces, in which names that change are ANY_FILE, and the flags are set. */
 static struct path generalise(const struct path *traces, size_t count, const struct path *trace)
 {
     struct path copy = path_copy(trace);
@@ -29,6 +46,7 @@ static struct path generalise(const struct path *traces, size_t count, const str
         if (!has_lasting_name(traces, count, step))
             step->object = text_intern(ANY_FILE);
         step->locked = step_holds_lock(&copy, step);
+        step->is_fixed_read = is_fixed_read(traces, count, step);
     }
     return copy;
 }

@@ -290,6 +290,32 @@ static void a_step_that_always_carries_a_mark_is_not_one_that_lacks_it(void **st
                  path_has_like(NULL, &plain));
 }
 
+static struct path_step sending(const char *statement)
+{
+    return (struct path_step){.kind = STEP_SEND,
+                              .object = text_intern("db"),
+                              .detail = text_intern("SELECT"),
+                              .statement = text_intern(statement)};
+}
+
+static void a_ping_does_not_pass_for_another_read(void **state)
+{
+    (void)state;
+    struct path_step steps[] = {sending("db: SELECT ?"), sending("db: SELECT try_lock(?)"),
+                                sending("db: SELECT * FROM answers")};
+    struct path_step other = sending("db: SELECT id FROM answers");
+    struct path traces[] = {{steps, 3, 0}, {steps + 1, 2, 0}, {&other, 1, 0}};
+    const struct path *path = kept_path(path_from_traces(traces, 2));
+    assert_int_equal(path->count, 2);
+    assert_int_equal(path_advance(path, 0, &steps[0], false), 0);
+    assert_int_equal(path_advance(path, 0, &steps[1], false), 1);
+    assert_int_equal(path_advance(path, 1, &steps[0], false), 1);
+    assert_int_equal(path_advance(path, 1, &steps[2], false), 2);
+    assert_int_equal(path_advance(path, 0, &steps[0], true), 1);
+    /* A read that is worded anew for each request may be any. */
+    assert_int_equal(path_advance(kept_path(path_from_traces(traces, 3)), 0, &steps[0], false), 1);
+}
+
 static const char *name_of(struct step step)
 {
     return step_record(&step, "/world").name;
@@ -615,6 +641,7 @@ int main(void)
         cmocka_unit_test(a_destination_keeps_its_name_if_it_recurs_at_all),
         cmocka_unit_test(the_answer_is_not_crowded_out_by_what_races_with_it),
         cmocka_unit_test(a_step_that_always_carries_a_mark_is_not_one_that_lacks_it),
+        cmocka_unit_test(a_ping_does_not_pass_for_another_read),
         cmocka_unit_test(a_step_has_a_short_name_for_people),
         cmocka_unit_test(each_fault_has_its_own_points),
         cmocka_unit_test(a_fault_with_no_point_says_why),
