@@ -50,3 +50,14 @@ const struct path_step *path_find_write(const struct path *path)
     const struct path_step *statement = find_marker(first, write, write->object);
     return statement ? statement : write;
 }
+
+const struct path_step *path_find_claim(const struct path *path)
+{
+    const struct path_step *claim = path_find_milestone(path, PHASE_CLAIMED, path->count);
+    if (!claim || !only_commits(claim))
+        return claim;
+    for (size_t i = (size_t)(claim - path->steps) + 1; i--;)
+        if (path->steps[i].has_key && path->steps[i].object == claim->object)
+            return &path->steps[i];
+    return claim;
+}

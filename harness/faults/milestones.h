@@ -16,4 +16,7 @@ const struct path_step *path_find_milestone(const struct path *path, enum phase 
  */
 const struct path_step *path_find_write(const struct path *path);
 
+/* Likewise the claim: in place of a COMMIT, the last statement before it that carried the key. */
+const struct path_step *path_find_claim(const struct path *path);
+
 #endif

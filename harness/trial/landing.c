@@ -42,9 +42,10 @@ static void tell_milestones(struct trial *trial, const struct attempt *attempt,
                             struct fault_point point)
 {
     for (enum phase phase = PHASE_CLAIMED; phase <= PHASE_WRITTEN; phase++) {
-        const struct path_step *step = path_find_milestone(point.path, phase, point.index);
-        if (!step)
+        if (!path_find_milestone(point.path, phase, point.index))
             continue;
+        const struct path_step *step =
+            phase == PHASE_CLAIMED ? path_find_claim(point.path) : path_find_write(point.path);
         history_tell(&trial->history, attempt->name, "%s  (the %s)", step_in_words(step),
                      phase == PHASE_CLAIMED ? "claim" : "write");
         trial_locate_step(trial, step, FAULT_NONE);

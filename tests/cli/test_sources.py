@@ -71,7 +71,8 @@ class Sources(ProjectTest):
                          {"file": "app/server.py", "line": line, "function": "add_note"})
         self.assertEqual([event["source"]["line"] for event in twice["timeline"]
                           if "source" in event],
-                         [line_of(server, "INSERT INTO claims"), line_of(server, "UPDATE claims")])
+                         [line_of(server, "INSERT INTO claims"), line,
+                          line_of(server, "UPDATE claims")])
         self.assertIn(("app/server.py", line),
                       [place_of(each["locations"][0]) for each in load_sarif(self)["results"]])
 

@@ -143,6 +143,21 @@ static void the_write_is_the_statement_and_not_its_commit(void **state)
     assert_ptr_equal(path_find_write(&path), &steps[1]);
 }
 
+static void the_claim_is_the_statement_and_not_its_commit(void **state)
+{
+    (void)state;
+    struct path_step steps[] = {
+        {STEP_SEND, "db", "SELECT", .has_key = true},
+        {STEP_SEND, "db", "INSERT", .has_key = true},
+        {STEP_SEND, "db", .detail = "COMMIT"},
+        {STEP_SEND, "db", "INSERT", .has_key = true, .phase = PHASE_CLAIMED},
+    };
+    struct path path = {steps, 4, 0};
+    assert_ptr_equal(path_find_claim(&path), &steps[1]);
+    steps[0].has_key = steps[1].has_key = false;
+    assert_ptr_equal(path_find_claim(&path), &steps[2]);
+}
+
 #define IN_PROJECT(test) cmocka_unit_test_setup_teardown(test, make_project, remove_project)
 
 int main(void)
@@ -153,6 +168,7 @@ int main(void)
         IN_PROJECT(own_files_are_those_of_the_project_or_a_copy_of_it),
         cmocka_unit_test(wrappers_are_what_two_steps_share),
         cmocka_unit_test(the_write_is_the_statement_and_not_its_commit),
+        cmocka_unit_test(the_claim_is_the_statement_and_not_its_commit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
