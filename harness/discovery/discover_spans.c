@@ -135,8 +135,10 @@ bool discover_lease(struct executor *executor, struct remark *why)
         return false;
     if (rung == RUNGS && executor->facts.forgets)
         return true;
+    bool outlasts_pause = rung == RUNGS && !step->blocks;
     if (rung == RUNGS && !time_claim(executor, FAULT_KILL, &rung, why))
         return false;
+    executor->facts.claim_ends_with_holder = outlasts_pause && rung == 0;
     if (rung == RUNGS)
         executor->facts.lease.kind = BOUNDS_ENDLESS;
     else

@@ -22,6 +22,15 @@ static json_t *describe_span(struct bounds bounds, const char *endless)
                         duration_format(most_ms).text);
 }
 
+static json_t *describe_lease(const struct facts *facts)
+{
+    if (facts->claim_ends_with_holder)
+        return json_string("none: a claim lasts for as long as its request lives");
+    return describe_span(facts->lease, facts->recovers_at_boot
+                                           ? "none: a dead claim is freed when an instance starts"
+                                           : "none: a dead claim is never taken over");
+}
+
 /* The file or service that the step may change, or NULL. */
 static const char *changed_by(const struct path_step *step)
 {
@@ -73,7 +82,8 @@ static json_t *write_notes(const struct promises *promises, const struct facts *
     if (facts->forgets)
         json_array_append_new(notes, json_string("The server lives in memory: a restart loses its "
                                                  "data and its keys, so it was not killed."));
-    if (facts->lease.kind != BOUNDS_UNKNOWN && facts_lease_is_retention(promises, facts))
+    /* Also if the target says so, since `init` writes there whatever it has timed. */
+    if (facts_lease_is_retention(promises, facts))
         json_array_append_new(notes,
                               json_string("A claim lasts as long as its key, so after a crash "
                                           "a write is blocked until its key expires."));
@@ -91,13 +101,10 @@ static json_t *write_notes(const struct promises *promises, const struct facts *
 
 json_t *learned_from_facts(const struct promises *promises, const struct facts *facts)
 {
-    return json_pack(
-        "{so*so*so*so*sO*so}", "lease",
-        describe_span(facts->lease, facts->recovers_at_boot
-                                        ? "none: a dead claim is freed when an instance starts"
-                                        : "none: a dead claim is never taken over"),
-        "retention", describe_span(facts->retention, "over a year"), "retention_ms",
-        facts->retention.kind == BOUNDS_FINITE ? json_integer(facts->retention.most_ms) : NULL,
-        "steps", describe_steps(facts), "unobserved", facts->unobserved, "notes",
-        write_notes(promises, facts));
+    return json_pack("{so*so*so*so*sO*so}", "lease", describe_lease(facts), "retention",
+                     describe_span(facts->retention, "over a year"), "retention_ms",
+                     facts->retention.kind == BOUNDS_FINITE ? json_integer(facts->retention.most_ms)
+                                                            : NULL,
+                     "steps", describe_steps(facts), "unobserved", facts->unobserved, "notes",
+                     write_notes(promises, facts));
 }

@@ -75,6 +75,7 @@ static const struct field fields[] = {
     FIELD_OF(field_remark, struct facts, takeover.no_point),
     FIELD(struct facts, takeover.after_ms),
     FIELD(struct facts, recovers_at_boot),
+    FIELD(struct facts, claim_ends_with_holder),
     FIELD(struct facts, longest_key),
     FIELD_OF(field_owned, struct facts, struck),
     FIELD_OF(field_owned, struct facts, refusals),

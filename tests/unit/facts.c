@@ -75,6 +75,8 @@ static void a_discovered_lease_is_put_in_words(void **state)
     assert_string_equal(lease_in_words("lease: {min: 28500, max: 31500}"), "about 30s");
     assert_string_equal(lease_in_words("lease: {min: 32000, max: 43000}"), "between 32s and 43s");
     assert_mentions(lease_in_words("lease: endless"), "never taken over");
+    assert_mentions(lease_in_words("{lease: {max: 0}, claim_ends_with_holder: true}"),
+                    "as long as its request lives");
     assert_null(lease_in_words("{}"));
 }
 
@@ -149,7 +151,7 @@ static void what_changes_the_meaning_of_a_pass_gets_a_note(void **state)
     assert_mentions(notes_on(minute, "lease: {min: 1, max: 60000}"), "as long as its key");
     assert_string_equal(notes_on(minute, "lease: {min: 1, max: 59999}"), "[]");
     assert_string_equal(notes_on("{}", "lease: {min: 1, max: 60000}"), "[]");
-    assert_string_equal(notes_on("{lease: {max: 9}, retention: {min: 9}}", "{}"), "[]");
+    assert_mentions(notes_on("{lease: {max: 9}, retention: {min: 9}}", "{}"), "as long as its key");
 }
 
 static void the_map_of_steps_is_shown_once_it_is_whole(void **state)
