@@ -59,9 +59,15 @@ char *causes_headline(const json_t *result)
     json_auto_t *rest = causes_unexplained(result);
     size_t faults = json_array_size(causes);
     size_t failed = standing_count(result, STANDING_FAIL);
-    return text_format("%zu fault%s explain%s %s%zu failed scenario%s.", faults, plural(faults),
-                       faults == 1 ? "s" : "", json_array_size(rest) ? "part of " : "", failed,
-                       plural(failed));
+    size_t left = json_array_size(rest);
+    struct buffer text = {0};
+    buffer_printf(&text, "%zu fault%s explain%s ", faults, plural(faults), faults == 1 ? "s" : "");
+    if (left && left < failed)
+        buffer_printf(&text, "%zu of ", failed - left);
+    else if (left)
+        buffer_printf(&text, "part of ");
+    buffer_printf(&text, "%zu failed scenario%s.", failed, plural(failed));
+    return buffer_take(&text);
 }
 
 char *cause_gravity(const json_t *cause)
@@ -198,4 +204,15 @@ void causes_print_brief(struct screen *screen, const json_t *result)
     const json_t *cause;
     json_array_foreach (causes, index, cause)
         print_heading(screen, index, cause);
+    /* A list that left these out would pass for the whole of what is wrong. */
+    json_auto_t *rest = json_array_size(causes) ? causes_unexplained(result) : NULL;
+    struct buffer labels = {0};
+    const json_t *scenario;
+    json_array_foreach (rest, index, scenario)
+        buffer_printf(&labels, "%s%s", index ? ", " : "", scenario_label(scenario));
+    if (labels.size) {
+        screen_put(screen, STYLE_BAD, "and, with no known cause: ");
+        screen_prose(screen, labels.data);
+    }
+    buffer_release(&labels);
 }

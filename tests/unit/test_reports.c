@@ -71,6 +71,20 @@ static void a_finding_reads_as_a_timeline(void **state)
                                 "0 passed, 1 failed in 1.5s (seed 7)\n");
 }
 
+static void the_closing_list_names_what_no_cause_explains(void **state)
+{
+    (void)state;
+    print_check("{`target`: `t.yaml`, `causes`: [{`id`: `no-claim`, `summary`: `No claim`,"
+                "  `severity`: `double-write`, `when`: `on two clicks`, `scenarios`: [`burst`],"
+                "  `shown`: {`scenario`: 0, `finding`: 0}}], `scenarios`: ["
+                "{`id`: `burst`, `verdict`: `fail`, `findings`: ["
+                "  {`rule`: `at-most-once`, `message`: `2 effects`, `cause`: `no-claim`}]},"
+                "{`id`: `odd`, `verdict`: `fail`, `findings`: ["
+                "  {`rule`: `at-most-once`, `message`: `3 effects`}]}]}");
+    assert_non_null(strstr(output, "1 fault explains 1 of 2 failed scenarios."));
+    assert_non_null(strstr(output, "on two clicks\nand, with no known cause: odd\n0 passed"));
+}
+
 static void safety_comes_first_and_causes_are_folded(void **state)
 {
     (void)state;
@@ -155,6 +169,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup_teardown(a_finding_reads_as_a_timeline, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(the_closing_list_names_what_no_cause_explains, set_up,
+                                        tear_down),
         cmocka_unit_test_setup_teardown(safety_comes_first_and_causes_are_folded, set_up,
                                         tear_down),
         cmocka_unit_test_setup_teardown(a_subject_cannot_steer_the_terminal, set_up, tear_down),
