@@ -14,7 +14,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_MARKED_DRAFTS = 8, ONE_VALUE_MS = 3000 };
+enum { MOST_MARKED_DRAFTS = 8, MOST_MARKED_NUMBERS = 4, ONE_VALUE_MS = 3000 };
 
 static bool is_header(const struct write_field *field)
 {
@@ -149,6 +149,51 @@ static void mark_raw_body(json_t *copies, const json_t *draft)
     json_array_append_new(copies, copy);
 }
 
+/*
+ * Adds a copy of the draft for each size of marker. The longest comes first, since nothing else is
+ * mistaken for it. Shorter ones get past a limit on an amount, a rate or a coordinate.
+ */
+static void mark_number(json_t *copies, const json_t *draft, const struct write_field *field)
+{
+    static const struct {
+        int least, most, places;
+    } sizes[] = {
+        {1000000, 9999999, 0}, {10000, 29999, 0}, {10000, 99999, 2}, {100, 999, 2}, {1, 9, 6}};
+    bool is_decimal = strchr(field->value, '.');
+    for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+        if (is_decimal != (sizes[i].places > 0))
+            continue;
+        json_t *kind = json_pack("{sssisi}", "type", is_decimal ? "decimal" : "integer", "min",
+                                 sizes[i].least, "max", sizes[i].most);
+        if (is_decimal)
+            json_object_set_new(kind, "places", json_integer(sizes[i].places));
+        if (field->is_text && text_starts(field->pointer, "/json"))
+            json_object_set_new(kind, "quoted", json_true());
+        json_t *copy = json_deep_copy(draft);
+        write_field_replace(json_object_get(copy, "write"), field, "{{marker}}");
+        json_object_set_new(copy, "marker", kind);
+        json_array_append_new(copies, copy);
+    }
+}
+
+/* Amounts come first. An id or a key is left alone, since another would name nothing. */
+static void mark_numbers(json_t *copies, const json_t *draft)
+{
+    struct list numbers = write_numbers_list(json_object_get(draft, "write"));
+    size_t marked = 0;
+    for (int wants_amount = 1; wants_amount >= 0; wants_amount--) {
+        list_foreach (const struct write_field, field, &numbers) {
+            bool is_amount = name_ends_in(field->name, "amount cents price total");
+            if (marked == MOST_MARKED_NUMBERS || is_amount != wants_amount ||
+                !may_take_marker(field) || name_ends_in(field->name, "id ids key"))
+                continue;
+            mark_number(copies, draft, field);
+            marked++;
+        }
+    }
+    write_fields_release(&numbers);
+}
+
 static json_t *marked_drafts(const json_t *draft)
 {
     json_t *copies = json_array();
@@ -162,6 +207,7 @@ static json_t *marked_drafts(const json_t *draft)
         mark_each(copies, draft, &fields, true, true);
         mark_each(copies, draft, &fields, true, false);
         write_fields_release(&fields);
+        mark_numbers(copies, draft);
     }
     if (!json_array_size(copies))
         json_array_append_new(copies, json_deep_copy(draft));
@@ -280,6 +326,23 @@ static json_t *span_setting(struct bounds bounds, bool takes_range)
         return json_string(duration_format(least_ms - ONE_VALUE_MS / 2).text);
     return json_sprintf("%s..%s", duration_format(least_ms - ONE_VALUE_MS / 2).text,
                         duration_format(most_ms + ONE_VALUE_MS / 2).text);
+}
+
+void draft_name_tenant(json_t *draft)
+{
+    const char *name;
+    json_t *value;
+    json_object_foreach (json_at(draft, "/write/headers"), name, value) {
+        if (!json_is_string(value) || !template_uses(value, "env") ||
+            credential_sign_of_header(name, value) != SIGN_CERTAIN)
+            continue;
+        json_object_set_new(draft, "tenants", json_pack("[O]", value));
+        json_t *reading = json_at(draft, "/effects/headers");
+        if (json_object_get(reading, name))
+            json_object_set_new(reading, name, json_string("{{tenant}}"));
+        json_object_set_new(json_at(draft, "/write/headers"), name, json_string("{{tenant}}"));
+        return;
+    }
 }
 
 void draft_add_spans(json_t *draft, const struct facts *facts)

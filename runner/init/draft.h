@@ -27,6 +27,9 @@ bool draft_has_key(const json_t *draft);
 
 void draft_set_scheme(json_t *draft, const char *scheme);
 
+/* Makes the write's credential, if a header has it, the only one of `tenants`. */
+void draft_name_tenant(json_t *draft);
+
 /* Adds the lease and the retention that the facts of a run hold. */
 void draft_add_spans(json_t *draft, const struct facts *facts);
 

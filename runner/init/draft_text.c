@@ -20,7 +20,10 @@ static const struct {
     {"services", "Started first, on the server's clock."},
     {"prepare", "Runs once the services are up, with the server's `env`."},
     {"server", "Two instances start, each on its own {{port}}. Keep their data in {{dir}}."},
+    {"tenants",
+     "Who calls. Add another's credential to the list, to check that their keys do not mix."},
     {"write", "One write. idemrig adds the key, and a fresh {{marker}} each time."},
+    {"marker", NULL},
     {"effects",
      "Where the marker shows once for each write: a `request`, a `file` or a `run` command."},
 };
@@ -29,13 +32,15 @@ static const char lone_instance[] =
     "One instance, since a second did not start or did not see the writes of the first. If they\n# "
     "should share their data, point it at {{dir}} or a service, and remove `instances`.";
 
-static void add_block(struct buffer *text, const char *name, json_t *block)
+static const char other_tables[] = "  # A write adds rows to these tables too. Remove the # from "
+                                   "any that must get them only once.\n";
+
+static void add_members(struct buffer *text, const char *margin, json_t *block)
 {
-    buffer_printf(text, "%s:\n", name);
     const char *member;
     const json_t *value;
     json_object_foreach (block, member, value) {
-        char *indented = text_format("  %s", member);
+        char *indented = text_format("%s%s", margin, member);
         yaml_add_line(text, indented, value);
         free(indented);
     }
@@ -48,14 +53,21 @@ char *draft_text(const json_t *draft, const char *ending)
         json_t *value = json_object_get(draft, settings[i].name);
         if (!value)
             continue;
-        const char *comment =
-            json_object_get(value, "instances") ? lone_instance : settings[i].comment;
+        const char *comment = json_is_integer(json_object_get(value, "instances"))
+                                  ? lone_instance
+                                  : settings[i].comment;
         if (comment)
             buffer_printf(&text, "%s# %s\n", text.size ? "\n" : "", comment);
-        if (comment && json_is_object(value))
-            add_block(&text, settings[i].name, value);
-        else
+        if (comment && json_is_object(value)) {
+            buffer_printf(&text, "%s:\n", settings[i].name);
+            add_members(&text, "  ", value);
+        } else {
             yaml_add_line(&text, settings[i].name, value);
+        }
+    }
+    if (json_object_get(draft, OTHER_EFFECTS)) {
+        buffer_printf(&text, "%s", other_tables);
+        add_members(&text, "  # ", json_object_get(draft, OTHER_EFFECTS));
     }
     buffer_printf(&text, "%s", ending);
     return buffer_take(&text);

@@ -4,6 +4,10 @@
 
 #include <jansson.h>
 
+/* A draft's member that is no setting: effects by name, which are written as comments after its
+ * own. */
+#define OTHER_EFFECTS "other_effects"
+
 /* The file, with its comments and then `ending`. The caller frees. */
 char *draft_text(const json_t *draft, const char *ending);
 

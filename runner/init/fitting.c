@@ -98,6 +98,18 @@ static bool find_working(struct tryout *tryout, json_t *variants, struct fitting
     return false;
 }
 
+static void learn_lost_race(struct tryout *tryout, json_t *draft, const json_t *wordings)
+{
+    json_t *ids = wording_race_scenarios(draft);
+    if (!ids)
+        return;
+    struct error unused;
+    json_auto_t *timed = wording_probe(draft);
+    json_object_set(timed, "answers", json_object_get(draft, "answers"));
+    json_decref(try(tryout, timed, ids, &unused));
+    wording_add_lost_race(draft, wordings, tryout->facts.wordings);
+}
+
 static bool keeps_profile(struct tryout *tryout, const json_t *draft, const json_t *wordings)
 {
     struct error unused;
@@ -111,7 +123,7 @@ static bool keeps_profile(struct tryout *tryout, const json_t *draft, const json
     json_array_foreach (json_object_get(result, "scenarios"), index, scenario)
         if (verdict_of(scenario) == VERDICT_FAIL)
             return false;
-    return result;
+    return verdict_of(json_at(result, "/scenarios/0")) == VERDICT_PASS;
 }
 
 /* The strictest profile that the server fits, which then stands for its `answers`. */
@@ -139,6 +151,8 @@ struct fitting fitting_find(struct tryout *tryout, json_t *variants)
         return fitting;
     json_auto_t *wordings = json_incref(tryout->facts.wordings);
     wording_propose(fitting.draft, &tryout->facts);
+    learn_lost_race(tryout, fitting.draft, wordings);
+    draft_name_tenant(fitting.draft);
 
     /* The default profile declares neither a lease nor a retention, so both are looked for. */
     screen_line(screen, STYLE_DIM, "Moving the clock to find the lease and the retention...");

@@ -15,12 +15,13 @@
 
 #include <string.h>
 
-static const char further[] =
-    "\n# Each of these enables more scenarios:\n"
-    "# refused: {json: {text: \"\"}}       # what makes the write be turned down\n"
-    "# other: {request: POST /drafts}     # a second route that takes a key\n"
-    "# tenants: [Bearer one, Bearer two]  # with {{tenant}} in the headers\n"
-    "# fenced: true                       # a writer that was taken over must not commit\n";
+#define FURTHER                                                                            \
+    "\n# Each of these enables more scenarios:\n"                                          \
+    "# refused: {json: {text: \"\"}}       # what makes the write be turned down\n"        \
+    "# other: {request: POST /drafts}     # a second route that takes a key\n"             \
+    "# shapes: {pdf: {request: POST /p}}  # a write with a binary, empty or huge answer\n" \
+    "# fenced: true                       # a writer that was taken over must not commit\n"
+#define TENANTS "# tenants: [Bearer one, Bearer two]  # with {{tenant}} in the headers\n"
 
 /* What a first check of the draft will do. */
 enum outlook { CHECKS_SAFETY, STOPS_AT_CONTROL, STOPS_AT_REPLAY, REPORTS_ONLY_WORDING };
@@ -60,19 +61,32 @@ static void print_setting(struct screen *screen, const char *name, const json_t 
     buffer_release(&line);
 }
 
-static void print_proposal(struct screen *screen, const json_t *draft)
+static void print_effects(struct screen *screen, const json_t *draft)
+{
+    json_t *effect = json_object_get(draft, "effects");
+    json_t *others = json_object_get(draft, OTHER_EFFECTS);
+    if (others)
+        effect = json_object_iter_value(json_object_iter(effect));
+    screen_line(screen, STYLE_PLAIN, "  effects    %s",
+                member_text_or(effect, "request",
+                               member_text_or(effect, "run", member_text(effect, "file"))));
+    const char *name;
+    json_object_foreach (others, name, effect)
+        screen_line(screen, STYLE_DOUBT, "  unchecked  %s, to which a write adds too; see the file",
+                    name);
+}
+
+static void print_proposal(struct screen *screen, const json_t *draft, const json_t *learned)
 {
     static const char *const always[] = {"profile", "lease", "retention"};
-    static const char *const if_set[] = {"/answers/in_flight", "/answers/reused",
-                                         "/answers/success",   "/ignore",
-                                         "/server/instances",  "/server/scheme"};
-    const json_t *effects = json_object_get(draft, "effects");
-    screen_line(screen, STYLE_PLAIN, "  effects    %s",
-                member_text_or(effects, "request",
-                               member_text_or(effects, "run", member_text(effects, "file"))));
+    static const char *const if_set[] = {
+        "/answers/in_flight", "/answers/reused", "/answers/success", "/ignore",
+        "/server/instances",  "/server/scheme",  "/marker"};
+    print_effects(screen, draft);
     for (size_t i = 0; i < COUNT_OF(always); i++)
-        screen_line(screen, STYLE_PLAIN, "  %-10s %s", always[i],
-                    member_text_or(draft, always[i], "not found"));
+        screen_line(
+            screen, STYLE_PLAIN, "  %-10s %s", always[i],
+            member_text_or(draft, always[i], member_text_or(learned, always[i], "not found")));
     for (size_t i = 0; i < COUNT_OF(if_set); i++)
         if (json_at(draft, if_set[i]))
             print_setting(screen, strrchr(if_set[i], '/') + 1, json_at(draft, if_set[i]));
@@ -113,7 +127,7 @@ static void print_outlook(struct screen *screen, const char *path, const struct 
                 : outlook == STOPS_AT_REPLAY
                     ? "but a check will stop at `replay`"
                     : "but a check will report how the server words an answer");
-    print_proposal(screen, fitting->draft);
+    print_proposal(screen, fitting->draft, json_object_get(fitting->result, "learned"));
     print_findings(screen, fitting->result);
     if (outlook == CHECKS_SAFETY)
         screen_line(screen, STYLE_PLAIN,
@@ -145,6 +159,7 @@ static enum exit_status fit_and_write(const struct invocation *invocation, const
     secrets_mask_error(&fitting.obstacle);
     enum exit_status status =
         outlook_of(fitting.result) == CHECKS_SAFETY ? EXIT_CLEAN : EXIT_UNDECIDED;
+    const char *further = json_object_get(fitting.draft, "tenants") ? FURTHER : FURTHER TENANTS;
     if (ending_write_file(path, draft_text(fitting.draft, further), &error)) {
         print_outlook(screen, path, &fitting, draft_has_key(draft));
         ending_print_variables(

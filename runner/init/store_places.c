@@ -22,6 +22,7 @@ void place_free(void *item)
     free(place->name);
     free(place->before_glob);
     json_decref(place->effect);
+    json_decref(place->rows);
     free(place);
 }
 
@@ -73,10 +74,12 @@ static bool list_tables(struct listing *listing, const char *client, const char 
     const json_t *table;
     json_array_foreach (tables, index, table) {
         const char *name = json_string_value(table);
-        if (is_plain(name, "_.\""))
-            list_append(
-                &listing->places,
-                place_new(name, running(text_format("%s 'SELECT * FROM %s'", client, name))));
+        if (!is_plain(name, "_.\""))
+            continue;
+        struct place *place =
+            place_new(name, running(text_format("%s 'SELECT * FROM %s'", client, name)));
+        place->rows = running(text_format("%s 'SELECT count(*) FROM %s'", client, name));
+        list_append(&listing->places, place);
     }
     return tables;
 }
@@ -123,12 +126,13 @@ static bool is_in_preset(const char *path, json_t *services)
     return is_inside;
 }
 
-static void list_files(struct listing *listing, json_t *services, const char *sought)
+static void list_files(struct listing *listing, json_t *services, const char *const sought[2])
 {
     /* What SQLite has committed may still be in the log beside its file. */
     json_auto_t *paths = lines_of(
         listing,
-        text_format("cd {{dir}} && grep -rlsF %s . | sed 's/^..//; s/-wal$//' | sort -u", sought));
+        text_format("cd {{dir}} && grep -rlsF -e %s -e %s . | sed 's/^..//; s/-wal$//' | sort -u",
+                    sought[0], sought[1]));
     size_t index;
     const json_t *line;
     json_array_foreach (paths, index, line) {
@@ -212,8 +216,8 @@ static bool list_mysql(struct listing *listing, const char *service, const char 
     return is_listed;
 }
 
-struct list store_places_list(struct sandbox *sandbox, json_t *services, const char *sought,
-                              struct buffer *unread)
+struct list store_places_list(struct sandbox *sandbox, json_t *services,
+                              const char *const sought[2], struct buffer *unread)
 {
     struct listing listing = {sandbox, .unread = unread};
     const char *name;

@@ -8,6 +8,7 @@
 struct place {
     char *name;     /* of the file, table or key */
     json_t *effect; /* as it is typed in a target */
+    json_t *rows;   /* for a table, an effect that prints how many rows it has; otherwise NULL */
 
     /*
      * For a file or a key, of which each write may have its own: the command that reads all whose
@@ -18,12 +19,12 @@ struct place {
 };
 
 /*
- * Lists, as struct place, the files in {{dir}} that hold a text starting with `sought`, the tables
+ * Lists, as struct place, the files in {{dir}} that hold either of `sought`, the tables
  * of those that are SQLite's, and the tables and lasting keys of the `services` that are presets.
  * `unread` gets a line for each store that could not be looked into.
  */
-struct list store_places_list(struct sandbox *sandbox, json_t *services, const char *sought,
-                              struct buffer *unread);
+struct list store_places_list(struct sandbox *sandbox, json_t *services,
+                              const char *const sought[2], struct buffer *unread);
 
 /* The place that holds two which differ only in their names, and their like; or NULL. */
 struct place *place_merge(const struct place *one, const struct place *other);

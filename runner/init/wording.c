@@ -15,10 +15,18 @@ enum { SHORTEST_PHRASE = 4, LONGEST_PHRASE = 60 };
 json_t *wording_probe(const json_t *draft)
 {
     json_t *probe = json_deep_copy(draft);
-    json_object_set_new(probe, "answers", json_pack("{s[]s[]}", "in_flight", "reused"));
+    json_put_at(probe, "/answers/in_flight", json_array());
+    json_put_at(probe, "/answers/reused", json_array());
     /* With these stated, no time goes into finding them. */
     json_object_update_new(probe, json_pack("{ssss}", "lease", "1s", "retention", "1h"));
     return probe;
+}
+
+void wording_add_success(json_t *draft, int status)
+{
+    if (!json_at(draft, "/answers/success"))
+        json_put_at(draft, "/answers/success", json_pack("{s[s]}", "status", "2xx"));
+    json_array_append_new(json_at(draft, "/answers/success/status"), json_integer(status));
 }
 
 json_t *wording_scenarios(void)
@@ -170,11 +178,28 @@ void wording_propose(json_t *draft, const struct facts *facts)
               status_of(in_flight) == USUAL_REUSED || status_of(replay) == USUAL_REUSED);
     if (replay)
         json_object_set_new(draft, "ignore", json_pack("[s]", "status"));
-    if (status_of(replay) / 100 == 4)
-        json_object_set_new(answers, "success",
-                            json_pack("{s[si]}", "status", "2xx", status_of(replay)));
+    json_object_update(answers, json_object_get(draft, "answers"));
     if (json_object_size(answers))
         json_object_set(draft, "answers", answers);
+    if (status_of(replay) / 100 == 4)
+        wording_add_success(draft, status_of(replay));
+}
+
+json_t *wording_race_scenarios(const json_t *draft)
+{
+    bool is_narrow = json_object_size(json_at(draft, "/answers/in_flight")) > 1;
+    return is_narrow ? json_pack("[ss]", "claim-race", "burst") : NULL;
+}
+
+void wording_add_lost_race(json_t *draft, const json_t *wordings, const json_t *race_wordings)
+{
+    json_t *usual = json_at(draft, "/answers/in_flight");
+    const json_t *loser = json_object_get(race_wordings, "in_flight");
+    json_auto_t *matcher = json_pack("{si}", "status", status_of(loser));
+    const json_t *rival =
+        find_rival(loser, json_object_get(wordings, "reused"), json_object_get(wordings, "replay"));
+    if (status_of(loser) == status_of(usual) && tell_apart(matcher, loser, rival))
+        json_put_at(draft, "/answers/in_flight", json_pack("[OO]", usual, matcher));
 }
 
 static bool means(const json_t *settings, const json_t *wording, enum meaning meaning)

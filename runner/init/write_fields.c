@@ -21,6 +21,7 @@ static struct write_field *add_field(struct list *fields, const char *pointer)
 {
     struct write_field *field = allocate(sizeof *field);
     field->pointer = text_copy(pointer);
+    field->is_text = true;
     list_append(fields, field);
     return field;
 }
@@ -29,10 +30,11 @@ static struct write_field *add_field(struct list *fields, const char *pointer)
 static void list_tree(struct list *fields, json_t *value, const char *pointer, const char *name,
                       bool is_member)
 {
-    if (json_is_string(value)) {
+    if (json_is_string(value) || json_is_number(value)) {
         struct write_field *field = add_field(fields, pointer);
         field->name = text_copy(name);
-        field->value = text_copy(json_string_value(value));
+        field->value = json_to_text(value);
+        field->is_text = json_is_string(value);
         field->is_member = is_member;
     }
     bool is_file = text_starts(pointer, "/form/");
@@ -86,18 +88,6 @@ static void list_raw_body(struct list *fields, const char *body)
         list_text(fields, body, 0, "/body", PAIR);
 }
 
-struct list write_fields_list(const json_t *write)
-{
-    static const char *const trees[] = {"/headers", "/json", "/form"};
-    struct list fields = {0};
-    for (size_t i = 0; i < COUNT_OF(trees); i++)
-        list_tree(&fields, json_at(write, trees[i]), trees[i], "", true);
-    list_raw_body(&fields, member_text_or(write, "body", ""));
-    const char *line = member_text(write, "request");
-    list_text(&fields, line, strcspn(line, "?"), "/request", PAIR);
-    return fields;
-}
-
 static void field_free(void *item)
 {
     struct write_field *field = item;
@@ -107,6 +97,47 @@ static void field_free(void *item)
     free(field);
 }
 
+static struct list list_where(const json_t *write, bool (*is_wanted)(const struct write_field *))
+{
+    static const char *const trees[] = {"/headers", "/json", "/form"};
+    struct list fields = {0};
+    for (size_t i = 0; i < COUNT_OF(trees); i++)
+        list_tree(&fields, json_at(write, trees[i]), trees[i], "", true);
+    list_raw_body(&fields, member_text_or(write, "body", ""));
+    const char *line = member_text(write, "request");
+    list_text(&fields, line, strcspn(line, "?"), "/request", PAIR);
+    struct list wanted = {0};
+    list_foreach (struct write_field, field, &fields) {
+        if (is_wanted(field))
+            list_append(&wanted, field);
+        else
+            field_free(field);
+    }
+    list_release(&fields, NULL);
+    return wanted;
+}
+
+static bool is_text(const struct write_field *field)
+{
+    return field->is_text;
+}
+
+static bool is_number(const struct write_field *field)
+{
+    json_auto_t *value = json_loads(field->value, JSON_DECODE_ANY, NULL);
+    return json_is_number(value) && !text_starts(field->pointer, "/headers/");
+}
+
+struct list write_fields_list(const json_t *write)
+{
+    return list_where(write, is_text);
+}
+
+struct list write_numbers_list(const json_t *write)
+{
+    return list_where(write, is_number);
+}
+
 void write_fields_release(struct list *fields)
 {
     list_release(fields, field_free);
@@ -114,7 +145,8 @@ void write_fields_release(struct list *fields)
 
 void write_field_replace(json_t *write, const struct write_field *field, const char *text)
 {
-    const char *whole = json_string_value(json_at(write, field->pointer));
+    const char *whole =
+        field->is_text ? json_string_value(json_at(write, field->pointer)) : field->value;
     json_put_at(write, field->pointer,
                 json_sprintf("%.*s%s%s", (int)field->offset, whole, text,
                              whole + field->offset + strlen(field->value)));

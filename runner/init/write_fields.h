@@ -13,6 +13,7 @@ struct write_field {
     char *pointer;  /* from the write to the string that is, or holds, the value */
     size_t offset;  /* of the value in that string */
     bool is_member; /* the string is the value alone, and only maps lead to it */
+    bool is_text;   /* false for a number of a `json` body, which stands in no string */
 };
 
 /*
@@ -20,6 +21,8 @@ struct write_field {
  * found if it looks like JSON, XML or a form.
  */
 struct list write_fields_list(const json_t *write);
+/* Likewise the numbers of the body and the query, be they JSON's or written in a text. */
+struct list write_numbers_list(const json_t *write);
 void write_fields_release(struct list *fields);
 
 /* Puts `text` in the field's place. Any other field of the same string is then out of date. */

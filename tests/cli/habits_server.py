@@ -7,6 +7,7 @@ import fcntl
 import hashlib
 import json
 import os
+import re
 import secrets
 import socket
 import ssl
@@ -46,11 +47,11 @@ def insert(note: str) -> None:
     else:
         link = __import__("pymysql").connect(host=url.hostname, port=url.port, user="root",
                                              database="test")
-    for table in ("idempotency_log", "entries"):
+    for table, row in [("idempotency_log", note), ("entries", note), ("receipts", "thanks")]:
         link.cursor().execute(f"CREATE TABLE IF NOT EXISTS {table} (body text)")
         if note:
             blank = "?" if STORE == "sqlite" else "%s"
-            link.cursor().execute(f"INSERT INTO {table} VALUES ({blank})", [note])
+            link.cursor().execute(f"INSERT INTO {table} VALUES ({blank})", [row])
     link.commit()
     link.close()
 
@@ -98,7 +99,12 @@ def write(key: str, note: str) -> tuple[int, str]:
     apply(note)
     answer = json.dumps({"id": secrets.token_hex(4)})
     save(record, note, answer)
-    return 201, answer
+    return int(ENV.get("CREATED", 201)), answer
+
+
+def is_within_limit(note: str) -> bool:
+    number = re.search(r"size\W+([\d.]+)([&,}]|$)", note)
+    return number is not None and float(number[1]) < float(ENV["BELOW"])
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -123,6 +129,8 @@ class Handler(BaseHTTPRequestHandler):
         own = f"http://{self.headers['Host']}"
         if self.headers.get("Origin", own) != own or ("OWN_HOST" in ENV and "127.0" not in own):
             self.answer(403, "{}")
+        elif "BELOW" in ENV and not is_within_limit(note):
+            self.answer(422, '{"error": "not a small number"}')
         else:
             self.answer(*(write(key, note) if key else (400, "{}")))
 

@@ -1,6 +1,7 @@
 #!/usr/bin/python3
 """What `init` learns of a server's habits, and the faults that it must not write down as habits."""
 
+import re
 import shlex
 import shutil
 import unittest
@@ -56,6 +57,11 @@ class Learning(ProjectTest):
         self.assertFalse({"reuse", "answers"} & target.keys())
         self.assertTrue(self.rules_broken("reuse", 1))
 
+    def test_a_redirect_is_a_success_if_the_write_shows(self) -> None:
+        target = self.init(CREATED="303", REPLAY="303", UNLISTED="1")
+        self.assertEqual(target["answers"], {"success": {"status": ["2xx", 303]}})
+        self.init(CREATED="303", REPLAY="303", STORE="nowhere", status=3)
+
     def test_a_crash_is_not_a_wording(self) -> None:
         self.assertNotIn("answers", self.init(IN_FLIGHT="500 duplicate row", status=3))
         self.assertIn("how the server words an answer", self.said)
@@ -78,9 +84,36 @@ class Learning(ProjectTest):
             with self.subTest(store):
                 target = self.init(*(["--service", service] if service else []),
                                    STORE=store, UNLISTED="1", LOGS="1", KEYS="own", status=3)
-                [effect] = target["effects"].values()
+                [effect] = target["effects"].get("entries", target["effects"]).values()
                 self.assertIn(wanted, effect)
                 self.assertIn("one key, 2 effects", self.said)
+
+    def test_a_write_of_numbers_alone_gets_a_marker_that_its_limits_allow(self) -> None:
+        start = "localhost:8000/notes -H 'Idempotency-Key: k' "
+        target = self.init(curl=start + "-d size=0.5", BELOW="90", UNLISTED="1")
+        self.assertEqual(target["marker"], {"type": "decimal", "min": 1, "max": 9, "places": 6})
+        target = self.init(curl=start + """--json '{"user_id": 7, "size": 5}'""", BELOW="50000")
+        self.assertEqual(target["write"]["json"], {"user_id": 7, "size": "{{marker}}"})
+        self.assertEqual(target["marker"], {"type": "integer", "min": 10000, "max": 29999})
+        self.init(curl=start + "-d size=5", BELOW="6", UNLISTED="1", status=3)
+        self.assertRegex(self.said, "No write with a marker in it was taken.* 422 .*not a small")
+
+    def test_another_table_that_a_write_adds_to_is_one_edit_away(self) -> None:
+        target = self.init(STORE="sqlite", UNLISTED="1", IN_FLIGHT="runs")
+        self.assertEqual(list(target["effects"]), ["entries"])
+        self.assertEqual(re.findall(r"unchecked +(\w+)", self.said), ["receipts"])
+        self.write("idemrig.yaml", self.read("idemrig.yaml").replace("# receipts:", "receipts:"))
+        self.rules_broken("in-flight", 1)
+        self.assertLessEqual({"entries", "receipts"}, {
+            finding.get("about") for finding in self.load("out.json")["scenarios"][1]["findings"]})
+
+    def test_a_second_tenant_is_one_edit_away(self) -> None:
+        self.environment["API_TOKEN"] = "not-for-the-file"
+        target = self.init(curl=NOTE + " -H 'Authorization: Bearer not-for-the-file'")
+        self.assertEqual(target["tenants"], ["Bearer {{env.API_TOKEN}}"])
+        self.assertEqual(target["effects"]["headers"], {"Authorization": "{{tenant}}"})
+        self.write("idemrig.yaml", self.read("idemrig.yaml").replace('}}"]', '}}", Bearer two]'))
+        self.assertIn("isolated", self.rules_broken("tenant-scope", 1))
 
     def test_the_record_of_a_key_is_no_effect(self) -> None:
         target = self.init(STORE="nowhere", UNLISTED="1", status=3)

@@ -61,6 +61,23 @@ static void only_the_first_body_makes_a_replay(void **state)
     assert_proposes("{replay: {status: 500, body: first}}", true, "{}");
 }
 
+static void the_loser_of_a_race_may_be_told_to_wait_in_other_words(void **state)
+{
+    (void)state;
+    assert_null(wording_race_scenarios(yaml("answers: {in_flight: {status: 429}}")));
+    json_t *draft =
+        kept(json_deep_copy(yaml("answers: {in_flight: {status: 409, matches: busy}}")));
+    const json_t *first = yaml("reused: {status: 409, body: mismatch}");
+    assert_non_null(kept(wording_race_scenarios(draft)));
+    wording_add_lost_race(draft, first, NULL);
+    wording_add_lost_race(draft, first, yaml("in_flight: {status: 500, body: duplicate row}"));
+    wording_add_lost_race(draft, first, yaml("in_flight: {status: 409, body: mismatch}"));
+    assert_value_is(draft, "answers: {in_flight: {status: 409, matches: busy}}");
+    wording_add_lost_race(draft, first, yaml("in_flight: {status: 409, body: try again}"));
+    assert_value_is(draft, "answers: {in_flight: [{status: 409, matches: busy}, "
+                           "{status: 409, matches: try again}]}");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -68,6 +85,7 @@ int main(void)
         cmocka_unit_test(a_shared_or_common_status_needs_a_second_sign),
         cmocka_unit_test(what_a_client_cannot_tell_apart_stays_a_finding),
         cmocka_unit_test(only_the_first_body_makes_a_replay),
+        cmocka_unit_test(the_loser_of_a_race_may_be_told_to_wait_in_other_words),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
