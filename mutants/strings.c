@@ -17,8 +17,11 @@ static const char value_marks[] = {MARK_INSERTED, MARK_ADDED, '\0'};
 
 void strings_mark_blanks(char *view, size_t size)
 {
+    bool is_margin = false;
     for (size_t at = 0; at < size; at++) {
-        if (view[at] == '\n' || view[at] == '\r')
+        is_margin =
+            view[at] == '\n' || view[at] == '\r' || (is_margin && isblank((unsigned char)view[at]));
+        if (is_margin)
             view[at] = MARK_GAP;
         else if (view[at] == '\\' && ++at < size && strchr("nrt\n\r", view[at]))
             view[at - 1] = view[at] = MARK_GAP;

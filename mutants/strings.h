@@ -15,7 +15,10 @@ enum {
     MARK_ADDED = '\2',    /* a value between pieces */
 };
 
-/* Marks the line breaks, and the escapes that stand for blanks, in `size` bytes of a view. */
+/*
+ * Marks the escapes that stand for blanks in `size` bytes of a view. Line breaks and indentation
+ * are marked too, so that no change takes them away: a here document depends on them.
+ */
 void strings_mark_blanks(char *view, size_t size);
 
 /*

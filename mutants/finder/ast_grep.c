@@ -11,6 +11,12 @@
 
 #define SUPPRESSION "ast-grep-ignore"
 
+/*
+ * For each source. ast-grep is stopped once it has more than this for all of them, so its output is
+ * cut short only if one source is past the limit.
+ */
+enum { MOST_MATCHES = 30000 };
+
 bool ast_grep_is_installed(struct error *error)
 {
     return tool_is_on_path("ast-grep") ||
@@ -62,6 +68,7 @@ static bool run_in(const char *folder, const struct list *sources, const json_t 
     struct list command = {0};
     for (size_t i = 0; i < COUNT_OF(options); i++)
         list_append(&command, text_copy(options[i]));
+    list_append(&command, text_format("--max-results=%zu", sources->count * (MOST_MATCHES + 1)));
     struct buffer rule_file = {0};
     rules_write(rules, language, &rule_file);
     bool ran = write_in(folder, "rules.yml", buffer_text(&rule_file), error);
@@ -136,9 +143,14 @@ bool ast_grep_scan(const struct list *sources, const json_t *rules, struct list 
                   error_set(error, "ast-grep printed something that is not a match in a source");
     }
     buffer_release(&output);
-    for (size_t i = 0; i < sources->count; i++)
-        if (matches[i].count)
+    for (size_t i = 0; scanned && i < sources->count; i++) {
+        if (matches[i].count > MOST_MATCHES)
+            scanned = error_set(
+                error, "%s has more than the limit of %d statements, strings and places to mutate",
+                ((const struct source_file *)sources->items[i])->name, MOST_MATCHES);
+        else if (matches[i].count)
             qsort(matches[i].items, matches[i].count, sizeof(void *), compare_matches);
+    }
     return scanned;
 }
 

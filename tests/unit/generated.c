@@ -47,6 +47,69 @@ static void terms_end_where_sql_ends_them(void **state)
     assert_sql_gives("SELECT a FROM t WHERE 'open", "('open OR 1 = 1);");
 }
 
+/* `expected` has the whole text after each mutation by this operator, each followed by a `|`. */
+static void assert_string_becomes(const char *text, const char *operator_name, const char *expected)
+{
+    struct buffer mutated = {0};
+    char *view = text_copy(text);
+    strings_mark_blanks(view, strlen(view));
+    json_auto_t *mutations = strings_mutations(view, text);
+    size_t index;
+    const json_t *mutation;
+    json_array_foreach (mutations, index, mutation)
+        if (member_is(mutation, "operator", operator_name))
+            buffer_printf(&mutated, "%.*s%s%s|", (int)member_integer(mutation, "start"), text,
+                          member_text(mutation, "replacement"),
+                          text + member_integer(mutation, "end"));
+    assert_string_equal(buffer_text(&mutated), expected);
+    buffer_release(&mutated);
+    free(view);
+}
+
+static void a_conflict_is_dropped_unless_a_parameter_would_go_with_it(void **state)
+{
+    (void)state;
+    const char *name = "sql-dropped-conflict";
+    assert_string_becomes("INSERT INTO t VALUES ($1) ON CONFLICT (a)\n  DO UPDATE SET b = $1; END",
+                          name, "INSERT INTO t VALUES ($1) \n  ; END|");
+    assert_string_becomes("insert into t values (%(a)s) on duplicate key update a = %(a)s", name,
+                          "insert into t values (%(a)s) |");
+    assert_string_becomes("INSERT INTO t VALUES ($10) ON CONFLICT (a) DO UPDATE SET b = $1", name,
+                          "");
+    assert_string_becomes("INSERT INTO t VALUES (?) ON CONFLICT (a) DO UPDATE SET b = ?", name, "");
+}
+
+static void locks_units_and_commands_are_changed(void **state)
+{
+    (void)state;
+    assert_string_becomes("BEGIN IMMEDIATE", "sql-dropped-lock", "BEGIN|");
+    assert_string_becomes("BEGIN ISOLATION LEVEL SERIALIZABLE", "sql-dropped-lock",
+                          "BEGIN ISOLATION LEVEL READ COMMITTED|");
+    assert_string_becomes("CREATE UNIQUE INDEX i ON t (a)", "sql-dropped-unique",
+                          "CREATE INDEX i ON t (a)|");
+    assert_string_becomes("CREATE TABLE t (a INTEGER PRIMARY KEY AUTOINCREMENT)",
+                          "sql-reused-number", "CREATE TABLE t (a INTEGER PRIMARY KEY )|");
+    assert_string_becomes("UPDATE t SET a = interval '30 seconds', b = interval 1 day",
+                          "wrong-unit",
+                          "UPDATE t SET a = interval '30 hours', b = interval 1 day|"
+                          "UPDATE t SET a = interval '30 seconds', b = interval 1 second|");
+    assert_string_becomes("SETNX %s %s", "redis-dropped-nx", "SET %s %s|");
+    assert_string_becomes("SET %s %s EX %d NX", "redis-dropped-expiry", "SET %s %s  NX|");
+    assert_string_becomes("local a = redis.call('GET', k) redis.pcall('DEL', f(a, ')'))",
+                          "lua-removed-call", "local a = redis.call('GET', k) |");
+}
+
+static void a_piece_of_a_condition_is_mutated_and_prose_is_not(void **state)
+{
+    (void)state;
+    assert_sql_gives(" AND t.token = :token", "t.token <> :token;(t.token = :token OR 1 = 1);");
+    assert_sql_gives("SET LOCAL a = 1; DELETE FROM t WHERE b", "(b OR 1 = 1);");
+    assert_sql_gives("size = %s and name = %s", "");
+    assert_sql_gives("Create a unique, short key", "");
+    assert_sql_gives("waiting for update", "");
+    assert_sql_gives("call us if it fails, then commit", "");
+}
+
 /* A mutant on which one scenario, which passes unmutated, ended so. */
 static void assert_status(const char *id, const char *verdict, const char *trouble, bool crashed,
                           const char *status)
@@ -83,6 +146,9 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(conditions_are_mutated_and_assignments_are_not),
         cmocka_unit_test(terms_end_where_sql_ends_them),
+        cmocka_unit_test(a_conflict_is_dropped_unless_a_parameter_would_go_with_it),
+        cmocka_unit_test(locks_units_and_commands_are_changed),
+        cmocka_unit_test(a_piece_of_a_condition_is_mutated_and_prose_is_not),
         cmocka_unit_test(only_a_finding_without_a_crash_is_a_kill),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
