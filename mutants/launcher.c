@@ -251,22 +251,20 @@ static void check_shell(struct launcher *launcher)
 bool launcher_read(struct launcher *launcher, int patience_ms, struct buffer *output)
 {
     enum { STOP, SERVER, SHELL, OUTPUT };
-    while (launcher->status == LAUNCHER_CUT_SHORT) {
-        struct pollfd events[] = {[STOP] = {.fd = launcher->stop_fd, .events = POLLIN},
-                                  [SERVER] = {.fd = launcher->server, .events = POLLIN},
-                                  [SHELL] = {.fd = launcher->child_signals, .events = POLLIN},
-                                  [OUTPUT] = {.fd = launcher->output, .events = POLLIN}};
-        if (TEMP_FAILURE_RETRY(poll(events, COUNT_OF(events), patience_ms)) <= 0 ||
-            events[STOP].revents)
-            return false;
-        if (events[SERVER].revents)
-            take_answer(launcher);
-        if (events[SHELL].revents)
-            check_shell(launcher);
-        if (events[OUTPUT].revents && take_output(launcher, output))
-            return true;
-    }
-    return false;
+    struct pollfd events[] = {[STOP] = {.fd = launcher->stop_fd, .events = POLLIN},
+                              [SERVER] = {.fd = launcher->server, .events = POLLIN},
+                              [SHELL] = {.fd = launcher->child_signals, .events = POLLIN},
+                              [OUTPUT] = {.fd = launcher->output, .events = POLLIN}};
+    if (TEMP_FAILURE_RETRY(poll(events, COUNT_OF(events), patience_ms)) <= 0 ||
+        events[STOP].revents)
+        return false;
+    if (events[SERVER].revents)
+        take_answer(launcher);
+    if (events[SHELL].revents)
+        check_shell(launcher);
+    if (events[OUTPUT].revents)
+        take_output(launcher, output);
+    return launcher->status == LAUNCHER_CUT_SHORT;
 }
 
 /* False if there is no fork server that is ready for another run. */

@@ -21,8 +21,8 @@ void launcher_free(struct launcher *launcher);
 bool launcher_start(struct launcher *launcher, int mutant, struct error *error);
 
 /*
- * Waits for the run to print something, to either stream, and adds that to `output`. False if the
- * run has ended, if it was silent for `patience_ms`, or if told to stop.
+ * Waits for news of the run, and adds anything that it has printed, to either stream, to `output`.
+ * False if the run has ended, if nothing happened for `patience_ms`, or if told to stop.
  */
 bool launcher_read(struct launcher *launcher, int patience_ms, struct buffer *output);
 

@@ -172,7 +172,8 @@ static void read_events(struct reused_copy *copy, bool notes_them)
 /* A tree whose only root is the file, and which starts in the file's folder. */
 static bool copy_file(const struct reused_copy *copy, const struct entry *file, struct error *error)
 {
-    const char *folder = file->parent->path;
+    char *folder = text_copy(file->path);
+    *strrchr(folder, '/') = '\0';
     char *from = text_format("%s%s", copy->from, folder + strlen(copy->to));
     struct list roots = {0};
     list_append(&roots, file->path + strlen(folder));
@@ -180,6 +181,7 @@ static bool copy_file(const struct reused_copy *copy, const struct entry *file, 
         &(struct tree_copy){.roots = &roots, .edited = &roots, .from = from, .to = folder}, error);
     list_release(&roots, NULL);
     free(from);
+    free(folder);
     return copied;
 }
 

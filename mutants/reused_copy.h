@@ -13,7 +13,7 @@ struct reused_copy;
  * Makes the copy, whose `to` must lie within the folder `home`. All of `home` is watched, and may
  * hold other folders, but no other files. NULL on failure.
  */
-struct reused_copy *reused_copy_new(const char *home, struct tree_copy copy, struct error *error);
+struct reused_copy *reused_copy_new(const char *home, struct tree_copy tree, struct error *error);
 
 /* Leaves the files where they are. Takes NULL. */
 void reused_copy_free(struct reused_copy *copy);

@@ -143,14 +143,23 @@ static void run_once(const struct test_run *run, struct launcher *launcher,
 }
 
 /*
- * A run that is stopped cannot tidy up, so its temporary files go into `scratch`, where they are
- * removed before the next.
+ * The process's own folder. Its name is short, and as long for a mutant as for the unmutated run,
+ * because the path of a socket in it has a limit. NULL on failure. The caller frees.
  */
-static struct launcher *new_launcher(const struct context *context, const char *copy,
-                                     const char *scratch)
+static char *make_home(const struct context *context, struct error *error)
 {
-    struct error ignored; /* without the folder, the tests say so */
-    char *temporary = subfolder_make(scratch, "tmp", SCRATCH_MODE, &ignored);
+    char *name = text_format("own-%07d", (int)getpid());
+    char *home = subfolder_make(context->scratch, name, SCRATCH_MODE, error);
+    free(name);
+    return home;
+}
+
+/* A run that is stopped cannot tidy up, so its temporary files go into `home`. */
+static struct launcher *new_launcher(const struct context *context, const char *copy,
+                                     const char *home)
+{
+    struct error ignored; /* without the folder, the usual one serves */
+    char *temporary = home ? subfolder_make(home, "tmp", SCRATCH_MODE, &ignored) : NULL;
     if (temporary)
         setenv("TMPDIR", temporary, 1);
     setenv("CMOCKA_MESSAGE_OUTPUT", "TAP", 1);
@@ -177,9 +186,13 @@ static json_t *list_passed(json_t *results)
 json_t *own_tests_run(const struct test_run *run, struct task_result *result, struct buffer *output)
 {
     char *usual = getenv("TMPDIR") ? text_copy(getenv("TMPDIR")) : NULL;
-    struct launcher *launcher = new_launcher(run->context, run->copy, run->scratch);
+    struct error ignored;
+    char *home = make_home(run->context, &ignored);
+    struct launcher *launcher = new_launcher(run->context, run->copy, home);
     run_once(run, launcher, result, output);
     launcher_free(launcher);
+    folder_remove(home);
+    free(home);
     if (usual)
         setenv("TMPDIR", usual, 1);
     else
@@ -201,6 +214,7 @@ void own_tests_share_coverage(const struct context *context, json_t *reaching)
 
 /* What one process keeps from each mutant for the next. */
 struct own_job {
+    char *home;
     struct launcher *launcher;
     struct reused_copy *copy;
 };
@@ -212,6 +226,8 @@ static void job_free(void *kept)
         return;
     launcher_free(job->launcher);
     reused_copy_free(job->copy);
+    folder_remove(job->home);
+    free(job->home);
     free(job);
 }
 
@@ -222,26 +238,22 @@ static void job_free(void *kept)
 static struct own_job *job_new(const struct task *task, struct error *error)
 {
     const struct context *context = task->context;
-    char *name = text_format("own-%d", (int)getpid());
-    char *home = subfolder_make(context->scratch, name, SCRATCH_MODE, error);
-    free(name);
+    char *home = make_home(context, error);
     if (!home)
         return NULL;
     char *path = text_format("%s/copy", home);
     struct own_job *job = allocate(sizeof *job);
+    job->home = home;
     job->launcher = new_launcher(context, path, home);
     job->copy = reused_copy_new(home, builds_copy_of(context, task->builds->switched, path), error);
     free(path);
-    if (job->copy) {
-        toolchain_enter(task->builds->tools, false);
-        toolchain_set_limits(context->invocation->target, "/dev/null");
-        free(home);
-        return job;
+    if (!job->copy) {
+        job_free(job);
+        return NULL;
     }
-    job_free(job);
-    folder_remove(home);
-    free(home);
-    return NULL;
+    toolchain_enter(task->builds->tools, false);
+    toolchain_set_limits(context->invocation->target, "/dev/null"); /* the status shows a crash */
+    return job;
 }
 
 static bool make_ready(const struct task *task, struct error *error)

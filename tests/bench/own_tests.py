@@ -14,6 +14,7 @@ from tests.bench.tables import choose, print_heading, print_row, read_options
 # Both builds mutate this commit's sources, so that the case stays the same as ours change.
 EARLIER = "d0025ae"
 LEAST_RATIO = 3.6
+RETRIES = 10
 
 SOURCES = [f"harness/judge/{name}.c" for name in ("rules", "history", "claim_rules")]
 OTHERS = [
@@ -59,11 +60,11 @@ def lay_out(row: str, tree: Path, project: Path) -> None:
     (project / "idemrig.yaml").write_text(TARGET)
 
 
-def mutate(program: Path, project: Path) -> Run:
-    command = Command(["mutate", str(project / "idemrig.yaml"), "--jobs", "2"], {})
+def mutate(program: Path, project: Path, *options: str) -> Run:
+    command = Command(["mutate", str(project / "idemrig.yaml"), "--jobs", "2", *options], {})
     with tempfile.TemporaryDirectory() as folder:
         done = run(command, Path(folder), program)
-        if done.status != 1 or done.litter:
+        if done.status not in (0, 1) or done.litter:
             sys.exit("\n".join([Path(folder, "output.txt").read_text(), *done.litter]))
     return done
 
@@ -73,11 +74,16 @@ def detections(done: Run) -> dict[str, bool]:
             for file in done.report["files"].values() for mutant in file["mutants"]}
 
 
-def find_disagreements(earlier: list[Run], ours: list[Run]) -> list[str]:
-    """A use after free is detected by luck, so the two builds must differ in every round."""
-    before, after = [detections(done) for done in earlier], [detections(done) for done in ours]
-    return [name for name in before[0]
-            if not {each[name] for each in before} & {each.get(name) for each in after}]
+def find_disagreements(programs: list[Path], project: Path, first: list[Run]) -> list[str]:
+    """A use after free is detected by luck, so mutants that differ are tried again."""
+    runs, names = first, list(detections(first[0]))
+    for retries_left in reversed(range(1 + RETRIES)):
+        before, after = map(detections, runs)
+        names = [name for name in names if before[name] != after.get(name)]
+        if not names or not retries_left:
+            break
+        runs = [mutate(program, project, "--only", ",".join(names)) for program in programs]
+    return names
 
 
 def compare(earlier: list[Run], ours: list[Run], clock: str) -> list[str]:
@@ -90,8 +96,9 @@ def compare(earlier: list[Run], ours: list[Run], clock: str) -> list[str]:
 
 def main() -> None:
     options = read_options(__doc__, rounds=3)
-    os.environ["CCACHE_DISABLE"] = "1"  # builds count, so a cache must not hide them
     tree = build_earlier()
+    os.environ["CCACHE_DISABLE"] = "1"  # builds count, so a cache must not hide them
+    programs = [tree / "build/idemrig", BUILD / "idemrig"]
     print_heading(f"Own tests against {EARLIER}, builds included (cores: {options.cores})",
                   "The project holds", "Mutants", "Detected", "Wall, a mutant", "Ratio",
                   "Processor, a mutant", "Ratio")
@@ -100,13 +107,14 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as project:
             lay_out(row, tree, Path(project))
             for _ in range(options.rounds):
-                earlier.append(mutate(tree / "build/idemrig", Path(project)))
-                ours.append(mutate(BUILD / "idemrig", Path(project)))
+                earlier.append(mutate(programs[0], Path(project)))
+                ours.append(mutate(programs[1], Path(project)))
+            differing = find_disagreements(programs, Path(project), [earlier[0], ours[0]])
         before, after = detections(earlier[0]), detections(ours[0])
         print_row(ROWS[row], f"{len(before)} → {len(after)}",
                   f"{sum(before.values())} → {sum(after.values())}",
                   *compare(earlier, ours, "wall_s"), *compare(earlier, ours, "processor_s"))
-        if differing := find_disagreements(earlier, ours):
+        if differing:
             sys.exit("\n".join(["Only one of the two builds detects:", *differing]))
 
 

@@ -22,6 +22,38 @@ static void check_all(void) {
     check(third(1) == 2 && first(2) == 3, "third");
 }
 """
+# What keeps a statement from being repeated alone. No mutant of it loops or reads an unset value.
+AWKWARD = """#define TWO(n) int twice = n * 2; sum += twice
+#define CASE(n) case n: sum += n
+#define SAME(code) code
+#define NOTHING
+unsigned sum;
+void awkward(int n) {
+    const int *list = &n;
+    list = (const int[]){n + 3};
+    sum += *list;
+    TWO(n + 1);
+    sum += twice;
+    if (n > 2)
+        goto inside;
+    { sum += 5; inside: sum *= 3; }
+    switch (n) {
+    CASE(0);
+    case 1: sum ^= 7; break;
+    case 2: if (sum > 99) { default: sum += 11; }
+    }
+    SAME({ sum += 13; sum *= 2; })
+    NOTHING sum += ({ sum ^= 5; n + 17; });
+    __extension__ long long wide = n + 19;
+    sum += wide; // to the end of the line
+}
+void divided(int n) {
+    sum += n;
+#if 1
+    sum *= 5;
+#endif
+}
+"""
 VERDICTS = [["first"], [], ["third"]]
 
 
@@ -129,6 +161,50 @@ class OwnTests(ProjectTest):
             unlink(words[count - 1]);
         }""", f"./t {self.folder}/lock", status=3)
         self.assertIn("fail after them", self.output)
+
+    def test_each_mutant_behaves_as_it_does_when_built_alone(self) -> None:
+        self.write("lib.c", AWKWARD)
+        self.write("t.c", '#include "lib.c"\nint printf(const char *, ...);\nint main(void) {'
+                   'for (int n = 0; n < 5; n++) awkward(n), divided(n), printf("# %u\\n", sum);'
+                   'printf("ok\\n"); }')
+        self.write("idemrig.yaml", "mutate: {build: cc -O2 -o t t.c, sources: lib.c, tests: ./t,"
+                                   " timeout: 5m}\n")
+        self.idemrig("mutate", "--only", "*:arithmetic:*,*:comparison:*", "--json", "out.json",
+                     status=1)
+        mutants = self.load("out.json")["files"]["lib.c"]["mutants"]
+        self.assertGreater(len(mutants), 15)
+        for mutant in mutants:
+            self.write("lib.c", AWKWARD)
+            self.write("mutant.diff", mutant["diff"])
+            alone = self.run_program("sh", "-c", "patch -sp0 <mutant.diff && cc -o t t.c && ./t")
+            self.assertEqual(mutant.get("log"), alone, mutant)
+
+    def test_a_survivor_says_what_could_happen(self) -> None:
+        self.write("lib.c", 'const char *finish(void) { return "UPDATE keys SET done = 1'
+                            ' WHERE token = ?"; }\n')
+        self.write("t.c", '#include "lib.c"\nint main(void) { return !finish(); }\n')
+        self.write("idemrig.yaml", "mutate: {build: cc -o t t.c, sources: lib.c,"
+                                   " tests: ./t && echo ok, timeout: 5m}\n")
+        output = self.idemrig("mutate", "--only", "*:sql-dropped-term:*", "--json", "out.json",
+                              "--html", "page.html", status=1)
+        [mutant] = self.load("out.json")["files"]["lib.c"]["mutants"]
+        self.assertIn("lost its claim", mutant["consequence"])
+        self.assertIn(mutant["consequence"], mutant["statusReason"])
+        self.assertIn("risk:   " + mutant["consequence"], output)
+        self.assertIn(f'<p class="risk"><b>{mutant["consequence"]}', self.read("page.html"))
+
+    @unittest.skipUnless(shutil.which("ast-grep"), "ast-grep is not installed")
+    def test_tests_in_another_language(self) -> None:
+        self.write("lib.py", "def first(n): return n + 1\ndef second(n): return n + 1\n")
+        self.write("t.py", "from lib import *\n"
+                           "print('ok' if first(1) == 2 else 'not ok', '- first')\n"
+                           "print('ok' if second(1) < 9 else 'not ok', '- second')\n")
+        self.write("idemrig.yaml",
+                   "mutate: {sources: lib.py, tests: /usr/bin/python3 t.py, timeout: 5m}\n")
+        self.idemrig("mutate", "--only", "*:arithmetic:*", "--json", "out.json", status=1)
+        mutants = self.load("out.json")["files"]["lib.py"]["mutants"]
+        self.assertEqual([(each["status"], each["killedBy"]) for each in mutants],
+                         [("Killed", ["first"]), ("Survived", [])])
 
     def test_a_bail_out_is_no_pass(self) -> None:
         self.mutate('int main(void) { check_all(); puts("Bail out! no database"); }', "./t",
