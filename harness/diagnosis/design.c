@@ -1,5 +1,6 @@
 #include "harness/diagnosis/design.h"
 
+#include "harness/base/duration.h"
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
 #include "harness/base/text.h"
@@ -123,11 +124,14 @@ static void describe_spans(const json_t *learned, struct buffer *text)
         buffer_printf(text, "There is no lease%s. ", lease + strlen("none"));
     else if (lease)
         buffer_printf(text, "The lease is %s. ", lease);
+    const char *warning = kept_ms && kept_ms < SHORT_RETENTION_MS
+                              ? ", which is suspiciously short: a later retry is a new write"
+                              : "";
     if (retention)
-        buffer_printf(text, "A key is kept for %s%s. ", retention,
-                      kept_ms && kept_ms < SHORT_RETENTION_MS
-                          ? ", which is suspiciously short: a later retry is a new write"
-                          : "");
+        buffer_printf(text, "A key is kept for %s%s. ", retention, warning);
+    else if (*warning)
+        buffer_printf(text, "The target's retention is %s%s. ", duration_format(kept_ms).text,
+                      warning);
 }
 
 char *design_describe(const json_t *learned, const json_t *habits)

@@ -101,10 +101,11 @@ static json_t *write_notes(const struct promises *promises, const struct facts *
 
 json_t *learned_from_facts(const struct promises *promises, const struct facts *facts)
 {
+    struct bounds kept =
+        promises->retention.kind == BOUNDS_UNKNOWN ? facts->retention : promises->retention;
     return json_pack("{so*so*so*so*sO*so}", "lease", describe_lease(facts), "retention",
                      describe_span(facts->retention, "over a year"), "retention_ms",
-                     facts->retention.kind == BOUNDS_FINITE ? json_integer(facts->retention.most_ms)
-                                                            : NULL,
-                     "steps", describe_steps(facts), "unobserved", facts->unobserved, "notes",
+                     kept.kind == BOUNDS_FINITE ? json_integer(kept.most_ms) : NULL, "steps",
+                     describe_steps(facts), "unobserved", facts->unobserved, "notes",
                      write_notes(promises, facts));
 }

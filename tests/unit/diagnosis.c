@@ -197,6 +197,11 @@ static void the_design_says_only_what_was_seen(void **state)
                     "'A 5xx is stored for good, so no retry under that key can ever succeed. A key "
                     "is kept for about 5m, which is suspiciously short: a later retry is a new "
                     "write.'");
+    const char *stated =
+        member_text(json_at(diagnose("{id: a}", "retention_ms: 30000"), "/learned"), "design");
+    assert_true(text_starts(stated, "The target's retention is 30s, which is suspiciously short"));
+    assert_value_is(json_at(diagnose("{id: a}", "retention_ms: 86400000"), "/learned/design"),
+                    NULL);
 }
 
 static void assert_lets_through(struct threshold threshold, const char *expected)
