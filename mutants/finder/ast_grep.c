@@ -11,10 +11,7 @@
 
 #define SUPPRESSION "ast-grep-ignore"
 
-/*
- * For each source. ast-grep is stopped once it has more than this for all of them, so its output is
- * cut short only if one source is past the limit.
- */
+/* For one source. ast-grep takes no limit above 65535. */
 enum { MOST_MATCHES = 30000 };
 
 bool ast_grep_is_installed(struct error *error)
@@ -55,36 +52,26 @@ static bool write_in(const char *folder, const char *name, const char *text, str
 }
 
 /*
- * Each source is copied under its index and named to ast-grep, which also gets an empty
+ * The source is copied beside the rules and named to ast-grep, which also gets an empty
  * configuration. So no ignore file or sgconfig.yml of the user's has a say.
  */
-static bool run_in(const char *folder, const struct list *sources, const json_t *rules,
-                   struct buffer *output, struct error *error)
+static bool run_in(const char *folder, const struct source_file *source, struct buffer *output,
+                   struct error *error)
 {
-    static const char *const options[] = {"ast-grep", "scan",      "--config",     "/dev/null",
-                                          "--rule",   "rules.yml", "--json=stream"};
-    enum language language = ((const struct source_file *)sources->items[0])->language;
-    const char *endings = language_endings(language);
-    struct list command = {0};
-    for (size_t i = 0; i < COUNT_OF(options); i++)
-        list_append(&command, text_copy(options[i]));
-    list_append(&command, text_format("--max-results=%zu", sources->count * (MOST_MATCHES + 1)));
-    struct buffer rule_file = {0};
-    rules_write(rules, language, &rule_file);
-    bool ran = write_in(folder, "rules.yml", buffer_text(&rule_file), error);
-    for (size_t i = 0; ran && i < sources->count; i++) {
-        const struct source_file *source = sources->items[i];
-        char *text = text_to_parse(&source->text);
-        list_append(&command, text_format("%zu%.*s", i, (int)strcspn(endings, " "), endings));
-        ran = write_in(folder, list_last(&command), text, error);
-        free(text);
-    }
-    list_append(&command, NULL);
-    if (ran && !tool_run(folder, (const char *const *)command.items, output, error))
-        ran = error_set(error, "ast-grep failed. idemrig is tested with its version 0.41.\n%s",
-                        error->text);
-    buffer_release(&rule_file);
-    list_release(&command, free);
+    const char *endings = language_endings(source->language);
+    char *name = text_format("source%.*s", (int)strcspn(endings, " "), endings);
+    char *limit = text_format("--max-results=%d", MOST_MATCHES + 1);
+    char *text = text_to_parse(&source->text);
+    const char *const command[] = {
+        "ast-grep", "scan", "--config=/dev/null", "--rule=rules.yml", "--json=stream", limit,
+        name,       NULL};
+    bool ran = write_in(folder, name, text, error) &&
+               (tool_run(folder, command, output, error) ||
+                error_set(error, "ast-grep failed on %s. idemrig needs version 0.41 or later.\n%s",
+                          source->name, error->text));
+    free(text);
+    free(limit);
+    free(name);
     return ran;
 }
 
@@ -95,16 +82,15 @@ static struct extent extent_of(const json_t *node)
                            (size_t)member_integer(offsets, "end")};
 }
 
-static bool add_match(const json_t *printed, const struct list *sources, struct list *matches)
+static bool add_match(const json_t *printed, const struct source_file *source, struct list *matches)
 {
-    const char *file = member_text(printed, "file"), *rule = member_text(printed, "ruleId");
-    size_t index = file && rule ? strtoul(file, NULL, 10) : sources->count;
-    if (index >= sources->count)
+    const char *rule = member_text(printed, "ruleId");
+    if (!rule)
         return false;
-    struct extent whole = {0, ((const struct source_file *)sources->items[index])->text.size};
+    struct extent whole = {0, source->text.size};
     struct match *match = allocate(sizeof *match);
     *match = (struct match){strtoul(rule, NULL, 10), extent_of(printed), json_object()};
-    list_append(&matches[index], match);
+    list_append(matches, match);
     bool fits = extent_holds(whole, match->extent);
     const char *name;
     const json_t *node;
@@ -127,30 +113,41 @@ static int compare_matches(const void *one, const void *other)
     return (a->role > b->role) - (a->role < b->role);
 }
 
+static bool scan_one(const char *folder, const struct source_file *source, struct list *matches,
+                     struct error *error)
+{
+    struct buffer output = {0};
+    bool scanned = run_in(folder, source, &output, error);
+    for (char *rest = output.data; scanned && rest && *rest;) {
+        json_auto_t *printed = json_loads(strsep(&rest, "\n"), 0, NULL);
+        scanned =
+            add_match(printed, source, matches) ||
+            error_set(error, "ast-grep printed something that is not a match in %s", source->name);
+    }
+    buffer_release(&output);
+    if (matches->count > MOST_MATCHES)
+        return error_set(
+            error, "%s has more than the limit of %d statements, strings and places to mutate",
+            source->name, MOST_MATCHES);
+    if (matches->count)
+        qsort(matches->items, matches->count, sizeof(void *), compare_matches);
+    return scanned;
+}
+
 bool ast_grep_scan(const struct list *sources, const json_t *rules, struct list *matches,
                    struct error *error)
 {
     char *folder = folder_make_scratch(error);
     if (!folder)
         return false;
-    struct buffer output = {0};
-    bool scanned = run_in(folder, sources, rules, &output, error);
+    struct buffer rule_file = {0};
+    rules_write(rules, ((const struct source_file *)sources->items[0])->language, &rule_file);
+    bool scanned = write_in(folder, "rules.yml", buffer_text(&rule_file), error);
+    for (size_t i = 0; scanned && i < sources->count; i++)
+        scanned = scan_one(folder, sources->items[i], &matches[i], error);
+    buffer_release(&rule_file);
     folder_remove(folder);
     free(folder);
-    for (char *rest = output.data; scanned && rest && *rest;) {
-        json_auto_t *printed = json_loads(strsep(&rest, "\n"), 0, NULL);
-        scanned = add_match(printed, sources, matches) ||
-                  error_set(error, "ast-grep printed something that is not a match in a source");
-    }
-    buffer_release(&output);
-    for (size_t i = 0; scanned && i < sources->count; i++) {
-        if (matches[i].count > MOST_MATCHES)
-            scanned = error_set(
-                error, "%s has more than the limit of %d statements, strings and places to mutate",
-                ((const struct source_file *)sources->items[i])->name, MOST_MATCHES);
-        else if (matches[i].count)
-            qsort(matches[i].items, matches[i].count, sizeof(void *), compare_matches);
-    }
     return scanned;
 }
 

@@ -183,6 +183,30 @@ static void a_site_knows_its_function_and_its_statement(void **state)
     sample_release(&sample);
 }
 
+static void several_sources_in_several_languages_keep_their_own_mutants(void **state)
+{
+    samples_need_finder();
+    static const char *const names[] = {"a.py", "b.js", "c.py", "d.py"};
+    struct sample sample = {0};
+    struct target target = {.folder = *state};
+    struct list roots = {0};
+    list_append(&roots, *state);
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        char *text = text_format("%*s\nb = 7\n", (int)i, "");
+        typed_file(names[i], text);
+        free(text);
+        assert_true(generation_add(&sample.generation, &target, names[i], &roots, &sample.error));
+    }
+    assert_true(generation_run(&sample.generation, NULL, NULL, &sample.mutants, &sample.error));
+    assert_int_equal(sample.mutants.count, COUNT_OF(names));
+    list_foreach (const struct site, site, &sample.generation.sites) {
+        assert_true(text_starts(site->mutant->id, names[site_at]));
+        assert_part(site, site->start, site->end, "7");
+    }
+    list_release(&roots, NULL);
+    sample_release(&sample);
+}
+
 static void a_consequence_goes_through_a_shard(void **state)
 {
     (void)state;
@@ -272,7 +296,7 @@ static void a_finder_that_is_missing_or_broken_is_reported(void **state)
     assert_refused("a.py", "a = 1\n", "npm install --global @ast-grep/cli");
     typed_file("ast-grep", "#!/bin/sh\necho unknown option >&2; exit 2\n");
     assert_int_equal(chmod("ast-grep", 0700), 0);
-    assert_refused("a.py", NULL, "tested with its version 0.41.\nunknown option");
+    assert_refused("a.py", NULL, "failed on a.py. idemrig needs version 0.41 or later.\nunknown");
     typed_file("ast-grep", "#!/bin/sh\necho hello\n");
     assert_int_equal(chmod("ast-grep", 0700), 0);
     assert_refused("a.py", NULL, "ast-grep printed something that is not a match");
@@ -304,6 +328,7 @@ int main(void)
         cmocka_unit_test(other_bytes_are_kept_as_they_are),
         cmocka_unit_test(typescript_is_told_not_to_check_a_mutant),
         cmocka_unit_test(a_site_knows_its_function_and_its_statement),
+        cmocka_unit_test(several_sources_in_several_languages_keep_their_own_mutants),
         cmocka_unit_test(a_consequence_goes_through_a_shard),
         cmocka_unit_test(a_file_that_does_not_parse_is_named),
         cmocka_unit_test(a_table_of_numbers_is_too_much),
