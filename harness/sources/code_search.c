@@ -28,6 +28,7 @@ struct search {
     size_t count;
     bool is_cut; /* so the source goes on past its last word */
     int tries;
+    const char *text; /* of the file that is being searched */
 
     size_t best;   /* how many words matched, and one more for all of them */
     size_t places; /* at which that many did */
@@ -86,6 +87,19 @@ static bool is_spliced(const char *gap, struct word next)
            (gap_has(gap, next, "\"'`") && (gap_has(gap, next, "+") || is_macro));
 }
 
+/* Whether the word ends a here document of Ruby's or PHP's, as SQL does after `<<~SQL`. */
+static bool ends_document(const char *text, const char *gap, struct word next)
+{
+    if (!gap_has(gap, next, "\n"))
+        return false;
+    for (const char *at = text; (at = strstr(at, "<<")) && at < gap; at += 2) {
+        const char *name = at + strspn(at, "<~-'\"");
+        if (strncmp(name, next.text, next.size) == 0 && !is_in_word(name[next.size]))
+            return true;
+    }
+    return false;
+}
+
 /* The score of the source from `at` on, given that the statement's words before `index` matched. */
 static size_t match(struct search *search, size_t index, const char *at)
 {
@@ -93,7 +107,8 @@ static size_t match(struct search *search, size_t index, const char *at)
     size_t best = 0;
     for (size_t skipped = 0; skipped <= wanted->values * WORDS_IN_A_VALUE; skipped++) {
         struct word next = next_word(at);
-        bool ends = !next.text || gap_has(at, next, "\"'`;<") || search->is_cut;
+        bool ends = !next.text || gap_has(at, next, "\"'`;<") || search->is_cut ||
+                    (!wanted->text && ends_document(search->text, at, next));
         size_t score = !wanted->text && ends ? index + 1 : is_spliced(at, next) ? index : 0;
         if (wanted->text && next.text && next.size == wanted->size && search->tries-- > 0 &&
             memcmp(next.text, wanted->text, next.size) == 0)
@@ -154,6 +169,7 @@ static void search_file(const char *name, const struct buffer *contents, void *c
     struct search *search = context;
     const struct word *first = &search->words[0];
     const char *text = buffer_text(contents), *end = text + strlen(text);
+    search->text = text;
     for (const char *at = text; (at = memmem(at, (size_t)(end - at), first->text, first->size));
          at += first->size) {
         search->tries = MOST_TRIES;

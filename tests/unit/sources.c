@@ -53,6 +53,8 @@ static void a_statement_is_found_however_its_language_spells_it(void **state)
     put("c.js",
         "async function look(id) {\n  sql`SELECT a FROM v WHERE id = ${request.user.id}`\n}");
     put("d.c", "run(\"SELECT b\\n\"\n \" FROM w WHERE \" THE_KEY);\n");
+    put("e.rb", "def free\n  run <<~SQL\n    DELETE FROM x WHERE id = $1\n  SQL\n  log it\nend\n");
+    assert_string_equal(found("DELETE FROM x WHERE id = $1"), "e.rb:3 free");
     assert_string_equal(found("UPDATE t SET a = ?, b = ? WHERE c = $1"), "a.py:6 add");
     assert_string_equal(found("DELETE FROM old WHERE now() > since"), "a.py:9 gone");
     assert_string_equal(found("INSERT INTO u VALUES ($1, $2)"), "b.go:3 -");
