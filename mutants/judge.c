@@ -227,8 +227,7 @@ void judge_conclude(struct mutation *mutation)
 {
     if (!mutation->thorough || mutation->shard_count || mutation->problem)
         return;
-    if (!mutation->stops_early)
-        mutation->expectations_never_red = json_array();
+    mutation->expectations_never_red = json_array();
     const char *id;
     const json_t *result;
     json_object_foreach (mutation->unmutated, id, result) {
@@ -236,7 +235,7 @@ void judge_conclude(struct mutation *mutation)
             continue;
         if (!test_was_red(mutation, id) && !mutation_cut_off(mutation, id))
             json_array_append_new(mutation->never_red, json_string(id));
-        if (!mutation->stops_early)
+        if (!mutation_cut_off(mutation, id))
             count_expectations(mutation, id, json_object_get(result, "expectations"));
     }
 }

@@ -12,13 +12,13 @@ json_t *mutation_save_shard(const struct mutation *shard)
         json_object_del(saved, "source");
         json_array_append_new(mutants, saved);
     }
-    return must(json_pack(
-        "{s:s, s:I, s:O, s:O, s:o, s:O, s:b, s:[II], s:b, s:s*, s:f, s:b, s:b}", "target",
-        shard->target, "seed", (json_int_t)shard->seed, "baseline", shard->unmutated, "chosen",
-        shard->chosen, "mutants", mutants, "never_red", shard->never_red, "thorough",
-        shard->thorough, "shard", (json_int_t)shard->shard_index, (json_int_t)shard->shard_count,
-        "generated", shard->kind == MUTANT_GENERATED, "problem", shard->problem, "seconds",
-        shard->seconds, "stops_early", shard->stops_early, "demands_red", shard->demands_red));
+    return must(json_pack("{s:s, s:I, s:O, s:O, s:o, s:O, s:b, s:[II], s:b, s:s*, s:f, s:b}",
+                          "target", shard->target, "seed", (json_int_t)shard->seed, "baseline",
+                          shard->unmutated, "chosen", shard->chosen, "mutants", mutants,
+                          "never_red", shard->never_red, "thorough", shard->thorough, "shard",
+                          (json_int_t)shard->shard_index, (json_int_t)shard->shard_count,
+                          "generated", shard->kind == MUTANT_GENERATED, "problem", shard->problem,
+                          "seconds", shard->seconds, "demands_red", shard->demands_red));
 }
 
 static json_t *result_in(const json_t *report)
@@ -82,7 +82,6 @@ static struct mutation *start_from(const json_t *saved)
         mutation_new(member_flag(saved, "generated") ? MUTANT_GENERATED : MUTANT_NAMED,
                      member_text(saved, "target"), (uint64_t)member_integer(saved, "seed"));
     merged->thorough = member_flag(saved, "thorough");
-    merged->stops_early = member_flag(saved, "stops_early");
     merged->demands_red = member_flag(saved, "demands_red");
     json_array_extend(merged->chosen, json_object_get(saved, "chosen"));
     return merged;

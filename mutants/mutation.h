@@ -14,7 +14,6 @@ struct mutation {
     size_t shard_index;  /* from 1 */
     size_t shard_count;  /* 0 unless this is a shard */
     bool thorough;       /* whether all mutants were tried, so that never red means something */
-    bool stops_early;    /* a mutant meets no scenario after the first that detects it */
     bool demands_red;    /* a test that is never red fails the run */
     json_t *chosen;      /* the ids of the mutants of all shards */
     json_t *unmutated;   /* the results of the tests on the unmutated copy, by id */

@@ -132,9 +132,6 @@ static bool copy_entry(struct tree_copy *copy, FTS *walk, FTSENT *entry, const c
 {
     if (text_is(entry->fts_name, ".git") || text_is(entry->fts_path, copy->scratch))
         return fts_set(walk, entry, FTS_SKIP) == 0;
-    struct stat present;
-    if (copy->restored_ns && entry->fts_info != FTS_D && lstat(mirror, &present) == 0)
-        return true;
     switch (entry->fts_info) {
     case FTS_D:
         if (can_be_shared(copy, entry))
@@ -188,48 +185,6 @@ bool tree_copy(struct tree_copy *copy, struct error *error)
     for (size_t at = 0; at < copy->roots->count; at++)
         if (!is_covered(copy->roots, at) && !copy_root(copy, copy->roots->items[at], error))
             return false;
-    return true;
-}
-
-/* A file's time of change can be set back by nobody, and moves when it is renamed too. */
-static bool is_as_copied(const struct tree_copy *copy, const FTSENT *entry)
-{
-    const struct stat *now = entry->fts_statp;
-    struct stat was;
-    char *original = text_format("%s%s", copy->from, entry->fts_path + strlen(copy->to));
-    bool is_alike = lstat(original, &was) == 0 && (was.st_mode & S_IFMT) == (now->st_mode & S_IFMT);
-    free(original);
-    if (!is_alike || S_ISDIR(now->st_mode))
-        return is_alike && now->st_mode == was.st_mode;
-    return to_ns(now->st_ctim) < copy->restored_ns &&
-           (S_ISLNK(now->st_mode) || to_ns(now->st_mtim) == to_ns(was.st_mtim));
-}
-
-static void remove_changes(struct tree_copy *copy)
-{
-    FTS *walk =
-        must(fts_open((char *[]){(char *)copy->to, NULL}, FTS_PHYSICAL | FTS_NOCHDIR, NULL));
-    for (FTSENT *entry = fts_read(walk); entry; entry = fts_read(walk)) {
-        if (entry->fts_info == FTS_DP || entry->fts_info == FTS_NS || is_as_copied(copy, entry))
-            continue;
-        if (entry->fts_info == FTS_F)
-            copy->newest_ns = later(copy->newest_ns, (entry->fts_statp->st_mtime + 1) * second_ns);
-        fts_set(walk, entry, FTS_SKIP);
-        folder_remove(entry->fts_path);
-    }
-    fts_close(walk);
-}
-
-bool tree_restore(struct tree_copy *copy, struct error *error)
-{
-    remove_changes(copy);
-    struct stat stamped;
-    if (!tree_copy(copy, error))
-        return false;
-    /* The file system's own clock is read, since it may be coarser than ours. */
-    if (utimensat(AT_FDCWD, copy->to, NULL, 0) != 0 || stat(copy->to, &stamped) != 0)
-        return error_set(error, "cannot touch %s: %s", copy->to, strerror(errno));
-    copy->restored_ns = to_ns(stamped.st_ctim);
     return true;
 }
 

@@ -23,7 +23,6 @@ struct tree_copy {
     const char *to;            /* made if it is not there */
     const char *scratch;       /* left out, should it lie among the user's files */
     int64_t newest_ns;         /* set by tree_copy: the latest time at which a file changed */
-    int64_t restored_ns;       /* set by tree_restore: when it last did its work */
 };
 
 /*
@@ -31,13 +30,6 @@ struct tree_copy {
  * A link to something copied leads to its copy.
  */
 bool tree_copy(struct tree_copy *copy, struct error *error);
-
-/*
- * As tree_copy, into a copy that this `copy` has been restored to before, or a new one. It touches
- * only what has been added, removed or changed since. The next tree_edit gives its file a later
- * second than any had, so no cache that goes by time and size can take one edit for another.
- */
-bool tree_restore(struct tree_copy *copy, struct error *error);
 
 /* Replaces the copy of the user's file `path`, making it the newest. Never follows a link. */
 bool tree_edit(const struct tree_copy *copy, const char *path, const struct buffer *contents,

@@ -17,7 +17,7 @@ struct executor *executor_new(const struct target *target, const char *scratch, 
     *executor = (struct executor){.target = target,
                                   .settings = target->settings,
                                   .promises = promises_read(target->settings),
-                                  .options = {scratch, logs, false},
+                                  .options = {.scratch = scratch, .logs = logs},
                                   .loop = loop_new(),
                                   .weights = json_object(),
                                   .shapes = json_object()};

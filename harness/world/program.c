@@ -283,7 +283,8 @@ bool program_await_ready(struct world *world, struct program *program, struct er
 {
     int64_t limit_ms = world->config.start_timeout_ms;
     struct error why = {""};
-    if (poll_until_ready(world, program, 0, &why))
+    int64_t patience_ms = world->is_booting ? world->patience_ms : 0;
+    if (poll_until_ready(world, program, patience_ms, &why))
         return true;
     const char *name = program->tree ? program->tree->name : program->config->url;
     loop_settle(world->loop);
@@ -291,8 +292,10 @@ bool program_await_ready(struct world *world, struct program *program, struct er
         error_set(error, "%s", supervisor_overrun(loop_supervisor(world->loop)));
     else if (program_protocol_error(program))
         error_set(error, "%s", program_protocol_error(program));
+    else if (program_is_alive(program) && patience_ms)
+        error_set(error, "%s" NOT_READY "in time: %s", name, why.text);
     else if (program_is_alive(program))
-        error_set(error, "%s was not ready within %s, the `start_timeout`: %s", name,
+        error_set(error, "%s" NOT_READY "within %s, the `start_timeout`: %s", name,
                   duration_format(limit_ms).text, why.text);
     else
         error_set(error, "%s did not start", name);

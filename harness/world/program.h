@@ -52,7 +52,11 @@ bool program_restart(struct world *world, struct program *program, struct error 
 /* Whether it gets ready before the world has slept for so long, as it would behind a held lock. */
 bool program_gets_ready(struct world *world, struct program *program, int64_t patience_ms);
 
-/* Waits for up to the `start_timeout`. On failure the error ends with the program's log. */
+/*
+ * Waits for up to the `start_timeout`. On failure the error ends with the program's log. It has
+ * NOT_READY in its first line if the program is still running.
+ */
+#define NOT_READY " was not ready "
 bool program_await_ready(struct world *world, struct program *program, struct error *error);
 
 bool program_is_alive(const struct program *program);

@@ -280,7 +280,9 @@ bool world_restart(struct world *world, size_t wanted, struct release release, s
 static bool start_first_instance(struct world *world, struct error *error)
 {
     int64_t started = monotonic_ms();
+    world->is_booting = true;
     bool ready = fill(world, 1, error);
+    world->is_booting = false;
     world->boot_ms = monotonic_ms() - started;
     return ready;
 }
@@ -326,6 +328,7 @@ struct world *world_start(struct loop *loop, const struct target *target,
                             .http = http_new(loop),
                             .logs = options->logs,
                             .release = options->release,
+                            .patience_ms = options->patience_ms,
                             .values = json_object()};
     world_config_init(&world->config, target->settings);
     world->server = world->config.server.settings;

@@ -36,10 +36,12 @@ struct world {
     struct release release;  /* that instances are started from */
     bool has_spinner;        /* a program never sleeps */
     bool has_lost_instance;
+    bool is_booting;      /* its first instance is starting */
     bool is_vacant;       /* see world_vacate */
     bool has_run_scripts; /* that brought faults or jumps */
     int schedules;        /* that a search has played in it */
     int64_t boot_ms;      /* how long the first instance took to be ready */
+    int64_t patience_ms;  /* as in its options */
 
     enum clock_kind clock;
     /* An `external` service that no jump reaches, but that is said to hold no times; or NULL. */
@@ -53,6 +55,8 @@ struct world_options {
     const char *scratch; /* the world's folder is made in here */
     const char *logs;    /* a folder, or NULL */
     bool with_faketime;
+    /* How long its first instance may sleep without being ready; 0 for the `start_timeout`. */
+    int64_t patience_ms;
     struct release release; /* of its first instances */
 };
 

@@ -3,6 +3,7 @@
 #include "harness/base/files.h"
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
+#include "mutants/reused_copy.h"
 #include "mutants/runtime.h"
 #include "mutants/tool.h"
 #include "runner/jobs/scratch.h"
@@ -10,23 +11,30 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
+#define SECOND_NS INT64_C(1000000000)
+
 struct job_copy {
-    char *folder; /* holds the rest */
+    char *folder; /* holds the world and `home` */
+    char *home;   /* holds the copy, and nothing else */
     char *path;
     struct tree_copy tree;
+    struct reused_copy *copy; /* NULL until it has been made */
     struct kept_world world;
 };
 
 static struct job_copy *job_copy_new(const struct task *task)
 {
     struct job_copy *job = allocate(sizeof *job);
-    struct error ignored; /* without the folder, copying fails and says so */
+    struct error ignored; /* without the folders, copying fails and says so */
     char *name = text_format("job-%d", (int)getpid());
     free(subfolder_make(task->context->scratch, name, SCRATCH_MODE, &ignored));
     job->folder = text_format("%s/%s", task->context->scratch, name);
-    job->path = text_format("%s/copy", job->folder);
+    free(subfolder_make(job->folder, "tree", SCRATCH_MODE, &ignored));
+    job->home = text_format("%s/tree", job->folder);
+    job->path = text_format("%s/copy", job->home);
     job->tree = builds_copy_of(task->context, task->builds->switched, job->path);
     job->world.scratch = job->folder;
     free(name);
@@ -37,8 +45,10 @@ static void job_copy_free(void *kept)
 {
     struct job_copy *job = kept;
     kept_world_release(&job->world);
+    reused_copy_free(job->copy);
     folder_remove(job->folder);
     free(job->path);
+    free(job->home);
     free(job->folder);
     free(job);
 }
@@ -118,7 +128,23 @@ static bool put_in(const struct task *task, const struct job_copy *job, struct t
 static bool put_back(struct job_copy *job, struct task_result *result)
 {
     struct error error;
-    return tree_restore(&job->tree, &error) || task_fail(result, STATUS_INCONCLUSIVE, error.text);
+    bool is_ready = job->copy ? reused_copy_restore(job->copy, &(bool){false}, &error)
+                              : (job->copy = reused_copy_new(job->home, job->tree, &error)) != NULL;
+    return is_ready || task_fail(result, STATUS_INCONCLUSIVE, error.text);
+}
+
+/*
+ * Makes the next edit fall in a later second than this one. A cache outside the copy may go by a
+ * file's size and its time in seconds, and would take one mutant for another.
+ */
+static void note_edit(const struct task *task, struct job_copy *job)
+{
+    const struct site *site = generation_site(&task->builds->generation, task->mutant);
+    char *path = text_format("%s%s", job->path, site->source->path);
+    struct stat edited;
+    if (stat(path, &edited) == 0 && edited.st_mtime >= job->tree.newest_ns / SECOND_NS)
+        job->tree.newest_ns = (edited.st_mtime + 1) * SECOND_NS;
+    free(path);
 }
 
 static void run_tests(const struct task *task, struct job_copy *job, struct task_result *result)
@@ -133,6 +159,8 @@ static void try_once(const struct task *task, struct job_copy *job, struct task_
 {
     if (put_back(job, result) && put_in(task, job, result))
         run_tests(task, job, result);
+    if (task->mutant)
+        note_edit(task, job);
 }
 
 /* The id of the first test that detects the mutant, or NULL. Borrowed. */

@@ -32,7 +32,6 @@ static struct mutation *new_mutation(const struct invocation *invocation)
     mutation->shard_count = options->shard.count;
     mutation->thorough =
         !options->only.count && !options->skip.count && !options->since && !options->sample;
-    mutation->stops_early = generates && !options->matrix && !has_own_tests;
     mutation->demands_red = has_own_tests;
     return mutation;
 }
@@ -127,8 +126,7 @@ enum exit_status status_of_mutation(const struct mutation *mutation)
 static enum exit_status report_and_free(struct mutation *mutation, const struct options *options,
                                         struct screen *screen)
 {
-    /* A scenario that is left out once another has detected the mutant has no chance to go red. */
-    mutation->demands_red |= options->strict && !mutation->stops_early;
+    mutation->demands_red |= options->strict;
     struct error error;
     json_t *report = mutation_json_new(mutation);
     bool saved = outputs_save_mutation(options, report, &error);

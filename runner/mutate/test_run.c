@@ -13,8 +13,14 @@
 #include "runner/jobs/scratch.h"
 #include "runner/mutate/own_tests.h"
 
+#include <signal.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
+
+/* Other runtimes than C's reserve much memory that they never touch, and that counts too. */
+enum { RUNTIME_MEMORY_MB = 8192 };
 
 /* A test run under way. */
 struct run_state {
@@ -55,6 +61,9 @@ static void credit_tests(struct run_state *state, json_t *ids)
 /* A mutant may take this many times as long to start as `control` took unmutated. */
 enum { START_FACTOR = 5 };
 
+/* It may sleep through all of that time once, and this much more. */
+enum { START_SLEEP_MS = 1000 };
+
 static json_t *scenarios_in_order(const struct test_run *run)
 {
     const json_t *all = run->context->scenarios;
@@ -87,6 +96,8 @@ static bool take_results(struct run_state *state, const struct scheduler *schedu
             buffer_printf(&state->log, "%-12s %s  %s\n", verdict_name(verdict_of(result)),
                           scenario_label(result), member_text(result, "reason"));
         detected |= detection_of(result) != STATUS_NONE;
+        if (detection_of(result) != STATUS_NONE && state->run->extent == UNTIL_DETECTED)
+            json_object_set_new(result, "stopped_run", json_true()); /* see mutation_cut_off */
         judge_keep_gravest(results, result);
     }
     return detected;
@@ -154,14 +165,17 @@ static void follow_plan(struct run_state *state, struct scheduler *scheduler,
         json_object_del(state->result->tests, "control");
 }
 
+static double control_ms(const struct test_run *run)
+{
+    return 1000 * json_number_value(json_at(run->context->mutation->unmutated, "/control/seconds"));
+}
+
 static void set_limits(struct target *target, const struct test_run *run)
 {
-    double control_s =
-        json_number_value(json_at(run->context->mutation->unmutated, "/control/seconds"));
     json_put_at(target->settings, "/timeout", json_integer(run->limit_ms));
     if (json_object_get(target->settings, "server"))
         json_put_at(target->settings, "/server/start_timeout",
-                    json_integer(run->limit_ms + (json_int_t)(START_FACTOR * control_s * 1000)));
+                    json_integer(run->limit_ms + (json_int_t)(START_FACTOR * control_ms(run))));
 }
 
 void kept_world_release(struct kept_world *kept)
@@ -187,6 +201,9 @@ static bool have_executor(struct run_state *state, struct kept_world *kept)
     kept->executor = executor_new(kept->target, kept->scratch, run->logs);
     if (run->skips_sleeps)
         executor_skip_sleeps(kept->executor);
+    /* Many mutants spoil the answer to `ready`, and then sleep until the `start_timeout`. */
+    if (run->skips_sleeps && run->kept)
+        kept->executor->options.patience_ms = START_SLEEP_MS + (int64_t)control_ms(run);
     return true;
 }
 
@@ -196,7 +213,6 @@ static bool have_executor(struct run_state *state, struct kept_world *kept)
  */
 static bool starts(struct run_state *state, struct executor *executor)
 {
-    int64_t started = monotonic_ms();
     struct remark why;
     if (executor_open_world(executor, false, &why) && executor_world_is_whole(executor, &why)) {
         if (!world_has_dead_instance(executor->world))
@@ -204,8 +220,8 @@ static bool starts(struct run_state *state, struct executor *executor)
         program_blame(executor->world->instances.items[0], "the server ended as it started",
                       &why.reason);
     }
-    json_int_t limit_ms = json_integer_value(json_at(executor->settings, "/server/start_timeout"));
-    bool has_hung = limit_ms && monotonic_ms() - started >= limit_ms;
+    bool has_hung =
+        memmem(why.reason.text, strcspn(why.reason.text, "\n"), NOT_READY, strlen(NOT_READY));
     json_auto_t *told = json_pack("{so}", "reason", json_from_text(why.reason.text));
     secrets_mask_result(told);
     state->result->never_started = true;
@@ -236,6 +252,8 @@ static void run_scenarios(struct run_state *state)
     state->result->quiet = scheduler_found_quiet(scheduler);
     scheduler_free(scheduler);
     json_decref(scenarios);
+    if (run->kept && loop_is_stopping(executor->loop))
+        raise(SIGTERM); /* the executor has taken the signal, which must also stop a second try */
     /* A service writes its log to one place, and each mutant's folder is to hold its own. */
     if (!run->kept || run->logs || !executor_keep_services(executor))
         kept_world_release(kept);
@@ -265,6 +283,20 @@ static void run_tests(struct run_state *state)
         run_scenarios(state);
 }
 
+/* A program in C limits itself (instrument/switch.c). Any other inherits the limit from us. */
+static void run_tests_within_memory(struct run_state *state)
+{
+    struct rlimit before;
+    getrlimit(RLIMIT_DATA, &before);
+    const json_t *setting =
+        json_at(state->run->context->invocation->target->settings, "/mutate/memory_mb");
+    rlim_t bytes = (rlim_t)(setting ? json_integer_value(setting) : RUNTIME_MEMORY_MB) << 20;
+    if (bytes < before.rlim_cur)
+        setrlimit(RLIMIT_DATA, &(struct rlimit){bytes, before.rlim_max});
+    run_tests(state);
+    setrlimit(RLIMIT_DATA, &before);
+}
+
 void test_run_execute(const struct test_run *run, struct task_result *result)
 {
     struct error ignored; /* without the folder, the subject says so as it starts */
@@ -278,7 +310,10 @@ void test_run_execute(const struct test_run *run, struct task_result *result)
         .result = result,
     };
     set_environment(&state);
-    run_tests(&state);
+    if (run->probes || run->kept)
+        run_tests_within_memory(&state);
+    else
+        run_tests(&state);
     task_keep_log(result, &state.log);
     result->coverage = json_incref(state.coverage.tests);
     coverage_release(&state.coverage);

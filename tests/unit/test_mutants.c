@@ -146,39 +146,6 @@ static void an_edit_never_follows_a_link(void **state)
     assert_shell("grep -q x app/node_modules/x/x.js");
 }
 
-static void restore_and_edit(struct tree_copy *copy, const char *text)
-{
-    char *path = text_format("%s/a.c", target.folder);
-    assert_true(tree_restore(copy, &error));
-    if (text)
-        assert_true(tree_edit(
-            copy, path, &(struct buffer){.data = (char *)text, .size = strlen(text)}, &error));
-    free(path);
-}
-
-static void a_restored_copy_has_nothing_of_the_last_mutant(void **state)
-{
-    (void)state;
-    char *built = text_format("%s/built", home), *to = text_format("%s/copy", home);
-    struct list none = {0};
-    assert_true(tree_copy(
-        &(struct tree_copy){.roots = &roots, .edited = &none, .from = "", .to = built}, &error));
-    struct tree_copy copy = {.roots = &roots, .edited = &none, .from = built, .to = to};
-    restore_and_edit(&copy, "one");
-    /* b.h keeps its size and its time. */
-    assert_shell("top=$PWD && cd \"copy$top/app\" && stat -c %Y a.c >\"$top/first\" &&"
-                 "echo x >../lib/b.h && touch -r \"$top/lib/b.h\" ../lib/b.h && rm product alias &&"
-                 "mkdir -p product/deep cache && touch cache/a.pyc ../stray && chmod 500 mutants &&"
-                 "rm node_modules && ln -s \"$top/lib\" node_modules");
-    restore_and_edit(&copy, "two");
-    assert_shell("test \"$(stat -c %Y \"copy$PWD/app/a.c\")\" -gt \"$(cat first)\"");
-    restore_and_edit(&copy, NULL);
-    assert_shell("diff -r built copy && test -f lib/b.h && test -f app/node_modules/x/x.js &&"
-                 "test \"$(stat -c %a \"copy$PWD/app/mutants\")\" != 500");
-    free(to);
-    free(built);
-}
-
 static void a_failed_build_shows_its_output(void **state)
 {
     (void)state;
@@ -208,8 +175,6 @@ int main(void)
                                         tear_down),
         cmocka_unit_test_setup_teardown(node_modules_is_copied_for_an_edit, set_up, tear_down),
         cmocka_unit_test_setup_teardown(an_edit_never_follows_a_link, set_up, tear_down),
-        cmocka_unit_test_setup_teardown(a_restored_copy_has_nothing_of_the_last_mutant, set_up,
-                                        tear_down),
         cmocka_unit_test_setup_teardown(a_failed_build_shows_its_output, set_up, tear_down),
         cmocka_unit_test_setup_teardown(a_build_leaves_nothing_running, set_up, tear_down),
     };
