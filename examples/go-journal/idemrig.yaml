@@ -12,10 +12,14 @@ write:
   request: POST /v1/customers
   headers: {Authorization: "{{tenant}}"}
   form: {name: "{{marker}}"}
-refused: {form: {name: ""}}
+refused: {form: {name: "", description: "{{marker}}"}} # so that a refusal that writes would show
 other:
   request: POST /v1/products
   effects: {request: GET /v1/products, headers: {Authorization: "{{tenant}}"}}
 other_query: description=wholesale
 effects: {request: GET /v1/customers, headers: {Authorization: "{{tenant}}"}}
-mutate: {build: make -B build/server, sources: ["*.go"], mutants: mutants/}
+mutate:
+  build: make -B build/server
+  sources: [api.go, store.go]
+  mutants: mutants/
+  set_aside: set-aside.yaml

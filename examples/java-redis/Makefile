@@ -1,8 +1,10 @@
 JARS = $(patsubst %,/usr/share/java/%.jar,gson jctools-core netty-buffer netty-codec \
     netty-codec-redis netty-common netty-transport)
 SOURCES = $(wildcard src/*.java)
+# javac ends before the JVM's second compiler would pay off, and each mutant runs it.
+BRIEF = -J-XX:TieredStopAtLevel=1 -J-XX:+UseSerialGC
 # Inline concatenation spares the JVM from generating code for it at start-up.
-JAVAC = CLASSPATH=$$(echo $(JARS) | tr ' ' :) javac --release 17 -XDstringConcat=inline
+JAVAC = CLASSPATH=$$(echo $(JARS) | tr ' ' :) javac $(BRIEF) --release 17 -XDstringConcat=inline
 
 .PHONY: all lint
 

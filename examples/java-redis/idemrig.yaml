@@ -17,5 +17,10 @@ refused: {json: {reference: ""}}
 other:
   request: POST /orders
   effects: {request: GET /orders, headers: {Authorization: "{{tenant}}"}}
+other_query: gift=1
 effects: {request: GET /checkout_sessions, headers: {Authorization: "{{tenant}}"}}
-mutate: {build: make -B, sources: [src/*.java], mutants: mutants/}
+mutate:
+  build: make -B
+  sources: [src/Resource.java, src/Store.java]
+  mutants: mutants/
+  set_aside: set-aside.yaml

@@ -6,4 +6,4 @@ server:
 write: {tool: add_note, arguments: {text: "{{marker}}"}}
 refused: {arguments: {text: ""}}
 effects: {tool: find_notes, arguments: {text: "{{marker}}"}, select: /result/structuredContent}
-mutate: {mutants: mutants/}
+mutate: {sources: [notes.js, tools.js], mutants: mutants/, set_aside: set-aside.yaml}

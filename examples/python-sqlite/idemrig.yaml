@@ -3,6 +3,7 @@ fenced: true
 retention: 24h
 expires: true
 refusals: release
+failures: release
 compares: parsed
 server:
   run: /usr/bin/python3 server.py
@@ -12,7 +13,7 @@ tenants: [Bearer one, Bearer two]
 write:
   request: POST /notes
   headers: {Authorization: "{{tenant}}"}
-  json: {text: "{{marker}}"}
+  json: {text: "{{marker}}", colour: blue} # two members, so that a retry can reorder them
   capture: {id: /id}
 refused: {json: {text: ""}}
 other:
@@ -21,4 +22,9 @@ other:
 other_query: pinned=1
 delete: {request: "DELETE /notes/{{id}}", headers: {Authorization: "{{tenant}}"}}
 effects: {request: GET /notes, headers: {Authorization: "{{tenant}}"}}
-mutate: {build: make, sources: ["*.py"], mutants: mutants/}
+scenarios: scenarios/
+mutate:
+  build: make
+  sources: [app.py, database.py, keys.py]
+  mutants: mutants/
+  set_aside: set-aside.yaml

@@ -15,7 +15,7 @@ static void python_on_sqlite(void **state)
 {
     (void)state;
     assert_correct("examples/python-sqlite/idemrig.yaml",
-                   CORE " expiry start-beside near-miss power-loss");
+                   CORE " expiry start-beside near-miss power-loss stale-writer-released");
 }
 
 static void python_in_one_transaction(void **state)

@@ -4,4 +4,4 @@ edits:
   - file: database.py
     find: attempt INTEGER PRIMARY KEY AUTOINCREMENT
     replace: attempt INTEGER PRIMARY KEY
-killed_by: [explore]
+killed_by: [stale-writer-released, explore]
