@@ -21,7 +21,7 @@ packages_of() {
         echo git lintian chromium libxml2-utils python3-jsonschema python3-yaml
         echo libcmocka-dev redis-server postgresql golang-go default-jdk-headless \
             gunicorn python3-flask libclang-14-dev
-        echo nodejs npm openssl
+        echo nodejs npm openssl php-cli ruby ruby-redis ruby-webrick
         # The -core packages start no daemon, and so need no init system.
         echo mariadb-server-core mariadb-client-core
         echo python3-redis python3-psycopg2 python3-pymysql python3-pymongo

@@ -86,6 +86,8 @@ static const char *locate_target(const struct invocation *how)
 {
     if (how->yaml)
         return "t.yaml";
+    if (text_starts(how->target, "./"))
+        return how->target;
     return how->unprivileged ? text_format("copy/%s", how->target) : in_repository(how->target);
 }
 

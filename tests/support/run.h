@@ -13,7 +13,7 @@
 /* Lists are separated by spaces, and anything may be left out. */
 struct invocation {
     const char *command; /* "check" by default */
-    const char *target;  /* a path from the repository's root */
+    const char *target;  /* a path from the repository's root, or after ./ from the test's */
     const char *yaml;    /* or else the text of one */
     const char *only;
     const char *options;
