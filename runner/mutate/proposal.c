@@ -146,6 +146,10 @@ static const char *find_reason(const struct survey *survey, const struct source_
         is_measured |= probes_were_met(&survey->coverage, other);
     if (is_measured && !probes_were_met(&survey->coverage, source))
         return NULL;
+    /* The server is in C, then, and its scripts cannot be mutated along with it. */
+    if (!is_measured && source->language != LANGUAGE_C &&
+        generation_has(&survey->builds.generation, LANGUAGE_C))
+        return NULL;
     if (json_has_text(survey->with_statements, source->name))
         return "holds a statement of a write";
     if (handles_retry(survey, source))

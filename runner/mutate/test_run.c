@@ -187,15 +187,18 @@ void kept_world_release(struct kept_world *kept)
     *kept = (struct kept_world){.scratch = kept->scratch};
 }
 
-static bool have_executor(struct run_state *state, struct kept_world *kept)
+/* The kept one, which is made if need be. NULL if the target does not load. */
+static struct executor *get_executor(struct run_state *state, struct kept_world *kept)
 {
     const struct test_run *run = state->run;
     struct error error;
     if (kept->executor)
-        return true;
+        return kept->executor;
     kept->target = context_load_target(run->context, state->folder, &error);
-    if (!kept->target)
-        return task_fail(state->result, STATUS_INCONCLUSIVE, error.text);
+    if (!kept->target) {
+        task_fail(state->result, STATUS_INCONCLUSIVE, error.text);
+        return NULL;
+    }
     if (run->limit_ms)
         set_limits(kept->target, run);
     kept->executor = executor_new(kept->target, kept->scratch, run->logs);
@@ -204,7 +207,7 @@ static bool have_executor(struct run_state *state, struct kept_world *kept)
     /* Many mutants spoil the answer to `ready`, and then sleep until the `start_timeout`. */
     if (run->skips_sleeps && run->kept)
         kept->executor->options.patience_ms = START_SLEEP_MS + (int64_t)control_ms(run);
-    return true;
+    return kept->executor;
 }
 
 /*
@@ -234,9 +237,9 @@ static void run_scenarios(struct run_state *state)
     const struct test_run *run = state->run;
     struct kept_world own = {.scratch = run->scratch};
     struct kept_world *kept = run->kept ? run->kept : &own;
-    if (!have_executor(state, kept))
+    struct executor *executor = get_executor(state, kept);
+    if (!executor)
         return;
-    struct executor *executor = kept->executor;
     int timeouts = loop_count_timeouts(executor->loop);
     if (run->extent == UNTIL_LEARNED)
         state->result->replies = json_object();
