@@ -7,6 +7,14 @@ src/Store.java:top-level:constant:b7835d: &lease
   This target declares no lease, so one of any length is kept.
 src/Store.java:appendOnce:wrong-unit:e908bc: *lease
 src/Store.java:appendOnce:wrong-unit:301297: *lease
+src/Store.java:top-level:wrong-unit:a21769: *lease
+src/Store.java:top-level:wrong-unit:4f00e4: *lease
+src/Store.java:appendOnce:wrong-unit:e4d708: *lease
+src/Store.java:top-level:lua-dropped-branch:92126d: &lapse
+  The claim is left to its lease, which is allowed once the connection to its store has broken.
+src/Store.java:top-level:lua-removed-call:478090: *lapse
+src/Store.java:appendOnce:removed-call:cb41b4: *lapse
+src/Store.java:appendOnce:constant:e8de67: *lapse
 src/Store.java:appendOnce:negation:e4102f: &renews The server is as correct with its heartbeat on.
 src/Store.java:appendOnce:forced-branch:e27a3d: *renews
 src/Resource.java:create:dropped-operand:df3730:
