@@ -38,12 +38,6 @@ api.go:ServeHTTP:logic:fa2879: &login
 api.go:ServeHTTP:dropped-operand:e80a8d: *login
 api.go:ServeHTTP:dropped-operand:c630b1: *login
 api.go:ServeHTTP:dropped-branch:1c141f: *login
-api.go:ServeHTTP:removed-call:73ec2d: &unrefused
-  The request is no longer refused, so the scenario about its refusal skips.
-api.go:create:logic:5a385a: *unrefused
-api.go:create:dropped-operand:7cea9b: *unrefused
-api.go:create:dropped-branch:ef550e: *unrefused
-api.go:create:removed-call:269eea: *unrefused
 api.go:ServeHTTP:removed-call:695794: No scenario uses another method.
 api.go:create:dropped-operand:e08348: Every form that is sent is well made.
 api.go:send:removed-call:2136d1: The first answer has the same Content-Type.

@@ -58,6 +58,6 @@ src/Resource.java:route:dropped-operand:1fb4c7: &login
   A caller with bad credentials gets an account of its own, and so nobody else's answers.
 src/Resource.java:route:dropped-branch:07d2b5: *login
 src/Resource.java:route:logic:b5e87a: &unrefused
-  A request with no credential gets no answer in place of a refusal, so `replay-auth` skips.
+  A request with no credential gets no answer in place of a refusal, and so no stored one.
 src/Resource.java:route:dropped-operand:b62db8: *unrefused
 src/Resource.java:send:removed-call:9d703f: The first answer has no Content-Type either.

@@ -5,4 +5,3 @@ notes.js:addNote:constant:ca95a9: One retryable error takes the place of another
 notes.js:addNote:removed-call:f8f3e8: Drafts pile up, but nothing reads them.
 tools.js:top-level:constant:9a2a7f: &form A key of any form is hashed whole, so it is safe to accept it.
 tools.js:top-level:constant:4ad17f: *form
-tools.js:top-level:constant:f639e2: An empty text is no longer refused, so `refusal-release` skips.

@@ -24,8 +24,6 @@ database.py:top-level:constant:c55703: Nothing is promised of how long a lock is
 
 # The rest of the application, which gives a retry the same answer either way.
 database.py:top-level:sql-reused-number:435a1d: A deleted note's number may be used again.
-keys.py:claim_then_write:removed-statement:5711c5:
-  A refusal becomes a 500 once its key has been released, and `refusal-release` then skips.
 app.py:__call__:dropped-branch:050fc3: &location The first answer has no Location either.
 app.py:__call__:removed-call:c1dba9: *location
 app.py:_route:constant:02902f: Only the status of /health is read.

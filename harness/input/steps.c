@@ -42,7 +42,7 @@ static void require(struct node step, const char *given, const char *needed, con
 
 static void check_clauses(struct node step)
 {
-    static const char *const skipping[] = {"given", "counts", "keeps", "renews"};
+    static const char *const skipping[] = {"counts", "keeps", "renews"};
     require(step, "expect", "rule", "which rule is broken if it is not met");
     require(step, "reads", "rule", "which rule is broken if it is not there");
     require(step, "says", "rule", "which rule is broken if it does not");

@@ -248,6 +248,18 @@ static bool sets_scene(const struct action *action)
            action->verb == VERB_SEND && !action->takes_turn;
 }
 
+static bool give_up_on_scene(struct trial *trial, const struct attempt *attempt)
+{
+    char *seen = describe_seen(attempt);
+    const char *route = attempt->operation->route;
+    if (text_is(route, "write"))
+        route = member_text_or(trial->executor->settings, "write_name", route);
+    trial->executor->was_misanswered |= !trial->broke_calls;
+    trial_give_up_on_answer(trial, attempt, "`%s` %s", route, seen);
+    free(seen);
+    return false;
+}
+
 static const char *header_of(const struct attempt *attempt, const char *name)
 {
     return answer_header(&attempt->exchange->answer, name);
@@ -403,20 +415,13 @@ bool expect_outcome(struct trial *trial, const struct action *action, const stru
     const char *because = action->expects.because;
     if (trial->state != TRIAL_RUNNING)
         return false; /* one answer of a burst could not be read, or crashed the server */
-    if (sets_scene(action) && attempt->meaning != MEANS_SUCCESS) {
-        char *seen = describe_seen(attempt);
-        const char *route = attempt->operation->route;
-        if (text_is(route, "write"))
-            route = member_text_or(trial->executor->settings, "write_name", route);
-        trial->executor->was_misanswered |= !trial->broke_calls;
-        trial_give_up_on_answer(trial, attempt, "`%s` %s", route, seen);
-        free(seen);
-        return false;
-    }
+    if (sets_scene(action) && attempt->meaning != MEANS_SUCCESS)
+        return give_up_on_scene(trial, attempt);
     if (!meet_expectation(trial, action, attempt))
         return false;
     if (is_unmet(trial, action, action->expects.given, attempt))
-        return trial_give_up(trial, CODE_OTHER_DESIGN, NULL, "%s", because);
+        return because ? trial_give_up(trial, CODE_OTHER_DESIGN, NULL, "%s", because)
+                       : give_up_on_scene(trial, attempt);
     if (!any_counts && is_unmet(trial, action, action->expects.counts, attempt))
         return trial_stop(trial, TRIAL_UNCOUNTED, "%s", because);
     if (outcome_is_among(trial, action, attempt, action->expects.done))

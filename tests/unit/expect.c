@@ -168,6 +168,8 @@ static void the_other_clauses_end_a_trial_without_a_finding(void **state)
     assert_string_equal(judged("{send: A, given: [runs], because: b}", answered(400, 0)),
                         "other-design");
     assert_int_equal(trial.state, TRIAL_INAPPLICABLE);
+    assert_string_equal(judged("{send: A, given: [refused]}", answered(500, 0)),
+                        "unexpected-answer");
     assert_string_equal(judged("{send: A, counts: [runs], because: b}", answered(400, 0)),
                         "other-design");
     assert_int_equal(trial.state, TRIAL_UNCOUNTED);

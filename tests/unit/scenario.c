@@ -114,7 +114,7 @@ static void a_step_has_one_verb_and_its_own_options(void **state)
     assert_refused(STEPS "  - {send: A, says: x}", "`says` needs `rule`");
     assert_refused(STEPS "  - {call: purge, says: x, rule: fenced}", "the target's own `calls`");
     assert_refused(STEPS "  - {answer: A}", "no earlier step sends A");
-    assert_refused(STEPS "  - {send: A, given: refused}", "`given` needs `because`");
+    assert_refused(STEPS "  - {send: A, counts: refused}", "`counts` needs `because`");
 }
 
 static void steps_must_tell_a_possible_story(void **state)

@@ -419,7 +419,7 @@ static json_t *reports_for(const json_t *job)
         size_t deviations = json_array_size(plan) - 1;
         struct branches branches = {each, .count = deviations == 0 ? 1 : deviations == 1 ? 5 : 0};
         for (size_t j = 0; j < branches.count; j++)
-            each[j] = (struct branch){{"db: SET", j + 1, DEVIATION_FAIL, 0, 0, false},
+            each[j] = (struct branch){{"db: SET", j + 1, .kind = DEVIATION_FAIL},
                                       .key = 10 * deviations + j + 1};
         json_array_append_new(reports, json_pack("{so}", "branches", branches_to_json(&branches)));
     }
