@@ -38,6 +38,8 @@ api.go:ServeHTTP:logic:fa2879: &login
 api.go:ServeHTTP:dropped-operand:e80a8d: *login
 api.go:ServeHTTP:dropped-operand:c630b1: *login
 api.go:ServeHTTP:dropped-branch:1c141f: *login
+api.go:ServeHTTP:removed-call:73ec2d:
+  A request with no credential gets an empty 200, which looks like a write that needs none.
 api.go:ServeHTTP:removed-call:695794: No scenario uses another method.
 api.go:create:dropped-operand:e08348: Every form that is sent is well made.
 api.go:send:removed-call:2136d1: The first answer has the same Content-Type.
