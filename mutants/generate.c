@@ -361,29 +361,59 @@ static void add_mutants(struct generation *generation, struct source_file *sourc
     json_decref(text);
 }
 
-static bool parse_c(struct source_file *source, const char *copy, const char *tools,
-                    struct error *error)
+static bool start_c_parser(const struct source_file *source, const char *copy, const char *tools,
+                           struct tool *parser, struct error *error)
 {
     char *finder = find_c_finder(error);
     if (!finder)
         return false;
     struct list command = {0};
-    struct buffer output = {0};
     list_append(&command, finder);
     list_append(&command, text_format("%s%s", copy, source->path));
     bool has_flags = toolchain_flags(tools, list_last(&command), &command);
     list_append(&command, text_copy("-w"));
     list_append(&command, NULL);
-    if (!has_flags)
+    if (has_flags)
+        *parser = tool_start("/", (const char *const *)command.items);
+    else
         error_set(error, "`mutate.build` compiled no C file with the `cc` or `gcc` on the PATH. It "
                          "must compile `mutate.sources` so, whenever they are newer.");
-    else if (!tool_run("/", (const char *const *)command.items, &output, error))
+    list_release(&command, free);
+    return has_flags;
+}
+
+static bool finish_c_parser(struct source_file *source, struct tool parser, struct error *error)
+{
+    struct buffer output = {0};
+    if (!tool_finish(parser, &output, error))
         error_set(error, "libclang cannot parse %s:\n%s", source->name, error->text);
     else if (!(source->parsed = json_loads(buffer_text(&output), 0, NULL)))
-        error_set(error, "%s printed no JSON for %s", finder, source->name);
+        error_set(error, "%s printed no JSON for %s", parser.name, source->name);
     buffer_release(&output);
-    list_release(&command, free);
     return source->parsed != NULL;
+}
+
+/* A few at a time. After a failure the rest are only waited for, so its message stands. */
+static bool parse_c(const struct list *sources, const char *copy, const char *tools,
+                    struct error *error)
+{
+    enum { AT_ONCE = 4 };
+    bool are_parsed = true;
+    for (size_t first = 0; are_parsed && first < sources->count; first += AT_ONCE) {
+        struct tool parsers[AT_ONCE] = {0};
+        for (size_t i = 0; are_parsed && i < AT_ONCE && first + i < sources->count; i++) {
+            const struct source_file *source = sources->items[first + i];
+            if (source->language == LANGUAGE_C)
+                are_parsed = start_c_parser(source, copy, tools, &parsers[i], error);
+        }
+        for (size_t i = 0; i < AT_ONCE; i++) {
+            struct error later;
+            if (parsers[i].name)
+                are_parsed &= finish_c_parser(sources->items[first + i], parsers[i],
+                                              are_parsed ? error : &later);
+        }
+    }
+    return are_parsed;
 }
 
 bool generation_run(struct generation *generation, const char *copy, const char *tools,
@@ -392,11 +422,10 @@ bool generation_run(struct generation *generation, const char *copy, const char 
     for (int language = LANGUAGE_C + 1; language < LANGUAGE_COUNT; language++)
         if (!finder_parse(&generation->sources, language, error))
             return false;
-    list_foreach (struct source_file, source, &generation->sources) {
-        if (source->language == LANGUAGE_C && !parse_c(source, copy, tools, error))
-            return false;
+    if (!parse_c(&generation->sources, copy, tools, error))
+        return false;
+    list_foreach (struct source_file, source, &generation->sources)
         add_mutants(generation, source, mutants);
-    }
     return generation->sites.count || error_set(error, "`mutate.sources` hold nothing to mutate");
 }
 

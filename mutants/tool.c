@@ -1,5 +1,7 @@
 #include "mutants/tool.h"
 
+#include "harness/base/record.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <spawn.h>
@@ -20,35 +22,45 @@ static void take_contents(int file, struct buffer *contents)
     close(file);
 }
 
-bool tool_run(const char *folder, const char *const *arguments, struct buffer *output,
-              struct error *error)
+struct tool tool_start(const char *folder, const char *const *arguments)
 {
-    int printed = memfd_create("output", MFD_CLOEXEC);
-    int complained = memfd_create("errors", MFD_CLOEXEC);
+    struct tool tool = {.name = text_intern(arguments[0]),
+                        .printed = memfd_create("output", MFD_CLOEXEC),
+                        .complained = memfd_create("errors", MFD_CLOEXEC)};
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    posix_spawn_file_actions_adddup2(&actions, printed, STDOUT_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, complained, STDERR_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, tool.printed, STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, tool.complained, STDERR_FILENO);
     posix_spawn_file_actions_addchdir_np(&actions, folder);
-    pid_t tool;
-    int status = -1;
-    int failure = posix_spawnp(&tool, arguments[0], &actions, NULL, (char **)arguments, environ);
+    tool.failure = posix_spawnp(&tool.pid, tool.name, &actions, NULL, (char **)arguments, environ);
     posix_spawn_file_actions_destroy(&actions);
-    if (!failure)
-        TEMP_FAILURE_RETRY(waitpid(tool, &status, 0));
+    return tool;
+}
+
+bool tool_finish(struct tool tool, struct buffer *output, struct error *error)
+{
+    int status = -1;
+    if (!tool.failure)
+        TEMP_FAILURE_RETRY(waitpid(tool.pid, &status, 0));
 
     struct buffer complaint = {0};
-    take_contents(printed, output);
-    take_contents(complained, &complaint);
-    if (failure)
-        error_set(error, "cannot run %s: %s", arguments[0], strerror(failure));
+    take_contents(tool.printed, output);
+    take_contents(tool.complained, &complaint);
+    if (tool.failure)
+        error_set(error, "cannot run %s: %s", tool.name, strerror(tool.failure));
     else if (status != 0 && complaint.size)
         error_set(error, "%s", buffer_text(&complaint));
     else if (status != 0)
-        error_set(error, "%s failed without a word", arguments[0]);
+        error_set(error, "%s failed without a word", tool.name);
     buffer_release(&complaint);
     return status == 0;
+}
+
+bool tool_run(const char *folder, const char *const *arguments, struct buffer *output,
+              struct error *error)
+{
+    return tool_finish(tool_start(folder, arguments), output, error);
 }
 
 bool tool_is_on_path(const char *name)

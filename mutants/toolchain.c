@@ -34,7 +34,7 @@ static const struct {
 
 static const char set_up[] = "set -e; mkdir bin commands; chmod +x compiler.sh harvest.sh\n"
                              "for name in cc gcc c++ g++; do ln -s ../compiler.sh bin/$name; done\n"
-                             "gcc -D_GNU_SOURCE -fPIC -c counters.c switch.c fork_server.c";
+                             "echo *.c | xargs -n 1 -P 0 gcc -D_GNU_SOURCE -fPIC -c";
 
 bool toolchain_install(const char *tools, struct error *error)
 {

@@ -11,8 +11,8 @@ from collections import Counter
 from pathlib import Path
 
 LEAST_MUTANTS = 350
-LEAST_FIRST = 0.90
-LEAST_ALONE = 0.88
+LEAST_FIRST = 0.95
+LEAST_ALONE = 0.90
 
 
 def read_mutants(folder: Path) -> dict[tuple[str, str], tuple[str, list[str]]]:
