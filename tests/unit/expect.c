@@ -10,6 +10,7 @@ static struct operation *operation;
 static void begin(const char *settings)
 {
     story_begin(settings);
+    facts_release(&executor.facts);
     executor = (struct executor){.settings = story_settings(),
                                  .promises = promises_read(story_settings())};
     operation = story_operation("K", "A");
