@@ -6,8 +6,10 @@
 #include <inttypes.h>
 #include <math.h>
 #include <openssl/sha.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 void rng_init(struct rng *rng, uint64_t seed, const char *name)
 {
@@ -22,6 +24,16 @@ uint64_t rng_roll(struct rng *rng)
     uint64_t roll;
     SHA256(before.state, sizeof before.state, rng->state);
     memcpy(&roll, rng->state, sizeof roll);
+    return roll;
+}
+
+uint32_t rng_roll_unseeded(void)
+{
+    uint32_t roll;
+    if (getentropy(&roll, sizeof roll) != 0) {
+        perror("idemrig: no random numbers");
+        abort();
+    }
     return roll;
 }
 

@@ -12,6 +12,9 @@ struct rng {
 void rng_init(struct rng *rng, uint64_t seed, const char *name);
 uint64_t rng_roll(struct rng *rng);
 
+/* A number from the kernel, for what must differ between two runs with the same seed. */
+uint32_t rng_roll_unseeded(void);
+
 /*
  * For work whose number of rolls depends on more than the seed. Sets `rng` on a course
  * of its own, and gives what to put back afterwards, so that the rolls that follow are the same in

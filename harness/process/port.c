@@ -1,6 +1,7 @@
 #include "harness/process/port.h"
 
 #include "harness/base/memory.h"
+#include "harness/base/rng.h"
 
 #include <errno.h>
 #include <netinet/in.h>
@@ -73,7 +74,7 @@ static int reserve(int number)
 struct port *port_reserve(void)
 {
     for (int i = 0; i < TRIES; i++) {
-        int number = LOWEST + (int)arc4random_uniform(PORTS);
+        int number = LOWEST + (int)(rng_roll_unseeded() % PORTS);
         int reservation = reserve(number);
         if (reservation >= 0) {
             struct port *port = allocate(sizeof *port);

@@ -39,7 +39,7 @@ static void seed_rng(struct executor *executor, const struct job *job)
 /* Where a store outlives the run, the same seed must not bring the same keys again. */
 static void add_salt(struct executor *executor, const struct job *job)
 {
-    executor->facts.salt = arc4random();
+    executor->facts.salt = rng_roll_unseeded();
     seed_rng(executor, job);
 }
 

@@ -3,6 +3,7 @@
 #include "harness/base/list.h"
 #include "harness/base/memory.h"
 #include "harness/base/record.h"
+#include "harness/base/rng.h"
 #include "harness/input/builtin.h"
 #include "harness/input/document.h"
 #include "harness/store/play.h"
@@ -112,9 +113,8 @@ static enum idemrig_verdict check_case(const struct idemrig_subject *subject,
                                        const struct scenario *scenario, const json_t *lines,
                                        FILE *report)
 {
-    uint64_t salt;
+    uint64_t salt = (uint64_t)rng_roll_unseeded() << 32 | rng_roll_unseeded();
     struct journal journal;
-    arc4random_buf(&salt, sizeof salt);
     journal_init(&journal);
     store_play_case(subject, lines, salt, &journal);
     enum idemrig_verdict verdict = judge(&journal, scenario, report);

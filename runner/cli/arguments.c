@@ -1,6 +1,7 @@
 #include "runner/cli/arguments.h"
 
 #include "harness/base/duration.h"
+#include "harness/base/rng.h"
 #include "runner/cli/syntax.h"
 
 #include <errno.h>
@@ -133,7 +134,7 @@ static bool take_flags(struct options *options, int count, char **arguments, str
 static void choose_seed(struct options *options)
 {
     if (options->seed == NO_SEED)
-        options->seed = options->shard.count ? 0 : arc4random_uniform(SHORT_SEEDS);
+        options->seed = options->shard.count ? 0 : rng_roll_unseeded() % SHORT_SEEDS;
 }
 
 static bool take_init_words(struct options *options, char **words, struct error *error)
