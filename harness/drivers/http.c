@@ -2,12 +2,17 @@
  * In four parts: handing a request to libcurl, following its connection, taking its answer in, and
  * running libcurl on the worker's loop.
  */
+
+/* The successor of CURLOPT_PROTOCOLS needs libcurl 7.85, and Ubuntu 22.04 has 7.81. */
+#define CURL_DISABLE_DEPRECATION
+
 #include "harness/drivers/http.h"
 
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
 #include "harness/drivers/connections.h"
 #include "harness/drivers/driver.h"
+#include "harness/drivers/http_head.h"
 
 #include <ctype.h>
 #include <curl/curl.h>
@@ -18,10 +23,7 @@
 #include <sys/timerfd.h>
 #include <unistd.h>
 
-/*
- * Limits on the headers of one answer, including interim answers and trailers. They are needed
- * because libcurl takes quadratic time to hand headers back.
- */
+/* Limits on the headers of one answer, including interim answers and trailers. */
 enum { MOST_HEADERS = 2000, HEADER_LIMIT = 1 << 20 };
 
 struct http {
@@ -66,6 +68,7 @@ struct transfer {
     /* The answer. */
     size_t received;
     size_t header_lines, header_bytes;
+    struct buffer head; /* the status line and headers, without interim answers or trailers */
     bool has_whole_head;
     char cause[CURL_ERROR_SIZE];
 };
@@ -277,7 +280,7 @@ static void transfer_set_endpoint(struct transfer *transfer, const struct endpoi
     curl_easy_setopt(easy, CURLOPT_URL, url);
     free(url);
     transfer->scheme = endpoint->scheme;
-    curl_easy_setopt(easy, CURLOPT_PROTOCOLS_STR, "http,https");
+    curl_easy_setopt(easy, CURLOPT_PROTOCOLS, (long)(CURLPROTO_HTTP | CURLPROTO_HTTPS));
     curl_easy_setopt(easy, CURLOPT_HTTP_VERSION, versions[endpoint->scheme]);
     curl_easy_setopt(easy, CURLOPT_PROXY, "");
     curl_easy_setopt(easy, CURLOPT_SSL_VERIFYPEER, (long)endpoint->is_verified);
@@ -367,12 +370,15 @@ static bool names_unknown_coding(const char *line, size_t size)
 }
 
 /* NOLINTNEXTLINE(readability-non-const-parameter): the type is libcurl's. */
-static size_t count_header(char *line, size_t size, size_t count, void *context)
+static size_t take_header(char *line, size_t size, size_t count, void *context)
 {
     struct transfer *transfer = context;
     long status = 0;
     curl_easy_getinfo(transfer->easy, CURLINFO_RESPONSE_CODE, &status);
-    transfer->has_whole_head |= status / 100 != 1 && (line[0] == '\r' || line[0] == '\n');
+    if (status / 100 != 1 && !transfer->has_whole_head) {
+        buffer_add(&transfer->head, line, size * count);
+        transfer->has_whole_head = line[0] == '\r' || line[0] == '\n';
+    }
     if (names_unknown_coding(line, size * count))
         curl_easy_setopt(transfer->easy, CURLOPT_HTTP_CONTENT_DECODING, 0L);
     transfer->header_bytes += size * count;
@@ -389,25 +395,9 @@ static void transfer_await_answer(struct transfer *transfer)
     curl_easy_setopt(transfer->easy, CURLOPT_ACCEPT_ENCODING, "");
     curl_easy_setopt(transfer->easy, CURLOPT_WRITEFUNCTION, take_body);
     curl_easy_setopt(transfer->easy, CURLOPT_WRITEDATA, transfer);
-    curl_easy_setopt(transfer->easy, CURLOPT_HEADERFUNCTION, count_header);
+    curl_easy_setopt(transfer->easy, CURLOPT_HEADERFUNCTION, take_header);
     curl_easy_setopt(transfer->easy, CURLOPT_HEADERDATA, transfer);
     curl_easy_setopt(transfer->easy, CURLOPT_ERRORBUFFER, transfer->cause);
-}
-
-static void collect_headers(struct transfer *transfer)
-{
-    json_t *headers = transfer->exchange.answer.headers = json_object();
-    struct curl_header *header = NULL;
-    while ((header = curl_easy_nextheader(transfer->easy, CURLH_HEADER, -1, header))) {
-        char *name = text_copy(header->name);
-        lower_case(name);
-        const char *earlier = member_text(headers, name);
-        char *value =
-            text_format("%s%s%s", earlier ? earlier : "", earlier ? "\n" : "", header->value);
-        json_object_set_new(headers, name, json_from_text(value));
-        free(value);
-        free(name);
-    }
 }
 
 /* Why the answer is missing or incomplete, or NULL if it is whole. The caller frees. */
@@ -463,6 +453,7 @@ static void start_again(struct transfer *transfer)
     transfer->http->received -= transfer->received;
     transfer->received = transfer->header_lines = transfer->header_bytes = transfer->sent = 0;
     transfer->has_whole_head = false;
+    buffer_release(&transfer->head);
     curl_multi_remove_handle(transfer->http->multi, transfer->easy);
     forget_connection(transfer);
     curl_easy_setopt(transfer->easy, CURLOPT_HTTP_CONTENT_DECODING, 1L);
@@ -485,7 +476,7 @@ static void transfer_complete(struct transfer *transfer, CURLcode code)
     curl_easy_getinfo(transfer->easy, CURLINFO_RESPONSE_CODE, &status);
     struct answer *answer = &transfer->exchange.answer;
     answer->status = (int)status;
-    collect_headers(transfer);
+    answer->headers = http_head_read(buffer_text(&transfer->head));
     if (!answer->failure)
         answer->failure = describe_failure(transfer, code);
     if (transfer_falls_back(transfer))
@@ -604,6 +595,7 @@ static void end(struct exchange *exchange)
     answer_release(&transfer->refusal);
     buffer_release(&transfer->body);
     buffer_release(&transfer->preamble);
+    buffer_release(&transfer->head);
 }
 
 struct exchange *http_send(struct http *http, const struct endpoint *endpoint,

@@ -1,5 +1,8 @@
 #include "tests/support/leased.h"
 
+#include "harness/drivers/exchange.h"
+#include "harness/drivers/http_head.h"
+
 #include <ftw.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -13,7 +16,7 @@ struct leased_answer leased_last;
 
 static void forget_answer(void)
 {
-    curl_easy_cleanup(leased_last.curl);
+    json_decref(leased_last.headers);
     free(leased_last.body);
     json_decref(leased_last.json);
     memset(&leased_last, 0, sizeof leased_last);
@@ -37,19 +40,27 @@ long leased_call(const char *method, const char *path, const char **headers, con
     for (; *headers; headers++)
         lines = curl_slist_append(lines, *headers);
     FILE *received = open_memstream(&leased_last.body, &leased_last.size);
-    leased_last.curl = leased_new_client(path);
+    char *head = NULL;
+    size_t head_size = 0;
+    FILE *received_head = open_memstream(&head, &head_size);
+    CURL *curl = leased_new_client(path);
     if (body)
-        curl_easy_setopt(leased_last.curl, CURLOPT_POSTFIELDS, body);
-    curl_easy_setopt(leased_last.curl, CURLOPT_CUSTOMREQUEST, method);
-    curl_easy_setopt(leased_last.curl, CURLOPT_HTTPHEADER, lines);
-    curl_easy_setopt(leased_last.curl, CURLOPT_WRITEDATA, received);
-    CURLcode result = curl_easy_perform(leased_last.curl);
+        curl_easy_setopt(curl, CURLOPT_POSTFIELDS, body);
+    curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, method);
+    curl_easy_setopt(curl, CURLOPT_HTTPHEADER, lines);
+    curl_easy_setopt(curl, CURLOPT_WRITEDATA, received);
+    curl_easy_setopt(curl, CURLOPT_HEADERDATA, received_head);
+    CURLcode result = curl_easy_perform(curl);
     fclose(received);
+    fclose(received_head);
+    leased_last.headers = http_head_read(head);
+    free(head);
     curl_slist_free_all(lines);
     assert_int_equal(result, CURLE_OK);
 
     long status = 0;
-    curl_easy_getinfo(leased_last.curl, CURLINFO_RESPONSE_CODE, &status);
+    curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &status);
+    curl_easy_cleanup(curl);
     leased_last.json = json_loadb(leased_last.body, leased_last.size, 0, NULL);
     return status;
 }
@@ -61,10 +72,8 @@ long leased_insert(const char **headers, const char *body)
 
 const char *leased_header(const char *name)
 {
-    struct curl_header *found = NULL;
-    return curl_easy_header(leased_last.curl, name, 0, CURLH_HEADER, -1, &found) == CURLHE_OK
-               ? found->value
-               : "";
+    const char *value = answer_header(&(struct answer){.headers = leased_last.headers}, name);
+    return value ? value : "";
 }
 
 void leased_assert_error(long status, long expected_status, const char *expected_code)

@@ -27,7 +27,7 @@ extern struct leased_server {
 
 /* The answer to the latest call. */
 extern struct leased_answer {
-    CURL *curl;
+    json_t *headers;
     char *body;
     size_t size;
     json_t *json;
