@@ -19,6 +19,15 @@ const char *member_text_or(const json_t *object, const char *name, const char *u
     return text ? text : usual;
 }
 
+/* json_object_getn does this from jansson 2.14 on, but Ubuntu 22.04 has 2.13. */
+json_t *member_named(const json_t *object, const char *name, size_t size)
+{
+    char *whole = must(strndup(name, size));
+    json_t *member = strlen(whole) == size ? json_object_get(object, whole) : NULL;
+    free(whole);
+    return member;
+}
+
 json_int_t member_integer(const json_t *object, const char *name)
 {
     return json_integer_value(json_object_get(object, name));

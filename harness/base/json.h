@@ -15,6 +15,9 @@ bool member_is(const json_t *object, const char *name, const char *text);
 /* As member_text, with `usual` in place of NULL. */
 const char *member_text_or(const json_t *object, const char *name, const char *usual);
 
+/* The member whose name is the `size` bytes at `name`, which need not end in a NUL; or NULL. */
+json_t *member_named(const json_t *object, const char *name, size_t size);
+
 /* Whether two objects have the same text under that name. One that is missing counts as empty. */
 bool members_agree(const json_t *one, const json_t *other, const char *name);
 

@@ -5,6 +5,8 @@
 #include "harness/explorer/witness.h"
 #include "harness/interpreter/proof.h"
 
+#include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 enum { MOST_TRIES = 3, WORLD_SCHEDULES = 500, WORLD_DAYS = 3000 };
@@ -52,7 +54,9 @@ static json_t *shapes_of(const struct trial *trial)
         for (size_t i = 0; i < trail->count; i++)
             if (trail->waypoints[i].begins_stretch || trail->waypoints[i].access == ACCESS_WRITES)
                 hash = hash_text(hash, trail->waypoints[i].until.name);
-        json_object_setn_new_nocheck(shapes, (const char *)&hash, sizeof hash, json_true());
+        char shape[2 * sizeof hash + 1];
+        snprintf(shape, sizeof shape, "%" PRIx64, hash);
+        json_object_set_new(shapes, shape, json_true());
     }
     return shapes;
 }
@@ -97,10 +101,9 @@ static void play_once(struct executor *executor, const struct plan *plan, struct
 static bool is_familiar(const struct executor *executor, json_t *shapes)
 {
     const char *shape;
-    size_t size;
     json_t *unused;
-    json_object_keylen_foreach (shapes, shape, size, unused)
-        if (!json_object_getn(executor->shapes, shape, size))
+    json_object_foreach (shapes, shape, unused)
+        if (!json_object_get(executor->shapes, shape))
             return false;
     return true;
 }

@@ -1,6 +1,7 @@
 /* Redis's protocol, in which a command is an array of strings. */
 #include "harness/protocols/protocol.h"
 
+#include "harness/base/json.h"
 #include "harness/base/memory.h"
 
 #include <ctype.h>
@@ -181,8 +182,7 @@ static struct bytes script_of(const struct command *command)
 {
     if (bytes_are_among(command->words[0], "EVAL EVAL_RO"))
         return command->words[1];
-    const json_t *script =
-        json_object_getn(scripts, command->words[1].data, command->words[1].size);
+    const json_t *script = member_named(scripts, command->words[1].data, command->words[1].size);
     return (struct bytes){script ? json_string_value(script) : "", json_string_length(script),
                           false};
 }

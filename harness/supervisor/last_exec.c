@@ -41,10 +41,12 @@ static json_t *read_environment(pid_t process)
     struct buffer variables = read_list(process, "environ");
     json_t *env = json_object();
     for (size_t at = 0; at < variables.size; at += strlen(variables.data + at) + 1) {
-        const char *name = variables.data + at;
-        const char *equals = strchr(name, '=');
-        if (equals)
-            json_object_setn_new_nocheck(env, name, equals - name, json_string_nocheck(equals + 1));
+        char *name = text_copy(variables.data + at);
+        char *value = name;
+        strsep(&value, "=");
+        if (value)
+            json_object_set_new_nocheck(env, name, json_string_nocheck(value));
+        free(name);
     }
     buffer_release(&variables);
     return env;

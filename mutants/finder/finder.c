@@ -86,8 +86,8 @@ static char *make_change(struct found_site *site, const struct outline *outline,
     }
     const json_t *change = rules_change_of(rules, entry);
     if (json_is_object(change))
-        change = json_object_getn(change, text + site->extent.start,
-                                  site->extent.end - site->extent.start);
+        change =
+            member_named(change, text + site->extent.start, site->extent.end - site->extent.start);
     const char *form = json_string_value(change);
     site->change = member_text_or(entry, "form", form);
     return form ? fill_in(form, match, text) : NULL;

@@ -31,7 +31,7 @@ static void fill_braced(struct buffer *out, const char *name, const char *end,
                         const json_t *variables, int depth)
 {
     const char *sign = name + strspn(name, NAME_CHARACTERS);
-    const char *value = json_string_value(json_object_getn(variables, name, (size_t)(sign - name)));
+    const char *value = json_string_value(member_named(variables, name, (size_t)(sign - name)));
     bool is_set = value && (*value || *sign != ':');
     sign += *sign == ':';
     if (*sign == (is_set ? '+' : '-') && depth < DEEPEST_DEFAULT)
@@ -50,7 +50,7 @@ static void fill(struct buffer *out, const char *at, const char *end, const json
             fill_braced(out, at + 2, close, variables, depth);
             at = close + 1;
         } else if (size) {
-            const char *value = json_string_value(json_object_getn(variables, at + 1, size));
+            const char *value = json_string_value(member_named(variables, at + 1, size));
             buffer_printf(out, "%s", value ? value : "");
             at += 1 + size;
         } else {

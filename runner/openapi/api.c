@@ -32,8 +32,8 @@ static char *server_url(const json_t *server)
             buffer_add(&url, at++, 1);
             continue;
         }
-        const json_t *variable = json_object_getn(json_object_get(server, "variables"), at + 1,
-                                                  (size_t)(close - at - 1));
+        const json_t *variable =
+            member_named(json_object_get(server, "variables"), at + 1, (size_t)(close - at - 1));
         char *value = json_to_text(json_object_get(variable, "default"));
         buffer_printf(&url, "%.*s", LONGEST_URL, value);
         free(value);

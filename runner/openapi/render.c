@@ -98,7 +98,7 @@ static void add_path(struct buffer *line, const char *path, const json_t *parame
     for (const char *at = path; *at && *at != '#'; at++) {
         const char *close = *at == '{' ? strchr(at, '}') : NULL;
         const json_t *value =
-            close ? json_object_getn(parameters, at + 1, (size_t)(close - at - 1)) : NULL;
+            close ? member_named(parameters, at + 1, (size_t)(close - at - 1)) : NULL;
         char *text = value ? as_text(value) : NULL;
         if (value)
             add_to_url(line, text);
