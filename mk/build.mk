@@ -3,7 +3,13 @@
 LIBRARIES := jansson yaml-0.1 libcurl libmicrohttpd libseccomp libcrypto libssl libdw libelf
 
 LANGUAGE := -std=c11 -D_GNU_SOURCE -I.
-WARNINGS := -Wall -Wextra -Werror
+
+# Each compiler has warnings of its own, which must not stop a user's build. So they are errors only
+# with GCC 12, which this code is kept clean for. The references' Makefiles read WERROR too.
+WERROR := $(if $(filter 12,$(shell $(CC) -dumpversion 2>/dev/null)),-Werror)
+export WERROR
+WARNINGS := -Wall -Wextra $(WERROR)
+
 LIBRARY_CFLAGS := $(shell pkg-config --cflags $(LIBRARIES) 2>/dev/null)
 LIBRARY_LDLIBS := $(shell pkg-config --libs $(LIBRARIES) 2>/dev/null) -lm -pthread
 

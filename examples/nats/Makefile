@@ -1,4 +1,4 @@
-CFLAGS = -std=c11 -O1 -Wall -Wextra -Werror
+CFLAGS = -std=c11 -O1 -Wall -Wextra
 
 .PHONY: all lint
 
