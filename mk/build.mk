@@ -72,7 +72,7 @@ libraries:
 	@missing=$$(for name in $(LIBRARIES); do pkg-config $$name || printf ' %s' $$name; done); \
 	if [ -n "$$missing" ]; then \
 	    echo "Cannot build: pkg-config does not find these libraries:$$missing" >&2; \
-	    echo "On Debian, 'scripts/setup.sh demo' installs them." >&2; \
+	    echo "On Debian and Ubuntu, 'scripts/setup.sh demo' installs them." >&2; \
 	    exit 1; \
 	fi
 

@@ -42,7 +42,7 @@ static char *find_c_finder(struct error *error)
         return finder;
     error_set(error,
               "generated mutants need %s, which is built only with libclang.\n"
-              "Install it (on Debian, libclang-14-dev) and run `make` again.",
+              "Install it (on Debian, libclang-dev) and run `make` again.",
               finder);
     free(finder);
     return NULL;

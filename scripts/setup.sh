@@ -1,5 +1,6 @@
 #!/bin/bash
-# Installs those Debian packages that the given tiers need and this machine lacks.
+# Installs those packages of Debian or Ubuntu that the given tiers need and this machine lacks.
+# No name here has a version in it, since each release has other versions.
 set -euo pipefail
 shopt -s nullglob
 cd "$(dirname "$0")/.."
@@ -14,13 +15,13 @@ packages_of() {
         packages_of build
         echo libsqlite3-dev libpq-dev python3 curl
         ;;
-    package) echo dpkg-dev libclang-14-dev ;;
+    package) echo dpkg-dev libclang-dev ;;
     test)
         packages_of demo
         packages_of package
         echo git lintian chromium libxml2-utils python3-jsonschema python3-yaml
         echo libcmocka-dev redis-server postgresql golang-go default-jdk-headless \
-            gunicorn python3-flask libclang-14-dev
+            gunicorn python3-flask
         echo nodejs npm openssl php-cli ruby ruby-redis ruby-webrick
         # The -core packages start no daemon, and so need no init system.
         echo mariadb-server-core mariadb-client-core
@@ -33,7 +34,7 @@ packages_of() {
         ;;
     mutate)
         packages_of build
-        echo libclang-14-dev libcmocka-dev
+        echo libclang-dev libcmocka-dev
         ;;
     lint) echo clang-format clang-tidy shellcheck mypy flake8 python3-typeshed ;;
     coverage) echo gcovr ;;
@@ -47,8 +48,11 @@ usage() {
 }
 
 is_installed() {
-    # Node often comes from elsewhere, in one package that conflicts with Debian's two.
-    case $1 in nodejs | npm) hash node npm 2>/dev/null && return ;; esac
+    # These often come from another package, which conflicts with the one that is named here.
+    case $1 in
+    nodejs | npm) hash node npm 2>/dev/null && return ;;
+    pkgconf) hash pkg-config 2>/dev/null && return ;;
+    esac
     [[ $(dpkg-query --show --showformat '${db:Status-Status} ' "$1" 2>/dev/null) == installed* ]]
 }
 
@@ -60,7 +64,7 @@ as_root() {
 wanted=$(for tier in "$@"; do packages_of "$tier"; done | xargs -n 1 | sort -u)
 
 if ! command -v apt-get >/dev/null; then
-    echo "This is not Debian, so nothing is installed. Needed, by Debian's names: ${wanted//$'\n'/ }"
+    echo "There is no apt-get, so nothing is installed. Needed, by Debian's names: ${wanted//$'\n'/ }"
     exit 0
 fi
 
@@ -69,9 +73,20 @@ for package in $wanted; do
     is_installed "$package" || missing+=("$package")
 done
 
-if ((${#missing[@]} > 0)); then
-    echo "Installing the missing Debian packages: ${missing[*]}"
-    as_root apt-get update -qq
-    as_root env DEBIAN_FRONTEND=noninteractive \
-        apt-get install -y -qq --no-install-recommends "${missing[@]}"
-fi
+((${#missing[@]} > 0)) || exit 0
+
+echo "Installing the missing packages: ${missing[*]}"
+as_root apt-get update -qq
+
+# A release may lack a program that only one example or test needs. apt would then install nothing.
+known=$(apt-cache show --no-all-versions "${missing[@]}" 2>/dev/null || true)
+offered=()
+for package in "${missing[@]}"; do
+    if grep -qxF "Package: $package" <<<"$known"; then
+        offered+=("$package")
+    else
+        echo "This system has no package $package. Whatever needs it will fail." >&2
+    fi
+done
+as_root env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends "${offered[@]}"
