@@ -34,7 +34,10 @@ reference: $(SUBJECTS)
 $(SUBJECTS):
 	@$(MAKE) -C $@
 
-examples: $(EXAMPLES)
+# These install a program with micromamba, which Debian lacks. `make test` does not need them.
+FROM_CONDA := examples/grpc examples/temporal examples/temporal-workflow
+
+examples: $(filter-out $(if $(shell command -v micromamba),,$(FROM_CONDA)),$(EXAMPLES))
 
 # They share one installation.
 examples/temporal-workflow: examples/temporal

@@ -18,8 +18,7 @@ install: $(PROGRAMS) $(BUILD)/idemrig.1 $(BUILD)/target.schema.json
 	install -D -t '$(DESTDIR)$(PREFIX)/bin' $(PROGRAMS)
 	install -D -m 644 -t '$(DESTDIR)$(PREFIX)/share/man/man1' $(BUILD)/idemrig.1
 	install -D -m 644 -t '$(DESTDIR)$(PREFIX)/share/idemrig' $(BUILD)/target.schema.json
-	install -D -m 644 -t '$(DESTDIR)$(PREFIX)/share/doc/idemrig' README.md CHANGELOG.md
-	install -D -m 644 -t '$(DESTDIR)$(PREFIX)/share/doc/idemrig/docs' docs/*.md
+	scripts/install-manual.sh '$(DESTDIR)$(PREFIX)'
 
 uninstall:
 	rm -rf $(foreach path,bin/idemrig bin/idemrig-sites share/man/man1/idemrig.1 share/idemrig \

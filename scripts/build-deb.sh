@@ -7,8 +7,7 @@ root=$stage/debian/idemrig
 doc=$root/usr/share/doc/idemrig
 maintainer=$(sed -n 's/^Maintainer: //p' packaging/control)
 
-mapfile -t programs < <(find "$root" -type f -perm -u+x)
-strip --remove-section=.comment --remove-section=.note "${programs[@]}"
+strip --remove-section=.comment --remove-section=.note "$root"/usr/bin/*
 install -m 644 packaging/copyright "$doc"
 printf 'idemrig (%s) unstable; urgency=medium\n\n  * See CHANGELOG.md.\n\n -- %s  %s\n' \
     "$version" "$maintainer" "$(date -R -r CHANGELOG.md)" >"$stage/debian/changelog"

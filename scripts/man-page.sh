@@ -28,5 +28,5 @@ Turns colour off. Output to a pipe has none.
 .B TMPDIR
 Where the scratch folder of a run is made.
 .SH SEE ALSO
-The manual, in share/doc/idemrig under the prefix that idemrig is installed to.
+The manual and its examples, in share/doc/idemrig under the prefix that idemrig is installed to.
 END
