@@ -76,7 +76,7 @@ static void reject_pair(const struct matcher *first, const struct matcher *secon
                       ? text_format("%s, line %zu", document_name(other->node.document),
                                     document_line(other->node.document, other->node.pointer))
                       : text_copy("2xx by default");
-    char which[24] = "";
+    char which[32] = "";
     if (first->statuses[status] != BY_DEFAULT)
         snprintf(which, sizeof which, " with status %d", status);
     node_reject(own->node,
