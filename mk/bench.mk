@@ -5,6 +5,7 @@
 #   make bench-checks ONLY='leased*'        ONLY and SKIP are globs over the names of rows
 #   make bench-overhead ROUNDS=21           how many measurements a median is taken of
 #   make bench-own-tests ONLY=folders       builds an earlier commit too, to compare with
+#   make bench-released ONLY='init*'        so does this, and times every command beside it
 #   make bench-mutation SAMPLE=10 SEED=7
 #   make soak RUNS=20 SEED=7 CORES=4        every part but bench-mutation keeps to CORES cores
 
@@ -36,7 +37,7 @@ BENCH_MUTATION = $(OUTSIDE_MAKE) $(BENCH)/mutation mutate $(BENCH_TARGET) --gene
                  --sample $(SAMPLE) --seed $(or $(SEED),1) --jobs $(JOBS)
 
 .PHONY: bench bench-checks bench-overhead bench-scaling bench-mutation bench-explore bench-own-tests
-.PHONY: soak soak-crowded soak-system soak-explore
+.PHONY: bench-released soak soak-crowded soak-system soak-explore
 
 # One recipe, so that the parts never run side by side.
 bench: all examples $(BENCH_TOOLS) $(BENCH)/mutation
@@ -53,6 +54,10 @@ bench-checks bench-overhead bench-scaling bench-explore: bench-%: all $(BENCH_TO
 
 bench-own-tests: all
 	$(call bench_part,own_tests)
+
+# Not a part of `bench`, since its rows with a slow boot take minutes each.
+bench-released: all examples
+	$(call bench_part,released)
 
 bench-mutation: all $(BENCH)/mutation
 	$(BENCH_MUTATION)

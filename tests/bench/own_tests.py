@@ -8,14 +8,14 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.bench.runs import BUILD, ROOT, Command, Run, run
+from tests.bench.earlier import EARLIER, EARLIER_PROGRAM, EARLIER_TREE, build_earlier
+from tests.bench.runs import BUILD, Command, Run, run
 from tests.bench.tables import choose, print_heading, print_row, read_options
 
-# Both builds mutate this commit's sources, so that the case stays the same as ours change.
-EARLIER = "d0025ae"
 LEAST_RATIO = 3.6
 RETRIES = 10
 
+# Both builds mutate the earlier commit's sources, so that the case stays the same as ours change.
 SOURCES = [f"harness/judge/{name}.c" for name in ("rules", "history", "claim_rules")]
 OTHERS = [
     "tests/unit/claim_rules.c", "harness/judge/meaning.c", "harness/drivers/exchange.c",
@@ -32,19 +32,6 @@ TARGET = f"mutate: {{build: make -j2, sources: [{', '.join(SOURCES)}], tests: ./
 
 # The earlier commit copies the project for each mutant, so the ratio grows with the project.
 ROWS = {"folders": "the folders that hold what the test needs", "files": "only the files it needs"}
-
-
-def build_earlier() -> Path:
-    tree = BUILD / EARLIER
-    if not (tree / "Makefile").exists():
-        archive = subprocess.run(["git", "archive", EARLIER], cwd=ROOT, stdout=subprocess.PIPE)
-        if archive.returncode:
-            sys.exit(f"This needs a clone that has the commit {EARLIER}.")
-        tree.mkdir(exist_ok=True)
-        subprocess.run(["tar", "-x"], cwd=tree, input=archive.stdout, check=True)
-    subprocess.run(["make", "-j2", "build/idemrig", "build/idemrig-sites"], cwd=tree, check=True,
-                   stdout=subprocess.DEVNULL)
-    return tree
 
 
 def lay_out(row: str, tree: Path, project: Path) -> None:
@@ -69,16 +56,11 @@ def mutate(program: Path, project: Path, *options: str) -> Run:
     return done
 
 
-def detections(done: Run) -> dict[str, bool]:
-    return {mutant["id"]: mutant["status"] in ("Killed", "Timeout")
-            for file in done.report["files"].values() for mutant in file["mutants"]}
-
-
 def find_disagreements(programs: list[Path], project: Path, first: list[Run]) -> list[str]:
     """A use after free is detected by luck, so mutants that differ are tried again."""
-    runs, names = first, list(detections(first[0]))
+    runs, names = first, list(first[0].detections())
     for retries_left in reversed(range(1 + RETRIES)):
-        before, after = map(detections, runs)
+        before, after = map(Run.detections, runs)
         names = [name for name in names if before[name] != after.get(name)]
         if not names or not retries_left:
             break
@@ -87,7 +69,7 @@ def find_disagreements(programs: list[Path], project: Path, first: list[Run]) ->
 
 
 def compare(earlier: list[Run], ours: list[Run], clock: str) -> list[str]:
-    before, after = (statistics.median(1000 * getattr(done, clock) / len(detections(done))
+    before, after = (statistics.median(1000 * getattr(done, clock) / len(done.detections())
                                        for done in runs) for runs in (earlier, ours))
     ratio = f"{before / after:.1f}×"
     return [f"{before:.1f} → {after:.1f} ms",
@@ -96,21 +78,21 @@ def compare(earlier: list[Run], ours: list[Run], clock: str) -> list[str]:
 
 def main() -> None:
     options = read_options(__doc__, rounds=3)
-    tree = build_earlier()
+    build_earlier()
     os.environ["CCACHE_DISABLE"] = "1"  # builds count, so a cache must not hide them
-    programs = [tree / "build/idemrig", BUILD / "idemrig"]
+    programs = [EARLIER_PROGRAM, BUILD / "idemrig"]
     print_heading(f"Own tests against {EARLIER}, builds included (cores: {options.cores})",
                   "The project holds", "Mutants", "Detected", "Wall, a mutant", "Ratio",
                   "Processor, a mutant", "Ratio")
     for row in choose(ROWS, options):
         earlier, ours = [], []
         with tempfile.TemporaryDirectory() as project:
-            lay_out(row, tree, Path(project))
+            lay_out(row, EARLIER_TREE, Path(project))
             for _ in range(options.rounds):
                 earlier.append(mutate(programs[0], Path(project)))
                 ours.append(mutate(programs[1], Path(project)))
             differing = find_disagreements(programs, Path(project), [earlier[0], ours[0]])
-        before, after = detections(earlier[0]), detections(ours[0])
+        before, after = earlier[0].detections(), ours[0].detections()
         print_row(ROWS[row], f"{len(before)} → {len(after)}",
                   f"{sum(before.values())} → {sum(after.values())}",
                   *compare(earlier, ours, "wall_s"), *compare(earlier, ours, "processor_s"))

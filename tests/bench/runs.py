@@ -42,6 +42,16 @@ class Run:
     report: Any  # empty if none was written
     litter: list[str]
 
+    def verdicts(self) -> dict[str, str]:
+        """By scenario. One of several writes is named as in `orders/replay`."""
+        return {"/".join(filter(None, [each.get("write"), each["id"]])): each["verdict"]
+                for each in self.report.get("scenarios", [])}
+
+    def detections(self) -> dict[str, bool]:
+        """By mutant."""
+        return {mutant["id"]: mutant["status"] in ("Killed", "Timeout")
+                for file in self.report.get("files", {}).values() for mutant in file["mutants"]}
+
 
 def processor_s_reaped() -> float:
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
@@ -71,11 +81,12 @@ def run(command: Command, folder: Path, program: Path = BUILD / "idemrig") -> Ru
     if ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) != 0:
         raise OSError("cannot become a subreaper")
     report = folder / "report.json"
+    reporting = [] if command.arguments[0] == "init" else ["--json", str(report)]
     with tempfile.TemporaryDirectory() as private, open(folder / "output.txt", "wb") as output:
         os.chmod(private, 0o755)  # PostgreSQL runs as nobody
         used_s, started = processor_s_reaped(), time.monotonic()
         process = subprocess.Popen(
-            [program, *command.arguments, "--json", report],
+            [program, *command.arguments, *reporting],
             cwd=ROOT, env={**os.environ, **command.env, "TMPDIR": private},
             stdin=subprocess.DEVNULL, stdout=output, stderr=output)
         status = wait_for(process)
