@@ -2,12 +2,11 @@
 
 LIBRARIES := jansson yaml-0.1 libcurl libmicrohttpd libseccomp libcrypto libssl libdw libelf
 
-LANGUAGE := -std=c11 -D_GNU_SOURCE -I.
+# The processor that the compiler builds for. On arm64 a plain char would be unsigned.
+PROCESSOR := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine 2>/dev/null)))
+ARCH_FOLDER := harness/supervisor/arch/$(PROCESSOR)
 
-# Each compiler has warnings of its own, which must not stop a user's build. So they are errors only
-# with GCC 12, which this code is kept clean for. The references' Makefiles read WERROR too.
-WERROR := $(if $(filter 12,$(shell $(CC) -dumpversion 2>/dev/null)),-Werror)
-export WERROR
+LANGUAGE := -std=c11 -D_GNU_SOURCE -I. $(if $(filter aarch64,$(PROCESSOR)),-fsigned-char)
 WARNINGS := -Wall -Wextra $(WERROR)
 
 LIBRARY_CFLAGS := $(shell pkg-config --cflags $(LIBRARIES) 2>/dev/null)
@@ -21,7 +20,7 @@ LINK = $(CC) $(CFLAGS) $(INSTRUMENT) $(LDFLAGS)
 step = $(if $(V),,@printf '  %-5s %s\n' '$(1)' '$(2)';) mkdir -p $(@D);
 objects = $(patsubst %.c,$(BUILD)/%.o,$(1))
 
-HARNESS_SOURCES := $(wildcard harness/*/*.c)
+HARNESS_SOURCES := $(wildcard harness/*/*.c $(ARCH_FOLDER)/registers.c)
 COMMAND_SOURCES := $(wildcard reports/*.c mutants/*.c mutants/finder/*.c runner/*/*.c)
 BUILTIN_FILES := $(sort $(shell find $(wildcard fixtures/scenarios fixtures/profiles \
                                                 fixtures/schemas fixtures/presets \
@@ -56,11 +55,11 @@ $(BUILD)/inputs.txt: FORCE
 VDSO := harness/supervisor/vdso
 VDSO_DEFINE := -DVDSO_IMAGE='"$(BUILD)/vdso.so"'
 
-$(BUILD)/vdso.so: $(VDSO)/clock.c $(VDSO)/image.lds
-	$(call step,cc,$<) $(CC) $(LANGUAGE) -O2 -fPIC -fno-stack-protector \
+$(BUILD)/vdso.so: $(wildcard $(VDSO)/* $(ARCH_FOLDER)/vdso.*)
+	$(call step,cc,$(VDSO)) $(CC) $(LANGUAGE) -O2 -fPIC -fno-stack-protector \
 	    -fno-asynchronous-unwind-tables -shared -nostdlib -s -Wl,-T,$(VDSO)/image.lds \
-	    -Wl,--hash-style=both -Wl,-soname,linux-vdso.so.1 -Wl,--build-id=none \
-	    -MMD -MP -MF $(BUILD)/vdso.d -MT $@ -o $@ $<
+	    -Wl,--version-script,$(ARCH_FOLDER)/vdso.map -Wl,--no-undefined -Wl,--hash-style=both \
+	    -Wl,-soname,linux-vdso.so.1 -Wl,--build-id=none -o $@ $(filter %.c,$^)
 
 $(BUILD)/harness/supervisor/clock_image.o: $(BUILD)/vdso.so
 $(BUILD)/harness/supervisor/clock_image.o: DEFINES := $(VDSO_DEFINE)
@@ -76,5 +75,5 @@ libraries:
 	    exit 1; \
 	fi
 
--include $(wildcard $(BUILD)/vdso.d $(patsubst %.c,$(BUILD)/%.d,$(HARNESS_SOURCES) \
+-include $(wildcard $(patsubst %.c,$(BUILD)/%.d,$(HARNESS_SOURCES) \
     $(COMMAND_SOURCES) runner/main.c))

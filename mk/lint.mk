@@ -8,6 +8,9 @@ C_FILES = $(call sources,$(OWN_FOLDERS),*.[ch])
 PYTHON_FILES = $(call sources,$(OWN_FOLDERS),*.py)
 SHELL_FILES = $(call sources,$(OWN_FOLDERS) examples packaging,*.sh) .ci/run
 
+# clang-tidy lacks the headers of other processors.
+OTHER_ARCH_FILES = $(filter-out $(ARCH_FOLDER)/%,$(wildcard $(dir $(ARCH_FOLDER))*/*.c))
+
 TIDY_FLAGS = $(LANGUAGE) $(VDSO_DEFINE) $(LIBRARY_CFLAGS) \
              $(patsubst -I%,-isystem %,$(shell pkg-config --cflags libmicrohttpd sqlite3 libpq))
 
@@ -18,7 +21,7 @@ lint:
 	@$(MAKE) $(AGAIN) --keep-going --output-sync=target lint-all
 
 lint-all: lint-format lint-shell lint-python $(addprefix lint-example/,$(EXAMPLES)) \
-          $(addprefix tidy/,$(filter %.c,$(C_FILES)))
+          $(addprefix tidy/,$(filter-out $(OTHER_ARCH_FILES),$(filter %.c,$(C_FILES))))
 
 lint-format:
 	@clang-format --dry-run --Werror $(C_FILES)

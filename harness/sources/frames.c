@@ -54,13 +54,18 @@ static bool read_word(Dwfl *dwfl, Dwarf_Addr address, Dwarf_Word *word, void *co
         stack->memory_size - (address - stack->address) < sizeof *word)
         return false;
     memcpy(word, stack->memory + (address - stack->address), sizeof *word);
+    *word &= ~stack->signature_bits; /* unwinding reads only addresses, and needs them plain */
     return true;
 }
 
 static bool set_registers(Dwfl_Thread *thread, void *context)
 {
     const struct stack *stack = ((const struct unwinding *)context)->stack;
-    return dwfl_thread_state_registers(thread, 0, DWARF_REGISTERS, stack->registers);
+    Dwarf_Word registers[DWARF_REGISTERS];
+    for (size_t i = 0; i < DWARF_REGISTERS; i++)
+        registers[i] = stack->registers[i] & ~stack->signature_bits;
+    dwfl_thread_state_register_pc(thread, stack->instruction);
+    return dwfl_thread_state_registers(thread, 0, DWARF_REGISTERS, registers);
 }
 
 /* Each unit is asked in turn, because Clang and Go write no table of their addresses. */

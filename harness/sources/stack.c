@@ -96,6 +96,8 @@ bool stack_save(pid_t process, pid_t thread, const char *path)
         return false;
     struct stack *stack = must(malloc(sizeof *stack));
     call_dwarf_registers(&call, stack->registers);
+    stack->instruction = call_instruction(&call);
+    stack->signature_bits = tracee_signature_bits(thread);
     stack->address = call_stack(&call);
     stack->memory_size = tracee_read_some(thread, stack->address, stack->memory, MOST_STACK_BYTES);
     struct iovec parts[] = {{stack, offsetof(struct stack, memory) + stack->memory_size},

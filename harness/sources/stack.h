@@ -13,7 +13,9 @@ enum { MOST_STACK_BYTES = 64 * 1024 };
 
 struct stack {
     uint64_t registers[DWARF_REGISTERS];
-    uint64_t address; /* of `memory` */
+    uint64_t instruction;
+    uint64_t signature_bits; /* of a return address */
+    uint64_t address;        /* of `memory` */
     size_t memory_size;
     char memory[MOST_STACK_BYTES];
     char maps[]; /* the lines of /proc/PID/maps that name a file, and a NUL */

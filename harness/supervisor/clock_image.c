@@ -3,6 +3,7 @@
 
 #include <dlfcn.h>
 #include <elf.h>
+#include <string.h>
 #include <sys/auxv.h>
 
 __asm__(".pushsection .rodata\n"
@@ -16,7 +17,7 @@ extern const char vdso_image_end[] __attribute__((visibility("hidden")));
 static uint64_t kernel_offset_of(const char *name)
 {
     void *vdso = dlopen("linux-vdso.so.1", RTLD_LAZY | RTLD_NOLOAD);
-    void *function = vdso ? dlvsym(vdso, name, "LINUX_2.6") : NULL;
+    void *function = vdso ? dlvsym(vdso, name, KERNEL_VDSO_VERSION) : NULL;
     return function ? (uint64_t)function - getauxval(AT_SYSINFO_EHDR) : 0;
 }
 
@@ -42,17 +43,17 @@ static uint64_t find_vdso_entry(pid_t thread, uint64_t stack, Elf64_auxv_t *entr
 
 static uint64_t map_image(const struct task *task)
 {
+    static const uint8_t instruction[] = SYSCALL_INSTRUCTION;
     size_t size = (uintptr_t)vdso_image_end - (uintptr_t)vdso_image;
     struct clock_page page = task->tree->supervisor->time.page;
-    uint64_t offset = kernel_offset_of("__vdso_clock_gettime");
-    uint64_t getcpu_offset = kernel_offset_of("__vdso_getcpu");
+    uint64_t offset = kernel_offset_of(KERNEL_VDSO_PREFIX "clock_gettime");
+    uint64_t getcpu_offset = kernel_offset_of(KERNEL_VDSO_PREFIX "getcpu");
     uint64_t address = offset ? tracee_map_at_exec(task->thread, CLOCK_PAGE_SIZE + size) : 0;
     page.kernel_clock_gettime = task->time.kernel_vdso + offset;
     page.kernel_getcpu = getcpu_offset ? task->time.kernel_vdso + getcpu_offset : 0;
-    page.system_call[0] = 0x0f;
-    page.system_call[1] = 0x05;
-    bool mapped = address && tracee_write(task->thread, address, &page, sizeof page) &&
-                  tracee_write(task->thread, address + CLOCK_PAGE_SIZE, vdso_image, size);
+    memcpy(&page.system_call, instruction, sizeof instruction);
+    bool mapped = address && tracee_write_code(task->thread, address, &page, sizeof page) &&
+                  tracee_write_code(task->thread, address + CLOCK_PAGE_SIZE, vdso_image, size);
     return mapped ? address : 0;
 }
 

@@ -18,16 +18,14 @@ static void open_loan(struct task *task, const struct syscall *registers)
 void loan_open_at_interrupt(struct task *task, struct syscall *call, long number)
 {
     open_loan(task, call);
-    call->registers.rip = task->time.clock_page + offsetof(struct clock_page, system_call);
-    call->number = -1; /* so that the kernel restarts nothing yet */
-    call->result = number;
+    call->number = number;
+    call_make_at(call, task->time.clock_page + offsetof(struct clock_page, system_call));
 }
 
 void loan_open_at_entry(struct task *task, const struct syscall *call)
 {
     struct syscall again = *call;
     call_rewind(&again);
-    again.number = -1;
     open_loan(task, &again);
 }
 
@@ -52,4 +50,21 @@ void loan_close(struct task *task, struct syscall *call)
     ptrace(PTRACE_SETSIGMASK, task->thread, sizeof loan->blocked_signals, &loan->blocked_signals);
     /* The kernel restarts an interrupted call only on its way out of a signal or such a stop. */
     ptrace(PTRACE_INTERRUPT, task->thread, 0, 0);
+}
+
+void loan_open_to_restart(struct task *task, struct syscall *call)
+{
+    open_loan(task, call);
+    call->number = SYS_restart_syscall; /* it always stops, and no sandbox forbids it */
+    call_rewind(call);
+}
+
+bool loan_serve(struct task *task, const struct syscall *call)
+{
+    if (!task->time.loan.is_open)
+        return false;
+    struct syscall harmless = *call;
+    harmless.number = SYS_getpid;
+    task_go_and_return(task, call, &harmless, loan_close);
+    return true;
 }

@@ -2,7 +2,6 @@
 #include "harness/supervisor/task.h"
 
 #include <errno.h>
-#include <sys/ptrace.h>
 
 bool supervisor_park(struct supervisor *supervisor, pid_t thread)
 {
@@ -10,8 +9,7 @@ bool supervisor_park(struct supervisor *supervisor, pid_t thread)
     if (!task || task->parking == PARKED || !sleepers_look(task))
         return false;
     task->parking = TO_BE_PARKED;
-    task->time.is_interrupted = true; /* so that its sleep resumes rightly, as after a jump */
-    return ptrace(PTRACE_INTERRUPT, thread, 0, 0) == 0;
+    return sleepers_interrupt(task);
 }
 
 bool parking_serve(struct task *task, const struct syscall *call)

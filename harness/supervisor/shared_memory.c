@@ -103,17 +103,18 @@ static void visit_touched_pages(const struct tour *tour, pid_t process,
     if (table < 0)
         return;
     uint64_t entries[4096];
+    uint64_t page_size = sysconf(_SC_PAGESIZE); /* a multiple of ours */
     int pages = 0;
     for (uint64_t at = 0; at < mapping->size && pages < MOST_PAGES;) {
-        off_t place = (off_t)((mapping->address + at) / SHARED_PAGE_SIZE * sizeof entries[0]);
+        off_t place = (off_t)((mapping->address + at) / page_size * sizeof entries[0]);
         ssize_t count = pread(table, entries, sizeof entries, place) / (ssize_t)sizeof entries[0];
         if (count <= 0)
             break;
-        for (ssize_t i = 0; i < count && at < mapping->size; i++, at += SHARED_PAGE_SIZE) {
-            if (entries[i] & PAGE_IS_PRESENT) {
-                visit_address(tour, process, mapping, at);
-                pages++;
-            }
+        for (ssize_t i = 0; i < count && at < mapping->size; i++, at += page_size) {
+            if (!(entries[i] & PAGE_IS_PRESENT))
+                continue;
+            for (uint64_t part = 0; part < page_size; part += SHARED_PAGE_SIZE, pages++)
+                visit_address(tour, process, mapping, at + part);
         }
     }
     close(table);

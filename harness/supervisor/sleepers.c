@@ -13,6 +13,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ptrace.h>
 #include <sys/syscall.h>
 
 static bool has_arguments_of(const struct syscall *call, const struct sleep *sleep)
@@ -121,6 +122,13 @@ static struct syscall find_call(const struct task *task)
     for (size_t i = 0; i < COUNT_OF(call.arguments); i++)
         call.arguments[i] = strtoull(at, &at, 16);
     return call;
+}
+
+bool sleepers_interrupt(struct task *task)
+{
+    task->time.interrupted_call = find_call(task);
+    task->time.is_interrupted = true;
+    return ptrace(PTRACE_INTERRUPT, task->thread, 0, 0) == 0;
 }
 
 static long count_switches(const struct task *task)

@@ -56,6 +56,7 @@ void task_go_and_return(struct task *task, const struct syscall *entered, struct
                         return_hook *hook)
 {
     task->entered = *entered;
+    task->first_argument = (changed ? changed : entered)->arguments[0];
     task->on_return = hook;
     if (changed)
         tracee_set_call(task->thread, changed);
@@ -133,19 +134,25 @@ static void serve_entry(struct task *task)
         calls_serve(task, &call);
 }
 
-/* A call has returned, or the thread was interrupted for a jump of the clock. */
+/* A call has returned, or the thread was interrupted for a jump of the clock, or both. */
 static void serve_return(struct task *task)
 {
     struct syscall call;
     bool stays = false;
-    if ((task->on_return || timekeeping_has_interrupted(task)) &&
-        tracee_get_call(task->thread, &call)) {
-        stays = timekeeping_has_interrupted(task) && parking_serve(task, &call);
-        if (task->on_return)
-            task->on_return(task, &call);
-        if (timekeeping_has_interrupted(task))
+    bool is_interrupted = timekeeping_has_interrupted(task);
+    if (task->on_return && tracee_get_return(task->thread, task->first_argument, &call)) {
+        stays = is_interrupted && parking_serve(task, &call);
+        task->on_return(task, &call);
+        if (is_interrupted)
             timekeeping_serve_interrupt(task, &call);
-        tracee_set_call(task->thread, &call);
+        tracee_set_return(task->thread, &call);
+    } else if (is_interrupted &&
+               tracee_get_interrupted(task->thread, &task->time.interrupted_call, &call)) {
+        stays = parking_serve(task, &call);
+        timekeeping_serve_interrupt(task, &call);
+        if (call_restarts_too_late(&call))
+            loan_open_to_restart(task, &call);
+        tracee_set_interrupted(task->thread, &call);
     }
     task->on_return = NULL;
     if (!stays)

@@ -29,7 +29,8 @@ struct task {
     int stat;            /* its file of that name in /proc, or -1 */
 
     return_hook *on_return;
-    struct syscall entered; /* the call as the thread made it, while on_return is set */
+    struct syscall entered;  /* the call as the thread made it, while on_return is set */
+    uint64_t first_argument; /* of the call as we let it go on */
     int forced_errno;
 
     struct task_time time;

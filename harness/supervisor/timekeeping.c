@@ -49,8 +49,9 @@ bool timekeeping_serve(struct task *task, struct syscall *call)
 {
     task->time.is_interrupted = false;
     /* Timers come first, as they may borrow the thread at any call. */
-    return timers_serve(task, call) || sleepers_serve(task, call) || clock_serve(task, call) ||
-           file_times_serve(task, call) || socket_timeouts_serve(task, call);
+    return timers_serve(task, call) || loan_serve(task, call) || sleepers_serve(task, call) ||
+           clock_serve(task, call) || file_times_serve(task, call) ||
+           socket_timeouts_serve(task, call);
 }
 
 bool timekeeping_has_interrupted(const struct task *task)

@@ -46,6 +46,7 @@ struct task_time {
     bool has_overslept;  /* there is a jump that it has not yet felt */
     bool is_bystander;   /* it feels jumps even while another thread of its process is held */
     bool is_interrupted; /* by us, and it has not yet stopped for that */
+    struct syscall interrupted_call; /* as /proc showed it just before */
     struct sleep sleep;
 
     struct timer_setting setting; /* what its present call asks of a timer */
@@ -116,6 +117,9 @@ void file_times_note_jump(struct supervisor *supervisor);
 bool sleepers_serve(struct task *task, struct syscall *call);
 void sleepers_serve_interrupt(struct task *task, struct syscall *call);
 
+/* Stops the thread, in such a way that its sleep resumes rightly. False if it has died. */
+bool sleepers_interrupt(struct task *task);
+
 /* Notes the sleep that the thread is in. False if it is in none that we know. */
 bool sleepers_look(struct task *task);
 
@@ -160,6 +164,13 @@ void loan_open_at_entry(struct task *task, const struct syscall *call);
 void loan_open_at_interrupt(struct task *task, struct syscall *call, long number);
 void loan_continue(const struct task *task, struct syscall *call);
 void loan_close(struct task *task, struct syscall *call);
+
+/*
+ * Borrows an interrupted thread only to give it back at a call's return, where the kernel heeds the
+ * restart code in `call`. loan_serve sees to the rest.
+ */
+void loan_open_to_restart(struct task *task, struct syscall *call);
+bool loan_serve(struct task *task, const struct syscall *call);
 
 /* Room for a struct itimerspec in the borrowed thread's memory. */
 uint64_t loan_scratch(const struct task *task, const struct syscall *call);

@@ -129,6 +129,8 @@ static long read_file_fact(const struct task *task, int descriptor, const char *
 /* NULL for a timer that counts processor time, or that does not exist. */
 static struct timer *timer_set_by(const struct task *task, const struct syscall *call)
 {
+    if (call->number == SYS_setitimer && (int)call->arguments[0] != ITIMER_REAL)
+        return NULL;
     enum timer_kind kind = call->number == SYS_alarm ? ALARM : (enum timer_kind)call->number;
     int id = kind == ALARM ? ITIMER_REAL : (int)call->arguments[0];
     struct timer *timer = find(task, kind, id);
@@ -340,15 +342,15 @@ void timers_serve_interrupt(struct task *task, struct syscall *call)
     task->time.sets_timers = timer != NULL;
     /* With no page of ours the thread is borrowed at its next call that stops. */
     if (timer && task->time.clock_page)
-        loan_open_at_interrupt(task, call, timer->kind == ALARM ? SYS_alarm : timer->kind);
+        loan_open_at_interrupt(task, call, timer->kind);
 }
 
 bool timers_add_rules(scmp_filter_ctx rules)
 {
-    static const int calls[] = {SYS_alarm,        SYS_timer_create,   SYS_timer_settime,
-                                SYS_timer_delete, SYS_timerfd_create, SYS_timerfd_settime};
-    int failures = seccomp_rule_add(rules, SCMP_ACT_TRACE(0), SYS_setitimer, 1,
-                                    SCMP_A0(SCMP_CMP_MASKED_EQ, UINT32_MAX, ITIMER_REAL));
+    static const int calls[] = {SYS_alarm,          SYS_setitimer,    SYS_timer_create,
+                                SYS_timer_settime,  SYS_timer_delete, SYS_timerfd_create,
+                                SYS_timerfd_settime};
+    int failures = 0;
     for (size_t i = 0; i < COUNT_OF(calls); i++)
         failures |= seccomp_rule_add(rules, SCMP_ACT_TRACE(0), calls[i], 0);
     return !failures;

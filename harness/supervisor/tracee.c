@@ -1,44 +1,21 @@
 #include "harness/supervisor/tracee.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/ptrace.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
-enum {
-    SYSCALL_INSTRUCTION = 0x050f,
-    SYSCALL_INSTRUCTION_SIZE = 2,
-    RED_ZONE = 128,
-    NATIVE_CODE_SEGMENT = 0x33,
-};
+/* Code may keep data this far below its stack pointer: x86-64's red zone, or Go's on arm64. */
+enum { RED_ZONE = 128 };
 
-bool tracee_get_call(pid_t thread, struct syscall *call)
-{
-    struct user_regs_struct r;
-    if (ptrace(PTRACE_GETREGS, thread, 0, &r) < 0)
-        return false;
-    *call = (struct syscall){
-        (long)r.orig_rax, {r.rdi, r.rsi, r.rdx, r.r10, r.r8, r.r9}, (long)r.rax, r};
-    return true;
-}
-
-bool tracee_set_call(pid_t thread, const struct syscall *call)
-{
-    struct user_regs_struct r = call->registers;
-    r.orig_rax = call->number;
-    r.rax = call->result;
-    r.rdi = call->arguments[0];
-    r.rsi = call->arguments[1];
-    r.rdx = call->arguments[2];
-    r.r10 = call->arguments[3];
-    r.r8 = call->arguments[4];
-    r.r9 = call->arguments[5];
-    return ptrace(PTRACE_SETREGS, thread, 0, &r) == 0;
-}
+static const uint8_t syscall_instruction[] = SYSCALL_INSTRUCTION;
 
 static struct iovec remote(uint64_t address, size_t size)
 {
@@ -70,6 +47,18 @@ bool tracee_write(pid_t thread, uint64_t address, const void *data, size_t size)
     return process_vm_writev(thread, &here, 1, &there, 1, 0) == (ssize_t)size;
 }
 
+bool tracee_write_code(pid_t thread, uint64_t address, const void *code, size_t size)
+{
+    char path[32];
+    snprintf(path, sizeof path, "/proc/%d/mem", thread);
+    int memory = open(path, O_WRONLY | O_CLOEXEC);
+    if (memory < 0)
+        return false;
+    bool is_written = pwrite(memory, code, size, (off_t)address) == (ssize_t)size;
+    close(memory);
+    return is_written;
+}
+
 bool tracee_is_unreadable(pid_t thread)
 {
     char byte;
@@ -83,37 +72,12 @@ void tracee_read_text(pid_t thread, uint64_t address, char *text, size_t capacit
 
 void call_rewind(struct syscall *call)
 {
-    call->registers.rip -= SYSCALL_INSTRUCTION_SIZE;
-    call->result = call->number;
-}
-
-uint64_t call_instruction(const struct syscall *call)
-{
-    return call->registers.rip;
-}
-
-uint64_t call_stack(const struct syscall *call)
-{
-    return call->registers.rsp;
-}
-
-void call_dwarf_registers(const struct syscall *call, uint64_t registers[DWARF_REGISTERS])
-{
-    const struct user_regs_struct *r = &call->registers;
-    const uint64_t ordered[DWARF_REGISTERS] = {r->rax, r->rdx, r->rcx, r->rbx, r->rsi, r->rdi,
-                                               r->rbp, r->rsp, r->r8,  r->r9,  r->r10, r->r11,
-                                               r->r12, r->r13, r->r14, r->r15, r->rip};
-    memcpy(registers, ordered, sizeof ordered);
+    call_make_at(call, call_instruction(call) - sizeof syscall_instruction);
 }
 
 uint64_t call_scratch(const struct syscall *call)
 {
-    return (call->registers.rsp - RED_ZONE - CALL_SCRATCH_SIZE) & ~UINT64_C(15);
-}
-
-bool call_is_native(const struct syscall *call)
-{
-    return call->registers.cs == NATIVE_CODE_SEGMENT;
+    return (call_stack(call) - RED_ZONE - CALL_SCRATCH_SIZE) & ~UINT64_C(15);
 }
 
 /* Any other event, such as the thread's death, is left for the supervisor to collect. */
@@ -130,14 +94,16 @@ static long make_call_at_entry(pid_t thread, const struct syscall *entry, struct
 {
     uint64_t address = call_instruction(entry);
     long code = ptrace(PTRACE_PEEKTEXT, thread, address, 0);
-    if (ptrace(PTRACE_POKETEXT, thread, address, (code & ~0xffffL) | SYSCALL_INSTRUCTION) < 0)
+    long borrowed = code;
+    memcpy(&borrowed, syscall_instruction, sizeof syscall_instruction);
+    if (ptrace(PTRACE_POKETEXT, thread, address, borrowed) < 0)
         return -1;
     call.registers = entry->registers;
-    call.result = call.number;
-    bool entered = tracee_set_call(thread, &call) && run_to_call_boundary(thread);
-    bool returned = entered && run_to_call_boundary(thread) && tracee_get_call(thread, &call);
+    call_make_at(&call, address);
+    bool entered = tracee_set_return(thread, &call) && run_to_call_boundary(thread);
+    bool returned = entered && run_to_call_boundary(thread) && tracee_get_return(thread, 0, &call);
     ptrace(PTRACE_POKETEXT, thread, address, code);
-    tracee_set_call(thread, entry);
+    tracee_set_return(thread, entry);
     return returned ? call.result : -1;
 }
 
@@ -146,7 +112,7 @@ uint64_t tracee_map_at_exec(pid_t thread, size_t size)
     uint64_t blocked = 0;
     uint64_t everything = UINT64_MAX;
     struct syscall entry;
-    if (!run_to_call_boundary(thread) || !tracee_get_call(thread, &entry))
+    if (!run_to_call_boundary(thread) || !tracee_get_return(thread, 0, &entry))
         return 0;
 
     struct syscall map = {.number = SYS_mmap,

@@ -3,8 +3,6 @@
 
 #include "harness/supervisor/task.h"
 
-#include <sys/ptrace.h>
-
 void process_tree_note_bystanders(struct process_tree *tree)
 {
     list_foreach (struct task, task, &tree->supervisor->tasks) {
@@ -71,10 +69,8 @@ bool supervisor_wake(struct supervisor *supervisor, int generation)
         bool is_behind = task->time.has_overslept && sleepers_is_behind(task);
         task->time.has_overslept = false;
         task->time.sets_timers = is_to_set_timers(task);
-        if (is_behind || task->time.sets_timers) {
-            task->time.is_interrupted = true;
-            any |= ptrace(PTRACE_INTERRUPT, task->thread, 0, 0) == 0;
-        }
+        if (is_behind || task->time.sets_timers)
+            any |= sleepers_interrupt(task);
     }
     return any;
 }

@@ -3,6 +3,7 @@
 #include "harness/base/files.h"
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
+#include "harness/supervisor/arch.h"
 
 #include <inttypes.h>
 #include <semaphore.h>
@@ -14,7 +15,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define LIBRARY "/usr/lib/x86_64-linux-gnu/faketime/libfaketimeMT.so.1"
+#define LIBRARY LIBRARY_FOLDER "/faketime/libfaketimeMT.so.1"
 
 enum { FOR_SERVICES, FOR_SERVER, FILES };
 

@@ -1,39 +1,12 @@
 /*
  * The vDSO that supervised programs get in place of the kernel's. Every runtime, static Go
  * included, looks its clock up here, so the fake time costs no stop. No libc, no relocations.
- *
- * It has every function that old kernels have too, because some runtimes insist on finding them:
- * rustix panics without getcpu.
  */
-#include "harness/supervisor/vdso/page.h"
-
-#include <sys/syscall.h>
-#include <sys/time.h>
+#include "harness/supervisor/vdso/clock.h"
 
 typedef int clock_function(clockid_t, struct timespec *);
-typedef long getcpu_function(unsigned *, unsigned *, void *);
 
-extern volatile struct clock_page clock_page __attribute__((visibility("hidden")));
-
-int vdso_clock_gettime(clockid_t clock, struct timespec *time) __asm__("__vdso_clock_gettime");
-int vdso_gettimeofday(struct timeval *time, struct timezone *zone) __asm__("__vdso_gettimeofday");
-time_t vdso_time(time_t *seconds) __asm__("__vdso_time");
-int vdso_clock_getres(clockid_t clock, struct timespec *step) __asm__("__vdso_clock_getres");
-long vdso_getcpu(unsigned *processor, unsigned *node, void *cache) __asm__("__vdso_getcpu");
-
-/* The kernel offers each under its plain name as well. */
-__asm__(".irp name, clock_gettime, gettimeofday, time, clock_getres, getcpu\n"
-        ".weak \\name\n"
-        ".set \\name, __vdso_\\name\n"
-        ".endr");
-
-static long ask_kernel(long number, long first, long second)
-{
-    __asm__ volatile("syscall" : "+a"(number) : "D"(first), "S"(second) : "rcx", "r11", "memory");
-    return number;
-}
-
-static int read_clock(clockid_t clock, struct timespec *time)
+int read_clock(clockid_t clock, struct timespec *time)
 {
     /* NOLINTNEXTLINE(performance-no-int-to-ptr): the supervisor wrote the address. */
     int failure = ((clock_function *)clock_page.kernel_clock_gettime)(clock, time);
@@ -45,12 +18,7 @@ static int read_clock(clockid_t clock, struct timespec *time)
     return 0;
 }
 
-int vdso_clock_gettime(clockid_t clock, struct timespec *time)
-{
-    return read_clock(clock, time);
-}
-
-int vdso_gettimeofday(struct timeval *time, struct timezone *zone)
+int read_time_of_day(struct timeval *time, struct timezone *zone)
 {
     struct timespec now;
     read_clock(CLOCK_REALTIME, &now);
@@ -59,26 +27,4 @@ int vdso_gettimeofday(struct timeval *time, struct timezone *zone)
     if (zone)
         *zone = (struct timezone){0};
     return 0;
-}
-
-time_t vdso_time(time_t *seconds)
-{
-    struct timespec now;
-    read_clock(CLOCK_REALTIME, &now);
-    if (seconds)
-        *seconds = now.tv_sec;
-    return now.tv_sec;
-}
-
-int vdso_clock_getres(clockid_t clock, struct timespec *step)
-{
-    return (int)ask_kernel(SYS_clock_getres, clock, (long)step);
-}
-
-long vdso_getcpu(unsigned *processor, unsigned *node, void *cache)
-{
-    if (!clock_page.kernel_getcpu)
-        return ask_kernel(SYS_getcpu, (long)processor, (long)node);
-    /* NOLINTNEXTLINE(performance-no-int-to-ptr): the supervisor wrote the address. */
-    return ((getcpu_function *)clock_page.kernel_getcpu)(processor, node, cache);
 }

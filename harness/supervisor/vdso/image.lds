@@ -17,12 +17,3 @@ SECTIONS {
     .text : { *(.rodata*) *(.text*) } :image
     /DISCARD/ : { *(.note*) *(.comment) *(.eh_frame*) }
 }
-
-VERSION {
-    LINUX_2.6 {
-        global:
-            __vdso_clock_gettime; __vdso_gettimeofday; __vdso_time; __vdso_clock_getres;
-            __vdso_getcpu; clock_gettime; gettimeofday; time; clock_getres; getcpu;
-        local: *;
-    };
-}

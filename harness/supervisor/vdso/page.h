@@ -6,6 +6,7 @@
 #include <stdint.h>
 #include <time.h>
 
+/* Neither it nor the vDSO has to start a page of memory, so those may be larger. */
 enum { CLOCK_PAGE_SIZE = 4096 };
 
 #define NS_PER_SECOND INT64_C(1000000000)
@@ -21,10 +22,10 @@ struct clock_page {
     struct clock_setting settings[2]; /* written in turn, so that no reader sees half of one */
     uint64_t kernel_clock_gettime;    /* addresses in the kernel's own vDSO */
     uint64_t kernel_getcpu;
+    uint32_t system_call;      /* the instruction, for a thread that the supervisor borrows */
+    struct itimerspec scratch; /* and the argument of its call */
     uint8_t current;
     uint8_t was_read;
-    uint8_t system_call[2];    /* the instruction, for a thread that the supervisor borrows */
-    struct itimerspec scratch; /* and the argument of its call */
 };
 
 static inline int64_t timespec_to_ns(struct timespec time)
