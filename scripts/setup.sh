@@ -38,12 +38,13 @@ packages_of() {
         ;;
     lint) echo clang-format clang-tidy shellcheck mypy flake8 python3-typeshed ;;
     coverage) echo gcovr ;;
+    arm64) echo make pkgconf gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-system-arm cpio ;;
     *) usage ;;
     esac
 }
 
 usage() {
-    echo "usage: scripts/setup.sh build|demo|package|test|fuzz|mutate|lint|coverage..." >&2
+    echo "usage: scripts/setup.sh build|demo|package|test|fuzz|mutate|lint|coverage|arm64..." >&2
     exit 2
 }
 
