@@ -11,14 +11,17 @@
 /* A schema or a part of one. */
 struct rule {
     json_t *keywords;
-    json_t *file;   /* the whole schema, against which a $ref is resolved */
-    json_t *loaded; /* every schema read so far, by name */
+    json_t *file; /* the whole schema, against which a $ref is resolved */
 };
 
 static void check(struct rule rule, struct node node);
 
-static json_t *load_schema(json_t *loaded, const char *name, struct error *error)
+/* Borrowed. Each is read once in a process, since a hundred scenarios share a few schemas. */
+static json_t *load_schema(const char *name, struct error *error)
 {
+    static json_t *loaded;
+    if (!loaded)
+        loaded = json_object();
     if (json_object_get(loaded, name))
         return json_object_get(loaded, name);
     char *path = text_format("schemas/%s.yaml", name);
@@ -51,7 +54,7 @@ static struct rule follow(struct rule rule)
     const char *reference = member_text(rule.keywords, "$ref");
     if (*reference != '#') {
         char *name = text_format("%.*s", (int)strcspn(reference, ".#"), reference);
-        rule.file = load_schema(rule.loaded, name, &ignored);
+        rule.file = load_schema(name, &ignored);
         free(name);
     }
     const char *fragment = strchr(reference, '#');
@@ -258,10 +261,8 @@ static void check(struct rule rule, struct node node)
 
 bool schema_check(const struct document *document, const char *schema, struct error *error)
 {
-    json_t *loaded = json_object();
-    json_t *file = load_schema(loaded, schema, error);
+    json_t *file = load_schema(schema, error);
     struct reading reading = {.error = error, .failed = !file};
-    check((struct rule){file, file, loaded}, node_root(document, &reading));
-    json_decref(loaded);
+    check((struct rule){file, file}, node_root(document, &reading));
     return !reading.failed;
 }
