@@ -38,7 +38,9 @@ packages_of() {
         ;;
     lint) echo clang-format clang-tidy shellcheck mypy flake8 python3-typeshed ;;
     coverage) echo gcovr ;;
-    arm64) echo make pkgconf gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-system-arm cpio ;;
+    arm64)
+        echo make pkgconf python3 gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-system-arm cpio
+        ;;
     *) usage ;;
     esac
 }
