@@ -26,7 +26,7 @@ static int add_scalar(yaml_document_t *document, const char *text, size_t size, 
     bool needs_quotes = is_string && (!json_is_string(unquoted) || strpbrk(text, "\n{") ||
                                       text_is(text, "<<") || has_unicode_break(text));
     json_decref(unquoted);
-    return yaml_document_add_scalar(document, NULL, (const yaml_char_t *)text, (int)size,
+    return yaml_document_add_scalar(document, NULL, (yaml_char_t *)text, (int)size,
                                     needs_quotes ? YAML_DOUBLE_QUOTED_SCALAR_STYLE
                                                  : YAML_ANY_SCALAR_STYLE);
 }

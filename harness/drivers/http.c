@@ -26,6 +26,9 @@
 /* Limits on the headers of one answer, including interim answers and trailers. */
 enum { MOST_HEADERS = 2000, HEADER_LIMIT = 1 << 20 };
 
+/* CURLE_TOO_LARGE, which libcurl has from 8.6 on. Before that it gave CURLE_OUT_OF_MEMORY. */
+enum { TOO_LARGE = 100 };
+
 struct http {
     struct loop *loop;
     CURLM *multi;
@@ -375,6 +378,10 @@ static size_t take_header(char *line, size_t size, size_t count, void *context)
     struct transfer *transfer = context;
     long status = 0;
     curl_easy_getinfo(transfer->easy, CURLINFO_RESPONSE_CODE, &status);
+    if (memchr(line, '\0', size * count)) { /* which libcurl 7.81 lets through */
+        transfer->exchange.answer.failure = text_copy("a broken answer (Nul byte in header)");
+        return 0;
+    }
     if (status / 100 != 1 && !transfer->has_whole_head) {
         buffer_add(&transfer->head, line, size * count);
         transfer->has_whole_head = line[0] == '\r' || line[0] == '\n';
@@ -409,7 +416,7 @@ static char *describe_failure(const struct transfer *transfer, CURLcode code)
         return transfer->has_whole_head ? NULL : text_format("%s (it ended in its headers)", what);
     if (code == CURLE_UNSUPPORTED_PROTOCOL)
         return text_copy("an answer that is not HTTP");
-    if (code == CURLE_OUT_OF_MEMORY && !transfer->has_whole_head)
+    if ((code == CURLE_OUT_OF_MEMORY || (int)code == TOO_LARGE) && !transfer->has_whole_head)
         return text_format("%s (a header is too long)", what);
     if (code == CURLE_PEER_FAILED_VERIFICATION)
         return text_format("%s (%s; `ca`, beside `url`, names a file of certificates to trust)",
