@@ -125,6 +125,16 @@ static bool has_seen_enough(const struct executor *executor, const struct outcom
     return (executor->fails_fast || executor->tamper) && json_array_size(outcome->findings);
 }
 
+static void add_findings(struct sweep *sweep, const struct trial *trial)
+{
+    const struct executor *executor = sweep->executor;
+    size_t before = json_array_size(sweep->outcome->findings);
+    outcome_add_findings(sweep->outcome, trial, sweep->name);
+    bool has_more = json_array_size(sweep->outcome->findings) > before;
+    if (has_more && executor->listener && !executor->tamper)
+        executor->listener(executor->listener_context, sweep->outcome->findings);
+}
+
 static void run_trial(struct sweep *sweep);
 
 /* The steps of a turn that has missed the one it named, at which its sequel is worth playing. */
@@ -198,7 +208,7 @@ static void run_trial(struct sweep *sweep)
     while (again) {
         struct trial trial;
         const struct action *last = schedule_run(&trial, executor, &sweep->schedule);
-        outcome_add_findings(sweep->outcome, &trial, sweep->name);
+        add_findings(sweep, &trial);
         size_t index = trial.strayed ? index_of(sweep->schedule.actions, last) : 0;
         /* A stand-in that never comes was there by chance, so the steps are listed afresh. */
         struct stand_in *stand_in = &sweep->stand_ins[index];
@@ -406,6 +416,31 @@ json_t *sweep_scenario(struct executor *executor, const struct script *script)
     return outcome_conclude(&outcome, script->scenario);
 }
 
+static int64_t count_trials(const json_t *settings, const struct facts *facts,
+                            const struct script_case *script_case)
+{
+    struct remark obstacle;
+    if (!case_applies(settings, facts, script_case, &obstacle))
+        return 0;
+    const struct action *sweeping = case_sweeping_action(script_case);
+    struct points points =
+        sweeping ? points_choose(&facts->path, &sweeping->strike) : (struct points){.count = 1};
+    json_t *range = case_range(settings, facts, script_case);
+    int64_t trials = (int64_t)(points.count * json_array_size(range)) * script_case->rounds;
+    json_decref(range);
+    free(points.indexes);
+    return trials;
+}
+
+int64_t sweep_count_trials(const json_t *settings, const struct facts *facts,
+                           const struct script *script)
+{
+    int64_t trials = 0;
+    list_foreach (struct script_case, script_case, &script->cases)
+        trials += count_trials(settings, facts, script_case);
+    return trials;
+}
+
 static int64_t estimate_case_ms(const json_t *settings, const struct facts *facts,
                                 const struct script_case *script_case)
 {
@@ -417,24 +452,14 @@ static int64_t estimate_case_ms(const json_t *settings, const struct facts *fact
             action->verb == VERB_CROWD ? USUAL_CROWD / 2 : 1; /* they are not counted */
         trial_ms += writes * facts->write_ms + (boots ? facts->boot_ms : 0);
     }
-    const struct action *sweeping = case_sweeping_action(script_case);
-    struct points points =
-        sweeping ? points_choose(&facts->path, &sweeping->strike) : (struct points){.count = 1};
-    json_t *range = case_range(settings, facts, script_case);
-    int64_t trials = (int64_t)(points.count * json_array_size(range)) * script_case->rounds;
-    json_decref(range);
-    free(points.indexes);
-    return trial_ms * trials;
+    return trial_ms * count_trials(settings, facts, script_case);
 }
 
 int64_t sweep_estimate_ms(const json_t *settings, const struct facts *facts,
                           const struct script *script)
 {
     int64_t total_ms = 0;
-    list_foreach (struct script_case, script_case, &script->cases) {
-        struct remark obstacle;
-        if (case_applies(settings, facts, script_case, &obstacle))
-            total_ms += estimate_case_ms(settings, facts, script_case);
-    }
+    list_foreach (struct script_case, script_case, &script->cases)
+        total_ms += estimate_case_ms(settings, facts, script_case);
     return total_ms;
 }

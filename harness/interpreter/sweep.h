@@ -7,7 +7,9 @@
 /* Its result, as a new object. */
 json_t *sweep_scenario(struct executor *executor, const struct script *script);
 
-/* A guess at how long that takes, from what `facts` hold so far. */
+/* Guesses at how many trials and how long that takes, from what `facts` hold so far. */
+int64_t sweep_count_trials(const json_t *settings, const struct facts *facts,
+                           const struct script *script);
 int64_t sweep_estimate_ms(const json_t *settings, const struct facts *facts,
                           const struct script *script);
 

@@ -1,4 +1,4 @@
-/* A scheduler's state, for the files that make it up: scheduler.c, time_shares.c and report.c. */
+/* A scheduler's state, for its files: scheduler.c, order.c, time_shares.c and report.c. */
 #ifndef IDEMRIG_SCHEDULING_AGENDA_H
 #define IDEMRIG_SCHEDULING_AGENDA_H
 
@@ -18,6 +18,9 @@ struct write {
     struct remark given_up; /* on the whole write */
 };
 
+/* Scenarios are taken in this order. */
+enum rank { RANK_FIRST, RANK_CORE, RANK_OTHER, RANK_SEARCH };
+
 /* One scenario of the run, on one write. */
 struct entry {
     const char *id;
@@ -26,6 +29,12 @@ struct entry {
     bool has_begun;
     struct exploration *exploration; /* once it has begun, if it explores */
     json_t *result;                  /* once it is decided; borrowed from `decided` */
+    int64_t estimate_ms;             /* 0 until its write has been timed */
+
+    /* Its place in the queue goes by these, in turn. */
+    enum rank rank;
+    double cost;
+    size_t position; /* in `entries` */
 };
 
 struct scheduler {
@@ -34,10 +43,10 @@ struct scheduler {
     int64_t started_ms;
     struct list writes;
     struct list entries; /* each scenario on every write, before the next scenario */
+    struct list queue;   /* the same, in the order of work */
     json_t *decided;
-    json_t *problem; /* that of the first `control` to have one */
-    int running;
-    int most_running;
+    json_t *problem;                /* that of the first `control` to have one */
+    int64_t estimated_ms, taken_ms; /* for the scenarios that have run */
 };
 
 static inline bool entry_is_control(const struct entry *entry)
@@ -45,12 +54,38 @@ static inline bool entry_is_control(const struct entry *entry)
     return text_is(entry->id, "control");
 }
 
+static inline struct entry *write_find_entry(const struct write *write, const char *id)
+{
+    list_foreach (struct entry, entry, &write->entries)
+        if (text_is(entry->id, id))
+            return entry;
+    return NULL;
+}
+
+/* Lines up the entries, and does so again once a write's estimates have changed. */
+void order_begin(struct scheduler *scheduler);
+void order_revise(struct scheduler *scheduler, const struct write *write);
+
+/* The job that brings an undecided entry nearer, or NULL. It may decide the entry instead. */
+typedef json_t *job_finder(struct scheduler *scheduler, struct entry *entry);
+
+/* The first job that `find_job` has for the entries whose turn it is, or NULL. */
+json_t *order_take_job(struct scheduler *scheduler, job_finder *find_job);
+
+/* Gives each of the write's entries that has not begun its `estimate_ms`. */
+void time_estimate(struct write *write);
+
+int64_t time_budget_left_ms(const struct scheduler *scheduler);
 bool time_is_past_budget(const struct scheduler *scheduler);
 
-/* Each scenario gets the share of the budget that its estimate has of all that is left. */
-int64_t time_allowance_ms(const struct scheduler *scheduler, const struct entry *entry);
+/*
+ * The largest estimate that fits into the rest of the budget. INT64_MAX if there is no budget, and
+ * also once it is spent, when every scenario has to be given up.
+ */
+int64_t time_room_ms(const struct scheduler *scheduler);
 
-/* The searches of all writes together get the time that one would. Each still plays its least. */
+/* Without a budget, the searches of all writes share the time of one. Each still plays its least.
+ */
 bool time_is_up_for_search(const struct scheduler *scheduler, const struct entry *entry);
 
 #endif

@@ -5,6 +5,7 @@
 #include "harness/input/kind.h"
 #include "harness/input/scenario.h"
 #include "harness/interpreter/preconditions.h"
+#include "harness/interpreter/sweep.h"
 #include "harness/judge/outcome.h"
 #include "harness/judge/verdict.h"
 #include "harness/scheduling/agenda.h"
@@ -46,8 +47,7 @@ struct scheduler *scheduler_new(const struct target *target, const json_t *scena
     *scheduler = (struct scheduler){.target = target,
                                     .options = *options,
                                     .started_ms = monotonic_ms(),
-                                    .decided = json_array(),
-                                    .most_running = 1};
+                                    .decided = json_array()};
     for (size_t i = 0; target_write_at(target, i); i++)
         add_write(scheduler, target_write_at(target, i));
     size_t i;
@@ -56,6 +56,7 @@ struct scheduler *scheduler_new(const struct target *target, const json_t *scena
         list_foreach (struct write, write, &scheduler->writes)
             if (setting_is_set(write->settings, member_text(scenario, "only_with")))
                 add_entry(scheduler, write, scenario);
+    order_begin(scheduler);
     return scheduler;
 }
 
@@ -69,6 +70,7 @@ void scheduler_free(struct scheduler *scheduler)
         list_release(&write->entries, NULL);
         facts_release(&write->facts);
     }
+    list_release(&scheduler->queue, NULL);
     list_release(&scheduler->entries, free);
     list_release(&scheduler->writes, free);
     json_decref(scheduler->decided);
@@ -97,14 +99,6 @@ static struct write *find_write(const struct scheduler *scheduler, const char *n
     list_foreach (struct write, write, &scheduler->writes)
         if (!name || text_is(write->name, name))
             return write;
-    return NULL;
-}
-
-static struct entry *find_entry(const struct write *write, const char *id)
-{
-    list_foreach (struct entry, entry, &write->entries)
-        if (text_is(entry->id, id))
-            return entry;
     return NULL;
 }
 
@@ -142,13 +136,16 @@ static bool blocks(const struct entry *entry)
 /* True once `id` no longer holds the scenario up, which it may have done by blocking it. */
 static bool has_cleared(struct scheduler *scheduler, struct entry *entry, const char *id)
 {
-    const struct entry *earlier = find_entry(entry->write, id);
+    const struct entry *earlier = write_find_entry(entry->write, id);
     if (!earlier || earlier == entry)
         return true;
     if (!earlier->result || !blocks(earlier))
         return earlier->result;
     struct remark why;
-    if (verdict_of(earlier->result) == VERDICT_BLOCKED)
+    if (verdict_of(earlier->result) == VERDICT_INCONCLUSIVE &&
+        member_is(earlier->result, "code", code_name(CODE_BUDGET)))
+        why = past_budget;
+    else if (verdict_of(earlier->result) == VERDICT_BLOCKED)
         remark_set(&why, CODE_BLOCKED, NULL, "%s", member_text(earlier->result, "reason"));
     else
         remark_set(&why, CODE_BLOCKED, NULL, "%s did not pass", id);
@@ -185,8 +182,6 @@ static json_t *hand_out(struct scheduler *scheduler, const struct write *write, 
     job.fails_fast = scheduler->options.fails_fast;
     json_t *message = record_write(job_fields, &job);
     json_decref(facts);
-    if (++scheduler->running > scheduler->most_running)
-        scheduler->most_running = scheduler->running;
     return message;
 }
 
@@ -204,7 +199,7 @@ static json_t *start_scenario(struct scheduler *scheduler, struct entry *entry)
     struct job job = {.name = entry->id, .scenario = entry->script.scenario};
     job.has_deadline =
         scheduler->options.budget_ms && !entry_is_control(entry) && !scheduler->target->kind->play;
-    job.allowed_ms = job.has_deadline ? time_allowance_ms(scheduler, entry) : 0;
+    job.allowed_ms = job.has_deadline ? time_budget_left_ms(scheduler) : 0;
     entry->has_begun = true;
     return hand_out(scheduler, entry->write, job);
 }
@@ -254,19 +249,33 @@ static json_t *start_exploration(struct scheduler *scheduler, struct entry *entr
     return go_on_exploring(scheduler, entry);
 }
 
+/* The first `control` runs whatever the budget, so that a run shows whether the target works. */
+static bool is_too_late(const struct scheduler *scheduler)
+{
+    return time_is_past_budget(scheduler) && json_array_size(scheduler->decided);
+}
+
 /* Kinds other than servers need no discoveries, and a scenario of theirs runs whole or not at all.
  */
 static json_t *start_play(struct scheduler *scheduler, struct entry *entry)
 {
-    const struct remark *failure =
-        time_is_past_budget(scheduler) ? &past_budget : &entry->write->given_up;
-    if (!failure->code || entry_is_control(entry))
+    const struct remark *failure = is_too_late(scheduler) ? &past_budget : &entry->write->given_up;
+    if (!failure->code)
         return start_scenario(scheduler, entry);
     declare(scheduler, entry, failure);
     return NULL;
 }
 
-/* The job that brings the scenario nearer, or NULL. It may turn out to need none. */
+static void count_untried(const struct entry *entry)
+{
+    const struct write *write = entry->write;
+    if (!script_exploring_action(&entry->script))
+        json_object_set_new(
+            entry->result, "untried",
+            json_integer(sweep_count_trials(write->settings, &write->facts, &entry->script)));
+}
+
+/* For a scenario that has not begun. */
 static json_t *advance(struct scheduler *scheduler, struct entry *entry)
 {
     struct remark obstacle;
@@ -287,10 +296,12 @@ static json_t *advance(struct scheduler *scheduler, struct entry *entry)
     const struct remark *failure = discovery_queue_failure(&entry->write->discovery_queue, wanted);
     failure = failure ? failure : &entry->write->given_up;
     bool is_waiting = wanted & ~entry->write->discovery_queue.finished;
-    if (!failure->code && is_waiting && time_is_past_budget(scheduler))
+    if (!failure->code && is_too_late(scheduler))
         failure = &past_budget;
     if (failure->code) {
         declare(scheduler, entry, failure);
+        if (failure == &past_budget && !is_waiting)
+            count_untried(entry);
         return NULL;
     }
     if (is_waiting)
@@ -299,33 +310,29 @@ static json_t *advance(struct scheduler *scheduler, struct entry *entry)
                                                                                           entry);
 }
 
-static json_t *take_job_of(struct scheduler *scheduler, bool explorers)
+static json_t *find_job(struct scheduler *scheduler, struct entry *entry)
 {
-    list_foreach (struct entry, entry, &scheduler->entries) {
-        if (entry->result || explorers != (script_exploring_action(&entry->script) != NULL))
-            continue;
-        json_t *job = entry->exploration ? go_on_exploring(scheduler, entry)
-                      : entry->has_begun ? NULL
-                                         : advance(scheduler, entry);
-        if (job)
-            return job;
-    }
-    return NULL;
+    if (entry->exploration)
+        return go_on_exploring(scheduler, entry);
+    return entry->has_begun ? NULL : advance(scheduler, entry);
 }
 
-static bool has_script_to_begin(const struct scheduler *scheduler)
-{
-    list_foreach (struct entry, entry, &scheduler->entries)
-        if (!entry->has_begun && !script_exploring_action(&entry->script))
-            return true;
-    return false;
-}
-
-/* An exploration comes last. It has work for any number of job runners, and wants fresh worlds. */
+/* Deciding one scenario without a job may clear the way for another, whose turn has gone by. */
 json_t *scheduler_take_job(struct scheduler *scheduler)
 {
-    json_t *job = take_job_of(scheduler, false);
-    return job || has_script_to_begin(scheduler) ? job : take_job_of(scheduler, true);
+    json_t *job = NULL;
+    for (size_t seen = SIZE_MAX; !job && seen != json_array_size(scheduler->decided);) {
+        seen = json_array_size(scheduler->decided);
+        job = order_take_job(scheduler, find_job);
+    }
+    return job;
+}
+
+void scheduler_mind_budget(struct scheduler *scheduler)
+{
+    list_foreach (struct entry, entry, &scheduler->queue)
+        if (!entry->has_begun && is_too_late(scheduler))
+            advance(scheduler, entry); /* which now hands out no job */
 }
 
 static void count_stuck_job(struct write *write, const struct job_reply *reply)
@@ -367,6 +374,10 @@ static void finish_scenario(struct scheduler *scheduler, struct entry *entry,
     if (stops_all)
         json_object_del(result, "details");
     decide(scheduler, entry, result);
+    if (!entry_is_control(entry)) {
+        scheduler->estimated_ms += entry->estimate_ms;
+        scheduler->taken_ms += reply->ms;
+    }
     if (stops_all)
         block_other_writes(scheduler);
 }
@@ -381,11 +392,10 @@ void scheduler_finish_job(struct scheduler *scheduler, const json_t *job_message
     struct remark failure = remark_from_json(reply.failure);
     if (!reply_message)
         remark_set(&failure, CODE_NOT_RUN, NULL, "its worker died, which is a bug in idemrig");
-    scheduler->running--;
     struct write *write = find_write(scheduler, job.write);
     count_stuck_job(write, &reply);
     facts_add_json(&write->facts, reply.facts);
-    struct entry *entry = find_entry(write, member_text(job.scenario, "id"));
+    struct entry *entry = write_find_entry(write, member_text(job.scenario, "id"));
     write->scripted_ms += job.batch ? 0 : reply.ms;
     if (job.batch)
         exploration_finish_batch(entry->exploration, job.batch, reply.reports, &failure, reply.ms);
@@ -393,6 +403,10 @@ void scheduler_finish_job(struct scheduler *scheduler, const json_t *job_message
         finish_scenario(scheduler, entry, &reply, &failure);
     else
         discovery_queue_finish(&write->discovery_queue, job.discovery, &failure);
+    if (!entry || entry_is_control(entry)) {
+        time_estimate(write);
+        order_revise(scheduler, write);
+    }
 }
 
 static bool has_learned_all(const struct write *write)
@@ -402,7 +416,7 @@ static bool has_learned_all(const struct write *write)
     list_foreach (struct entry, entry, &write->entries)
         if (!entry->has_begun)
             find_discoveries(entry, &wanted, &ignored);
-    const struct entry *control = find_entry(write, "control");
+    const struct entry *control = write_find_entry(write, "control");
     return control && control->result && !(wanted & ~write->discovery_queue.finished);
 }
 

@@ -21,10 +21,13 @@ struct scheduler_options {
     bool quiet;        /* another run has shown what scheduler_found_quiet says */
     int worlds;        /* the most that can be had; 0 for one */
 
+    /* NULL, or an array of what to run before all else: objects with an "id" and any "write". */
+    const json_t *first;
+
     /* For a scenario that explores. */
     struct exploration_options exploration; /* with no `faults`, the scenario's own bound holds */
-    int time_share; /* it may take so many times as long as all other jobs; 0 for as long as it
-                       needs */
+    int time_share; /* with no budget, it may take so many times as long as all other jobs; 0 for as
+                       long as it needs */
 };
 
 /* `scenarios` are those selected, `control` among them. Both arguments must outlive the scheduler.
@@ -41,6 +44,12 @@ bool scheduler_found_quiet(const struct scheduler *scheduler);
 
 /* A job that can start now, as a new reference, or NULL. Its "name" suits a progress line. */
 json_t *scheduler_take_job(struct scheduler *scheduler);
+
+/*
+ * Once the budget is spent, gives up the scenarios that have not begun, so that the run need not
+ * wait for a discovery that nothing will use. Call it also while no job runner is free.
+ */
+void scheduler_mind_budget(struct scheduler *scheduler);
 
 /* Records a job's reply, or NULL if its job runner died. Both are borrowed. */
 void scheduler_finish_job(struct scheduler *scheduler, const json_t *job_message,
@@ -66,7 +75,9 @@ const json_t *scheduler_decided(const struct scheduler *scheduler);
 /* How far the exploration under way has come, for the caller to free; or NULL. */
 char *scheduler_describe_exploration(const struct scheduler *scheduler);
 
-/* The work left, in milliseconds of one job runner; -1 until the subject has been measured. */
+bool scheduler_has_budget(const struct scheduler *scheduler);
+
+/* All the work left, in milliseconds of one job runner; -1 until the subject has been measured. */
 int64_t scheduler_estimate_ms(const struct scheduler *scheduler);
 
 /* The whole result, as docs/results.md describes it. A new reference. */

@@ -1,4 +1,4 @@
-/* How long a run has left, and how much of that each scenario and each search may take. */
+/* How long a run has left, what fits into that, and how long a search may take. */
 #include "harness/scheduling/agenda.h"
 
 #include "harness/interpreter/sweep.h"
@@ -7,39 +7,57 @@
 /* So much is never grudged to an exploration, so that a small server's always reaches its bound. */
 enum { LEAST_EXPLORATION_MS = 12000 };
 
-static int64_t budget_left_ms(const struct scheduler *scheduler)
+/*
+ * Estimates are corrected by how this run's scenarios have kept to theirs. This part of the budget
+ * counts as having gone by the estimates, so that one slow start does not throw the rest off.
+ */
+enum { TRUSTED_PART = 4 };
+
+void time_estimate(struct write *write)
+{
+    list_foreach (struct entry, entry, &write->entries)
+        if (!entry->has_begun && write->facts.write_ms)
+            entry->estimate_ms = sweep_estimate_ms(write->settings, &write->facts, &entry->script);
+}
+
+int64_t time_budget_left_ms(const struct scheduler *scheduler)
 {
     return scheduler->started_ms + scheduler->options.budget_ms - monotonic_ms();
 }
 
 bool time_is_past_budget(const struct scheduler *scheduler)
 {
-    return scheduler->options.budget_ms && budget_left_ms(scheduler) <= 0;
+    return scheduler->options.budget_ms && time_budget_left_ms(scheduler) <= 0;
 }
 
-int64_t time_allowance_ms(const struct scheduler *scheduler, const struct entry *entry)
+int64_t time_room_ms(const struct scheduler *scheduler)
 {
-    double own =
-        (double)sweep_estimate_ms(entry->write->settings, &entry->write->facts, &entry->script) + 1;
-    int beside = scheduler->running < scheduler->most_running ? scheduler->most_running
-                                                              : scheduler->running + 1;
-    double share = beside * own / ((double)scheduler_estimate_ms(scheduler) + 1);
-    return (int64_t)((double)budget_left_ms(scheduler) * (share < 1 ? share : 1));
+    int64_t left_ms = time_budget_left_ms(scheduler);
+    if (!scheduler->options.budget_ms || left_ms <= 0)
+        return INT64_MAX;
+    double trusted_ms = (double)scheduler->options.budget_ms / TRUSTED_PART;
+    return (int64_t)((double)left_ms * ((double)scheduler->estimated_ms + trusted_ms) /
+                     ((double)scheduler->taken_ms + trusted_ms));
 }
 
 bool time_is_up_for_search(const struct scheduler *scheduler, const struct entry *entry)
 {
+    if (scheduler->options.budget_ms)
+        return time_is_past_budget(scheduler);
     /* On a real clock each jump is waited out, so no bound can be promised. */
     int share = scheduler->options.time_share;
-    if (!share && !scheduler->options.budget_ms && !scheduler->options.exploration.faults &&
+    if (!share && !scheduler->options.exploration.faults &&
         target_externals(scheduler->target).timekeeper)
         share = 1;
     int64_t spent_ms = exploration_spent_ms(entry->exploration) * (int64_t)scheduler->writes.count;
-    int64_t budget_ms = scheduler->options.budget_ms * scheduler->most_running;
-    bool is_long = (share && spent_ms > LEAST_EXPLORATION_MS &&
-                    spent_ms > share * entry->write->scripted_ms) ||
-                   (budget_ms && spent_ms > budget_ms);
-    return time_is_past_budget(scheduler) || (is_long && exploration_has_least(entry->exploration));
+    return share && spent_ms > LEAST_EXPLORATION_MS &&
+           spent_ms > share * entry->write->scripted_ms &&
+           exploration_has_least(entry->exploration);
+}
+
+bool scheduler_has_budget(const struct scheduler *scheduler)
+{
+    return scheduler->options.budget_ms;
 }
 
 int64_t scheduler_estimate_ms(const struct scheduler *scheduler)
@@ -50,9 +68,7 @@ int64_t scheduler_estimate_ms(const struct scheduler *scheduler)
         if (entry_is_control(entry) && !entry->result)
             return -1;
         is_measured |= entry->write->facts.write_ms > 0;
-        if (!entry->has_begun && entry->write->facts.write_ms)
-            total_ms +=
-                sweep_estimate_ms(entry->write->settings, &entry->write->facts, &entry->script);
+        total_ms += entry->has_begun ? 0 : entry->estimate_ms;
     }
     return is_measured ? total_ms : -1;
 }

@@ -38,7 +38,7 @@ const struct option_syntax option_table[OPTIONS] = {
     [OPTION_PROVE] = {"prove", FLAG(prove),
                       .help = "spoil our own requests to show that each pass can go red here"},
     [OPTION_BUDGET] = {"budget", DURATION(budget_ms),
-                       .help = "try what fits in this time, such as 5m, and say what was left"},
+                       .help = "run the most telling scenarios that fit in this time, such as 5m"},
     [OPTION_FAULTS] = {"faults", NUMBER(faults), .least = 1, .most = MOST_FAULTS,
                        .help = "stop once all schedules with N faults and a switch are played"},
     [OPTION_SAVE] = {"save", "DIR", TEXT(save),

@@ -68,6 +68,7 @@ void progress_follow(struct progress *progress, const struct scheduler *schedule
     progress->estimated = true;
     int64_t left_ms = work_ms / (int64_t)worlds;
     if (left_ms > WORTH_ESTIMATING_MS)
-        screen_line(progress->screen, STYLE_DIM, "estimate      about %s more, with %zu worker%s",
-                    duration_format(left_ms / 1000 * 1000).text, worlds, plural(worlds));
+        screen_line(progress->screen, STYLE_DIM, "estimate      about %s more, with %zu worker%s%s",
+                    duration_format(left_ms / 1000 * 1000).text, worlds, plural(worlds),
+                    scheduler_has_budget(scheduler) ? ", if the budget allows" : "");
 }

@@ -5,6 +5,7 @@ mutate:
     - ../../harness/discovery/learned.c
     - ../../harness/interpreter/preconditions.c
     - ../../harness/scheduling/scheduler.c
+    - ../../harness/scheduling/order.c
     - ../../harness/interpreter/action.c
     - ../../harness/interpreter/expect.c
     - ../../harness/interpreter/script.c

@@ -7,7 +7,7 @@ link_flags=-s
 case $2 in
 judge) names=(rules claim_rules rule_properties meaning history journal outcome expectations attribution) ;;
 engine)
-    names=(facts preconditions path scheduler outcome expect)
+    names=(facts preconditions path scheduler order outcome expect)
     link_flags+=' -fsanitize=leak' # so that a program fails if a mutant leaves memory unfreed
     ;;
 esac

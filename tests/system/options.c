@@ -111,7 +111,7 @@ static void a_spent_budget_is_not_a_pass(void **state)
         RUN(.yaml = NOTES, .only = "burst,kill-anywhere", .options = "--budget 1ms");
     assert_exactly(run, "pass", "control");
     assert_undecided(run, "kill-anywhere", "the budget ran out");
-    assert_undecided(run, "burst", "trials left");
+    assert_undecided(run, "burst", "the budget ran out");
     assert_true(member_integer(scenario_of(run, "burst"), "untried") > 0);
 
     run = RUN(.yaml = NOTES, .only = "burst,kill-anywhere", .options = "--budget 1h");

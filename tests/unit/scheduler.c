@@ -270,27 +270,6 @@ static void a_job_carries_the_options_and_what_has_been_learned(void **state)
     scheduler_free(scheduler);
 }
 
-static void a_budget_is_shared_out_by_the_estimates(void **state)
-{
-    (void)state;
-    const int64_t budget_ms = LONG_BUDGET_MS;
-    struct scheduler *scheduler =
-        past_control("[control, burst, key-absent, key-distinct]",
-                     (struct scheduler_options){.budget_ms = budget_ms}, "write_ms: 1000");
-    for (int beside = 1; beside <= 2; beside++) {
-        int64_t before_ms = scheduler_estimate_ms(scheduler);
-        const json_t *job = kept(scheduler_take_job(scheduler));
-        int64_t share_ms =
-            beside * budget_ms * (before_ms - scheduler_estimate_ms(scheduler)) / before_ms;
-        assert_in_range(share_ms, 1, budget_ms - 1);
-        assert_in_range(member_integer(job, "allowed_ms"), share_ms * 99 / 100,
-                        share_ms * 101 / 100);
-    }
-    assert_in_range(member_integer(kept(scheduler_take_job(scheduler)), "allowed_ms"),
-                    budget_ms * 99 / 100, budget_ms);
-    scheduler_free(scheduler);
-}
-
 static void no_discovery_starts_once_the_budget_is_spent(void **state)
 {
     (void)state;
@@ -326,39 +305,6 @@ static void a_discovery_waits_for_those_that_it_rests_on(void **state)
     pass(scheduler, take(scheduler, "own"), "{}");
     assert_true(scheduler_is_done(scheduler));
     scheduler_free(scheduler);
-}
-
-static void a_share_of_the_budget_counts_on_as_many_workers_as_have_run_at_once(void **state)
-{
-    (void)state;
-    struct scheduler *scheduler =
-        past_control("[control, replay, burst, key-absent, key-distinct, reuse]",
-                     (struct scheduler_options){.budget_ms = LONG_BUDGET_MS}, "write_ms: 1000");
-    const json_t *first = take(scheduler, "replay");
-    const json_t *second = kept(scheduler_take_job(scheduler));
-    pass(scheduler, first, "{}");
-    pass(scheduler, second, "{}");
-    int64_t before_ms = scheduler_estimate_ms(scheduler);
-    const json_t *job = kept(scheduler_take_job(scheduler));
-    int64_t share_ms =
-        2 * LONG_BUDGET_MS * (before_ms - scheduler_estimate_ms(scheduler)) / before_ms;
-    assert_in_range(share_ms, 1, LONG_BUDGET_MS - 1);
-    assert_in_range(member_integer(job, "allowed_ms"), share_ms * 99 / 100, share_ms * 101 / 100);
-    scheduler_free(scheduler);
-}
-
-static void the_last_scenario_gets_all_of_the_budget_however_short_it_is(void **state)
-{
-    (void)state;
-    static const char *const facts[] = {"write_ms: 1", "write_ms: 1000"};
-    for (size_t i = 0; i < COUNT_OF(facts); i++) {
-        struct scheduler *scheduler = past_control(
-            "[control, replay]", (struct scheduler_options){.budget_ms = LONG_BUDGET_MS}, facts[i]);
-        assert_in_range(member_integer(take(scheduler, "replay"), "allowed_ms"),
-                        LONG_BUDGET_MS * 99 / 100, LONG_BUDGET_MS);
-        assert_int_equal(scheduler_estimate_ms(scheduler), 0);
-        scheduler_free(scheduler);
-    }
 }
 
 static struct scheduler *store_past_control(int64_t budget_ms)
@@ -496,11 +442,8 @@ int main(void)
         cmocka_unit_test(three_stuck_jobs_in_a_row_end_the_run),
         cmocka_unit_test(what_a_blocked_scenario_blocks_names_the_first_cause),
         cmocka_unit_test(a_job_carries_the_options_and_what_has_been_learned),
-        cmocka_unit_test(a_budget_is_shared_out_by_the_estimates),
         cmocka_unit_test(no_discovery_starts_once_the_budget_is_spent),
         cmocka_unit_test(a_discovery_waits_for_those_that_it_rests_on),
-        cmocka_unit_test(a_share_of_the_budget_counts_on_as_many_workers_as_have_run_at_once),
-        cmocka_unit_test(the_last_scenario_gets_all_of_the_budget_however_short_it_is),
         cmocka_unit_test(a_stores_scenario_runs_whole_or_not_at_all),
         cmocka_unit_test(nothing_is_learned_without_control),
         cmocka_unit_test(a_report_has_its_format_and_the_seconds_that_the_check_took),
