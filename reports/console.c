@@ -37,6 +37,34 @@ void console_print_verdict(struct screen *screen, const json_t *scenario)
     screen_end_line(screen);
 }
 
+void console_print_first_finding(struct screen *screen, const json_t *scenario,
+                                 const json_t *finding, bool with_timeline)
+{
+    screen_status(screen, "");
+    if (with_timeline) {
+        screen_end_line(screen);
+        screen_line(screen, STYLE_DIM, "The first finding, while the run goes on:");
+        finding_print(screen, scenario, finding);
+        if (json_at(finding, "/source/file"))
+            screen_end_line(screen);
+        return;
+    }
+    screen_put(screen, STYLE_BAD, "first finding");
+    screen_pad(screen, ID_COLUMN);
+    screen_line(screen, STYLE_PLAIN, "%s, %s: %s", scenario_label(scenario),
+                member_text(finding, "rule"), member_text(finding, "message"));
+    const json_t *source = json_object_get(finding, "source");
+    if (member_text(finding, "where")) {
+        screen_pad(screen, ID_COLUMN);
+        screen_line(screen, STYLE_DIM, "%s", member_text(finding, "where"));
+    }
+    if (member_text(source, "file")) {
+        screen_pad(screen, ID_COLUMN);
+        screen_line(screen, STYLE_DIM, "at %s:%lld", member_text(source, "file"),
+                    member_integer(source, "line"));
+    }
+}
+
 static size_t count_where(const json_t *objects, const char *member, const char *text)
 {
     size_t count = 0;

@@ -9,6 +9,10 @@
 /* One line for a scenario that has just been decided. */
 void console_print_verdict(struct screen *screen, const json_t *scenario);
 
+/* A finding of a scenario that may still be running. Without its timeline it takes a few lines. */
+void console_print_first_finding(struct screen *screen, const json_t *scenario,
+                                 const json_t *finding, bool with_timeline);
+
 /* What was learned, the findings, what was not decided and a tally. */
 void console_print_check(struct screen *screen, const json_t *result);
 

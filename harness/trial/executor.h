@@ -32,6 +32,9 @@ struct wire;
 /* Changes what is about to go on the wire, without telling the history. */
 typedef void tamper(struct trial *trial, struct wire *wire);
 
+/* Is lent a scenario's findings so far, each time that a trial adds to them. */
+typedef void finding_listener(void *context, const json_t *findings);
+
 struct executor {
     const struct target *target;
     const json_t *settings; /* of the write that is being checked */
@@ -53,6 +56,9 @@ struct executor {
     bool is_littered;      /* with odd data, so the next job needs one */
     struct crowding crowding;
     bool skips_sleeps; /* see executor_skip_sleeps */
+
+    finding_listener *listener; /* or NULL */
+    void *listener_context;
 
     /* Of the present job. */
     struct facts facts;

@@ -2,6 +2,7 @@
 
 #include "harness/base/json.h"
 #include "harness/search/plan.h"
+#include "reports/console.h"
 #include "runner/check/gate.h"
 #include "runner/check/shards.h"
 #include "runner/check/unused.h"
@@ -53,9 +54,25 @@ static struct scheduler_options scheduling_of(const struct options *options)
     return scheduling;
 }
 
+struct lookout {
+    const struct gate *gate;
+    bool with_timeline;
+    bool has_shown;
+};
+
+static void show_first_finding(void *owner, json_t *scenario)
+{
+    struct lookout *lookout = owner;
+    const json_t *finding = lookout->has_shown ? NULL : gate_find_new(lookout->gate, scenario);
+    if (!finding)
+        return;
+    console_print_first_finding(lookout->gate->screen, scenario, finding, lookout->with_timeline);
+    lookout->has_shown = true;
+}
+
 /* The result, or NULL. */
-static json_t *run(const struct invocation *invocation, const json_t *ids, const char *logs,
-                   struct error *error)
+static json_t *run(const struct invocation *invocation, const struct gate *gate, const json_t *ids,
+                   const char *logs, struct error *error)
 {
     const struct options *options = invocation->options;
     struct scratch scratch;
@@ -63,12 +80,16 @@ static json_t *run(const struct invocation *invocation, const json_t *ids, const
         return NULL;
     json_t *scenarios = selection_scenarios(invocation->scenarios, ids);
     announce(invocation, json_array_size(scenarios));
+    /* A log is read with its report, and after a single scenario the report comes next. */
+    struct lookout lookout = {
+        .gate = gate, .with_timeline = invocation->screen->width && json_array_size(ids) > 1};
     struct pool_options pool = {
         .scheduler = scheduling_of(options),
         .jobs = options->jobs,
         .scratch = scratch.path,
         .logs = logs,
         .screen = invocation->screen,
+        .onlooker = {show_first_finding, &lookout},
     };
     struct pool_result result = {0};
     pool_run(invocation->target, scenarios, &pool, &result, error);
@@ -106,7 +127,7 @@ static enum exit_status run_and_report(const struct invocation *invocation, stru
         shares_scenarios ? shard_choose(invocation->scenarios, chosen, shard) : json_incref(chosen);
     struct error error;
     stop_defer();
-    json_t *result = run(invocation, ids, logs, &error);
+    json_t *result = run(invocation, gate, ids, logs, &error);
     stop_obey();
     if (result)
         record_selection(invocation, chosen, result);

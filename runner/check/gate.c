@@ -2,7 +2,9 @@
 
 #include "harness/base/json.h"
 #include "harness/diagnosis/diagnosis.h"
+#include "harness/diagnosis/inference.h"
 #include "reports/console.h"
+#include "reports/finding.h"
 #include "reports/writes.h"
 #include "runner/check/baseline.h"
 #include "runner/check/check_status.h"
@@ -30,6 +32,15 @@ bool gate_prepare(struct gate *gate, struct error *error)
 void gate_release(struct gate *gate)
 {
     json_decref(gate->baseline);
+}
+
+const json_t *gate_find_new(const struct gate *gate, json_t *scenario)
+{
+    json_auto_t *result = json_pack("{s[O]}", "scenarios", scenario);
+    baseline_apply(result, gate->baseline);
+    inference_label(json_object_get(result, "scenarios"));
+    threshold_apply(&gate->threshold, result);
+    return findings_first_new(scenario);
 }
 
 static void tell_written(struct gate *gate, const json_t *newly_accepted)

@@ -20,6 +20,12 @@ struct gate {
 bool gate_prepare(struct gate *gate, struct error *error);
 void gate_release(struct gate *gate);
 
+/*
+ * The first finding of a scenario's result so far that would fail the run, or NULL. It marks the
+ * others as known. The grades may still change, since other scenarios bear on a finding's cause.
+ */
+const json_t *gate_find_new(const struct gate *gate, json_t *scenario);
+
 /* `chosen` are the ids that the user selected. Adds causes, and marks it by the baseline. */
 enum exit_status gate_conclude(struct gate *gate, json_t *result, const json_t *chosen);
 

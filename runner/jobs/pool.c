@@ -30,6 +30,8 @@ static void serve_jobs(int socket, const void *context)
 {
     const struct world_setup *world = context;
     struct executor *executor = executor_new(world->target, world->scratch, world->logs);
+    executor->listener = early_findings_send;
+    executor->listener_context = &socket;
     for (bool serving = true; serving && executor_wait_for(executor, socket);) {
         json_t *job = channel_receive(socket);
         json_t *reply = job ? executor_run(executor, job) : NULL;
@@ -97,6 +99,7 @@ static bool start_jobs(struct pool *pool, struct list *job_runners, struct error
 static enum loop_state hand_out_jobs(void *owner, struct list *job_runners, struct error *error)
 {
     struct pool *pool = owner;
+    scheduler_mind_budget(pool->scheduler);
     if (!start_jobs(pool, job_runners, error))
         return LOOP_FAILED;
     if (pool->progress.screen)
@@ -113,6 +116,8 @@ static bool take_reply(void *owner, struct child *job_runner, const json_t *repl
 {
     struct pool *pool = owner;
     json_t *job = job_runner->work;
+    if (early_findings_take(&pool->options->onlooker, job, reply))
+        return true;
     if (job)
         scheduler_finish_job(pool->scheduler, job, reply);
     const json_t *first_write = target_write_at(pool->target, 0);

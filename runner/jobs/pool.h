@@ -5,6 +5,7 @@
 #include "harness/scheduling/scheduler.h"
 #include "harness/trial/facts.h"
 #include "reports/screen.h"
+#include "runner/jobs/early_findings.h"
 
 struct pool_options {
     struct scheduler_options scheduler;
@@ -13,6 +14,7 @@ struct pool_options {
     const char *logs;      /* likewise, or NULL */
     struct screen *screen; /* for progress, or NULL */
     struct facts *facts;   /* receives what is learned, unless NULL */
+    struct onlooker onlooker;
 };
 
 struct pool_result {
