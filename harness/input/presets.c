@@ -12,15 +12,11 @@
 #define BUILTIN_FOLDER "presets/"
 
 static const struct field preset_fields[] = {
-    FIELD(struct preset, title),
-    FIELD(struct preset, images),
-    FIELD(struct preset, port),
-    FIELD(struct preset, url),
-    FIELD(struct preset, install),
-    FIELD(struct preset, folders),
-    FIELD(struct preset, unprivileged),
-    FIELD(struct preset, ready),
-    {0},
+    FIELD(struct preset, title),        FIELD(struct preset, images),
+    FIELD(struct preset, port),         FIELD(struct preset, url),
+    FIELD(struct preset, install),      FIELD(struct preset, folders),
+    FIELD(struct preset, owns_folders), FIELD(struct preset, unprivileged),
+    FIELD(struct preset, ready),        {0},
 };
 
 static const struct field build_fields[] = {

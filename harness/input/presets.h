@@ -31,6 +31,7 @@ struct preset {
     const char *url;       /* {{NAME.url}}, with {{port}} in it */
     const json_t *install; /* an array of commands, any of which installs it */
     const json_t *folders; /* an array of globs: where its programs may be, if not on PATH */
+    bool owns_folders;     /* those hold nothing but its own programs, clients among them */
     bool unprivileged;     /* it refuses to run as root */
     struct list builds;    /* of struct preset_build */
     /*

@@ -13,7 +13,9 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <glob.h>
+#include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -117,6 +119,30 @@ static bool choose_build(struct setup *setup, const char *service)
     if (!setup->build)
         report_missing(setup->preset, service, setup->error);
     return setup->build;
+}
+
+/*
+ * Puts the store's own folder first on the PATH of all that this process starts. Its clients may be
+ * nowhere else, and Debian's /usr/bin/psql is a Perl script that takes longer than most queries.
+ */
+static void offer_clients(const struct setup *setup)
+{
+    const struct preset *preset = setup->preset;
+    char *found = text_format("%.*s/%s", (int)strcspn(setup->path.data, ":"), setup->path.data,
+                              json_string_value(json_array_get(setup->build->programs, 0)));
+    char *server = preset->owns_folders ? realpath(found, NULL) : NULL;
+    const char *folder = server ? dirname(server) : "";
+    const char *path = getenv("PATH");
+    bool is_own = false;
+    for (size_t i = 0; i < json_array_size(preset->folders); i++)
+        is_own |= fnmatch(json_string_value(json_array_get(preset->folders, i)), folder, 0) == 0;
+    if (is_own && path && !text_starts(path, folder)) {
+        char *longer = text_format("%s:%s", folder, path);
+        setenv("PATH", longer, 1);
+        free(longer);
+    }
+    free(server);
+    free(found);
 }
 
 /* `values` is stolen. Under the supervisor's stops, initdb would take four times as long. */
@@ -249,8 +275,10 @@ bool preset_set_up(struct world *world, struct program_config *service, struct e
     char *folder = preset_folder(service);
     char *data = text_format("%s/%s", world->dir, folder);
     bool is_set_up = choose_build(&setup, service->name) && make_data(&setup, data);
-    if (is_set_up)
+    if (is_set_up) {
         service->run = service->preset_run = write_command(&setup, folder, service->args);
+        offer_clients(&setup);
+    }
     buffer_release(&setup.path);
     free(data);
     free(folder);

@@ -57,6 +57,15 @@ static void a_store_is_found_in_the_conda_environment(void **state)
                  "control");
 }
 
+static void commands_find_the_clients_beside_the_store(void **state)
+{
+    (void)state;
+    const char *yaml = NOTES_PROMISES NOTES_WRITE NOTES_EFFECTS NOTES_SERVER
+        "services: {db: {use: postgres}}\n"
+        "setup: {run: 'command -v psql', matches: ^/usr/lib/postgresql/}\n";
+    assert_clean(RUN(.yaml = yaml, .only = "control", .env = "PATH=/usr/bin:/bin"), "control");
+}
+
 /* A stand-in for initdb counts its runs. `upgrade` starts a world of its own. */
 static void first_files_are_made_once_in_a_run(void **state)
 {
@@ -80,6 +89,7 @@ int main(void)
         cmocka_unit_test(arguments_reach_the_store),
         cmocka_unit_test(a_missing_store_gets_its_install_command),
         cmocka_unit_test(a_store_is_found_in_the_conda_environment),
+        cmocka_unit_test(commands_find_the_clients_beside_the_store),
         cmocka_unit_test(first_files_are_made_once_in_a_run),
     };
     return RUN_DATABASE_TESTS(tests);
