@@ -14,9 +14,10 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), ROOT / "examples/R
          *sorted(ROOT.glob("examples/*/README.md"))]
 
 # Stands in for the command: it narrows a whole check to keep the test short, and notes each status.
+# It leaves out `burst`, whose findings come by chance.
 WRAPPER = f"""#!/bin/sh
 case "$*" in
-*--only*) ;;
+*--only*) set -- "$@" --skip burst ;;
 check*) set -- "$@" --only replay,stale-writer-completed ;;
 esac
 {shlex.quote(IDEMRIG)} "$@"

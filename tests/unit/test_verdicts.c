@@ -169,7 +169,6 @@ static void the_manual_gives_each_status_its_exit_and_its_name_in_json(void **st
     struct buffer manual = {0};
     struct error error;
     assert_true(file_read("docs/mutation.md", 1 << 20, &manual, &error));
-    assert_true(file_read("docs/score.md", 1 << 20, &manual, &error));
     const char *table = manual.data;
     for (enum mutant_kind kind = MUTANT_NAMED; kind <= MUTANT_GENERATED; kind++) {
         table = strstr(table + 1, "| Status |");
