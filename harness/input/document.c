@@ -104,8 +104,17 @@ static struct document *load(const char *path, size_t largest, const struct yaml
     return document;
 }
 
+static json_t *loads;
+
+void document_list_loads(json_t *paths)
+{
+    loads = paths;
+}
+
 struct document *document_load(const char *path, struct error *error)
 {
+    if (loads)
+        json_array_append_new(loads, json_from_text(path));
     return load(path, LARGEST_FILE, &own_rules, error);
 }
 

@@ -16,6 +16,9 @@ struct document *document_load(const char *path, struct error *error);
 struct document *document_parse(const char *name, const char *text, size_t size,
                                 struct error *error);
 
+/* Has document_load add each path that it is given to this array, until NULL is passed. */
+void document_list_loads(json_t *paths);
+
 /*
  * For a file that was written for another program, such as an OpenAPI or a Compose file. Its limits
  * are wider, and its tags are passed over. Parts of its value may be shared, so change none.

@@ -20,9 +20,9 @@ static const char extensions[] =
     "java js jsx kt lua mjs ml mts nim php pl pm py rb rs scala sh sql "
     "swift ts tsx xml zig";
 
-static bool is_foreign(const char *folder)
+bool project_is_foreign_folder(const char *name)
 {
-    return folder[0] == '.' || text_has_word(foreign_folders, folder);
+    return name[0] == '.' || text_has_word(foreign_folders, name);
 }
 
 static const char *name_if_own(const char *project, const char *relative)
@@ -31,7 +31,7 @@ static const char *name_if_own(const char *project, const char *relative)
     bool is_own = access(path, F_OK) == 0;
     char *rest = path + strlen(project) + 1;
     for (const char *folder = strsep(&rest, "/"); rest; folder = strsep(&rest, "/"))
-        is_own &= !is_foreign(folder);
+        is_own &= !project_is_foreign_folder(folder);
     free(path);
     return is_own ? text_intern(relative) : NULL;
 }
@@ -70,10 +70,15 @@ const char *project_name_of(const char *project, const char *path)
     return name;
 }
 
+bool project_is_source_name(const char *name)
+{
+    const char *dot = strrchr(name, '.');
+    return dot && text_has_word(extensions, dot + 1);
+}
+
 static bool is_source(const FTSENT *entry)
 {
-    const char *dot = strrchr(entry->fts_name, '.');
-    return entry->fts_info == FTS_F && dot && text_has_word(extensions, dot + 1) &&
+    return entry->fts_info == FTS_F && project_is_source_name(entry->fts_name) &&
            entry->fts_statp->st_size <= LARGEST_FILE;
 }
 
@@ -85,7 +90,8 @@ bool project_visit_sources(const char *project, source_visitor *visit, void *con
     while (walk && (entry = fts_read(walk)) && entries++ < MOST_ENTRIES && bytes < MOST_BYTES) {
         struct buffer contents = {0};
         struct error ignored;
-        if (entry->fts_info == FTS_D && entry->fts_level && is_foreign(entry->fts_name))
+        if (entry->fts_info == FTS_D && entry->fts_level &&
+            project_is_foreign_folder(entry->fts_name))
             fts_set(walk, (FTSENT *)entry, FTS_SKIP);
         else if (is_source(entry) && file_read(entry->fts_path, LARGEST_FILE, &contents, &ignored))
             visit(entry->fts_path + strlen(project) + 1, &contents, context);

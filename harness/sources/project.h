@@ -11,6 +11,10 @@
  */
 const char *project_name_of(const char *project, const char *path);
 
+/* Each goes by the last part of a path alone. A foreign folder holds no source of the user's. */
+bool project_is_foreign_folder(const char *name);
+bool project_is_source_name(const char *name);
+
 /* `name` is relative to the project. */
 typedef void source_visitor(const char *name, const struct buffer *contents, void *context);
 
