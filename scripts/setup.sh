@@ -19,7 +19,7 @@ packages_of() {
     test)
         packages_of demo
         packages_of package
-        echo git lintian chromium libxml2-utils python3-jsonschema python3-yaml
+        echo git lintian chromium libxml2-utils python3-jsonschema python3-yaml xz-utils
         echo libcmocka-dev redis-server postgresql golang-go default-jdk-headless \
             gunicorn python3-flask
         echo nodejs npm openssl php-cli ruby ruby-redis ruby-webrick
