@@ -73,6 +73,7 @@ struct transfer {
     size_t header_lines, header_bytes;
     struct buffer head; /* the status line and headers, without interim answers or trailers */
     bool has_whole_head;
+    bool has_unknown_coding;
     char cause[CURL_ERROR_SIZE];
 };
 
@@ -386,8 +387,10 @@ static size_t take_header(char *line, size_t size, size_t count, void *context)
         buffer_add(&transfer->head, line, size * count);
         transfer->has_whole_head = line[0] == '\r' || line[0] == '\n';
     }
-    if (names_unknown_coding(line, size * count))
+    if (names_unknown_coding(line, size * count)) {
+        transfer->has_unknown_coding = true;
         curl_easy_setopt(transfer->easy, CURLOPT_HTTP_CONTENT_DECODING, 0L);
+    }
     transfer->header_bytes += size * count;
     if (++transfer->header_lines <= MOST_HEADERS && transfer->header_bytes <= HEADER_LIMIT)
         return size * count;
@@ -459,7 +462,7 @@ static void start_again(struct transfer *transfer)
 {
     transfer->http->received -= transfer->received;
     transfer->received = transfer->header_lines = transfer->header_bytes = transfer->sent = 0;
-    transfer->has_whole_head = false;
+    transfer->has_whole_head = transfer->has_unknown_coding = false;
     buffer_release(&transfer->head);
     curl_multi_remove_handle(transfer->http->multi, transfer->easy);
     forget_connection(transfer);
@@ -484,6 +487,10 @@ static void transfer_complete(struct transfer *transfer, CURLcode code)
     struct answer *answer = &transfer->exchange.answer;
     answer->status = (int)status;
     answer->headers = http_head_read(buffer_text(&transfer->head));
+    /* A newer libcurl chooses its decoders before we see the header. No server is to blame. */
+    if (code == CURLE_BAD_CONTENT_ENCODING && transfer->has_unknown_coding)
+        exchange_overflow(&transfer->exchange,
+                          "an answer whose Content-Encoding this libcurl does not know");
     if (!answer->failure)
         answer->failure = describe_failure(transfer, code);
     if (transfer_falls_back(transfer))

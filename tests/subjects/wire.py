@@ -72,11 +72,10 @@ def as_zstd(data: bytes) -> bytes:
 
 
 class Compressed(Notes):
-    """Each answer gets the next coding, unasked. One of them is a charset, named by mistake."""
+    """Each answer gets the next coding, unasked."""
 
     codings: dict[str, Callable[[bytes], bytes]] = {
-        "gzip": gzip.compress, "deflate": zlib.compress, "br": as_brotli, "zstd": as_zstd,
-        "UTF-8": bytes}
+        "gzip": gzip.compress, "deflate": zlib.compress, "br": as_brotli, "zstd": as_zstd}
 
     def listen(self, port: str) -> Listener:
         turns = itertools.cycle(self.codings.items())
@@ -94,6 +93,12 @@ class Compressed(Notes):
         listener = super().listen(port)
         listener.RequestHandlerClass = Compressing
         return listener
+
+
+class CharsetAsCoding(Compressed):
+    """Every other answer names a charset as its coding, by mistake."""
+
+    codings = {"gzip": gzip.compress, "UTF-8": bytes}
 
 
 class Bomb(Compressed):

@@ -1,6 +1,8 @@
 /* Hosts, compression, large numbers and MCP sessions: none may make a correct server fail. */
 #include "tests/support/notes.h"
 
+#include <curl/curl.h>
+
 #define WIRE                                     \
     "lease: 60s\nretention: 24h\n"               \
     "server:\n  run: PORT={{port}} DIR={{dir}} " \
@@ -71,6 +73,18 @@ static void answers_are_decoded_unasked(void **state)
         "replay burst");
 }
 
+/* libcurl 7 can be told to take such a body as it is, and libcurl 8.14 cannot. */
+static void an_unknown_coding_is_never_a_finding(void **state)
+{
+    (void)state;
+    const struct run *run =
+        RUN(.yaml = WIRE NOTES_WRITE NOTES_EFFECTS, .traits = "CharsetAsCoding", .only = "replay");
+    if (run->status == 0 || curl_version_info(CURLVERSION_NOW)->version_num < 0x080000)
+        assert_clean(run, "replay");
+    else
+        assert_undecided(run, "control", "Content-Encoding this libcurl does not know");
+}
+
 static void the_limit_of_an_answer_holds_after_decoding(void **state)
 {
     (void)state;
@@ -113,6 +127,7 @@ int main(void)
         cmocka_unit_test(a_refusal_that_is_not_about_the_host_is_what_is_shown),
         cmocka_unit_test(links_to_the_shared_host_can_be_followed),
         cmocka_unit_test(answers_are_decoded_unasked),
+        cmocka_unit_test(an_unknown_coding_is_never_a_finding),
         cmocka_unit_test(the_limit_of_an_answer_holds_after_decoding),
         cmocka_unit_test(large_ids_are_compared_digit_for_digit),
         cmocka_unit_test(each_caller_has_its_own_signed_handshake),

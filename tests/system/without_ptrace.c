@@ -2,6 +2,8 @@
 #include "tests/support/notes.h"
 #include "tests/support/offspring.h"
 
+#include <stdlib.h>
+
 #define REFERENCE "fixtures/subjects/leased/idemrig.yaml"
 
 static void plain_scenarios_run_and_the_rest_are_undecided(void **state)
@@ -33,9 +35,13 @@ static void faults_are_still_caught(void **state)
 static void redis_follows_libfaketime(void **state)
 {
     (void)state;
-    assert_clean(RUN(.target = "examples/node-libraries/idemrig.yaml", .only = "expiry",
-                     .env = "SERVER=express-idempotency.js", .without_ptrace = true),
-                 "expiry");
+    const struct run *run = RUN(.target = "examples/node-libraries/idemrig.yaml", .only = "expiry",
+                                .env = "SERVER=express-idempotency.js", .without_ptrace = true);
+    /* Debian 13's Redis 8 cannot start under libfaketime, in any order of preloading. */
+    if (run->status == 0 || system("redis-server --version | grep -q ' v=[67]\\.'") == 0)
+        assert_clean(run, "expiry");
+    else
+        assert_undecided(run, "expiry", "redis did not start");
 }
 
 static void a_clock_that_did_not_move_decides_nothing(void **state)
