@@ -35,7 +35,7 @@ runs:
 
     - name: Keep the reports
       if: always()
-      uses: actions/upload-artifact@v4
+      uses: actions/upload-artifact@v7
       with:
         name: ${{ inputs.artifact }}
         path: idemrig-reports

@@ -6,14 +6,14 @@ permissions:
 
 jobs:
   idemrig:
-    runs-on: ubuntu-24.04
+    runs-on: ubuntu-24.04 # or ubuntu-24.04-arm
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
+      - uses: actions/checkout@v7
         with:
           repository: ${{ vars.IDEMRIG_REPOSITORY }}
           path: .idemrig
-      # Build your server here.
+      # Build your server here, and install the programs of its stores, such as postgresql.
       - uses: ./.idemrig
         with:
           target: idemrig.yaml

@@ -1,6 +1,9 @@
 #!/usr/bin/python3
 """What is installed or packaged works with no checkout, and the CI recipes are sound."""
 
+import os
+import re
+import shlex
 import shutil
 import unittest
 from pathlib import Path
@@ -9,17 +12,48 @@ import yaml
 from support import IDEMRIG, KEYLESS, ROOT, TOOLS, ProjectTest, outcomes
 
 ACTIONLINT = TOOLS / "conda/bin/actionlint"
+INSTALL_PAGE = (ROOT / "docs/install.md").read_text()
+
+DOCKER_CAPABILITIES = """audit_write chown dac_override fowner fsetid kill mknod net_bind_service
+    net_raw setfcap setgid setpcap setuid sys_chroot""".split()
+
+ON_POSTGRES = """\
+lease: 30s
+services: {db: {use: postgres}}
+server:
+  run: exec /usr/bin/python3 server.py
+  env: {PORT: "{{port}}", STORE_URL: "{{db.url}}"}
+write: {request: POST /notes, json: {text: "{{marker}}"}}
+effects: {request: GET /notes}
+"""
 
 
-class Packaging(ProjectTest):
-    def assert_finds_known_fault(self, idemrig: Path) -> None:
-        self.environment["SERVER"] = "express-idempotency.js"
-        self.run_program(idemrig, "check", ROOT / "examples/node-libraries/idemrig.yaml",
-                         "--only", "tenant-scope", "--json", "result.json", "--html", "page.html",
-                         status=1)
-        name, verdict, rules = outcomes(self.load("result.json"))[-1]
-        self.assertEqual((name, verdict), ("tenant-scope", "fail"))
-        self.assertIn("isolated", rules)
+def broken_links(manual: Path) -> list[str]:
+    """Those of any page under the folder that lead nowhere, or out of it."""
+    links = [(page, link) for page in manual.rglob("*.md")
+             for link in re.findall(r"\]\(([^)#:\s]+)[)#]",
+                                    re.sub(r"(?ms)^```.*?^```", "", page.read_text()))]
+    assert len(links) > 100
+    return [f"{page.name}: {link}" for page, link in links
+            if not (path := (page.parent / link).resolve()).exists()
+            or not path.is_relative_to(manual.resolve())]
+
+
+class Installing(ProjectTest):
+    def assert_checks_examples(self, prefix: Path) -> None:
+        """Follows the install page, with a few scenarios, and then has an example fail."""
+        manual = prefix / "share/doc/idemrig"
+        self.assertEqual(broken_links(manual), [])
+        [steps] = re.findall(r"(?ms)^```sh\n(cp -r /usr/local/.*?idemrig check)\n```", INSTALL_PAGE)
+        self.environment["PATH"] = f"{prefix}/bin:/usr/bin:/bin"
+        self.assertIn("3 passed", self.run_program(
+            "sh", "-ec",
+            steps.replace("/usr/local", shlex.quote(str(prefix))) + " --only replay,kill-takeover"))
+        shutil.rmtree(self.folder / "python-sqlite")
+
+        self.run_program("idemrig", "check",
+                         manual / "examples/curl-retry/key-per-attempt.idemrig.yaml",
+                         "--only", "client-lost-answer", "--html", "page.html", status=1)
         self.assertIn("prefers-color-scheme", self.read("page.html"))
 
     def clone_working_tree(self) -> None:
@@ -33,19 +67,37 @@ class Packaging(ProjectTest):
     def test_an_install_and_a_package_outlive_their_clone(self) -> None:
         self.clone_working_tree()
         make = ["make", "-C", "clone", "-j2", "CFLAGS=-O0"]
-        self.run_program(*make, "install", f"DESTDIR={self.folder}/a stage", "PREFIX=/opt/x")
+        place = [f"DESTDIR={self.folder}/a stage", "PREFIX=/opt/x"]
+        self.run_program(*make, "install", *place)
         self.run_program(*make, "deb")
         [built] = self.folder.glob("clone/build/idemrig_*.deb")
         package = built.rename(self.folder / built.name)
         shutil.rmtree(self.folder / "clone")
 
-        self.assert_finds_known_fault(self.folder / "a stage/opt/x/bin/idemrig")
+        self.assert_checks_examples(self.folder / "a stage/opt/x")
         self.assertIn("write\\-baseline", self.read("a stage/opt/x/share/man/man1/idemrig.1"))
+        self.run_program("make", "-C", ROOT, "uninstall", *place)
+        self.assertEqual(self.run_program("find", "a stage", "!", "-type", "d"), "")
+
         self.run_program("dpkg-deb", "--extract", package, "unpacked")
-        self.assert_finds_known_fault(self.folder / "unpacked/usr/bin/idemrig")
+        self.assert_checks_examples(self.folder / "unpacked/usr")
         self.assertIn("libjansson4", self.run_program("dpkg-deb", "--field", package, "Depends"))
         self.run_program("lintian", "--fail-on", "error", package)
 
+    def test_the_manual_is_installed_without_products_and_its_reference_builds(self) -> None:
+        manual = self.folder / "share/doc/idemrig"
+        (manual / "examples").mkdir(parents=True)
+        (manual / "examples/of-an-earlier-version").touch()
+        self.run_program(ROOT / "scripts/install-manual.sh", self.folder)
+        self.assertEqual(broken_links(manual), [])
+        for name in ["of-an-earlier-version", "node_modules", "build", "__pycache__"]:
+            self.assertEqual(list(manual.rglob(name)), [])
+        reference = manual / "fixtures/subjects/leased"
+        self.run_program("make", "-C", reference, "server", "CFLAGS=-O0")
+        self.idemrig("check", str(reference / "idemrig.yaml"), "--only", "replay")
+
+
+class Recipes(ProjectTest):
     @unittest.skipUnless(ACTIONLINT.exists(), "actionlint comes from conda-forge, by micromamba")
     def test_actionlint_accepts_the_workflow(self) -> None:
         self.run_program("git", "init", "--quiet")
@@ -68,12 +120,42 @@ class Packaging(ProjectTest):
         self.assertIn("1 passed, 1 failed", self.read("summary"))
         self.assertIn("<failure", self.read("idemrig-reports/junit.xml"))
 
-    def test_the_gitlab_job_writes_the_report_that_it_names(self) -> None:
-        self.write("idemrig.yaml", KEYLESS)
+
+@unittest.skipUnless(os.geteuid() == 0, "a container starts as root")
+class DockerCapabilities(ProjectTest):
+    """On PostgreSQL, which changes its user. The server applies a write twice after a kill."""
+
+    CHECK = " --only kill-anywhere --json result.json"
+
+    def setUp(self) -> None:
+        super().setUp()
+        self.write("idemrig.yaml", ON_POSTGRES)
+        shutil.copy(ROOT / "tests/cli/postgres_server.py", self.folder / "server.py")
+        shutil.copy(IDEMRIG, self.folder / "idemrig")  # where another user may run it
+        self.environment["PATH"] = f"{self.folder}:/usr/sbin:/usr/bin:/sbin:/bin"
+
+    def run_contained(self, script: str, added: list[str], status: int) -> str:
+        kept = "".join(f",+{name.lower()}" for name in DOCKER_CAPABILITIES + added)
+        return self.run_program("setpriv", f"--bounding-set=-all{kept}", "--inh-caps=-all",
+                                "sh", "-ec", script + self.CHECK, status=status)
+
+    def assert_found_the_fault(self) -> None:
+        name, verdict, rules = outcomes(self.load("result.json"))[-1]
+        self.assertEqual((name, verdict), ("kill-anywhere", "fail"))
+        self.assertIn("at-most-once", rules)
+
+    def test_root_needs_the_capability_that_the_install_page_adds(self) -> None:
+        self.assertIn("--cap-add SYS_PTRACE", self.run_contained("idemrig check", [], status=3))
+        added = re.findall(r"(?m)^docker run .*--cap-add (\w+)", INSTALL_PAGE)
+        self.run_contained("idemrig check", added, status=1)
+        self.assert_found_the_fault()
+
+    def test_the_gitlab_job_needs_none_and_writes_the_report_that_it_names(self) -> None:
         self.write("idemrig.baseline.yaml", "known: []")
-        self.environment["PATH"] = f"{Path(IDEMRIG).parent}:{self.environment['PATH']}"
         job = yaml.safe_load((ROOT / "packaging/gitlab-ci.yml").read_text())["idemrig"]
-        self.run_program("sh", "-c", job["script"][0] + " --only replay", status=1)
+        # The job makes a user of its own, which a test must not do.
+        self.run_contained("\n".join(job["script"]).replace("checker", "nobody"), [], status=1)
+        self.assert_found_the_fault()
         self.assertIn("<failure", self.read(job["artifacts"]["reports"]["junit"]))
 
 
