@@ -9,8 +9,11 @@ ifneq ($(LIBCLANG),)
 all: $(BUILD)/idemrig-sites
 endif
 
-$(SITES_OBJECTS): DEFINES := -isystem $(LIBCLANG)/include
-tidy/mutants/sites/%: LANGUAGE += -isystem $(LIBCLANG)/include
+LIBCLANG_RESOURCES := $(patsubst %/include,%,$(lastword $(wildcard $(LIBCLANG)/lib/clang/*/include)))
+SITES_FLAGS := -isystem $(LIBCLANG)/include -DLIBCLANG_RESOURCES='"$(LIBCLANG_RESOURCES)"'
+
+$(SITES_OBJECTS): DEFINES := $(SITES_FLAGS)
+tidy/mutants/sites/%: LANGUAGE += $(SITES_FLAGS)
 
 $(BUILD)/idemrig-sites: $(SITES_OBJECTS) $(ARCHIVES)
 	$(call step,link,$@) $(LINK) -o $@ $^ -L$(LIBCLANG)/lib -lclang \

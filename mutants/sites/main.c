@@ -148,12 +148,18 @@ int main(int count, char **arguments)
     if (count < 2)
         errx(EXIT_FAILURE, "usage: idemrig-sites FILE [COMPILER FLAG...]");
     CXIndex index = clang_createIndex(0, 0);
+    /*
+     * Debian 13's libclang does not find its own headers, such as stddef.h. Their folder takes the
+     * file's place before the user's flags, which may thus name another.
+     */
+    const char *path = arguments[1];
+    arguments[1] = "-resource-dir=" LIBCLANG_RESOURCES;
     CXTranslationUnit parsed =
-        clang_parseTranslationUnit(index, arguments[1], (const char **)arguments + 2, count - 2,
-                                   NULL, 0, CXTranslationUnit_DetailedPreprocessingRecord);
+        clang_parseTranslationUnit(index, path, (const char *const *)arguments + 1, count - 1, NULL,
+                                   0, CXTranslationUnit_DetailedPreprocessingRecord);
     if (!parsed)
-        errx(EXIT_FAILURE, "libclang cannot read %s", arguments[1]);
-    bool printed = !report_errors(parsed) && print_sites(parsed, arguments[1]);
+        errx(EXIT_FAILURE, "libclang cannot read %s", path);
+    bool printed = !report_errors(parsed) && print_sites(parsed, path);
     clang_disposeTranslationUnit(parsed);
     clang_disposeIndex(index);
     return printed ? EXIT_SUCCESS : EXIT_FAILURE;

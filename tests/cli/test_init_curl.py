@@ -111,7 +111,7 @@ class SendsWhatCurlSends(ProjectTest):
         self.environment["SHOP_PASSWORD"] = "opensesame"
         self.write("jar", JAR)
         self.write("set-cookies", "HTTP/1.1 200 OK\r\nSet-Cookie: got=6; Path=/; HttpOnly\r\n")
-        self.write("lines", "X-One: 1\r\n\r\nX-Two: 2\n")
+        self.write("lines", "X-One: 1\r\n\nX-Two: 2\n")  # curl 8.14 sends a line of just CR
         self.write("words", "é & two\nlines\n")
         self.write("fields", "a=1\n&b=2\n")
         (self.folder / "a.png").write_bytes(bytes(range(256)))
