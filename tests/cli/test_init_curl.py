@@ -111,7 +111,7 @@ class SendsWhatCurlSends(ProjectTest):
         self.environment["SHOP_PASSWORD"] = "opensesame"
         self.write("jar", JAR)
         self.write("set-cookies", "HTTP/1.1 200 OK\r\nSet-Cookie: got=6; Path=/; HttpOnly\r\n")
-        self.write("lines", "X-One: 1\r\n\nX-Two: 2\n")  # curl 8.14 sends a line of just CR
+        self.write("lines", "X-One: 1\n\nX-Two: 2\n")
         self.write("words", "é & two\nlines\n")
         self.write("fields", "a=1\n&b=2\n")
         (self.folder / "a.png").write_bytes(bytes(range(256)))
@@ -143,6 +143,12 @@ class SendsWhatCurlSends(ProjectTest):
                 self.idemrig("check", "--only", "control")
                 by_target = self.first_request()
                 self.assertRegex(by_target, re.sub("MARK|KEY", r"[\\w-]{8,}", re.escape(by_curl)))
+
+    def test_a_file_of_headers_may_have_carriage_returns(self) -> None:
+        """Not among the commands, since curl 8.14 sends them on and so breaks its own request."""
+        self.write("lines", "X-One: 1\r\n\r\nX-Two: 2\n")
+        target = self.draft("localhost/n", "-d", "text=a", "-H", "@lines")
+        self.assertEqual(target["write"]["headers"], {"X-One": "1", "X-Two": "2"})
 
     def test_the_url_gives_the_scheme_and_a_host_that_matters(self) -> None:
         target = self.draft("https://shop.test/n", "-d", "text=a")
