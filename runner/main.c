@@ -1,18 +1,16 @@
 /* The idemrig command: reads the options, the target and the scenarios, and runs a subcommand. */
-#include "harness/kinds/load.h"
 #include "harness/process/secrets.h"
 #include "runner/check/check.h"
 #include "runner/cli/arguments.h"
 #include "runner/cli/help.h"
-#include "runner/cli/selection.h"
 #include "runner/describe/describe.h"
 #include "runner/describe/schema.h"
 #include "runner/init/init.h"
 #include "runner/merge/merge.h"
 #include "runner/mutate/mutate.h"
+#include "runner/watch/watch.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
 static const char version[] = "0.1.0";
 
@@ -23,58 +21,19 @@ static enum exit_status (*const commands[COMMANDS])(const struct invocation *) =
     [COMMAND_EXPLAIN] = command_explain, [COMMAND_EXPLORE] = command_explore,
 };
 
-/* An error may quote the command line or a line of the target file. */
-static enum exit_status refuse(struct error *error)
-{
-    secrets_mask_error(error);
-    return status_explained(EXIT_BAD_INPUT, error);
-}
-
-static enum exit_status run_on(const struct target *target, const struct options *options)
-{
-    struct error error;
-    json_t *scenarios = scenarios_load(target, &error);
-    if (!scenarios)
-        return refuse(&error);
-    if (options->command == COMMAND_CHECK && !json_array_size(scenarios)) {
-        json_decref(scenarios);
-        error_set(&error, "%s has no subject to check. `idemrig mutate` runs its tests.",
-                  options->target);
-        return refuse(&error);
-    }
-    struct screen screen = screen_open(stdout);
-    screen.lists_skips = options->skips || options->strict || options->only.count;
-    struct invocation invocation = {options, target, scenarios, &screen};
-    enum exit_status status = commands[options->command](&invocation);
-    json_decref(scenarios);
-    return status;
-}
-
-static bool reads_target(const struct options *options)
-{
-    enum target_use use = command_table[options->command].target;
-    if (use == TARGET_OPTIONAL)
-        return options->target_given || access(options->target, F_OK) == 0;
-    return use == TARGET_REQUIRED;
-}
-
 static enum exit_status run(const struct options *options)
 {
     if (!options->show_secrets)
         secrets_guard(NULL);
-    if (!reads_target(options))
-        return run_on(NULL, options);
+    if (options->watch)
+        return command_watch(options);
+    struct screen screen = screen_open(stdout);
+    struct invocation invocation = {.screen = &screen};
     struct error error;
-    struct target *target = target_load(options->target, &error);
-    if (!target && !options->target_given && access(options->target, F_OK) != 0)
-        error_set(&error, "%s\n`idemrig init` writes one.", error.text);
-    if (!target)
-        return refuse(&error);
-    if (!options->show_secrets)
-        secrets_guard(target->settings);
-    enum exit_status status =
-        selection_narrow_writes(target, options, &error) ? run_on(target, options) : refuse(&error);
-    target_free(target);
+    enum exit_status status = invocation_open(&invocation, options, &error)
+                                  ? commands[options->command](&invocation)
+                                  : invocation_refuse(&error);
+    invocation_close(&invocation);
     return status;
 }
 
@@ -87,7 +46,7 @@ int main(int count, char **arguments)
         error_set(&error, "idemrig: %s\nTry `idemrig %s%s--help`.", error.text,
                   options.command ? arguments[1] : "", options.command ? " " : "");
         secrets_guard(NULL);
-        status = refuse(&error);
+        status = invocation_refuse(&error);
     } else if (options.version) {
         printf("idemrig %s\n", version);
     } else if (options.help) {

@@ -54,48 +54,66 @@ static struct scheduler_options scheduling_of(const struct options *options)
     return scheduling;
 }
 
-struct lookout {
-    const struct gate *gate;
-    bool with_timeline;
-    bool has_shown;
+/* One check under way. */
+struct check {
+    const struct invocation *invocation;
+    const struct check_terms *terms;
+    struct gate gate;
+    char *logs;
+    json_t *ids; /* of the scenarios to run */
+    bool has_shown_finding;
+    json_t *result;
 };
 
-static void show_first_finding(void *owner, json_t *scenario)
+static void see_findings(void *owner, json_t *scenario)
 {
-    struct lookout *lookout = owner;
-    const json_t *finding = lookout->has_shown ? NULL : gate_find_new(lookout->gate, scenario);
+    struct check *check = owner;
+    struct screen *screen = check->invocation->screen;
+    const struct onlooker *onlooker = &check->terms->onlooker;
+    bool is_wanted = !check->has_shown_finding || onlooker->see;
+    const json_t *finding = is_wanted ? gate_find_new(&check->gate, scenario) : NULL;
     if (!finding)
         return;
-    console_print_first_finding(lookout->gate->screen, scenario, finding, lookout->with_timeline);
-    lookout->has_shown = true;
+    if (onlooker->see)
+        onlooker->see(onlooker->owner, scenario);
+    /* A log is read with its report, and after a single scenario the report comes next. */
+    bool with_timeline = screen->width && json_array_size(check->ids) > 1;
+    if (!check->has_shown_finding)
+        console_print_first_finding(screen, scenario, finding, with_timeline);
+    check->has_shown_finding = true;
 }
 
 /* The result, or NULL. */
-static json_t *run(const struct invocation *invocation, const struct gate *gate, const json_t *ids,
-                   const char *logs, struct error *error)
+static json_t *run_in(struct check *check, const char *scratch, struct error *error)
 {
-    const struct options *options = invocation->options;
-    struct scratch scratch;
-    if (!scratch_open(&scratch, error))
-        return NULL;
-    json_t *scenarios = selection_scenarios(invocation->scenarios, ids);
+    const struct invocation *invocation = check->invocation;
+    json_t *scenarios = selection_scenarios(invocation->scenarios, check->ids);
     announce(invocation, json_array_size(scenarios));
-    /* A log is read with its report, and after a single scenario the report comes next. */
-    struct lookout lookout = {
-        .gate = gate, .with_timeline = invocation->screen->width && json_array_size(ids) > 1};
     struct pool_options pool = {
-        .scheduler = scheduling_of(options),
-        .jobs = options->jobs,
-        .scratch = scratch.path,
-        .logs = logs,
+        .scheduler = scheduling_of(invocation->options),
+        .jobs = invocation->options->jobs,
+        .scratch = scratch,
+        .logs = check->logs,
         .screen = invocation->screen,
-        .onlooker = {show_first_finding, &lookout},
+        .onlooker = {see_findings, check},
     };
+    pool.scheduler.first = check->terms->first;
     struct pool_result result = {0};
     pool_run(invocation->target, scenarios, &pool, &result, error);
     json_decref(scenarios);
-    scratch_close(&scratch);
     return result.report;
+}
+
+static json_t *run(struct check *check, struct error *error)
+{
+    if (check->terms->scratch)
+        return run_in(check, check->terms->scratch, error);
+    struct scratch scratch;
+    if (!scratch_open(&scratch, error))
+        return NULL;
+    json_t *result = run_in(check, scratch.path, error);
+    scratch_close(&scratch);
+    return result;
 }
 
 /* With this, a baseline can tell a scenario that did not run from one that does not exist. */
@@ -118,49 +136,61 @@ static void record_selection(const struct invocation *invocation, const json_t *
     json_decref(whole);
 }
 
-static enum exit_status run_and_report(const struct invocation *invocation, struct gate *gate,
-                                       json_t *chosen, const char *logs)
+static enum exit_status run_and_report(struct check *check, json_t *chosen)
 {
+    const struct invocation *invocation = check->invocation;
+    const struct check_terms *terms = check->terms;
     struct shard shard = invocation->options->shard;
     bool shares_scenarios = shard.count && invocation->options->command == COMMAND_CHECK;
-    json_t *ids =
+    check->ids =
         shares_scenarios ? shard_choose(invocation->scenarios, chosen, shard) : json_incref(chosen);
     struct error error;
     stop_defer();
-    json_t *result = run(invocation, gate, ids, logs, &error);
+    json_auto_t *result = run(check, &error);
     stop_obey();
-    if (result)
-        record_selection(invocation, chosen, result);
-    enum exit_status status =
-        result ? gate_conclude(gate, result, ids) : status_explained(EXIT_UNDECIDED, &error);
-    json_decref(result);
-    json_decref(ids);
-    return status;
+    if (!result)
+        return status_explained(EXIT_UNDECIDED, &error);
+    if (terms->may_report && !terms->may_report(terms->onlooker.owner))
+        return EXIT_UNDECIDED;
+    record_selection(invocation, chosen, result);
+    check->result = json_incref(result);
+    return gate_conclude(&check->gate, result, check->ids);
 }
 
 /* `chosen` is NULL if `error` says why none could be. */
-static enum exit_status check_chosen(const struct invocation *invocation, json_t *chosen,
-                                     struct error *error)
+static enum exit_status check_chosen(const struct invocation *invocation,
+                                     const struct check_terms *terms, json_t *chosen,
+                                     json_t **result, struct error *error)
 {
-    char *logs = NULL;
-    struct gate gate = {.options = invocation->options, .screen = invocation->screen};
-    bool ready =
-        chosen && outputs_prepare(invocation->options, &logs, error) && gate_prepare(&gate, error);
-    enum exit_status status = ready ? run_and_report(invocation, &gate, chosen, logs)
-                                    : status_explained(EXIT_BAD_INPUT, error);
-    gate_release(&gate);
-    free(logs);
+    struct check check = {.invocation = invocation,
+                          .terms = terms,
+                          .gate = {.options = invocation->options, .screen = invocation->screen}};
+    bool ready = chosen && outputs_prepare(invocation->options, &check.logs, error) &&
+                 gate_prepare(&check.gate, error);
+    enum exit_status status =
+        ready ? run_and_report(&check, chosen) : status_explained(EXIT_BAD_INPUT, error);
+    gate_release(&check.gate);
+    free(check.logs);
+    json_decref(check.ids);
     json_decref(chosen);
+    *result = check.result;
     return status;
 }
 
-enum exit_status command_check(const struct invocation *invocation)
+enum exit_status check_on_terms(const struct invocation *invocation,
+                                const struct check_terms *terms, json_t **result)
 {
     struct error error;
     json_t *ids = selection_ids(invocation->scenarios);
     json_t *chosen = selection_choose(ids, invocation->options, "scenario", &error);
     json_decref(ids);
-    return check_chosen(invocation, chosen, &error);
+    return check_chosen(invocation, terms, chosen, result, &error);
+}
+
+enum exit_status command_check(const struct invocation *invocation)
+{
+    json_auto_t *result = NULL;
+    return check_on_terms(invocation, &(struct check_terms){0}, &result);
 }
 
 /* `replay` comes first, since it shows how this server words a replay. */
@@ -176,5 +206,6 @@ enum exit_status command_explore(const struct invocation *invocation)
                          : NULL;
     if (json_find_where(invocation->scenarios, "id", "replay"))
         json_array_append_new(chosen, json_string("replay"));
-    return check_chosen(invocation, chosen, &error);
+    json_auto_t *result = NULL;
+    return check_chosen(invocation, &(struct check_terms){0}, chosen, &result, &error);
 }

@@ -126,8 +126,21 @@ static bool take_flags(struct options *options, int count, char **arguments, str
         if (!take_value(options, &option_table[id], optarg, error))
             return false;
     }
-    return !options->baseline || !options->write_baseline ||
-           error_set(error, "--write-baseline reads its file too, so leave out --baseline");
+    return true;
+}
+
+static bool flags_agree(const struct options *options, struct error *error)
+{
+    if (options->baseline && options->write_baseline)
+        return error_set(error, "--write-baseline reads its file too, so leave out --baseline");
+    if (options->watch && options->write_baseline)
+        return error_set(error, "with --watch, --write-baseline would accept each fault as it is "
+                                "typed; use --baseline");
+    if (options->watch && options->save)
+        return error_set(error, "with --watch, --save would keep the schedules of every "
+                                "half-made change; save them in a run of its own");
+    return !options->watch || !options->shard.count ||
+           error_set(error, "--watch never ends, so it cannot be a --shard");
 }
 
 /* Shards have to agree on the seed, so theirs is never random. */
@@ -191,7 +204,7 @@ bool options_parse(struct options *options, int count, char **arguments, struct 
         return true;
     if (options->command == COMMAND_NONE)
         return error_set(error, "there is no command `%s`", first);
-    if (!take_flags(options, count - 1, arguments + 1, error))
+    if (!take_flags(options, count - 1, arguments + 1, error) || !flags_agree(options, error))
         return false;
     choose_seed(options);
     return options->help || take_words(options, arguments + 1 + optind, error);

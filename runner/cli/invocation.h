@@ -17,4 +17,15 @@ struct invocation {
     struct screen *screen;
 };
 
+/*
+ * Loads the target and the scenarios into an invocation that has only its `screen`. Close it either
+ * way: after a failure it holds what did load.
+ */
+bool invocation_open(struct invocation *invocation, const struct options *options,
+                     struct error *error);
+void invocation_close(struct invocation *invocation);
+
+/* Prints an error that may quote the command line or a line of the target, with secrets masked. */
+enum exit_status invocation_refuse(struct error *error);
+
 #endif

@@ -43,6 +43,7 @@ struct options {
     bool skips;
     struct list fail_on; /* a severity and a likelihood, as typed */
     bool prove;
+    bool watch;
     bool matrix;
     bool generated;
     const char *since; /* a git revision, or NULL */

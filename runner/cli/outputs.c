@@ -96,6 +96,16 @@ bool outputs_prepare(const struct options *options, char **logs, struct error *e
     return is_ready;
 }
 
+void outputs_remove_reports(const struct options *options)
+{
+    const char *paths[] = {options->json, options->junit, options->sarif, options->markdown,
+                           options->html};
+    struct stat status;
+    for (size_t i = 0; i < COUNT_OF(paths); i++)
+        if (paths[i] && lstat(paths[i], &status) == 0 && S_ISREG(status.st_mode))
+            unlink(paths[i]);
+}
+
 bool outputs_save(const char *path, char *(*writer)(const json_t *), const json_t *subject,
                   struct error *error)
 {

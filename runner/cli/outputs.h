@@ -15,6 +15,9 @@ bool outputs_prepare(const struct options *options, char **logs, struct error *e
 
 bool outputs_check_writable(const char *path, struct error *error);
 
+/* Removes the report files that are there. Devices and pipes stay. */
+void outputs_remove_reports(const struct options *options);
+
 /* Each writes every report that it can. `report` is in the mutation-testing-report-schema. */
 bool outputs_save_check(const struct options *options, const json_t *result, struct error *error);
 bool outputs_save_mutation(const struct options *options, const json_t *report,

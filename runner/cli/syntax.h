@@ -19,6 +19,7 @@ enum option_id {
     OPTION_FAIL_ON,
     OPTION_SKIPS,
     OPTION_PROVE,
+    OPTION_WATCH,
     OPTION_BUDGET,
     OPTION_FAULTS,
     OPTION_SAVE,
