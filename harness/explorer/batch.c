@@ -82,7 +82,7 @@ static void play_once(struct executor *executor, const struct plan *plan, struct
         return;
     struct trial_stage stage;
     struct logbook logbook;
-    play->was_followed = trial_stage_play(&stage, executor, plan, &logbook);
+    play->was_followed = trial_stage_play(&stage, executor, plan, !reach.is_exhaustive, &logbook);
     play->state = stage.trial.state;
     play->why = stage.trial.why;
     if (stage.trial.findings.count) {

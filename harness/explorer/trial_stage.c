@@ -3,6 +3,7 @@
 #include "harness/base/json.h"
 #include "harness/input/template.h"
 #include "harness/interpreter/schedule.h"
+#include "harness/trial/feigned_kills.h"
 #include "harness/trial/holds.h"
 
 static bool play(struct stage *base, struct move move, struct sequel *sequel)
@@ -87,7 +88,7 @@ static size_t count_instances(const struct plan *plan)
 }
 
 bool trial_stage_play(struct trial_stage *stage, struct executor *executor, const struct plan *plan,
-                      struct logbook *logbook)
+                      bool may_feign_kills, struct logbook *logbook)
 {
     *stage = (struct trial_stage){.stage = {repertoire_of(executor), play, may_pass_lease},
                                   .lines = json_array()};
@@ -98,6 +99,7 @@ bool trial_stage_play(struct trial_stage *stage, struct executor *executor, cons
     if (was_followed) {
         executor->injector.studies_threads = true; /* again, if the world had to be replaced */
         stage->period_ms = world_now_ms(executor->world);
+        trial->may_feign_kills = may_feign_kills;
         was_followed = pilot_follow(&stage->stage, plan, logbook);
     }
     if (!was_followed)
@@ -106,7 +108,10 @@ bool trial_stage_play(struct trial_stage *stage, struct executor *executor, cons
     const struct attempt *last = list_last(&trial->history.attempts);
     was_followed &= trial->state == TRIAL_RUNNING;
     trial->ended_well = was_followed && last->meaning == MEANS_SUCCESS;
-    return was_followed;
+    if (feigned_kills_held_up(trial))
+        return was_followed;
+    trial_stage_release(stage);
+    return trial_stage_play(stage, executor, plan, false, logbook);
 }
 
 void trial_stage_release(struct trial_stage *stage)

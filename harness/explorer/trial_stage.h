@@ -14,7 +14,7 @@ struct trial_stage {
 
 /* Plays the plan and finishes the trial. False if it could not be followed to its end. */
 bool trial_stage_play(struct trial_stage *stage, struct executor *executor, const struct plan *plan,
-                      struct logbook *logbook);
+                      bool may_feign_kills, struct logbook *logbook);
 
 /* The logbook's trails end with it. */
 void trial_stage_release(struct trial_stage *stage);

@@ -1,6 +1,7 @@
 #include "harness/faults/traces.h"
 
 #include "harness/base/memory.h"
+#include "harness/base/text.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -119,4 +120,34 @@ struct path path_from_most_traces(const struct path *traces, size_t count)
             longest = path;
     }
     return longest;
+}
+
+/* The first step from `index` on that does not vary with the state of a store. */
+static size_t next_steady(const struct path *steps, size_t index)
+{
+    for (; index < steps->count; index++) {
+        const struct path_step *step = path_at(steps, index);
+        bool is_next_page =
+            step->kind == STEP_WRITE && index && steps_are_alike(step, path_at(steps, index - 1));
+        bool only_reads = step->kind == STEP_LOCK && text_is(step->detail, "shared");
+        if (!is_next_page && !only_reads && step->kind != STEP_UNLOCK)
+            break;
+    }
+    return index;
+}
+
+bool trace_takes_path(const struct path *trace, const struct path *path)
+{
+    for (size_t taken = next_steady(trace, 0), wanted = next_steady(path, 0);
+         taken < trace->count && wanted < path->count;
+         taken = next_steady(trace, taken + 1), wanted = next_steady(path, wanted + 1)) {
+        const struct path_step *step = path_at(trace, taken), *usual = path_at(path, wanted);
+        if (step->kind == STEP_ANSWER || usual->kind == STEP_ANSWER)
+            return step->kind == usual->kind;
+        if (step->kind != usual->kind || step->detail != usual->detail ||
+            (step->object != usual->object && !text_is(usual->object, ANY_FILE)) ||
+            (usual->statement && step->statement != usual->statement))
+            return false;
+    }
+    return false;
 }

@@ -8,8 +8,8 @@
 
 enum { LAST_ORDER = 1000000 };
 
-static const char *const case_settings[] = {"name",   "optional", "when",
-                                            "unless", "for_each", "rounds"};
+static const char *const case_settings[] = {"name",     "optional", "when",           "unless",
+                                            "for_each", "rounds",   "may_feign_kills"};
 
 /* Its line is what an expectation is known by in mutation reports. */
 static json_t *read_steps(struct node block, const struct kind *kind)

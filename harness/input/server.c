@@ -122,8 +122,7 @@ json_t *server_read(struct node target)
                             read_previous(node_member(node, "previous"), server));
     json_int_t instances = attached ? 1 : integer_or(node, "instances", 2);
     json_object_set_new(server, "instances", json_integer(instances));
-    json_object_set_new(server, "spares",
-                        json_integer(instances == 1 ? 0 : integer_or(node, "spares", 1)));
+    node_copy(node, "spares", server);
     if (instances == 1 && integer_or(node, "spares", 0) > 0)
         node_reject(node_member(node, "spares"),
                     "a spare runs beside the server, which `instances: 1` rules out");

@@ -7,6 +7,7 @@
 #include "harness/interpreter/world_actions.h"
 #include "harness/trial/availability.h"
 #include "harness/trial/certificates.h"
+#include "harness/trial/feigned_kills.h"
 #include "harness/trial/holds.h"
 #include "harness/trial/instances.h"
 #include "harness/trial/near_misses.h"
@@ -431,11 +432,12 @@ static bool begin(struct trial *trial, struct executor *executor, const struct s
     bool has_begun =
         trial_begin(trial, executor, needs_one ? 1 : instances, has_faults || cuts_power);
     executor->options.release.is_previous = false;
+    trial->may_feign_kills = schedule->may_feign_kills && !cuts_power;
     return has_begun && (!cuts_power || power_watch(trial, schedule->loss));
 }
 
-const struct action *schedule_play(struct trial *trial, struct executor *executor,
-                                   const struct schedule *schedule)
+static const struct action *play_all(struct trial *trial, struct executor *executor,
+                                     const struct schedule *schedule)
 {
     if (!begin(trial, executor, schedule))
         return NULL;
@@ -445,10 +447,20 @@ const struct action *schedule_play(struct trial *trial, struct executor *executo
     return list_last(schedule->actions);
 }
 
-const struct action *schedule_run(struct trial *trial, struct executor *executor,
-                                  const struct schedule *schedule)
+/* Whether the last answer of all was a success, with no call broken that could outlast the trial.
+ */
+static bool has_ended_well(const struct trial *trial)
 {
-    const struct action *last = schedule_play(trial, executor, schedule);
+    const struct attempt *latest = NULL;
+    list_foreach (const struct attempt, attempt, &trial->history.attempts)
+        latest = !latest || attempt->answered > latest->answered ? attempt : latest;
+    return latest && latest->meaning == MEANS_SUCCESS && !trial->has_failure;
+}
+
+static const struct action *play_and_judge(struct trial *trial, struct executor *executor,
+                                           const struct schedule *schedule)
+{
+    const struct action *last = play_all(trial, executor, schedule);
     trial_finish(trial);
     if (trial->state != TRIAL_RUNNING && trial->state != TRIAL_DONE && trial->state != TRIAL_WAITED)
         return last;
@@ -457,5 +469,32 @@ const struct action *schedule_run(struct trial *trial, struct executor *executor
     if (trial->state == TRIAL_WAITED && last)
         check_waiting_rival(trial, last);
     certificates_excuse_trial(trial); /* of those last findings too */
+    trial->ended_well = has_ended_well(trial);
     return last;
+}
+
+typedef const struct action *player(struct trial *, struct executor *, const struct schedule *);
+
+static const struct action *play_for_real_if_needed(player *play_once, struct trial *trial,
+                                                    struct executor *executor,
+                                                    struct schedule schedule)
+{
+    const struct action *last = play_once(trial, executor, &schedule);
+    if (feigned_kills_held_up(trial))
+        return last;
+    trial_release(trial);
+    schedule.may_feign_kills = false;
+    return play_once(trial, executor, &schedule);
+}
+
+const struct action *schedule_play(struct trial *trial, struct executor *executor,
+                                   const struct schedule *schedule)
+{
+    return play_for_real_if_needed(play_all, trial, executor, *schedule);
+}
+
+const struct action *schedule_run(struct trial *trial, struct executor *executor,
+                                  const struct schedule *schedule)
+{
+    return play_for_real_if_needed(play_and_judge, trial, executor, *schedule);
 }

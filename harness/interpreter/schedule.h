@@ -18,6 +18,7 @@ struct schedule {
     size_t loss;              /* which of those that a power cut can bring about */
     struct fault_point sweep; /* for the action that sweeps. One that traces ends the trial there */
     bool any_counts;          /* `counts` is passed over, since the fault is at its `otherwise` */
+    bool may_feign_kills;     /* see trial/feigned_kills.h */
     /* NULL, or one for each action. One that is set replaces its `until`. */
     const struct stand_in *stand_ins;
 };

@@ -51,6 +51,7 @@ struct script_case *case_compile(const json_t *settings, const json_t *block)
     static const struct field fields[] = {
         FIELD(struct script_case, name),
         FIELD(struct script_case, optional),
+        FIELD(struct script_case, may_feign_kills),
         FIELD(struct script_case, rounds),
         FIELD_OF(needs, struct script_case, needs),
         FIELD_OF_AS(range, "for_each", struct script_case, range),
@@ -169,6 +170,16 @@ bool script_sends_crowd(const struct script *script)
     list_foreach (struct script_case, script_case, &script->cases)
         list_foreach (struct action, action, &script_case->actions)
             if (action->verb == VERB_CROWD)
+                return true;
+    return false;
+}
+
+bool script_spends_world(const struct script *script)
+{
+    list_foreach (struct script_case, script_case, &script->cases)
+        list_foreach (struct action, action, &script_case->actions)
+            if (action->verb == VERB_CROWD || action->field || action_cuts_power(action) ||
+                (action->verb == VERB_RESTART && action->restart != RESTART_SERVICE))
                 return true;
     return false;
 }

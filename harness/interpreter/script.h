@@ -20,6 +20,7 @@ enum range {
 struct script_case {
     const char *name; /* or NULL */
     bool optional;
+    bool may_feign_kills;
     int64_t rounds;
     unsigned needs; /* a set */
     enum range range;
@@ -56,6 +57,9 @@ unsigned case_discoveries(const struct script_case *script_case);
 const struct action *script_exploring_action(const struct script *script);
 
 bool script_sends_crowd(const struct script *script);
+
+/* Whether it ends every instance, or leaves data that the next scenario must not meet. */
+bool script_spends_world(const struct script *script);
 
 /* Whether it sends only near misses, whose effects are not counted. */
 bool script_counts_nothing(const struct script *script);

@@ -325,6 +325,7 @@ static void run_case(struct executor *executor, const struct script_case *script
                           .name = name_case(script_case, each),
                           .schedule = {.actions = &script_case->actions,
                                        .each = each,
+                                       .may_feign_kills = script_case->may_feign_kills,
                                        .route = route_for(executor->settings, script_case)}};
     sweep.schedule.stand_ins = sweep.stand_ins =
         allocate(script_case->actions.count * sizeof *sweep.stand_ins);

@@ -5,6 +5,7 @@
 #include "harness/interpreter/points.h"
 #include "harness/trial/crowd.h"
 #include "harness/trial/editors.h"
+#include "harness/trial/feigned_kills.h"
 #include "harness/trial/holds.h"
 #include "harness/trial/power.h"
 #include "harness/trial/services.h"
@@ -160,6 +161,8 @@ static bool restart_instances(struct trial *trial, struct release release)
 
 bool play_restart(struct trial *trial, const struct schedule *schedule, const struct action *action)
 {
+    if (!feigned_kills_are_absent(trial))
+        return false;
     if (action->restart == RESTART_POWER)
         return power_cut(trial);
     if (action->restart != RESTART_SERVICE)

@@ -19,7 +19,7 @@ struct write {
 };
 
 /* Scenarios are taken in this order. */
-enum rank { RANK_FIRST, RANK_CORE, RANK_OTHER, RANK_SEARCH };
+enum rank { RANK_FIRST, RANK_CORE, RANK_OTHER, RANK_SPENDS_WORLD, RANK_SEARCH };
 
 /* One scenario of the run, on one write. */
 struct entry {

@@ -15,6 +15,7 @@ struct job {
     const json_t *batch;    /* for a scenario that explores: the plans to play (batch.h) */
     int64_t seed;
     const json_t *facts; /* as facts_to_json gives them */
+    int64_t cores;       /* that its world has to itself; 0 if that is not known */
     bool has_deadline;
     int64_t allowed_ms;
     bool prove;

@@ -9,6 +9,9 @@
 /* Estimates are rough, so a long scenario starts as if it would take this many times as long. */
 enum { LENGTH_MARGIN = 2 };
 
+/* What it costs to spend a world early: those of the scenario itself, and those that follow it. */
+enum { BOOTS_FOR_A_WORLD = 5 };
+
 static bool is_search(const struct entry *entry)
 {
     return script_exploring_action(&entry->script);
@@ -25,13 +28,15 @@ static size_t count_prerequisites(const struct entry *entry)
     return json_array_size(json_object_get(entry->script.scenario, "after"));
 }
 
-static enum rank usual_rank(const struct entry *entry)
+/* What leaves a world without its instances goes last, so that fewer have to be started again. */
+static enum rank usual_rank(const struct scheduler *scheduler, const struct entry *entry)
 {
     if (is_search(entry))
         return RANK_SEARCH;
     if (member_is(entry->script.scenario, "group", "core") || entry_is_control(entry))
         return RANK_CORE;
-    return RANK_OTHER;
+    return script_spends_world(&entry->script) && !scheduler->options.budget_ms ? RANK_SPENDS_WORLD
+                                                                                : RANK_OTHER;
 }
 
 static void put_first(struct entry *entry)
@@ -104,7 +109,7 @@ void order_begin(struct scheduler *scheduler)
         entry->position = entry_at;
         /* Only a budget or several worlds are a reason to leave the order that was given. */
         bool may_move = scheduler->options.budget_ms || scheduler->options.worlds > 1;
-        entry->rank = may_move || is_search(entry) ? usual_rank(entry) : RANK_OTHER;
+        entry->rank = may_move || is_search(entry) ? usual_rank(scheduler, entry) : RANK_OTHER;
         list_append(&scheduler->queue, entry);
     }
     put_asked_first(scheduler);
@@ -113,11 +118,12 @@ void order_begin(struct scheduler *scheduler)
 
 void order_revise(struct scheduler *scheduler, const struct write *write)
 {
-    if (!scheduler->options.budget_ms)
-        return;
-    list_foreach (struct entry, entry, &write->entries)
-        if (entry->rank == RANK_OTHER)
+    list_foreach (struct entry, entry, &write->entries) {
+        if (entry->rank == RANK_OTHER && scheduler->options.budget_ms)
             entry->cost = cost_of_a_catch(entry);
+        if (entry->rank == RANK_SPENDS_WORLD && scheduler->writes.count == 1)
+            entry->cost = -(double)entry->estimate_ms;
+    }
     sort_entries(&scheduler->queue);
 }
 
@@ -134,7 +140,8 @@ static bool is_passed_over(const struct entry *entry, int64_t room_ms)
 
 /*
  * The longest scenario to come, if it would otherwise run on alone at the end. There is none if a
- * budget is too short for them all, since the most telling must then have the time.
+ * budget is too short for them all, since the most telling must then have the time, nor if a
+ * search will keep the other job runners busy beside it.
  */
 static struct entry *find_pressing(const struct scheduler *scheduler, int64_t room_ms)
 {
@@ -144,10 +151,14 @@ static struct entry *find_pressing(const struct scheduler *scheduler, int64_t ro
     struct entry *longest = NULL;
     int64_t total_ms = 0;
     list_foreach (struct entry, entry, &scheduler->queue) {
-        if (entry->has_begun || is_search(entry))
+        if (is_search(entry) && !entry->result)
+            return NULL;
+        if (entry->has_begun)
             continue;
         total_ms += entry->estimate_ms;
-        if (!longest || entry->estimate_ms > longest->estimate_ms)
+        bool is_worth_boots = entry->rank != RANK_SPENDS_WORLD ||
+                              entry->estimate_ms > BOOTS_FOR_A_WORLD * entry->write->facts.boot_ms;
+        if (is_worth_boots && (!longest || entry->estimate_ms > longest->estimate_ms))
             longest = entry;
     }
     bool all_fit = longest && total_ms / worlds <= room_ms && !is_passed_over(longest, room_ms);

@@ -13,8 +13,10 @@
 #include "harness/scheduling/job.h"
 #include "harness/search/plan.h"
 #include "harness/subject/subject.h"
+#include "harness/supervisor/timed_files.h"
 #include "harness/trial/advice.h"
 #include "harness/trial/crowd.h"
+#include "harness/trial/instances.h"
 #include "harness/trial/outside.h"
 #include "harness/world/scheme_probe.h"
 
@@ -205,12 +207,17 @@ static bool do_job(struct executor *executor, const struct job *job, json_t **re
     executor->is_littered &= !stays_littered;
     bool done = executor_open_world(executor, needs_faketime(executor, job, &script), why);
     executor->is_littered |= stays_littered;
+    if (done)
+        executor->world->cores = job->cores;
     if (done && !job->scenario)
         done = discoveries[job->discovery](executor, why);
     else if (done && job->batch)
         *result = batch_run(executor, job->batch, seed_of(executor, job), job->prove);
     else if (done)
         *result = run_and_prove(executor, job, &script);
+    /* A trial that ends well vouches for the next of its own scenario, but not for another's. */
+    if (executor->world && executor->suspect && !job->batch)
+        executor_doubt_health(executor);
     if (executor->world && job->scenario && !job->batch)
         executor->world->has_run_scripts |= executor->may_be_spoilt;
     script_release(&script);
@@ -227,6 +234,17 @@ static enum trouble find_trouble(const struct executor *executor, int earlier_ti
     return executor->was_misanswered ? TROUBLE_ANSWER : TROUBLE_NONE;
 }
 
+static void spare_needless_calls(const struct executor *executor)
+{
+    struct supervisor *supervisor = loop_supervisor(executor->loop);
+    const struct facts *facts = &executor->facts;
+    bool has_passed_control = facts->weights;
+    /* A power cut is played by idemrig, so only a store that outlives the run needs the disk. */
+    supervisor_skip_syncs(supervisor,
+                          has_passed_control && !facts->shares_store && !facts->syncs_outside);
+    supervisor_skip_stats(supervisor, has_passed_control && !facts->has_timed_files);
+}
+
 static void begin_job(struct executor *executor, const struct job *job)
 {
     executor_turn_to(executor, target_find_write(executor->target, job->write));
@@ -235,6 +253,7 @@ static void begin_job(struct executor *executor, const struct job *job)
     executor->was_misanswered = false;
     executor->fails_fast = job->fails_fast;
     json_object_update(executor->weights, executor->facts.weights);
+    spare_needless_calls(executor);
     seed_rng(executor, job);
 }
 
@@ -245,7 +264,17 @@ static void end_job(struct executor *executor)
     facts_release(&executor->facts);
 }
 
-json_t *executor_run(struct executor *executor, const json_t *message)
+void executor_prepare(struct executor *executor, const json_t *message)
+{
+    struct job job = {0};
+    struct remark ignored; /* the first job tries again, and reports it */
+    record_read(job_fields, message, &job);
+    begin_job(executor, &job);
+    executor_open_world(executor, false, &ignored);
+    end_job(executor);
+}
+
+static json_t *run_once(struct executor *executor, const json_t *message)
 {
     struct job job = {0};
     record_read(job_fields, message, &job);
@@ -256,6 +285,8 @@ json_t *executor_run(struct executor *executor, const json_t *message)
     json_t *result = NULL;
     struct remark why;
     json_t *failure = do_job(executor, &job, &result, &why) ? NULL : remark_to_json(&why);
+    executor->facts.has_timed_files |=
+        supervisor_has_met_timed_file(loop_supervisor(executor->loop));
     json_t *learned = new_facts(&executor->facts, job.facts);
     struct job_reply reply = {job.batch ? NULL : result,
                               job.batch ? result : NULL,
@@ -270,4 +301,15 @@ json_t *executor_run(struct executor *executor, const json_t *message)
     json_decref(result);
     end_job(executor);
     return written;
+}
+
+json_t *executor_run(struct executor *executor, const json_t *message)
+{
+    json_t *reply = run_once(executor, message);
+    if (!reply || !supervisor_has_shown_real_times(loop_supervisor(executor->loop)))
+        return reply;
+    /* After a jump such a file has looked older than it is, so nothing that the job saw counts. */
+    json_decref(reply);
+    executor_close_world(executor);
+    return run_once(executor, message);
 }

@@ -8,6 +8,9 @@
  */
 json_t *executor_run(struct executor *executor, const json_t *message);
 
+/* Starts the world as that job would, and no more. */
+void executor_prepare(struct executor *executor, const json_t *message);
+
 /*
  * The reply that another executor gave to a job, as a new reference that can stand in for running
  * that job here. The subject must not differ in anything that the job did. Each `borrower` gets

@@ -11,8 +11,9 @@ struct clues {
 };
 
 /*
- * The `source` of docs/results.md as a new object, or NULL. `landmarks` are the stacks of steps that
- * do other things, such as the claim and the write, by which wrappers are known; any may be NULL.
+ * The `source` of docs/results.md as a new object, or NULL. `landmarks` are the stacks of steps
+ * that do other things, such as the claim and the write, by which wrappers are known; any may be
+ * NULL.
  */
 json_t *source_find(const char *project, struct clues clues, const char *const landmarks[2]);
 

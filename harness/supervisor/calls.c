@@ -217,6 +217,8 @@ static void let_go(struct task *task, struct syscall *call, struct step *step)
 {
     if (delays_concern(task, call)) {
         delay(task, call, step);
+    } else if (task->tree->supervisor->skips_syncs && syscalls_find(call->number)->verb == SYNCS) {
+        task_answer(task, call, 0);
     } else {
         overhear(task, call, step);
         task_go(task);
@@ -285,14 +287,11 @@ void calls_serve(struct task *task, struct syscall *call)
         task_go(task);
         return;
     }
-    if (spec->verb == SYNCS && task->tree->supervisor->skips_syncs) {
-        task_answer(task, call, 0);
-        return;
-    }
     if (connects_by_sending(call)) {
         task_answer(task, call, -EOPNOTSUPP);
         return;
     }
+    timed_files_note(task, spec, call);
     if (guard_serve_file_call(task, spec, call))
         return;
     struct step step;

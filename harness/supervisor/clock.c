@@ -79,6 +79,7 @@ void supervisor_reset_clock(struct supervisor *supervisor)
 {
     timekeeping_release(supervisor);
     supervisor->time = (struct supervisor_time){0};
+    timed_files_begin_world(supervisor);
 }
 
 bool supervisor_clock_was_read(const struct supervisor *supervisor)

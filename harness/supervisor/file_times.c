@@ -84,11 +84,28 @@ static void move_statx(struct task *task, struct syscall *call)
     tracee_write(task->thread, call->arguments[4], &facts, sizeof facts);
 }
 
+static const int stat_calls[] = {SYS_stat, SYS_lstat, SYS_fstat, SYS_newfstatat, SYS_statx};
+
+bool file_times_add_rules(scmp_filter_ctx rules)
+{
+    int failures = 0;
+    for (size_t i = 0; i < COUNT_OF(stat_calls); i++)
+        failures |= seccomp_rule_add(rules, SCMP_ACT_TRACE(0), stat_calls[i], 0);
+    return !failures;
+}
+
+static bool is_stat_call(long number)
+{
+    for (size_t i = 0; i < COUNT_OF(stat_calls); i++)
+        if (stat_calls[i] == number)
+            return true;
+    return false;
+}
+
 bool file_times_serve(struct task *task, struct syscall *call)
 {
     long number = call->number;
-    if (number != SYS_stat && number != SYS_lstat && number != SYS_fstat &&
-        number != SYS_newfstatat && number != SYS_statx)
+    if (!is_stat_call(number))
         return false;
     if (task->tree->supervisor->time.jumps.count)
         task_go_and_return(task, call, NULL, number == SYS_statx ? move_statx : move_stat);

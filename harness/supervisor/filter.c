@@ -27,10 +27,11 @@ static bool compile(scmp_filter_ctx rules, struct sock_fprog *filter)
     return whole;
 }
 
-bool filter_build(struct sock_fprog *filter)
+bool filter_build(struct sock_fprog *filter, bool stops_at_stats)
 {
     scmp_filter_ctx rules = must(seccomp_init(SCMP_ACT_ALLOW));
-    bool built = add_rules(rules) && compile(rules, filter);
+    bool built = add_rules(rules) && (!stops_at_stats || file_times_add_rules(rules)) &&
+                 compile(rules, filter);
     seccomp_release(rules);
     return built;
 }

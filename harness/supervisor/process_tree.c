@@ -55,7 +55,8 @@ static enum role find_role(const struct supervisor *supervisor, const struct lau
     return supervisor->guard->is_preparing ? ROLE_PREPARATION : launch->role;
 }
 
-static _Noreturn void become(const struct supervisor *supervisor, const struct launch *launch)
+static _Noreturn void become(const struct supervisor *supervisor, const struct launch *launch,
+                             const struct sock_fprog *filter)
 {
     setsid();
     dup2(launch->input < 0 ? open("/dev/null", O_RDONLY) : launch->input, STDIN_FILENO);
@@ -74,7 +75,7 @@ static _Noreturn void become(const struct supervisor *supervisor, const struct l
         become_nobody();
     if (supervisor->traces && !launch->is_unwatched)
         require(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
-                    prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &supervisor->filter) == 0,
+                    prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, filter) == 0,
                 "install the seccomp filter");
     execl("/bin/sh", "sh", "-c", launch->command, (char *)NULL);
     require(false, "run /bin/sh");
@@ -82,8 +83,11 @@ static _Noreturn void become(const struct supervisor *supervisor, const struct l
 }
 
 /* The child goes on only when told that it is traced, so that it can never outlive us. */
-static pid_t fork_traced(const struct supervisor *supervisor, const struct launch *launch)
+static pid_t fork_traced(struct supervisor *supervisor, const struct launch *launch)
 {
+    const struct sock_fprog *filter = timed_files_let_skip(supervisor, launch)
+                                          ? &supervisor->filter_without_stats
+                                          : &supervisor->filter;
     int gate[2];
     if (pipe2(gate, O_CLOEXEC) < 0)
         return -1;
@@ -92,7 +96,7 @@ static pid_t fork_traced(const struct supervisor *supervisor, const struct launc
         char go;
         close(gate[1]);
         if (read(gate[0], &go, 1) == 1)
-            become(supervisor, launch);
+            become(supervisor, launch, filter);
         _exit(127);
     }
     bool going = child > 0 &&
@@ -116,6 +120,7 @@ struct process_tree *process_tree_start(struct supervisor *supervisor, const str
                                   .name = text_copy(launch->name),
                                   .role = find_role(supervisor, launch),
                                   .command = text_copy(launch->command),
+                                  .keeps_own_files = launch->keeps_own_files,
                                   .leader = leader,
                                   .task_limit = DEFAULT_TASK_LIMIT,
                                   .sockets = json_object(),

@@ -254,7 +254,9 @@ struct supervisor *supervisor_new(void)
     struct supervisor *supervisor = allocate(sizeof *supervisor);
     supervisor->guard = guard_new();
     prctl(PR_SET_CHILD_SUBREAPER, 1); /* daemons come to us, not to init */
-    supervisor->traces = ptrace_is_allowed() && filter_build(&supervisor->filter);
+    supervisor->traces = ptrace_is_allowed() && filter_build(&supervisor->filter, true) &&
+                         filter_build(&supervisor->filter_without_stats, false);
+    supervisor->timed_files.changed = json_object();
     return supervisor;
 }
 
@@ -290,6 +292,8 @@ void supervisor_free(struct supervisor *supervisor)
     timekeeping_release(supervisor);
     list_release(&supervisor->mapped_files, free);
     free(supervisor->filter.filter);
+    free(supervisor->filter_without_stats.filter);
+    json_decref(supervisor->timed_files.changed);
     guard_free(supervisor->guard);
     free(supervisor->overrun);
     free(supervisor);

@@ -65,6 +65,7 @@ struct process_tree {
     /* The supervisor's own. */
     enum role role;
     char *command;
+    bool keeps_own_files;
     bool dying;
     json_t *sockets;         /* by inode: what is known of each */
     json_t *destinations;    /* by address: the name of the process tree that listens there */
@@ -81,7 +82,8 @@ struct launch {
     int input;         /* descriptors stay the caller's; -1 for no input */
     int output;
     int errors;
-    bool unprivileged; /* as nobody, if we are root */
+    bool unprivileged;    /* as nobody, if we are root */
+    bool keeps_own_files; /* it is a store whose files no other program looks at */
     /* Its calls are not stopped, so it has no steps and no guard. Only for idemrig's own commands.
      */
     bool is_unwatched;

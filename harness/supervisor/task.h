@@ -36,10 +36,20 @@ struct task {
     struct task_time time;
 };
 
+/* See timed_files.h. */
+struct timed_files {
+    json_t *changed; /* by path: whether the file has been judged */
+    bool has_met;
+    bool may_skip_stats;
+    bool has_skipped; /* some program of this world does */
+};
+
 struct supervisor {
     bool traces;
     bool skips_syncs;
     struct sock_fprog filter;
+    struct sock_fprog filter_without_stats;
+    struct timed_files timed_files;
     struct list trees;
     struct list tasks;
     char own_address[32];
@@ -83,7 +93,14 @@ bool process_tree_is_frozen(const struct process_tree *tree);
 void last_exec_note(const struct task *task);
 
 /* filter.c: the calls that stop. The caller frees `filter->filter`. */
-bool filter_build(struct sock_fprog *filter);
+bool filter_build(struct sock_fprog *filter, bool stops_at_stats);
+
+/* timed_files.c. The second says whether that program's stat need not stop. */
+struct syscall_spec;
+void timed_files_note(const struct task *task, const struct syscall_spec *spec,
+                      const struct syscall *call);
+bool timed_files_let_skip(struct supervisor *supervisor, const struct launch *launch);
+void timed_files_begin_world(struct supervisor *supervisor);
 
 /* calls.c: a stop at a call that may be a step. */
 void calls_serve(struct task *task, struct syscall *call);

@@ -10,9 +10,8 @@
 
 bool timekeeping_add_rules(scmp_filter_ctx rules)
 {
-    static const int readings[] = {
-        SYS_clock_gettime, SYS_gettimeofday, SYS_time,  SYS_times, SYS_sysinfo,    SYS_adjtimex,
-        SYS_clock_adjtime, SYS_stat,         SYS_lstat, SYS_fstat, SYS_newfstatat, SYS_statx};
+    static const int readings[] = {SYS_clock_gettime, SYS_gettimeofday, SYS_time,         SYS_times,
+                                   SYS_sysinfo,       SYS_adjtimex,     SYS_clock_adjtime};
     int failures = 0;
     for (size_t i = 0; i < COUNT_OF(readings); i++)
         failures |= seccomp_rule_add(rules, SCMP_ACT_TRACE(0), readings[i], 0);

@@ -110,6 +110,7 @@ int64_t clock_fake_ns(const struct task *task, clockid_t clock);
 int64_t clock_parse(struct timespec time, int64_t unit_ns);
 
 /* file_times.c */
+bool file_times_add_rules(scmp_filter_ctx rules);
 bool file_times_serve(struct task *task, struct syscall *call);
 void file_times_note_jump(struct supervisor *supervisor);
 

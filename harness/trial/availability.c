@@ -3,6 +3,7 @@
 #include "harness/base/duration.h"
 #include "harness/base/json.h"
 #include "harness/drivers/command.h"
+#include "harness/trial/feigned_kills.h"
 #include "harness/trial/instances.h"
 #include "harness/trial/jumps.h"
 #include "harness/trial/session.h"
@@ -193,7 +194,8 @@ static bool is_disabled(struct trial *trial, struct program *instance)
 
 bool trial_replace_disabled(struct trial *trial)
 {
-    if (!trial->lost_a_store || trial->has_restarted || !may_restart(trial))
+    if (!trial->lost_a_store || trial->has_restarted || !may_restart(trial) ||
+        !feigned_kills_are_absent(trial))
         return false;
     list_foreach (struct program, instance, &trial->executor->world->instances) {
         if (is_disabled(trial, instance)) {

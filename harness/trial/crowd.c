@@ -200,11 +200,8 @@ bool crowd_send(struct trial *trial, int64_t size)
 {
     struct executor *executor = trial->executor;
     int64_t started = monotonic_ms();
-    supervisor_skip_syncs(loop_supervisor(executor->loop),
-                          !executor->facts.shares_store && !trial->power.disk);
     bool are_sent = send_all(trial, size);
     http_keep_connections(executor->world->http, false);
-    supervisor_skip_syncs(loop_supervisor(executor->loop), false);
     note_crowd(executor, monotonic_ms() - started);
     if (!are_sent)
         return false;

@@ -79,6 +79,7 @@ static void forget_world(struct executor *executor)
     executor->captured = executor->setup_runs = NULL;
     executor->is_wedged = executor->was_disturbed = executor->may_be_spoilt = false;
     executor->is_used_up = executor->is_littered = false;
+    executor->suspect = 0;
     json_decref(executor->crowding.effects);
     executor->crowding = (struct crowding){0};
 }

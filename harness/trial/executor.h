@@ -50,6 +50,7 @@ struct executor {
     bool absence_was_real; /* a missing effect was waited for once, and never came */
     bool was_disturbed;    /* calls have been failed, so some connections may still be broken */
     bool may_be_spoilt;    /* by an earlier trial, so instances must show that they still work */
+    pid_t suspect;         /* the instance that met a fault since any last showed that, or 0 */
     bool met_old_marker;   /* the store holds what an earlier run with this seed wrote */
     bool is_wedged;        /* something hung, so the world must be started again */
     bool is_used_up;       /* the next trial needs a new world, through no fault of this one's */

@@ -76,6 +76,8 @@ static const struct field fields[] = {
     FIELD(struct facts, takeover.after_ms),
     FIELD(struct facts, recovers_at_boot),
     FIELD(struct facts, claim_ends_with_holder),
+    FIELD_OF(field_path, struct facts, dead_takeover),
+    FIELD(struct facts, has_timed_files),
     FIELD(struct facts, longest_key),
     FIELD_OF(field_owned, struct facts, struck),
     FIELD_OF(field_owned, struct facts, refusals),
@@ -106,6 +108,7 @@ void facts_release(struct facts *facts)
     json_decref(facts->wordings);
     path_release(&facts->path);
     path_release(&facts->background);
+    path_release(&facts->dead_takeover);
     path_release(&facts->takeover.path);
     *facts = (struct facts){0};
 }

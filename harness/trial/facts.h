@@ -71,6 +71,9 @@ struct facts { /* NOLINT(clang-analyzer-optin.performance.Padding): grouped by w
     /* From any job. */
     bool recovers_at_boot;       /* a dead holder's claim is freed only when an instance starts */
     bool claim_ends_with_holder; /* it is freed at once by a kill, and never by a pause */
+    struct path dead_takeover;   /* a retry's steps, once a dead holder's claim that had turned
+                                    it away has lapsed */
+    bool has_timed_files;        /* see supervisor/timed_files.h */
     int64_t longest_key;
     json_t *struck;   /* as keys: the names of the workers and services that have met a fault */
     json_t *refusals; /* by address: a sentence on a connection that the guard refused */

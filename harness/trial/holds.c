@@ -2,6 +2,7 @@
 
 #include "harness/base/memory.h"
 #include "harness/trial/advice.h"
+#include "harness/trial/feigned_kills.h"
 #include "harness/trial/instances.h"
 #include "harness/trial/jobs.h"
 #include "harness/trial/jumps.h"
@@ -42,11 +43,13 @@ void trial_kill(struct trial *trial, struct held *held)
 {
     struct attempt *attempt = held->attempt;
     bool is_job = held->step.doer;
-    process_tree_kill(held->instance->tree);
     attempt->was_killed |= !is_job;
-    trial_end_hold(trial, held);
-    if (!is_job)
-        trial_wait(trial, exchange_is_done, attempt->exchange, false);
+    if (!feigned_kills_add(trial, held)) {
+        process_tree_kill(held->instance->tree);
+        trial_end_hold(trial, held);
+        if (!is_job)
+            trial_wait(trial, exchange_is_done, attempt->exchange, false);
+    }
     trial_settle(trial);
 }
 

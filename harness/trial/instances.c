@@ -2,6 +2,7 @@
 
 #include "harness/base/json.h"
 #include "harness/trial/availability.h"
+#include "harness/trial/feigned_kills.h"
 #include "harness/trial/holds.h"
 #include "harness/trial/jumps.h"
 #include "harness/trial/outside.h"
@@ -15,6 +16,8 @@ bool trial_fill(struct trial *trial, size_t instances)
     struct world *world = trial->executor->world;
     struct error error;
     struct remark why;
+    if (!feigned_kills_are_absent(trial))
+        return false;
     if (!executor_world_is_whole(trial->executor, &why) ||
         (!world_fill(world, instances, &error) &&
          !outside_explain(trial->executor, &error, &why))) {
@@ -31,6 +34,8 @@ bool trial_start_instance(struct trial *trial)
 {
     struct world *world = trial->executor->world;
     struct error error;
+    if (!feigned_kills_are_absent(trial))
+        return false;
     struct program *instance = world_add_instance(world, &error);
     history_tell(&trial->history, NULL, "another instance starts");
     history_note(&trial->history, (struct incident){.kind = INCIDENT_START});
@@ -241,16 +246,23 @@ void trial_suspect_instances(const struct trial *trial)
         return;
     executor->may_be_spoilt = true;
     executor->was_disturbed |= trial->broke_calls;
+    executor->suspect = first->instance;
     if (trial->ended_well && !trial->findings.count)
         return;
-    /* One instance can speak for what they share. It had best be the one that met the fault. */
-    struct program *witness = NULL;
-    list_foreach (struct program, instance, &executor->world->instances) {
+    list_foreach (struct program, instance, &executor->world->instances)
         instance->warm &= !trial->broke_calls;
+    executor_doubt_health(executor);
+}
+
+/* One instance can speak for what they share. It had best be the one that met the fault. */
+void executor_doubt_health(struct executor *executor)
+{
+    struct program *witness = NULL;
+    list_foreach (struct program, instance, &executor->world->instances)
         if (program_is_alive(instance) &&
-            (!witness || (instance->tree && instance->tree->leader == first->instance)))
+            (!witness || (instance->tree && instance->tree->leader == executor->suspect)))
             witness = instance;
-    }
     if (witness)
         witness->warm = false;
+    executor->suspect = 0;
 }

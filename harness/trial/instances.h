@@ -17,6 +17,9 @@ bool trial_prepare_instances(struct trial *trial, size_t instances, bool warm);
 /* Makes the instances that this trial may have harmed show, before the next, that they work. */
 void trial_suspect_instances(const struct trial *trial);
 
+/* The same for the executor's `suspect`, which a trial that ended well has left unchecked. */
+void executor_doubt_health(struct executor *executor);
+
 /* What it does with a write under a fresh key: the last of a few tries, or MEANS_PENDING if it
  * waits. */
 enum meaning trial_try_instance(const struct trial *trial, struct program *instance);

@@ -15,7 +15,10 @@ static bool give_up(struct trial *trial, const char *setting, const char *reason
     return trial_give_up(trial, CODE_EFFECTS_UNSEEN, advice_for(setting), "%s", reason);
 }
 
-/* Nothing tells when a job that we do not know of has run, so this can only wait a while. */
+/*
+ * Nothing tells when a job that we do not know of has run, so this can only wait a while. Unless
+ * that job may run outside the world, time that all would sleep through is skipped.
+ */
 static bool check_not_late(struct trial *trial)
 {
     struct executor *executor = trial->executor;
@@ -23,7 +26,11 @@ static bool check_not_late(struct trial *trial)
         return true; /* in the second case, hours have passed already */
     for (int waited = 0; !executor->absence_was_real && waited < LATE_EFFECT_MS;
          waited += RECOUNT_MS) {
-        trial_pause(trial, RECOUNT_MS);
+        if (executor->facts.path.count && executor_can_jump(executor) &&
+            !executor->facts.shares_store)
+            world_wait_briskly(executor->world, (struct wait){.limit_ms = RECOUNT_MS});
+        else
+            trial_pause(trial, RECOUNT_MS);
         if (executor->world->workers.count && executor_can_jump(executor))
             executor_let_time_pass(executor, POLL_MS);
         if (!tally_count(trial))

@@ -4,6 +4,7 @@
 #include "harness/drivers/command.h"
 #include "harness/drivers/key_places.h"
 #include "harness/drivers/request.h"
+#include "harness/trial/feigned_kills.h"
 #include "harness/trial/holds.h"
 #include "harness/trial/instances.h"
 #include "harness/trial/jobs.h"
@@ -273,8 +274,9 @@ struct attempt *trial_send(struct trial *trial, const struct send_options *optio
         injector_arm(&trial->executor->injector, instance, point);
     if (point.doer)
         return trial_follow_job(trial, attempt, point) ? attempt : NULL;
-    bool went_on = point.fault > FAULT_TRACE ? trial_land(trial, attempt, instance, point)
-                                             : trial_await(trial, attempt, options->may_wait);
+    bool went_on = point.fault > FAULT_TRACE
+                       ? trial_land(trial, attempt, instance, point)
+                       : feigned_kills_study_retry(trial, attempt, instance, options->may_wait);
     return went_on ? attempt : NULL;
 }
 

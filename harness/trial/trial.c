@@ -8,6 +8,7 @@
 #include "harness/trial/availability.h"
 #include "harness/trial/certificates.h"
 #include "harness/trial/editors.h"
+#include "harness/trial/feigned_kills.h"
 #include "harness/trial/holds.h"
 #include "harness/trial/instances.h"
 #include "harness/trial/jobs.h"
@@ -155,6 +156,14 @@ static bool may_rest_on_effects(const struct finding *finding)
     return !finding->needs_no_count;
 }
 
+/* Whether nothing can have changed since effects were last counted. */
+static bool is_counted(const struct trial *trial)
+{
+    const struct executor *executor = trial->executor;
+    return trial->counted == trial->history.now && executor->facts.quiet &&
+           !executor->world->workers.count && !json_object_get(executor->settings, "settle");
+}
+
 static void count_and_judge(struct trial *trial)
 {
     /* From here on the trial runs again, so that only what goes wrong now can stop it. */
@@ -164,7 +173,7 @@ static void count_and_judge(struct trial *trial)
     trial->is_ending = true;
     /* Until `control` has shown that effects can be seen, a count that it doubts proves nothing. */
     bool is_blind = state == TRIAL_INCONCLUSIVE && !trial->executor->facts.weights;
-    if (await_the_rest(trial) && !is_blind && tally_count(trial) &&
+    if (await_the_rest(trial) && !is_blind && (is_counted(trial) || tally_count(trial)) &&
         sanity_check_absent_effects(trial)) {
         judge(trial);
         sanity_check_clock(trial);
@@ -249,6 +258,7 @@ void trial_release(struct trial *trial)
     if (has_own_world) {
         end_faults(trial);
         transcript_stop(&trial->executor->world->transcript);
+        feigned_kills_end(trial);
         trial_suspect_instances(trial);
         trial->executor->is_used_up |= certificates_need_new_world(trial->executor->world);
     }

@@ -54,6 +54,9 @@ struct trial {
     moment counted;      /* when they were last read */
     bool met_old_marker; /* the first marker was in the data before it was sent */
     struct list holds;
+    bool may_feign_kills; /* see feigned_kills.h */
+    struct list feigned_kills;
+    bool met_feigned_kill;          /* somebody may have waited for such an instance */
     struct list followed;           /* see turns.h */
     const struct followed *strayed; /* the one that never came to the step that its turn named */
     struct list editors;
@@ -81,7 +84,7 @@ struct trial {
     bool has_race;      /* attempts ran side by side, in an order that we did not choose */
     bool jumped;
     bool clock_unread; /* after some jump */
-    bool ended_well;   /* its own last retry shows that the instances still work */
+    bool ended_well;   /* its own last answer shows that the instances still work */
     bool is_void;      /* its fault turned out to be unfair, so the rules do not judge it */
     bool is_ending;
     bool is_in_call; /* one of the scenario's own, which is waited for in full even beside a hold */

@@ -112,7 +112,7 @@ enum waited trial_wait_in_full(struct trial *trial, bool (*is_done)(void *), voi
 enum waited trial_wait(struct trial *trial, bool (*is_done)(void *), void *context, bool may_stall)
 {
     struct executor *executor = trial->executor;
-    bool stalls = may_stall || trial->holds.count;
+    bool stalls = may_stall || trial->holds.count || trial->feigned_kills.count;
     struct waiting waiting = {trial, is_done, context};
     /* Watching the world sleep costs time. A trace needs it, to learn how long a write idles. */
     bool is_traced =
@@ -122,6 +122,7 @@ enum waited trial_wait(struct trial *trial, bool (*is_done)(void *), void *conte
     unpark_if_needed(trial, wait);
     enum waited waited = patience ? wait_with_patience(trial, &wait) : wait_to_the_end(trial, wait);
     trial->idle_ms = wait.idle_ms;
+    trial->met_feigned_kill |= waited != WAIT_DONE && trial->feigned_kills.count;
     if (waited == WAIT_STOPPED)
         trial_give_up(trial, CODE_NOT_RUN, NULL, "the run was stopped");
     wait.patience_ms = 0;

@@ -60,6 +60,7 @@ static void read_programs(struct list *programs, json_t *blocks, bool are_worker
 void world_config_init(struct world_config *config, const json_t *settings)
 {
     *config = (struct world_config){.provider = json_at(settings, "/provider/party"),
+                                    .spares = UNSET_SPARES,
                                     .longest_wait_ms = USUAL_LONGEST_WAIT_MS};
     record_read(top_level_fields, settings, config);
     read_program(&config->server, "server", json_object_get(settings, "server"));

@@ -44,11 +44,13 @@ struct program_config {
     bool holds_times; /* so the rest of the world must keep real time with it */
 };
 
+enum { UNSET_SPARES = -1 };
+
 struct world_config {
     struct program_config server;
     struct program_config previous; /* the server's last release, if it has a `run` */
     int64_t instances;
-    int64_t spares;
+    int64_t spares;           /* or UNSET_SPARES */
     int64_t start_timeout_ms; /* set under `server`, but it holds for services too */
     int64_t timeout_ms;
     int64_t longest_wait_ms; /* for a clock that cannot be moved */

@@ -93,6 +93,7 @@ static bool launch(struct world *world, struct program *program, const json_t *e
                              .output = log,
                              .errors = log,
                              .unprivileged = config->unprivileged,
+                             .keeps_own_files = config->preset,
                              .role = ROLE_PROGRAM};
         attach_driver(world, program, &how);
         tree = process_tree_start(loop_supervisor(world->loop), &how, error);
@@ -266,9 +267,11 @@ static bool poll_until_ready(struct world *world, struct program *program, int64
         }
         int64_t pause_ms = 1 + spent / 20;
         struct wait pause = {.limit_ms = pause_ms < LONGEST_PAUSE_MS ? pause_ms : LONGEST_PAUSE_MS,
-                             .patience_ms = patience_ms};
+                             .patience_ms = world->is_booting ? INT32_MAX : patience_ms};
         loop_wait(world->loop, &pause);
-        idle_ms += asking.idle_ms + pause.idle_ms;
+        idle_ms += patience_ms ? asking.idle_ms + pause.idle_ms : 0;
+        if (world->is_booting && supervisor_traces(loop_supervisor(world->loop)))
+            world->boot_idle_ms += pause.idle_ms;
     }
     return false;
 }

@@ -19,7 +19,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { GRACE_MS = 3000, PREPARE_LIMIT_MS = 600000 };
+enum { GRACE_MS = 3000, PREPARE_LIMIT_MS = 600000, SLOW_BOOT_MS = 200, MOST_SPARES = 6 };
 
 bool world_is_attached(const struct world *world)
 {
@@ -225,23 +225,40 @@ static void drop_dead_instances(struct world *world)
         if (!program_is_alive(instance)) {
             list_remove(&world->instances, instance);
             program_free(instance);
-            world->has_lost_instance = true;
         }
     }
+}
+
+/* How many instances can start side by side in about the time that one takes. */
+static size_t count_side_by_side(const struct world *world)
+{
+    if (world->boot_ms < SLOW_BOOT_MS)
+        return 1;
+    int64_t count = world->boot_ms / (world->boot_ms - world->boot_idle_ms + 1);
+    /* Each may have a pool of connections to the store, so free cores alone add only one. */
+    count = (count ? count : 1) + (world->cores > 1);
+    return count > MOST_SPARES ? MOST_SPARES + 1 : (size_t)count;
+}
+
+/* How many instances to have up, given that some must be started now. */
+static size_t count_with_spares(const struct world *world, size_t wanted)
+{
+    size_t running = world->instances.count ? world->instances.count : 1;
+    size_t total = world->config.spares == UNSET_SPARES
+                       ? running + count_side_by_side(world)
+                       : world->instances_wanted + (size_t)world->config.spares;
+    return wanted > 1 && total > wanted ? total : wanted;
 }
 
 static bool fill(struct world *world, size_t wanted, struct error *error)
 {
     size_t declared = world->instances_wanted;
-    size_t with_spares = declared + (size_t)world->config.spares;
     wanted = declared == 1 ? 1 : wanted;
     if (world->instances.count >= wanted)
         return true;
-    if (world->has_lost_instance && declared > 1 && world->instances.count && wanted < with_spares)
-        wanted = with_spares;
     /* The first starts alone, since servers often make their tables or recover as they start. */
     bool started = (world->instances.count || add_instances(world, 1, error)) &&
-                   add_instances(world, wanted, error);
+                   add_instances(world, count_with_spares(world, wanted), error);
     if (started)
         finish_starts(world);
     else if (declared > 1 && world->instances.count > 1)
@@ -273,7 +290,6 @@ bool world_restart(struct world *world, size_t wanted, struct release release, s
 {
     free_instances(world);
     world->release = release;
-    world->has_lost_instance = false;
     return world_fill(world, wanted, error);
 }
 
@@ -281,6 +297,7 @@ static bool start_first_instance(struct world *world, struct error *error)
 {
     int64_t started = monotonic_ms();
     world->is_booting = true;
+    world->boot_idle_ms = 0;
     bool ready = fill(world, 1, error);
     world->is_booting = false;
     world->boot_ms = monotonic_ms() - started;
@@ -470,7 +487,7 @@ bool world_vacate(struct world *world)
     world->http = http_new(world->loop);
     world->release = (struct release){0};
     world->instances_wanted = (size_t)world->config.instances;
-    world->has_lost_instance = world->has_run_scripts = false;
+    world->has_run_scripts = false;
     world->is_vacant = true;
     return remove_subjects_files(world);
 }

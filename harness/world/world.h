@@ -35,13 +35,14 @@ struct world {
     size_t instances_wanted; /* the target's `server.instances` */
     struct release release;  /* that instances are started from */
     bool has_spinner;        /* a program never sleeps */
-    bool has_lost_instance;
-    bool is_booting;      /* its first instance is starting */
-    bool is_vacant;       /* see world_vacate */
-    bool has_run_scripts; /* that brought faults or jumps */
-    int schedules;        /* that a search has played in it */
-    int64_t boot_ms;      /* how long the first instance took to be ready */
-    int64_t patience_ms;  /* as in its options */
+    bool is_booting;         /* its first instance is starting */
+    bool is_vacant;          /* see world_vacate */
+    bool has_run_scripts;    /* that brought faults or jumps */
+    int schedules;           /* that a search has played in it */
+    int64_t boot_ms;         /* how long the first instance took to be ready */
+    int64_t boot_idle_ms;    /* how much of that everything slept through */
+    int64_t cores;           /* that it has to itself just now */
+    int64_t patience_ms;     /* as in its options */
 
     enum clock_kind clock;
     /* An `external` service that no jump reaches, but that is said to hold no times; or NULL. */

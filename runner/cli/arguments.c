@@ -1,12 +1,12 @@
 #include "runner/cli/arguments.h"
 
+#include "harness/base/cores.h"
 #include "harness/base/duration.h"
 #include "harness/base/rng.h"
 #include "runner/cli/syntax.h"
 
 #include <errno.h>
 #include <getopt.h>
-#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -19,9 +19,7 @@ enum { FIRST_LONG_OPTION = 256 };
 
 static size_t default_jobs(void)
 {
-    cpu_set_t usable;
-    int cores = sched_getaffinity(0, sizeof usable, &usable) == 0 ? CPU_COUNT(&usable) : 1;
-    return cores < MOST_DEFAULT_JOBS ? (size_t)cores : MOST_DEFAULT_JOBS;
+    return usable_cores() < MOST_DEFAULT_JOBS ? usable_cores() : MOST_DEFAULT_JOBS;
 }
 
 static bool parse_number(const char *name, const char *text, uint64_t least, uint64_t most,

@@ -1,5 +1,6 @@
 #include "runner/jobs/pool.h"
 
+#include "harness/base/cores.h"
 #include "harness/base/files.h"
 #include "harness/base/json.h"
 #include "harness/process/secrets.h"
@@ -16,7 +17,8 @@ struct pool {
     const struct pool_options *options;
     struct scheduler *scheduler;
     struct progress progress;
-    struct list jobs; /* of json_t: those that are running */
+    struct list jobs;    /* of json_t: those that have been taken from the scheduler */
+    struct list waiting; /* of those, the ones that no job runner has yet */
     size_t worlds_started;
 };
 
@@ -24,7 +26,11 @@ struct world_setup {
     const struct target *target;
     char *scratch;
     char *logs;
+    const json_t *first_job; /* that it is started for, and may not get; NULL for the first world */
 };
+
+/* Stands for the work of a job runner until its world is up. */
+static char starting;
 
 static void serve_jobs(int socket, const void *context)
 {
@@ -32,7 +38,13 @@ static void serve_jobs(int socket, const void *context)
     struct executor *executor = executor_new(world->target, world->scratch, world->logs);
     executor->listener = early_findings_send;
     executor->listener_context = &socket;
-    for (bool serving = true; serving && executor_wait_for(executor, socket);) {
+    bool serving = true;
+    if (world->first_job) {
+        executor_prepare(executor, world->first_job);
+        json_auto_t *ready = json_object();
+        serving = channel_send(socket, ready);
+    }
+    while (serving && executor_wait_for(executor, socket)) {
         json_t *job = channel_receive(socket);
         json_t *reply = job ? executor_run(executor, job) : NULL;
         secrets_mask_result(reply); /* here, since only this job runner knows what it captured */
@@ -44,12 +56,12 @@ static void serve_jobs(int socket, const void *context)
     folder_remove(world->scratch);
 }
 
-static struct child *start_job_runner(struct pool *pool, struct list *job_runners,
-                                      struct error *error)
+static bool start_job_runner(struct pool *pool, struct list *job_runners, struct error *error)
 {
     const struct pool_options *options = pool->options;
     char *name = text_format("world-%zu", ++pool->worlds_started);
-    struct world_setup world = {.target = pool->target};
+    struct world_setup world = {.target = pool->target,
+                                .first_job = job_runners->count ? list_last(&pool->waiting) : NULL};
     world.scratch = subfolder_make(options->scratch, name, SCRATCH_MODE, error);
     if (options->logs)
         world.logs = subfolder_make(options->logs, name, LOGS_MODE, error);
@@ -59,6 +71,10 @@ static struct child *start_job_runner(struct pool *pool, struct list *job_runner
         job_runner = child_start(job_runners, serve_jobs, &world, error);
     free(world.logs);
     free(world.scratch);
+    if (job_runner && world.first_job) {
+        job_runner->work = &starting;
+        job_runner->label = "starting a world";
+    }
     return job_runner;
 }
 
@@ -75,24 +91,49 @@ static struct child *find_idle(const struct list *job_runners)
     return NULL;
 }
 
-/* A new world has to start its server, so one is added only for a job that would otherwise wait. */
+static size_t count_starting(const struct list *job_runners)
+{
+    size_t count = 0;
+    list_foreach (const struct child, job_runner, job_runners)
+        count += job_runner->work == &starting;
+    return count;
+}
+
+static bool take_job(struct pool *pool)
+{
+    json_t *job = scheduler_take_job(pool->scheduler);
+    if (job) {
+        list_append(&pool->jobs, job);
+        list_append(&pool->waiting, job);
+    }
+    return job;
+}
+
+static void hand_over(struct pool *pool, struct child *job_runner, size_t worlds)
+{
+    json_t *job = pool->waiting.items[0];
+    list_remove(&pool->waiting, job);
+    json_object_set_new(job, "cores", json_integer((json_int_t)(usable_cores() / worlds)));
+    job_runner->work = job;
+    job_runner->label = member_text(job, "name");
+    channel_send(job_runner->socket, job); /* if it has died, take_reply finds out */
+}
+
+/*
+ * A new world has to start its server, so one is added only for a job that would otherwise wait.
+ * That job goes to whichever is free first, since others may be waiting for it in turn.
+ */
 static bool start_jobs(struct pool *pool, struct list *job_runners, struct error *error)
 {
     for (;;) {
-        struct child *job_runner = find_idle(job_runners);
-        if (!job_runner && job_runners->count >= most_worlds(pool))
+        struct child *idle = find_idle(job_runners);
+        if (idle && (pool->waiting.count || take_job(pool)))
+            hand_over(pool, idle, job_runners->count);
+        else if (idle || job_runners->count >= most_worlds(pool) ||
+                 (pool->waiting.count <= count_starting(job_runners) && !take_job(pool)))
             return true;
-        json_t *job = scheduler_take_job(pool->scheduler);
-        if (!job)
-            return true;
-        list_append(&pool->jobs, job);
-        if (!job_runner)
-            job_runner = start_job_runner(pool, job_runners, error);
-        if (!job_runner)
+        else if (!start_job_runner(pool, job_runners, error))
             return false;
-        job_runner->work = job;
-        job_runner->label = member_text(job, "name");
-        channel_send(job_runner->socket, job); /* if it has died, take_reply finds out */
     }
 }
 
@@ -116,6 +157,11 @@ static bool take_reply(void *owner, struct child *job_runner, const json_t *repl
 {
     struct pool *pool = owner;
     json_t *job = job_runner->work;
+    if (job_runner->work == &starting) {
+        job_runner->work = NULL;
+        job_runner->label = NULL;
+        return true;
+    }
     if (early_findings_take(&pool->options->onlooker, job, reply))
         return true;
     if (job)
@@ -150,6 +196,7 @@ bool pool_run(const struct target *target, const json_t *scenarios,
     list_foreach (json_t, job, &pool.jobs)
         json_decref(job);
     list_release(&pool.jobs, NULL);
+    list_release(&pool.waiting, NULL);
     scheduler_free(pool.scheduler);
     return finished;
 }

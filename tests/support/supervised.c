@@ -33,6 +33,16 @@ int supervised_leave(void **state)
     return typed_files_leave(state);
 }
 
+int supervised_renew(void **state)
+{
+    (void)state;
+    exchange_free(scene.exchange);
+    scene.exchange = NULL;
+    loop_free(scene.loop);
+    scene.loop = loop_new();
+    return 0;
+}
+
 struct loop *supervised_loop(void)
 {
     return scene.loop;

@@ -15,6 +15,9 @@
 int supervised_enter(void **state);
 int supervised_leave(void **state);
 
+/* Replaces the loop, and so its supervisor, by a new one. */
+int supervised_renew(void **state);
+
 struct loop *supervised_loop(void);
 
 /*

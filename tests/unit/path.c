@@ -105,6 +105,22 @@ static void a_file_is_known_again_when_the_numbers_in_its_name_change(void **sta
     assert_string_equal(progress(path, "write 000009.tmp, write keys-2027-02-28", false), "00");
 }
 
+static void a_trace_takes_a_path_whatever_its_pages(void **state)
+{
+    (void)state;
+    const struct path *path = path_of("lock a, write a+, unlock a+, send s, answer c");
+    assert_true(trace_takes_path(
+        trace_of("lock a, write a+, write a+, unlock a+, send s, answer c, send t"), path));
+    static const char *const others[] = {
+        "lock a, unlock a+, lock a, write a+, unlock a+, send s, answer c",
+        "lock a, write a+, unlock a+, send s, send s, answer c",
+        "lock a, write b+, unlock a+, send s, answer c", "lock a, write a+, unlock a+, answer c",
+        "lock a, write a+, unlock a+, send s"};
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        assert_false(trace_takes_path(trace_of(others[i]), path));
+    assert_false(trace_takes_path(path, &(struct path){0}));
+}
+
 static void one_of_a_few_files_is_still_the_same_step(void **state)
 {
     (void)state;
@@ -625,6 +641,7 @@ int main(void)
         cmocka_unit_test(a_path_is_what_every_request_does),
         cmocka_unit_test(a_file_with_a_new_name_each_time_is_one_object),
         cmocka_unit_test(a_file_is_known_again_when_the_numbers_in_its_name_change),
+        cmocka_unit_test(a_trace_takes_a_path_whatever_its_pages),
         cmocka_unit_test(one_of_a_few_files_is_still_the_same_step),
         cmocka_unit_test(one_disturbed_trace_does_not_take_a_step_off_the_path),
         cmocka_unit_test(a_lock_that_is_always_held_does_not_count),

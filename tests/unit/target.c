@@ -12,9 +12,8 @@
 static void three_settings_are_enough(void **state)
 {
     (void)state;
-    assert_target_gives(
-        TYPED_TARGET, "/server",
-        "{run: ./serve, env: {}, ports: [], instances: 2, spares: 1, start_timeout: 30000}");
+    assert_target_gives(TYPED_TARGET, "/server",
+                        "{run: ./serve, env: {}, ports: [], instances: 2, start_timeout: 30000}");
     assert_target_gives(TYPED_TARGET, "/write",
                         "{method: POST, path: /notes, headers: {}, json: {text: '{{marker}}'}}");
     assert_target_gives(TYPED_TARGET, "/effects",
@@ -149,7 +148,7 @@ static void services_are_run_or_external(void **state)
     assert_target_refused(TYPED_TARGET "services: {r: {run: sudo docker run redis}}",
                           "{external: HOST:PORT}");
     assert_target_gives(WITH_SERVER("{run: ./docker-free --like docker, instances: 1}"),
-                        "/server/spares", "0");
+                        "/server/instances", "1");
     assert_target_gives(WITH_SERVER("{run: new, env: {A: a, B: b}, previous: {env: {B: c}}}"),
                         "/server/previous", "env: {A: a, B: c}");
     assert_target_gives(WITH_SERVER("{run: new, previous: {run: 'old {{port.admin}}'}}"),
