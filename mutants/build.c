@@ -1,14 +1,12 @@
 #include "mutants/build.h"
 
 #include "harness/base/duration.h"
-#include "harness/base/files.h"
+#include "mutants/shell.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
-#include <spawn.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
@@ -16,30 +14,16 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { OUTPUT_SHOWN = 2500, LONGEST_CHILD_LIST = 1 << 20 };
+enum { OUTPUT_SHOWN = 2500 };
 
 /* Returns 0 or an errno value. */
-static int spawn_shell(const struct build *build, pid_t *shell)
+static int start_build(const struct build *build, pid_t *shell)
 {
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, build->log,
-                                     O_WRONLY | O_CREAT | O_TRUNC, 0600);
-    posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
-    posix_spawn_file_actions_addchdir_np(&actions, build->folder);
-
-    sigset_t none;
-    sigemptyset(&none);
-    posix_spawnattr_t attributes;
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setsigmask(&attributes, &none);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSID);
-
-    char *arguments[] = {"sh", "-c", (char *)build->command, NULL};
-    int failure = posix_spawn(shell, "/bin/sh", &actions, &attributes, arguments, environ);
-    posix_spawnattr_destroy(&attributes);
-    posix_spawn_file_actions_destroy(&actions);
+    int log = open(build->log, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+    if (log < 0)
+        return errno;
+    int failure = shell_spawn(build->command, build->folder, log, shell);
+    close(log);
     return failure;
 }
 
@@ -67,23 +51,6 @@ static bool await_shell(const struct build *build, pid_t shell, const sigset_t *
     return ending->si_pid != 0;
 }
 
-/*
- * Kills and reaps this process's children. It is a subreaper, so they include any daemon that left
- * the shell's group. False once none is left.
- */
-static bool end_children(void)
-{
-    struct buffer children = {0};
-    struct error ignored;
-    file_read("/proc/thread-self/children", LONGEST_CHILD_LIST, &children, &ignored);
-    bool any = false;
-    char *rest = (char *)buffer_text(&children);
-    for (pid_t child; (child = (pid_t)strtol(rest, &rest, 10)) > 0;)
-        any |= kill(child, SIGKILL) == 0 && waitpid(child, NULL, 0) == child;
-    buffer_release(&children);
-    return any;
-}
-
 static void add_output(const char *log, struct error *error)
 {
     char tail[OUTPUT_SHOWN + 1] = {0};
@@ -103,18 +70,15 @@ static void add_output(const char *log, struct error *error)
 static enum build_result supervise(const struct build *build, const sigset_t *child_signal,
                                    struct error *error)
 {
-    pid_t shell;
-    int failure = spawn_shell(build, &shell);
+    pid_t shell = 0;
+    int failure = start_build(build, &shell);
     if (failure) {
         error_set(error, "cannot start the build: %s", strerror(failure));
         return BUILD_FAILED;
     }
     siginfo_t ending = {0};
     bool ended = await_shell(build, shell, child_signal, &ending);
-    kill(-shell, SIGKILL);
-    waitpid(shell, NULL, 0);
-    while (end_children())
-        continue;
+    shell_end(shell);
     if (ended && ending.si_code == CLD_EXITED && ending.si_status == 0)
         return BUILD_DONE;
     if (ended)

@@ -1,13 +1,12 @@
 #include "mutants/launcher.h"
 
-#include "harness/base/files.h"
 #include "harness/base/memory.h"
+#include "mutants/shell.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
-#include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -17,7 +16,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { LONGEST_CHILD_LIST = 1 << 20, PIPE_SIZE = 1 << 16, SERVER_PATIENCE_MS = 10000 };
+enum { PIPE_SIZE = 1 << 16, SERVER_PATIENCE_MS = 10000 };
 
 struct launcher {
     char *command;
@@ -70,31 +69,10 @@ static void close_once(int *descriptor)
     *descriptor = -1;
 }
 
-/*
- * Kills and reaps this process's children, except `spared`. It is a subreaper, so they include any
- * daemon whose parent has died.
- */
-static void end_orphans(pid_t spared)
-{
-    for (bool any = true; any;) {
-        struct buffer children = {0};
-        struct error ignored;
-        file_read("/proc/thread-self/children", LONGEST_CHILD_LIST, &children, &ignored);
-        any = false;
-        char *rest = (char *)buffer_text(&children);
-        for (pid_t child; (child = (pid_t)strtol(rest, &rest, 10)) > 0;)
-            any |= child != spared && kill(child, SIGKILL) == 0 && waitpid(child, NULL, 0) == child;
-        buffer_release(&children);
-    }
-}
-
 static void end_shell(struct launcher *launcher)
 {
-    if (launcher->shell) {
-        kill(-launcher->shell, SIGKILL);
-        waitpid(launcher->shell, NULL, 0);
-        end_orphans(0);
-    }
+    if (launcher->shell)
+        shell_end(launcher->shell);
     launcher->shell = 0;
     close_once(&launcher->server);
 }
@@ -145,32 +123,6 @@ static int make_offer(struct launcher *launcher)
     return ends[1];
 }
 
-/* Returns 0 or an errno value. */
-static int spawn_shell(struct launcher *launcher, int output)
-{
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO);
-    posix_spawn_file_actions_addchdir_np(&actions, launcher->folder);
-
-    sigset_t none;
-    sigemptyset(&none);
-    posix_spawnattr_t attributes;
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setsigmask(&attributes, &none);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSID);
-
-    pid_t shell;
-    char *arguments[] = {"sh", "-c", launcher->command, NULL};
-    int failure = posix_spawn(&shell, "/bin/sh", &actions, &attributes, arguments, environ);
-    launcher->shell = failure ? 0 : shell;
-    posix_spawnattr_destroy(&attributes);
-    posix_spawn_file_actions_destroy(&actions);
-    return failure;
-}
-
 static bool request_fork(const struct launcher *launcher, const char *mutant)
 {
     return launcher->server >= 0 &&
@@ -194,7 +146,9 @@ static int load(struct launcher *launcher, const char *mutant)
     setenv("IDEMRIG_MUTANT", mutant, 1);
     int offered = make_offer(launcher);
     request_fork(launcher, mutant);
-    int failure = spawn_shell(launcher, ends[1]);
+    pid_t shell;
+    int failure = shell_spawn(launcher->command, launcher->folder, ends[1], &shell);
+    launcher->shell = failure ? 0 : shell;
     unsetenv("IDEMRIG_FORK_SERVER");
     close_once(&offered);
     close(ends[1]);
@@ -277,7 +231,7 @@ static bool end_forked(struct launcher *launcher)
     if (launcher->status == LAUNCHER_CUT_SHORT &&
         TEMP_FAILURE_RETRY(poll(&answer, 1, SERVER_PATIENCE_MS)) > 0)
         take_answer(launcher);
-    end_orphans(launcher->shell);
+    shell_end_orphans(launcher->shell);
     return launcher->status != LAUNCHER_CUT_SHORT;
 }
 

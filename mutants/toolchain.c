@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LONGEST_COMMAND = 4 << 20, USUAL_MEMORY_MB = 1024 };
+enum { LONGEST_COMMAND = 4 << 20 };
 
 #define EMBED(name, file)                                                                \
     __asm__(".pushsection .rodata\n" #name ": .incbin \"mutants/instrument/" file "\"\n" \
@@ -57,15 +57,15 @@ void toolchain_enter(const char *tools, bool with_coverage)
     free(path);
 }
 
-json_int_t toolchain_memory_mb(const struct target *target)
+json_int_t toolchain_memory_mb(const struct target *target, json_int_t usual)
 {
     const json_t *setting = json_at(target->settings, "/mutate/memory_mb");
-    return setting ? json_integer_value(setting) : USUAL_MEMORY_MB;
+    return setting ? json_integer_value(setting) : usual;
 }
 
 void toolchain_set_limits(const struct target *target, const char *crash_mark)
 {
-    char *megabytes = text_format("%lld", toolchain_memory_mb(target));
+    char *megabytes = text_format("%lld", toolchain_memory_mb(target, USUAL_MEMORY_MB));
     setenv("IDEMRIG_MEMORY_MB", megabytes, 1);
     setenv("IDEMRIG_CRASH_MARK", crash_mark, 1);
     free(megabytes);

@@ -12,8 +12,11 @@ bool toolchain_install(const char *tools, struct error *error);
 /* From now on, this process's children compile through the tools. Call it at most once. */
 void toolchain_enter(const char *tools, bool with_coverage);
 
-/* The target's `mutate.memory_mb`, or the usual. */
-json_int_t toolchain_memory_mb(const struct target *target);
+/* Other runtimes than C's reserve much memory that they never touch, and that counts too. */
+enum { USUAL_MEMORY_MB = 1024, RUNTIME_MEMORY_MB = 8192 };
+
+/* The target's `mutate.memory_mb`, or else `usual`. */
+json_int_t toolchain_memory_mb(const struct target *target, json_int_t usual);
 
 /*
  * From now on, instrumented programs that this process starts keep to the target's limits, and

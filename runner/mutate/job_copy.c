@@ -3,11 +3,12 @@
 #include "harness/base/files.h"
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
-#include "mutants/reused_copy.h"
 #include "mutants/runtime.h"
 #include "mutants/tool.h"
 #include "runner/jobs/scratch.h"
 #include "runner/mutate/builds.h"
+#include "runner/mutate/job_home.h"
+#include "runner/mutate/kept_world.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -18,10 +19,7 @@
 
 struct job_copy {
     char *folder; /* holds the world and `home` */
-    char *home;   /* holds the copy, and nothing else */
-    char *path;
-    struct tree_copy tree;
-    struct reused_copy *copy; /* NULL until it has been made */
+    struct job_home home;
     struct kept_world world;
 };
 
@@ -33,9 +31,7 @@ static struct job_copy *job_copy_new(const struct task *task)
     free(subfolder_make(task->context->scratch, name, SCRATCH_MODE, &ignored));
     job->folder = text_format("%s/%s", task->context->scratch, name);
     free(subfolder_make(job->folder, "tree", SCRATCH_MODE, &ignored));
-    job->home = text_format("%s/tree", job->folder);
-    job->path = text_format("%s/copy", job->home);
-    job->tree = builds_copy_of(task->context, task->builds->switched, job->path);
+    job_home_init(&job->home, task, text_format("%s/tree", job->folder));
     job->world.scratch = job->folder;
     free(name);
     return job;
@@ -45,10 +41,8 @@ static void job_copy_free(void *kept)
 {
     struct job_copy *job = kept;
     kept_world_release(&job->world);
-    reused_copy_free(job->copy);
+    job_home_release(&job->home);
     folder_remove(job->folder);
-    free(job->path);
-    free(job->home);
     free(job->folder);
     free(job);
 }
@@ -84,7 +78,7 @@ static bool is_loadable(const struct task *task, const struct job_copy *job,
                         const struct source_file *source, struct error *error)
 {
     struct error ignored;
-    return passes_syntax_check(job->path, source, error) ||
+    return passes_syntax_check(job->home.tree.to, source, error) ||
            !passes_syntax_check(task->builds->switched, source, &ignored);
 }
 
@@ -98,15 +92,15 @@ static void edit_and_build(const struct task *task, struct task_result *result)
     bool edited = true;
     if (site) {
         edit_free(site_apply(site, &text));
-        edited = tree_edit(&job->tree, site->source->path, &text, &error);
+        edited = tree_edit(&job->home.tree, site->source->path, &text, &error);
     } else {
         list_foreach (const struct source_file, source, &generation->sources)
-            edited = edited && tree_edit(&job->tree, source->path, &source->text, &error);
+            edited = edited && tree_edit(&job->home.tree, source->path, &source->text, &error);
     }
     buffer_release(&text);
     enum build_result built = BUILD_FAILED;
     if (edited && (!site || is_loadable(task, job, site->source, &error)))
-        built = builds_run_command(task->context, job->path, NULL, &error);
+        built = builds_run_command(task->context, job->home.tree.to, NULL, &error);
     if (built != BUILD_DONE)
         task_fail(result, edited && built == BUILD_FAILED ? STATUS_UNBUILT : STATUS_INCONCLUSIVE,
                   error.text);
@@ -128,9 +122,8 @@ static bool put_in(const struct task *task, const struct job_copy *job, struct t
 static bool put_back(struct job_copy *job, struct task_result *result)
 {
     struct error error;
-    bool is_ready = job->copy ? reused_copy_restore(job->copy, &(bool){false}, &error)
-                              : (job->copy = reused_copy_new(job->home, job->tree, &error)) != NULL;
-    return is_ready || task_fail(result, STATUS_INCONCLUSIVE, error.text);
+    return job_home_restore(&job->home, &(bool){false}, &error) ||
+           task_fail(result, STATUS_INCONCLUSIVE, error.text);
 }
 
 /*
@@ -140,17 +133,17 @@ static bool put_back(struct job_copy *job, struct task_result *result)
 static void note_edit(const struct task *task, struct job_copy *job)
 {
     const struct site *site = generation_site(&task->builds->generation, task->mutant);
-    char *path = text_format("%s%s", job->path, site->source->path);
+    char *path = text_format("%s%s", job->home.tree.to, site->source->path);
     struct stat edited;
-    if (stat(path, &edited) == 0 && edited.st_mtime >= job->tree.newest_ns / SECOND_NS)
-        job->tree.newest_ns = (edited.st_mtime + 1) * SECOND_NS;
+    if (stat(path, &edited) == 0 && edited.st_mtime >= job->home.tree.newest_ns / SECOND_NS)
+        job->home.tree.newest_ns = (edited.st_mtime + 1) * SECOND_NS;
     free(path);
 }
 
 static void run_tests(const struct task *task, struct job_copy *job, struct task_result *result)
 {
     struct test_run run = builds_describe_run(task);
-    run.copy = job->path;
+    run.copy = job->home.tree.to;
     run.kept = &job->world;
     builds_test_as(task->mutant ? NULL : basename(job->folder), task, run, result);
 }

@@ -6,11 +6,11 @@
 #include "harness/base/memory.h"
 #include "harness/judge/verdict.h"
 #include "mutants/launcher.h"
-#include "mutants/reused_copy.h"
 #include "mutants/toolchain.h"
 #include "runner/jobs/scratch.h"
 #include "runner/jobs/stop.h"
 #include "runner/mutate/builds.h"
+#include "runner/mutate/job_home.h"
 #include "runner/mutate/own_judge.h"
 
 #include <limits.h>
@@ -66,7 +66,7 @@ static int64_t limit_ms_of(const struct test_run *run)
 static bool has_flooded(const struct watch *watch)
 {
     return watch->printed >> 20 >=
-           (size_t)toolchain_memory_mb(watch->run->context->invocation->target);
+           (size_t)toolchain_memory_mb(watch->run->context->invocation->target, USUAL_MEMORY_MB);
 }
 
 /* Returns as launcher_finish. */
@@ -214,9 +214,8 @@ void own_tests_share_coverage(const struct context *context, json_t *reaching)
 
 /* What one process keeps from each mutant for the next. */
 struct own_job {
-    char *home;
+    struct job_home home;
     struct launcher *launcher;
-    struct reused_copy *copy;
 };
 
 static void job_free(void *kept)
@@ -225,9 +224,7 @@ static void job_free(void *kept)
     if (!job)
         return;
     launcher_free(job->launcher);
-    reused_copy_free(job->copy);
-    folder_remove(job->home);
-    free(job->home);
+    job_home_release(&job->home);
     free(job);
 }
 
@@ -241,16 +238,9 @@ static struct own_job *job_new(const struct task *task, struct error *error)
     char *home = make_home(context, error);
     if (!home)
         return NULL;
-    char *path = text_format("%s/copy", home);
     struct own_job *job = allocate(sizeof *job);
-    job->home = home;
-    job->launcher = new_launcher(context, path, home);
-    job->copy = reused_copy_new(home, builds_copy_of(context, task->builds->switched, path), error);
-    free(path);
-    if (!job->copy) {
-        job_free(job);
-        return NULL;
-    }
+    job_home_init(&job->home, task, home);
+    job->launcher = new_launcher(context, job->home.tree.to, home);
     toolchain_enter(task->builds->tools, false);
     toolchain_set_limits(context->invocation->target, "/dev/null"); /* the status shows a crash */
     return job;
@@ -258,11 +248,11 @@ static struct own_job *job_new(const struct task *task, struct error *error)
 
 static bool make_ready(const struct task *task, struct error *error)
 {
+    if (!*task->kept && !(*task->kept = job_new(task, error)))
+        return false;
     struct own_job *job = *task->kept;
-    if (!job)
-        return (*task->kept = job_new(task, error)) != NULL;
     bool replaced = false;
-    bool restored = reused_copy_restore(job->copy, &replaced, error);
+    bool restored = job_home_restore(&job->home, &replaced, error);
     if (replaced)
         launcher_unload(job->launcher);
     return restored;

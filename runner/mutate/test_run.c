@@ -11,21 +11,17 @@
 #include "mutants/toolchain.h"
 #include "reports/writes.h"
 #include "runner/jobs/scratch.h"
+#include "runner/mutate/kept_world.h"
 #include "runner/mutate/own_tests.h"
 
 #include <signal.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/resource.h>
 #include <unistd.h>
-
-/* Other runtimes than C's reserve much memory that they never touch, and that counts too. */
-enum { RUNTIME_MEMORY_MB = 8192 };
 
 /* A test run under way. */
 struct run_state {
     const struct test_run *run;
-    char *folder; /* the copy of the target's folder */
     char *crash_mark;
     char *counters;            /* NULL if coverage is not measured */
     struct probe_watch *watch; /* if it is measured by probes */
@@ -57,12 +53,6 @@ static void credit_tests(struct run_state *state, json_t *ids)
         task_fail(state->result, STATUS_INCONCLUSIVE, error.text);
     json_decref(ids);
 }
-
-/* A mutant may take this many times as long to start as `control` took unmutated. */
-enum { START_FACTOR = 5 };
-
-/* It may sleep through all of that time once, and this much more. */
-enum { START_SLEEP_MS = 1000 };
 
 static json_t *scenarios_in_order(const struct test_run *run)
 {
@@ -165,81 +155,14 @@ static void follow_plan(struct run_state *state, struct scheduler *scheduler,
         json_object_del(state->result->tests, "control");
 }
 
-static double control_ms(const struct test_run *run)
-{
-    return 1000 * json_number_value(json_at(run->context->mutation->unmutated, "/control/seconds"));
-}
-
-static void set_limits(struct target *target, const struct test_run *run)
-{
-    json_put_at(target->settings, "/timeout", json_integer(run->limit_ms));
-    if (json_object_get(target->settings, "server"))
-        json_put_at(target->settings, "/server/start_timeout",
-                    json_integer(run->limit_ms + (json_int_t)(START_FACTOR * control_ms(run))));
-}
-
-void kept_world_release(struct kept_world *kept)
-{
-    if (kept->executor) {
-        executor_free(kept->executor);
-        target_free(kept->target);
-    }
-    *kept = (struct kept_world){.scratch = kept->scratch};
-}
-
-/* The kept one, which is made if need be. NULL if the target does not load. */
-static struct executor *get_executor(struct run_state *state, struct kept_world *kept)
-{
-    const struct test_run *run = state->run;
-    struct error error;
-    if (kept->executor)
-        return kept->executor;
-    kept->target = context_load_target(run->context, state->folder, &error);
-    if (!kept->target) {
-        task_fail(state->result, STATUS_INCONCLUSIVE, error.text);
-        return NULL;
-    }
-    if (run->limit_ms)
-        set_limits(kept->target, run);
-    kept->executor = executor_new(kept->target, kept->scratch, run->logs);
-    if (run->skips_sleeps)
-        executor_skip_sleeps(kept->executor);
-    /* Many mutants spoil the answer to `ready`, and then sleep until the `start_timeout`. */
-    if (run->skips_sleeps && run->kept)
-        kept->executor->options.patience_ms = START_SLEEP_MS + (int64_t)control_ms(run);
-    return kept->executor;
-}
-
-/*
- * Outside C, a mutant with which a program ends as it starts has not loaded, and shows nothing of
- * the scenarios. One that runs on without ever getting ready has hung.
- */
-static bool starts(struct run_state *state, struct executor *executor)
-{
-    struct remark why;
-    if (executor_open_world(executor, false, &why) && executor_world_is_whole(executor, &why)) {
-        if (!world_has_dead_instance(executor->world))
-            return true;
-        program_blame(executor->world->instances.items[0], "the server ended as it started",
-                      &why.reason);
-    }
-    bool has_hung =
-        memmem(why.reason.text, strcspn(why.reason.text, "\n"), NOT_READY, strlen(NOT_READY));
-    json_auto_t *told = json_pack("{so}", "reason", json_from_text(why.reason.text));
-    secrets_mask_result(told);
-    state->result->never_started = true;
-    return task_fail(state->result, has_hung ? STATUS_TIMED_OUT : STATUS_UNBUILT,
-                     member_text(told, "reason"));
-}
-
 static void run_scenarios(struct run_state *state)
 {
     const struct test_run *run = state->run;
     struct kept_world own = {.scratch = run->scratch};
     struct kept_world *kept = run->kept ? run->kept : &own;
-    struct executor *executor = get_executor(state, kept);
-    if (!executor)
+    if (!kept_world_open(kept, run, state->result))
         return;
+    struct executor *executor = kept->executor;
     int timeouts = loop_count_timeouts(executor->loop);
     if (run->extent == UNTIL_LEARNED)
         state->result->replies = json_object();
@@ -248,7 +171,7 @@ static void run_scenarios(struct run_state *state)
                                         .fails_fast = run->extent == UNTIL_DETECTED,
                                         .quiet = run->quiet};
     struct scheduler *scheduler = scheduler_new(kept->target, scenarios, &options);
-    if (!run->kept || starts(state, executor))
+    if (!run->kept || kept_world_start(kept, state->result))
         follow_plan(state, scheduler, executor);
     state->result->met_time_limit = loop_count_timeouts(executor->loop) > timeouts;
     state->result->many_worlds = scheduler_allows_many_worlds(scheduler);
@@ -291,9 +214,8 @@ static void run_tests_within_memory(struct run_state *state)
 {
     struct rlimit before;
     getrlimit(RLIMIT_DATA, &before);
-    const json_t *setting =
-        json_at(state->run->context->invocation->target->settings, "/mutate/memory_mb");
-    rlim_t bytes = (rlim_t)(setting ? json_integer_value(setting) : RUNTIME_MEMORY_MB) << 20;
+    const struct target *target = state->run->context->invocation->target;
+    rlim_t bytes = (rlim_t)toolchain_memory_mb(target, RUNTIME_MEMORY_MB) << 20;
     if (bytes < before.rlim_cur)
         setrlimit(RLIMIT_DATA, &(struct rlimit){bytes, before.rlim_max});
     run_tests(state);
@@ -305,7 +227,6 @@ void test_run_execute(const struct test_run *run, struct task_result *result)
     struct error ignored; /* without the folder, the subject says so as it starts */
     struct run_state state = {
         .run = run,
-        .folder = context_folder_in(run->context, run->copy),
         .crash_mark = text_format("%s/crashed", run->scratch),
         .counters =
             run->tools ? subfolder_make(run->scratch, "counters", SCRATCH_MODE, &ignored) : NULL,
@@ -324,5 +245,4 @@ void test_run_execute(const struct test_run *run, struct task_result *result)
     buffer_release(&state.log);
     free(state.counters);
     free(state.crash_mark);
-    free(state.folder);
 }

@@ -18,14 +18,7 @@ enum extent {
     TO_THE_END,
 };
 
-/* What one run leaves to the next in its process, so that services need not start again. */
-struct kept_world {
-    const char *scratch;       /* an existing folder for the world */
-    struct target *target;     /* NULL if nothing is kept */
-    struct executor *executor; /* likewise */
-};
-
-void kept_world_release(struct kept_world *kept);
+struct kept_world;
 
 struct test_run {
     const struct context *context;
