@@ -6,15 +6,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-static struct position position_of(const char *text, const char *place)
+static struct position position_of(const struct buffer *contents, size_t offset)
 {
-    long line = 1;
+    const char *text = buffer_text(contents);
+    const char *line_end = memrchr(text, '\n', offset);
     long column = 1;
-    for (; text < place; text++) {
-        line += *text == '\n';
-        column = *text == '\n' ? 1 : column + ((*text & 0xc0) != 0x80);
-    }
-    return (struct position){line, column};
+    for (const char *at = line_end ? line_end + 1 : text; at < text + offset; at++)
+        column += (*at & 0xc0) != 0x80;
+    return (struct position){edit_line_at(contents, offset), column};
 }
 
 /* The bytes as UTF-8. The caller frees. */
@@ -51,8 +50,8 @@ struct edit *edit_apply(struct buffer *contents, const char *name, size_t offset
     *edit = (struct edit){
         .file = text_copy(name),
         .replacement = valid_copy(replacement, strlen(replacement)),
-        .start = position_of(text, found),
-        .end = position_of(text, found + size),
+        .start = position_of(contents, offset),
+        .end = position_of(contents, offset + size),
         .removed = lines_around(contents, offset, size),
         .added = lines_around(&changed, offset, strlen(replacement) + ends_midline),
     };

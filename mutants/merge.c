@@ -4,12 +4,37 @@
 #include "harness/base/memory.h"
 #include "mutants/judge.h"
 
+/* Each result that is the unmutated one is written as `true`. A new object. */
+static json_t *abridge(json_t *results, const json_t *unmutated)
+{
+    json_t *abridged = json_object();
+    const char *id;
+    json_t *result;
+    json_object_foreach (results, id, result)
+        json_object_set(abridged, id,
+                        json_equal(result, json_object_get(unmutated, id)) ? json_true() : result);
+    return abridged;
+}
+
+/* The reverse. */
+static json_t *unabridge(json_t *abridged, const json_t *unmutated)
+{
+    json_t *results = json_object();
+    const char *id;
+    json_t *result;
+    json_object_foreach (abridged, id, result)
+        json_object_set(results, id,
+                        json_is_true(result) ? json_object_get(unmutated, id) : result);
+    return results;
+}
+
 json_t *mutation_save_shard(const struct mutation *shard)
 {
     json_t *mutants = json_array();
     list_foreach (const struct mutant, mutant, &shard->mutants) {
         json_t *saved = mutant_to_json(mutant);
         json_object_del(saved, "source");
+        json_object_set_new(saved, "scenarios", abridge(mutant->results, shard->unmutated));
         json_array_append_new(mutants, saved);
     }
     return must(json_pack("{s:s, s:I, s:O, s:O, s:o, s:O, s:b, s:[II], s:b, s:s*, s:f, s:b}",
@@ -61,7 +86,7 @@ static bool check_shards(const json_t *reports, struct error *error)
     return true;
 }
 
-/* Adds the report's saved mutants to `by_id`, each with its source put back. */
+/* Adds the report's saved mutants to `by_id`, each with its source and results put back. */
 static void collect(json_t *by_id, const json_t *report)
 {
     size_t index;
@@ -71,6 +96,9 @@ static void collect(json_t *by_id, const json_t *report)
                                              member_text(json_at(saved, "/edits/0"), "file"));
         json_t *whole = json_copy(saved);
         json_object_set(whole, "source", json_object_get(file, "source"));
+        json_object_set_new(whole, "scenarios",
+                            unabridge(json_object_get(saved, "scenarios"),
+                                      json_object_get(result_in(report), "baseline")));
         json_object_set_new(by_id, member_text(saved, "id"), whole);
     }
 }

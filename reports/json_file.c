@@ -8,10 +8,10 @@
 
 bool json_file_write(const char *path, const json_t *result, struct error *error)
 {
-    char *json = must(json_dumps(result, JSON_INDENT(2) | JSON_REAL_PRECISION(6)));
-    char *text = text_format("%s\n", json);
-    bool written = file_replace(path, text, strlen(text), error);
+    char *text = must(json_dumps(result, JSON_INDENT(2) | JSON_REAL_PRECISION(6)));
+    size_t size = strlen(text);
+    text[size] = '\n'; /* in place of its NUL, since a report may be too large to copy */
+    bool written = file_replace(path, text, size + 1, error);
     free(text);
-    free(json);
     return written;
 }

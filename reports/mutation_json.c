@@ -59,19 +59,20 @@ static json_t *mutant_entry(const struct mutant *mutant)
 
 static int compare_ids(const void *one, const void *other)
 {
-    return strcmp(*(const char *const *)one, *(const char *const *)other);
+    return strcmp(json_string_value(*(json_t *const *)one),
+                  json_string_value(*(json_t *const *)other));
 }
 
 static json_t *sorted(const json_t *ids)
 {
     struct list texts = {0};
     for (size_t i = 0; i < json_array_size(ids); i++)
-        list_append(&texts, (void *)json_string_value(json_array_get(ids, i)));
+        list_append(&texts, json_array_get(ids, i));
     if (texts.count)
         qsort(texts.items, texts.count, sizeof *texts.items, compare_ids);
     json_t *result = json_array();
-    list_foreach (const char, text, &texts)
-        json_array_append_new(result, json_string(text));
+    list_foreach (json_t, text, &texts)
+        json_array_append(result, text);
     list_release(&texts, NULL);
     return result;
 }

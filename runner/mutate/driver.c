@@ -30,6 +30,17 @@ static void prepare_task(void *owner, struct task *task)
     driver->method->prepare_task(driver->state, task);
 }
 
+/* A survivor repeats the results of a whole suite, so those that are as ever are kept only once. */
+static void take_results(struct mutant *mutant, json_t *results, const json_t *unmutated)
+{
+    const char *id;
+    json_t *result;
+    json_object_foreach (results, id, result) {
+        json_t *usual = json_object_get(unmutated, id);
+        json_object_set(mutant->results, id, json_equal(result, usual) ? usual : result);
+    }
+}
+
 static void finish_task(void *owner, struct task *task)
 {
     struct driver *driver = owner;
@@ -37,7 +48,7 @@ static void finish_task(void *owner, struct task *task)
     const struct task_result *result = &task->result;
     if (result->failure != STATUS_NONE)
         mutant_settle(mutant, result->failure, "%s", result->reason);
-    json_object_update(mutant->results, result->tests);
+    take_results(mutant, result->tests, driver->context->mutation->unmutated);
     mutant->seconds = result->seconds;
     judge_mutant(mutant, driver->context->mutation->unmutated);
     if (mutant_counts_as(mutant) != COUNTS_DETECTED)

@@ -18,6 +18,7 @@ struct generated_state {
     struct builds builds;
     struct dry_run dry_run;
     struct document *set_aside;
+    json_t *own_tests; /* see own_tests_passing */
     struct list named; /* of struct mutant: they hint at which tests to try first */
     json_t *crowds;    /* the ids of the scenarios that send one */
 };
@@ -116,7 +117,9 @@ static bool find_mutants(void *argument, struct list *mutants)
 static bool check_unmutated(void *argument)
 {
     struct generated_state *state = argument;
-    return dry_run_execute(&state->dry_run, state->context, &state->builds);
+    bool passes = dry_run_execute(&state->dry_run, state->context, &state->builds);
+    state->own_tests = own_tests_passing(state->context);
+    return passes;
 }
 
 static void prepare_task(void *argument, struct task *task)
@@ -134,7 +137,11 @@ static void prepare_task(void *argument, struct task *task)
     };
     json_decref(mutant->covered_by);
     mutant->covered_by = ranking_choose(&evidence, site);
-    own_tests_share_coverage(context, mutant->covered_by);
+    /* Own tests share one coverage, so what reaches the mutant stands for them all. */
+    if (state->own_tests && json_array_size(mutant->covered_by)) {
+        json_array_clear(mutant->covered_by);
+        json_array_extend(mutant->covered_by, state->own_tests);
+    }
     /* No test stops a mutant that is set aside, so it would cost all of them on every run. */
     if (mutant->set_aside && !context->invocation->options->matrix)
         ranking_keep_cheap(&evidence, mutant->covered_by);
@@ -166,6 +173,7 @@ static void close_generated(void *argument)
     mutants_release(&state->named);
     dry_run_release(&state->dry_run);
     document_free(state->set_aside);
+    json_decref(state->own_tests);
     json_decref(state->crowds);
     probes_release(&state->builds.probes);
     generation_release(&state->builds.generation);

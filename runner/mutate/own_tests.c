@@ -203,13 +203,10 @@ json_t *own_tests_run(const struct test_run *run, struct task_result *result, st
     return json_pack("[O*]", json_array_get(passed, 0));
 }
 
-void own_tests_share_coverage(const struct context *context, json_t *reaching)
+json_t *own_tests_passing(const struct context *context)
 {
-    if (!own_tests_command(context->invocation->target) || !json_array_size(reaching))
-        return;
-    json_auto_t *passed = list_passed(context->mutation->unmutated);
-    json_array_clear(reaching);
-    json_array_extend(reaching, passed);
+    bool has_own_tests = own_tests_command(context->invocation->target);
+    return has_own_tests ? list_passed(context->mutation->unmutated) : NULL;
 }
 
 /* What one process keeps from each mutant for the next. */

@@ -15,8 +15,8 @@ const char *own_tests_command(const struct target *target);
 json_t *own_tests_run(const struct test_run *run, struct task_result *result,
                       struct buffer *output);
 
-/* With own tests, widens the ids of those that reach a mutant from that one to all that pass. */
-void own_tests_share_coverage(const struct context *context, json_t *reaching);
+/* The ids of all that pass unmutated, as a new array. NULL if the target has no own tests. */
+json_t *own_tests_passing(const struct context *context);
 
 /*
  * Takes over a task that would test the switched copy (builds.h), if own tests judge it and the
