@@ -155,12 +155,15 @@ static void add_matrix_row(struct buffer *page, const json_t *mutant, const json
     const char *id = member_text(mutant, "id");
     markup_add(page, "<tr><th scope=\"row\"><a href=\"#mutant-%s\">%s</a><td class=\"%s\">%s", id,
                id, style_of(mutant), label_of(mutant));
+    json_auto_t *covering = json_object(); /* as keys, since there may be hundreds */
     size_t index;
     const json_t *test;
+    json_array_foreach (json_object_get(mutant, "coveredBy"), index, test)
+        json_object_set(covering, json_string_value(test), json_true());
     json_array_foreach (tests, index, test) {
         if (json_has_text(json_object_get(mutant, "killedBy"), member_text(test, "id")))
             markup_add(page, "<td class=\"red\" title=\"%s\">✕", member_text(test, "name"));
-        else if (json_has_text(json_object_get(mutant, "coveredBy"), member_text(test, "id")))
+        else if (json_object_get(covering, member_text(test, "id")))
             markup_add(page, "<td>○");
         else
             markup_add(page, "<td>");
@@ -202,6 +205,12 @@ static void add_mutant(struct buffer *page, const json_t *mutant)
                member_text(mutant, "statusReason"));
 }
 
+static size_t first_line_of(const json_t *mutant)
+{
+    return (size_t)member_integer(json_object_get(json_object_get(mutant, "location"), "start"),
+                                  "line");
+}
+
 static void add_source_line(struct buffer *page, size_t number, const char *text,
                             const json_t *mutants)
 {
@@ -211,7 +220,7 @@ static void add_source_line(struct buffer *page, size_t number, const char *text
     size_t index;
     json_t *mutant;
     json_array_foreach (mutants, index, mutant) {
-        if ((size_t)json_integer_value(json_at(mutant, "/location/start/line")) != number)
+        if (first_line_of(mutant) != number)
             continue;
         list_append(&here, mutant);
         missed |= is_missed(mutant);
