@@ -66,7 +66,8 @@ json_t *tryout_run(struct tryout *tryout, char *text, json_t *ids, struct error 
     if (all) {
         struct pool_options pool = {
             .scheduler = {.seed = tryout->invocation->options->seed, .fails_fast = true},
-            .jobs = 1,
+            /* For a single write, a second world costs more in starts than it saves. */
+            .jobs = target_write_at(target, 1) ? tryout->invocation->options->jobs : 1,
             .scratch = tryout->scratch.path,
             .facts = &tryout->facts};
         pool_run(target, scenarios, &pool, &result, error);
