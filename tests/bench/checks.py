@@ -3,12 +3,11 @@
 from collections import Counter
 from dataclasses import replace
 
-from tests.bench.costs import measure, median_cost
+from tests.bench.costs import MOST_MB, measure, median_cost
 from tests.bench.subjects import CORE, SLOW_SUBJECTS, SUBJECTS, Subject
 from tests.bench.tables import against, choose, print_heading, print_row, read_options
 
 MOST_TIMES_THE_FLOOR = 1.5
-MOST_MB = 50
 CORE_ROW = "leased-core"
 CORE_MOST_S = 2
 CORE_ROUNDS = 5
@@ -29,6 +28,7 @@ def print_check(name: str, subject: Subject, rounds: int, cores: int) -> None:
         f"{floor_s:.2f} s",
         against(cost.wall_s / floor_s, MOST_TIMES_THE_FLOOR, "{:.2f}"),
         f"{cost.harness_s:.2f} s",
+        f"{cost.summed_mb:.0f} MB",
         against(cost.harness_mb, MOST_MB, "{:.0f} MB"))
 
 
@@ -36,7 +36,7 @@ def main() -> None:
     options = read_options(__doc__, rounds=None)
     names = choose(ROWS, options)
     print_heading(f"A check (cores: {options.cores})", "Subject", "Verdicts", "Wall time", "Floor",
-                  "Wall / floor", "Harness CPU", "Harness memory")
+                  "Wall / floor", "Harness CPU", "Summed peaks", "Harness memory")
     for name in names:
         rounds = options.rounds or (CORE_ROUNDS if name == CORE_ROW else 1)
         print_check(name, ROWS[name], rounds, options.cores)

@@ -1,7 +1,8 @@
 /*
  * Preloaded into idemrig, this has each of its processes add a line to the file $METER as it exits:
- * its pid, the processor time of all that it reaped in microseconds, and its peak memory in KiB.
- * Forks keep the library, and the programs that idemrig starts never load it.
+ * its pid, the processor time of all that it reaped in microseconds, and three sizes in KiB: its
+ * peak memory, the part of that which is mapped from files, and the part which counts for its
+ * relatives. Forks keep the library, and the programs that idemrig starts never load it.
  */
 #include <fcntl.h>
 #include <stdio.h>
@@ -20,19 +21,19 @@ __attribute__((constructor)) static void open_meter(void)
     unsetenv("LD_PRELOAD");
 }
 
-/* Not ru_maxrss, which starts at the peak of whatever ran before the exec. */
-static long peak_kib(void)
+/* Ends the process if the kernel does not give the figure, since a zero would pass for one. */
+static long read_kib(const char *path, const char *label)
 {
-    static const char label[] = "VmHWM:";
-    FILE *status = fopen("/proc/self/status", "re");
+    FILE *file = fopen(path, "re");
     char line[BUFSIZ];
-    long peak = 0;
-    while (status && fgets(line, sizeof line, status))
-        if (strncmp(line, label, strlen(label)) == 0)
-            peak = strtol(line + strlen(label), NULL, 10);
-    if (status)
-        fclose(status);
-    return peak;
+    while (file && fgets(line, sizeof line, file)) {
+        if (strncmp(line, label, strlen(label)) == 0) {
+            fclose(file);
+            return strtol(line + strlen(label), NULL, 10);
+        }
+    }
+    dprintf(STDERR_FILENO, "%s has no %s\n", path, label);
+    abort();
 }
 
 __attribute__((destructor)) static void read_meter(void)
@@ -41,5 +42,11 @@ __attribute__((destructor)) static void read_meter(void)
     getrusage(RUSAGE_CHILDREN, &reaped);
     long used_us = (reaped.ru_utime.tv_sec + reaped.ru_stime.tv_sec) * 1000000 +
                    reaped.ru_utime.tv_usec + reaped.ru_stime.tv_usec;
-    dprintf(readings, "%d %ld %ld\n", getpid(), used_us, peak_kib());
+    /* Not ru_maxrss, which starts at the peak of whatever ran before the exec. */
+    long peak = read_kib("/proc/self/status", "VmHWM:");
+    long files = read_kib("/proc/self/status", "RssFile:");
+    /* A page that a fork has left to several processes is divided among them. */
+    long relatives = read_kib("/proc/self/smaps_rollup", "Anonymous:") -
+                     read_kib("/proc/self/smaps_rollup", "Pss_Anon:");
+    dprintf(readings, "%d %ld %ld %ld %ld\n", getpid(), used_us, peak, files, relatives);
 }

@@ -42,10 +42,13 @@ class Run:
     report: Any  # empty if none was written
     litter: list[str]
 
-    def verdicts(self) -> dict[str, str]:
+    def results(self) -> dict[str, Any]:
         """By scenario. One of several writes is named as in `orders/replay`."""
-        return {"/".join(filter(None, [each.get("write"), each["id"]])): each["verdict"]
+        return {"/".join(filter(None, [each.get("write"), each["id"]])): each
                 for each in self.report.get("scenarios", [])}
+
+    def verdicts(self) -> dict[str, str]:
+        return {name: result["verdict"] for name, result in self.results().items()}
 
     def detections(self) -> dict[str, bool]:
         """By mutant."""

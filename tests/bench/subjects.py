@@ -5,11 +5,16 @@ from dataclasses import dataclass, field
 from tests.bench.runs import Command, Run
 
 
+def scenario_of(name: str) -> str:
+    return name.rpartition("/")[2]
+
+
 @dataclass(frozen=True)
 class Subject:
     """
     Lists of scenarios are separated by spaces. One that is in none may pass or skip, as the target
-    has the settings for it or not; or be blocked, if some are.
+    has the settings for it or not; or be blocked, if some are. `orders/replay` is a scenario on one
+    of several writes, and goes before the plain `replay`.
     """
 
     target: str
@@ -18,21 +23,26 @@ class Subject:
     blocked: str = ""
     env: dict[str, str] = field(default_factory=dict)
     only: str = ""  # the scenarios to run; by default, all
+    search: str = ""  # options with which `explore` runs in place of `check`
 
     def check(self, seed: int) -> Command:
-        only = ["--only", ",".join(self.only.split())] if self.only else []
-        return Command(["check", self.target, "--seed", str(seed), *only], self.env)
+        only = ["--only", ",".join(map(scenario_of, self.only.split()))] if self.only else []
+        return Command(["explore" if self.search else "check", self.target, "--seed", str(seed),
+                        *only, *self.search.split()], self.env)
 
     def faults_of(self, run: Run) -> list[str]:
         """Each way in which a run of `check` differs from what is declared."""
         lists = {"pass": self.passes, "fail": self.fails, "blocked": self.blocked}
+        chosen = ["control", *map(scenario_of, self.only.split())]
         declared = {name: verdict for verdict, names in lists.items() for name in names.split()
-                    if not self.only or name in ["control", *self.only.split()]}
+                    if not self.only or scenario_of(name) in chosen}
         others = ["pass", "skip", *(["blocked"] if self.blocked else [])]
-        results = {result["id"]: result for result in run.report.get("scenarios", [])}
-        faults = [f"{name}: no verdict" for name in declared if name not in results]
+        results = run.results()
+        faults = [f"{name}: no verdict" for name in declared
+                  if name not in [*results, *map(scenario_of, results)]]
         for name, result in results.items():
-            allowed = [declared[name]] if name in declared else others
+            wanted = declared.get(name, declared.get(scenario_of(name)))
+            allowed = [wanted] if wanted else others
             if result["verdict"] not in allowed:
                 faults.append(f"{name}: {result['verdict']}, not {' or '.join(allowed)}: "
                               f"{result['reason']}")
@@ -54,6 +64,7 @@ NODE = "examples/node-libraries/idemrig.yaml"
 # What any correct server passes; then one that commits its claim first; then one with a lease.
 SOUND = "control replay reuse refusal-release in-flight burst kill-anywhere"
 CLAIMS = f"{SOUND} kill-takeover"
+WORKERS = "worker-kill worker-failure worker-stale"
 STALE_WRITERS = "stale-writer-completed stale-writer-pending"
 CORE = f"{CLAIMS} {STALE_WRITERS}"
 
@@ -95,7 +106,8 @@ SUBJECTS = {
         NODE, env={"SERVER": "express-idempotency.js"},
         passes="control replay in-flight expiry",
         fails="burst claim-race reuse-in-flight expiry-race replay-headers reuse tenant-scope "
-              "kill-takeover kill-anywhere outage failure-release claim-ack-lost explore",
+              "kill-takeover kill-anywhere outage failure-release claim-ack-lost sigterm "
+              "explore",
         blocked=STALE_WRITERS),
     "java-redis": Subject("examples/java-redis/idemrig.yaml", f"{CORE} expiry outage"),
 }

@@ -136,8 +136,9 @@ WORKLOADS = {
     "mcp-http-large": Workload(given("check", old("examples/mcp-sdk/http.idemrig.yaml"))),
     "mcp-stdio-small": Workload(given("check", old(f"{LEDGER}/idemrig.yaml"))),
     "mcp-stdio-large": Workload(given("check", old("examples/mcp-sdk/idemrig.yaml"))),
-    "command-small": Workload(given("check", "tests/bench/tally.idemrig.yaml", TRAITS=""), True),
-    "command-large": Workload(given("check", "examples/grpc/idemrig.yaml"), True),
+    "command-small": Workload(given("check", "tests/bench/tally.idemrig.yaml", TRAITS=""),
+                              is_new=True),
+    "command-large": Workload(given("check", "examples/grpc/idemrig.yaml"), is_new=True),
     "store-small": Workload(given("check", old(f"{LEASED}/store.idemrig.yaml"))),
     "store-large": Workload(given("check", old(f"{LEASED}/store-postgres.idemrig.yaml"))),
     "client-small": Workload(given("check", old("examples/curl-retry/idemrig.yaml"))),
@@ -151,12 +152,17 @@ WORKLOADS = {
         "DATA_DIR={{dir}} REDIS_PORT={{redis.port}} "
         'node "$EARLIER/examples/node-libraries/powertools.js"', "--service", REDIS
     ), statuses=(0,)),
-    "init-openapi-small": Workload(from_openapi(3), True, statuses=(0,)),
-    "init-openapi-large": Workload(from_openapi(200), True, statuses=(0,)),
+    "init-psql": Workload(from_curl(
+        'DATA={{dir}} STORE=postgres UNLISTED=1 '
+        '/usr/bin/python3 "$OURS/tests/cli/habits_server.py"',
+        "--service", "postgres"), is_new=True, statuses=(0,)),
+    "init-openapi-small": Workload(from_openapi(3), is_new=True, statuses=(0,)),
+    "init-openapi-large": Workload(from_openapi(200), is_new=True, statuses=(0,)),
 
     "explore-small": Workload(given("explore", old(f"{LEASED}/idemrig.yaml"), "--faults", "1"),
-                              True),
-    "explore-large": Workload(given("explore", old(NODE), "--faults", "1", **POWERTOOLS), True),
+                              is_new=True),
+    "explore-large": Workload(given("explore", old(NODE), "--faults", "1", **POWERTOOLS),
+                              is_new=True),
 
     "mutate-named-small": Workload(given("mutate", old(f"{LEASED}/client.idemrig.yaml"))),
     "mutate-named-large": Workload(given("mutate", old(f"{LEASED}/idemrig.yaml"))),

@@ -32,8 +32,7 @@ def play(case: Case, folder: Path) -> Outcome:
     folder.mkdir()
     logged = Command([*case.command.arguments, "--logs", str(folder / "logs")], case.command.env)
     done = run(logged, folder)
-    verdicts = {result["id"]: result["verdict"] for result in done.report.get("scenarios", [])}
-    return Outcome(case, folder, verdicts, case.subject.faults_of(done), done.litter,
+    return Outcome(case, folder, done.verdicts(), case.subject.faults_of(done), done.litter,
                    done.processor_s)
 
 

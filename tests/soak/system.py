@@ -7,13 +7,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from tests.bench.runs import BUILD, ROOT
-from tests.bench.subjects import LEASED, LEDGER, Subject
+from tests.bench.subjects import LEASED, LEDGER, WORKERS, Subject
 from tests.bench.tables import choose, print_heading, read_options
 from tests.soak.mix import Case
 from tests.soak.soak import COLUMNS, print_share, soak
 
 LANES_PER_CORE = 2
-WORKERS = "worker-kill worker-failure worker-stale"
 ANY = "crowd near-miss"
 
 # Each with the scenarios that must pass. The others may skip.
