@@ -72,5 +72,6 @@ soak-explore: all examples
 	$(BENCH_PYTHON) tests.soak.explore $(BENCH_CHOICE) $(call bench_option,rounds,ROUNDS)
 
 soak: all examples
+	@scripts/fetch-tools.sh build/tools long
 	$(BENCH_PYTHON) tests.soak.soak $(BENCH_CHOICE) $(call bench_option,runs,RUNS) \
 	    $(call bench_option,seed,SEED)

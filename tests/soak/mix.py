@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tests.bench.runs import ROOT, Command, Run
 from tests.bench.subjects import (CLIENT, CORE, LEASED, LEASES, LEDGER, STALE_WRITERS, STORE,
-                                  SUBJECTS, Subject, notes)
+                                  SUBJECTS, WORKERS, Subject, notes)
 
 MOST_SCENARIOS = 4  # in a run under --only
 
@@ -39,37 +39,92 @@ def listed(name: str, whole: int, partial: int) -> dict[str, Share]:
     return {name: Share(SUBJECTS[name], whole, partial)}
 
 
+def under(target: str, passes: str, fails: str = "", **env: str) -> Subject:
+    """The target under these scenarios and no others."""
+    return Subject(target, f"control {passes}", fails, env=env, only=f"{passes} {fails}")
+
+
+def searched(subject: Subject, faults: int, is_found: bool = False) -> Subject:
+    return Subject(subject.target, "control replay" if is_found else "control replay explore",
+                   "explore" if is_found else "", env=subject.env, search=f"--faults {faults}")
+
+
+def own(name: str) -> str:
+    return f"tests/soak/targets/{name}.idemrig.yaml"
+
+
+TALLY = "tests/bench/tally.idemrig.yaml"
+MCP_SDK = "examples/mcp-sdk"
+MONGODB = str(ROOT / "build/tools/mongodb")  # see scripts/fetch-tools.sh
+
+PLAIN = "replay reuse in-flight burst"
+KILL, HOLD = "kill-anywhere", "stale-writer-completed"
+
 # The dearer a run, the fewer there are, so that 200 take about ten minutes on two cores.
 MIX = {
-    **listed("leased", 10, 20),
-    **listed("leased-postgres", 4, 4),
-    "leased-mcp": Share(Subject(f"{LEASED}/mcp.idemrig.yaml", f"{CORE} mcp-reuse mcp-hints"), 2, 4),
-    "leased-store": Share(Subject(f"{LEASED}/store.idemrig.yaml", STORE), 3),
-    "leased-client": Share(Subject(f"{LEASED}/client.idemrig.yaml", CLIENT), 3),
+    **listed("leased", 6, 14),
+    **listed("leased-postgres", 2, 3),
+    "leased-mcp": Share(Subject(f"{LEASED}/mcp.idemrig.yaml", f"{CORE} mcp-reuse mcp-hints"), 2, 3),
+    "leased-store": Share(Subject(f"{LEASED}/store.idemrig.yaml", STORE), 2),
+    "leased-client": Share(Subject(f"{LEASED}/client.idemrig.yaml", CLIENT), 2),
     "leased-editor": Share(Subject(f"{LEASED}/editor.idemrig.yaml",
-                                   "control editor-repeat editor-late editor-memory"), 3),
-    **listed("ledger", 6, 6),
-    **listed("go-journal", 6, 8),
-    **listed("python-sqlite", 4, 10),
-    **listed("python-store", 3, 0),
-    **listed("mcp-sdk", 1, 3),
-    **listed("stripe-node", 1, 3),
-    **listed("java-redis", 2, 3),
-    "notes": Share(notes(passes=LEASES), 3, 6),
+                                   "control editor-repeat editor-late editor-memory"), 2),
+    **listed("ledger", 4, 5),
+    **listed("go-journal", 4, 6),
+    **listed("python-sqlite", 3, 7),
+    **listed("python-store", 2, 0),
+    **listed("mcp-sdk", 1, 2),
+    **listed("stripe-node", 1, 2),
+    **listed("java-redis", 1, 3),
+    "notes": Share(notes(passes=LEASES), 2, 5),
 
-    "leased-mutants": Share(Mutants(f"{LEASED}/idemrig.yaml"), 8),
-    "ledger-mutants": Share(Mutants(f"{LEDGER}/idemrig.yaml"), 8),
+    "leased-mutants": Share(Mutants(f"{LEASED}/idemrig.yaml"), 6),
+    "ledger-mutants": Share(Mutants(f"{LEDGER}/idemrig.yaml"), 6),
     "notes-no-token": Share(notes(
-        "control replay in-flight kill-takeover kill-anywhere", STALE_WRITERS, "NoToken"), 6, 4),
+        "control replay in-flight kill-takeover kill-anywhere", STALE_WRITERS, "NoToken"), 5, 3),
     "notes-check-then-insert": Share(notes(
-        "control replay reuse kill-takeover", "claim-race", "CheckThenInsert"), 6),
-    "notes-never-expires": Share(notes("control replay in-flight", "expiry", "NeverExpires"), 6),
-    "notes-ignores-keys": Share(notes("control", "replay", "IgnoresKeys"), 4),
+        "control replay reuse kill-takeover", "claim-race", "CheckThenInsert"), 5),
+    "notes-never-expires": Share(notes("control replay in-flight", "expiry", "NeverExpires"), 4),
+    "notes-ignores-keys": Share(notes("control", "replay", "IgnoresKeys"), 3),
     "curl-key-per-attempt": Share(Subject(
         "examples/curl-retry/key-per-attempt.idemrig.yaml", "control client-key-sent",
-        "client-server-error client-lost-answer client-timeout client-bounded"), 4),
-    **listed("powertools", 6, 12),
-    **listed("express-idempotency", 6, 12),
+        "client-server-error client-lost-answer client-timeout client-bounded"), 3),
+    **listed("powertools", 3, 8),
+    **listed("express-idempotency", 2, 8),
+
+    "api": Share(under(own("api"), f"{PLAIN} {KILL} {HOLD}",
+                       f"refunds/{HOLD} coupons/{HOLD} coupons/{KILL}"), 2, 4),
+
+    "command": Share(under(TALLY, f"{PLAIN} {KILL} claim-race disconnect failure-release",
+                           TRAITS=""), 2, 3),
+    "command-unlocked": Share(under(TALLY, "replay", "claim-race", TRAITS="Unlocked"), 2),
+    "command-writes-apart": Share(under(TALLY, "replay", KILL, TRAITS="WritesApart"), 2),
+    "grpc": Share(under("examples/grpc/idemrig.yaml", f"{PLAIN} {KILL} {HOLD}"), 0, 2),
+    "nats": Share(under("examples/nats/idemrig.yaml", f"replay reuse {KILL} expiry"), 0, 2),
+
+    "queue": Share(under(own("queue"), f"replay {WORKERS}"), 2, 3),
+    "queue-pops-jobs": Share(under(own("queue"), "replay", "worker-kill", TRAITS="PopsJobs"), 2),
+    "ledger-async": Share(under(f"{LEDGER}/async.idemrig.yaml", f"{WORKERS} mcp-job"), 1, 3),
+    "bullmq": Share(under("examples/bullmq/idemrig.yaml", f"replay {WORKERS}"), 0, 1),
+    "outbox": Share(under("examples/outbox/idemrig.yaml", f"replay {WORKERS}"), 0, 1),
+
+    "mysql": Share(under(own("mysql"), f"{PLAIN} {KILL} {HOLD} expiry"), 0, 2),
+    "mysql-writes-apart": Share(under(own("mysql"), "replay", KILL, TRAITS="WritesApart"), 1),
+    "mongodb": Share(under(own("mongodb"), f"{PLAIN} {KILL} {HOLD} expiry",
+                           CONDA_PREFIX=MONGODB), 0, 2),
+
+    "https": Share(under(own("https"), f"{PLAIN} {KILL} {HOLD} disconnect", TRAITS="Tls"), 1, 2),
+    "https-no-token": Share(under(own("https"), "replay", HOLD, TRAITS="NoToken,Tls"), 1),
+    "h2c": Share(under(own("h2c"), f"{PLAIN} {KILL} disconnect"), 1, 2),
+    "h2c-two-files": Share(under(own("h2c"), "replay", KILL, FAULT="two-files"), 1),
+    "ipv6": Share(notes(f"control {PLAIN} {KILL}", "", "OnIpv6", "transports.py"), 1, 2),
+
+    "mcp-sdk-http": Share(under(f"{MCP_SDK}/http.idemrig.yaml", f"{PLAIN} {KILL}"), 0, 2),
+    "mcp-sdk-stateless": Share(under(f"{MCP_SDK}/stateless.idemrig.yaml", f"{PLAIN} {KILL}"), 0, 2),
+
+    "search-leased": Share(searched(SUBJECTS["leased"], 1), 3),
+    "search-go-journal": Share(searched(SUBJECTS["go-journal"], 1), 3),
+    "search-no-token": Share(searched(notes("", trait="NoToken"), 1, is_found=True), 2),
 }
 
 
