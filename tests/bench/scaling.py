@@ -52,8 +52,9 @@ def lay_out(size: Size, folder: Path) -> Subject:
         return {"effects": f"GET /{name}", "refused": {"json": {"text": ""}}}
 
     names = [f"notes-{number}" for number in range(size.routes)]
-    writes = ({"writes": {name: posting(name) | others(name) for name in names}} if names
-              else {"write": posting("notes"), **others("notes")})
+    writes: dict[str, object] = {"write": posting("notes"), **others("notes")}
+    if names:
+        writes = {"writes": {name: posting(name) | others(name) for name in names}}
     script = shlex.quote(str(ROOT / "tests/subjects/knobs.py"))
     (folder / "tally").mkdir()
     (folder / "idemrig.yaml").write_text(json.dumps({
