@@ -16,6 +16,10 @@ MOST_TIMES_THE_EARLIER_WHOLE = 1.5
 NODE_EXAMPLES = ("node-libraries", "mcp-sdk", "stripe-node")
 
 
+class WentWrong(Exception):
+    """The time of such a run means nothing."""
+
+
 class Turn(NamedTuple):
     command: str
     run: Run
@@ -23,7 +27,6 @@ class Turn(NamedTuple):
 
 
 def take_turn(workload: Workload, program: Path, *options: str) -> Turn:
-    """A run that goes wrong ends the benchmark: its time means nothing."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         arguments, env = workload.prepare(folder)
@@ -32,8 +35,8 @@ def take_turn(workload: Workload, program: Path, *options: str) -> Turn:
         command = Command([*arguments, *options], env)
         done = run(command, folder, program)
         if done.status not in workload.statuses or done.litter:
-            sys.exit("\n".join([(folder / "output.txt").read_text(), *done.litter,
-                                f"{program} exited with {done.status}: {command}"]))
+            raise WentWrong("\n".join([(folder / "output.txt").read_text(), *done.litter,
+                                       f"{program} exited with {done.status}: {command}"]))
         return Turn(arguments[0], done, len(list(folder.glob("logs/*/*-server.log"))))
 
 
@@ -42,7 +45,7 @@ def disagreements(earlier: Run, ours: Run) -> list[str]:
     verdicts, detections = ours.verdicts(), ours.detections()
     return [*(f"{name}: {verdict} → {verdicts.get(name)}"
               for name, verdict in earlier.verdicts().items() if verdicts.get(name) != verdict),
-            *(f"{name}: no longer detected" for name, was_detected in earlier.detections().items()
+            *(f"{name}: detected → missed" for name, was_detected in earlier.detections().items()
               if was_detected and detections.get(name) is False)]
 
 
@@ -91,7 +94,7 @@ def compare(name: str, workload: Workload, rounds: int) -> list[str]:
         after = medians(whole)
         print_figures(f"{name}, whole", [before, after], against(
             after.wall_s / before.wall_s, MOST_TIMES_THE_EARLIER_WHOLE, "{:.2f}×") + " as long")
-    return sorted({f"{name}: {line}" for turn in ours + whole
+    return sorted({f"{name}: the builds disagree on {line}" for turn in ours + whole
                    for line in disagreements(earlier[0].run, turn.run)})
 
 
@@ -112,9 +115,14 @@ def main() -> None:
     print_heading(f"{EARLIER} → this build (cores: {options.cores}, median of {options.rounds})",
                   "Workload", "Scenarios or mutants", "Wall time", "Processor time", "Boots",
                   "Ratio of wall times")
-    differing = [line for name in names for line in compare(name, WORKLOADS[name], options.rounds)]
-    if differing:
-        sys.exit("\n".join(["The two builds disagree:", *differing]))
+    faults = []
+    for name in names:
+        try:
+            faults += compare(name, WORKLOADS[name], options.rounds)
+        except WentWrong as fault:
+            faults.append(f"{name}: {fault}")
+    if faults:
+        sys.exit("\n".join(faults))
 
 
 if __name__ == "__main__":
