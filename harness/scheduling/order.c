@@ -135,7 +135,7 @@ static bool is_passed_over(const struct entry *entry, int64_t room_ms)
     for (size_t i = 0; i < count_prerequisites(entry); i++)
         if (is_passed_over(prerequisite_at(entry, i), room_ms))
             return true;
-    return !is_search(entry) && entry->estimate_ms > room_ms;
+    return entry->estimate_ms > room_ms;
 }
 
 /*
@@ -237,7 +237,7 @@ static json_t *take_passed_over(struct scheduler *scheduler, job_finder *find_jo
 {
     struct list rest = {0};
     list_foreach (struct entry, entry, &scheduler->queue)
-        if (!entry->has_begun && !is_search(entry))
+        if (!entry->has_begun)
             list_append(&rest, entry);
     if (rest.count)
         qsort(rest.items, rest.count, sizeof *rest.items, compare_estimates);

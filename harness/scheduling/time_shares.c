@@ -13,11 +13,19 @@ enum { LEAST_EXPLORATION_MS = 12000 };
  */
 enum { TRUSTED_PART = 4 };
 
+/* A search can stop at any time, but gets nowhere before it has a fresh world and has killed in it.
+ */
+enum { LEAST_EXPLORATION_BOOTS = 2 };
+
 void time_estimate(struct write *write)
 {
-    list_foreach (struct entry, entry, &write->entries)
-        if (!entry->has_begun && write->facts.write_ms)
-            entry->estimate_ms = sweep_estimate_ms(write->settings, &write->facts, &entry->script);
+    list_foreach (struct entry, entry, &write->entries) {
+        if (entry->has_begun || !write->facts.write_ms)
+            continue;
+        entry->estimate_ms = sweep_estimate_ms(write->settings, &write->facts, &entry->script);
+        if (script_exploring_action(&entry->script))
+            entry->estimate_ms += LEAST_EXPLORATION_BOOTS * write->facts.boot_ms;
+    }
 }
 
 int64_t time_budget_left_ms(const struct scheduler *scheduler)

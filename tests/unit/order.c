@@ -154,6 +154,17 @@ static void a_search_waits_for_a_replay_that_was_passed_over(void **state)
     assert_order("control purge replay explore explore explore explore explore explore explore");
 }
 
+static void a_search_is_passed_over_if_its_world_would_not_start_in_time(void **state)
+{
+    (void)state;
+    begin(SCRIPT("purge", 5, "") SEARCH, budget_of(4));
+    json_t *reply = yaml("{facts: {supervised: true}, result: {verdict: pass}}");
+    json_put_at(reply, "/facts/write_ms", json_integer(WRITE_MS));
+    json_put_at(reply, "/facts/boot_ms", json_integer(3 * WRITE_MS));
+    scheduler_finish_job(scheduler, take("control"), reply);
+    assert_order("purge explore explore explore explore explore explore explore");
+}
+
 static void estimates_are_corrected_by_the_time_that_scenarios_took(void **state)
 {
     (void)state;
@@ -270,6 +281,7 @@ int main(void)
         cmocka_unit_test(a_scenario_may_take_all_the_rest_of_the_budget),
         cmocka_unit_test(what_will_not_fit_comes_after_the_search_and_the_shortest_first),
         cmocka_unit_test(a_search_waits_for_a_replay_that_was_passed_over),
+        cmocka_unit_test(a_search_is_passed_over_if_its_world_would_not_start_in_time),
         cmocka_unit_test(estimates_are_corrected_by_the_time_that_scenarios_took),
         cmocka_unit_test(what_a_spent_budget_leaves_is_undecided_and_counted),
         cmocka_unit_test(under_a_budget_searches_reach_a_verdict_and_then_take_turns),
