@@ -7,6 +7,13 @@ PROCESSOR := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine 2>/dev/null)))
 ARCH_FOLDER := harness/supervisor/arch/$(PROCESSOR)
 
 LANGUAGE := -std=c11 -D_GNU_SOURCE -I. $(if $(filter aarch64,$(PROCESSOR)),-fsigned-char)
+
+# Each compiler has warnings of its own, which must not stop a user's build. So they are errors only
+# with GCC 12, which this code is kept clean for. The references' Makefiles read WERROR too.
+ifeq ($(origin WERROR),undefined)
+WERROR := $(if $(filter 12,$(shell $(CC) -dumpversion 2>/dev/null)),-Werror)
+endif
+export WERROR
 WARNINGS := -Wall -Wextra $(WERROR)
 
 LIBRARY_CFLAGS := $(shell pkg-config --cflags $(LIBRARIES) 2>/dev/null)

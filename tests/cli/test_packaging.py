@@ -96,6 +96,16 @@ class Installing(ProjectTest):
         self.run_program("make", "-C", reference, "server", "CFLAGS=-O0")
         self.idemrig("check", str(reference / "idemrig.yaml"), "--only", "replay")
 
+    def test_warnings_are_errors_only_with_the_compiler_that_the_code_is_clean_for(self) -> None:
+        self.environment.pop("WERROR", None)
+        for version, options, is_strict in [(12, "", True), (12, "WERROR=", False),
+                                            (14, "", False)]:
+            commands = self.run_program(
+                "make", "-C", ROOT, "--dry-run", "--always-make", f"CC=echo {version} #",
+                *options.split(), "build/runner/main.o", "fixtures/subjects/ledger")
+            flags = {"-Werror" in line for line in commands.splitlines() if " -Wall " in line}
+            self.assertEqual(flags, {is_strict}, commands)
+
 
 class Recipes(ProjectTest):
     @unittest.skipUnless(ACTIONLINT.exists(), "actionlint comes from conda-forge, by micromamba")
