@@ -3,6 +3,7 @@
  * tests/earlier/record.sh says what the archive holds. tests/cli/test_earlier_files.py has the
  * rest.
  */
+#include "harness/base/files.h"
 #include "harness/base/json.h"
 #include "harness/input/document.h"
 #include "harness/kinds/load.h"
@@ -83,18 +84,48 @@ static struct target *load(const char *path, json_t **scenarios)
     return target;
 }
 
+static void add_file(struct buffer *text, const char *path)
+{
+    struct buffer file = {0};
+    struct error error;
+    assert_true(file_read(path, 1 << 20, &file, &error));
+    buffer_add(text, file.data, file.size);
+    buffer_release(&file);
+}
+
+/* A plain value that the user's files do not name is a default, which a version may change. */
+static void forget_defaults(json_t *settings, const char *typed)
+{
+    const char *name;
+    json_t *value;
+    void *next;
+    json_object_foreach_safe (settings, next, name, value)
+        if (!json_is_object(value) && !json_is_array(value) && !strstr(typed, name))
+            json_object_del(settings, name);
+}
+
 static void targets_and_profiles_keep_every_setting(void **state)
 {
     (void)state;
-    /* The built-in profile of this target has since come to promise more. Its file is unchanged. */
-    json_remove_at(json_object_get(loaded_then, "./examples/java-redis/idemrig.yaml"),
-                   "/settings/compares");
     const char *path;
     json_t *then;
     json_object_foreach (loaded_then, path, then) {
+        json_t *settings = json_object_get(then, "settings");
+        struct buffer typed = {0};
+        add_file(&typed, path);
+        if (text_starts(path, "./every/profile-")) {
+            char *profile =
+                text_format("fixtures/profiles/%s.yaml", member_text(settings, "profile"));
+            add_file(&typed, profile);
+            free(profile);
+        }
+        forget_defaults(settings, buffer_text(&typed));
+        forget_defaults(json_object_get(settings, "server"), buffer_text(&typed));
+        buffer_release(&typed);
+
         json_auto_t *scenarios = NULL;
         struct target *target = load(path, &scenarios);
-        assert_keeps(target->settings, json_object_get(then, "settings"), path);
+        assert_keeps(target->settings, settings, path);
         target_free(target);
     }
     assert_int_equal(json_object_size(loaded_then), TARGETS);
