@@ -87,6 +87,23 @@ static json_t *put_in_order(const json_t *results, struct error *error)
     return NULL;
 }
 
+/* Each scenario is looked for in every shard, so a shard's part for a write gets an index. */
+static void index_results(json_t *part)
+{
+    json_t *by_id = json_object();
+    size_t index;
+    json_t *scenario;
+    json_array_foreach (json_object_get(part, "scenarios"), index, scenario)
+        if (!json_object_get(by_id, member_text(scenario, "id")))
+            json_object_set(by_id, member_text(scenario, "id"), scenario);
+    json_object_set_new(part, "by_id", by_id);
+}
+
+static const json_t *result_in(const json_t *part, const char *id)
+{
+    return json_object_get(json_object_get(part, "by_id"), id);
+}
+
 /* A failure with a part left undecided is graver than one without. */
 static size_t gravity(const json_t *scenario)
 {
@@ -101,7 +118,7 @@ static json_t *all_findings(const json_t *shards, const char *id)
     size_t i, j;
     const json_t *shard, *finding;
     json_array_foreach (shards, i, shard) {
-        const json_t *scenario = json_find_where(json_object_get(shard, "scenarios"), "id", id);
+        const json_t *scenario = result_in(shard, id);
         json_array_foreach (json_object_get(scenario, "findings"), j, finding)
             outcome_add_finding(&outcome, json_deep_copy(finding));
     }
@@ -118,7 +135,7 @@ static json_t *gravest(const json_t *shards, const char *id, const json_t *steps
     size_t index;
     const json_t *shard;
     json_array_foreach (shards, index, shard) {
-        const json_t *scenario = json_find_where(json_object_get(shard, "scenarios"), "id", id);
+        const json_t *scenario = result_in(shard, id);
         if (gravity(scenario) <= gravity(worst))
             continue;
         json_decref(worst);
@@ -147,8 +164,7 @@ static void add_up_search(json_t *scenario, const json_t *shards)
     size_t index;
     const json_t *shard;
     json_array_foreach (shards, index, shard) {
-        const json_t *part =
-            json_find_where(json_object_get(shard, "scenarios"), "id", member_text(scenario, "id"));
+        const json_t *part = result_in(shard, member_text(scenario, "id"));
         json_t *explored = json_object_get(part, "explored");
         if (part)
             json_array_append_new(parts, explored ? json_incref(explored)
@@ -220,6 +236,7 @@ static bool gather_scenarios(json_t *merged, const json_t *shards, struct error 
     json_array_foreach (shards, index, item) {
         json_auto_t *parts = result_split(item);
         json_object_foreach (parts, name, part) {
+            index_results(part);
             json_object_update_missing_new(by_write, json_pack("{s[]}", name));
             json_array_append(json_object_get(by_write, name), part);
         }
