@@ -51,8 +51,8 @@ class Run:
         return {name: result["verdict"] for name, result in self.results().items()}
 
     def detections(self) -> dict[str, bool]:
-        """By mutant."""
-        return {mutant["id"]: mutant["status"] in ("Killed", "Timeout")
+        """By mutant. A named one counts even if only a scenario that it does not name is red."""
+        return {mutant["id"]: mutant["status"] in ("Killed", "Timeout") or bool(mutant["killedBy"])
                 for file in self.report.get("files", {}).values() for mutant in file["mutants"]}
 
 

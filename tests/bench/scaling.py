@@ -32,7 +32,7 @@ KNOBS = {
     "steps": ("steps", 4, 40),
     "rows": ("rows", 2000, 20_000),
     "answer-bytes": ("padding", 200_000, 2_000_000),
-    # Every shard plays the schedules with fewer faults, so a twentieth has a tenth of the trials.
+    # Every shard plays the schedules with fewer faults, so a twentieth is about a tenth.
     "schedules": ("twentieths", 1, 20),
 }
 
