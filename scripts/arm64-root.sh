@@ -44,6 +44,7 @@ find "$root/usr" -type l -lname '/*' -printf '%l\0%p\0' |
 ln -s gcc "$root/usr/bin/cc"
 ln -s mawk "$root/usr/bin/awk"
 printf '%s\n' root:x:0:0::/root:/bin/sh nobody:x:65534:65534::/:/bin/false >"$root/etc/passwd"
+/usr/bin/python3 -m compileall -q -j 0 "$root"/usr/lib/python3.*
 echo '127.0.0.1 localhost' >"$root/etc/hosts"
 
 # The kernel alone, without what it depends on: all that the tests need is built into it.

@@ -1,8 +1,8 @@
 /*
  * All that depends on the processor. Each has a folder in arch/, with these files:
  *
- *   definitions.h  struct registers, the constants named below, and a number for each system call
- *                  that the processor lacks, so that tables can list all calls alike
+ *   definitions.h  struct registers and struct vectors, the constants named below, and a number for
+ *                  each system call that the processor lacks, so that tables can list all alike
  *   registers.c    the functions declared here
  *   vdso.c         our vDSO's functions, under the names that the kernel's has there
  *   vdso.map       the version of those names
@@ -64,6 +64,10 @@ bool tracee_set_interrupted(pid_t thread, const struct syscall *call);
  * stop. It does heed it at the return of a later call that was made with the same first argument.
  */
 bool call_restarts_too_late(const struct syscall *call);
+
+/* For a thread that is to make a call which it does not expect: what else a call would destroy. */
+void tracee_save_vectors(pid_t thread, struct vectors *vectors);
+void tracee_restore_vectors(pid_t thread, struct vectors *vectors);
 
 /* At a return or an interrupt: has the thread go on by making `call` with the instruction there. */
 void call_make_at(struct syscall *call, uint64_t instruction);

@@ -18,6 +18,7 @@ static void open_loan(struct task *task, const struct syscall *registers)
 void loan_open_at_interrupt(struct task *task, struct syscall *call, long number)
 {
     open_loan(task, call);
+    tracee_save_vectors(task->thread, &task->time.loan.vectors);
     call->number = number;
     call_make_at(call, task->time.clock_page + offsetof(struct clock_page, system_call));
 }
@@ -47,6 +48,7 @@ void loan_close(struct task *task, struct syscall *call)
     struct loan *loan = &task->time.loan;
     loan->is_open = false;
     *call = loan->registers;
+    tracee_restore_vectors(task->thread, &loan->vectors);
     ptrace(PTRACE_SETSIGMASK, task->thread, sizeof loan->blocked_signals, &loan->blocked_signals);
     /* The kernel restarts an interrupted call only on its way out of a signal or such a stop. */
     ptrace(PTRACE_INTERRUPT, task->thread, 0, 0);

@@ -36,6 +36,7 @@ struct timer_setting {
 struct loan {
     bool is_open;
     struct syscall registers;
+    struct vectors vectors;
     uint64_t blocked_signals;
 };
 

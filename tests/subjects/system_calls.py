@@ -131,7 +131,7 @@ def change_each_way() -> None:
 
 
 def native_aio() -> None:
-    io_setup = 206
+    io_setup = ctypes.CDLL("libseccomp.so.2").seccomp_syscall_resolve_name(b"io_setup")
     print(LIBC.syscall(io_setup, 1, ctypes.byref(ctypes.c_ulong())))
 
 

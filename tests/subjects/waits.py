@@ -17,16 +17,18 @@ from typing import Any, Callable, NoReturn
 
 HOUR = 3600
 ABSOLUTE = 1
-CALLS = {"nanosleep": 35, "futex": 202, "timer_create": 222, "timer_settime": 223,
-         "futex_waitv": 449, "futex_wait": 455}
+NEWER_CALLS = {"futex_waitv": 449, "futex_wait": 455}  # the same on every processor
 FUTEX_WAIT, FUTEX_LOCK_PI, FUTEX_WAIT_REQUEUE_PI, FUTEX_32_BITS = 0, 6, 11, 2
 
 libc = ctypes.CDLL(None, use_errno=True)
+seccomp = ctypes.CDLL("libseccomp.so.2")
 
 
 def call(name: str, *arguments: Any) -> int:
     wide = (ctypes.c_long(each) if isinstance(each, int) else each for each in arguments)
-    return int(libc.syscall(CALLS[name], *wide))
+    number = NEWER_CALLS.get(name) or seccomp.seccomp_syscall_resolve_name(name.encode())
+    assert number >= 0, name
+    return int(libc.syscall(number, *wide))
 
 
 def timespec(seconds: float) -> bytes:
@@ -124,7 +126,7 @@ def socket_timeout() -> None:
 
 
 def epoll_loop() -> None:
-    poller, event = select.epoll(), ctypes.create_string_buffer(12)
+    poller, event = select.epoll(), ctypes.create_string_buffer(16)
 
     def wait() -> None:
         while libc.epoll_wait(poller.fileno(), event, 1, HOUR * 1000) != 0:
@@ -166,6 +168,15 @@ def alarm_in_sigsuspend() -> None:
     signal.alarm(HOUR)
     until_alarm(lambda: libc.sigsuspend(bytes(128)))
     assert signal.pthread_sigmask(signal.SIG_BLOCK, []) == {signal.SIGALRM}
+
+
+def alarm_in_read() -> None:
+    signal.alarm(HOUR)
+    until_alarm(lambda: os.read(os.pipe()[0], 1))
+
+
+def endless_epoll() -> None:
+    until_alarm(lambda: select.epoll().poll())
 
 
 def alarm_during_work() -> None:
@@ -297,15 +308,32 @@ def rare_clocks() -> None:
 
 
 def vdso_functions() -> None:
+    """Calls each function that the kernel's vDSO has on this processor, and lists any that err."""
+    def tells_time(function: Any, *before: int) -> bool:
+        now = (ctypes.c_long * 2)()
+        return function(*before, now, None) != -1 and abs(now[0] - time.time()) < HOUR / 2
+
+    def tells_step(function: Any) -> bool:
+        step = ctypes.create_string_buffer(16)
+        return function(time.CLOCK_MONOTONIC, step) == 0 and any(step.raw)
+
+    def tells_processor(function: Any) -> bool:
+        processor = word(0)
+        return function(processor, None, None) == 0 and processor[0] in os.sched_getaffinity(0)
+
+    checks: dict[str, Callable[[Any], bool]] = {
+        "clock_gettime": lambda function: tells_time(function, time.CLOCK_REALTIME),
+        "gettimeofday": tells_time, "clock_getres": tells_step}
+    if os.uname().machine == "aarch64":
+        prefixes = ["__kernel_"]
+        checks["rt_sigreturn"] = bool  # it cannot be called
+    else:
+        prefixes = ["__vdso_", ""]
+        checks.update(time=tells_time, getcpu=tells_processor)
     vdso = ctypes.CDLL("linux-vdso.so.1", os.RTLD_NOLOAD)
     append("ready")
-    for prefix in ("__vdso_", ""):
-        processor, step = word(), ctypes.create_string_buffer(16)
-        assert vdso[prefix + "getcpu"](processor, None, None) == 0
-        assert vdso[prefix + "clock_getres"](time.CLOCK_MONOTONIC, step) == 0 and any(step.raw)
-        seconds = word()
-        vdso[prefix + "time"](seconds)
-        print(processor[0] in os.sched_getaffinity(0), abs(seconds[0] - time.time()) < HOUR / 2)
+    print([prefix + name for prefix in prefixes for name, works in checks.items()
+           if not works(vdso[prefix + name])])
 
 
 globals()[sys.argv[1]]()

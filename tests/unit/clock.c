@@ -198,6 +198,25 @@ static void a_timer_reaches_a_thread_that_computes(void **state)
     assert_string_equal(supervised_finish(), "1 1\n");
 }
 
+/* The thread is borrowed to set the timer, and must still be in its read when that rings. */
+static void a_timer_interrupts_a_call_that_has_no_limit(void **state)
+{
+    (void)state;
+    assert_string_equal(after_sleeping_through(WAITS("alarm_in_read"), HOUR_MS), "1 1\n");
+}
+
+static void a_signal_ends_a_sleep_that_we_have_interrupted(void **state)
+{
+    (void)state;
+    struct process_tree *tree = start_until_ready(WAITS("endless_epoll"));
+    release_until_asleep(tree);
+    assert_true(supervisor_park(supervisor(), tree->leader));
+    await_sleep();
+    assert_int_equal(kill(tree->leader, SIGALRM), 0);
+    supervisor_unpark(supervisor());
+    assert_string_equal(supervised_finish(), "0 0\n");
+}
+
 static void a_periodic_timer_rings_and_keeps_its_phase(void **state)
 {
     (void)state;
@@ -266,8 +285,7 @@ static void the_rarer_ways_to_read_the_time_agree(void **state)
 static void the_vdso_has_the_functions_of_the_kernels(void **state)
 {
     (void)state;
-    assert_string_equal(after_a_jump(WAITS("vdso_functions"), HOUR_MS, 0), "True True\n"
-                                                                           "True True\n");
+    assert_string_equal(after_a_jump(WAITS("vdso_functions"), HOUR_MS, 0), "[]\n");
 }
 
 static void a_new_world_starts_at_real_time(void **state)
@@ -342,6 +360,8 @@ int main(void)
         cmocka_unit_test(a_sleep_that_was_interrupted_and_resumed_feels_a_jump),
         cmocka_unit_test(a_loop_that_never_reads_the_clock_is_told_of_its_time_out),
         cmocka_unit_test(a_timer_reaches_a_thread_that_computes),
+        cmocka_unit_test(a_timer_interrupts_a_call_that_has_no_limit),
+        cmocka_unit_test(a_signal_ends_a_sleep_that_we_have_interrupted),
         cmocka_unit_test(a_periodic_timer_rings_and_keeps_its_phase),
         cmocka_unit_test(a_ring_that_was_not_yet_read_is_kept),
         cmocka_unit_test(a_timer_in_a_held_process_catches_up_on_release),

@@ -4,6 +4,7 @@
 
 #include <seccomp.h>
 #include <stdbool.h>
+#include <stdint.h>
 #include <sys/syscall.h>
 #include <sys/user.h>
 
@@ -11,6 +12,16 @@ struct registers {
     struct user_regs_struct general;
     bool is_native;
     long prepared_restart; /* at an interrupt, the code by which the kernel will restart the call */
+};
+
+/* The scalable vector registers as ptrace gives them, with room for the longest there can be. */
+struct vectors {
+    long set; /* which of ptrace's sets they are, or 0 if they were not in use */
+    struct {
+        uint32_t size, most_size;
+        uint16_t length, most_length, flags, reserved;
+        uint8_t registers[9 * 1024];
+    } saved;
 };
 
 /* clang-format off */

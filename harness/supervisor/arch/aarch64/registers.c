@@ -18,6 +18,9 @@
 
 enum { NUMBER_REGISTER = 8, LINK_REGISTER = 30 };
 
+/* Missing from the C library's headers. */
+enum { STREAMING_VECTORS = 0x40b, VECTORS_ARE_IN_USE = 1 };
+
 static const uint8_t svc[] = SYSCALL_INSTRUCTION;
 
 /* Returns how many bytes the kernel gave. */
@@ -154,6 +157,23 @@ bool tracee_set_interrupted(pid_t thread, const struct syscall *call)
 bool call_restarts_too_late(const struct syscall *call)
 {
     return is_to_restart(call) && call->result != call->registers.prepared_restart;
+}
+
+/* A call keeps only the first 128 bits of each. With SVE, even memcpy holds data in the rest. */
+void tracee_save_vectors(pid_t thread, struct vectors *vectors)
+{
+    static const long sets[] = {STREAMING_VECTORS, NT_ARM_SVE};
+    vectors->set = 0;
+    for (size_t i = 0; i < sizeof sets / sizeof *sets && !vectors->set; i++)
+        if (read_set(thread, sets[i], &vectors->saved, sizeof vectors->saved) &&
+            vectors->saved.flags & VECTORS_ARE_IN_USE)
+            vectors->set = sets[i];
+}
+
+void tracee_restore_vectors(pid_t thread, struct vectors *vectors)
+{
+    if (vectors->set)
+        write_set(thread, vectors->set, &vectors->saved, vectors->saved.size);
 }
 
 void call_make_at(struct syscall *call, uint64_t instruction)

@@ -9,6 +9,10 @@ struct registers {
     struct user_regs_struct general;
 };
 
+struct vectors {
+    char unused; /* a call leaves them all as they were */
+};
+
 /* clang-format off */
 #define SYSCALL_INSTRUCTION {0x0f, 0x05}
 /* clang-format on */

@@ -58,6 +58,16 @@ bool call_restarts_too_late(const struct syscall *call)
     return false;
 }
 
+void tracee_save_vectors(pid_t thread, struct vectors *vectors)
+{
+    (void)thread, (void)vectors;
+}
+
+void tracee_restore_vectors(pid_t thread, struct vectors *vectors)
+{
+    (void)thread, (void)vectors;
+}
+
 void call_make_at(struct syscall *call, uint64_t instruction)
 {
     call->registers.general.rip = instruction;
