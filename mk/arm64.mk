@@ -1,7 +1,8 @@
 # Cross-builds for arm64, and runs tests/arm64/guest.sh on Debian's arm64 kernel under QEMU.
 #
 #   make test-arm64
-#   make test-arm64 PARTS='unit/clock core'      only these parts of tests/arm64/guest.sh
+#   make test-arm64 PARTS='unit/clock core examples/python-sqlite/idemrig.yaml'
+#   make test-arm64 KERNEL=vmlinuz           another kernel, such as one with larger pages
 
 ARM64 := $(BUILD)/arm64
 ARM64_ROOT := $(abspath $(ARM64)/root)
@@ -28,4 +29,4 @@ test-arm64:
 	@+$(ARM64_MAKE) BUILD=$(ARM64)/build $(ARM64)/build/idemrig \
 	    $(addprefix $(ARM64)/build/tests/,$(ARM64_TESTS))
 	@+$(ARM64_MAKE) -C $(REFERENCE) PROGRAM=$(abspath $(ARM64))/build/leased server
-	JOBS=$(JOBS) tests/arm64/boot.sh $(ARM64) $(PARTS)
+	JOBS=$(JOBS) KERNEL='$(KERNEL)' tests/arm64/boot.sh $(ARM64) $(PARTS)

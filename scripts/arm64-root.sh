@@ -10,7 +10,7 @@ root=$folder/root
 state=$folder/apt
 
 packages=(
-    base-files bash busybox coreutils dash findutils grep libc-bin mawk sed util-linux
+    base-files bash busybox coreutils dash diffutils findutils grep libc-bin mawk sed util-linux
     gcc libc6-dev make pkgconf python3 curl libfaketime
     libjansson-dev libyaml-dev libcurl4-openssl-dev libseccomp-dev libssl-dev libmicrohttpd-dev
     libdw-dev libelf-dev libsqlite3-dev libpq-dev libcmocka-dev

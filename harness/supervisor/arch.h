@@ -60,10 +60,10 @@ bool tracee_get_interrupted(pid_t thread, const struct syscall *seen, struct sys
 bool tracee_set_interrupted(pid_t thread, const struct syscall *call);
 
 /*
- * Whether an interrupted call was given a restart code that the kernel no longer heeds at this
- * stop. It does heed it at the return of a later call that was made with the same first argument.
+ * Whether the kernel would go wrong in restarting `wanted` from the return or interrupt at which
+ * `found` was read. It never does from the return of a call with the same first argument.
  */
-bool call_restarts_too_late(const struct syscall *call);
+bool call_cannot_restart(const struct syscall *found, const struct syscall *wanted);
 
 /* For a thread that is to make a call which it does not expect: what else a call would destroy. */
 void tracee_save_vectors(pid_t thread, struct vectors *vectors);

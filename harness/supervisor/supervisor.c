@@ -134,25 +134,31 @@ static void serve_entry(struct task *task)
         calls_serve(task, &call);
 }
 
+/* False if the stop is of no concern, or the thread has died. */
+static bool read_return(const struct task *task, struct syscall *call)
+{
+    if (task->on_return)
+        return tracee_get_return(task->thread, task->first_argument, call);
+    return timekeeping_has_interrupted(task) &&
+           tracee_get_interrupted(task->thread, &task->time.interrupted_call, call);
+}
+
 /* A call has returned, or the thread was interrupted for a jump of the clock, or both. */
 static void serve_return(struct task *task)
 {
-    struct syscall call;
+    struct syscall found;
     bool stays = false;
     bool is_interrupted = timekeeping_has_interrupted(task);
-    if (task->on_return && tracee_get_return(task->thread, task->first_argument, &call)) {
+    if (read_return(task, &found)) {
+        struct syscall call = found;
         stays = is_interrupted && parking_serve(task, &call);
-        task->on_return(task, &call);
+        if (task->on_return)
+            task->on_return(task, &call);
         if (is_interrupted)
             timekeeping_serve_interrupt(task, &call);
-        tracee_set_return(task->thread, &call);
-    } else if (is_interrupted &&
-               tracee_get_interrupted(task->thread, &task->time.interrupted_call, &call)) {
-        stays = parking_serve(task, &call);
-        timekeeping_serve_interrupt(task, &call);
-        if (call_restarts_too_late(&call))
+        if (call_cannot_restart(&found, &call))
             loan_open_to_restart(task, &call);
-        tracee_set_interrupted(task->thread, &call);
+        (task->on_return ? tracee_set_return : tracee_set_interrupted)(task->thread, &call);
     }
     task->on_return = NULL;
     if (!stays)

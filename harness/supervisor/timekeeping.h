@@ -168,8 +168,8 @@ void loan_continue(const struct task *task, struct syscall *call);
 void loan_close(struct task *task, struct syscall *call);
 
 /*
- * Borrows an interrupted thread only to give it back at a call's return, where the kernel heeds the
- * restart code in `call`. loan_serve sees to the rest.
+ * Borrows a thread only to give it back at the return of a harmless call, from which the kernel can
+ * restart `call`. loan_serve sees to the rest.
  */
 void loan_open_to_restart(struct task *task, struct syscall *call);
 bool loan_serve(struct task *task, const struct syscall *call);

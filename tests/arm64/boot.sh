@@ -19,8 +19,8 @@ for tree in "$folder/root" "$stage"; do
     (cd "$tree" && find . | cpio --create --format=newc --owner=0:0 --quiet)
 done >"$folder/initramfs"
 
-# The processor has every feature. Its cheaper way of signing pointers is not weaker for a test.
-timeout --foreground 30m qemu-system-aarch64 -machine virt -cpu max,pauth-impdef=on \
+# The processor has every feature, and signs pointers in the way that is quickest to emulate.
+timeout --foreground 60m qemu-system-aarch64 -machine virt -cpu max,pauth-impdef=on \
     -smp "${JOBS:-2}" -m 2G -nodefaults -nic none -display none -serial stdio -no-reboot \
     -kernel "${KERNEL:-$folder/kernel}" -initrd "$folder/initramfs" \
     -append "console=ttyAMA0 quiet panic=-1 rdinit=/idemrig/tests/arm64/guest.sh -- ${*:2}" \

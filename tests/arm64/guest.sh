@@ -1,5 +1,6 @@
 #!/bin/bash
-# The first process of the machine that boot.sh starts. Runs the named parts, or all of them.
+# The first process of the machine that boot.sh starts. A part is a test program, `core`, `mutant`,
+# or a target on which to try the Core scenarios.
 set -uo pipefail
 
 if (($$ != 1)); then
@@ -32,7 +33,7 @@ mutant() {
 run() {
     case $1 in
     core) build/idemrig check $REFERENCE --strict --only "$(core_scenarios)" ;;
-    python) build/idemrig check examples/python-sqlite/idemrig.yaml --only "$(core_scenarios)" ;;
+    */*.yaml) build/idemrig check "$1" --only "$(core_scenarios)" ;;
     mutant) mutant ;;
     *) "build/tests/$1" ;;
     esac
@@ -50,6 +51,6 @@ done
 if ((${#failed[@]} > 0)); then
     printf 'FAILED: %s\n' "${failed[@]}"
 else
-    echo "Every part passed on $(uname -m), Linux $(uname -r), with pages of $(getconf PAGESIZE) bytes."
+    echo "Every part passed on $(uname -m): Linux $(uname -r), $(getconf PAGESIZE)-byte pages."
 fi
 busybox poweroff -f

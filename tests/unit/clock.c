@@ -1,5 +1,6 @@
 #include "harness/supervisor/clock.h"
 #include "harness/base/memory.h"
+#include "harness/supervisor/arch.h"
 #include "tests/support/supervised.h"
 
 #include <signal.h>
@@ -147,7 +148,9 @@ static void what_a_jump_leaves_of_a_sleep_passes_in_real_time(void **state)
 static void real_time_that_has_passed_counts_towards_a_sleep(void **state)
 {
     (void)state;
-    static const char *const probes[] = {PROBE("poll_sleep"), WAITS("nanosleep")};
+    /* Without a call of its own, poll() makes a ppoll, whose start goes unseen. */
+    const char *const probes[] = {SYS_poll >= 0 ? PROBE("poll_sleep") : PROBE("signal_sleep"),
+                                  WAITS("nanosleep")};
     for (size_t i = 0; i < COUNT_OF(probes); i++) {
         release_until_asleep(start_until_ready(probes[i]));
         loop_wait(supervised_loop(), &(struct wait){.limit_ms = 30});

@@ -11,7 +11,7 @@
 struct registers {
     struct user_regs_struct general;
     bool is_native;
-    long prepared_restart; /* at an interrupt, the code by which the kernel will restart the call */
+    bool is_at_interrupt;
 };
 
 /* The scalable vector registers as ptrace gives them, with room for the longest there can be. */

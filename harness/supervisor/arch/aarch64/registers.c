@@ -1,7 +1,7 @@
 /*
  * On arm64 a program puts a call's number in x8 and its arguments in x0 to x5, and the result
  * replaces x0. The kernel keeps its own copies of the number, which a tracer can set, and of the
- * first argument, which it cannot.
+ * first argument, which it cannot set at a return.
  *
  * At a return the kernel shows a flag in x7, and afterwards puts the true value back over whatever
  * we wrote. So registers that were read at a return must be written back only at a return.
@@ -125,12 +125,13 @@ bool tracee_get_interrupted(pid_t thread, const struct syscall *seen, struct sys
     if (!tracee_get_call(thread, call))
         return false;
     struct user_regs_struct *r = &call->registers.general;
+    call->registers.is_at_interrupt = true;
     if (seen->number < 0 || (long)r->regs[NUMBER_REGISTER] != seen->number ||
         memcmp(&r->regs[1], &seen->arguments[1], sizeof seen->arguments - sizeof r->regs[0]) != 0)
         return true;
     if (r->regs[0] == seen->arguments[0] && is_svc_at(thread, r->pc)) {
         r->pc += sizeof svc;
-        call->result = call->registers.prepared_restart = restart_code_of(seen);
+        call->result = restart_code_of(seen);
     } else if (call->result != -EINTR || !is_svc_at(thread, r->pc - sizeof svc)) {
         return true;
     }
@@ -154,9 +155,15 @@ bool tracee_set_interrupted(pid_t thread, const struct syscall *call)
     return write_call(thread, &left, left.result);
 }
 
-bool call_restarts_too_late(const struct syscall *call)
+/*
+ * By an interrupt the kernel has already chosen how to restart. At a return it has not, but it will
+ * use its own copy of the first argument, which on newer kernels follows what we set at the start.
+ */
+bool call_cannot_restart(const struct syscall *found, const struct syscall *wanted)
 {
-    return is_to_restart(call) && call->result != call->registers.prepared_restart;
+    return is_to_restart(wanted) &&
+           (found->registers.is_at_interrupt ? wanted->result != found->result
+                                             : wanted->arguments[0] != found->arguments[0]);
 }
 
 /* A call keeps only the first 128 bits of each. With SVE, even memcpy holds data in the rest. */

@@ -52,9 +52,9 @@ bool tracee_set_interrupted(pid_t thread, const struct syscall *call)
     return tracee_set_call(thread, call);
 }
 
-bool call_restarts_too_late(const struct syscall *call)
+bool call_cannot_restart(const struct syscall *found, const struct syscall *wanted)
 {
-    (void)call;
+    (void)found, (void)wanted;
     return false;
 }
 
