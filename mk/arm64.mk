@@ -8,7 +8,7 @@ ARM64 := $(BUILD)/arm64
 ARM64_ROOT := $(abspath $(ARM64)/root)
 ARM64_TESTS := $(addprefix unit/,clock guard mappings process supervisor) arm64/vectors
 
-# Return addresses are signed, as Ubuntu's compiler signs them by default.
+# Return addresses are signed, as some distributions have them, to try the search for source lines.
 ARM64_CC := aarch64-linux-gnu-gcc --sysroot=$(ARM64_ROOT) -mbranch-protection=standard \
             -ffile-prefix-map=$(CURDIR)=/idemrig
 ARM64_MAKE = PKG_CONFIG_SYSROOT_DIR=$(ARM64_ROOT) \

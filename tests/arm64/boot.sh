@@ -8,6 +8,7 @@ folder=${1:?usage: tests/arm64/boot.sh FOLDER [PART...]}
 stage=$(mktemp -d)
 trap 'rm -rf "$stage"' EXIT
 
+chmod 755 "$stage" # it becomes the root folder
 mkdir -p "$stage/idemrig/build"
 tar -c --exclude=__pycache__ fixtures/{scenarios/core,subjects/leased} harness/include \
     tests/{arm64,subjects} examples/python-sqlite | tar -x -C "$stage/idemrig"

@@ -58,8 +58,8 @@ static void a_borrowed_thread_keeps_its_vectors(void **state)
     (void)state;
     struct supervisor *supervisor = loop_supervisor(supervised_loop());
     volatile char *is_spinning = map_flag();
-    supervised_start("exec \"$SELF\" compute", NULL, STEP_GOES);
-    while (!*is_spinning)
+    const struct process_tree *tree = supervised_start("exec \"$SELF\" compute", NULL, STEP_GOES);
+    while (!*is_spinning && process_tree_is_alive(tree))
         loop_turn(supervised_loop(), 1);
     supervisor_jump(supervisor, HOUR * INT64_C(1000), 0);
     assert_true(supervisor_wake(supervisor, 0));
