@@ -122,32 +122,50 @@ struct path path_from_most_traces(const struct path *traces, size_t count)
     return longest;
 }
 
-/* The first step from `index` on that does not vary with the state of a store. */
-static size_t next_steady(const struct path *steps, size_t index)
+/* Otherwise a lock ends unseen, as its file is closed. */
+static bool is_ever_unlocked(const struct path *steps, const char *object)
 {
-    for (; index < steps->count; index++) {
-        const struct path_step *step = path_at(steps, index);
+    path_foreach (step, steps)
+        if (step->kind == STEP_UNLOCK && step->object == object)
+            return true;
+    return false;
+}
+
+/* Its steps up to the first answer, less those that vary within a store's transaction. */
+static struct path outline_of(const struct path *steps)
+{
+    struct path outline = {0};
+    bool is_in_transaction = false;
+    path_foreach (step, steps) {
+        bool locks = step->kind == STEP_LOCK && !text_is(step->detail, "shared");
         bool is_next_page =
-            step->kind == STEP_WRITE && index && steps_are_alike(step, path_at(steps, index - 1));
-        bool only_reads = step->kind == STEP_LOCK && text_is(step->detail, "shared");
-        if (!is_next_page && !only_reads && step->kind != STEP_UNLOCK)
+            step->kind == STEP_WRITE && steps_are_alike(step, path_at(&outline, outline.count - 1));
+        bool varies = step->kind == STEP_UNLOCK || (step->kind == STEP_LOCK && !locks) ||
+                      (is_in_transaction && (locks || is_next_page));
+        if (!varies)
+            path_append(&outline, step);
+        if (locks || step->kind == STEP_UNLOCK)
+            is_in_transaction = locks && is_ever_unlocked(steps, step->object);
+        if (step->kind == STEP_ANSWER)
             break;
     }
-    return index;
+    return outline;
+}
+
+static bool stands_for(const struct path_step *usual, const struct path_step *step)
+{
+    return step->kind == usual->kind && step->detail == usual->detail &&
+           (step->object == usual->object || text_is(usual->object, ANY_FILE)) &&
+           (!usual->statement || step->statement == usual->statement);
 }
 
 bool trace_takes_path(const struct path *trace, const struct path *path)
 {
-    for (size_t taken = next_steady(trace, 0), wanted = next_steady(path, 0);
-         taken < trace->count && wanted < path->count;
-         taken = next_steady(trace, taken + 1), wanted = next_steady(path, wanted + 1)) {
-        const struct path_step *step = path_at(trace, taken), *usual = path_at(path, wanted);
-        if (step->kind == STEP_ANSWER || usual->kind == STEP_ANSWER)
-            return step->kind == usual->kind;
-        if (step->kind != usual->kind || step->detail != usual->detail ||
-            (step->object != usual->object && !text_is(usual->object, ANY_FILE)) ||
-            (usual->statement && step->statement != usual->statement))
-            return false;
-    }
-    return false;
+    struct path taken = outline_of(trace), usual = outline_of(path);
+    bool is_same = taken.count && taken.count == usual.count;
+    for (size_t i = 0; is_same && i < taken.count; i++)
+        is_same = stands_for(&usual.steps[i], &taken.steps[i]);
+    path_release(&taken);
+    path_release(&usual);
+    return is_same;
 }

@@ -18,7 +18,7 @@ struct path path_from_most_traces(const struct path *traces, size_t count);
 
 /*
  * Whether, up to its answer, a trace does just what the path does. Only how many pages it writes,
- * and how often it locks a file to read it, may differ. False if either is empty.
+ * and which locks it takes to read or within a transaction, may differ. False if either is empty.
  */
 bool trace_takes_path(const struct path *trace, const struct path *path);
 

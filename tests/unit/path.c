@@ -119,6 +119,8 @@ static void a_trace_takes_a_path_whatever_its_pages(void **state)
     for (size_t i = 0; i < COUNT_OF(others); i++)
         assert_false(trace_takes_path(trace_of(others[i]), path));
     assert_false(trace_takes_path(path, &(struct path){0}));
+    assert_false(trace_takes_path(trace_of("lock a, lock a, write a+, answer c"),
+                                  path_of("lock a, write a+, answer c")));
 }
 
 static void one_of_a_few_files_is_still_the_same_step(void **state)
