@@ -4,6 +4,7 @@
 #include "harness/base/memory.h"
 
 #include <poll.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/signalfd.h>
@@ -217,7 +218,11 @@ bool loop_settle(struct loop *loop)
             loop->unsettled = 0;
             return true;
         }
-        pause_us += pause_us < SAMPLE_US ? SETTLE_SAMPLE_US : 0;
+        /* On our own core, a thread that is about to fall asleep only needs its turn. */
+        if (activity == AT_WORK && turns < TURNS_PER_LOOK)
+            sched_yield();
+        else
+            pause_us += pause_us < SAMPLE_US ? SETTLE_SAMPLE_US : 0;
     }
     loop->unsettled++;
     return false;

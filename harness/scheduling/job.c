@@ -25,19 +25,13 @@ static json_t *write_trouble(const void *field)
 static const struct field_type field_trouble = {read_trouble, write_trouble};
 
 const struct field job_fields[] = {
-    FIELD(struct job, name),
-    FIELD(struct job, write),
-    FIELD(struct job, scenario),
-    FIELD(struct job, discovery),
-    FIELD(struct job, seed),
-    FIELD(struct job, facts),
-    FIELD(struct job, has_deadline),
-    FIELD(struct job, allowed_ms),
-    FIELD(struct job, prove),
-    FIELD(struct job, fails_fast),
-    FIELD(struct job, batch),
-    FIELD(struct job, cores),
-    {0},
+    FIELD(struct job, name),         FIELD(struct job, write),
+    FIELD(struct job, scenario),     FIELD(struct job, discovery),
+    FIELD(struct job, seed),         FIELD(struct job, facts),
+    FIELD(struct job, has_deadline), FIELD(struct job, allowed_ms),
+    FIELD(struct job, prove),        FIELD(struct job, fails_fast),
+    FIELD(struct job, batch),        FIELD(struct job, cores),
+    FIELD(struct job, seat),         {0},
 };
 
 const struct field job_reply_fields[] = {

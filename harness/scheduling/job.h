@@ -16,6 +16,7 @@ struct job {
     int64_t seed;
     const json_t *facts; /* as facts_to_json gives them */
     int64_t cores;       /* that its world has to itself; 0 if that is not known */
+    int64_t seat;        /* see supervisor/placement.h */
     bool has_deadline;
     int64_t allowed_ms;
     bool prove;

@@ -13,6 +13,7 @@
 #include "harness/scheduling/job.h"
 #include "harness/search/plan.h"
 #include "harness/subject/subject.h"
+#include "harness/supervisor/placement.h"
 #include "harness/supervisor/timed_files.h"
 #include "harness/trial/advice.h"
 #include "harness/trial/crowd.h"
@@ -254,6 +255,7 @@ static void begin_job(struct executor *executor, const struct job *job)
     executor->fails_fast = job->fails_fast;
     json_object_update(executor->weights, executor->facts.weights);
     spare_needless_calls(executor);
+    supervisor_take_seat(loop_supervisor(executor->loop), (size_t)job->seat);
     seed_rng(executor, job);
 }
 

@@ -64,6 +64,7 @@ static _Noreturn void become(const struct supervisor *supervisor, const struct l
     dup2(launch->errors, STDERR_FILENO);
     closefrom(STDERR_FILENO + 1);
     reset_signals();
+    placement_leave_seat(supervisor);
     require(chdir(launch->folder) == 0, "enter the target's folder");
     if (guard_is_confining(supervisor) && find_role(supervisor, launch) != ROLE_COMMAND)
         require(confinement_enter(supervisor->guard), "confine it with Landlock");

@@ -77,6 +77,7 @@ static struct task *adopt(const struct task *parent, pid_t thread)
     if (thread_status_number(thread, "Tgid") == parent->process)
         task->process = parent->process;
     task->parent = task->process == parent->process ? parent->parent : parent->process;
+    task->is_gathered = parent->is_gathered;
     task->generation = parent->generation + (task->process != parent->process);
     timekeeping_note_birth(parent, task);
     if (task->tree->dying || task->tree->has_overrun)

@@ -8,6 +8,7 @@
 #include "harness/supervisor/tracee.h"
 
 #include <linux/filter.h>
+#include <sched.h>
 #include <sys/socket.h>
 
 struct guard;
@@ -24,6 +25,7 @@ struct task {
     int generation; /* forks between the process tree's leader and this process */
     struct process_tree *tree;
     bool held;
+    bool is_gathered; /* see placement.h */
     enum { NOT_PARKED, TO_BE_PARKED, PARKED } parking;
     bool may_be_reaping; /* a child has died since it was last known to sleep */
     int stat;            /* its file of that name in /proc, or -1 */
@@ -44,12 +46,20 @@ struct timed_files {
     bool has_skipped; /* some program of this world does */
 };
 
+/* See placement.h. */
+struct placement {
+    size_t seat;
+    cpu_set_t all;
+    cpu_set_t own;
+};
+
 struct supervisor {
     bool traces;
     bool skips_syncs;
     struct sock_fprog filter;
     struct sock_fprog filter_without_stats;
     struct timed_files timed_files;
+    struct placement placement;
     struct list trees;
     struct list tasks;
     char own_address[32];
@@ -101,6 +111,9 @@ void timed_files_note(const struct task *task, const struct syscall_spec *spec,
                       const struct syscall *call);
 bool timed_files_let_skip(struct supervisor *supervisor, const struct launch *launch);
 void timed_files_begin_world(struct supervisor *supervisor);
+
+/* placement.c: for a child that is about to execute a program. */
+void placement_leave_seat(const struct supervisor *supervisor);
 
 /* calls.c: a stop at a call that may be a step. */
 void calls_serve(struct task *task, struct syscall *call);

@@ -4,6 +4,7 @@
 #include "harness/drivers/command.h"
 #include "harness/drivers/key_places.h"
 #include "harness/drivers/request.h"
+#include "harness/supervisor/placement.h"
 #include "harness/trial/feigned_kills.h"
 #include "harness/trial/holds.h"
 #include "harness/trial/instances.h"
@@ -312,6 +313,8 @@ bool trial_burst(struct trial *trial, const struct send_options *options, size_t
     size_t first = trial->history.attempts.count;
     struct operation *operation = prepare(trial, options);
     trial->has_race = true;
+    /* A race with no step in it shows only if threads really run at once. */
+    supervisor_scatter(loop_supervisor(trial->executor->loop));
     for (size_t i = 0; i < size; i++) {
         struct program *instance = operation ? trial_choose_instance(trial, true) : NULL;
         if (!instance || !launch(trial, options, operation, instance, i ? 0 : size))

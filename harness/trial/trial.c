@@ -5,6 +5,7 @@
 #include "harness/judge/circumstances.h"
 #include "harness/judge/habits.h"
 #include "harness/judge/log_lines.h"
+#include "harness/supervisor/placement.h"
 #include "harness/trial/availability.h"
 #include "harness/trial/certificates.h"
 #include "harness/trial/editors.h"
@@ -97,6 +98,7 @@ bool trial_begin(struct trial *trial, struct executor *executor, size_t instance
     trial->instances = instances;
     if (!trial_prepare_instances(trial, instances, warm))
         return false;
+    supervisor_gather(loop_supervisor(executor->loop));
     provider_forget_requests(executor->world->provider);
     trial->history.transcript = &executor->world->transcript;
     transcript_start(trial->history.transcript);

@@ -54,9 +54,7 @@ struct trial {
     moment counted;      /* when they were last read */
     bool met_old_marker; /* the first marker was in the data before it was sent */
     struct list holds;
-    bool may_feign_kills; /* see feigned_kills.h */
-    struct list feigned_kills;
-    bool met_feigned_kill;          /* somebody may have waited for such an instance */
+    struct list feigned_kills;      /* see feigned_kills.h */
     struct list followed;           /* see turns.h */
     const struct followed *strayed; /* the one that never came to the step that its turn named */
     struct list editors;
@@ -86,6 +84,8 @@ struct trial {
     bool clock_unread; /* after some jump */
     bool ended_well;   /* its own last answer shows that the instances still work */
     bool is_void;      /* its fault turned out to be unfair, so the rules do not judge it */
+    bool may_feign_kills;
+    bool met_feigned_kill; /* something has come up that a real one would not have allowed */
     bool is_ending;
     bool is_in_call; /* one of the scenario's own, which is waited for in full even beside a hold */
     bool is_aside;
