@@ -14,12 +14,23 @@ enum {
     PATIENCE_MS = 25,
     PATIENCE_AT_LOCK_MS = 3,
     LONGEST_BACK_OFF_MS = 250,
-    SLOW_ANSWER_MS = 1000, /* after this long, time that all would sleep through is skipped */
 };
+
+/* Whether discovery, with all its patience, has seen rivals wait where a request is now held. */
+static bool is_known_to_block(const struct trial *trial)
+{
+    const struct facts *facts = &trial->executor->facts;
+    list_foreach (const struct held, held, &trial->holds)
+        if (held->landed.path == &facts->path && facts->surveyed && !facts_is_busy(facts) &&
+            path_at(held->landed.path, held->landed.index)->blocks)
+            return true;
+    return false;
+}
 
 static int64_t patience_ms(const struct trial *trial)
 {
-    int64_t margin_ms = trial_holds_lock(trial) ? PATIENCE_AT_LOCK_MS : PATIENCE_MS;
+    int64_t margin_ms =
+        trial_holds_lock(trial) || is_known_to_block(trial) ? PATIENCE_AT_LOCK_MS : PATIENCE_MS;
     return executor_stretch_ms(trial->executor, 2 * trial->executor->facts.idle_ms + margin_ms);
 }
 
@@ -37,33 +48,13 @@ static bool serve_and_ask(void *context)
     return waiting->is_done(waiting->context);
 }
 
-static bool can_skip_sleeps(const struct executor *executor)
-{
-    return executor->facts.supervised && executor->facts.path.count;
-}
-
-/* After a broken call a server mostly sleeps: its driver backs off, or waits for a time-out. */
-static bool skips_sleeps(const struct trial *trial)
-{
-    return trial->executor->skips_sleeps ||
-           (trial->broke_calls && can_skip_sleeps(trial->executor));
-}
-
+/* A slow answer is mostly sleep: the server backs off from a lock, or waits for a time-out. */
 static enum waited wait_to_the_end(const struct trial *trial, struct wait wait)
 {
     const struct executor *executor = trial->executor;
-    if (skips_sleeps(trial))
-        return world_wait_briskly(executor->world, wait);
-    if (!can_skip_sleeps(executor))
-        return loop_wait(executor->loop, &wait);
-    int64_t until = monotonic_ms() + SLOW_ANSWER_MS;
-    while (monotonic_ms() < until && !loop_is_stopping(executor->loop)) {
-        if (wait.is_done(wait.context))
-            return WAIT_DONE;
-        loop_turn(executor->loop, 2);
-    }
-    wait.limit_ms -= SLOW_ANSWER_MS;
-    return world_wait_briskly(executor->world, wait);
+    return executor->skips_sleeps || (executor->facts.supervised && executor->facts.path.count)
+               ? world_wait_briskly(executor->world, wait)
+               : loop_wait(executor->loop, &wait);
 }
 
 /*
