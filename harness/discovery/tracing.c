@@ -4,6 +4,7 @@
 #include "harness/discovery/discovery.h"
 #include "harness/discovery/unobserved.h"
 #include "harness/faults/traces.h"
+#include "harness/supervisor/guard.h"
 #include "harness/trial/jumps.h"
 #include "harness/trial/repeats.h"
 #include "harness/trial/send.h"
@@ -213,7 +214,8 @@ static bool threads_are_shared(const struct path *idle, const struct traces *tra
 static void note_stores(const struct world *world, struct facts *facts)
 {
     path_foreach (step, &facts->path) {
-        bool is_outside_file = step->outside && step->kind != STEP_SYNC;
+        bool is_outside_file = step->outside && step->kind != STEP_SYNC &&
+                               !guard_knows_as_log(loop_supervisor(world->loop), step->object);
         if (step->foreign && !facts->foreign && !world->store_left_behind)
             facts->foreign = step->object;
         facts->shares_store |= step->foreign || is_outside_file;

@@ -142,6 +142,12 @@ void guard_note_effects_file(struct supervisor *supervisor, const char *path)
     free(resolved);
 }
 
+bool guard_knows_as_log(const struct supervisor *supervisor, const char *path)
+{
+    return path_is_named_as_log(path) && !set_has(supervisor->guard->read, path) &&
+           !set_has(supervisor->guard->updated, path);
+}
+
 void guard_set_preparing(struct supervisor *supervisor, bool is_preparing)
 {
     supervisor->guard->is_preparing = is_preparing;

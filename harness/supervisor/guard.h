@@ -40,6 +40,9 @@ void guard_allow_service(struct supervisor *supervisor, const char *host, int po
 /* A file that idemrig itself reads for effects, so that a change to it cannot be dropped. */
 void guard_note_effects_file(struct supervisor *supervisor, const char *path);
 
+/* Whether the file, outside the world, is named as a log and nobody has opened it to read. */
+bool guard_knows_as_log(const struct supervisor *supervisor, const char *path);
+
 /* Commands that start while this is set are `prepare` steps. */
 void guard_set_preparing(struct supervisor *supervisor, bool is_preparing);
 

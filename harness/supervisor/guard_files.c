@@ -208,6 +208,8 @@ static bool serve_open(struct attempt *attempt)
     bool exists = access(path, F_OK) == 0;
     enum owner owner =
         exists || flags & O_CREAT ? find_owner(attempt, path, TO_FILL) : NOT_RECORDED;
+    if (!owner_is_user(owner) && (flags & O_ACCMODE) != O_WRONLY && path_is_named_as_log(path))
+        reads_note(guard, path); /* it may be a store, whatever it is called */
     if (!owner_is_user(owner) || (exists && flags & O_CREAT && flags & O_EXCL))
         return false;
     if ((flags & O_ACCMODE) == O_RDONLY)

@@ -35,5 +35,14 @@ class StampsWhenOld(Tables):
         return super().write(request)
 
 
+class KeepsALog(Notes):
+    """It makes app.log beside its target, and opens that as $MODE says."""
+
+    def write(self, request: Request) -> Answer:
+        with open("app.log", os.environ["MODE"]) as log:
+            print("a write", file=log)
+        return super().write(request)
+
+
 if __name__ == "__main__":
     launch(Notes, globals())

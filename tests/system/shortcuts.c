@@ -2,6 +2,7 @@
 #include "tests/support/notes.h"
 
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 /* Each start leaves a byte in a file beside the target. */
@@ -43,7 +44,8 @@ static void a_lapsed_claim_costs_no_boot(void **state)
 static void a_server_that_tells_the_dead_from_the_living_meets_real_kills(void **state)
 {
     (void)state;
-    assert_caught(check_takeovers("CarelessWithTheDead", TAKEOVERS), "takeover-race", "at-most-once");
+    assert_caught(check_takeovers("CarelessWithTheDead", TAKEOVERS), "takeover-race",
+                  "at-most-once");
     take_boots();
 }
 
@@ -69,12 +71,31 @@ static void boots_that_wait_are_made_side_by_side(void **state)
     assert_int_equal(take_boots(), 2);
 }
 
+static bool keeps_to_one_world(const char *env)
+{
+    unlink("app.log");
+    const struct run *run =
+        RUN(.yaml = TARGET(NOTES_PROMISES, ""), .traits = "KeepsALog", .env = env,
+            .only = "replay,reuse,in-flight,burst", .options = "--jobs 2");
+    take_boots();
+    assert_clean(run, "replay reuse in-flight burst");
+    return strstr(run->output, "one world ran at a time");
+}
+
+static void worlds_may_share_a_log_but_not_what_could_be_read_back(void **state)
+{
+    (void)state;
+    assert_false(keeps_to_one_world("MODE=a"));
+    assert_true(keeps_to_one_world("MODE=a+"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_lapsed_claim_costs_no_boot),
         cmocka_unit_test(a_server_that_tells_the_dead_from_the_living_meets_real_kills),
         cmocka_unit_test(a_file_that_first_turns_up_late_has_its_times_on_the_moved_clock),
+        cmocka_unit_test(worlds_may_share_a_log_but_not_what_could_be_read_back),
         cmocka_unit_test(boots_that_wait_are_made_side_by_side),
     };
     return RUN_SYSTEM_TESTS(tests);
