@@ -373,6 +373,15 @@ static void print_tally(struct screen *screen, const json_t *result)
                 member_integer(result, "seed"));
 }
 
+void console_print_findings(struct screen *screen, const json_t *result)
+{
+    if (!standing_count(result, STANDING_FAIL))
+        return;
+    screen_end_line(screen);
+    causes_print(screen, result);
+    print_unexplained(screen, result);
+}
+
 void console_print_check(struct screen *screen, const json_t *result)
 {
     const json_t *scenarios = json_object_get(result, "scenarios");

@@ -13,6 +13,9 @@ void console_print_verdict(struct screen *screen, const json_t *scenario);
 void console_print_first_finding(struct screen *screen, const json_t *scenario,
                                  const json_t *finding, bool with_timeline);
 
+/* Only the findings that fail the run, under their causes. */
+void console_print_findings(struct screen *screen, const json_t *result);
+
 /* What was learned, the findings, what was not decided and a tally. */
 void console_print_check(struct screen *screen, const json_t *result);
 

@@ -70,13 +70,19 @@ bool scheduler_has_budget(const struct scheduler *scheduler)
 
 int64_t scheduler_estimate_ms(const struct scheduler *scheduler)
 {
-    int64_t total_ms = 0;
-    bool is_measured = false;
+    int64_t total_ms = 0, search_ms = 0;
+    bool is_measured = false, searches = false;
     list_foreach (struct entry, entry, &scheduler->entries) {
         if (entry_is_control(entry) && !entry->result)
             return -1;
         is_measured |= entry->write->facts.write_ms > 0;
         total_ms += entry->has_begun ? 0 : entry->estimate_ms;
+        searches |= !entry->result && script_exploring_action(&entry->script);
+        search_ms -= entry->exploration ? exploration_spent_ms(entry->exploration) : 0;
     }
-    return is_measured ? total_ms : -1;
+    if (scheduler->estimated_ms)
+        total_ms = total_ms * scheduler->taken_ms / scheduler->estimated_ms;
+    search_ms += scheduler->options.time_share * (scheduler->taken_ms + total_ms) /
+                 (int64_t)scheduler->writes.count;
+    return is_measured ? total_ms + (searches && search_ms > 0 ? search_ms : 0) : -1;
 }

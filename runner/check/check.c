@@ -83,6 +83,24 @@ static void see_findings(void *owner, json_t *scenario)
     check->has_shown_finding = true;
 }
 
+static void mark_verdict(void *owner, json_t *scenario)
+{
+    gate_find_new(&((struct check *)owner)->gate, scenario);
+}
+
+/* Minutes of findings should not be lost to a time limit. A watch that stops has shown its own. */
+static void see_unfinished(void *owner, json_t *result)
+{
+    struct check *check = owner;
+    if (check->terms->may_report)
+        return;
+    size_t ended = json_array_size(json_object_get(result, "scenarios"));
+    gate_show_new(&check->gate, result);
+    screen_line(check->invocation->screen, STYLE_DOUBT,
+                "Stopped after %zu scenario%s. The rest were not checked, and no file is written.",
+                ended, plural(ended));
+}
+
 /* The result, or NULL. */
 static json_t *run_in(struct check *check, const char *scratch, struct error *error)
 {
@@ -95,7 +113,7 @@ static json_t *run_in(struct check *check, const char *scratch, struct error *er
         .scratch = scratch,
         .logs = check->logs,
         .screen = invocation->screen,
-        .onlooker = {see_findings, check},
+        .onlooker = {see_findings, check, mark_verdict, see_unfinished},
     };
     pool.scheduler.first = check->terms->first;
     struct pool_result result = {0};
@@ -181,9 +199,8 @@ enum exit_status check_on_terms(const struct invocation *invocation,
                                 const struct check_terms *terms, json_t **result)
 {
     struct error error;
-    json_t *ids = selection_ids(invocation->scenarios);
-    json_t *chosen = selection_choose(ids, invocation->options, "scenario", &error);
-    json_decref(ids);
+    json_t *chosen =
+        selection_choose(invocation->scenarios, invocation->options, "scenario", &error);
     return check_chosen(invocation, terms, chosen, result, &error);
 }
 

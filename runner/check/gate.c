@@ -43,6 +43,21 @@ const json_t *gate_find_new(const struct gate *gate, json_t *scenario)
     return findings_first_new(scenario);
 }
 
+static void judge(const struct gate *gate, json_t *result)
+{
+    baseline_apply(result, gate->baseline);
+    diagnosis_label(result);
+    threshold_apply(&gate->threshold, result);
+    diagnosis_list_causes(result);
+}
+
+void gate_show_new(const struct gate *gate, const json_t *result)
+{
+    json_auto_t *judged = json_deep_copy(result);
+    judge(gate, judged);
+    console_print_findings(gate->screen, judged);
+}
+
 static void tell_written(struct gate *gate, const json_t *newly_accepted)
 {
     size_t known = json_array_size(json_object_get(gate->baseline, "known"));
@@ -83,12 +98,11 @@ enum exit_status gate_conclude(struct gate *gate, json_t *result, const json_t *
 {
     const struct options *options = gate->options;
     struct error error;
+    if (options->write_baseline) /* nobody should accept a finding unseen */
+        gate_show_new(gate, result);
     json_t *added = options->write_baseline ? baseline_update(gate->baseline, result) : NULL;
     bool written = added && baseline_save(options->write_baseline, gate->baseline, &error);
-    baseline_apply(result, gate->baseline);
-    diagnosis_label(result);
-    threshold_apply(&gate->threshold, result);
-    diagnosis_list_causes(result);
+    judge(gate, result);
     bool saved = outputs_save_check(options, result, &error) && (written || !added);
     console_print_check(gate->screen, result);
     tell_misspelt(gate, result, "known");

@@ -26,6 +26,9 @@ void gate_release(struct gate *gate);
  */
 const json_t *gate_find_new(const struct gate *gate, json_t *scenario);
 
+/* Prints the findings that the baseline, as it stands, does not know. */
+void gate_show_new(const struct gate *gate, const json_t *result);
+
 /* `chosen` are the ids that the user selected. Adds causes, and marks it by the baseline. */
 enum exit_status gate_conclude(struct gate *gate, json_t *result, const json_t *chosen);
 

@@ -14,18 +14,30 @@ json_t *selection_ids(const json_t *objects)
     return ids;
 }
 
+/* `item` is an id, or an object with an "id" and a "group". */
+static const json_t *id_of(const json_t *item)
+{
+    return json_is_object(item) ? json_object_get(item, "id") : item;
+}
+
 bool selection_suggest(const json_t *ids, const char *typed, struct error *error)
 {
     struct nearest nearest = {.typed = typed};
     for (size_t i = 0; i < json_array_size(ids); i++)
-        nearest_offer(&nearest, json_string_value(json_array_get(ids, i)));
+        nearest_offer(&nearest, json_string_value(id_of(json_array_get(ids, i))));
     return nearest.best && error_set(error, "%s; did you mean `%s`?", error->text, nearest.best);
 }
 
-static bool any_glob_matches(const struct list *globs, const json_t *id)
+/* A group must be named in full, or `s*` would choose all of `system`. */
+static bool glob_matches(const char *glob, const json_t *item)
+{
+    return fnmatch(glob, json_string_value(id_of(item)), 0) == 0 || member_is(item, "group", glob);
+}
+
+static bool any_glob_matches(const struct list *globs, const json_t *item)
 {
     list_foreach (const char, glob, globs)
-        if (fnmatch(glob, json_string_value(id), 0) == 0)
+        if (glob_matches(glob, item))
             return true;
     return false;
 }
@@ -36,7 +48,7 @@ static bool each_glob_matches(const char *option, const struct list *globs, cons
     list_foreach (const char, glob, globs) {
         bool matched = false;
         for (size_t i = 0; i < json_array_size(ids); i++)
-            matched |= fnmatch(glob, json_string_value(json_array_get(ids, i)), 0) == 0;
+            matched |= glob_matches(glob, json_array_get(ids, i));
         if (!matched) {
             error_set(error, "idemrig: %s `%s` matches no %s", option, glob, noun);
             return selection_suggest(ids, glob, error);
@@ -57,7 +69,7 @@ json_t *selection_choose(const json_t *ids, const struct options *options, const
     json_array_foreach (ids, index, id)
         if ((!options->only.count || any_glob_matches(&options->only, id)) &&
             !any_glob_matches(&options->skip, id))
-            json_array_append(chosen, id);
+            json_array_append(chosen, (json_t *)id_of(id));
     if (json_array_size(chosen))
         return chosen;
     error_set(error, "idemrig: --skip leaves no %s to run", noun);

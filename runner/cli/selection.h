@@ -12,7 +12,7 @@ json_t *selection_ids(const json_t *objects);
 
 /*
  * Those of `ids` that --only and --skip leave. NULL if a glob matches nothing or nothing is left.
- * `noun` says what they are the ids of.
+ * `noun` says what they are the ids of. Scenarios may be given whole, so that their groups count.
  */
 json_t *selection_choose(const json_t *ids, const struct options *options, const char *noun,
                          struct error *error);

@@ -12,6 +12,9 @@
 struct onlooker {
     void (*see)(void *owner, json_t *scenario); /* or NULL */
     void *owner;
+    void (*mark)(void *owner, json_t *scenario); /* see struct progress */
+    /* Optional. Is lent the result of a run that was stopped, with the scenarios that had ended. */
+    void (*see_unfinished)(void *owner, json_t *result);
 };
 
 /* A job runner's finding_listener (executor.h). `socket` points to the int of its channel. */

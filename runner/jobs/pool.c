@@ -109,11 +109,16 @@ static bool take_job(struct pool *pool)
     return job;
 }
 
-static void hand_over(struct pool *pool, struct child *job_runner, size_t worlds)
+static void hand_over(struct pool *pool, struct child *job_runner, const struct list *job_runners)
 {
+    size_t cores = usable_cores(), worlds = job_runners->count, index = 0;
+    while (job_runners->items[index] != job_runner)
+        index++;
     json_t *job = pool->waiting.items[0];
     list_remove(&pool->waiting, job);
-    json_object_set_new(job, "cores", json_integer((json_int_t)(usable_cores() / worlds)));
+    json_object_set_new(job, "cores", json_integer((json_int_t)(cores / worlds)));
+    json_object_set_new(job, "seat",
+                        json_integer(worlds < cores ? 0 : (json_int_t)(index % cores + 1)));
     job_runner->work = job;
     job_runner->label = member_text(job, "name");
     channel_send(job_runner->socket, job); /* if it has died, take_reply finds out */
@@ -128,7 +133,7 @@ static bool start_jobs(struct pool *pool, struct list *job_runners, struct error
     for (;;) {
         struct child *idle = find_idle(job_runners);
         if (idle && (pool->waiting.count || take_job(pool)))
-            hand_over(pool, idle, job_runners->count);
+            hand_over(pool, idle, job_runners);
         else if (idle || job_runners->count >= most_worlds(pool) ||
                  (pool->waiting.count <= count_starting(job_runners) && !take_job(pool)))
             return true;
@@ -185,14 +190,18 @@ bool pool_run(const struct target *target, const json_t *scenarios,
     scheduling.worlds = (int)options->jobs;
     pool.scheduler = scheduler_new(target, scenarios, &scheduling);
     pool.progress = progress_start(options->screen, scheduler_count_scenarios(pool.scheduler));
+    pool.progress.mark = options->onlooker.mark;
+    pool.progress.owner = options->onlooker.owner;
     struct child_loop loop = {hand_out_jobs, take_reply, &pool,
                               options->screen ? &pool.progress : NULL};
     bool finished = child_loop_run(&loop, error);
-    if (finished) {
-        *result = (struct pool_result){scheduler_report(pool.scheduler),
-                                       scheduler_allows_many_worlds(pool.scheduler)};
-        secrets_mask_result(result->report); /* for the sentences that the scheduler itself wrote */
-    }
+    json_t *report = scheduler_report(pool.scheduler);
+    secrets_mask_result(report); /* for the sentences that the scheduler itself wrote */
+    if (finished)
+        *result = (struct pool_result){report, scheduler_allows_many_worlds(pool.scheduler)};
+    else if (options->onlooker.see_unfinished)
+        options->onlooker.see_unfinished(options->onlooker.owner, report);
+    json_decref(finished ? NULL : report);
     list_foreach (json_t, job, &pool.jobs)
         json_decref(job);
     list_release(&pool.jobs, NULL);

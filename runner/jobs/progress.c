@@ -46,7 +46,7 @@ static void follow_search(struct progress *progress, const struct scheduler *sch
     snprintf(progress->search, sizeof progress->search, "%s", search ? search : "");
     double seconds = progress_seconds(progress);
     if (search && !progress->screen->width && seconds >= progress->told + PIPE_INTERVAL_S) {
-        screen_line(progress->screen, STYLE_DIM, "after %-7s %s",
+        screen_line(progress->screen, STYLE_DIM, "after %-7s explore: %s",
                     duration_format((int64_t)seconds * 1000).text, search);
         progress->told = seconds;
     }
@@ -57,16 +57,21 @@ void progress_follow(struct progress *progress, const struct scheduler *schedule
 {
     screen_status(progress->screen, "");
     const json_t *decided = scheduler_decided(scheduler);
-    for (; progress->done < json_array_size(decided); progress->done++)
-        console_print_verdict(progress->screen, json_array_get(decided, progress->done));
+    for (; progress->done < json_array_size(decided); progress->done++) {
+        json_auto_t *scenario = json_deep_copy(json_array_get(decided, progress->done));
+        if (progress->mark)
+            progress->mark(progress->owner, scenario);
+        console_print_verdict(progress->screen, scenario);
+    }
 
     follow_search(progress, scheduler);
 
-    int64_t work_ms = progress->estimated ? -1 : scheduler_estimate_ms(scheduler);
+    double seconds = progress_seconds(progress);
+    int64_t work_ms = seconds < progress->due ? -1 : scheduler_estimate_ms(scheduler);
     if (work_ms < 0)
         return;
-    progress->estimated = true;
     int64_t left_ms = work_ms / (int64_t)worlds;
+    progress->due = seconds + (double)left_ms / 1000 + PIPE_INTERVAL_S / 2.0;
     if (left_ms > WORTH_ESTIMATING_MS)
         screen_line(progress->screen, STYLE_DIM, "estimate      about %s more, with %zu worker%s%s",
                     duration_format(left_ms / 1000 * 1000).text, worlds, plural(worlds),

@@ -1,6 +1,7 @@
 #!/usr/bin/python3
 """The first finding shows while the run goes on."""
 
+import signal
 import unittest
 
 from running import Gate, Running
@@ -44,10 +45,26 @@ class FirstFinding(ProjectTest):
     def test_what_the_gate_lets_through_is_not_the_first_finding(self) -> None:
         self.write("idemrig.yaml", TARGET)
         check = ["check", "--only", "stale-writer-completed"]
-        self.assertRegex(self.idemrig(*check, "--write-baseline", "known.yaml"),
-                         r"first finding stale-writer-completed, .*\n +held before ")
-        self.assertNotIn("first finding", self.idemrig(*check, "--baseline", "known.yaml"))
+        accepting = self.idemrig(*check, "--write-baseline", "known.yaml")
+        self.assertRegex(accepting, r"first finding stale-writer-completed, .*\n +held before ")
+        self.assertRegex(accepting, r"(?s)<- applied twice.*  fix: .*Wrote known.yaml")
+        for option in ["--baseline", "--write-baseline"]:
+            passing = self.idemrig(*check, option, "known.yaml")
+            self.assertRegex(passing, r"known +stale-writer-completed .* trials")
+            self.assertNotRegex(passing, "first finding|FAIL")
         self.assertNotIn("first finding", self.idemrig(*check, "--fail-on", "crash"))
+
+    def test_a_run_that_is_stopped_shows_what_it_has_found(self) -> None:
+        self.write("idemrig.yaml", KEYLESS + GATED)
+        self.write("gated.yaml", SCENARIO)
+        Gate(self)
+        check = Running(self, "check", "--only", "replay,gated", "--write-baseline", "known.yaml")
+        check.until("FAIL +replay .* trial")
+        check.process.terminate()
+        status, rest = check.finish()
+        self.assertEqual(status, -signal.SIGTERM)
+        self.assertRegex(rest, r"(?s)<- applied twice.*Stopped after 2 scenarios")
+        self.assertFalse((self.folder / "known.yaml").exists())
 
     def test_a_proof_is_no_finding(self) -> None:
         self.write("idemrig.yaml", TARGET)

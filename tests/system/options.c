@@ -12,6 +12,9 @@ static void only_and_skip_choose_but_control_always_runs(void **state)
     assert_clean(run, "");
     assert_exactly(run, "pass", "control key-absent key-distinct");
     assert_exactly(run, "skip", "");
+    run = RUN(.yaml = NOTES, .only = "core,key-absent",
+              .options = "--skip kill-*,stale-*,burst,ref*");
+    assert_exactly(run, "pass", "control replay reuse in-flight key-absent");
 }
 
 static void a_skip_names_its_setting_and_is_not_a_pass(void **state)
