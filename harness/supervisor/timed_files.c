@@ -68,12 +68,13 @@ static bool is_database(const char *path)
     return has_header;
 }
 
-static bool is_of_database(const char *path)
+/* A file of the user's is left unread, or the guard would take our read for the subject's. */
+static bool is_of_database(const struct guard *guard, const char *path)
 {
     const char *dash = strrchr(path, '-');
     bool is_journal = dash && text_has_word("-journal -wal -shm", dash);
     char *database = text_format("%.*s", (int)(is_journal ? dash - path : INT_MAX), path);
-    bool is_one = is_database(database);
+    bool is_one = !owner_is_user(ledger_find(&guard->ledger, database)) && is_database(database);
     free(database);
     return is_one;
 }
@@ -85,7 +86,7 @@ bool supervisor_has_met_timed_file(struct supervisor *supervisor)
     const char *path;
     json_t *is_judged;
     json_object_foreach (files->changed, path, is_judged) {
-        files->has_met |= json_is_false(is_judged) && !is_of_database(path);
+        files->has_met |= json_is_false(is_judged) && !is_of_database(supervisor->guard, path);
         json_object_iter_set_new(files->changed, json_object_key_to_iter(path), json_true());
     }
     return files->has_met;
