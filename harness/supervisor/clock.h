@@ -36,6 +36,10 @@ bool supervisor_wake(struct supervisor *supervisor, int generation);
  */
 int64_t supervisor_sure_sleep_ms(const struct supervisor *supervisor);
 
+/* Whether the kernel is yet to deliver what we or the world have sent, which would end that sleep.
+ */
+bool supervisor_has_late_packet(const struct supervisor *supervisor);
+
 /* The threads and timers that it has now feel jumps even while another thread of their process is
  * held. */
 void process_tree_note_bystanders(struct process_tree *tree);

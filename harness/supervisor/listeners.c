@@ -48,6 +48,11 @@ static struct process_tree *find_holder(const struct supervisor *supervisor, con
     return NULL;
 }
 
+bool socket_is_ours(const struct supervisor *supervisor, const char *inode)
+{
+    return process_has_socket(getpid(), inode) || find_holder(supervisor, inode);
+}
+
 /* Columns: slot, local address, remote address, state, ..., inode. Listeners come first. */
 static struct listener find_on_port(const struct supervisor *supervisor, const char *table,
                                     long port, bool listens)

@@ -159,6 +159,9 @@ struct listener {
 /* listeners.c: who listens at "127.0.0.1:6379" or at a socket's path. */
 struct listener listeners_find(const struct supervisor *supervisor, const char *address);
 
+/* listeners.c: whether we, or a process that we supervise, have the socket open. */
+bool socket_is_ours(const struct supervisor *supervisor, const char *inode);
+
 /* listeners.c: whether the Unix socket with this inode is one for datagrams. */
 bool unix_socket_is_for_datagrams(ino_t inode);
 

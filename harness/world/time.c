@@ -90,7 +90,8 @@ enum waited world_wait_briskly(struct world *world, struct wait wait)
         int64_t sure_ms = supervisor_sure_sleep_ms(loop_supervisor(world->loop));
         int64_t left_ms = deadline - monotonic_ms();
         int64_t ms = sure_ms < left_ms ? sure_ms : left_ms;
-        if (sure_ms >= LEAST_SKIP_MS && ms > 0 && !find_unguarded(world)) {
+        if (sure_ms >= LEAST_SKIP_MS && ms > 0 && !find_unguarded(world) &&
+            !supervisor_has_late_packet(loop_supervisor(world->loop))) {
             move(world, ms, world->pinned_ms);
             deadline -= ms;
         }

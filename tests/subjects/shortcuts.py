@@ -1,6 +1,8 @@
 """Designs on which a check's ways to save time could change its verdict."""
 
 import os
+import socket
+import threading
 import time
 from typing import Any
 
@@ -41,6 +43,29 @@ class KeepsALog(Notes):
     def write(self, request: Request) -> Answer:
         with open("app.log", os.environ["MODE"]) as log:
             print("a write", file=log)
+        return super().write(request)
+
+
+class WaitsForNagle(Notes):
+    """Correct. It asks a helper in two parts, of which the kernel keeps the second back a while."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.door = socket.create_server(("127.0.0.1", 0))
+        self.helper = socket.create_connection(self.door.getsockname(), timeout=5)
+        threading.Thread(target=self.help, args=self.door.accept()[:1], daemon=True).start()
+
+    def help(self, caller: socket.socket) -> None:
+        while caller.recv(2, socket.MSG_WAITALL):
+            caller.send(b"!")
+
+    def write(self, request: Request) -> Answer:
+        self.helper.send(b"?")
+        self.helper.send(b"?")
+        try:
+            self.helper.recv(1)
+        except TimeoutError:
+            os._exit(1)
         return super().write(request)
 
 

@@ -71,6 +71,15 @@ static void boots_that_wait_are_made_side_by_side(void **state)
     assert_int_equal(take_boots(), 2);
 }
 
+static void no_sleep_is_skipped_that_a_late_packet_would_end(void **state)
+{
+    (void)state;
+    assert_clean(RUN(.yaml = TARGET(NOTES_PROMISES, ""), .traits = "WaitsForNagle",
+                     .only = "replay,key-distinct"),
+                 "replay key-distinct");
+    take_boots();
+}
+
 static bool keeps_to_one_world(const char *env)
 {
     unlink("app.log");
@@ -96,6 +105,7 @@ int main(void)
         cmocka_unit_test(a_server_that_tells_the_dead_from_the_living_meets_real_kills),
         cmocka_unit_test(a_file_that_first_turns_up_late_has_its_times_on_the_moved_clock),
         cmocka_unit_test(worlds_may_share_a_log_but_not_what_could_be_read_back),
+        cmocka_unit_test(no_sleep_is_skipped_that_a_late_packet_would_end),
         cmocka_unit_test(boots_that_wait_are_made_side_by_side),
     };
     return RUN_SYSTEM_TESTS(tests);
