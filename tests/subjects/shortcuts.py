@@ -56,7 +56,8 @@ class WaitsForNagle(Notes):
         threading.Thread(target=self.help, args=self.door.accept()[:1], daemon=True).start()
 
     def help(self, caller: socket.socket) -> None:
-        while caller.recv(2, socket.MSG_WAITALL):
+        caller.settimeout(10**6)  # idemrig can read how long a poll will sleep, but not a recv
+        while caller.recv(1) and caller.recv(1):
             caller.send(b"!")
 
     def write(self, request: Request) -> Answer:
