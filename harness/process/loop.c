@@ -150,9 +150,9 @@ static bool turn(struct loop *loop, int64_t us)
     return happened;
 }
 
-void loop_turn(struct loop *loop, int ms)
+bool loop_turn(struct loop *loop, int ms)
 {
-    turn(loop, (int64_t)ms * 1000);
+    return turn(loop, (int64_t)ms * 1000);
 }
 
 /* What a sample of the last `us` microseconds adds to the time that everything has slept. */

@@ -18,8 +18,11 @@ struct supervisor *loop_supervisor(const struct loop *loop);
 void loop_watch(struct loop *loop, int fd, short events, loop_handler *handler, void *context);
 void loop_unwatch(struct loop *loop, int fd);
 
-/* Waits for something to happen, for at most `ms` or without limit at -1, and handles it. */
-void loop_turn(struct loop *loop, int ms);
+/*
+ * Waits for something to happen, for at most `ms` or without limit at -1, and handles it. False if
+ * nothing did.
+ */
+bool loop_turn(struct loop *loop, int ms);
 
 /* Whether SIGINT, SIGTERM or SIGHUP has come. */
 bool loop_is_stopping(const struct loop *loop);

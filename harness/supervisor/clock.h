@@ -29,15 +29,17 @@ int supervisor_youngest_asleep(const struct supervisor *supervisor);
  */
 bool supervisor_wake(struct supervisor *supervisor, int generation);
 
-/*
- * How long until any thread wakes or timer rings, if we do nothing. 0 unless that is certain: each
- * thread sleeps in a call whose limit can be read, and none has a peer that would not feel a jump.
- * A sleep whose start was not seen counts from when it was first looked at.
- */
-int64_t supervisor_sure_sleep_ms(const struct supervisor *supervisor);
+size_t supervisor_count_threads(const struct supervisor *supervisor);
 
-/* Whether the kernel is yet to deliver what we or the world have sent, which would end that sleep.
+/*
+ * How long until any thread wakes or timer rings, if we do nothing, up to `horizon_ms`. 0 unless
+ * that is certain: each thread is held or sleeps in a call whose limit can be read, and none has a
+ * peer that would not feel a jump. A sleep whose start was not seen counts from when it was first
+ * looked at.
  */
+int64_t supervisor_sure_sleep_ms(const struct supervisor *supervisor, int64_t horizon_ms);
+
+/* Whether the kernel has yet to deliver something that we or the world have sent. */
 bool supervisor_has_late_packet(const struct supervisor *supervisor);
 
 /* The threads and timers that it has now feel jumps even while another thread of their process is

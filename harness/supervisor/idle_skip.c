@@ -32,13 +32,28 @@ static bool listens_to_real_time(const struct task *task)
     return listens;
 }
 
-int64_t supervisor_sure_sleep_ms(const struct supervisor *supervisor)
+size_t supervisor_count_threads(const struct supervisor *supervisor)
+{
+    return supervisor->tasks.count;
+}
+
+/* A thread that feels no jump sleeps on real time, so it must be out of the way for all of it. */
+static int64_t left_ns_of(struct task *task, int64_t horizon_ms)
+{
+    if (task->held || task->parking == PARKED)
+        return NEVER;
+    if (task_may_wake(task))
+        return sleepers_left_ns(task);
+    return sleepers_real_left_ns(task) / NS_PER_MS >= horizon_ms ? NEVER : 0;
+}
+
+int64_t supervisor_sure_sleep_ms(const struct supervisor *supervisor, int64_t horizon_ms)
 {
     if (!supervisor->traces || supervisor_activity(supervisor) != ASLEEP)
         return 0;
     int64_t least_ns = NEVER;
     list_foreach (struct task, task, &supervisor->tasks) {
-        int64_t left_ns = sleepers_left_ns(task);
+        int64_t left_ns = left_ns_of(task, horizon_ms);
         bool is_main = task->thread == task->process;
         int64_t ring_ns = is_main ? timers_left_ns(task) : NEVER;
         left_ns = ring_ns < left_ns ? ring_ns : left_ns;
@@ -46,5 +61,6 @@ int64_t supervisor_sure_sleep_ms(const struct supervisor *supervisor)
             return 0;
         least_ns = left_ns < least_ns ? left_ns : least_ns;
     }
-    return (least_ns - 1) / NS_PER_MS + 1;
+    int64_t least_ms = (least_ns - 1) / NS_PER_MS + 1;
+    return least_ms < horizon_ms ? least_ms : horizon_ms;
 }

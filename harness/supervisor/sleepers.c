@@ -170,6 +170,12 @@ int64_t sleepers_left_ns(struct task *task)
     return sleepers_look(task) ? left_ns(task) : 0;
 }
 
+int64_t sleepers_real_left_ns(struct task *task)
+{
+    int64_t ns = sleepers_left_ns(task);
+    return ns && ns != NEVER ? ns + clock_ahead_ns(task) - task->time.sleep.ahead_ns : ns;
+}
+
 bool sleepers_is_behind(struct task *task)
 {
     const struct sleep *sleep = &task->time.sleep;

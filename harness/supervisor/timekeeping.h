@@ -128,6 +128,12 @@ bool sleepers_look(struct task *task);
 /* How long the thread's sleep lasts from now on the fake clock. NEVER, or 0 if it is not known. */
 int64_t sleepers_left_ns(struct task *task);
 
+/* sleepers.c: the same, if it is not told of the jumps that it has slept through. */
+int64_t sleepers_real_left_ns(struct task *task);
+
+/* waking.c: false while it, or its process, is held so that it feels no jump. */
+bool task_may_wake(const struct task *task);
+
 /* Whether the thread has to be interrupted for its sleep to feel the jumps so far. */
 bool sleepers_is_behind(struct task *task);
 

@@ -21,7 +21,7 @@ static bool has_held_sibling(const struct task *task)
     return false;
 }
 
-static bool may_wake(const struct task *task)
+bool task_may_wake(const struct task *task)
 {
     return !task->held && task->parking != PARKED && !task->time.loan.is_open &&
            (!process_tree_is_frozen(task->tree) ||
@@ -30,7 +30,7 @@ static bool may_wake(const struct task *task)
 
 static bool has_overslept(const struct task *task)
 {
-    return (task->time.has_overslept || timers_are_behind(task)) && may_wake(task);
+    return (task->time.has_overslept || timers_are_behind(task)) && task_may_wake(task);
 }
 
 int supervisor_youngest_asleep(const struct supervisor *supervisor)
@@ -54,7 +54,7 @@ static bool is_to_set_timers(struct task *task)
     list_foreach (struct task, other, &task->tree->supervisor->tasks) {
         if (other == task || other->process != task->process)
             continue;
-        if (other->time.sets_timers || (!sleeps && may_wake(other) && sleepers_look(other)))
+        if (other->time.sets_timers || (!sleeps && task_may_wake(other) && sleepers_look(other)))
             return false;
     }
     return true;

@@ -49,7 +49,7 @@ static bool serve_and_ask(void *context)
 }
 
 /* A slow answer is mostly sleep: the server backs off from a lock, or waits for a time-out. */
-static enum waited wait_to_the_end(const struct trial *trial, struct wait wait)
+static enum waited wait_briskly(const struct trial *trial, struct wait wait)
 {
     const struct executor *executor = trial->executor;
     return executor->skips_sleeps || (executor->facts.supervised && executor->facts.path.count)
@@ -58,8 +58,9 @@ static enum waited wait_to_the_end(const struct trial *trial, struct wait wait)
 }
 
 /*
- * A request that has met a timer's lock backs off for longer each time, and may then sleep on after
- * the lock is free: for about as long as it had been kept waiting.
+ * In real time, for a trace or beside timers. A request that has met a timer's lock backs off for
+ * longer each time, and may then sleep on after the lock is free: for about as long as it had been
+ * kept waiting.
  */
 static enum waited wait_with_patience(const struct trial *trial, struct wait *wait)
 {
@@ -96,7 +97,7 @@ static void unpark_if_needed(const struct trial *trial, struct wait wait)
 enum waited trial_wait_in_full(struct trial *trial, bool (*is_done)(void *), void *context)
 {
     struct waiting waiting = {trial, is_done, context};
-    return wait_to_the_end(
+    return wait_briskly(
         trial, (struct wait){serve_and_ask, &waiting, trial->executor->world->timeout_ms, 0, 0});
 }
 
@@ -105,13 +106,14 @@ enum waited trial_wait(struct trial *trial, bool (*is_done)(void *), void *conte
     struct executor *executor = trial->executor;
     bool stalls = may_stall || trial->holds.count || trial->feigned_kills.count;
     struct waiting waiting = {trial, is_done, context};
-    /* Watching the world sleep costs time. A trace needs it, to learn how long a write idles. */
+    /* A trace counts the time that the world sleeps, to learn how long a write idles. */
     bool is_traced =
         executor->injector.cursor.tree && executor->injector.cursor.point.fault == FAULT_TRACE;
     int64_t patience = stalls ? patience_ms(trial) : is_traced ? INT32_MAX : 0;
     struct wait wait = {serve_and_ask, &waiting, executor->world->timeout_ms, patience, 0};
     unpark_if_needed(trial, wait);
-    enum waited waited = patience ? wait_with_patience(trial, &wait) : wait_to_the_end(trial, wait);
+    bool is_watched = is_traced || (stalls && facts_is_busy(&executor->facts));
+    enum waited waited = is_watched ? wait_with_patience(trial, &wait) : wait_briskly(trial, wait);
     trial->idle_ms = wait.idle_ms;
     trial->met_feigned_kill |= waited != WAIT_DONE && trial->feigned_kills.count;
     if (waited == WAIT_STOPPED)

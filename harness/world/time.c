@@ -8,10 +8,16 @@
 
 #include <time.h>
 
-enum { SOON_MS = 15, NOTICED_AFTER_MS = 2 };
+enum { NOTICED_AFTER_MS = 1 };
 
-/* A shorter sleep is not skipped, because much of it has passed by the time it is noticed. */
-enum { LEAST_SKIP_MS = 20 };
+/* About what a jump takes, in which every thread that sleeps has to be interrupted. */
+enum { JUMP_MS = 2, THREADS_PER_MS = 4 };
+
+/*
+ * Looking for late packets takes milliseconds, so this much is skipped without. One then seems
+ * later by less than it already is, since a delayed acknowledgement takes 40 ms.
+ */
+enum { MOST_ON_TRUST_MS = 35 };
 
 static int64_t running_ms(const struct world *world)
 {
@@ -63,15 +69,22 @@ void world_pin(struct world *world, int64_t unix_ms)
 }
 
 /*
- * Waits briefly without looking for sleep to skip. Looking costs time, and most waits end before
- * there is any.
+ * How much of `most_ms` to skip: all that the world is sure to sleep, unless that saves nothing.
+ * `on_trust_ms` is what has been skipped since the last look for late packets.
  */
-static bool is_soon_done(struct loop *loop, const struct wait *wait)
+static int64_t choose_skip_ms(const struct world *world, int64_t most_ms, int64_t *on_trust_ms)
 {
-    for (int64_t until = monotonic_ms() + SOON_MS; monotonic_ms() < until; loop_turn(loop, 1))
-        if (wait->is_done(wait->context))
-            return true;
-    return false;
+    const struct supervisor *supervisor = loop_supervisor(world->loop);
+    int64_t ms = find_unguarded(world) ? 0 : supervisor_sure_sleep_ms(supervisor, most_ms);
+    int64_t jump_ms = JUMP_MS + (int64_t)supervisor_count_threads(supervisor) / THREADS_PER_MS;
+    if (ms <= jump_ms && ms < most_ms)
+        return 0;
+    bool is_trusted = *on_trust_ms + ms <= MOST_ON_TRUST_MS;
+    /* The turn catches what a thread sent us just before it fell asleep. */
+    if ((!is_trusted && supervisor_has_late_packet(supervisor)) || loop_turn(world->loop, 0))
+        return 0;
+    *on_trust_ms = is_trusted ? *on_trust_ms + ms : 0;
+    return ms;
 }
 
 enum waited world_wait_briskly(struct world *world, struct wait wait)
@@ -79,21 +92,27 @@ enum waited world_wait_briskly(struct world *world, struct wait wait)
     if (world->clock != CLOCK_BY_SUPERVISOR)
         return loop_wait(world->loop, &wait);
     int64_t deadline = monotonic_ms() + wait.limit_ms;
-    if (wait.is_done && is_soon_done(world->loop, &wait))
-        return WAIT_DONE;
-    for (;;) {
+    int64_t patience_ms = wait.patience_ms ? wait.patience_ms : INT64_MAX;
+    for (int64_t on_trust_ms = 0;;) {
         struct wait nap = {wait.is_done, wait.context, deadline - monotonic_ms(), NOTICED_AFTER_MS,
                            0};
         enum waited waited = loop_wait(world->loop, &nap);
-        if (waited != WAIT_STALLED)
+        patience_ms -= nap.idle_ms;
+        if (waited != WAIT_STALLED || patience_ms <= 0)
             return waited;
-        int64_t sure_ms = supervisor_sure_sleep_ms(loop_supervisor(world->loop));
+        if (supervisor_youngest_asleep(loop_supervisor(world->loop)) >= 0) {
+            world_settle(world); /* one that was held has a jump to catch up with */
+            continue;
+        }
         int64_t left_ms = deadline - monotonic_ms();
-        int64_t ms = sure_ms < left_ms ? sure_ms : left_ms;
-        if (sure_ms >= LEAST_SKIP_MS && ms > 0 && !find_unguarded(world) &&
-            !supervisor_has_late_packet(loop_supervisor(world->loop))) {
+        int64_t ms =
+            choose_skip_ms(world, patience_ms < left_ms ? patience_ms : left_ms, &on_trust_ms);
+        if (ms == patience_ms)
+            return WAIT_STALLED; /* with no need to move the clock */
+        if (ms > 0) {
             move(world, ms, world->pinned_ms);
             deadline -= ms;
+            patience_ms -= ms;
         }
     }
 }

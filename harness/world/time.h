@@ -31,9 +31,8 @@ bool world_jump(struct world *world, int64_t ms, struct error *error);
 void world_pin(struct world *world, int64_t unix_ms);
 
 /*
- * Like loop_wait, except that it does not give up when the world is idle. If the clock can be
- * moved, time that every process is sure to sleep through is skipped. Skipped time counts against
- * the limit.
+ * Like loop_wait. If the clock can be moved, time that every process is sure to sleep through is
+ * skipped, and counts against the limit and the patience.
  */
 enum waited world_wait_briskly(struct world *world, struct wait wait);
 

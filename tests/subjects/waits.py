@@ -200,6 +200,11 @@ def alarm_beside_hold() -> None:
     hours_across(waiter.join)
 
 
+def sleep_beside_hold() -> None:
+    threading.Thread(target=time.sleep, args=(HOUR,)).start()
+    append("ready")
+
+
 def periodic_alarm() -> None:
     """Prints the minutes from a ring to the next."""
     signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGALRM])

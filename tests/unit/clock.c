@@ -115,7 +115,7 @@ static void a_jump_ends_each_kind_of_sleep_that_it_outlasts(void **state)
 static int64_t sure_sleep_of(const char *probe)
 {
     release_until_asleep(start_until_ready(probe));
-    return supervisor_sure_sleep_ms(supervisor());
+    return supervisor_sure_sleep_ms(supervisor(), INT64_MAX);
 }
 
 static void each_kind_of_sleep_tells_what_is_left_of_it(void **state)
@@ -125,7 +125,8 @@ static void each_kind_of_sleep_tells_what_is_left_of_it(void **state)
         assert_in_range(sure_sleep_of(sleeps[i]), HOUR_MS * 9 / 10, HOUR_MS + 1);
         jump(HOUR_MS / 2, 0);
         await_sleep();
-        assert_in_range(supervisor_sure_sleep_ms(supervisor()), HOUR_MS * 4 / 10, HOUR_MS / 2 + 1);
+        assert_in_range(supervisor_sure_sleep_ms(supervisor(), INT64_MAX), HOUR_MS * 4 / 10,
+                        HOUR_MS / 2 + 1);
         jump(HOUR_MS / 2, 0);
         assert_string_equal(supervised_finish(), "1 1\n");
     }
@@ -154,7 +155,7 @@ static void real_time_that_has_passed_counts_towards_a_sleep(void **state)
     for (size_t i = 0; i < COUNT_OF(probes); i++) {
         release_until_asleep(start_until_ready(probes[i]));
         loop_wait(supervised_loop(), &(struct wait){.limit_ms = 30});
-        assert_in_range(supervisor_sure_sleep_ms(supervisor()), 1, HOUR_MS - 25);
+        assert_in_range(supervisor_sure_sleep_ms(supervisor(), INT64_MAX), 1, HOUR_MS - 25);
     }
 }
 
@@ -256,6 +257,16 @@ static void a_bystanders_timer_rings_during_a_hold(void **state)
     assert_string_equal(supervised_steps(), "create ready, write ready, create rung, write rung");
 }
 
+static void a_thread_that_feels_no_jump_must_sleep_past_the_horizon(void **state)
+{
+    (void)state;
+    start_until_ready(WAITS("sleep_beside_hold"));
+    await_sleep();
+    jump(2 * HOUR_MS, 0);
+    assert_int_equal(supervisor_sure_sleep_ms(supervisor(), HOUR_MS / 2), HOUR_MS / 2);
+    assert_int_equal(supervisor_sure_sleep_ms(supervisor(), 2 * HOUR_MS), 0);
+}
+
 static void what_begins_after_a_jump_is_not_cut_by_it(void **state)
 {
     (void)state;
@@ -267,7 +278,8 @@ static void what_begins_after_a_jump_is_not_cut_by_it(void **state)
         release_until_asleep(tree);
         jump(0, 0);
         await_sleep();
-        assert_in_range(supervisor_sure_sleep_ms(supervisor()), HOUR_MS * 9 / 10, HOUR_MS + 1);
+        assert_in_range(supervisor_sure_sleep_ms(supervisor(), INT64_MAX), HOUR_MS * 9 / 10,
+                        HOUR_MS + 1);
         jump(HOUR_MS, 0);
         assert_string_equal(supervised_finish(), "6 6\n");
     }
@@ -323,7 +335,7 @@ static void no_sleep_is_sure_while_a_thread_computes(void **state)
     (void)state;
     process_tree_release(start_until_ready(PROBE("work_beside_sleep")));
     loop_settle(supervised_loop());
-    assert_int_equal(supervisor_sure_sleep_ms(supervisor()), 0);
+    assert_int_equal(supervisor_sure_sleep_ms(supervisor(), INT64_MAX), 0);
 }
 
 static void files_age_with_the_clock(void **state)
@@ -369,6 +381,7 @@ int main(void)
         cmocka_unit_test(a_ring_that_was_not_yet_read_is_kept),
         cmocka_unit_test(a_timer_in_a_held_process_catches_up_on_release),
         cmocka_unit_test(a_bystanders_timer_rings_during_a_hold),
+        cmocka_unit_test(a_thread_that_feels_no_jump_must_sleep_past_the_horizon),
         cmocka_unit_test(what_begins_after_a_jump_is_not_cut_by_it),
         cmocka_unit_test(timers_that_are_off_or_count_work_do_not_ring),
         cmocka_unit_test(the_rarer_ways_to_read_the_time_agree),
