@@ -271,7 +271,8 @@ static void print_baseline(struct screen *screen, const json_t *result)
     json_array_foreach (json_at(result, "/baseline/stale"), index, item) {
         char *name = finding_name(item);
         screen_put(screen, STYLE_BAD, "STALE  ");
-        screen_line(screen, STYLE_PLAIN, "%s, %s: %s; remove it from the baseline",
+        screen_line(screen, STYLE_PLAIN,
+                    "%s, %s: %s; if that is meant, remove it from the baseline",
                     scenario_label(item), name, member_text(item, "why"));
         free(name);
     }

@@ -145,6 +145,15 @@ static bool wants_login(const struct answer *answer)
            mentions(location, "signin") || mentions(location, "sign_in");
 }
 
+/* A framework turns a request away with a page, before the application has seen it. */
+static bool doubts_host(const struct answer *answer)
+{
+    const char *body = buffer_text(&answer->body);
+    bool is_page = mentions(body, "<html") && !mentions(body, "idempoten");
+    return (is_page && answer->status == 400) || answer->status == 421 ||
+           (answer->status == 403 && mentions(body, "blocked host"));
+}
+
 /* A server that cannot read the key says so, or says nothing. */
 static char *hint_for_refusal(const json_t *settings, const struct answer *answer)
 {
@@ -171,6 +180,11 @@ char *hint_for_failed_write(const json_t *settings, const struct answer *answer)
     /* No setting mends an error or a silence. The server's log says what is wrong. */
     if (answer->is_command || meaning == MEANS_ERROR || meaning == MEANS_NOTHING)
         return NULL;
+    if (doubts_host(answer))
+        return text_copy("write: {headers: {Host: NAME}}   # if the server allows only some hosts");
+    if (status == 403 && mentions(buffer_text(&answer->body), "csrf"))
+        return text_copy("write: {headers: {Cookie: COOKIE, X-CSRFToken: TOKEN}}   "
+                         "# as the server's CSRF check names them");
     if (wants_login(answer))
         return text_format("setup: {request: POST /login, capture: {token: /token}}   "
                            "# if the %d asks for a login",

@@ -96,7 +96,7 @@ const char *known_why_stale(const json_t *entry, const json_t *result)
     if (verdict_of(scenario) == VERDICT_PASS)
         return "the scenario now passes";
     if (verdict_of(scenario) == VERDICT_SKIP)
-        return "the scenario is skipped";
+        return "the scenario is skipped, which a new fault can cause too (--skips says why)";
     if (verdict_of(scenario) != VERDICT_FAIL || covers_any(entry, scenario))
         return NULL;
     return json_find_where(json_object_get(scenario, "findings"), "rule",

@@ -37,6 +37,10 @@ static void a_failed_write_gets_only_the_hint_that_fits(void **state)
     assert_string_equal(after_write("key: {header: K}", 400, "Idempotency-Key is missing"),
                         "key: {header: NAME} | key: {quoted: true}");
     assert_mentions(after_write(quoted, 401, "no API key"), "setup: ");
+    assert_mentions(after_write(quoted, 400, "<html><h1>Bad Request (400)</h1>"), "Host: ");
+    assert_mentions(after_write(quoted, 403, "<html>Blocked hosts: 127.0.0.1"), "Host: ");
+    assert_mentions(after_write(quoted, 400, "<html>Bad Idempotency-Key"), "key: ");
+    assert_mentions(after_write(quoted, 403, "<html>CSRF verification failed"), "X-CSRFToken");
     assert_string_equal(after_write(quoted, 404, ""), "write: {request: METHOD /PATH}");
     assert_string_equal(after_write(quoted, 302, ""), "answers: {success: {status: 302}}");
     assert_string_equal(after_write(quoted, 429, ""), "before_each: COMMAND");
