@@ -41,7 +41,8 @@ void shell_end(pid_t shell)
     shell_end_orphans(0);
 }
 
-/* The children of each one that is killed become ours in turn, so it goes round until none is left.
+/*
+ * The children of each one that is killed become ours in turn, so it goes round until none is left.
  */
 void shell_end_orphans(pid_t shell)
 {

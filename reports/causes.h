@@ -20,7 +20,8 @@ char *cause_gravity(const json_t *cause);
 /* and such as "kill-anywhere, sigterm (on payouts)". */
 char *cause_sightings(const json_t *cause);
 
-/* The failed scenarios that have new findings with no cause, less those that have one. A new array.
+/*
+ * The failed scenarios that have new findings with no cause, less those that have one. A new array.
  */
 json_t *causes_unexplained(const json_t *result);
 

@@ -88,7 +88,8 @@ static void add_verdict(struct buffer *page, const json_t *scenario)
     markup_add(page, "\n");
 }
 
-/* One fold for each standing. Only what is undecided starts open: the causes tell of the failures.
+/*
+ * One fold for each standing. Only what is undecided starts open: the causes tell of the failures.
  */
 static void add_verdicts(struct buffer *page, const json_t *result, const json_t *sorted)
 {

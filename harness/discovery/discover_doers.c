@@ -39,7 +39,8 @@ static bool try_doer(struct executor *executor, const char *doer, const char *ro
     return discovery_end_trial(&trial, why);
 }
 
-/* Workers that take jobs from one queue are each dispensable, so the rest are also tried together.
+/*
+ * Workers that take jobs from one queue are each dispensable, so the rest are also tried together.
  */
 static bool try_workers(struct executor *executor, const char *route, struct remark *why)
 {

@@ -146,7 +146,8 @@ static bool look_at(struct executor *executor, struct fault_point point, struct 
     return true;
 }
 
-/* A lone instance that stalls at a call to its store may go on serving if the store is just slow.
+/*
+ * A lone instance that stalls at a call to its store may go on serving if the store is just slow.
  */
 static bool look_with_delay(struct executor *executor, struct fault_point point,
                             struct probe *probe, struct remark *why)

@@ -40,7 +40,8 @@ bool discover_phases(struct executor *executor, struct remark *why);
 bool discover_retention(struct executor *executor, struct remark *why);
 bool discover_lease(struct executor *executor, struct remark *why);
 
-/* discover_takeover.c: whether a lapsed claim is taken over, and where its successor can be held.
+/*
+ * discover_takeover.c: whether a lapsed claim is taken over, and where its successor can be held.
  */
 bool discover_takeover(struct executor *executor, struct remark *why);
 

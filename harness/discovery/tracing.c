@@ -30,7 +30,8 @@ static bool marks_object(const struct path *trace, const char *object)
     return false;
 }
 
-/* A call that recurs in an idle spell is not the request's, if nothing of the request goes there.
+/*
+ * A call that recurs in an idle spell is not the request's, if nothing of the request goes there.
  */
 static struct path without_chatter(const struct path *trace, const struct path *recurring)
 {

@@ -69,7 +69,8 @@ void command_output_conclude(struct command_output *printed, int exit_status)
     answer->is_command = true;
     answer->exit_status = exit_status;
     answer->status = exit_status ? STATUS_OF_FAILED_COMMAND : STATUS_OF_COMMAND;
-    /* Why it failed is often all there, where matchers must find it. After a success it is a log.
+    /*
+     * Why it failed is often all there, where matchers must find it. After a success it is a log.
      */
     if (exit_status && !answer->body.size)
         buffer_add(&answer->body, buffer_text(&printed->errors.tail), printed->errors.tail.size);

@@ -57,7 +57,8 @@ void form_write_urlencoded(struct buffer *body, json_t *fields)
     add_each(body, fields, add_pair);
 }
 
-/* Adds the text with each of `special` percent-encoded, as browsers and curl do in a part's head.
+/*
+ * Adds the text with each of `special` percent-encoded, as browsers and curl do in a part's head.
  */
 static void add_to_head(struct buffer *body, const char *text, const char *special)
 {

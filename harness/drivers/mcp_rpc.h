@@ -26,7 +26,8 @@ void rpc_make_stateless(struct buffer *body);
 /* Whether this answer to `server/discover` offers the stateless revision. */
 bool rpc_offers_stateless(const struct answer *discovery);
 
-/* If that answer lists other revisions only, a sentence that says so; else NULL. The caller frees.
+/*
+ * If that answer lists other revisions only, a sentence that says so; else NULL. The caller frees.
  */
 char *rpc_describe_other_revisions(const struct answer *discovery);
 

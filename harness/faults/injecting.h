@@ -28,7 +28,8 @@ bool injector_holds(const struct injector *injector, const struct process_tree *
 void stacks_save_landing(const struct injector *injector, struct path_step *step);
 void stacks_save_traced(const struct injector *injector, struct path_step *step);
 
-/* timer_threads.c: a timer's thread took steps before any request came, and has never served one.
+/*
+ * timer_threads.c: a timer's thread took steps before any request came, and has never served one.
  */
 bool timer_threads_include(const struct injector *injector, pid_t thread);
 void timer_threads_note(struct injector *injector, const struct process_tree *tree, pid_t thread,

@@ -16,7 +16,8 @@ struct signs {
     bool serves; /* and is surely done for a request */
 };
 
-/* A timer that shares a page with a request's row writes its mark again, so only the first counts.
+/*
+ * A timer that shares a page with a request's row writes its mark again, so only the first counts.
  */
 static struct signs read_signs(struct injector *injector, const struct step *step)
 {

@@ -74,7 +74,8 @@ static bool is_stand_in(const char *at)
                              (isupper((unsigned char)at[1]) && !islower((unsigned char)at[2]))));
 }
 
-/* A token is one run of letters, digits and punctuation. A JWT has three parts with dots between.
+/*
+ * A token is one run of letters, digits and punctuation. A JWT has three parts with dots between.
  */
 static bool find_token(const char *at, struct credential *found)
 {
@@ -158,7 +159,8 @@ static bool find_in_mysql_address(const char *colon, struct credential *found)
     return at > colon + 1 && text_starts(at, "@tcp(") && !is_stand_in(colon + 1);
 }
 
-/* The size of an escape such as \n, %20 or a terminal's colour, which is no part of the next word.
+/*
+ * The size of an escape such as \n, %20 or a terminal's colour, which is no part of the next word.
  */
 static size_t escape_size(const char *at)
 {

@@ -31,7 +31,8 @@ void document_free(struct document *document);
 /* Borrowed. Take a reference to keep it past document_free. */
 json_t *document_root(const struct document *document);
 
-/* The file to show, as a new string. One in UTF-16, which only libyaml decodes, is shown as JSON.
+/*
+ * The file to show, as a new string. One in UTF-16, which only libyaml decodes, is shown as JSON.
  */
 json_t *document_text(const struct document *document);
 

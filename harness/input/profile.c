@@ -61,7 +61,8 @@ static struct document *open_profile(struct node reference)
     return NULL;
 }
 
-/* "60s" or "55s..65s" as {"min", "max"}. The schema lets through the words that stay as they are.
+/*
+ * "60s" or "55s..65s" as {"min", "max"}. The schema lets through the words that stay as they are.
  */
 static json_t *read_span(struct node node)
 {

@@ -51,7 +51,8 @@ static char closer_for(const struct nesting *open, const char *at, bool starts_w
     return *at == '#' && starts_word ? '\n' : '\0';
 }
 
-/* A here-document, or a `case` within parentheses, whose patterns end in ones that close nothing.
+/*
+ * A here-document, or a `case` within parentheses, whose patterns end in ones that close nothing.
  */
 static bool defeats_us(const struct nesting *open, const char *at, bool starts_word)
 {

@@ -10,7 +10,8 @@
 /* UTC+14, where the new year comes first, and a minute. */
 enum { EARLIEST_ZONE_MS = (14 * 60 + 1) * 60 * 1000 };
 
-/* A lease that retries renew was timed by retries, and so may be several times shorter than found.
+/*
+ * A lease that retries renew was timed by retries, and so may be several times shorter than found.
  */
 enum { RETRIES_IN_A_LEASE = 8 };
 

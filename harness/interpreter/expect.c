@@ -144,7 +144,8 @@ static bool is_excused(const struct trial *trial, unsigned wanted, const struct 
             (meaning_is_definite_refusal(attempt->meaning) && lost_the_key(trial, attempt)));
 }
 
-/* The dialect's class that the server seems to have meant, having safely turned the request away.
+/*
+ * The dialect's class that the server seems to have meant, having safely turned the request away.
  */
 static const char *class_meant(unsigned wanted, const struct attempt *attempt)
 {

@@ -447,7 +447,8 @@ static const struct action *play_all(struct trial *trial, struct executor *execu
     return list_last(schedule->actions);
 }
 
-/* Whether the last answer of all was a success, with no call broken that could outlast the trial.
+/*
+ * Whether the last answer of all was a success, with no call broken that could outlast the trial.
  */
 static bool has_ended_well(const struct trial *trial)
 {

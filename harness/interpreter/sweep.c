@@ -304,7 +304,8 @@ static char *name_case(const struct script_case *script_case, const json_t *each
     return name ? text_copy(name) : NULL;
 }
 
-/* Where a plain write goes on to the provider, faults behind the server must count its calls too.
+/*
+ * Where a plain write goes on to the provider, faults behind the server must count its calls too.
  */
 static const char *route_for(const json_t *settings, const struct script_case *script_case)
 {

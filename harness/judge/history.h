@@ -75,7 +75,8 @@ struct count {
     json_t *effects;
 };
 
-/* Zeroed, it is empty. It owns its operations, attempts, counts and incidents, and what they hold.
+/*
+ * Zeroed, it is empty. It owns its operations, attempts, counts and incidents, and what they hold.
  */
 struct history {
     struct list operations;

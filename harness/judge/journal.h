@@ -36,7 +36,8 @@ void journal_add(struct journal *journal, const char *actor, const char *format,
 void journal_set(struct journal *journal, enum column column, const char *format, ...)
     PRINTF_LIKE(3);
 
-/* These always return false. Of each rule's findings the first stands; for remarks, see remark_add.
+/*
+ * These always return false. Of each rule's findings the first stands; for remarks, see remark_add.
  */
 bool journal_find(struct journal *journal, enum rule rule, enum symptom symptom, const char *format,
                   ...) PRINTF_LIKE(4);

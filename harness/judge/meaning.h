@@ -54,7 +54,8 @@ bool answers_are_same(const json_t *settings, const struct answer *one, const st
 struct difference answers_difference(const json_t *settings, const struct answer *one,
                                      const struct answer *other);
 
-/* For a message on two that are not the same: "201 twice, but /id was 1, then 2". The caller frees.
+/*
+ * For a message on two that are not the same: "201 twice, but /id was 1, then 2". The caller frees.
  */
 char *answers_contrast(const json_t *settings, const struct answer *one,
                        const struct answer *other);

@@ -13,7 +13,8 @@ struct pipe_reader {
     void *context;
 };
 
-/* Returns the end for the child, which the caller closes; -1 on failure. The reader must not move.
+/*
+ * Returns the end for the child, which the caller closes; -1 on failure. The reader must not move.
  */
 int pipe_reader_open(struct pipe_reader *pipe_reader, struct loop *loop, pipe_reader_sink *sink,
                      void *context);

@@ -6,7 +6,8 @@
 
 #include <stdlib.h>
 
-/* How much of a secret's start must show before an ellipsis, and before a less sure sign of a cut.
+/*
+ * How much of a secret's start must show before an ellipsis, and before a less sure sign of a cut.
  */
 enum { SHORTEST_BEFORE_ELLIPSIS = 5, SHORTEST_STUMP = 8 };
 

@@ -16,7 +16,8 @@
 /* Anything shorter turns up in ordinary words, and masking those would give it away. */
 enum { SHORTEST_SECRET = 6 };
 
-/* A server may print new tokens without end. Past this they are masked only where they are named.
+/*
+ * A server may print new tokens without end. Past this they are masked only where they are named.
  */
 enum { MOST_NOTICED_BYTES = 1 << 20 };
 

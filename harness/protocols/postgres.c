@@ -1,4 +1,5 @@
-/* Version 3 of PostgreSQL's protocol. After the start, a message is a letter, a length and a body.
+/*
+ * Version 3 of PostgreSQL's protocol. After the start, a message is a letter, a length and a body.
  */
 #include "harness/protocols/protocol.h"
 

@@ -151,7 +151,8 @@ static void add_key(struct buffer *text, struct bytes key)
                       is_whole ? "" : ELLIPSIS);
 }
 
-/* A script is shown as the commands that it calls, such as "(GET, SET)". Its text may hold values.
+/*
+ * A script is shown as the commands that it calls, such as "(GET, SET)". Its text may hold values.
  */
 static void add_script(struct statement *statement, struct bytes script)
 {

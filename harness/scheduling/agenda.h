@@ -84,7 +84,8 @@ bool time_is_past_budget(const struct scheduler *scheduler);
  */
 int64_t time_room_ms(const struct scheduler *scheduler);
 
-/* Without a budget, the searches of all writes share the time of one. Each still plays its least.
+/*
+ * Without a budget, the searches of all writes share the time of one. Each still plays its least.
  */
 bool time_is_up_for_search(const struct scheduler *scheduler, const struct entry *entry);
 

@@ -3,7 +3,8 @@
 #include "harness/base/memory.h"
 #include "harness/base/text.h"
 
-/* tests/unit/catches.c holds these to the mutants' files. A scenario that is not here counts as 1.
+/*
+ * tests/unit/catches.c holds these to the mutants' files. A scenario that is not here counts as 1.
  */
 static const struct {
     int count;

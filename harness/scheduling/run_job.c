@@ -30,7 +30,8 @@ static uint64_t seed_of(const struct executor *executor, const struct job *job)
            (job->write ? hash_text(0, job->write) : 0);
 }
 
-/* Each job has random numbers of its own, so that it gives the same wherever and whenever it runs.
+/*
+ * Each job has random numbers of its own, so that it gives the same wherever and whenever it runs.
  */
 static void seed_rng(struct executor *executor, const struct job *job)
 {

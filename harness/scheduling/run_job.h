@@ -4,7 +4,8 @@
 
 #include "harness/trial/executor.h"
 
-/* Runs a job from scheduler_take_job. The reply is a new reference; NULL if told to stop meanwhile.
+/*
+ * Runs a job from scheduler_take_job. The reply is a new reference; NULL if told to stop meanwhile.
  */
 json_t *executor_run(struct executor *executor, const json_t *message);
 

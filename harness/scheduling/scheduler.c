@@ -16,7 +16,8 @@
 static const struct remark past_budget = {
     CODE_BUDGET, {"the budget ran out before it could start"}, ""};
 
-/* Each may cost a whole `timeout` and a start, and a subject that is stuck for good fails them all.
+/*
+ * Each may cost a whole `timeout` and a start, and a subject that is stuck for good fails them all.
  */
 enum { MOST_STUCK_JOBS = 3 };
 
@@ -255,7 +256,8 @@ static bool is_too_late(const struct scheduler *scheduler)
     return time_is_past_budget(scheduler) && json_array_size(scheduler->decided);
 }
 
-/* Kinds other than servers need no discoveries, and a scenario of theirs runs whole or not at all.
+/*
+ * Kinds other than servers need no discoveries, and a scenario of theirs runs whole or not at all.
  */
 static json_t *start_play(struct scheduler *scheduler, struct entry *entry)
 {

@@ -30,7 +30,8 @@ struct scheduler_options {
                        long as it needs */
 };
 
-/* `scenarios` are those selected, `control` among them. Both arguments must outlive the scheduler.
+/*
+ * `scenarios` are those selected, `control` among them. Both arguments must outlive the scheduler.
  */
 struct scheduler *scheduler_new(const struct target *target, const json_t *scenarios,
                                 const struct scheduler_options *options);

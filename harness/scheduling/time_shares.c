@@ -13,7 +13,8 @@ enum { LEAST_EXPLORATION_MS = 12000 };
  */
 enum { TRUSTED_PART = 4 };
 
-/* A search can stop at any time, but gets nowhere before it has a fresh world and has killed in it.
+/*
+ * A search can stop at any time, but gets nowhere before it has a fresh world and has killed in it.
  */
 enum { LEAST_EXPLORATION_BOOTS = 2 };
 

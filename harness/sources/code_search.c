@@ -1,4 +1,5 @@
-/* Only words are compared, since quotation marks and placeholders differ from language to language.
+/*
+ * Only words are compared, since quotation marks and placeholders differ from language to language.
  */
 #include "harness/sources/code_search.h"
 

@@ -1,4 +1,5 @@
-/* Which files are the user's own sources. A project is the folder of a target, as an absolute path.
+/*
+ * Which files are the user's own sources. A project is the folder of a target, as an absolute path.
  */
 #ifndef IDEMRIG_SOURCES_PROJECT_H
 #define IDEMRIG_SOURCES_PROJECT_H

@@ -109,7 +109,8 @@ bool stack_save(pid_t process, pid_t thread, const char *path)
     return is_saved;
 }
 
-/* The file has only the memory that was read, and after the maps perhaps the end of an older copy.
+/*
+ * The file has only the memory that was read, and after the maps perhaps the end of an older copy.
  */
 struct stack *stack_load(const char *path)
 {

@@ -11,7 +11,8 @@ static bool may_hold_certificates(const char *path)
 {
     const char *name = basename(path);
     const char *dot = strrchr(name, '.');
-    /* The system's authorities are there. Some runtimes read them all, and a few expire each year.
+    /*
+     * The system's authorities are there. Some runtimes read them all, and a few expire each year.
      */
     if (text_starts(path, "/usr/share/"))
         return false;

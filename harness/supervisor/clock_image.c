@@ -29,7 +29,8 @@ static uint64_t skip_pointers(pid_t thread, uint64_t address)
     return address + sizeof pointer;
 }
 
-/* A new stack holds the argument count, the arguments, the environment, then the auxiliary vector.
+/*
+ * A new stack holds the argument count, the arguments, the environment, then the auxiliary vector.
  */
 static uint64_t find_vdso_entry(pid_t thread, uint64_t stack, Elf64_auxv_t *entry)
 {

@@ -1,4 +1,5 @@
-/* Remembers what a process tree's leader last executed, so that it can be started that way again.
+/*
+ * Remembers what a process tree's leader last executed, so that it can be started that way again.
  */
 #include "harness/supervisor/task.h"
 

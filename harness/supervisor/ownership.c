@@ -1,4 +1,5 @@
-/* Tells the user's files from the run's. What is there and that the run did not make is the user's.
+/*
+ * Tells the user's files from the run's. What is there and that the run did not make is the user's.
  */
 #include "harness/supervisor/guarding.h"
 
@@ -31,7 +32,8 @@ bool ownership_find_main_file(const struct guard *guard, char *path)
     return false;
 }
 
-/* Consent for "app.db" covers "app.db-wal" and "app.db.tmp", as that for a folder covers all in it.
+/*
+ * Consent for "app.db" covers "app.db-wal" and "app.db.tmp", as that for a folder covers all in it.
  */
 static bool is_given_up(const struct guard *guard, const char *path)
 {

@@ -57,7 +57,8 @@ struct process_tree {
     enum step_fate (*watcher)(void *context, struct process_tree *tree, const struct step *step);
     /* Optional. Steps cost time to read, so none is shown while this says no. */
     bool (*attends)(const void *context, const struct process_tree *tree);
-    /* Optional. Whether the bytes of this socket are still kept back after a process_tree_release.
+    /*
+     * Optional. Whether the bytes of this socket are still kept back after a process_tree_release.
      */
     bool (*keeps_delay)(const void *context, ino_t socket);
     void *context;
@@ -84,7 +85,8 @@ struct launch {
     int errors;
     bool unprivileged;    /* as nobody, if we are root */
     bool keeps_own_files; /* it is a store whose files no other program looks at */
-    /* Its calls are not stopped, so it has no steps and no guard. Only for idemrig's own commands.
+    /*
+     * Its calls are not stopped, so it has no steps and no guard. Only for idemrig's own commands.
      */
     bool is_unwatched;
     enum role role;
@@ -102,11 +104,13 @@ bool supervisor_traces(const struct supervisor *supervisor);
 /* While set, a sync succeeds at once without being made. No program can tell, but by its speed. */
 void supervisor_skip_syncs(struct supervisor *supervisor, bool skips);
 
-/* Names a loopback port on which the harness itself listens, so that calls to it are not foreign.
+/*
+ * Names a loopback port on which the harness itself listens, so that calls to it are not foreign.
  */
 void supervisor_name_port(struct supervisor *supervisor, int port, const char *name);
 
-/* Says which process tree last went past its task_limit; NULL if none has since it was forgotten.
+/*
+ * Says which process tree last went past its task_limit; NULL if none has since it was forgotten.
  */
 const char *supervisor_overrun(const struct supervisor *supervisor);
 void supervisor_forget_overrun(struct supervisor *supervisor);

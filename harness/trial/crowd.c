@@ -102,7 +102,8 @@ struct pace {
     bool has_failed[WAYS];
 };
 
-/* So few writes are timed roughly, and the later ways leave more of the processor to other worlds.
+/*
+ * So few writes are timed roughly, and the later ways leave more of the processor to other worlds.
  */
 static int64_t cost_of(const struct pace *pace, enum way way)
 {

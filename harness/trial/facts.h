@@ -80,7 +80,8 @@ struct facts { /* NOLINT(clang-analyzer-optin.performance.Padding): grouped by w
     json_t *wordings; /* see facts_note_wording */
 };
 
-/* For sending between processes. The first gives a new object, and the second adds what it holds.
+/*
+ * For sending between processes. The first gives a new object, and the second adds what it holds.
  */
 json_t *facts_to_json(const struct facts *facts);
 void facts_add_json(struct facts *facts, const json_t *object);

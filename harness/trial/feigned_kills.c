@@ -16,7 +16,8 @@ struct feigned_kill {
     struct exchange *exchange; /* the attempt's real one */
 };
 
-/* Whether, for all that is known, a holder's claim fares the same if it is dead as if it is held.
+/*
+ * Whether, for all that is known, a holder's claim fares the same if it is dead as if it is held.
  */
 static bool treats_both_alike(const struct facts *facts)
 {

@@ -106,7 +106,8 @@ bool sanity_check_effects(struct trial *trial, const struct attempt *attempt)
         effect);
 }
 
-/* A write that ran after its key had been in use shows by itself that a lease or retention passed.
+/*
+ * A write that ran after its key had been in use shows by itself that a lease or retention passed.
  */
 static bool shows_time_passing(const struct history *history)
 {

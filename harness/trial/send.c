@@ -206,7 +206,8 @@ static int count_of(const struct operation *operation)
 
 void trial_note_unread_clock(struct trial *trial)
 {
-    /* A command that is the subject starts after the jump, and so cannot have kept an older time.
+    /*
+     * A command that is the subject starts after the jump, and so cannot have kept an older time.
      */
     const struct world *world = trial->executor->world;
     bool starts_afresh = world_has_no_server(world) && world->clock == CLOCK_BY_SUPERVISOR;

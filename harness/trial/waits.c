@@ -162,7 +162,8 @@ static bool may_hide_an_error(const struct trial *trial, const struct attempt *a
     return (answer->is_failed_call || answer->status / 100 == 2) && trial->broke_calls;
 }
 
-/* Until the target says how a command words it, that is any failure beside an unfinished attempt.
+/*
+ * Until the target says how a command words it, that is any failure beside an unfinished attempt.
  */
 static bool stands_for_in_flight(const struct trial *trial, const struct attempt *attempt)
 {

@@ -4,7 +4,8 @@
 
 #include "harness/world/world.h"
 
-/* A worker has no port to wait for. Each of these returns once it has gone to sleep, or has ended.
+/*
+ * A worker has no port to wait for. Each of these returns once it has gone to sleep, or has ended.
  */
 
 /* Starts each of the target's workers once. */

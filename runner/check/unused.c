@@ -8,7 +8,8 @@
 #include "harness/judge/verdict.h"
 #include "reports/writes.h"
 
-/* Those that exist only for scenarios to use. A profile's `other_key` is no choice of the user's.
+/*
+ * Those that exist only for scenarios to use. A profile's `other_key` is no choice of the user's.
  */
 static bool is_for_scenarios(const char *name, const json_t *value)
 {

@@ -70,7 +70,8 @@ static bool try_parts(struct acceptance *search, const struct sample *sample, js
            try_key_places(search, sample, unique);
 }
 
-/* A member such as `customer_id` gets a customer that was made for it, or else the sample's value.
+/*
+ * A member such as `customer_id` gets a customer that was made for it, or else the sample's value.
  */
 static bool try_sample(struct acceptance *search, const struct sample *sample)
 {

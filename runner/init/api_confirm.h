@@ -8,7 +8,8 @@
 /* Sets the state of each write by `control` and `replay`. False if they could not be run. */
 bool api_confirm_writes(struct tryout *tryout, struct api_draft *draft, struct error *error);
 
-/* Sets the strictest profile that the most working writes fit, and under the default, its wording.
+/*
+ * Sets the strictest profile that the most working writes fit, and under the default, its wording.
  */
 void api_choose_profile(struct tryout *tryout, struct api_draft *draft);
 

@@ -8,7 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Past this size, a write that is left as a comment gets its reason alone. A target may have 1 MiB.
+/*
+ * Past this size, a write that is left as a comment gets its reason alone. A target may have 1 MiB.
  */
 enum { ROOM_FOR_DRAFTS = 600 << 10 };
 

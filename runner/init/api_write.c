@@ -12,7 +12,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A marker that two bodies and two places do not bring to light is looked for only near its route.
+/*
+ * A marker that two bodies and two places do not bring to light is looked for only near its route.
  */
 enum { MOST_ACCEPTED_SAMPLES = 2, MOST_WIDE_SEARCHES = 2 };
 
@@ -212,7 +213,8 @@ static bool is_key_heeded(struct search *search, const struct key_place *place)
     return is_heeded;
 }
 
-/* If the server heeds none of the places, the first that it accepts stays, and a check will fail.
+/*
+ * If the server heeds none of the places, the first that it accepts stays, and a check will fail.
  */
 static bool choose_key_place(struct search *search)
 {

@@ -29,7 +29,8 @@ static bool suits_host(const struct cookie *cookie, const char *host)
     const char *domain = cookie->columns[DOMAIN] + (*cookie->columns[DOMAIN] == '.');
     size_t size = strlen(domain);
     const char *tail = strlen(host) > size ? host + strlen(host) - size : NULL;
-    /* libcurl calls the domain of a Set-Cookie line without one "unknown", and sends it anywhere.
+    /*
+     * libcurl calls the domain of a Set-Cookie line without one "unknown", and sends it anywhere.
      */
     return text_is(domain, "unknown") || strcasecmp(domain, host) == 0 ||
            (text_is(cookie->columns[COVERS_SUBDOMAINS], "TRUE") && tail && tail[-1] == '.' &&

@@ -48,7 +48,8 @@ static json_t *take_word(const char **at, const char *ends)
     return word;
 }
 
-/* Reads ;type= and ;filename= into `part`. What follows a type, such as ;charset=, is part of it.
+/*
+ * Reads ;type= and ;filename= into `part`. What follows a type, such as ;charset=, is part of it.
  */
 static bool take_attributes(const char *at, json_t *part, const char *ends)
 {

@@ -7,7 +7,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
-/* No address is longer, and a variable that repeats earlier ones could otherwise grow without end.
+/*
+ * No address is longer, and a variable that repeats earlier ones could otherwise grow without end.
  */
 enum { LARGEST_FILE = 64 << 10, LONGEST_VALUE = 2048, DEEPEST_DEFAULT = 8 };
 

@@ -13,7 +13,8 @@
 #include <string.h>
 #include <unistd.h>
 
-/* A shorter value may match a variable by chance, and a shorter word is a stand-in such as "one".
+/*
+ * A shorter value may match a variable by chance, and a shorter word is a stand-in such as "one".
  */
 enum { SHORTEST_VALUE = 6, SHORTEST_COOKIE = 8, LONGEST_VARIABLE = 60 };
 
@@ -246,7 +247,8 @@ static void add_cookies(struct buffer *out, const struct site *site, const char 
     }
 }
 
-/* `pair` is USER:PASSWORD, in base64 or not. With no password, as for Stripe, the user is the key.
+/*
+ * `pair` is USER:PASSWORD, in base64 or not. With no password, as for Stripe, the user is the key.
  */
 static void add_basic(struct buffer *out, const struct site *site, const char *pair)
 {

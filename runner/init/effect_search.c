@@ -211,7 +211,8 @@ static bool is_key_record(const struct reading *reading, const struct samples *s
 {
     if (is_named_as_key_record(reading->place, samples))
         return true;
-    /* A write with no key leaves no record. If none can be made, only the place's looks are left.
+    /*
+     * A write with no key leaves no record. If none can be made, only the place's looks are left.
      */
     return samples->is_taken[KEYLESS]
                ? !reading->counts[KEYLESS]

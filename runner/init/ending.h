@@ -4,7 +4,8 @@
 
 #include "runner/cli/invocation.h"
 
-/* Prints the error, which may quote a credential and is masked, and gives the status for bad input.
+/*
+ * Prints the error, which may quote a credential and is masked, and gives the status for bad input.
  */
 enum exit_status ending_refuse(struct error *error);
 

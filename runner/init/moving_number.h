@@ -1,4 +1,5 @@
-/* For a write whose marker shows nowhere: a number, such as a balance, that each one moves alike.
+/*
+ * For a write whose marker shows nowhere: a number, such as a balance, that each one moves alike.
  */
 #ifndef IDEMRIG_RUNNER_INIT_MOVING_NUMBER_H
 #define IDEMRIG_RUNNER_INIT_MOVING_NUMBER_H

@@ -186,14 +186,16 @@ static const struct api_operation *find_on(const struct parents *parents, const 
     return api_find(parents->client->api, method, route, strlen(route));
 }
 
-/* The id of an object of the collection, as a borrowed template; or NULL. Each is made only once.
+/*
+ * The id of an object of the collection, as a borrowed template; or NULL. Each is made only once.
  */
 static json_t *obtain(struct parents *parents, const char *route, const char *member)
 {
     json_t *known = json_object_get(parents->ids, route);
     if (known || json_object_size(parents->ids) >= MOST_COLLECTIONS)
         return json_is_null(known) ? NULL : known;
-    /* Until it is made it counts as missing, which ends a circle of objects that need each other.
+    /*
+     * Until it is made it counts as missing, which ends a circle of objects that need each other.
      */
     json_object_set_new(parents->ids, route, json_null());
     struct noun noun = noun_of_route(route);

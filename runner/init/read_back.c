@@ -242,7 +242,8 @@ static json_t *paging_effect(struct parents *parents, const struct read_back *re
     return effect;
 }
 
-/* Beside its list an answer may show the latest write once more, so each list is tried alone too.
+/*
+ * Beside its list an answer may show the latest write once more, so each list is tried alone too.
  */
 static enum sighting sight_with_lists(struct parents *parents, json_t *effect, const json_t *lists,
                                       const struct evidence *evidence)

@@ -38,7 +38,8 @@ enum sighting {
     SIGHTING_COUNTED, /* it shows twice as often as the other */
 };
 
-/* With SIGHTING_COUNTED, `effect` gets the new effect, with any `select` and `next` that it needs.
+/*
+ * With SIGHTING_COUNTED, `effect` gets the new effect, with any `select` and `next` that it needs.
  */
 enum sighting read_back_look(struct parents *parents, struct read_back *read,
                              const struct evidence *evidence, json_t **effect);

@@ -154,7 +154,8 @@ static const json_t *find_replay(const struct facts *facts)
     return is_replay ? replay : NULL;
 }
 
-/* Leaves the profile's class if it is right, and turns it off if its status means something else.
+/*
+ * Leaves the profile's class if it is right, and turns it off if its status means something else.
  */
 static void set_class(json_t *answers, const char *class, json_t *matcher, int usual, bool is_taken)
 {

@@ -11,7 +11,8 @@
 enum loop_state { LOOP_WAITING, LOOP_DONE, LOOP_FAILED };
 
 struct child_loop {
-    /* Starts all the work that can start now, and adds any new children. LOOP_FAILED sets `error`.
+    /*
+     * Starts all the work that can start now, and adds any new children. LOOP_FAILED sets `error`.
      */
     enum loop_state (*hand_out)(void *owner, struct list *children, struct error *error);
 

@@ -8,7 +8,8 @@
 
 #include "runner/mutate/tasks.h"
 
-/* Makes the task one that tries its mutant so. With no mutant, it rebuilds the sources as they are.
+/*
+ * Makes the task one that tries its mutant so. With no mutant, it rebuilds the sources as they are.
  */
 void job_copy_adopt(const struct context *context, struct task *task);
 

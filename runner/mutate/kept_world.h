@@ -1,4 +1,5 @@
-/* The world of a test run. It may be left to the next run, so that services need not start again.
+/*
+ * The world of a test run. It may be left to the next run, so that services need not start again.
  */
 #ifndef IDEMRIG_RUNNER_MUTATE_KEPT_WORLD_H
 #define IDEMRIG_RUNNER_MUTATE_KEPT_WORLD_H

@@ -1,4 +1,5 @@
-/* The target's own tests, `mutate.tests`, which judge generated mutants in place of the scenarios.
+/*
+ * The target's own tests, `mutate.tests`, which judge generated mutants in place of the scenarios.
  */
 #ifndef IDEMRIG_RUNNER_MUTATE_OWN_TESTS_H
 #define IDEMRIG_RUNNER_MUTATE_OWN_TESTS_H

@@ -69,7 +69,8 @@ static json_t *scenarios_in_order(const struct test_run *run)
     return scenarios;
 }
 
-/* Takes the results that the scheduler has newly decided. True if one of them detected something.
+/*
+ * Takes the results that the scheduler has newly decided. True if one of them detected something.
  */
 static bool take_results(struct run_state *state, const struct scheduler *scheduler)
 {

@@ -35,7 +35,8 @@ const char *key_place_header(const struct key_place *place)
     return text_starts(place->pointer, HEADERS) ? place->pointer + strlen(HEADERS) : NULL;
 }
 
-/* The IETF draft wants a header's key in quotes, and most servers take it bare. Both are offered.
+/*
+ * The IETF draft wants a header's key in quotes, and most servers take it bare. Both are offered.
  */
 static void add_place(struct key_places *places, struct key_place place)
 {

@@ -18,7 +18,8 @@ enum schema_type {
     SCHEMA_OBJECT,
 };
 
-/* What is asked of a value that has no parts. It borrows from the file, and what is unsaid is NULL.
+/*
+ * What is asked of a value that has no parts. It borrows from the file, and what is unsaid is NULL.
  */
 struct facets {
     enum schema_type type;

@@ -1,4 +1,5 @@
-/* Tells by their names that the member `lineItemId` and the route /line-items are about one thing.
+/*
+ * Tells by their names that the member `lineItemId` and the route /line-items are about one thing.
  */
 #ifndef IDEMRIG_RUNNER_OPENAPI_NOUNS_H
 #define IDEMRIG_RUNNER_OPENAPI_NOUNS_H

@@ -15,7 +15,8 @@ struct generator {
     bool has_failed;
 };
 
-/* The characters to take from a class, the most ordinary first. 0 is late: few ids start with it.
+/*
+ * The characters to take from a class, the most ordinary first. 0 is late: few ids start with it.
  */
 static const char preferred[] = "aA1bcdefghijklmnopqrstuvwxyzBCDEFGHIJKLMNOPQRSTUVWXYZ234567890"
                                 "-_.+/:@ !#$%&'()*,;<=>?[]^`|~\"\\{}";

@@ -116,7 +116,8 @@ static json_t *sample_scalar(struct sampler *sampler, const struct wanted *wante
     return value;
 }
 
-/* A list gets one item even where it may be empty, since an order with no lines is often refused.
+/*
+ * A list gets one item even where it may be empty, since an order with no lines is often refused.
  */
 static json_t *sample_list(struct sampler *sampler, const struct wanted *wanted,
                            const struct merged_schema *schema, const json_t *example)
@@ -180,7 +181,8 @@ static bool add_member(struct sampler *sampler, const struct wanted *whole,
                       ? json_from_text(schema->tag)
                       : NULL;
     member.example = tag ? tag : member.example;
-    /* Without a discriminator, a member such as `type` may still be what tells the branches apart.
+    /*
+     * Without a discriminator, a member such as `type` may still be what tells the branches apart.
      */
     bool names_branch =
         text_is(name, schema->tag_name) ||

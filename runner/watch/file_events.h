@@ -19,7 +19,8 @@ struct file_listener {
 /* Each of these fails only when the kernel has no room left, and `error` then says what to do. */
 struct file_events *file_events_new(struct file_listener listener, struct error *error);
 
-/* A file, or a folder with all below it. It need not exist yet, and may be removed and made again.
+/*
+ * A file, or a folder with all below it. It need not exist yet, and may be removed and made again.
  */
 bool file_events_add_root(struct file_events *events, const char *path, struct error *error);
 

@@ -1,4 +1,5 @@
-/* Event streams: how the bytes arrive makes no difference, and a message comes out as it went in.
+/*
+ * Event streams: how the bytes arrive makes no difference, and a message comes out as it went in.
  */
 #include "harness/base/json.h"
 #include "harness/base/memory.h"

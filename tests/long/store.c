@@ -57,7 +57,8 @@ static void assert_printed(const char *part)
 /* For cause_table.py. */
 #define KEEP(name) " --json \"${MUTATION_REPORTS:-.}/" name "-store.json\""
 
-/* `mutate --strict` succeeds only if the unmutated store passes, and every scenario has been red.
+/*
+ * `mutate --strict` succeeds only if the unmutated store passes, and every scenario has been red.
  */
 static void the_reference_passes_and_its_mutants_are_killed_over_stdio(void **state)
 {

@@ -48,7 +48,8 @@ static void one_worker_sends_the_same_writes_in_the_same_order(void **state)
     offspring_run("diff first.writes again.writes");
 }
 
-/* A write that is sent once or twice may be an instance's health check, and each world has its own.
+/*
+ * A write that is sent once or twice may be an instance's health check, and each world has its own.
  */
 static void two_workers_retry_the_same_writes_as_one(void **state)
 {

@@ -1,4 +1,5 @@
-/* Hearing of changes to files. The kernel queues an event before the call that causes it returns.
+/*
+ * Hearing of changes to files. The kernel queues an event before the call that causes it returns.
  */
 #include "runner/watch/file_events.h"
 #include "harness/base/files.h"

@@ -20,7 +20,8 @@ static void add_number(struct buffer *bytes, size_t number, int size, bool is_bi
         buffer_add(bytes, &(char){(char)(number >> 8 * (is_big ? size - 1 - i : i))}, 1);
 }
 
-/* Reads the pending bytes and then makes them. No start of them may show the value "hush" either.
+/*
+ * Reads the pending bytes and then makes them. No start of them may show the value "hush" either.
  */
 static const char *send_pending(void)
 {

@@ -1,4 +1,5 @@
-/* What coverage decides for a generated mutant: its tests, their order, and the jobs it is spared.
+/*
+ * What coverage decides for a generated mutant: its tests, their order, and the jobs it is spared.
  */
 #include "mutants/ranking.h"
 #include "harness/base/json.h"
