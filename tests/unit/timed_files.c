@@ -31,9 +31,9 @@ static void a_database_is_not_timed_and_nor_is_what_is_only_read(void **state)
 
 static void any_other_change_is(void **state)
 {
-    static const char *const changes[] = {"echo > a",     "mkdir a",
-                                          "ln -s b a",    "touch .",
-                                          "echo > a-wal", DATABASE "; mv a.db b.db; rm b.db"};
+    static const char moving_a_database[] = DATABASE "; mv a.db b.db; rm b.db";
+    static const char *const changes[] = {"echo > a", "mkdir a",      "ln -s b a",
+                                          "touch .",  "echo > a-wal", moving_a_database};
     for (size_t i = 0; i < COUNT_OF(changes); i++) {
         supervised_renew(state);
         run(changes[i]);
