@@ -14,14 +14,15 @@ OTHER_ARCH_FILES = $(filter-out $(ARCH_FOLDER)/%,$(wildcard $(dir $(ARCH_FOLDER)
 TIDY_FLAGS = $(LANGUAGE) $(VDSO_DEFINE) $(LIBRARY_CFLAGS) \
              $(patsubst -I%,-isystem %,$(shell pkg-config --cflags libmicrohttpd sqlite3 libpq))
 
-.PHONY: lint lint-all lint-format lint-shell lint-python format
+.PHONY: lint lint-tidy lint-others lint-format lint-shell lint-python format
 
 lint:
 	@scripts/setup.sh test lint
-	@$(MAKE) $(AGAIN) --keep-going --output-sync=target lint-all
+	@$(MAKE) $(AGAIN) --keep-going --output-sync=target lint-others lint-tidy
 
-lint-all: lint-format lint-shell lint-python $(addprefix lint-example/,$(EXAMPLES)) \
-          $(addprefix tidy/,$(filter-out $(OTHER_ARCH_FILES),$(filter %.c,$(C_FILES))))
+lint-others: lint-format lint-shell lint-python $(addprefix lint-example/,$(EXAMPLES))
+
+lint-tidy: $(addprefix tidy/,$(filter-out $(OTHER_ARCH_FILES),$(filter %.c,$(C_FILES))))
 
 lint-format:
 	@clang-format --dry-run --Werror $(C_FILES)
