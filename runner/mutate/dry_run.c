@@ -4,6 +4,7 @@
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
 #include "harness/judge/verdict.h"
+#include "harness/scheduling/scheduler.h"
 #include "mutants/ranking.h"
 #include "runner/mutate/job_copy.h"
 #include "runner/mutate/own_tests.h"
@@ -24,6 +25,12 @@
 
 /* A mutant has hung once it takes this much longer than the unmutated copy did. */
 enum { LIMIT_FACTOR = 5, LIMIT_MARGIN_MS = 2000 };
+
+/*
+ * The one trial of a crowd has thousands of answers, and a limit made from all of it would let a
+ * mutant stall for many seconds. Its longest waits are for the jobs of 200 writes, and for a list.
+ */
+enum { WAITS_IN_A_CROWD = 10 };
 
 /*
  * The scenarios are shared out among this many worlds. Code that runs once in a world is credited
@@ -162,6 +169,21 @@ static bool reaches_sources(const struct dry_run_state *state)
                       "by a relative path.");
 }
 
+double dry_run_slowest_s(json_t *results, const json_t *crowds)
+{
+    double slowest = 0;
+    const char *id;
+    const json_t *result;
+    json_object_foreach (results, id, result) {
+        int waits_in_a_trial = json_has_text(crowds, id) ? WAITS_IN_A_CROWD : 1;
+        double waits = (double)(member_integer(result, "trials") * waits_in_a_trial);
+        double seconds = json_number_value(json_object_get(result, "seconds"));
+        if (waits > 0 && seconds / waits > slowest)
+            slowest = seconds / waits;
+    }
+    return slowest;
+}
+
 static int64_t find_limit_ms(const struct dry_run_state *state)
 {
     const struct context *context = state->context;
@@ -169,18 +191,12 @@ static int64_t find_limit_ms(const struct dry_run_state *state)
     const json_t *setting = json_at(context->invocation->target->settings, "/mutate/timeout");
     if (json_is_string(setting) && duration_parse(json_string_value(setting), &limit_ms))
         return limit_ms;
-    /* A hang is tried twice (job_copy.c), so it must not wait for as long as a crowd takes. */
+    /* Outside C any answer may first have to load or compile its code. */
     if (!state->builds->tools && !own_tests_command(context->invocation->target))
         return member_integer(context->invocation->target->settings, "timeout");
-    double slowest = state->own_tests_s;
-    const char *id;
-    const json_t *result;
-    json_object_foreach (context->mutation->unmutated, id, result) {
-        double trials = (double)member_integer(result, "trials");
-        double seconds = json_number_value(json_object_get(result, "seconds"));
-        if (trials > 0 && seconds / trials > slowest)
-            slowest = seconds / trials;
-    }
+    double slowest = dry_run_slowest_s(context->mutation->unmutated, state->dry_run->crowds);
+    if (state->own_tests_s > slowest)
+        slowest = state->own_tests_s;
     return LIMIT_MARGIN_MS + (int64_t)(LIMIT_FACTOR * slowest * 1000);
 }
 
@@ -206,8 +222,19 @@ static bool passes_switched_off(struct context *context, const struct builds *bu
     return passes;
 }
 
+/* A new array. */
+static json_t *find_crowds(const struct invocation *invocation)
+{
+    struct scheduler *scheduler =
+        scheduler_new(invocation->target, invocation->scenarios, &(struct scheduler_options){0});
+    json_t *ids = scheduler_list_crowds(scheduler);
+    scheduler_free(scheduler);
+    return ids;
+}
+
 bool dry_run_execute(struct dry_run *dry_run, struct context *context, struct builds *builds)
 {
+    dry_run->crowds = find_crowds(context->invocation);
     struct dry_run_state state = {.dry_run = dry_run, .context = context, .builds = builds};
     if (!learn_and_build(&state) || !cover_the_rest(&state) || !passes_enough(&state) ||
         !reaches_sources(&state))
@@ -227,6 +254,7 @@ void dry_run_release(struct dry_run *dry_run)
     coverage_release(&dry_run->coverage);
     json_decref(dry_run->replies);
     json_decref(dry_run->unbuilt);
+    json_decref(dry_run->crowds);
 }
 
 json_t *dry_run_lend_replies(const struct dry_run *dry_run, const struct site *site)

@@ -12,6 +12,7 @@ struct dry_run {
     struct coverage coverage;
     json_t *replies; /* to the first jobs, up to the last discovery; by name, in running order */
     json_t *unbuilt; /* the compiler's errors, by the id of the mutant */
+    json_t *crowds;  /* the ids of the scenarios that send one */
 };
 
 /*
@@ -20,6 +21,12 @@ struct dry_run {
  */
 bool dry_run_execute(struct dry_run *dry_run, struct context *context, struct builds *builds);
 void dry_run_release(struct dry_run *dry_run);
+
+/*
+ * The longest that one answer can have taken among `results`, which are by id. A scenario's trials
+ * are taken to be alike.
+ */
+double dry_run_slowest_s(json_t *results, const json_t *crowds);
 
 /*
  * Runs own tests unmutated once more, after the mutants. One that was killed may have left

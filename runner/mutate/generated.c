@@ -2,7 +2,6 @@
 
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
-#include "harness/scheduling/scheduler.h"
 #include "mutants/catalogue.h"
 #include "mutants/ranking.h"
 #include "mutants/set_aside.h"
@@ -20,18 +19,7 @@ struct generated_state {
     struct document *set_aside;
     json_t *own_tests; /* see own_tests_passing */
     struct list named; /* of struct mutant: they hint at which tests to try first */
-    json_t *crowds;    /* the ids of the scenarios that send one */
 };
-
-/* A new array. */
-static json_t *find_crowds(const struct invocation *invocation)
-{
-    struct scheduler *scheduler =
-        scheduler_new(invocation->target, invocation->scenarios, &(struct scheduler_options){0});
-    json_t *ids = scheduler_list_crowds(scheduler);
-    scheduler_free(scheduler);
-    return ids;
-}
 
 static void *open_generated(struct context *context)
 {
@@ -39,7 +27,6 @@ static void *open_generated(struct context *context)
     state->context = context;
     state->builds.covered = text_format("%s/covered", context->scratch);
     state->builds.switched = text_format("%s/switched", context->scratch);
-    state->crowds = find_crowds(context->invocation);
     return state;
 }
 
@@ -133,7 +120,7 @@ static void prepare_task(void *argument, struct task *task)
         .unmutated = context->mutation->unmutated,
         .named = &state->named,
         .tried = builds_measure_coverage(&state->builds) ? NULL : &context->mutation->mutants,
-        .crowds = state->crowds,
+        .crowds = state->dry_run.crowds,
     };
     json_decref(mutant->covered_by);
     mutant->covered_by = ranking_choose(&evidence, site);
@@ -174,7 +161,6 @@ static void close_generated(void *argument)
     dry_run_release(&state->dry_run);
     document_free(state->set_aside);
     json_decref(state->own_tests);
-    json_decref(state->crowds);
     probes_release(&state->builds.probes);
     generation_release(&state->builds.generation);
     free(state->builds.switched);

@@ -1,6 +1,7 @@
 """Times this build and an earlier commit in turns, on the same subjects, and compares verdicts."""
 
 import os
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import NamedTuple
 
 from tests.bench.earlier import EARLIER, EARLIER_PROGRAM, EARLIER_TREE, build_earlier
 from tests.bench.runs import BUILD, ROOT, Command, Run, run
+from tests.bench.subjects import LEASED
 from tests.bench.tables import against, choose, print_heading, print_row, read_options
 from tests.bench.workloads import WORKLOADS, Workload
 
@@ -110,6 +112,7 @@ def main() -> None:
     options = read_options(__doc__, rounds=1)
     names = choose(WORKLOADS, options)
     build_earlier("reference")
+    subprocess.run(["make", "-sC", EARLIER_TREE / LEASED / "store-adapter"], check=True)
     share_node_modules()
     os.environ["CCACHE_DISABLE"] = "1"  # or the second build of a mutant would cost nothing
     print_heading(f"{EARLIER} → this build (cores: {options.cores}, median of {options.rounds})",

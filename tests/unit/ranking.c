@@ -1,5 +1,6 @@
 /*
- * What coverage decides for a generated mutant: its tests, their order, and the jobs it is spared.
+ * What the dry run decides for a generated mutant: its tests, their order, the jobs it is spared,
+ * and how long it may take.
  */
 #include "mutants/ranking.h"
 #include "harness/base/json.h"
@@ -173,6 +174,17 @@ static void each_borrower_has_a_salt_of_its_own(void **state)
     assert_value_is(kept(executor_borrow_reply(yaml("facts: {path: []}"), 1)), "facts: {path: []}");
 }
 
+static void a_crowd_does_not_stretch_the_limit_by_all_of_its_length(void **state)
+{
+    (void)state;
+    json_t *results = yaml("{control: {trials: 1, seconds: 0.25}, sweep: {trials: 8, seconds: 4},"
+                           " skipped: {trials: 0, seconds: 9}, crowd: {trials: 1, seconds: 3}}");
+    assert_float_equal(dry_run_slowest_s(results, yaml("[crowd]")), 0.5, 1e-9);
+    assert_float_equal(dry_run_slowest_s(results, yaml("[]")), 3, 1e-9);
+    json_put_at(results, "/crowd/seconds", json_integer(20));
+    assert_float_equal(dry_run_slowest_s(results, yaml("[crowd]")), 2, 1e-9);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -185,6 +197,7 @@ int main(void)
         cmocka_unit_test(the_coverage_of_several_worlds_adds_up),
         cmocka_unit_test(replies_are_lent_up_to_the_first_job_that_reaches_the_mutant),
         cmocka_unit_test(each_borrower_has_a_salt_of_its_own),
+        cmocka_unit_test(a_crowd_does_not_stretch_the_limit_by_all_of_its_length),
     };
     return cmocka_run_group_tests(tests, typed_files_enter, typed_files_leave);
 }
