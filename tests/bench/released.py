@@ -111,7 +111,7 @@ def share_node_modules() -> None:
 def main() -> None:
     options = read_options(__doc__, rounds=1)
     names = choose(WORKLOADS, options)
-    build_earlier("reference")
+    build_earlier("all")
     subprocess.run(["make", "-sC", EARLIER_TREE / LEASED / "store-adapter"], check=True)
     share_node_modules()
     os.environ["CCACHE_DISABLE"] = "1"  # or the second build of a mutant would cost nothing
