@@ -17,6 +17,7 @@ struct child {
     /* The parent sets and owns these. */
     void *work;        /* what the child is busy with, or NULL if it is idle */
     const char *label; /* that work in the progress line, or NULL */
+    size_t seat;       /* the core that its world keeps to (supervisor/placement.h), or 0 */
 };
 
 /* Adds a child to `children` that calls `run` and then exit(). NULL if it could not be forked. */

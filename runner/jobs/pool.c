@@ -116,9 +116,11 @@ static void hand_over(struct pool *pool, struct child *job_runner, const struct 
         index++;
     json_t *job = pool->waiting.items[0];
     list_remove(&pool->waiting, job);
-    json_object_set_new(job, "cores", json_integer((json_int_t)(cores / worlds)));
-    json_object_set_new(job, "seat",
-                        json_integer(worlds < cores ? 0 : (json_int_t)(index % cores + 1)));
+    job_runner->seat =
+        worlds < cores || pool->options->seat ? pool->options->seat : index % cores + 1;
+    size_t share = pool->options->seat ? 1 : cores / worlds;
+    json_object_set_new(job, "cores", json_integer((json_int_t)share));
+    json_object_set_new(job, "seat", json_integer((json_int_t)job_runner->seat));
     job_runner->work = job;
     job_runner->label = member_text(job, "name");
     channel_send(job_runner->socket, job); /* if it has died, take_reply finds out */

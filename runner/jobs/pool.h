@@ -10,6 +10,7 @@
 struct pool_options {
     struct scheduler_options scheduler;
     size_t jobs;           /* the most worlds at once */
+    size_t seat;           /* the core for a lone world that has others beside it, or 0 */
     const char *scratch;   /* an existing folder, in which each world gets one */
     const char *logs;      /* likewise, or NULL */
     struct screen *screen; /* for progress, or NULL */

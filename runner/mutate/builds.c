@@ -224,6 +224,7 @@ static void test_covered(const struct task *task, const char *name, enum extent 
                            .generation = &builds->generation,
                            .ids = task->ids,
                            .extent = extent,
+                           .seat = task->seat,
                            .borrowed = task->borrowed};
     if (builds->tools)
         toolchain_enter(builds->tools, true);
@@ -262,6 +263,7 @@ struct test_run builds_describe_run(const struct task *task)
         .quiet = builds->quiet && !task->context->plain,
         .limit_ms = builds->limit_ms,
         .skips_sleeps = !task->context->plain,
+        .seat = task->seat,
     };
 }
 

@@ -18,6 +18,7 @@ static const char unmutated_folder[] = "unmutated";
 struct copy_state {
     const struct context *context;
     const struct mutant *mutant;
+    size_t seat;
     char *scratch; /* holds the worlds and the copy */
     char *copy;
     char *logs;   /* or NULL */
@@ -91,6 +92,7 @@ static bool check_copy(const struct copy_state *state, const struct target *targ
     struct pool_options options = {
         .scheduler = {.seed = invocation->options->seed, .exploration.fails_fast = state->mutant},
         .jobs = state->mutant ? 1 : invocation->options->jobs,
+        .seat = state->mutant ? state->seat : 0,
         .scratch = state->scratch,
         .logs = logs,
         .screen = state->mutant ? NULL : invocation->screen,
@@ -154,7 +156,8 @@ static void load_and_check(const struct copy_state *state, const json_t *ids)
 
 void named_child_run(const struct task *task, struct task_result *result)
 {
-    struct copy_state state = {.context = task->context, .mutant = task->mutant, .result = result};
+    struct copy_state state = {
+        .context = task->context, .mutant = task->mutant, .seat = task->seat, .result = result};
     bool built_already = !state.mutant && json_object_size(state.context->mutation->unmutated);
     if (make_folders(&state) && (built_already || (make_copy(&state) && build_copy(&state))))
         load_and_check(&state, task->ids);

@@ -1,5 +1,6 @@
 #include "runner/mutate/tasks.h"
 
+#include "harness/base/cores.h"
 #include "harness/base/json.h"
 #include "runner/jobs/channel.h"
 #include "runner/jobs/child_loop.h"
@@ -114,10 +115,26 @@ static void run_in_child(int socket, const void *argument)
         task.release_kept(kept);
 }
 
+/* The core with the fewest children, or 0 if there are too few tasks to keep all cores busy. */
+static size_t choose_seat(const struct task_list *list, const struct list *children)
+{
+    size_t cores = usable_cores(), best = 0, fewest = SIZE_MAX;
+    for (size_t seat = 1; seat <= cores && cores <= list->at_once && cores <= list->count; seat++) {
+        size_t seated = 0;
+        list_foreach (const struct child, child, children)
+            seated += child->seat == seat;
+        if (seated < fewest) {
+            fewest = seated;
+            best = seat;
+        }
+    }
+    return best;
+}
+
 /* Gives the queue's latest task to the idle child if that can take it, or else to a new one. */
 static struct child *hand_over(struct queue *queue, struct list *children, struct error *error)
 {
-    const struct task *task = &queue->list->tasks[queue->next - 1];
+    struct task *task = &queue->list->tasks[queue->next - 1];
     struct child *idle = queue->idle;
     queue->idle = NULL;
     json_auto_t *order = json_pack("{s:I, s:O*, s:O*}", "task", (json_int_t)queue->next - 1, "ids",
@@ -126,7 +143,11 @@ static struct child *hand_over(struct queue *queue, struct list *children, struc
         return idle;
     if (idle)
         child_end(children, idle);
-    return child_start(children, run_in_child, queue, error);
+    task->seat = choose_seat(queue->list, children);
+    struct child *child = child_start(children, run_in_child, queue, error);
+    if (child)
+        child->seat = task->seat;
+    return child;
 }
 
 static void finish(const struct task_list *list, struct task *task)

@@ -32,6 +32,7 @@ struct task {
     /* Runs in the child process, and finds `result->tests` empty. NULL if no process is needed. */
     void (*run)(const struct task *task, struct task_result *result);
     const struct context *context; /* tasks_run sets it */
+    size_t seat;                   /* likewise: see supervisor/placement.h */
     const struct builds *builds;   /* for generated mutants (builds.h) */
     struct mutant *mutant;         /* NULL for an unmutated copy */
     json_t *ids;                   /* owned: the scenarios to run */

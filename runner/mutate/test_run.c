@@ -6,6 +6,7 @@
 #include "harness/process/secrets.h"
 #include "harness/scheduling/run_job.h"
 #include "harness/scheduling/scheduler.h"
+#include "harness/supervisor/placement.h"
 #include "mutants/coverage.h"
 #include "mutants/judge.h"
 #include "mutants/toolchain.h"
@@ -120,6 +121,7 @@ static bool advance(struct run_state *state, struct scheduler *scheduler, struct
     json_t *job = scheduler_take_job(scheduler);
     if (!job)
         return json_array_size(scheduler_decided(scheduler)) > decided;
+    json_object_set_new(job, "seat", json_integer((json_int_t)state->run->seat));
     json_t *reply = get_reply(state, executor, job);
     bool has_reply = reply != NULL;
     if (has_reply)
@@ -174,6 +176,8 @@ static void run_scenarios(struct run_state *state)
     struct scheduler *scheduler = scheduler_new(kept->target, scenarios, &options);
     if (!run->kept || kept_world_start(kept, state->result))
         follow_plan(state, scheduler, executor);
+    /* This process may go on to build, and to start another world. */
+    supervisor_take_seat(loop_supervisor(executor->loop), 0);
     state->result->met_time_limit = loop_count_timeouts(executor->loop) > timeouts;
     state->result->many_worlds = scheduler_allows_many_worlds(scheduler);
     state->result->quiet = scheduler_found_quiet(scheduler);

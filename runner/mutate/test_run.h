@@ -37,6 +37,7 @@ struct test_run {
     bool quiet;        /* as the unmutated copy's result said */
     int64_t limit_ms;  /* for one answer, or for all of `mutate.tests`; 0 for the usual */
     bool skips_sleeps; /* see executor_skip_sleeps */
+    size_t seat;       /* its task's */
 };
 
 /* Each result in `result->tests` comes with its detection (mutants/status.h), if it has one. */
