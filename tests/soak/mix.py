@@ -136,8 +136,12 @@ class Case(NamedTuple):
 
 
 def narrowed(subject: Subject, random: Random) -> Subject:
-    """A scenario is blocked only by one that was selected too, so the blocked ones are left out."""
-    names = [name for name in f"{subject.passes} {subject.fails}".split() if name != "control"]
+    """
+    A scenario is blocked only by one that was selected too, so the blocked ones are left out. So is
+    the search, which has no time limit when it is asked for by name.
+    """
+    names = [name for name in f"{subject.passes} {subject.fails}".split()
+             if name not in ("control", "explore")]
     chosen = random.sample(names, random.randint(1, min(MOST_SCENARIOS, len(names))))
     return replace(subject, only=" ".join(chosen))
 
