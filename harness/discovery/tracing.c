@@ -73,14 +73,24 @@ static size_t traces_wanted(const struct executor *executor)
     return facts_is_busy(&executor->facts) ? TRACES_IF_BUSY : TRACES;
 }
 
+/*
+ * Locks belong to the process, so a request need not take one that a timer holds. Its trace then
+ * lacks the very step before which it would have held none.
+ */
+static bool may_lack_locks(const struct executor *executor)
+{
+    return executor->injector.cursor.met_timer_lock && executor_avoids_interference(executor);
+}
+
 /* Adds to `traces` until it has `wanted`. */
 static bool collect_traces(struct executor *executor, traced_play *play, const void *context,
                            struct traces *traces, size_t wanted, struct trial *failed)
 {
-
     while (traces->count < wanted) {
         struct trial trial;
         play(&trial, executor, context);
+        if (may_lack_locks(executor))
+            trial_stop(&trial, TRIAL_INTERFERED, "other work held a lock beside the request");
         bool traced = trial.state == TRIAL_RUNNING || trial.state == TRIAL_DONE;
         if (traced)
             traces->each[traces->count++] =

@@ -76,6 +76,7 @@ struct cursor {
     struct headway takers[MOST_TAKERS];
     const struct headway *headway; /* of the one that moved last */
     struct path trace;             /* for FAULT_TRACE */
+    bool met_timer_lock;           /* a timer beside the request took or dropped a lock */
 
     bool has_landed;
     struct path_step step; /* at which the fault lands */

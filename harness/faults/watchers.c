@@ -133,8 +133,11 @@ static enum step_fate judge_instance_step(struct injector *injector, struct proc
     seen.serves = signs.serves;
     /* Where a timer's steps are known, only those are passed over. */
     bool is_timers = timer_threads_include(injector, step->thread);
-    if (is_timers && path_has_like(injector->background, &seen))
+    if (is_timers && path_has_like(injector->background, &seen)) {
+        injector->cursor.met_timer_lock |=
+            tree == injector->cursor.tree && (step->kind == STEP_LOCK || step->kind == STEP_UNLOCK);
         return STEP_GOES;
+    }
     is_timers &= !injector->background;
     enum step_fate fate =
         pull_leash(injector, tree, step, &seen, is_timers ? NULL : leash_on(injector, tree));

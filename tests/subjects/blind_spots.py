@@ -15,6 +15,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from glob import glob
+from itertools import count
 from typing import Any
 
 import designs
@@ -330,6 +331,54 @@ class Database(Journal):
 class OnSqlite(Notes):
     def __init__(self) -> None:
         self.journal = Database(in_folder("notes.db"))
+
+
+class SharesItsLock(Ticks):
+    """
+    The threads of a process share one lock on the store, as in SQLite. After every other claim the
+    timer has it already, as it may by chance, so the request does not take it.
+    """
+
+    claims, users, mutex = count(), 0, threading.Lock()
+    is_wanted, has_begun, may_end = (threading.Semaphore(0) for _ in range(3))
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.gate = open(in_folder("gate"), "a")
+
+    @contextmanager
+    def store_lock(self) -> Iterator[None]:
+        with self.mutex:
+            if not self.users:
+                fcntl.flock(self.gate, fcntl.LOCK_EX)
+            self.users += 1
+        yield
+        with self.mutex:
+            self.users -= 1
+            if not self.users:
+                fcntl.flock(self.gate, fcntl.LOCK_UN)
+
+    def tick(self) -> None:
+        while True:
+            time.sleep(0.01)
+            with self.store_lock():
+                if self.is_wanted.acquire(blocking=False):
+                    self.has_begun.release()
+                    self.may_end.acquire()
+
+    def claim(self, key: str, text: Any) -> Answer:
+        with self.store_lock():
+            return super().claim(key, text)
+
+    def complete(self, key: str, token: str, text: Any) -> Answer:
+        meets_timer = next(self.claims) % 2 == 0
+        if meets_timer:
+            self.is_wanted.release()
+            self.has_begun.acquire()
+        with self.store_lock():
+            if meets_timer:
+                self.may_end.release()
+            return super().complete(key, token, text)
 
 
 class ClaimOutlastsRecord(Notes):

@@ -209,6 +209,15 @@ static void a_timer_on_the_same_store_hides_nothing(void **state)
     assert_printed(run, "a write takes 5 steps, 2 between claim and write");
 }
 
+static void a_lock_that_a_timer_took_first_stays_on_the_path(void **state)
+{
+    (void)state;
+    const struct run *run =
+        RUN(.yaml = LEASED, .traits = "SharesItsLock,NoToken", .only = "stale-writer-c*");
+    assert_caught(run, "stale-writer-completed", "at-most-once");
+    assert_printed(run, "a write takes 9 steps, 4 between claim and write");
+}
+
 #define LONE_EVENT_LOOP(store)                                 \
     LEASED ALONE "  env: {STORE_PORT: '{{store.port}}'}\n"     \
                  "services:\n  store:\n    run: TRAITS=" store \
@@ -276,6 +285,7 @@ int main(void)
         cmocka_unit_test(a_server_that_saves_late_does_not_live_in_memory),
         cmocka_unit_test(a_store_in_shared_memory_is_no_pass),
         cmocka_unit_test(a_timer_on_the_same_store_hides_nothing),
+        cmocka_unit_test(a_lock_that_a_timer_took_first_stays_on_the_path),
         cmocka_unit_test(a_lone_event_loop_serves_the_retry_while_its_store_is_slow),
         cmocka_unit_test(what_a_scenario_expects_is_checked),
     };
