@@ -34,8 +34,8 @@ static json_t *describe_lease(const struct facts *facts)
 /* The file or service that the step may change, or NULL. */
 static const char *changed_by(const struct path_step *step)
 {
-    bool is_idle = step->kind == STEP_LOCK || step->kind == STEP_UNLOCK ||
-                   step->kind == STEP_CONNECT || step->kind == STEP_ANSWER;
+    bool is_idle =
+        step_kind_is_on_lock(step->kind) || step->kind == STEP_CONNECT || step->kind == STEP_ANSWER;
     return is_idle ? NULL : step->object;
 }
 

@@ -241,11 +241,6 @@ bool step_holds_lock(const struct path *path, const struct path_step *step)
     return step->locks > (path ? path->lasting_locks : 0);
 }
 
-static bool is_about_locks(const struct path_step *step)
-{
-    return step->kind == STEP_LOCK || step->kind == STEP_UNLOCK;
-}
-
 /* The length of the decimal or hexadecimal number that `text` starts with, or 0. */
 static size_t number_length(const char *text)
 {
@@ -275,7 +270,7 @@ static bool matches(const struct path *path, size_t index, const struct path_ste
         step->statement != wanted->statement)
         return false;
     if (!wanted->object || wanted->kind != step->kind || wanted->detail != step->detail ||
-        (is_about_locks(step) && wanted->locked != step_holds_lock(path, step)) ||
+        (step_kind_is_on_lock(step->kind) && wanted->locked != step_holds_lock(path, step)) ||
         (wanted->marked && !step->marked))
         return false;
     if (wanted->object == step->object)
@@ -297,10 +292,10 @@ static bool is_locked_at(const struct path *path, size_t index)
  */
 bool path_may_leave_out(const struct path *path, size_t index)
 {
-    if (is_about_locks(path_at(path, index)))
+    if (step_kind_is_on_lock(path_at(path, index)->kind))
         return true;
     for (size_t i = index; i && is_locked_at(path, i) && is_locked_at(path, i - 1); i--)
-        if (!is_about_locks(path_at(path, i - 1)))
+        if (!step_kind_is_on_lock(path_at(path, i - 1)->kind))
             return true;
     return false;
 }
@@ -308,7 +303,7 @@ bool path_may_leave_out(const struct path *path, size_t index)
 size_t path_advance(const struct path *path, size_t passed, const struct path_step *step,
                     bool loosely)
 {
-    if (passed && !is_about_locks(step) && matches(path, passed - 1, step, loosely))
+    if (passed && !step_kind_is_on_lock(step->kind) && matches(path, passed - 1, step, loosely))
         return passed + matches(path, passed, step, loosely);
     bool stays_in_transaction =
         passed && is_locked_at(path, passed - 1) && step_holds_lock(path, step);
@@ -350,7 +345,8 @@ bool path_is_hold_point(const struct path *path, size_t index)
 bool path_begins_stretch(const struct path *path, size_t index)
 {
     const struct path_step *step = path_at(path, index);
-    if (!index || (!is_about_locks(step) && !(step->locked && is_locked_at(path, index - 1))))
+    if (!index ||
+        (!step_kind_is_on_lock(step->kind) && !(step->locked && is_locked_at(path, index - 1))))
         return true;
     return step->kind == STEP_LOCK && !step->locked && path_at(path, index - 1)->kind != STEP_LOCK;
 }
@@ -376,7 +372,8 @@ bool path_is_power_point(const struct path *path, size_t index)
 {
     const struct path_step *step = path_at(path, index);
     return step->kind == STEP_SYNC || step->kind == STEP_ANSWER ||
-           (index && path_is_kill_point(path, index) && !step->locked && !is_about_locks(step));
+           (index && path_is_kill_point(path, index) && !step->locked &&
+            !step_kind_is_on_lock(step->kind));
 }
 
 bool path_is_failure_point(const struct path *path, size_t index)

@@ -34,7 +34,7 @@ void stacks_save_traced(const struct injector *injector, struct path_step *step)
     const struct path *trace = &injector->cursor.trace;
     const struct path_step *last = path_at(trace, trace->count - 1);
     /* No milestone is about a lock, and one piece of code writes all of a transaction's pages. */
-    if (step->kind == STEP_LOCK || step->kind == STEP_UNLOCK || traced == MOST_TRACED)
+    if (step_kind_is_on_lock(step->kind) || traced == MOST_TRACED)
         return;
     if (step->kind == STEP_WRITE && step->locks && steps_are_alike(last, step)) {
         step->stack = last->stack;

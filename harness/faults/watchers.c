@@ -135,7 +135,7 @@ static enum step_fate judge_instance_step(struct injector *injector, struct proc
     bool is_timers = timer_threads_include(injector, step->thread);
     if (is_timers && path_has_like(injector->background, &seen)) {
         injector->cursor.met_timer_lock |=
-            tree == injector->cursor.tree && (step->kind == STEP_LOCK || step->kind == STEP_UNLOCK);
+            tree == injector->cursor.tree && step_kind_is_on_lock(step->kind);
         return STEP_GOES;
     }
     is_timers &= !injector->background;

@@ -38,6 +38,11 @@ int step_kind_errno(enum step_kind kind)
     return kinds[kind].error;
 }
 
+bool step_kind_is_on_lock(enum step_kind kind)
+{
+    return kind == STEP_LOCK || kind == STEP_UNLOCK;
+}
+
 bool step_kind_is_on_file(enum step_kind kind)
 {
     return kind < STEP_CONNECT;

@@ -73,6 +73,9 @@ int step_kind_errno(enum step_kind kind);
 
 bool step_kind_is_on_file(enum step_kind kind);
 
+/* Whether it takes or drops a lock. */
+bool step_kind_is_on_lock(enum step_kind kind);
+
 /* Whether its payload holds the text, which may be NULL. */
 bool step_carries(const struct step *step, const char *text);
 

@@ -212,7 +212,7 @@ void disk_note(struct disk *disk, const struct step *step)
     char path[PATH_MAX], source[PATH_MAX];
     if (step->syncs == SYNCS_EVERYTHING)
         list_release(&disk->changes, change_free);
-    if (!step_kind_is_on_file(step->kind) || step->kind == STEP_LOCK || step->kind == STEP_UNLOCK)
+    if (!step_kind_is_on_file(step->kind) || step_kind_is_on_lock(step->kind))
         return;
     bool is_on_name =
         step->kind == STEP_RENAME || step->kind == STEP_LINK || step->kind == STEP_REMOVE;
