@@ -53,7 +53,8 @@ bool leash_stops_at(struct leash *leash, const struct step *step, const struct p
         return false;
     }
     leash->has_answered |= step->kind == STEP_ANSWER;
-    if (leash->trail.count >= LONGEST_TRAIL || seems_timers(leash, seen))
+    if (leash->trail.count >= LONGEST_TRAIL || seems_timers(leash, seen) ||
+        path_sees_checkpoint(leash->plain, seen))
         return false;
     struct circumstances circumstances = {is_locked(leash, step, seen->doer),
                                           path_find_object(leash->plain, seen->object),

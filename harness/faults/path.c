@@ -236,6 +236,26 @@ struct path_step *path_find_object(const struct path *path, const char *object)
     return NULL;
 }
 
+/* `log` is a file such as "app.db-wal", beside which lie "app.db" and "app.db-shm". */
+static bool shares_database(const char *log, const char *file)
+{
+    const char *suffix = strrchr(log, '-');
+    if (!text_is(suffix, "-wal") || strncmp(file, log, (size_t)(suffix - log)) != 0)
+        return false;
+    const char *rest = file + (suffix - log);
+    return !*rest || text_is(rest, "-wal") || text_is(rest, "-shm");
+}
+
+bool path_sees_checkpoint(const struct path *path, const struct path_step *step)
+{
+    if (step_kind_is_on_lock(step->kind) || path_has_like(path, step))
+        return false;
+    path_foreach (usual, path)
+        if (usual->kind == STEP_WRITE && shares_database(usual->object, step->object))
+            return true;
+    return false;
+}
+
 bool step_holds_lock(const struct path *path, const struct path_step *step)
 {
     return step->locks > (path ? path->lasting_locks : 0);

@@ -93,6 +93,12 @@ bool path_has_like(const struct path *path, const struct path_step *step);
 /* Its first step on that object, or NULL. */
 struct path_step *path_find_object(const struct path *path, const char *object);
 
+/*
+ * Whether the step is upkeep of a SQLite database whose log the path writes, and not on the path
+ * itself. A checkpoint falls to whichever request fills the log, and changes no data.
+ */
+bool path_sees_checkpoint(const struct path *path, const struct path_step *step);
+
 /* `dir` is the world's folder. */
 struct path_step step_record(const struct step *step, const char *dir);
 

@@ -3,11 +3,12 @@
 import os
 import sqlite3
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
 from compose import launch
-from notes import Notes, fresh_id, in_folder
+from notes import LEASE, Notes, fresh_id, in_folder
 from web import Answer, Request
 
 
@@ -77,6 +78,35 @@ class ConnectsForEachRequest(Tables):
     def connection(self) -> Iterator[sqlite3.Connection]:
         with closing(self.connect()) as database:
             yield database
+
+
+class Claims(Tables):
+    """Claims a key in a transaction of its own."""
+
+    schema = Tables.schema + "CREATE TABLE IF NOT EXISTS claims(key PRIMARY KEY, at);"
+
+    def write(self, request: Request) -> Answer:
+        key = self.key_of(request)
+        with self.transaction() as database:
+            is_done = database.execute("SELECT 1 FROM keys WHERE key = ?", [key]).fetchone()
+            held = database.execute("SELECT at FROM claims WHERE key = ?", [key]).fetchone()
+            if not is_done:
+                if held and time.time() - held[0] < LEASE:
+                    return self.in_flight()
+                database.execute("REPLACE INTO claims VALUES(?, ?)", [key, time.time()])
+        if held and not is_done:
+            self.took_over()
+        return super().write(request)
+
+    def took_over(self) -> None:
+        pass
+
+
+class CheckpointsAtTakeover(Claims):
+    """Each takeover happens to be the request that fills the log."""
+
+    def took_over(self) -> None:
+        self.column("PRAGMA wal_checkpoint")
 
 
 if __name__ == "__main__":

@@ -637,6 +637,16 @@ static void a_kill_is_never_merged_across_the_start_of_a_phase(void **state)
     assert_int_equal(count_points_on(path, "{send: A, kill: [any]}"), 2);
 }
 
+static void a_checkpoint_is_known_by_the_files_of_its_database(void **state)
+{
+    (void)state;
+    const struct path *path = path_of("lock a.db-shm, write a.db-wal, write b, write b-wal");
+    path_foreach (step, trace_of("fsync a.db-wal, write a.db, truncate a.db, remove a.db-shm"))
+        assert_true(path_sees_checkpoint(path, step));
+    path_foreach (step, trace_of("lock a.db, write a.db-wal, write a.db2, write a, write b"))
+        assert_false(path_sees_checkpoint(path, step));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -670,6 +680,7 @@ int main(void)
         cmocka_unit_test(past_its_end_a_path_has_an_answer_in_no_phase),
         cmocka_unit_test(a_path_that_is_read_replaces_the_one_before),
         cmocka_unit_test(another_command_to_the_same_store_is_another_step),
+        cmocka_unit_test(a_checkpoint_is_known_by_the_files_of_its_database),
         cmocka_unit_test(with_no_path_any_lock_counts),
         cmocka_unit_test(a_number_in_a_name_may_change_but_not_come_or_go),
         cmocka_unit_test(the_first_change_of_a_transaction_is_never_left_out),
