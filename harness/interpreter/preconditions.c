@@ -217,6 +217,19 @@ static bool takes_step(const struct facts *facts, enum step_kind kind, const cha
            remark_set(obstacle, CODE_NO_WINDOW, NULL, "%s", reason);
 }
 
+/* A promised claim that was not seen may have lapsed too soon for that, as a pinned one cannot. */
+static bool may_hide_claim(const json_t *settings, const struct facts *facts,
+                           struct remark *obstacle)
+{
+    if (!json_object_get(settings, "lease") || member_is(settings, "lease", "none"))
+        return remark_set(obstacle, CODE_RULED_OUT, NULL, "the target promises no lease");
+    if (facts->surveyed && facts_anchor(facts) != NO_INDEX)
+        return remark_set(obstacle, CODE_OTHER_DESIGN, NULL, "a write's claim has been seen");
+    return is_clear_of(&facts->unsupervised, obstacle) &&
+           ((facts->clock_can_stand && !facts->foreign) ||
+            remark_set(obstacle, CODE_RULED_OUT, NULL, "a store keeps real time"));
+}
+
 static bool needs_are_met(const json_t *settings, const struct facts *facts, unsigned needs,
                           struct remark *obstacle)
 {
@@ -229,6 +242,7 @@ static bool needs_are_met(const json_t *settings, const struct facts *facts, uns
     return (!set_has(needs, NEEDS_TAKEOVER) || is_clear_of(&facts->takeover.none, obstacle)) &&
            (!set_has(needs, NEEDS_DESTINATIONS) ||
             takes_step(facts, STEP_SEND, "a write calls no store over a socket", obstacle)) &&
+           (!set_has(needs, NEEDS_UNSEEN_CLAIM) || may_hide_claim(settings, facts, obstacle)) &&
            (!set_has(needs, NEEDS_SYNC) || takes_step(facts, STEP_SYNC, SYNCS_NO_FILE, obstacle));
 }
 

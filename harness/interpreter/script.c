@@ -30,7 +30,8 @@ static void read_needs(const json_t *value, void *field)
     static const char *const names[NEEDS + 1] = {[NEEDS_TAKEOVER] = "takeover",
                                                  [NEEDS_OTHER_EFFECTS] = "other-effects",
                                                  [NEEDS_DESTINATIONS] = "destinations",
-                                                 [NEEDS_SYNC] = "sync"};
+                                                 [NEEDS_SYNC] = "sync",
+                                                 [NEEDS_UNSEEN_CLAIM] = "unseen-claim"};
     *(unsigned *)field = set_of(value, names);
 }
 
@@ -149,8 +150,9 @@ static unsigned action_discoveries(const struct action *action)
 
 unsigned case_discoveries(const struct script_case *script_case)
 {
-    unsigned discoveries = (unsigned)set_has(script_case->needs, NEEDS_TAKEOVER)
-                           << DISCOVER_TAKEOVER;
+    unsigned discoveries =
+        (unsigned)set_has(script_case->needs, NEEDS_TAKEOVER) << DISCOVER_TAKEOVER |
+        (unsigned)set_has(script_case->needs, NEEDS_UNSEEN_CLAIM) << DISCOVER_PHASES;
     list_foreach (struct action, action, &script_case->actions)
         discoveries |= action_discoveries(action);
     return discoveries;

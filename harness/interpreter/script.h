@@ -4,7 +4,14 @@
 
 #include "harness/interpreter/action.h"
 
-enum need { NEEDS_TAKEOVER, NEEDS_OTHER_EFFECTS, NEEDS_DESTINATIONS, NEEDS_SYNC, NEEDS };
+enum need {
+    NEEDS_TAKEOVER,
+    NEEDS_OTHER_EFFECTS,
+    NEEDS_DESTINATIONS,
+    NEEDS_SYNC,
+    NEEDS_UNSEEN_CLAIM,
+    NEEDS
+};
 
 /* What a case is run once for each of. */
 enum range {

@@ -73,6 +73,7 @@ static void note_supervision(struct executor *executor)
     else if (supervisor_unreadable(supervisor))
         remark_set(&why, CODE_UNREADABLE_PROCESS, NULL, "%s", supervisor_unreadable(supervisor));
     executor->facts.supervised = !why.code;
+    executor->facts.clock_can_stand = !why.code && executor->world->clock == CLOCK_BY_SUPERVISOR;
     if (why.code)
         executor->facts.unsupervised = why;
 }

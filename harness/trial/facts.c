@@ -41,6 +41,7 @@ static const struct field fields[] = {
     FIELD(struct facts, salt),
     FIELD(struct facts, supervised),
     FIELD_OF(field_remark, struct facts, unsupervised),
+    FIELD(struct facts, clock_can_stand),
     FIELD_OF(field_owned, struct facts, weights),
     FIELD(struct facts, forgets),
     FIELD(struct facts, forgets_logins),

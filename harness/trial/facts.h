@@ -35,6 +35,7 @@ struct facts { /* NOLINT(clang-analyzer-optin.performance.Padding): grouped by w
     int64_t salt;       /* added to the seed, where a store outlives the run */
     bool supervised;    /* its steps can be seen, and faults injected */
     struct remark unsupervised;
+    bool clock_can_stand; /* the supervisor keeps the world's time, so it can be pinned */
     json_t *weights; /* how often one effect shows its marker, by effect; NULL until it passed */
     bool forgets;    /* a restart loses its data and its keys together */
     bool forgets_logins;        /* a restart ends its sessions */

@@ -134,6 +134,14 @@ class OnlyBindsKey(Notes):
         return True
 
 
+class ClaimsForAnInstant(Notes):
+    """Its claim is gone without a trace as soon as the clock has moved. The fence still holds."""
+
+    def objection(self, record: Record | None, text: Any) -> Answer | None:
+        is_gone = record and "answer" not in record and self.now() > record["at"]
+        return None if is_gone else super().objection(record, text)
+
+
 class ReuseIs409(Notes):
     def reused(self) -> Answer:
         return self.in_flight()

@@ -89,6 +89,15 @@ static void duplicates_may_run_side_by_side_unless_a_lease_is_promised(void **st
                   "exclusive");
 }
 
+static void a_promised_lease_may_not_be_too_short_to_see(void **state)
+{
+    (void)state;
+    assert_caught_only(RUN(.yaml = LEASED, .traits = "ClaimsForAnInstant", .only = "in-flight"),
+                       "in-flight", "exclusive");
+    assert_clean(RUN(.yaml = UNPROMISED, .traits = "ClaimsForAnInstant", .only = "in-flight"),
+                 "in-flight");
+}
+
 static void a_429_in_flight_is_a_dialect_and_turns_nothing_off(void **state)
 {
     (void)state;
@@ -286,6 +295,7 @@ int main(void)
         cmocka_unit_test(a_write_that_another_key_overwrites_is_lost),
         cmocka_unit_test(a_short_write_must_be_finished),
         cmocka_unit_test(duplicates_may_run_side_by_side_unless_a_lease_is_promised),
+        cmocka_unit_test(a_promised_lease_may_not_be_too_short_to_see),
         cmocka_unit_test(a_429_in_flight_is_a_dialect_and_turns_nothing_off),
         cmocka_unit_test(a_replay_in_other_words_blocks_nothing),
         cmocka_unit_test(a_world_that_a_kill_has_spoilt_is_replaced),
