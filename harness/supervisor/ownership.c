@@ -71,6 +71,9 @@ static enum owner classify_existing(const struct guard *guard, const char *path,
 static bool is_users_entry(struct guard *guard, const char *path)
 {
     struct stat facts;
+    /* Another worker may have recorded and made it since the folder's listing was asked for. */
+    if (!ledger_find(&guard->ledger, path))
+        ledger_catch_up(&guard->ledger);
     enum owner owner = ledger_find(&guard->ledger, path);
     if (!owner && lstat(path, &facts) == 0)
         owner = classify_existing(guard, path, &facts);
