@@ -226,7 +226,7 @@ static bool may_hide_claim(const json_t *settings, const struct facts *facts,
     if (facts->surveyed && facts_anchor(facts) != NO_INDEX)
         return remark_set(obstacle, CODE_OTHER_DESIGN, NULL, "a write's claim has been seen");
     return is_clear_of(&facts->unsupervised, obstacle) &&
-           ((facts->clock_can_stand && !facts->foreign) ||
+           (facts_clock_is_ours(facts) ||
             remark_set(obstacle, CODE_RULED_OUT, NULL, "a store keeps real time"));
 }
 

@@ -114,6 +114,11 @@ void facts_release(struct facts *facts)
     *facts = (struct facts){0};
 }
 
+bool facts_clock_is_ours(const struct facts *facts)
+{
+    return facts->clock_can_stand && !facts->foreign;
+}
+
 bool facts_is_busy(const struct facts *facts)
 {
     return facts->background.count;

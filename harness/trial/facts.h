@@ -102,6 +102,9 @@ enum { IDLE_SPELL_MS = 1100 };
     "with `instances: 1`, the server serves no rival while a request is held, so none could be " \
     "tried"
 
+/* Whether the supervisor keeps the time of all that a write touches. */
+bool facts_clock_is_ours(const struct facts *facts);
+
 /* Whether the server takes steps with no request to serve. */
 bool facts_is_busy(const struct facts *facts);
 

@@ -57,15 +57,13 @@ static bool all_feel_the_clock(struct trial *trial)
 
 bool executor_can_jump(const struct executor *executor)
 {
-    return executor->world->clock == CLOCK_BY_SUPERVISOR && executor->facts.supervised &&
-           !executor->facts.foreign && !executor->world->pinned_ms;
+    return facts_clock_is_ours(&executor->facts) && !executor->world->pinned_ms;
 }
 
 void executor_let_time_pass(struct executor *executor, int64_t ms)
 {
     struct error ignored;
-    if (executor->world->clock == CLOCK_BY_SUPERVISOR && executor->facts.supervised &&
-        world_jump(executor->world, ms, &ignored))
+    if (executor->facts.clock_can_stand && world_jump(executor->world, ms, &ignored))
         return;
     loop_wait(executor->loop, &(struct wait){.limit_ms = ms < REAL_SPELL_MS ? ms : REAL_SPELL_MS});
     world_settle(executor->world);

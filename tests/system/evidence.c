@@ -227,19 +227,6 @@ static void a_lock_that_a_timer_took_first_stays_on_the_path(void **state)
     assert_printed(run, "a write takes 9 steps, 4 between claim and write");
 }
 
-/* Or a kill that is aimed past so many writes would land one write early. */
-static void a_checkpoint_is_not_one_of_an_attempts_writes(void **state)
-{
-    (void)state;
-    const char *yaml = "lease: 60s\n" NOTES_WRITE NOTES_EFFECTS
-                       "server:\n  run: PORT={{port}} DIR={{dir}} /usr/bin/python3 -BS "
-                       "\"$REPOSITORY/tests/subjects/tables.py\"\n";
-    const struct run *run =
-        RUN(.yaml = yaml, .traits = "CheckpointsAtTakeover", .only = "kill-again");
-    assert_clean(run, "kill-again");
-    assert_reports(run, "/scenarios/1/landed", "1");
-}
-
 #define LONE_EVENT_LOOP(store)                                 \
     LEASED ALONE "  env: {STORE_PORT: '{{store.port}}'}\n"     \
                  "services:\n  store:\n    run: TRAITS=" store \
@@ -309,7 +296,6 @@ int main(void)
         cmocka_unit_test(a_store_in_shared_memory_is_no_pass),
         cmocka_unit_test(a_timer_on_the_same_store_hides_nothing),
         cmocka_unit_test(a_lock_that_a_timer_took_first_stays_on_the_path),
-        cmocka_unit_test(a_checkpoint_is_not_one_of_an_attempts_writes),
         cmocka_unit_test(a_lone_event_loop_serves_the_retry_while_its_store_is_slow),
         cmocka_unit_test(what_a_scenario_expects_is_checked),
     };

@@ -1,4 +1,4 @@
-/* The server's store is restarted in mid-request, or its replica falls behind. */
+/* The server's store is restarted in mid-request, takes a checkpoint, or has a replica behind. */
 #include "tests/support/system_targets.h"
 
 #define ON_REDIS ON_NOTES SERVER("stores.py", REDIS_ENV)
@@ -48,6 +48,17 @@ static void a_key_must_be_looked_up_on_the_primary(void **state)
                      "replica-lag");
 }
 
+/* Or a kill that is aimed past so many writes would land one write early. */
+static void a_checkpoint_is_not_one_of_an_attempts_writes(void **state)
+{
+    (void)state;
+    const char *yaml = "lease: 60s\n" ON_NOTES SERVER("tables.py", "");
+    const struct run *run =
+        RUN(.yaml = yaml, .traits = "CheckpointsAtTakeover", .only = "kill-again");
+    assert_clean(run, "kill-again");
+    assert_reports(run, "/scenarios/1/landed", "1");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -55,6 +66,7 @@ int main(void)
         cmocka_unit_test(a_set_up_before_exec_runs_only_once),
         cmocka_unit_test(a_store_that_keeps_nothing_and_has_no_replica_is_spared),
         cmocka_unit_test(a_key_must_be_looked_up_on_the_primary),
+        cmocka_unit_test(a_checkpoint_is_not_one_of_an_attempts_writes),
     };
     return RUN_SYSTEM_TESTS(tests);
 }
